@@ -1,0 +1,37 @@
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# A fused multiply-add rounds once where the logistic block keys need two roundings, and would
+# make files unreadable on other CPUs.
+add_compile_options(-ffp-contract=off)
+add_compile_options(-fstack-protector-strong -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                    -Wno-sign-conversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC bug 105329: false alarms from std::string concatenation.
+  add_compile_options(-Wno-restrict)
+endif()
+add_link_options(LINKER:-z,relro,-z,now LINKER:--as-needed)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${COUNTERCHAIN_WERROR})
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(COUNTERCHAIN_X86_64 ON)
+endif()
+
+# Declares the static library counterchain::<name>, one for each source folder.
+function(counterchain_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(counterchain_${name} STATIC ${arg_SOURCES})
+  add_library(counterchain::${name} ALIAS counterchain_${name})
+  set_target_properties(counterchain_${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(counterchain_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(counterchain_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,1 @@
+counterchain_library(block_keys SOURCES generators.cpp PUBLIC counterchain::base)

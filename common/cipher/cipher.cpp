@@ -1,0 +1,101 @@
+#include "common/cipher/cipher.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+
+#include "common/base/error.hpp"
+
+namespace counterchain {
+namespace {
+
+Bytes repeated(const Bytes& bytes, std::size_t times) {
+  Bytes all;
+  for (std::size_t i = 0; i < times; ++i) {
+    append(all, bytes);
+  }
+  return all;
+}
+
+bool gives_known_answer(const Cipher& cipher, const Kernel& kernel) {
+  // Enough to fill the widest kernel's lanes and leave a tail.
+  constexpr std::size_t blocks = 517;
+  const Bytes key = from_hex(cipher.known_answer.key);
+  const Bytes plaintext = repeated(from_hex(cipher.known_answer.plaintext), blocks);
+  const Bytes ciphertext = repeated(from_hex(cipher.known_answer.ciphertext), blocks);
+  const auto keyed = kernel.make(key);
+  Bytes out(plaintext.size());
+
+  keyed->encrypt_blocks(plaintext, out);
+  bool right = out == ciphertext;
+  keyed->decrypt_blocks(ciphertext, out);
+  right = right && out == plaintext;
+  if (kernel.key_per_block) {
+    const std::size_t size = 33 * cipher.block_size;
+    kernel.key_per_block(Direction::encrypt, repeated(key, 33), ByteView(plaintext).first(size),
+                         MutableBytes(out).first(size));
+    right =
+        right && std::ranges::equal(ByteView(out).first(size), ByteView(ciphertext).first(size));
+  }
+  return right;
+}
+
+// Runs the fused loops, each of which the known answer does not reach.
+Bytes chained_sample(const Cipher& cipher, const Kernel& kernel) {
+  constexpr std::size_t lanes = 16;
+  const std::size_t block = cipher.block_size;
+  const std::size_t chain_size = 5 * block;
+  Bytes sample(lanes * (chain_size + block));
+  std::ranges::generate(sample, [n = 0]() mutable { return static_cast<std::uint8_t>(++n % 251); });
+  const MutableBytes data = MutableBytes(sample).first(lanes * chain_size);
+  const MutableBytes states = MutableBytes(sample).last(lanes * block);
+
+  std::vector<Span> chains;
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    const MutableBytes chain = data.subspan(lane * chain_size, chain_size);
+    chains.push_back({chain, chain, states.subspan(lane * block, block)});
+  }
+  const auto keyed = kernel.make(from_hex(cipher.known_answer.key));
+  keyed->cbc_encrypt(chains);
+  const Span whole{data, data, states.first(block)};
+  for (const auto loop : {&BlockCipher::ctr_xor, &BlockCipher::cbc_decrypt, &BlockCipher::ofb_xor,
+                          &BlockCipher::cfb_decrypt, &BlockCipher::cfb_encrypt}) {
+    (*keyed.*loop)(whole);
+  }
+  return sample;
+}
+
+void test_once(const Cipher& cipher, const Kernel& kernel) {
+  static std::mutex mutex;
+  static std::set<const Kernel*> passed;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains(&kernel)) {
+    return;
+  }
+  if (!gives_known_answer(cipher, kernel) ||
+      chained_sample(cipher, kernel) != chained_sample(cipher, cipher.kernels.back())) {
+    throw Error(Failure::workers,
+                fmt::format("the {} kernel of {} failed its self-test", kernel.name, cipher.name),
+                "this CPU or build computes wrongly; choose another with --kernel");
+  }
+  passed.insert(&kernel);
+}
+
+}  // namespace
+
+const Kernel& select_kernel(const Cipher& cipher, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Kernel& kernel : cipher.kernels) {
+    if (name == auto_kernel || name == kernel.name) {
+      test_once(cipher, kernel);
+      return kernel;
+    }
+    names.push_back(kernel.name);
+  }
+  throw Error(Failure::usage, fmt::format("{} has no kernel '{}' on this CPU", cipher.name, name),
+              fmt::format("use --kernel auto, or one of: {}", fmt::join(names, ", ")));
+}
+
+}  // namespace counterchain

@@ -1,0 +1,19 @@
+#include "common/cipher/aes/aes.hpp"
+#include "common/cipher/cipher.hpp"
+#include "common/cipher/des/des.hpp"
+#include "common/cipher/serpent/serpent.hpp"
+
+namespace counterchain {
+
+const std::vector<Cipher>& ciphers() {
+  static const std::vector<Cipher> table{
+      aes_128(),  //
+      aes_192(),  //
+      aes_256(),  //
+      des(),      //
+      serpent(),  //
+  };
+  return table;
+}
+
+}  // namespace counterchain

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "common/cipher/cipher.hpp"
+
+namespace counterchain {
+
+Cipher serpent();
+
+}  // namespace counterchain

@@ -1,0 +1,2 @@
+counterchain_library(segment PUBLIC counterchain::cipher)
+add_subdirectory(gmac)

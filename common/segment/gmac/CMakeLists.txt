@@ -1,0 +1,1 @@
+target_sources(counterchain_segment PRIVATE gmac.cpp)

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Checks formatting and lints the given files, or every tracked file.
+# clang-tidy needs build/ configured with the tests and benchmarks, as .ci/run leaves it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+files=("$@")
+((${#files[@]})) || mapfile -t files < <(git ls-files)
+
+# Usage: on_files PATTERN XARGS_ARGUMENT...
+on_files() {
+  printf '%s\n' "${files[@]}" | { grep -E "$1" || true; } | xargs -r -d '\n' "${@:2}"
+}
+
+on_files '\.[ch]pp$' clang-format-22 --dry-run --Werror
+on_files '\.(sh|sbatch)$|^\.ci/run$' shellcheck --external-sources
+on_files '\.cpp$' -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet \
+  --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error

@@ -1,0 +1,6 @@
+if(COUNTERCHAIN_TESTS)
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  add_subdirectory(support)
+  add_subdirectory(unit)
+endif()

@@ -1,0 +1,20 @@
+include(GoogleTest)
+
+counterchain_library(test_support
+  SOURCES data.cpp main.cpp
+  PUBLIC counterchain::base GTest::gmock GTest::gtest rapidcheck)
+# Test code spends longer in the optimiser than it would gain from it.
+target_compile_options(counterchain_test_support PUBLIC -O0)
+set_source_files_properties(data.cpp PROPERTIES
+  COMPILE_DEFINITIONS SOURCE_DIR="${PROJECT_SOURCE_DIR}" COMPILE_OPTIONS -O2)
+
+# Builds every .cpp under a folder into the test program <name>_test.
+function(counterchain_test name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name}_test ${sources})
+  set_target_properties(${name}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(${name}_test PRIVATE counterchain::test_support ${ARGN})
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()

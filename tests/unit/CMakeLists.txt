@@ -1,0 +1,6 @@
+# One program for each source folder, so that a change rebuilds only its own tests.
+file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
+list(REMOVE_ITEM folders CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  counterchain_test(${folder} ${folder} counterchain::${folder})
+endforeach()
