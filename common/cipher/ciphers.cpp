@@ -7,11 +7,13 @@ namespace counterchain {
 
 const std::vector<Cipher>& ciphers() {
   static const std::vector<Cipher> table{
-      aes_128(),  //
-      aes_192(),  //
-      aes_256(),  //
-      des(),      //
-      serpent(),  //
+      aes_128(),     //
+      aes_192(),     //
+      aes_256(),     //
+      des(),         //
+      double_des(),  //
+      triple_des(),  //
+      serpent(),     //
   };
   return table;
 }

@@ -5,5 +5,7 @@
 namespace counterchain {
 
 Cipher des();
+Cipher double_des();
+Cipher triple_des();
 
 }  // namespace counterchain
