@@ -1,1 +1,7 @@
-counterchain_library(block_keys SOURCES generators.cpp PUBLIC counterchain::base)
+counterchain_library(block_keys
+  SOURCES bkg.cpp generators.cpp logistic.cpp lorenz96.cpp
+  PUBLIC counterchain::base)
+if(COUNTERCHAIN_X86_64)
+  target_sources(counterchain_block_keys PRIVATE bkg_sha_ni.cpp)
+  set_source_files_properties(bkg_sha_ni.cpp PROPERTIES COMPILE_OPTIONS "-msha;-mssse3")
+endif()
