@@ -10,3 +10,4 @@ target_compile_definitions(counterchain_cipher PRIVATE
 add_subdirectory(aes)
 add_subdirectory(des)
 add_subdirectory(serpent)
+add_subdirectory(speck)

@@ -2,6 +2,7 @@
 #include "common/cipher/cipher.hpp"
 #include "common/cipher/des/des.hpp"
 #include "common/cipher/serpent/serpent.hpp"
+#include "common/cipher/speck/speck.hpp"
 
 namespace counterchain {
 
@@ -14,6 +15,8 @@ const std::vector<Cipher>& ciphers() {
       double_des(),  //
       triple_des(),  //
       serpent(),     //
+      speck(),       //
+      speck_5r(),    //
   };
   return table;
 }
