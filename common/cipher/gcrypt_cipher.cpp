@@ -1,6 +1,9 @@
 #include "common/cipher/gcrypt_cipher.hpp"
 
+#include <map>
+
 #include "common/base/gcrypt.hpp"
+#include "common/base/secret.hpp"
 
 namespace counterchain {
 namespace {
@@ -27,11 +30,86 @@ class GcryptScalar final : public BlockCipher {
   GcryptHandle ecb_;
 };
 
+// libgcrypt does not give a mode's state back, so each loop works it out from the last block.
+class GcryptBulk final : public BlockCipher {
+ public:
+  GcryptBulk(int algorithm, ByteView key)
+      : BlockCipher(gcry_cipher_get_algo_blklen(algorithm)), algorithm_(algorithm), key_(key) {}
+
+  void encrypt_blocks(ByteView in, MutableBytes out) override {
+    handle(GCRY_CIPHER_MODE_ECB).encrypt(in, out);
+  }
+
+  void decrypt_blocks(ByteView in, MutableBytes out) override {
+    handle(GCRY_CIPHER_MODE_ECB).decrypt(in, out);
+  }
+
+  void cbc_encrypt(std::span<const Span> chains) override {
+    for (const Span& chain : chains) {
+      encrypt_chained(GCRY_CIPHER_MODE_CBC, chain);
+    }
+  }
+
+  void cbc_decrypt(const Span& chain) override { decrypt_chained(GCRY_CIPHER_MODE_CBC, chain); }
+  void cfb_encrypt(const Span& span) override { encrypt_chained(GCRY_CIPHER_MODE_CFB, span); }
+  void cfb_decrypt(const Span& span) override { decrypt_chained(GCRY_CIPHER_MODE_CFB, span); }
+
+  void ctr_xor(const Span& span) override {
+    const GcryptHandle& ctr = handle(GCRY_CIPHER_MODE_CTR);
+    check_gcrypt(gcry_cipher_setctr(ctr.get(), span.state.data(), span.state.size()));
+    ctr.encrypt(span.in, span.out);
+    add_big_endian(span.state, span.in.size() / block_size());
+  }
+
+  void ofb_xor(const Span& span) override {
+    const GcryptHandle& ofb = started(GCRY_CIPHER_MODE_OFB, span.state);
+    copy_bytes(last_block(span.in), span.state);
+    ofb.encrypt(span.in, span.out);
+    xor_bytes(last_block(span.out), span.state, span.state);
+  }
+
+ private:
+  const GcryptHandle& handle(int mode) {
+    return handles_.try_emplace(mode, algorithm_, mode, key_.view()).first->second;
+  }
+
+  const GcryptHandle& started(int mode, ByteView iv) {
+    const GcryptHandle& opened = handle(mode);
+    check_gcrypt(gcry_cipher_setiv(opened.get(), iv.data(), iv.size()));
+    return opened;
+  }
+
+  // Empty if there is less than a block.
+  ByteView last_block(ByteView bytes) const {
+    return bytes.last(bytes.size() < block_size() ? 0 : block_size());
+  }
+
+  void encrypt_chained(int mode, const Span& span) {
+    started(mode, span.state).encrypt(span.in, span.out);
+    copy_bytes(last_block(span.out), span.state);
+  }
+
+  void decrypt_chained(int mode, const Span& span) {
+    const GcryptHandle& chained = started(mode, span.state);
+    copy_bytes(last_block(span.in), span.state);
+    chained.decrypt(span.in, span.out);
+  }
+
+  int algorithm_;
+  Secret key_;
+  std::map<int, GcryptHandle> handles_;
+};
+
 }  // namespace
 
 std::unique_ptr<BlockCipher> make_gcrypt_scalar(int algorithm, ByteView key) {
   require_gcrypt();
   return std::make_unique<GcryptScalar>(algorithm, key);
+}
+
+std::unique_ptr<BlockCipher> make_gcrypt_bulk(int algorithm, ByteView key) {
+  require_gcrypt();
+  return std::make_unique<GcryptBulk>(algorithm, key);
 }
 
 KeyPerBlock gcrypt_key_per_block(int algorithm) {

@@ -1,0 +1,115 @@
+#include "common/cipher/aes/x86.hpp"
+
+#include <array>
+
+#include "common/base/error.hpp"
+#include "common/base/secret.hpp"
+#include "common/cipher/aes/lanes.hpp"
+
+namespace counterchain::aes {
+namespace {
+
+Cursor start_of(const Span& span) { return {span.in.data(), span.out.data(), span.state.data()}; }
+
+// Clears the frames that a routine has just left, where the compiler may have put round keys.
+[[gnu::noinline]] void wipe_stack() {
+  std::array<std::uint8_t, 4 * kibibyte> frames;
+  wipe(frames.data(), frames.size());
+}
+
+// Runs a last part of a block as a whole one.
+void run(Loop loop, const RoundKeys& keys, const Span& span) {
+  const std::size_t tail = span.in.size() % block_size;
+  loop(keys, start_of(span), span.in.size() / block_size);
+  if (tail != 0) {
+    std::array<std::uint8_t, block_size> block{};
+    copy_bytes(span.in.last(tail), block);
+    loop(keys, start_of({block, block, span.state}), 1);
+    copy_bytes(ByteView(block).first(tail), span.out.last(tail));
+  }
+  wipe_stack();
+}
+
+class X86Aes final : public BlockCipher {
+ public:
+  X86Aes(const Routines& routines, ByteView key)
+      : BlockCipher(aes::block_size), routines_(routines) {
+    if (key.size() != 16 && key.size() != 24 && key.size() != 32) {
+      throw Error(Failure::usage, "an AES key must have 16, 24 or 32 bytes");
+    }
+    expand_key(key.data(), key.size(), encryption_, decryption_);
+    wipe_stack();
+  }
+
+  ~X86Aes() override {
+    wipe(&encryption_, sizeof encryption_);
+    wipe(&decryption_, sizeof decryption_);
+  }
+
+  // These two keep their keys in registers, and are too often called for one block to wipe.
+  void encrypt_blocks(ByteView in, MutableBytes out) override {
+    routines_.ecb_encrypt(encryption_, start_of({in, out}), in.size() / aes::block_size);
+  }
+  void decrypt_blocks(ByteView in, MutableBytes out) override {
+    routines_.ecb_decrypt(decryption_, start_of({in, out}), in.size() / aes::block_size);
+  }
+  void cbc_encrypt(std::span<const Span> chains) override {
+    encrypt_in_lanes(routines_, encryption_, chains);
+    wipe_stack();
+  }
+  void cbc_decrypt(const Span& chain) override { run(routines_.cbc_decrypt, decryption_, chain); }
+  void cfb_encrypt(const Span& span) override { run(aes::cfb_encrypt, encryption_, span); }
+  void cfb_decrypt(const Span& span) override { run(routines_.cfb_decrypt, encryption_, span); }
+  void ofb_xor(const Span& span) override { run(aes::ofb_xor, encryption_, span); }
+
+  // The loop counts in the counter's low half, so a span is cut where that carries.
+  void ctr_xor(const Span& span) override {
+    const std::uint64_t blocks_to_carry = -load_be64(&span.state[8]);
+    std::size_t done = 0;
+    if (blocks_to_carry != 0 && blocks_to_carry <= span.in.size() / aes::block_size) {
+      routines_.ctr_xor(encryption_, start_of(span), blocks_to_carry);
+      add_big_endian(span.state.first(8), 1);
+      done = blocks_to_carry * aes::block_size;
+    }
+    run(routines_.ctr_xor, encryption_,
+        {span.in.subspan(done), span.out.subspan(done), span.state});
+  }
+
+ private:
+  const Routines& routines_;
+  RoundKeys encryption_;
+  RoundKeys decryption_;
+};
+
+KeyPerBlock key_per_block(const Routines& routines) {
+  return [&routines](Direction direction, ByteView keys, ByteView in, MutableBytes out) {
+    const KeyPerBlockLoop loop = direction == Direction::encrypt ? routines.encrypt_with_block_keys
+                                                                 : routines.decrypt_with_block_keys;
+    loop(keys.data(), start_of({in, out}), in.size() / block_size);
+    wipe_stack();
+  };
+}
+
+}  // namespace
+
+std::vector<Kernel> x86_kernels(bool with_block_keys) {
+  const auto kernel = [&](std::string_view name, const Routines& routines) {
+    return Kernel{
+        .name = name,
+        .constant_time = true,
+        .make = [&routines](ByteView key) { return std::make_unique<X86Aes>(routines, key); },
+        .key_per_block = with_block_keys ? key_per_block(routines) : nullptr};
+  };
+  // The table of ciphers may be built before main(), and so before the compiler's own probe.
+  __builtin_cpu_init();
+  std::vector<Kernel> kernels;
+  if (__builtin_cpu_supports("aes") && __builtin_cpu_supports("ssse3")) {
+    if (__builtin_cpu_supports("vaes") && __builtin_cpu_supports("avx2")) {
+      kernels.push_back(kernel("vaes", vaes_routines));
+    }
+    kernels.push_back(kernel("aes-ni", aes_ni_routines));
+  }
+  return kernels;
+}
+
+}  // namespace counterchain::aes

@@ -1,0 +1,45 @@
+#include "common/segment/gmac/gmac.hpp"
+
+#include <gtest/gtest.h>
+
+#include "common/base/gcrypt.hpp"
+#include "common/cipher/cipher.hpp"
+#include "tests/support/data.hpp"
+
+namespace counterchain {
+namespace {
+
+void expect_same_as_library(ByteView message, std::uint64_t seed) {
+  const Bytes k1 = test::seeded_bytes(32, 2 * seed);
+  const Bytes k2 = test::seeded_bytes(32, 2 * seed + 1);
+  EXPECT_EQ(encrypted_gmac(k1, k2, message, auto_kernel),
+            encrypted_gmac(k1, k2, message, scalar_kernel))
+      << message.size() << " bytes";
+}
+
+// Test case 13 of the GCM specification has a zero key, a zero nonce and no data.
+TEST(EncryptedGmac, IsThePublishedTagEncryptedUnderTheSecondKey) {
+  const Bytes k2 = test::seeded_bytes(32, 1);
+  for (const std::string_view kernel : {auto_kernel, scalar_kernel}) {
+    Tag tag = encrypted_gmac(Bytes(32), k2, {}, kernel);
+    GcryptHandle(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_ECB, k2).decrypt(tag, tag);
+    EXPECT_EQ(to_hex(tag), "530f8afbc74536b9a963b4f1c4cb738b") << kernel;
+  }
+}
+
+TEST(EncryptedGmac, AgreesWithTheLibraryAtEveryShortLengthAndAlignment) {
+  const Bytes data = test::seeded_bytes(4 * kibibyte, 2);
+  for (std::size_t size = 0; size < 3 * kibibyte; ++size) {
+    expect_same_as_library(ByteView(data).subspan(size % 61, size), size);
+  }
+}
+
+TEST(EncryptedGmac, AgreesWithTheLibraryOnWholeSegments) {
+  for (const std::size_t size : {mebibyte - 1, mebibyte, mebibyte + 48}) {
+    expect_same_as_library(test::seeded_bytes(size, 3), size);
+    expect_same_as_library(Bytes(size, 0xff), size);
+  }
+}
+
+}  // namespace
+}  // namespace counterchain
