@@ -1,4 +1,5 @@
 add_subdirectory(base)
 add_subdirectory(cipher)
 add_subdirectory(block_keys)
+add_subdirectory(mode)
 add_subdirectory(segment)

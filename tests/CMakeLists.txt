@@ -4,3 +4,7 @@ if(COUNTERCHAIN_TESTS)
   add_subdirectory(support)
   add_subdirectory(unit)
 endif()
+
+if(COUNTERCHAIN_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,4 +1,4 @@
 counterchain_library(base
-  SOURCES bytes.cpp gcrypt.cpp secret.cpp
+  SOURCES bytes.cpp gcrypt.cpp hash.cpp names.cpp secret.cpp
   PUBLIC fmt::fmt Threads::Threads PkgConfig::gcrypt
   PRIVATE PkgConfig::sodium)

@@ -1,2 +1,2 @@
-counterchain_library(segment PUBLIC counterchain::cipher)
+counterchain_library(segment SOURCES segment.cpp PUBLIC counterchain::mode)
 add_subdirectory(gmac)

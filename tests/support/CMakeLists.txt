@@ -1,8 +1,8 @@
 include(GoogleTest)
 
 counterchain_library(test_support
-  SOURCES data.cpp main.cpp
-  PUBLIC counterchain::base GTest::gmock GTest::gtest rapidcheck)
+  SOURCES data.cpp known_answers.cpp main.cpp
+  PUBLIC counterchain::mode GTest::gmock GTest::gtest rapidcheck)
 # Test code spends longer in the optimiser than it would gain from it.
 target_compile_options(counterchain_test_support PUBLIC -O0)
 set_source_files_properties(data.cpp PROPERTIES

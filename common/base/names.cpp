@@ -1,0 +1,69 @@
+#include "common/base/names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+#include "common/base/error.hpp"
+
+namespace counterchain {
+namespace {
+
+std::string plain_spelling(std::string_view name) {
+  std::string plain;
+  for (const char letter : name) {
+    if (letter != '-' && letter != '_' && letter != ' ') {
+      plain += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    }
+  }
+  return plain;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+bool same_name(std::string_view a, std::string_view b) {
+  return a == b || plain_spelling(a) == plain_spelling(b);
+}
+
+std::string_view nearest_name(std::string_view name, const std::vector<std::string_view>& known) {
+  const std::string plain = plain_spelling(name);
+  std::string_view nearest;
+  std::size_t least = plain.size() > 3 ? 3 : 2;
+  for (const std::string_view candidate : known) {
+    const std::size_t distance = edit_distance(plain, plain_spelling(candidate));
+    if (distance < least) {
+      least = distance;
+      nearest = candidate;
+    }
+  }
+  return nearest;
+}
+
+std::string comma_separated(const std::vector<std::string_view>& names) {
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+void throw_unknown_name(std::string_view what, std::string_view name,
+                        const std::vector<std::string_view>& known) {
+  const std::string_view nearest = nearest_name(name, known);
+  const std::string guess = nearest.empty() ? "" : fmt::format("did you mean {}? ", nearest);
+  throw Error(Failure::usage, fmt::format("unknown {} '{}'", what, name),
+              fmt::format("{}choose from: {}", guess, comma_separated(known)));
+}
+
+}  // namespace counterchain

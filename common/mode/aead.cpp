@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/base/error.hpp"
+#include "common/base/gcrypt.hpp"
+#include "common/mode/mode.hpp"
+
+namespace counterchain {
+
+// `ccm` and `gcm`, the baselines, which libgcrypt runs whole.
+
+namespace {
+
+// The state is the tag, the IV's size, and the IV.
+constexpr std::size_t tag_size = 16;
+constexpr std::size_t most_iv = 13;
+constexpr std::size_t state_size = tag_size + 1 + most_iv;
+
+MutableBytes tag_in(MutableBytes state) { return state.first(tag_size); }
+
+ByteView iv_in(ByteView state) {
+  return state.subspan(tag_size + 1, std::min<std::size_t>(state[tag_size], most_iv));
+}
+
+template <int LibraryMode>
+bool run(const Keyed& keyed, Direction direction, std::span<const Span> spans) {
+  return std::ranges::all_of(spans, [&](const Span& span) {
+    const GcryptHandle handle(keyed.cipher.gcrypt_algorithm, LibraryMode, keyed.key);
+    const ByteView iv = iv_in(span.state);
+    check_gcrypt(gcry_cipher_setiv(handle.get(), iv.data(), iv.size()));
+    if (LibraryMode == GCRY_CIPHER_MODE_CCM) {
+      std::array<std::uint64_t, 3> lengths{span.in.size(), 0, tag_size};
+      check_gcrypt(
+          gcry_cipher_ctl(handle.get(), GCRYCTL_SET_CCM_LENGTHS, lengths.data(), sizeof lengths));
+    }
+    if (direction == Direction::encrypt) {
+      handle.encrypt(span.in, span.out);
+      check_gcrypt(gcry_cipher_gettag(handle.get(), tag_in(span.state).data(), tag_size));
+      return true;
+    }
+    handle.decrypt(span.in, span.out);
+    return gcry_cipher_checktag(handle.get(), tag_in(span.state).data(), tag_size) == 0;
+  });
+}
+
+template <int LibraryMode>
+Layout plan_encryption(const Keyed& /*keyed*/, ByteView iv, unsigned /*processes*/,
+                       std::uint64_t body_size) {
+  const std::size_t length_bits = 8 * (15 - iv.size());
+  if (LibraryMode == GCRY_CIPHER_MODE_CCM && length_bits < 64 && body_size >> length_bits != 0) {
+    throw Error(
+        Failure::usage,
+        fmt::format("ccm with a {}-byte IV takes fewer than {} bytes, and this message has {}",
+                    iv.size(), std::uint64_t{1} << length_bits, body_size),
+        "use a shorter IV");
+  }
+  Secret state(state_size);
+  state.writable()[tag_size] = static_cast<std::uint8_t>(iv.size());
+  copy_bytes(iv, state.writable().subspan(tag_size + 1));
+  return {.spans = {{0, body_size, state}}};
+}
+
+template <int LibraryMode>
+Layout plan_decryption(const Keyed& keyed, ByteView iv, std::uint64_t body_size,
+                       const ReadAt& read) {
+  Layout layout = plan_encryption<LibraryMode>(keyed, iv, 1, body_size);
+  read(body_size, tag_in(layout.spans[0].state.writable()));
+  return layout;
+}
+
+template <int LibraryMode, std::size_t LeastIv, std::size_t MostIv>
+Mode library_mode(std::string_view name) {
+  return {.name = name,
+          .weakness = {},
+          .encryption = Cut::never,
+          .decryption = Cut::never,
+          .suits = [](const Cipher& cipher) { return cipher.gcrypt_algorithm != 0; },
+          .sizes =
+              [](const Cipher&) {
+                return Sizes{.least_iv = LeastIv,
+                             .most_iv = MostIv,
+                             .sealed_iv = 12,
+                             .state = state_size,
+                             .trailer = tag_size};
+              },
+          .run = run<LibraryMode>,
+          .plan_encryption = plan_encryption<LibraryMode>,
+          .plan_decryption = plan_decryption<LibraryMode>,
+          .join =
+              [](const Keyed&, const Layout& layout) {
+                return copy_of(layout.spans[0].state.view().first(tag_size));
+              }};
+}
+
+}  // namespace
+
+Mode ccm_mode() { return library_mode<GCRY_CIPHER_MODE_CCM, 7, most_iv>("ccm"); }
+Mode gcm_mode() { return library_mode<GCRY_CIPHER_MODE_GCM, 12, 12>("gcm"); }
+
+}  // namespace counterchain

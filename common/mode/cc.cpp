@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include "common/base/error.hpp"
+#include "common/mode/mode.hpp"
+
+namespace counterchain {
+namespace {
+
+// The counter CT holds the number of processes less one in its top four bits.
+void set_process_count(MutableBytes counter, std::uint64_t count) {
+  counter[0] = static_cast<std::uint8_t>((count - 1) << 4 | (counter[0] & 0x0f));
+}
+
+std::uint64_t process_count(ByteView counter) { return (counter[0] >> 4) + 1; }
+
+std::uint64_t processes_used(std::uint64_t blocks, std::uint64_t wanted) {
+  return divide_rounding_up(blocks, divide_rounding_up(blocks, wanted));
+}
+
+// Process j starts from E(CT + j).
+std::vector<SpanPlan> plan_processes(BlockCipher& cipher, ByteView counter,
+                                     std::uint64_t body_size) {
+  const std::size_t block = cipher.block_size();
+  const std::uint64_t count = process_count(counter);
+  const std::uint64_t share = divide_rounding_up(body_size / block, count) * block;
+  Secret ivs(count * block);
+  for (std::uint64_t j = 0; j < count; ++j) {
+    const MutableBytes iv = ivs.writable().subspan(j * block, block);
+    copy_bytes(counter, iv);
+    add_big_endian(iv, j + 1);
+    set_process_count(iv, count);
+  }
+  cipher.encrypt_blocks(ivs.view(), ivs.writable());
+
+  std::vector<SpanPlan> spans;
+  spans.reserve(count);
+  for (std::uint64_t j = 0; j < count; ++j) {
+    spans.push_back({j * share, std::min(share, body_size - j * share),
+                     Secret(ivs.view().subspan(j * block, block))});
+  }
+  return spans;
+}
+
+// The MAC is the CBC-MAC, starting from CT, of each process's last ciphertext block.
+Bytes mac(BlockCipher& cipher, Bytes counter, Bytes last_blocks) {
+  const Span chain{last_blocks, last_blocks, counter};
+  cipher.cbc_encrypt({&chain, 1});
+  return counter;
+}
+
+Layout plan_encryption(const Keyed& keyed, ByteView iv, unsigned processes,
+                       std::uint64_t body_size) {
+  if (body_size == 0) {
+    throw Error(Failure::usage, "cc cannot encrypt an empty message without PKCS#7 padding",
+                "use --padding pkcs7");
+  }
+  Layout layout{.head = copy_of(iv)};
+  set_process_count(layout.head, processes_used(body_size / iv.size(), processes));
+  layout.spans = plan_processes(keyed.blocks, layout.head, body_size);
+  keyed.blocks.encrypt_blocks(layout.head, layout.head);
+  return layout;
+}
+
+Bytes join(const Keyed& keyed, const Layout& layout) {
+  Bytes counter = layout.head;
+  keyed.blocks.decrypt_blocks(counter, counter);
+  Bytes last_blocks;
+  for (const SpanPlan& span : layout.spans) {
+    append(last_blocks, span.state.view());
+  }
+  return mac(keyed.blocks, counter, last_blocks);
+}
+
+Layout plan_decryption(const Keyed& keyed, ByteView /*iv*/, std::uint64_t body_size,
+                       const ReadAt& read) {
+  const std::size_t block = keyed.cipher.block_size;
+  // One error for both checks, so that it tells nothing about the decrypted counter.
+  const auto refuse_unless = [](bool sound) {
+    if (!sound) {
+      throw Error(Failure::damaged, "the Counter Chain MAC does not match the message",
+                  "the message is damaged, or the key or --cipher is wrong");
+    }
+  };
+  Layout layout{.head = Bytes(block)};
+  read(0, layout.head);
+  Bytes counter(block);
+  keyed.blocks.decrypt_blocks(layout.head, counter);
+  const std::uint64_t count = process_count(counter);
+  refuse_unless(body_size != 0 && count == processes_used(body_size / block, count));
+
+  layout.spans = plan_processes(keyed.blocks, counter, body_size);
+  Bytes last_blocks(count * block);
+  for (std::uint64_t j = 0; j < count; ++j) {
+    read(layout.spans[j].offset + layout.spans[j].size,
+         MutableBytes(last_blocks).subspan(j * block, block));
+  }
+  Bytes stored(block);
+  read(block + body_size, stored);
+  refuse_unless(equal_in_constant_time(stored, mac(keyed.blocks, counter, last_blocks)));
+  return layout;
+}
+
+Sizes sizes(const Cipher& cipher) {
+  Sizes sizes = one_block_state(cipher);
+  sizes.head = sizes.trailer = cipher.block_size;
+  return sizes;
+}
+
+}  // namespace
+
+Mode cc_mode() {
+  return {.name = "cc",
+          .weakness = {},
+          .caveat =
+              "the Counter Chain MAC is partial: it covers only the last block of each "
+              "process, so most changes to a raw message go unnoticed",
+          .padded = true,
+          .encryption = Cut::by_process,
+          .decryption = Cut::by_process,
+          .sizes = sizes,
+          .run = run_chains,
+          .plan_encryption = plan_encryption,
+          .plan_decryption = plan_decryption,
+          .join = join};
+}
+
+}  // namespace counterchain

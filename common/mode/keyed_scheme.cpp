@@ -1,0 +1,85 @@
+#include "common/mode/keyed_scheme.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/base/error.hpp"
+#include "common/mode/block_keyed.hpp"
+
+namespace counterchain {
+
+// With block keys, a span's state is the mode's, then the generator's.
+
+KeyedScheme::KeyedScheme(const Scheme& scheme, ByteView key, std::string_view kernel)
+    : scheme_(scheme), key_(key), kernel_(&select_kernel(scheme.cipher(), kernel)) {
+  scheme_.check_key(key);
+  blocks_ = kernel_->make(key);
+}
+
+Layout KeyedScheme::plan_encryption(ByteView iv, std::uint64_t body_size) {
+  scheme_.check_iv(Direction::encrypt, iv);
+  const auto plan = scheme_.mode().plan_encryption;
+  return plan ? plan(keyed(), iv, scheme_.processes(), body_size) : one_span(iv, body_size);
+}
+
+Layout KeyedScheme::plan_decryption(ByteView iv, std::uint64_t body_size,
+                                    const ReadAt& read_message) {
+  scheme_.check_iv(Direction::decrypt, iv);
+  const auto plan = scheme_.mode().plan_decryption;
+  return plan ? plan(keyed(), iv, body_size, read_message) : one_span(iv, body_size);
+}
+
+Layout KeyedScheme::one_span(ByteView iv, std::uint64_t body_size) const {
+  Secret state(scheme_.sizes().state);
+  copy_bytes(iv, state.writable());
+  if (const Generator* generator = scheme_.generator()) {
+    copy_bytes(generator->start(key_.view()).view(), state.writable().last(generator->state_size));
+  }
+  return {.spans = {{0, body_size, state}}};
+}
+
+bool KeyedScheme::run(Direction direction, std::span<const Span> spans) {
+  const Mode& mode = scheme_.mode();
+  const std::size_t state_size = scheme_.sizes().state;
+  for (const Span& span : spans) {
+    if (span.state.size() != state_size || span.in.size() != span.out.size() ||
+        (mode.padded && span.in.size() % blocks_->block_size() != 0)) {
+      throw Error(Failure::usage,
+                  fmt::format("a span of {} bytes with a state of {} does not fit {}",
+                              span.in.size(), span.state.size(), scheme_.description()));
+    }
+  }
+  const Generator* generator = scheme_.generator();
+  if (generator == nullptr) {
+    return mode.run(keyed(), direction, spans);
+  }
+  return std::ranges::all_of(spans, [&](const Span& span) {
+    BlockKeyed blocks(scheme_.cipher(), *kernel_, *generator, key_.view(),
+                      span.state.last(generator->state_size));
+    const Span for_mode{span.in, span.out, span.state.first(state_size - generator->state_size)};
+    return mode.run({scheme_.cipher(), blocks, key_.view()}, direction, {&for_mode, 1});
+  });
+}
+
+void KeyedScheme::skip(MutableBytes state, std::uint64_t size, ByteView last_block) {
+  if (const Generator* generator = scheme_.generator()) {
+    BlockKeyed(scheme_.cipher(), *kernel_, *generator, key_.view(),
+               state.last(generator->state_size))
+        .skip(size);
+    state = state.first(state.size() - generator->state_size);
+  }
+  scheme_.mode().skip(state, size, last_block);
+}
+
+Bytes KeyedScheme::join(const Layout& layout) {
+  return scheme_.mode().join ? scheme_.mode().join(keyed(), layout) : Bytes();
+}
+
+void throw_forged_message(const Scheme& scheme) {
+  throw Error(Failure::damaged,
+              fmt::format("the {} tag does not match the message", scheme.mode().name),
+              "the message is damaged, or the key, IV or --cipher is wrong");
+}
+
+}  // namespace counterchain

@@ -1,0 +1,73 @@
+#include "common/mode/message.hpp"
+
+#include <algorithm>
+
+#include "common/mode/keyed_scheme.hpp"
+
+namespace counterchain {
+namespace {
+
+// Runs as much of each span as `in` holds.
+void run_spans(KeyedScheme& keyed, Direction direction, Layout& layout, ByteView in,
+               MutableBytes out) {
+  std::vector<Span> spans;
+  spans.reserve(layout.spans.size());
+  for (SpanPlan& plan : layout.spans) {
+    const std::size_t size = std::min(plan.size, in.size() - plan.offset);
+    spans.push_back(
+        {in.subspan(plan.offset, size), out.subspan(plan.offset, size), plan.state.writable()});
+  }
+  if (!keyed.run(direction, spans)) {
+    throw_forged_message(keyed.scheme());
+  }
+}
+
+}  // namespace
+
+void encrypt_message(const MessageSettings& settings, ByteView plaintext, MutableBytes message) {
+  const Scheme& scheme = settings.scheme;
+  const Bytes padding = scheme.padding_for(settings.padding, plaintext.size());
+  const MutableBytes body = message.subspan(scheme.sizes().head, plaintext.size() + padding.size());
+  KeyedScheme keyed(scheme.for_body(body.size()), settings.key, settings.kernel);
+  Layout layout = keyed.plan_encryption(settings.iv, body.size());
+
+  // The padded block runs apart, so that the rest of the plaintext need not be copied.
+  const std::size_t unpadded = body.size() - (padding.empty() ? 0 : scheme.cipher().block_size);
+  run_spans(keyed, Direction::encrypt, layout, plaintext.first(unpadded), body);
+  if (!padding.empty()) {
+    const MutableBytes block = body.subspan(unpadded);
+    copy_bytes(plaintext.subspan(unpadded), block);
+    copy_bytes(padding, block.last(padding.size()));
+    const Span last{block, block, layout.spans.back().state.writable()};
+    std::ignore = keyed.run(Direction::encrypt, {&last, 1});
+  }
+  copy_bytes(layout.head, message);
+  copy_bytes(keyed.join(layout), message.subspan(layout.head.size() + body.size()));
+}
+
+Bytes encrypt_message(const MessageSettings& settings, ByteView plaintext) {
+  Bytes message(settings.scheme.message_size(settings.padding, plaintext.size()));
+  encrypt_message(settings, plaintext, message);
+  return message;
+}
+
+std::size_t decrypt_message(const MessageSettings& settings, ByteView message, MutableBytes out) {
+  const Scheme& scheme = settings.scheme;
+  const ByteView body = message.subspan(std::min(scheme.sizes().head, message.size()),
+                                        scheme.body_size(message.size()));
+  KeyedScheme keyed(scheme.for_body(body.size()), settings.key, settings.kernel);
+  Layout layout =
+      keyed.plan_decryption(settings.iv, body.size(), [&](std::uint64_t offset, MutableBytes to) {
+        copy_bytes(message.subspan(offset, to.size()), to);
+      });
+  run_spans(keyed, Direction::decrypt, layout, body, out);
+  return body.size() - scheme.padding_in(settings.padding, out.first(body.size()));
+}
+
+Bytes decrypt_message(const MessageSettings& settings, ByteView message) {
+  Bytes plaintext(message.size());
+  plaintext.resize(decrypt_message(settings, message, plaintext));
+  return plaintext;
+}
+
+}  // namespace counterchain

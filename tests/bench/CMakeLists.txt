@@ -1,0 +1,15 @@
+find_package(benchmark REQUIRED)
+pkg_check_modules(peers REQUIRED IMPORTED_TARGET botan-2 libcrypto libcrypto++)
+
+file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
+add_executable(kernel_bench ${sources})
+set_target_properties(kernel_bench PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_link_libraries(kernel_bench PRIVATE
+  counterchain::segment benchmark::benchmark PkgConfig::peers)
+if(COUNTERCHAIN_X86_64)
+  find_library(IPSEC_MB_LIBRARY IPSec_MB REQUIRED)
+  target_link_libraries(kernel_bench PRIVATE ${IPSEC_MB_LIBRARY})
+  # Its older names collide with Crypto++'s.
+  target_compile_definitions(kernel_bench PRIVATE NO_COMPAT_IMB_API_053)
+endif()
