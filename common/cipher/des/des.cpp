@@ -1,6 +1,7 @@
 #include "common/cipher/des/des.hpp"
 
 #include "common/base/gcrypt.hpp"
+#include "common/cipher/des/engines.hpp"
 #include "common/cipher/gcrypt_cipher.hpp"
 
 namespace counterchain {
@@ -30,7 +31,9 @@ class DoubleDesScalar final : public BlockCipher {
 };
 
 std::vector<Kernel> kernels_ending_in(decltype(Kernel::make) make_scalar) {
-  return {{scalar_kernel, false, std::move(make_scalar)}};
+  std::vector<Kernel> kernels = des_family::vector_kernels();
+  kernels.push_back({scalar_kernel, false, std::move(make_scalar)});
+  return kernels;
 }
 
 }  // namespace
