@@ -27,6 +27,7 @@ struct Xmm {
   static Vector repeat(__m128i block) { return block; }
   static Vector block_numbers() { return _mm_setzero_si128(); }
 
+  static Vector add_64(Vector a, Vector b) { return _mm_add_epi64(a, b); }
   static Vector shuffle(Vector x, Vector order) { return _mm_shuffle_epi8(x, order); }
   template <int count>
   static Vector shift_bytes_up(Vector x) {

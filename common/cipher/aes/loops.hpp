@@ -40,7 +40,7 @@ struct Decryption {
 };
 
 // Keeps the compiler from moving the instruction that made `vector` past others so marked. CBC
-// lanes that stay in order run a fifth faster.
+// lanes stall less when they take their turns in order.
 template <typename V>
 V::Vector in_order(typename V::Vector vector) {
   asm volatile("" : "+x"(vector));
@@ -155,13 +155,12 @@ template <typename V>
   const auto reversed = [](V::Vector x) {
     return V::shuffle(x, V::repeat(_mm_set_epi64x(0x0001020304050607, 0x08090a0b0c0d0e0f)));
   };
-  // The vector types add as 64-bit numbers.
-  auto counters = reversed(V::broadcast(at.state)) + V::block_numbers();
+  auto counters = V::add_64(reversed(V::broadcast(at.state)), V::block_numbers());
   in_batches<V>(at, blocks,
                 [&]<typename W, std::size_t width>(const std::uint8_t* in, std::uint8_t* out) {
                   const auto next_counters = [&](std::size_t) {
                     const auto current = counters;
-                    counters += V::repeat(_mm_set_epi64x(0, W::blocks));
+                    counters = V::add_64(counters, V::repeat(_mm_set_epi64x(0, W::blocks)));
                     return reversed(current);
                   };
                   masked_batch<W, Encryption, width>(keys, next_counters, vectors_at<W>(in), out);

@@ -38,6 +38,7 @@ struct Ymm {
   static Vector repeat(__m128i block) { return _mm256_broadcastsi128_si256(block); }
   static Vector block_numbers() { return _mm256_set_epi64x(0, 1, 0, 0); }
 
+  static Vector add_64(Vector a, Vector b) { return _mm256_add_epi64(a, b); }
   static Vector shuffle(Vector x, Vector order) { return _mm256_shuffle_epi8(x, order); }
   template <int count>
   static Vector shift_bytes_up(Vector x) {
