@@ -11,6 +11,8 @@ namespace counterchain::aes {
 
 // Enough independent vectors to keep two AES units with a latency of four cycles busy.
 inline constexpr std::size_t full_width = 8;
+// Independent blocks can have more, so that the units also stay busy between batches.
+inline constexpr std::size_t batch_width = 12;
 
 // V's operations on a single block, for the end of a run.
 template <typename V>
@@ -39,8 +41,8 @@ struct Decryption {
   static Vector last_round(Vector x, Vector key) { return V::decrypt_last_round(x, key); }
 };
 
-// Keeps the compiler from moving the instruction that made `vector` past others so marked. CBC
-// lanes stall less when they take their turns in order.
+// Keeps the compiler from moving the instruction that made `vector` past others so marked. The
+// vectors stall less when they take their turns in order.
 template <typename V>
 V::Vector in_order(typename V::Vector vector) {
   asm volatile("" : "+x"(vector));
@@ -56,7 +58,7 @@ void run_round(const std::uint8_t* round_key, typename V::Vector (&x)[width]) {
 }
 
 // All rounds between the first key's addition and the last round. Other work is spread among
-// them by a call to `meanwhile(i)` for each of the vectors.
+// them by a call to `meanwhile(i)` for each vector, up to the ninth.
 template <typename V, template <typename> typename Way, std::size_t width>
 void middle_rounds(const RoundKeys& keys, typename V::Vector (&x)[width], auto meanwhile) {
 #pragma GCC unroll 9
@@ -87,12 +89,12 @@ void masked_batch(const RoundKeys& keys, auto input, auto mask, std::uint8_t* ou
   typename V::Vector x[width];
   const auto first_key = V::broadcast(keys.key[0]);
   for (std::size_t i = 0; i < width; ++i) {
-    x[i] = input(i) ^ first_key;
+    x[i] = in_order<V>(input(i) ^ first_key);
   }
   middle_rounds<V, Way>(keys, x);
   const auto last_key = V::broadcast(keys.key[keys.rounds]);
   for (std::size_t i = 0; i < width; ++i) {
-    x[i] = Way<V>::last_round(x[i], last_key ^ mask(i));
+    x[i] = in_order<V>(Way<V>::last_round(x[i], last_key ^ mask(i)));
   }
   for (std::size_t i = 0; i < width; ++i) {
     V::store(x[i], out + i * V::blocks * block_size);
@@ -100,7 +102,7 @@ void masked_batch(const RoundKeys& keys, auto input, auto mask, std::uint8_t* ou
 }
 
 // Calls batch<V, width>(in, out) over whole batches, then block by block over the rest.
-template <typename V, std::size_t width = full_width>
+template <typename V, std::size_t width = batch_width>
 void in_batches(Cursor at, std::size_t blocks, auto batch) {
   constexpr std::size_t batch_blocks = width * V::blocks;
   for (; blocks >= batch_blocks; blocks -= batch_blocks) {
