@@ -27,12 +27,11 @@ alignas(64) constexpr auto contributions = [] {
   return tables;
 }();
 
-// The terms share no bit. Mixing the operators stops the compiler from making the tree a chain.
-[[gnu::always_inline]] inline std::uint32_t four_boxes(std::size_t first, std::uint32_t keyed) {
-  const auto of = [&](std::size_t byte) {
-    return contributions[first + byte][keyed >> 8 * byte & 0xff];
-  };
-  return (of(0) | of(1)) + (of(2) | of(3));
+// An XOR that the compiler cannot regroup with others.
+[[gnu::always_inline]] inline std::uint32_t join(std::uint32_t a, std::uint32_t b) {
+  std::uint32_t joined = a ^ b;
+  asm("" : "+r"(joined));
+  return joined;
 }
 
 template <std::size_t Count>
@@ -40,8 +39,13 @@ template <std::size_t Count>
                                              const std::uint32_t (&right)[Count],
                                              std::uint32_t (&left)[Count]) {
   for (std::size_t i = 0; i < Count; ++i) {
-    left[i] ^= four_boxes(0, right[i] ^ key[0]);
-    left[i] ^= four_boxes(4, std::rotr(right[i], 4) ^ key[1]);
+    const TableKey keyed{right[i] ^ key[0], std::rotr(right[i], 4) ^ key[1]};
+    const auto of = [&](std::size_t byte) {
+      return contributions[byte][keyed[byte / 4] >> byte % 4 * 8 & 0xff];
+    };
+    // A lone chain waits for this, so the terms are joined in the order in which they arrive.
+    const std::uint32_t early = join(join(left[i], of(0)), join(of(3), of(1)));
+    left[i] = join(early, join(of(4), of(2))) ^ join(join(of(7), of(5)), of(6));
   }
 }
 
@@ -78,9 +82,9 @@ std::uint64_t to_block(Halves halves) {
   return block;
 }
 
-// Apart from its callers, so that the halves get the registers.
 template <std::size_t Count>
-[[gnu::noinline]] void run_passes(const KeyOrder<TableKey>& keys, std::array<Halves, Count>& all) {
+[[gnu::always_inline]] inline void run_passes(const KeyOrder<TableKey>& keys,
+                                              std::array<Halves, Count>& all) {
   KeyOrder order = keys;
   std::uint32_t left[Count];
   std::uint32_t right[Count];
@@ -99,6 +103,13 @@ template <std::size_t Count>
   for (std::size_t i = 0; i < Count; ++i) {
     all[i] = {left[i], right[i]};
   }
+}
+
+// Apart from a chain's loop, whose variables would take the halves' registers.
+template <std::size_t Count>
+[[gnu::noinline]] void run_passes_apart(const KeyOrder<TableKey>& keys,
+                                        std::array<Halves, Count>& all) {
+  run_passes(keys, all);
 }
 
 // One block waits on its own lookups. This many keep the processor busy.
@@ -135,7 +146,7 @@ void run_columns(KeyOrder<TableKey> keys, std::span<Row> rows, std::size_t first
         const Halves plain = to_halves(row[first + i]);
         chains[i] = {chains[i].left ^ plain.left, chains[i].right ^ plain.right};
       }
-      run_passes(keys, chains);
+      run_passes_apart(keys, chains);
       for (std::size_t i = 0; i < Count; ++i) {
         row[first + i] = to_block(chains[i]);
       }
