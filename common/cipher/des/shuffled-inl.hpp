@@ -24,13 +24,11 @@ using Nibbles = hn::Vec<NibbleTag>;
 
 inline constexpr std::size_t nibble_vectors = boxes * chain_lanes / hn::MaxLanes(NibbleTag());
 
-struct NibbleHalf {
-  Nibbles vectors[nibble_vectors];
-};
+using NibbleHalf = Nibbles[nibble_vectors];
 
 #if HWY_MAX_BYTES >= 32
 HWY_INLINE Nibbles starting_at(const NibbleHalf& half, std::size_t box) {
-  const Nibbles pair = half.vectors[box % 4];
+  const Nibbles pair = half[box % 4];
   return box % boxes < 4 ? pair : hn::SwapAdjacentBlocks(pair);
 }
 
@@ -46,7 +44,7 @@ HWY_INLINE void put_byte(Nibbles value, hn::Vec<ChainTag>* columns, std::size_t 
 }
 #else
 HWY_INLINE Nibbles starting_at(const NibbleHalf& half, std::size_t box) {
-  return half.vectors[box % boxes];
+  return half[box % boxes];
 }
 
 HWY_INLINE Nibbles take_byte(const Nibbles* columns, std::size_t half, std::size_t byte) {
@@ -72,7 +70,7 @@ HWY_INLINE Nibbles shuffle_box(const ShuffledKey& key, const NibbleHalf& right, 
                      load(key.first_input, box);
   const auto last = (starting_at(right, box + 1) & load(nibble_tables.last_input, box)) ==
                     load(key.last_input, box);
-  const Nibbles column = right.vectors[box] ^ load(key.column, box);
+  const Nibbles column = right[box] ^ load(key.column, box);
   const Nibbles two_rows = hn::IfThenElse(first, look_up(nibble_tables.outputs[1], box, column),
                                           look_up(nibble_tables.outputs[0], box, column));
   return hn::IfThenElse(last, shift_pairs_right<4>(NibbleTag(), two_rows), two_rows);
@@ -82,7 +80,7 @@ template <std::size_t Box, std::size_t Distance>
 HWY_INLINE void take_outputs(const NibbleHalf& outputs, NibbleHalf& left) {
   constexpr const PerBox& masks = nibble_tables.taken_from[Distance];
   if constexpr (masks[Box][0] != 0 || masks[(Box + nibble_vectors) % boxes][0] != 0) {
-    left.vectors[Box] ^= starting_at(outputs, Box + Distance) & load(masks, Box);
+    left[Box] ^= starting_at(outputs, Box + Distance) & load(masks, Box);
   }
 }
 
@@ -96,7 +94,7 @@ HWY_INLINE void shuffled_round(const ShuffledKey& key, const NibbleHalf& right, 
   NibbleHalf outputs;
 #pragma GCC unroll 8
   for (std::size_t box = 0; box < nibble_vectors; ++box) {
-    outputs.vectors[box] = shuffle_box(key, right, box);
+    outputs[box] = shuffle_box(key, right, box);
   }
   permute_outputs(outputs, left, std::make_index_sequence<nibble_vectors * boxes>());
 }
@@ -114,8 +112,8 @@ HWY_INLINE void xor_row_into(const Row& row, NibbleHalf (&halves)[2]) {
   for (std::size_t half = 0; half < 2; ++half) {
     for (std::size_t box = 0; box < nibble_vectors; box += 2) {
       const Nibbles byte = take_byte(columns, half, box / 2);
-      halves[half].vectors[box] ^= look_up(nibble_tables.to_places, box, hn::ShiftRight<4>(byte));
-      halves[half].vectors[box + 1] ^= look_up(nibble_tables.to_places, box + 1, byte & low_bits);
+      halves[half][box] ^= look_up(nibble_tables.to_places, box, hn::ShiftRight<4>(byte));
+      halves[half][box + 1] ^= look_up(nibble_tables.to_places, box + 1, byte & low_bits);
     }
   }
 }
@@ -127,8 +125,8 @@ HWY_INLINE void store_row(const NibbleHalf (&halves)[2], Row& row) {
   hn::Vec<ChainTag> columns[8];
   for (std::size_t half = 0; half < 2; ++half) {
     for (std::size_t box = 0; box < nibble_vectors; box += 2) {
-      put_byte(look_up(nibble_tables.from_places, box, halves[half].vectors[box]) |
-                   look_up(nibble_tables.from_places, box + 1, halves[half].vectors[box + 1]),
+      put_byte(look_up(nibble_tables.from_places, box, halves[half][box]) |
+                   look_up(nibble_tables.from_places, box + 1, halves[half][box + 1]),
                columns, half, box / 2);
     }
   }
@@ -140,7 +138,10 @@ HWY_INLINE void store_row(const NibbleHalf (&halves)[2], Row& row) {
 }
 
 inline void run_shuffled(KeyOrder<ShuffledKey> keys, std::span<Row> rows) {
-  NibbleHalf halves[2]{};
+  NibbleHalf halves[2];
+  for (std::size_t box = 0; box < nibble_vectors; ++box) {
+    halves[0][box] = halves[1][box] = hn::Zero(NibbleTag());
+  }
   xor_row_into(rows.front(), halves);
   for (Row& row : rows.subspan(1)) {
     xor_row_into(row, halves);
@@ -152,7 +153,7 @@ inline void run_shuffled(KeyOrder<ShuffledKey> keys, std::span<Row> rows) {
         shuffled_round(order.next(), halves[0], halves[1]);
       }
       for (std::size_t box = 0; box < nibble_vectors; ++box) {
-        std::swap(halves[0].vectors[box], halves[1].vectors[box]);
+        std::swap(halves[0][box], halves[1][box]);
       }
     }
     store_row(halves, row);

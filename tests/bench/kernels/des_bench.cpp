@@ -41,7 +41,7 @@ class IpsecMbCbc {
 
  private:
   void submit(MutableBytes part) {
-    IMB_JOB& job = *IMB_GET_NEXT_JOB(manager_.get()) = {};
+    IMB_JOB& job = *IMB_GET_NEXT_JOB(manager_.get());
     const bool encrypts = direction_ == Direction::encrypt;
     job.cipher_mode = triple_ ? IMB_CIPHER_DES3 : IMB_CIPHER_DES;
     job.cipher_direction = encrypts ? IMB_DIR_ENCRYPT : IMB_DIR_DECRYPT;
@@ -51,6 +51,7 @@ class IpsecMbCbc {
         triple_ ? static_cast<const void*>(schedule_addresses_.data()) : schedules_[0].data();
     job.key_len_in_bytes = triple_ ? 24 : 8;
     job.src = job.dst = part.data();
+    job.cipher_start_src_offset_in_bytes = 0;
     job.msg_len_to_cipher_in_bytes = part.size();
     job.iv = key_bytes(8).data();
     job.iv_len_in_bytes = 8;
