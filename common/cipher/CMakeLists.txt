@@ -1,5 +1,5 @@
 counterchain_library(cipher
-  SOURCES block_cipher.cpp cipher.cpp ciphers.cpp gcrypt_cipher.cpp lanes.cpp
+  SOURCES block_cipher.cpp cipher.cpp ciphers.cpp gcrypt_cipher.cpp lanes.cpp lanes_tile.cpp
   PUBLIC counterchain::base
   PRIVATE PkgConfig::hwy)
 target_compile_options(counterchain_cipher PRIVATE $<$<CONFIG:Release>:-O3>)

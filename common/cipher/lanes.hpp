@@ -45,4 +45,10 @@ struct KernelsByTarget {
 
 std::vector<Kernel> supported_kernels(const KernelsByTarget& compiled);
 
+// A cipher's whole list.
+inline std::vector<Kernel> followed_by(std::vector<Kernel> lane_kernels, Kernel scalar) {
+  lane_kernels.push_back(std::move(scalar));
+  return lane_kernels;
+}
+
 }  // namespace counterchain

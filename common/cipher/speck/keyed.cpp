@@ -1,3 +1,5 @@
+#include "common/cipher/lanes_tuning.hpp"
+
 #include "common/cipher/speck/keyed.hpp"
 
 #include <numeric>

@@ -1,0 +1,172 @@
+#include "common/cipher/lanes_tuning.hpp"
+
+#include "common/cipher/speck/speck_lanes.hpp"
+
+#include "common/cipher/speck/keyed.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "common/cipher/speck/speck_lanes.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "common/cipher/lanes_cipher.hpp"
+
+#if COUNTERCHAIN_TARGET_HAS_LANES
+HWY_BEFORE_NAMESPACE();
+namespace counterchain::HWY_NAMESPACE {
+namespace {
+
+// Turns each pair of vectors of blocks into a vector of y words and one of x words, or back.
+template <std::size_t Width>
+HWY_INLINE void transpose(Vector (&group)[Width]) {
+  for (std::size_t i = 0; i < Width; i += 2) {
+    const Vector lower = hn::InterleaveLower(as_words, group[i], group[i + 1]);
+    group[i + 1] = hn::InterleaveUpper(as_words, group[i], group[i + 1]);
+    group[i] = lower;
+  }
+}
+
+template <std::size_t Width>
+HWY_INLINE void do_round(Vector (&group)[Width], std::uint64_t key) {
+  for (std::size_t i = 0; i < Width; i += 2) {
+    Vector& y = group[i];
+    Vector& x = group[i + 1];
+    x = (reorder_bytes(x, 0x0007060504030201) + y) ^ hn::Set(as_words, key);
+    y = hn::RotateRight<61>(y) ^ x;
+  }
+}
+
+template <std::size_t Width>
+HWY_INLINE void undo_round(Vector (&group)[Width], std::uint64_t key) {
+  for (std::size_t i = 0; i < Width; i += 2) {
+    Vector& y = group[i];
+    Vector& x = group[i + 1];
+    y = hn::RotateRight<3>(y ^ x);
+    x = reorder_bytes((x ^ hn::Set(as_words, key)) - y, 0x0605040302010007);
+  }
+}
+
+struct SpeckLanes : KeyedSpeck {
+  using KeyedSpeck::KeyedSpeck;
+
+  template <std::size_t Width>
+  HWY_INLINE void encrypt_group(Vector (&group)[Width]) const {
+    transpose(group);
+#pragma GCC unroll 4
+    for (const std::uint64_t key : round_keys) {
+      do_round(group, key);
+    }
+    transpose(group);
+  }
+
+  template <std::size_t Width>
+  HWY_INLINE void decrypt_group(Vector (&group)[Width]) const {
+    transpose(group);
+#pragma GCC unroll 4
+    for (std::size_t round = round_keys.size(); round > 0; --round) {
+      undo_round(group, round_keys[round - 1]);
+    }
+    transpose(group);
+  }
+};
+
+// A 256-byte S-box for an instruction that looks up 16 bytes. Each half of it is 8 rows. Row r is
+// looked up at (the low 7 bits) - 16 r, and the results are XORed.
+class RowSbox {
+ public:
+  explicit RowSbox(const KeyedSpeck5r::Sbox& sbox) : rows_(sbox) {
+    // NEON yields zero outside the row, so only the right row answers. x86 yields zero only for a
+    // negative index, so the rows before it answer too, and must cancel.
+    if constexpr (HWY_ARCH_X86) {
+      for (std::size_t start = 0; start < sbox.size(); start += half) {
+        const MutableBytes later_rows =
+            MutableBytes(rows_).subspan(start + row_size, half - row_size);
+        xor_bytes(later_rows, ByteView(sbox).subspan(start), later_rows);
+      }
+    }
+  }
+
+  template <std::size_t Width>
+  HWY_INLINE void substitute_y_words(Vector (&group)[Width]) const {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < Width; i += 2) {
+      group[i] = substituted(group[i]);
+    }
+  }
+
+ private:
+  static constexpr std::uint8_t row_size = 16;
+  static constexpr std::uint8_t half = 128;
+
+  HWY_INLINE Vector substituted(Vector words) const {
+    auto index = hn::BitCast(as_bytes, words) & hn::Set(as_bytes, half - 1);
+    auto low = hn::Zero(as_bytes);
+    auto high = low;
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < half; at += row_size) {
+      low ^= hn::TableLookupBytesOr0(hn::LoadDup128(as_bytes, &rows_[at]), index);
+      high ^= hn::TableLookupBytesOr0(hn::LoadDup128(as_bytes, &rows_[half + at]), index);
+      index -= hn::Set(as_bytes, row_size);
+    }
+    const hn::ScalableTag<std::int8_t> as_signed;
+    return hn::BitCast(as_words, hn::IfNegativeThenElse(hn::BitCast(as_signed, words),
+                                                        hn::BitCast(as_signed, high),
+                                                        hn::BitCast(as_signed, low)));
+  }
+
+  alignas(row_size) KeyedSpeck5r::Sbox rows_;
+};
+
+class Speck5rLanes : public KeyedSpeck5r {
+ public:
+  explicit Speck5rLanes(ByteView key) : KeyedSpeck5r(key), forward_(sbox), inverse_(inverse_sbox) {}
+
+  template <std::size_t Width>
+  HWY_INLINE void encrypt_group(Vector (&group)[Width]) const {
+    transpose(group);
+#pragma GCC unroll 1
+    for (const std::uint64_t key : round_keys) {
+      do_round(group, key);
+      forward_.substitute_y_words(group);
+    }
+    transpose(group);
+  }
+
+  template <std::size_t Width>
+  HWY_INLINE void decrypt_group(Vector (&group)[Width]) const {
+    transpose(group);
+#pragma GCC unroll 1
+    for (std::size_t round = round_keys.size(); round > 0; --round) {
+      inverse_.substitute_y_words(group);
+      undo_round(group, round_keys[round - 1]);
+    }
+    transpose(group);
+  }
+
+ private:
+  RowSbox forward_;
+  RowSbox inverse_;
+};
+
+Kernel speck_kernel() {
+  return {.constant_time = true, .make = make_keyed<LaneCipher<SpeckLanes>>};
+}
+
+// Building the S-box, and any block that goes alone, index memory by secrets.
+Kernel speck_5r_kernel() {
+  return {.constant_time = false, .make = make_keyed<LaneCipher<Speck5rLanes>>};
+}
+
+}  // namespace
+}  // namespace counterchain::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace counterchain {
+
+std::vector<Kernel> speck_lane_kernels() { return COUNTERCHAIN_LANE_KERNELS(speck_kernel); }
+std::vector<Kernel> speck_5r_lane_kernels() { return COUNTERCHAIN_LANE_KERNELS(speck_5r_kernel); }
+
+}  // namespace counterchain
+#endif

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "common/cipher/cipher.hpp"
+
+namespace counterchain {
+
+std::vector<Kernel> speck_lane_kernels();
+std::vector<Kernel> speck_5r_lane_kernels();
+
+}  // namespace counterchain

@@ -1,0 +1,30 @@
+#include <cryptopp/modes.h>
+#include <cryptopp/speck.h>
+
+#include "tests/bench/kernels/comparison.hpp"
+
+namespace counterchain::bench {
+namespace {
+
+Comparison five_rounds_against_all(const std::string& mode, std::string_view kernel = auto_kernel) {
+  return {"`speck-5r` in `" + mode + (kernel == scalar_kernel ? "`, scalar kernels" : "`"),
+          0.8,
+          ours({"speck-5r", mode}, Direction::encrypt, kernel),
+          {ours({"speck", mode}, Direction::encrypt, kernel)}};
+}
+
+const Comparisons comparisons([] {
+  // No other library here has Speck.
+  using CryptoppCtr = CryptoPP::CTR_Mode<CryptoPP::SPECK128>::Encryption;
+  return std::vector<Comparison>{{"`speck` in `ctr`",
+                                  2,
+                                  ours({"speck", "ctr"}),
+                                  {cryptopp_peer<CryptoppCtr>("Speck CTR", 16)}},
+                                 five_rounds_against_all("ctr"),
+                                 five_rounds_against_all("ctr-triangular"),
+                                 five_rounds_against_all("ctr-triangular", scalar_kernel),
+                                 five_rounds_against_all("cc")};
+});
+
+}  // namespace
+}  // namespace counterchain::bench
