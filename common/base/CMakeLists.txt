@@ -1,4 +1,5 @@
 counterchain_library(base
-  SOURCES bytes.cpp gcrypt.cpp hash.cpp names.cpp secret.cpp
+  SOURCES buffer.cpp bytes.cpp file.cpp gcrypt.cpp hash.cpp key_text.cpp names.cpp secret.cpp
+          text.cpp units.cpp
   PUBLIC fmt::fmt Threads::Threads PkgConfig::gcrypt
   PRIVATE PkgConfig::sodium)

@@ -1,0 +1,138 @@
+#include "common/base/file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "common/base/secret.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::string_view temporary_prefix = ".counterchain-";
+constexpr std::string_view temporary_suffix = ".tmp";
+
+std::int64_t nanoseconds(const timespec& time) {
+  // Unsigned, because a time beyond the year 2262 overflows.
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+                                   time.tv_nsec);
+}
+
+// A pipe or terminal that another program made non-blocking is waited for.
+bool worth_retrying(int descriptor, short event) {
+  if (errno == EAGAIN) {
+    pollfd wanted{descriptor, event, 0};
+    poll(&wanted, 1, -1);
+    return true;
+  }
+  return errno == EINTR;
+}
+
+}  // namespace
+
+void throw_system_error(const std::string& what, Failure failure) {
+  throw Error(failure, what + ": " + std::generic_category().message(errno));
+}
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  name_.swap(other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) {
+    ::close(descriptor_);
+  }
+}
+
+File File::open(const std::string& path, int flags, Failure failure) {
+  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY);
+  if (descriptor < 0) {
+    throw_system_error("cannot open " + path, failure);
+  }
+  return {descriptor, path};
+}
+
+File File::duplicate(int descriptor, std::string name) {
+  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
+  if (copy < 0) {
+    throw_system_error("cannot use " + name);
+  }
+  return {copy, std::move(name)};
+}
+
+struct stat File::status() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) {
+    throw_system_error("cannot examine " + name_);
+  }
+  return status;
+}
+
+FileStamp File::stamp() const {
+  const struct stat now = status();
+  return {static_cast<std::uint64_t>(now.st_size), nanoseconds(now.st_mtim),
+          nanoseconds(now.st_ctim)};
+}
+
+std::size_t File::read(MutableBytes out, std::optional<std::uint64_t> offset) const {
+  std::size_t done = 0;
+  while (done < out.size()) {
+    const ssize_t count = offset ? pread(descriptor_, &out[done], out.size() - done,
+                                         static_cast<off_t>(*offset + done))
+                                 : ::read(descriptor_, &out[done], out.size() - done);
+    if (count == 0) {
+      break;
+    }
+    if (count > 0) {
+      done += count;
+    } else if (!worth_retrying(descriptor_, POLLIN)) {
+      throw_system_error("cannot read " + name_);
+    }
+  }
+  return done;
+}
+
+void File::write(ByteView bytes, std::optional<std::uint64_t> offset) const {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count = offset ? pwrite(descriptor_, &bytes[done], bytes.size() - done,
+                                          static_cast<off_t>(*offset + done))
+                                 : ::write(descriptor_, &bytes[done], bytes.size() - done);
+    if (count > 0) {
+      done += count;
+    } else if (count == 0) {
+      throw Error(Failure::io, "cannot write " + name_ + ": it takes no more data");
+    } else if (!worth_retrying(descriptor_, POLLOUT)) {
+      throw_system_error("cannot write " + name_);
+    }
+  }
+}
+
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) {
+    throw_system_error("cannot write " + name_);
+  }
+}
+
+void widen_pipe(const File& file) { fcntl(file.descriptor(), F_SETPIPE_SZ, mebibyte); }
+
+std::string temporary_file_name() {
+  std::array<std::uint8_t, 12> random{};
+  fill_random(random);
+  return std::string(temporary_prefix) + to_hex(random) + std::string(temporary_suffix);
+}
+
+bool is_temporary_file_name(std::string_view name) {
+  return name.starts_with(temporary_prefix) && name.ends_with(temporary_suffix);
+}
+
+}  // namespace counterchain

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <optional>
+#include <string>
+
+#include "common/base/bytes.hpp"
+#include "common/base/error.hpp"
+
+namespace counterchain {
+
+// "<what>: <errno's text>".
+[[noreturn]] void throw_system_error(const std::string& what, Failure failure = Failure::io);
+
+// What shows that a file has changed.
+struct FileStamp {
+  std::uint64_t size = 0;
+  std::int64_t modified_nanoseconds = 0;
+  std::int64_t changed_nanoseconds = 0;
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+// An open descriptor, whose errors name the file. Calls with an offset are safe from any thread.
+class File {
+ public:
+  File() = default;
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  static File open(const std::string& path, int flags, Failure failure = Failure::io);
+  static File duplicate(int descriptor, std::string name);
+
+  int descriptor() const { return descriptor_; }
+  const std::string& name() const { return name_; }
+  struct stat status() const;
+  FileStamp stamp() const;
+
+  // Short only at the end of the file. Without an offset, at the file's own position.
+  std::size_t read(MutableBytes out, std::optional<std::uint64_t> offset = {}) const;
+  void write(ByteView bytes, std::optional<std::uint64_t> offset = {}) const;
+
+  // Reports the write errors that some file systems hold back until now.
+  void close();
+
+ private:
+  int descriptor_ = -1;
+  std::string name_;
+};
+
+inline bool same_file(const struct stat& a, const struct stat& b) {
+  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+// Lets a pipe hold a whole task, if it is one and the system allows.
+void widen_pipe(const File& file);
+
+// Files being written have such names, and workers write to no others.
+std::string temporary_file_name();
+bool is_temporary_file_name(std::string_view name);
+
+}  // namespace counterchain

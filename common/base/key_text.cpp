@@ -1,0 +1,111 @@
+#include "common/base/key_text.hpp"
+
+#include <fmt/core.h>
+#include <sodium.h>
+
+#include <algorithm>
+
+#include "common/base/error.hpp"
+#include "common/base/hash.hpp"
+#include "common/base/text.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::size_t checksum_size = 4;
+
+struct Spelling {
+  std::string_view prefix;
+  std::string_view description;
+  std::string_view source;
+};
+
+// In the order of KeyKind.
+constexpr std::array spellings{
+    Spelling{"counterchain-secret-", "a secret key",
+             "use the FILE that `counterchain keygen -o FILE` wrote"},
+    Spelling{"counterchain-public-", "a public key",
+             "use the FILE.pub that `counterchain keygen -o FILE` wrote"},
+    Spelling{"counterchain-node-secret-", "a node's secret key",
+             "use the FILE that `counterchain keygen --node -o FILE` wrote"},
+    Spelling{"counterchain-node-public-", "a node's public key",
+             "use the FILE.pub that `counterchain keygen --node -o FILE` wrote"},
+};
+
+const Spelling& spelling_of(KeyKind kind) { return spellings.at(static_cast<std::size_t>(kind)); }
+
+Secret with_checksum(const Spelling& spelling, ByteView key) {
+  const Digest digest = sha256({bytes_of(spelling.prefix), key});
+  return Secret::joined(key, ByteView(digest).first(checksum_size));
+}
+
+}  // namespace
+
+Secret key_to_text(KeyKind kind, ByteView key) {
+  std::string hex = to_hex(with_checksum(spelling_of(kind), key).view());
+  Secret text = Secret::joined(bytes_of(spelling_of(kind).prefix), bytes_of(hex));
+  wipe(hex.data(), hex.size());
+  return text;
+}
+
+std::string public_key_to_text(KeyKind kind, const PublicKey& key) {
+  return std::string(text_of(key_to_text(kind, key).view()));
+}
+
+Secret key_from_text(KeyKind kind, std::string_view text, const std::string& where) {
+  const Spelling& wanted = spelling_of(kind);
+  if (!text.starts_with(wanted.prefix)) {
+    const auto* found = std::ranges::find_if(
+        spellings, [&](const Spelling& s) { return text.starts_with(s.prefix); });
+    throw Error(
+        Failure::usage,
+        found == spellings.end()
+            ? fmt::format("{} does not hold {}", where, wanted.description)
+            : fmt::format("{} holds {}, not {}", where, found->description, wanted.description),
+        std::string(wanted.source));
+  }
+  const Secret stored(from_hex(text.substr(wanted.prefix.size()), "the key in " + where));
+  if (stored.size() != key_size_in_text + checksum_size ||
+      stored != with_checksum(wanted, stored.view().first(key_size_in_text))) {
+    throw Error(Failure::usage, fmt::format("the key in {} is mistyped or cut short", where),
+                "copy it again from the original");
+  }
+  return Secret(stored.view().first(key_size_in_text));
+}
+
+PublicKey public_key_from_text(KeyKind kind, std::string_view text, const std::string& where) {
+  PublicKey key{};
+  copy_bytes(key_from_text(kind, text, where).view(), key);
+  return key;
+}
+
+Secret read_secret_key_file(KeyKind kind, const std::string& path) {
+  const Secret text = read_text_file(path);
+  const std::vector<TextLine> lines = content_lines(text);
+  Secret key = key_from_text(kind, lines.empty() ? "" : lines[0].text, path);
+  if (lines.size() > 1) {
+    throw Error(Failure::usage,
+                fmt::format("{} has more after its key, on line {}", path, lines[1].number),
+                "keep each secret key in a file of its own");
+  }
+  return key;
+}
+
+std::vector<PublicKey> read_public_key_file(KeyKind kind, const std::string& path) {
+  const Secret text = read_text_file(path);
+  std::vector<PublicKey> keys;
+  for (const TextLine& line : content_lines(text)) {
+    keys.push_back(
+        public_key_from_text(kind, line.text, fmt::format("{} line {}", path, line.number)));
+  }
+  return keys;
+}
+
+PublicKey public_key_of(ByteView x25519_secret) {
+  require_sodium();
+  PublicKey key{};
+  crypto_scalarmult_base(key.data(), x25519_secret.data());
+  return key;
+}
+
+}  // namespace counterchain

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "common/base/secret.hpp"
+
+namespace counterchain {
+
+// A key as one word of text: a prefix that names its kind, then 32 bytes and a checksum in hex.
+// The checksum keeps a file from being sealed to a mistyped key, which nobody could open.
+
+enum class KeyKind { secret, recipient, node_secret, node_public };
+
+inline constexpr std::size_t key_size_in_text = 32;
+using PublicKey = std::array<std::uint8_t, key_size_in_text>;
+
+Secret key_to_text(KeyKind kind, ByteView key);
+std::string public_key_to_text(KeyKind kind, const PublicKey& key);
+
+// Errors start with `where`, say what kind of key was found instead, and never quote the text.
+Secret key_from_text(KeyKind kind, std::string_view text, const std::string& where);
+PublicKey public_key_from_text(KeyKind kind, std::string_view text, const std::string& where);
+
+// A file of exactly one secret key.
+Secret read_secret_key_file(KeyKind kind, const std::string& path);
+
+// A file of any number of public keys, one a line.
+std::vector<PublicKey> read_public_key_file(KeyKind kind, const std::string& path);
+
+// The X25519 public key of a secret one.
+PublicKey public_key_of(ByteView x25519_secret);
+
+}  // namespace counterchain

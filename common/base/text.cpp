@@ -1,0 +1,139 @@
+#include "common/base/text.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <algorithm>
+
+#include "common/base/file.hpp"
+
+namespace counterchain {
+namespace {
+
+bool starts_with(ByteView bytes, std::string_view prefix) {
+  return text_of(bytes).starts_with(prefix);
+}
+
+// Text holds no zero bytes, but UTF-16 has one beside every ASCII character.
+const char* utf16_encoding_of(ByteView raw) {
+  if (starts_with(raw, "\xff\xfe")) {
+    return "UTF-16LE";
+  }
+  if (starts_with(raw, "\xfe\xff")) {
+    return "UTF-16BE";
+  }
+  std::ptrdiff_t odd_less_even = 0;
+  for (std::size_t i = 0; i + 1 < raw.size(); i += 2) {
+    odd_less_even += static_cast<int>(raw[i + 1] == 0) - static_cast<int>(raw[i] == 0);
+  }
+  if (odd_less_even == 0) {
+    return nullptr;
+  }
+  return odd_less_even > 0 ? "UTF-16LE" : "UTF-16BE";
+}
+
+Error not_text(const std::string& name) {
+  return {Failure::usage, name + " is not a text file", "save it as UTF-8 or UTF-16"};
+}
+
+Secret to_utf8(ByteView raw, const char* encoding, const std::string& name) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw_system_error("cannot read " + name + " as " + encoding, Failure::usage);
+  }
+  Secret source(raw);
+  Secret converted(2 * raw.size());
+  auto* in = reinterpret_cast<char*>(source.writable().data());
+  auto* out = reinterpret_cast<char*>(converted.writable().data());
+  std::size_t in_left = source.size();
+  std::size_t out_left = converted.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) {
+    throw not_text(name);
+  }
+  return Secret(converted.view().first(converted.size() - out_left));
+}
+
+}  // namespace
+
+Secret normalize_text(ByteView raw, const std::string& name) {
+  const char* encoding = utf16_encoding_of(raw);
+  Secret text = encoding ? to_utf8(raw, encoding, name) : Secret(raw);
+  const MutableBytes bytes = text.writable();
+  std::size_t kept = 0;
+  bool after_return = false;
+  for (const std::uint8_t byte : bytes.subspan(starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0)) {
+    if (byte == 0) {
+      throw not_text(name);
+    }
+    if (!after_return || byte != '\n') {
+      bytes[kept++] = byte == '\r' ? '\n' : byte;
+    }
+    after_return = byte == '\r';
+  }
+  return Secret(text.view().first(kept));
+}
+
+Secret read_text_file(const std::string& path) {
+  const File file = File::open(path, O_RDONLY, Failure::usage);
+  const struct stat status = file.status();
+  if (S_ISDIR(status.st_mode)) {
+    throw Error(Failure::usage, path + " is a directory");
+  }
+  const std::size_t expected = status.st_size > 0 ? status.st_size : max_text_file_size;
+  Secret raw(std::min(expected, max_text_file_size) + 1);
+  const std::size_t size = file.read(raw.writable());
+  if (size > max_text_file_size) {
+    throw Error(Failure::usage, path + " is larger than 1 MiB, the limit for a text file");
+  }
+  return normalize_text(raw.view().first(size), path);
+}
+
+std::string_view trimmed(std::string_view text) {
+  // The last two come with text pasted from a web page: no-break and zero-width spaces.
+  constexpr std::string_view spaces[] = {" ", "\t", "\n", "\v", "\f", "\xc2\xa0", "\xe2\x80\x8b"};
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : spaces) {
+      text.remove_prefix(text.starts_with(space) ? space.size() : 0);
+      text.remove_suffix(text.ends_with(space) ? space.size() : 0);
+    }
+  }
+  return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::vector<TextLine> content_lines(const Secret& text) {
+  std::vector<TextLine> lines;
+  std::size_t number = 0;
+  for (std::string_view line : split(text_of(text.view()), '\n')) {
+    ++number;
+    line = trimmed(line);
+    line = trimmed(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+    if (!line.empty() && !line.starts_with('#')) {
+      lines.push_back({number, line});
+    }
+  }
+  return lines;
+}
+
+std::string printable(std::string_view text) {
+  constexpr std::size_t longest = 500;
+  std::string safe(text.substr(0, longest));
+  std::ranges::replace_if(
+      safe, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
+  return safe;
+}
+
+}  // namespace counterchain

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/base/secret.hpp"
+
+namespace counterchain {
+
+inline constexpr std::size_t max_text_file_size = mebibyte;
+
+// UTF-8 with LF line ends, from UTF-8 or UTF-16 with any line ends and any byte-order mark.
+Secret normalize_text(ByteView raw, const std::string& name);
+
+// Reads and normalizes a file that a user wrote, which may be a pipe. It may hold a key.
+Secret read_text_file(const std::string& path);
+
+std::string_view trimmed(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+struct TextLine {
+  std::size_t number;
+  std::string_view text;
+};
+
+// The lines that say something, trimmed. A `#` that starts a word starts a comment.
+std::vector<TextLine> content_lines(const Secret& text);
+
+// Text from a file or a peer, made safe to show on a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace counterchain

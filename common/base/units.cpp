@@ -1,0 +1,85 @@
+#include "common/base/units.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+
+namespace counterchain {
+
+std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least,
+                          std::uint64_t most) {
+  const std::string digits(trimmed(text));
+  const char* const last = digits.data() + digits.size();
+  std::uint64_t count = 0;
+  const auto [end, problem] = std::from_chars(digits.data(), last, count);
+  if (problem != std::errc() || end != last || count < least || count > most) {
+    throw Error(Failure::usage, fmt::format("{} must be a whole number from {} to {}, not '{}'",
+                                            what, least, most, printable(text)));
+  }
+  return count;
+}
+
+Quantity parse_quantity(std::string_view text, std::string_view what) {
+  const std::string whole(trimmed(text));
+  const char* const last = whole.data() + whole.size();
+  Quantity quantity{};
+  const auto [end, problem] =
+      std::from_chars(whole.data(), last, quantity.number, std::chars_format::fixed);
+  if (problem != std::errc() || !std::isfinite(quantity.number) || std::signbit(quantity.number)) {
+    throw Error(Failure::usage,
+                fmt::format("{} must start with a number that is not negative, not '{}'", what,
+                            printable(text)));
+  }
+  quantity.unit = trimmed({end, last});
+  std::ranges::transform(quantity.unit, quantity.unit.begin(), [](unsigned char letter) {
+    return static_cast<char>(std::tolower(letter));
+  });
+  return quantity;
+}
+
+std::uint64_t parse_size(std::string_view text, std::string_view what) {
+  auto [bytes, unit] = parse_quantity(text, what);
+  bool known = unit.empty() || unit == "b";
+  const std::size_t power = known ? 0 : std::string_view("kmgt").find(unit[0]) + 1;
+  if (power != 0) {
+    const std::string rest = unit.substr(1);
+    known = rest.empty() || rest == "b" || rest == "ib";
+    bytes *= std::pow(rest == "b" ? 1000.0L : 1024.0L, static_cast<int>(power));
+  }
+  if (!known || bytes > 0x1p62L || (power == 0 && bytes != std::floor(bytes))) {
+    throw Error(Failure::usage, fmt::format("{} is not a size: '{}'", what, printable(text)),
+                "write it like 4096, 200kB or 1.5MiB");
+  }
+  return std::llround(bytes);
+}
+
+double parse_seconds(std::string_view text, std::string_view what) {
+  constexpr std::pair<std::string_view, double> units[] = {
+      {"", 1}, {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"min", 60}};
+  const auto [number, unit] = parse_quantity(text, what);
+  for (const auto& [name, seconds] : units) {
+    if (unit == name && number < 1e7) {
+      return static_cast<double>(number) * seconds;
+    }
+  }
+  throw Error(Failure::usage, fmt::format("{} is not a time: '{}'", what, printable(text)),
+              "write it like 30, 1.5s or 0.2ms");
+}
+
+std::string format_size(std::uint64_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) {
+    size /= 1024;
+  }
+  return fmt::format("{:.{}f} {}", size, size == std::floor(size) ? 0 : 1, units.at(unit));
+}
+
+}  // namespace counterchain

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace counterchain {
+
+// Each parser calls the text `what` in its usage error.
+
+std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least,
+                          std::uint64_t most);
+
+// kB, MB, GB and TB are powers of 1000; KiB, MiB, GiB, TiB and a bare K, M, G or T, of 1024.
+std::uint64_t parse_size(std::string_view text, std::string_view what);
+
+// Seconds, unless it ends in us, ms or min.
+double parse_seconds(std::string_view text, std::string_view what);
+
+// A plain decimal number, and the lower-case unit after it.
+struct Quantity {
+  long double number;
+  std::string unit;
+};
+Quantity parse_quantity(std::string_view text, std::string_view what);
+
+// Such as "1.5 MiB".
+std::string format_size(std::uint64_t bytes);
+
+}  // namespace counterchain

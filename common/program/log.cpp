@@ -1,0 +1,69 @@
+#include "common/program/log.hpp"
+
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+
+namespace counterchain::log {
+namespace {
+
+std::atomic<bool> status_shown = false;
+
+spdlog::logger& logger() {
+  static spdlog::logger instance = [] {
+    spdlog::logger made("counterchain", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+    made.set_pattern("%v");
+    return made;
+  }();
+  return instance;
+}
+
+void write(spdlog::level::level_enum level, std::string_view label, std::string_view text) {
+  if (logger().should_log(level)) {
+    status({});
+    logger().log(level, std::string(label).append(text));
+  }
+}
+
+}  // namespace
+
+void start(bool daemon) {
+  // The journal stamps lines itself.
+  if (daemon && std::getenv("JOURNAL_STREAM") == nullptr) {
+    logger().set_pattern("%Y-%m-%d %H:%M:%S %v");
+  }
+}
+
+void set_level(Level level) {
+  constexpr spdlog::level::level_enum levels[] = {spdlog::level::err, spdlog::level::info,
+                                                  spdlog::level::debug};
+  logger().set_level(levels[static_cast<int>(level)]);
+}
+
+void error(std::string_view cause, std::string_view hint) {
+  write(spdlog::level::err, "error: ", cause);
+  if (!hint.empty()) {
+    write(spdlog::level::err, "hint: ", hint);
+  }
+}
+
+void damage(std::string_view text) { write(spdlog::level::err, "damage: ", text); }
+void warning(std::string_view text) { write(spdlog::level::warn, "warning: ", text); }
+void info(std::string_view text) { write(spdlog::level::info, {}, text); }
+void detail(std::string_view text) { write(spdlog::level::debug, {}, text); }
+
+bool shows_status() {
+  return logger().should_log(spdlog::level::info) && isatty(STDERR_FILENO) != 0;
+}
+
+void status(std::string_view text) {
+  const bool shows = !text.empty() && shows_status();
+  if (status_shown.exchange(shows) || shows) {
+    std::fputs(("\r" + std::string(text) + "\x1b[K").c_str(), stderr);
+  }
+}
+
+}  // namespace counterchain::log

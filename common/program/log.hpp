@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+namespace counterchain::log {
+
+// Lines on stderr, through spdlog. Nothing secret may be passed here.
+
+enum class Level { quiet, normal, verbose };
+
+// A daemon's lines carry the time.
+void start(bool daemon);
+void set_level(Level level);
+
+void error(std::string_view cause, std::string_view hint = {});
+// Data that was lost, which is reported even when quiet.
+void damage(std::string_view text);
+void warning(std::string_view text);
+void info(std::string_view text);
+void detail(std::string_view text);
+
+// Shows a line that the next one replaces, such as a progress bar. Empty text clears it.
+void status(std::string_view text);
+// Whether status lines are shown: only on a terminal, and not when quiet.
+bool shows_status();
+
+}  // namespace counterchain::log

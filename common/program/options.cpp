@@ -1,0 +1,200 @@
+#include "common/program/options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+#include <sstream>
+
+#include "common/base/error.hpp"
+#include "common/base/names.hpp"
+#include "common/base/text.hpp"
+#include "common/base/units.hpp"
+
+namespace counterchain {
+namespace {
+
+namespace po = boost::program_options;
+
+po::options_description describe(const std::vector<OptionGroup>& groups) {
+  constexpr unsigned columns = 100;
+  po::options_description all(columns);
+  for (const OptionGroup& group : groups) {
+    po::options_description described(std::string(group.title), columns);
+    for (const Option& option : group.options) {
+      const std::string names = option.letter == 0
+                                    ? std::string(option.name)
+                                    : fmt::format("{},{}", option.name, option.letter);
+      const std::string help(option.help);
+      if (option.value.empty()) {
+        described.add_options()(names.c_str(), help.c_str());
+      } else {
+        described.add_options()(names.c_str(),
+                                po::value<std::string>()->value_name(std::string(option.value)),
+                                help.c_str());
+      }
+    }
+    all.add(described);
+  }
+  return all;
+}
+
+const Option* find(const std::vector<OptionGroup>& groups, std::string_view name) {
+  for (const OptionGroup& group : groups) {
+    const auto found = std::ranges::find(group.options, name, &Option::name);
+    if (found != group.options.end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
+}
+
+Error unknown_flag(const std::vector<OptionGroup>& groups, std::string_view flag) {
+  // What follows the name may be a key.
+  flag = flag.substr(0, flag.find('='));
+  std::vector<std::string_view> names;
+  for (const OptionGroup& group : groups) {
+    std::ranges::transform(group.options, std::back_inserter(names), &Option::name);
+  }
+  const std::string_view nearest = nearest_name(flag, names);
+  return {Failure::usage, fmt::format("unknown flag '{}'", printable(flag)),
+          nearest.empty() ? "--help lists this command's flags"
+                          : fmt::format("did you mean --{}?", nearest)};
+}
+
+std::string switch_value(std::string_view name, std::string_view text) {
+  const auto among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return same_name(word, text); });
+  };
+  if (among({"true", "yes", "on", "1"})) {
+    return "true";
+  }
+  if (among({"false", "no", "off", "0"})) {
+    return "false";
+  }
+  throw Error(Failure::usage, fmt::format("{} must be true or false", name));
+}
+
+std::string_view unquoted(std::string_view text) {
+  const bool quoted =
+      text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
+  return quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+}  // namespace
+
+Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::string>& arguments)
+    : groups_(groups) {
+  const po::options_description described = describe(groups);
+  try {
+    const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    for (const po::option& parsed :
+         po::command_line_parser(arguments).options(described).style(style).run().options) {
+      if (const Option* option = find(groups, parsed.string_key)) {
+        set(*option, option->value.empty() ? "true" : parsed.value.at(0), Source::command_line);
+      } else {
+        operands_.push_back(parsed.value.at(0));
+      }
+    }
+  } catch (const po::unknown_option& error) {
+    throw unknown_flag(groups, error.get_option_name());
+  } catch (const po::error& error) {
+    throw Error(Failure::usage, error.what());
+  }
+}
+
+// Boost's own reader would take a `#` inside a path for a comment, and gives no line numbers.
+void Options::add_config(const std::string& path, Source source,
+                         const std::vector<OptionGroup>& elsewhere) {
+  const Secret content = read_text_file(path);
+  for (const auto& [number, line] : content_lines(content)) {
+    try {
+      const std::size_t equals = line.find('=');
+      if (equals == std::string_view::npos) {
+        throw Error(Failure::usage, "expected `flag = value`");
+      }
+      std::string_view name = trimmed(line.substr(0, equals));
+      name.remove_prefix(name.starts_with("--") ? 2 : 0);
+      const std::string_view value = unquoted(trimmed(line.substr(equals + 1)));
+      if (const Option* option = find(groups_, name)) {
+        set(*option, option->value.empty() ? switch_value(name, value) : std::string(value),
+            source);
+      } else if (find(elsewhere, name) == nullptr) {
+        throw unknown_flag(elsewhere, name);
+      }
+    } catch (const Error& error) {
+      throw Error(error.failure(), fmt::format("{} line {}: {}", path, number, error.what()),
+                  error.hint());
+    }
+  }
+}
+
+void Options::set(const Option& option, const std::string& value, Source source) {
+  if (value.empty()) {
+    throw Error(Failure::usage, fmt::format("--{} is empty", option.name));
+  }
+  Given& given = given_[std::string(option.name)];
+  if (source > given.source) {
+    given = {source, {value}};
+  } else if (source == given.source && option.repeats) {
+    given.values.push_back(value);
+  } else if (source == given.source && given.values[0] != value) {
+    throw Error(Failure::usage, fmt::format("--{} is given twice", option.name));
+  }
+}
+
+Source Options::source(std::string_view name) const {
+  const auto found = given_.find(name);
+  return found == given_.end() ? Source::unset : found->second.source;
+}
+
+std::vector<std::string> Options::all(std::string_view name) const {
+  return has(name) ? given_.find(name)->second.values : std::vector<std::string>();
+}
+
+std::string Options::text(std::string_view name, std::string_view otherwise) const {
+  return has(name) ? all(name).front() : std::string(otherwise);
+}
+
+std::uint64_t Options::count(std::string_view name, std::uint64_t least, std::uint64_t most,
+                             std::uint64_t otherwise) const {
+  return has(name) ? parse_count(text(name), fmt::format("--{}", name), least, most) : otherwise;
+}
+
+std::optional<std::uint64_t> Options::size(std::string_view name) const {
+  return has(name) ? std::optional(parse_size(text(name), fmt::format("--{}", name)))
+                   : std::nullopt;
+}
+
+std::string_view Options::one_of(const std::vector<std::string_view>& names) const {
+  const std::string_view chosen =
+      *std::ranges::max_element(names, {}, [&](std::string_view name) { return source(name); });
+  if (!has(chosen)) {
+    return {};
+  }
+  for (const std::string_view name : names) {
+    if (name != chosen && source(name) == source(chosen)) {
+      throw Error(Failure::usage,
+                  fmt::format("--{} and --{} cannot be used together", chosen, name));
+    }
+  }
+  return chosen;
+}
+
+void Options::refuse(const std::vector<std::string_view>& names, std::string_view reason) const {
+  for (const std::string_view name : names) {
+    if (on_command_line(name)) {
+      throw Error(Failure::usage, fmt::format("--{} {}", name, reason));
+    }
+  }
+}
+
+std::string help_text(const std::vector<OptionGroup>& groups) {
+  std::ostringstream text;
+  text << describe(groups);
+  return text.str();
+}
+
+}  // namespace counterchain

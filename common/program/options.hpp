@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace counterchain {
+
+// One definition serves the command line, config files and --help.
+struct Option {
+  std::string_view name;
+  // What --help calls the value. Empty for a switch.
+  std::string_view value;
+  std::string_view help;
+  char letter = 0;
+  bool repeats = false;
+};
+
+struct OptionGroup {
+  std::string_view title;
+  std::vector<Option> options;
+};
+
+// A later source wins.
+enum class Source { unset, user_config, config_file, command_line };
+
+// The options that a run was given. Accessors take names without dashes, and throw usage errors.
+class Options {
+ public:
+  // Words that are not flags are operands.
+  Options(const std::vector<OptionGroup>& groups, const std::vector<std::string>& arguments);
+
+  // Reads `flag = value` lines. Flags in `elsewhere` belong to other commands, and are skipped.
+  void add_config(const std::string& path, Source source,
+                  const std::vector<OptionGroup>& elsewhere);
+
+  const std::vector<std::string>& operands() const { return operands_; }
+  Source source(std::string_view name) const;
+  bool has(std::string_view name) const { return source(name) != Source::unset; }
+  bool on_command_line(std::string_view name) const { return source(name) == Source::command_line; }
+
+  bool is_on(std::string_view name) const { return text(name) == "true"; }
+  std::string text(std::string_view name, std::string_view otherwise = {}) const;
+  std::vector<std::string> all(std::string_view name) const;
+  std::uint64_t count(std::string_view name, std::uint64_t least, std::uint64_t most,
+                      std::uint64_t otherwise) const;
+  std::optional<std::uint64_t> size(std::string_view name) const;
+
+  // Of flags that exclude each other, the one from the latest source, or an empty string.
+  std::string_view one_of(const std::vector<std::string_view>& names) const;
+
+  // Throws "--NAME <reason>" if one of them is on the command line.
+  void refuse(const std::vector<std::string_view>& names, std::string_view reason) const;
+
+ private:
+  struct Given {
+    Source source = Source::unset;
+    std::vector<std::string> values;
+  };
+
+  void set(const Option& option, const std::string& value, Source source);
+
+  std::vector<OptionGroup> groups_;
+  std::map<std::string, Given, std::less<>> given_;
+  std::vector<std::string> operands_;
+};
+
+std::string help_text(const std::vector<OptionGroup>& groups);
+
+}  // namespace counterchain

@@ -1,0 +1,106 @@
+#include "common/program/program.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+#include <thread>
+
+#include "common/base/buffer.hpp"
+#include "common/base/file.hpp"
+#include "common/program/log.hpp"
+#include "common/version/version.hpp"
+
+namespace counterchain {
+namespace {
+
+// Otherwise a file that we open could become stderr, and have messages written into it. Each is
+// opened the wrong way round, so that using it still fails.
+void occupy_closed_standard_streams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) {
+      open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+  }
+}
+
+void set_limits() {
+  // A core dump would hold keys.
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  // Each peer takes several descriptors.
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv, int (*body)(const std::vector<std::string>&)) {
+  occupy_closed_standard_streams();
+  set_limits();
+  reuse_freed_buffers();
+  try {
+    return body({argv + std::min(argc, 1), argv + argc});
+  } catch (const Error& error) {
+    log::error(error.what(), error.hint());
+    return static_cast<int>(error.failure());
+  } catch (const std::bad_alloc&) {
+    log::error("out of memory");
+    return static_cast<int>(Failure::usage);
+  } catch (const std::exception& error) {
+    log::error(error.what());
+    return static_cast<int>(Failure::io);
+  }
+}
+
+OptionGroup general_options() {
+  return {"General",
+          {{"config", "FILE", "read `flag = value` lines; the command line wins"},
+           {"quiet", "", "print errors only", 'q'},
+           {"verbose", "", "say what is being done", 'v'},
+           {"version", "", "print the version and the build"},
+           {"help", "", "print this help", 'h'}}};
+}
+
+void apply_verbosity(const Options& options) {
+  const std::string_view chosen = options.one_of({"quiet", "verbose"});
+  if (options.is_on(chosen)) {
+    log::set_level(chosen == "quiet" ? log::Level::quiet : log::Level::verbose);
+  }
+}
+
+void print(std::string_view text) {
+  log::status({});
+  File::duplicate(STDOUT_FILENO, "stdout").write(bytes_of(text));
+}
+
+void print_version(std::string_view program) {
+  print(fmt::format("{} {} (build {})\n", program, version(), build_hash()));
+}
+
+Secret load_secret_key(KeyKind kind, const std::string& path) {
+  Secret key = read_secret_key_file(kind, path);
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+      (status.st_mode & S_IROTH) != 0) {
+    log::warning(
+        fmt::format("the secret key {} is readable by others; restrict it with chmod 600", path));
+  }
+  return key;
+}
+
+unsigned available_cores() {
+  cpu_set_t allowed{};
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? CPU_COUNT(&allowed)
+             : std::max(1U, std::thread::hardware_concurrency());
+}
+
+}  // namespace counterchain
