@@ -1,0 +1,1 @@
+counterchain_library(task SOURCES execute.cpp task.cpp PUBLIC counterchain::segment)

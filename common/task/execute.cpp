@@ -1,0 +1,112 @@
+#include "common/task/execute.hpp"
+
+#include "common/base/clock.hpp"
+#include "common/mode/keyed_scheme.hpp"
+#include "common/segment/segment.hpp"
+
+namespace counterchain {
+namespace {
+
+struct Workspace {
+  ByteView in;
+  Buffer out;
+};
+
+// Stored input is read to where it can be processed in place, which halves the cache that a task
+// needs. Carried input must stay whole for another attempt.
+Workspace prepare(const Task& task) {
+  const std::size_t size = task.size();
+  const bool seals = task.operation == Operation::seal_segment;
+  const std::size_t out_size = seals ? sealed_segment_size(task.scheme, size) : size;
+  const std::size_t head = task.is_segment() ? task.scheme.sizes().head : 0;
+  // The body starts on a cache line.
+  constexpr std::size_t body_start = 64;
+  const Buffer memory(body_start + out_size);
+  const Buffer out = memory.part(seals ? body_start - head : body_start, out_size);
+  if (task.storage == nullptr) {
+    return {task.data.bytes(), out};
+  }
+  const MutableBytes in = memory.bytes().subspan(seals ? body_start : body_start - head, size);
+  std::size_t at = 0;
+  for (const Piece& piece : task.pieces) {
+    task.storage->read(piece.read_offset, in.subspan(at, piece.size));
+    at += piece.size;
+  }
+  return {in, out};
+}
+
+Result run_spans(const Task& task, ByteView in, MutableBytes out) {
+  Result result{.size = in.size()};
+  result.states.reserve(task.pieces.size());
+  std::vector<Span> spans;
+  std::size_t at = 0;
+  for (const Piece& piece : task.pieces) {
+    spans.push_back({in.subspan(at, piece.size), out.subspan(at, piece.size),
+                     result.states.emplace_back(piece.state).writable()});
+    at += piece.size;
+  }
+  const Direction direction =
+      task.operation == Operation::encrypt_spans ? Direction::encrypt : Direction::decrypt;
+  return KeyedScheme(task.scheme, task.key.view(), task.kernel).run(direction, spans)
+             ? result
+             : Result{.forged = true};
+}
+
+Result compute(const Task& task, ByteView in, MutableBytes out) {
+  const ByteView keys = task.key.view();
+  switch (task.operation) {
+    case Operation::seal_segment:
+      seal_segment(task.scheme, task.kernel, keys, in, out);
+      return {.size = out.size()};
+    case Operation::open_segment: {
+      const auto size = open_segment(task.scheme, task.kernel, keys, in, out);
+      return {.forged = !size, .size = size.value_or(0)};
+    }
+    case Operation::verify_segment:
+      return {.forged = !segment_is_authentic(task.scheme, task.kernel, keys, in)};
+    default:
+      return run_spans(task, in, out);
+  }
+}
+
+void store(const Task& task, ByteView output) {
+  for (const Piece& piece : task.pieces) {
+    const std::size_t size = task.is_segment() ? output.size() : piece.size;
+    task.storage->write(piece.write_offset, output.first(size));
+    output = output.subspan(size);
+  }
+}
+
+}  // namespace
+
+Result execute(const Task& task) {
+  const auto [in, out] = prepare(task);
+  const double start = thread_cpu_seconds();
+  Result result = compute(task, in, out.bytes());
+  result.compute_seconds = thread_cpu_seconds() - start;
+  if (result.forged) {
+    return result;
+  }
+  const Buffer output = out.part(0, result.size);
+  if (task.wants_digest) {
+    result.digest = copy_of(sha256({output.bytes()}));
+  }
+  if (task.storage == nullptr) {
+    result.data = output;
+  } else if (task.operation != Operation::verify_segment) {
+    store(task, output.bytes());
+  }
+  return result;
+}
+
+Reply answer(const Ticket& ticket, const Task& task) {
+  try {
+    return {ticket, execute(task)};
+  } catch (const Error& error) {
+    return {ticket, error};
+  } catch (const std::bad_alloc&) {
+    return {ticket, Error(Failure::workers, "out of memory")};
+  }
+}
+
+}  // namespace counterchain

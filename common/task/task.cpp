@@ -1,0 +1,59 @@
+#include "common/task/task.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/segment/segment.hpp"
+
+namespace counterchain {
+namespace {
+
+bool size_fits(std::uint64_t size, const Task& task) {
+  switch (task.operation) {
+    case Operation::seal_segment:
+      return size == sealed_segment_size(task.scheme, task.size());
+    case Operation::open_segment:
+      return size < task.size() && sealed_segment_size(task.scheme, size) == task.size();
+    case Operation::verify_segment:
+      return size == 0;
+    default:
+      return size == task.size();
+  }
+}
+
+}  // namespace
+
+std::uint64_t Task::size() const {
+  std::uint64_t total = 0;
+  for (const Piece& piece : pieces) {
+    total += piece.size;
+  }
+  return total;
+}
+
+bool fits(const Result& result, const Task& task) {
+  if (!std::isfinite(result.compute_seconds) || result.compute_seconds < 0) {
+    return false;
+  }
+  if (result.forged) {
+    return task.operation != Operation::encrypt_spans && task.operation != Operation::seal_segment;
+  }
+  return size_fits(result.size, task) && result.data.size() == (task.storage ? 0 : result.size) &&
+         result.digest.size() == (task.wants_digest ? sizeof(Digest) : 0) &&
+         (task.is_segment()
+              ? result.states.empty()
+              : std::ranges::equal(result.states, task.pieces, {}, &Secret::size,
+                                   [](const Piece& piece) { return piece.state.size(); }));
+}
+
+Digest summary_of(const Result& result) {
+  std::array<std::uint8_t, 9> facts{static_cast<std::uint8_t>(result.forged)};
+  store_le64(result.size, &facts[1]);
+  Digest summary = sha256({facts, result.digest, result.data.bytes()});
+  for (const Secret& state : result.states) {
+    summary = sha256({summary, state.view()});
+  }
+  return summary;
+}
+
+}  // namespace counterchain

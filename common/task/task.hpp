@@ -1,0 +1,104 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/base/buffer.hpp"
+#include "common/base/error.hpp"
+#include "common/base/hash.hpp"
+#include "common/mode/scheme.hpp"
+
+namespace counterchain {
+
+inline constexpr std::size_t max_task_size = 256 * mebibyte;
+
+// The values travel on the wire.
+enum class Operation {
+  encrypt_spans = 1,
+  decrypt_spans = 2,
+  seal_segment = 3,
+  open_segment = 4,
+  verify_segment = 5,
+};
+
+// All or part of a span, or a whole segment, which has no state.
+struct Piece {
+  std::uint64_t size = 0;
+  Secret state{};
+  std::uint64_t read_offset = 0;
+  std::uint64_t write_offset = 0;
+};
+
+// A job's input and output, for tasks that name ranges instead of carrying bytes.
+class Storage {
+ public:
+  virtual ~Storage() = default;
+  virtual void read(std::uint64_t offset, MutableBytes out) = 0;
+  virtual void write(std::uint64_t offset, ByteView bytes) = 0;
+};
+
+// How a remote worker finds the job's files under its shared directory, and knows them.
+struct SharedFiles {
+  static constexpr std::size_t sample_size = 4096;
+
+  std::string input;
+  std::string output;
+  std::uint64_t input_size = 0;
+  std::int64_t input_modified_nanoseconds = 0;
+  Bytes input_sample;
+};
+
+// A pure function of its contents, so any task can run twice.
+struct Task {
+  Operation operation = Operation::encrypt_spans;
+  Scheme scheme{};
+  std::string kernel{auto_kernel};
+  Secret key{};
+  std::vector<Piece> pieces{};
+  // The pieces end to end, unless there is a `storage`.
+  Buffer data{};
+  Storage* storage = nullptr;
+  std::optional<SharedFiles> shared{};
+  bool wants_digest = false;
+  // A worker runs such tasks of one coordinator in turn, and so counts as one thread.
+  bool one_at_a_time = false;
+
+  std::uint64_t size() const;
+  bool is_segment() const { return operation >= Operation::seal_segment; }
+};
+
+struct Result {
+  // A tag did not match, so there is no output.
+  bool forged = false;
+  std::uint64_t size = 0;
+  // The output, unless it went to the task's storage.
+  Buffer data{};
+  // Where each span's piece ended.
+  std::vector<Secret> states{};
+  // SHA-256 of the output, if the task wants it.
+  Bytes digest{};
+  // CPU time, without reading and writing.
+  double compute_seconds = 0;
+};
+
+// Says which attempt at which task a reply answers.
+struct Ticket {
+  std::uint64_t job = 0;
+  std::uint64_t task = 0;
+  std::uint32_t attempt = 0;
+};
+
+struct Reply {
+  Ticket ticket;
+  std::variant<Result, Error> outcome;
+};
+
+// Whether the result has the shape that the task must give.
+bool fits(const Result& result, const Task& task);
+
+// Equal for two results that agree.
+Digest summary_of(const Result& result);
+
+}  // namespace counterchain

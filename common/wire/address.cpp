@@ -1,0 +1,128 @@
+#include "common/wire/address.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <netdb.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/base/units.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+Error bad_address(std::string_view text) {
+  return {Failure::usage, fmt::format("'{}' is not an address", printable(text)),
+          "write it like host:7700, node[01-08]:7700 or [::1]:7700"};
+}
+
+bool is_ipv6(std::string_view host) {
+  in6_addr parsed{};
+  return inet_pton(AF_INET6, std::string(host.substr(0, host.find('%'))).c_str(), &parsed) == 1;
+}
+
+bool is_host_name(std::string_view host) {
+  return host == "*" || (!host.empty() && std::ranges::all_of(host, [](unsigned char letter) {
+           return std::isalnum(letter) != 0 || letter == '-' || letter == '.' || letter == '_';
+         }));
+}
+
+void expand_ranges(const std::string& text, std::vector<Address>& addresses) {
+  const std::size_t open = text.find('[');
+  const std::size_t close = text.find(']', open);
+  if (close == none || text.find(':', open) < close) {
+    if (addresses.size() == max_nodes) {
+      throw Error(Failure::usage,
+                  fmt::format("more than {} workers are listed, which is the limit", max_nodes));
+    }
+    addresses.push_back(parse_address(text));
+    return;
+  }
+  const std::string ranges = text.substr(open + 1, close - open - 1);
+  for (const std::string_view range : split(ranges, ',')) {
+    constexpr std::uint64_t most = 999'999'999;
+    const std::size_t dash = range.find('-');
+    const std::string_view from = trimmed(range.substr(0, dash));
+    const std::uint64_t first = parse_count(from, "the start of a host range", 0, most);
+    const std::uint64_t last =
+        dash == none ? first
+                     : parse_count(range.substr(dash + 1), "the end of a host range", first, most);
+    for (std::uint64_t number = first; number <= last; ++number) {
+      expand_ranges(fmt::format("{}{:0{}}{}", text.substr(0, open), number, from.size(),
+                                text.substr(close + 1)),
+                    addresses);
+    }
+  }
+}
+
+}  // namespace
+
+std::string Address::text() const {
+  return host.find(':') == none ? fmt::format("{}:{}", host, port)
+                                : fmt::format("[{}]:{}", host, port);
+}
+
+Address parse_address(std::string_view text) {
+  text = trimmed(text);
+  if (is_ipv6(text)) {
+    return {std::string(text)};
+  }
+  const std::size_t colon = text.ends_with(']') ? none : text.rfind(':');
+  std::string_view host = text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']') && is_ipv6(host.substr(1, host.size() - 2))) {
+    host = host.substr(1, host.size() - 2);
+  } else if (!is_host_name(host)) {
+    throw bad_address(text);
+  }
+  return {std::string(host), colon == none ? default_port
+                                           : static_cast<std::uint16_t>(parse_count(
+                                                 text.substr(colon + 1), "a port", 0, 65535))};
+}
+
+std::vector<Address> parse_addresses(std::string_view text) {
+  std::vector<Address> addresses;
+  bool in_brackets = false;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (at == text.size() || (text[at] == ',' && !in_brackets)) {
+      const std::string item(text.substr(start, at - start));
+      constexpr std::ptrdiff_t most_ranges = 8;
+      if (std::ranges::count(item, '[') > most_ranges) {
+        throw bad_address(item);
+      }
+      expand_ranges(item, addresses);
+      start = at + 1;
+    } else if (text[at] == '[' || text[at] == ']') {
+      in_brackets = text[at] == '[';
+    }
+  }
+  return addresses;
+}
+
+std::string tcp_endpoint(const Address& address) {
+  const addrinfo wanted{.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const int status =
+      getaddrinfo(address.host == "*" ? "0.0.0.0" : address.host.c_str(), nullptr, &wanted, &found);
+  if (status != 0) {
+    throw Error(Failure::usage,
+                fmt::format("cannot look up {}: {}", address.host, gai_strerror(status)));
+  }
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  for (addrinfo* other = found; other != nullptr && found->ai_family != AF_INET;
+       other = other->ai_next) {
+    found = other->ai_family == AF_INET ? other : found;
+  }
+  std::array<char, NI_MAXHOST> numeric{};
+  getnameinfo(found->ai_addr, found->ai_addrlen, numeric.data(), numeric.size(), nullptr, 0,
+              NI_NUMERICHOST);
+  return "tcp://" + Address{numeric.data(), address.port}.text();
+}
+
+}  // namespace counterchain

@@ -1,0 +1,6 @@
+counterchain_library(worker
+  SOURCES gatekeeper.cpp server.cpp shared_storage.cpp
+  PUBLIC counterchain::wire counterchain::program)
+
+add_executable(counterchain-worker main.cpp)
+target_link_libraries(counterchain-worker PRIVATE counterchain::worker)

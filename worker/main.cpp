@@ -1,0 +1,148 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <csignal>
+
+#include "common/program/log.hpp"
+#include "common/program/program.hpp"
+#include "common/wire/address.hpp"
+#include "worker/server.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::string_view usage =
+    R"(Usage: counterchain-worker --listen HOST:PORT (--node-key FILE --allow FILE | --insecure)
+
+Runs the tasks that coordinators send. SIGHUP rereads the allow-list.
+
+Example:
+  counterchain keygen --node -o worker.key
+  counterchain-worker --listen 0.0.0.0:7700 --node-key worker.key --allow coordinator.key.pub
+)";
+
+std::vector<OptionGroup> worker_options() {
+  return {{"Worker",
+           {{"listen", "HOST:PORT",
+             "where to listen; port 0 picks a free one, and ipc://PATH is a Unix socket"},
+            {"node-key", "FILE", "this worker's secret key, from `counterchain keygen --node`"},
+            {"allow", "FILE", "the coordinators' public keys, one a line"},
+            {"insecure", "", "serve anyone, unencrypted"},
+            {"threads", "N", "tasks to run at once (default: all cores)"},
+            {"share", "DIR",
+             "the only directory whose files a coordinator may have read and written"}}},
+          general_options()};
+}
+
+ServerSettings settings_from(const Options& options) {
+  if (!options.has("listen") || !options.operands().empty()) {
+    throw Error(Failure::usage, "a worker takes flags only, and needs --listen HOST:PORT",
+                "see counterchain-worker --help");
+  }
+  ServerSettings settings{
+      .endpoint = options.text("listen"),
+      .threads = static_cast<unsigned>(options.count("threads", 1, max_threads, available_cores())),
+      .allow_list_path = options.text("allow"),
+      .share = options.text("share")};
+  if (options.is_on("insecure") ? options.has("node-key") || options.has("allow")
+                                : !options.has("node-key") || !options.has("allow")) {
+    throw Error(Failure::usage, "a worker needs either --node-key and --allow, or --insecure",
+                "make a key with `counterchain keygen --node -o FILE`; with --insecure, keys and "
+                "data cross the network in the clear");
+  }
+  if (options.has("node-key")) {
+    settings.node_key = load_secret_key(KeyKind::node_secret, options.text("node-key"));
+  }
+  if (!settings.endpoint.starts_with("ipc://")) {
+    settings.endpoint = tcp_endpoint(parse_address(settings.endpoint));
+  }
+  if (!settings.share.empty()) {
+    File::open(settings.share, O_PATH | O_DIRECTORY, Failure::usage);
+  }
+  return settings;
+}
+
+void test_kernels() {
+  for (const Cipher& cipher : ciphers()) {
+    for (const Kernel& kernel : cipher.kernels) {
+      select_kernel(cipher, kernel.name);
+    }
+  }
+}
+
+// Call this before any thread starts, so that all of them leave these signals alone.
+File watch_signals() {
+  sigset_t signals{};
+  sigemptyset(&signals);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    sigaddset(&signals, signal);
+  }
+  sigprocmask(SIG_SETMASK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return {signalfd(-1, &signals, SFD_CLOEXEC), "signals"};
+}
+
+// The sd_notify protocol is one datagram, which is not worth a dependency.
+void tell_systemd_we_are_ready() {
+  const char* path = std::getenv("NOTIFY_SOCKET");
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (path == nullptr || std::strlen(path) >= sizeof address.sun_path) {
+    return;
+  }
+  std::memcpy(address.sun_path, path, std::strlen(path) + 1);
+  address.sun_path[0] = path[0] == '@' ? '\0' : path[0];
+  const File sender(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), path);
+  constexpr std::string_view ready = "READY=1";
+  sendto(sender.descriptor(), ready.data(), ready.size(), 0, reinterpret_cast<sockaddr*>(&address),
+         static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + std::strlen(path)));
+}
+
+int serve(const std::vector<std::string>& arguments) {
+  Options options(worker_options(), arguments);
+  if (options.is_on("help")) {
+    print(std::string(usage) + help_text(worker_options()));
+    return 0;
+  }
+  if (options.is_on("version")) {
+    print_version("counterchain-worker");
+    return 0;
+  }
+  if (options.has("config")) {
+    options.add_config(options.text("config"), Source::config_file, worker_options());
+  }
+  apply_verbosity(options);
+  const ServerSettings settings = settings_from(options);
+  test_kernels();
+
+  const File signals = watch_signals();
+  Server server(settings);
+  log::start(true);
+  const std::string endpoint = server.endpoint();
+  if (!settings.node_key && endpoint.starts_with("tcp://")) {
+    log::warning(
+        "--insecure: anyone who reaches this port can use it, and the traffic is in the clear");
+  }
+  log::info("listening on " + endpoint.substr(endpoint.find("//") + 2));
+  tell_systemd_we_are_ready();
+  for (;;) {
+    server.serve_until(signals.descriptor());
+    signalfd_siginfo caught{};
+    signals.read({reinterpret_cast<std::uint8_t*>(&caught), sizeof caught});
+    if (caught.ssi_signo != SIGHUP) {
+      log::info("stopping");
+      return 0;
+    }
+    server.reload_allow_list();
+  }
+}
+
+}  // namespace
+}  // namespace counterchain
+
+int main(int argc, char** argv) {
+  return counterchain::run_program(argc, argv, counterchain::serve);
+}

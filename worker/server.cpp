@@ -1,0 +1,163 @@
+#include "worker/server.hpp"
+
+#include <fmt/core.h>
+#include <sys/eventfd.h>
+
+#include <algorithm>
+
+#include "common/base/text.hpp"
+#include "common/program/log.hpp"
+#include "common/task/execute.hpp"
+#include "worker/shared_storage.hpp"
+
+namespace counterchain {
+namespace {
+
+// Beyond this, tasks wait in the coordinators' own queues.
+constexpr std::uint64_t bytes_held_per_thread = 16 * mebibyte;
+
+// Small tasks count for more than their size, so that their number is bounded too.
+std::uint64_t cost_of(const Task& task) {
+  return std::max<std::uint64_t>(task.size(), 256 * kibibyte);
+}
+
+}  // namespace
+
+Server::Server(const ServerSettings& settings)
+    : share_(settings.share),
+      welcome_(describe_this_node(settings.threads, !settings.share.empty())),
+      socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),
+      wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event counter") {
+  if (settings.node_key) {
+    gatekeeper_.emplace(context_, settings.allow_list_path);
+    serve_with_curve(socket_, *settings.node_key);
+  }
+  // Both count messages, for each peer. Replies are dropped only if a peer has stopped reading
+  // and is several windows behind.
+  socket_.set(zmq::sockopt::rcvhwm, 4);
+  socket_.set(zmq::sockopt::sndhwm, static_cast<int>(8 * settings.threads + 24));
+  try {
+    socket_.bind(settings.endpoint);
+  } catch (const zmq::error_t& error) {
+    throw Error(Failure::usage,
+                fmt::format("cannot listen on {}: {}", settings.endpoint, error.what()));
+  }
+  try {
+    for (unsigned i = 0; i < settings.threads; ++i) {
+      threads_.emplace_back([this] { compute(); });
+    }
+  } catch (...) {
+    waiting_.close();
+    throw;
+  }
+}
+
+std::string Server::endpoint() const { return socket_.get(zmq::sockopt::last_endpoint); }
+
+void Server::reload_allow_list() {
+  if (gatekeeper_) {
+    gatekeeper_->reload();
+  }
+}
+
+void Server::serve_until(int descriptor) {
+  std::vector<zmq::pollitem_t> items{{nullptr, descriptor, ZMQ_POLLIN, 0},
+                                     {nullptr, wake_.descriptor(), ZMQ_POLLIN, 0},
+                                     {socket_.handle(), 0, 0, 0}};
+  if (gatekeeper_) {
+    items.push_back({gatekeeper_->socket().handle(), 0, ZMQ_POLLIN, 0});
+  }
+  do {
+    items[2].events = bytes_held_ < bytes_held_per_thread * threads_.size() ? ZMQ_POLLIN : 0;
+    poll_sockets(items, -1);
+    if (items[1].revents != 0) {
+      send_finished();
+    }
+    if (items[2].revents != 0) {
+      accept();
+    }
+    if (gatekeeper_ && items[3].revents != 0) {
+      gatekeeper_->answer();
+    }
+  } while (items[0].revents == 0);
+}
+
+void Server::accept() {
+  const std::optional<Received> received = receive_frames(socket_);
+  if (!received) {
+    return;
+  }
+  if (gatekeeper_ && !gatekeeper_->admits(received->user)) {
+    send(received->route,
+         {{}, Error(Failure::workers, "it no longer allows this coordinator's key")});
+    return;
+  }
+  if (!received->frames) {
+    send(received->route, {{}, Error(Failure::workers, "the request does not have two frames")});
+    return;
+  }
+  auto request = decode_request(*received->frames);
+  if (auto* task = std::get_if<TaskRequest>(&request)) {
+    enqueue({received->route, std::move(*task)});
+  } else if (const auto* refusal = std::get_if<Reply>(&request)) {
+    send(received->route, *refusal);
+  } else {
+    log::detail("a coordinator has connected");
+    send_frames(socket_, encode(welcome_), received->route);
+  }
+}
+
+void Server::enqueue(Accepted accepted) {
+  bytes_held_ += cost_of(accepted.request.task);
+  if (accepted.request.task.one_at_a_time) {
+    const auto [line, first] = in_turn_.try_emplace(accepted.route);
+    if (!first) {
+      line->second.push_back(std::move(accepted));
+      return;
+    }
+  }
+  waiting_.push(std::move(accepted));
+}
+
+void Server::start_next_in_turn(const std::string& route) {
+  std::deque<Accepted>& line = in_turn_.at(route);
+  if (line.empty()) {
+    in_turn_.erase(route);
+  } else {
+    waiting_.push(std::move(line.front()));
+    line.pop_front();
+  }
+}
+
+void Server::compute() {
+  while (std::optional<Accepted> accepted = waiting_.pop()) {
+    auto& [ticket, task] = accepted->request;
+    std::optional<SharedStorage> storage;
+    if (task.shared) {
+      task.storage = &storage.emplace(share_, *task.shared);
+    }
+    finished_.push({accepted->route, answer(ticket, task), cost_of(task), task.one_at_a_time});
+    eventfd_write(wake_.descriptor(), 1);
+  }
+}
+
+void Server::send_finished() {
+  eventfd_t count = 0;
+  eventfd_read(wake_.descriptor(), &count);
+  while (const std::optional<Finished> finished = finished_.pop_within(0)) {
+    bytes_held_ -= finished->cost;
+    if (finished->one_at_a_time) {
+      start_next_in_turn(finished->route);
+    }
+    send(finished->route, finished->reply);
+  }
+}
+
+void Server::send(const std::string& route, const Reply& reply) {
+  if (const auto* error = std::get_if<Error>(&reply.outcome)) {
+    log::warning("refused a task: " + printable(error->what()));
+  }
+  send_frames(socket_, encode(reply), route);
+}
+
+}  // namespace counterchain

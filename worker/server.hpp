@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "common/base/file.hpp"
+#include "common/task/queue.hpp"
+#include "common/wire/socket.hpp"
+#include "worker/gatekeeper.hpp"
+
+namespace counterchain {
+
+struct ServerSettings {
+  // As ZeroMQ names it.
+  std::string endpoint;
+  unsigned threads = 1;
+  // Without a key, anyone may connect.
+  std::optional<Secret> node_key;
+  std::string allow_list_path;
+  std::string share;
+};
+
+// Accepts tasks from any number of coordinators, executes them and replies. It keeps nothing
+// from one task to the next.
+class Server {
+ public:
+  explicit Server(const ServerSettings& settings);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server() { waiting_.close(); }
+
+  // With the port that was picked.
+  std::string endpoint() const;
+
+  // Serves until `descriptor` is readable.
+  void serve_until(int descriptor);
+  void reload_allow_list();
+
+ private:
+  struct Accepted {
+    std::string route;
+    TaskRequest request;
+  };
+  struct Finished {
+    std::string route;
+    Reply reply;
+    std::uint64_t cost;
+    bool one_at_a_time;
+  };
+
+  void accept();
+  void enqueue(Accepted accepted);
+  void start_next_in_turn(const std::string& route);
+  void compute();
+  void send_finished();
+  void send(const std::string& route, const Reply& reply);
+
+  std::string share_;
+  Welcome welcome_;
+  zmq::context_t context_;
+  std::optional<Gatekeeper> gatekeeper_;
+  zmq::socket_t socket_;
+  // Of the tasks accepted and not yet answered.
+  std::uint64_t bytes_held_ = 0;
+  // For each coordinator with a one-at-a-time task running, those that wait for it.
+  std::map<std::string, std::deque<Accepted>> in_turn_;
+  Queue<Accepted> waiting_;
+  Queue<Finished> finished_;
+  File wake_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace counterchain

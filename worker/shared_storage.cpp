@@ -1,0 +1,85 @@
+#include "worker/shared_storage.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <array>
+
+#include "common/base/text.hpp"
+
+namespace counterchain {
+namespace {
+
+// Some file systems, such as sshfs, show whole seconds only.
+bool same_time(std::int64_t a, std::int64_t b) {
+  constexpr std::int64_t second = 1'000'000'000;
+  return a == b || ((a % second == 0 || b % second == 0) && a / second == b / second);
+}
+
+}  // namespace
+
+// Follows no `..` and no symbolic link, so no path leads out of the share.
+File SharedStorage::open_confined(const std::string& path, int flags) const {
+  if (share_.empty()) {
+    throw Error(Failure::workers, "it shares no directory", "start it with --share DIR");
+  }
+  File at = File::open(share_, O_PATH | O_DIRECTORY, Failure::workers);
+  const std::vector<std::string_view> names = split(path, '/');
+  for (const std::string_view& name : names) {
+    if (name.empty() || name == ".." || name.find('\0') != std::string_view::npos) {
+      throw Error(Failure::workers,
+                  fmt::format("the path '{}' leads out of {}", printable(path), share_));
+    }
+    // O_NONBLOCK keeps a FIFO from holding the thread.
+    const int access =
+        &name == &names.back() ? flags | O_NONBLOCK | O_NOCTTY : O_PATH | O_DIRECTORY;
+    const int opened =
+        openat(at.descriptor(), std::string(name).c_str(), access | O_NOFOLLOW | O_CLOEXEC);
+    if (opened < 0) {
+      throw_system_error(fmt::format("cannot open {}/{}", share_, printable(path)),
+                         Failure::workers);
+    }
+    at = File(opened, fmt::format("{}/{}", share_, printable(path)));
+  }
+  if (!S_ISREG(at.status().st_mode)) {
+    throw Error(Failure::workers, at.name() + " is not a regular file");
+  }
+  return at;
+}
+
+Error SharedStorage::other_file() const {
+  return {Failure::workers, fmt::format("it sees another file as {}", input_.name()),
+          "--shared and the workers' --share must be mounts of one directory"};
+}
+
+void SharedStorage::check_input() const {
+  const FileStamp stamp = input_.stamp();
+  if (stamp.size != files_.input_size ||
+      !same_time(stamp.modified_nanoseconds, files_.input_modified_nanoseconds)) {
+    throw other_file();
+  }
+}
+
+void SharedStorage::read(std::uint64_t offset, MutableBytes out) {
+  input_ = open_confined(files_.input, O_RDONLY);
+  check_input();
+  std::array<std::uint8_t, SharedFiles::sample_size> sample{};
+  const std::size_t sampled = input_.read(sample, 0);
+  if (copy_of(sha256({ByteView(sample).first(sampled)})) != files_.input_sample ||
+      input_.read(out, offset) != out.size()) {
+    throw other_file();
+  }
+}
+
+void SharedStorage::write(std::uint64_t offset, ByteView bytes) {
+  check_input();
+  if (!is_temporary_file_name(split(files_.output, '/').back())) {
+    throw Error(Failure::workers,
+                fmt::format("'{}' is not a job's temporary file", printable(files_.output)));
+  }
+  File output = open_confined(files_.output, O_WRONLY | O_DSYNC);
+  output.write(bytes, offset);
+  output.close();
+}
+
+}  // namespace counterchain
