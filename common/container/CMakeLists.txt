@@ -1,0 +1,4 @@
+counterchain_library(container
+  SOURCES file_keys.cpp header.cpp key_slots.cpp user_key.cpp
+  PUBLIC counterchain::segment
+  PRIVATE counterchain::proto PkgConfig::sodium)
