@@ -1,0 +1,4 @@
+counterchain_library(pool
+  SOURCES cluster_file.cpp connection.cpp local_workers.cpp remote_pool.cpp thread_pool.cpp
+  PUBLIC counterchain::program counterchain::schedule counterchain::wire
+  PRIVATE counterchain::version)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "coordinator/schedule/pool.hpp"
+
+namespace counterchain {
+
+inline constexpr unsigned max_local_workers = 256;
+
+// Starts one-thread worker processes on private Unix sockets. They end with the pool, and with
+// this process however it ends. The worker program must be beside this one.
+std::unique_ptr<Pool> start_local_workers(unsigned count, double timeout_seconds);
+
+}  // namespace counterchain

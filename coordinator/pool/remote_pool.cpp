@@ -1,0 +1,99 @@
+#include "coordinator/pool/remote_pool.hpp"
+
+#include <algorithm>
+
+#include "common/program/log.hpp"
+#include "common/program/program.hpp"
+#include "coordinator/pool/connection.hpp"
+#include "coordinator/schedule/roster.hpp"
+
+namespace counterchain {
+
+struct RemotePool::Sockets {
+  zmq::context_t context;
+  std::deque<Event> events;
+  std::deque<Connection> connections;
+};
+
+RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key)
+    : secure_(workers.front().key.has_value()),
+      nodes_(workers.size()),
+      sockets_(std::make_unique<Sockets>()) {
+  const auto count = static_cast<int>(workers.size());
+  // Each worker takes a socket and the two ends of its monitor.
+  sockets_->context.set(zmq::ctxopt::max_sockets, 3 * count + 8);
+  // These threads do the copying, and CURVE's encryption.
+  sockets_->context.set(zmq::ctxopt::io_threads,
+                        std::min({count, static_cast<int>(available_cores()), 8}));
+  for (std::size_t i = 0; i < workers.size(); ++i) {
+    sockets_->connections.emplace_back(sockets_->context, workers[i], node_key, i, nodes_[i],
+                                       sockets_->events);
+  }
+}
+
+RemotePool::~RemotePool() = default;
+
+void RemotePool::settle(double timeout_seconds) {
+  constexpr double longest_wait = 4;
+  const double deadline = wall_seconds() + std::min(longest_wait, 0.9 * timeout_seconds);
+  while (wall_seconds() < deadline &&
+         !std::ranges::all_of(sockets_->connections, &Connection::settled)) {
+    poll(std::max(0.0, deadline - wall_seconds()));
+  }
+  sockets_->events.clear();
+}
+
+void RemotePool::require_a_worker(double timeout_seconds) {
+  settle(timeout_seconds);
+  std::vector<Node> down = nodes_;
+  std::erase_if(down, [](const Node& node) { return node.up; });
+  if (down.size() == nodes_.size()) {
+    throw Error(Failure::workers, "no worker can be used: " + list_problems(down),
+                "`counterchain status` shows each worker");
+  }
+  if (!down.empty()) {
+    log::warning("starting without " + list_problems(down));
+  }
+}
+
+const Welcome& RemotePool::welcome(std::size_t node) const {
+  return sockets_->connections[node].welcome();
+}
+
+double RemotePool::round_trip_seconds(std::size_t node) const {
+  return sockets_->connections[node].round_trip_seconds();
+}
+
+PoolTraits RemotePool::traits() const {
+  return {.placement = "cluster", .transport = secure_ ? "curve" : "tcp", .nodes_return = true};
+}
+
+void RemotePool::send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) {
+  sockets_->connections[node].send(encode(ticket, *task));
+}
+
+std::optional<Event> RemotePool::wait(double seconds) {
+  const double deadline = wall_seconds() + seconds;
+  while (sockets_->events.empty()) {
+    poll(std::max(0.0, deadline - wall_seconds()));
+    if (sockets_->events.empty() && wall_seconds() >= deadline) {
+      return std::nullopt;
+    }
+  }
+  Event event = std::move(sockets_->events.front());
+  sockets_->events.pop_front();
+  return event;
+}
+
+void RemotePool::poll(double seconds) {
+  std::vector<zmq::pollitem_t> items;
+  for (Connection& connection : sockets_->connections) {
+    std::ranges::copy(connection.poll_items(), std::back_inserter(items));
+  }
+  poll_sockets(items, seconds);
+  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+    sockets_->connections[i].service(items[2 * i].revents, items[2 * i + 1].revents);
+  }
+}
+
+}  // namespace counterchain

@@ -1,0 +1,82 @@
+#include "coordinator/pool/thread_pool.hpp"
+
+#include <thread>
+
+#include "common/task/execute.hpp"
+#include "common/task/queue.hpp"
+#include "common/version/version.hpp"
+
+namespace counterchain {
+namespace {
+
+class ThreadPool final : public Pool {
+ public:
+  explicit ThreadPool(unsigned threads) : runners_(threads) {
+    for (unsigned number = 1; number <= threads; ++number) {
+      nodes_.push_back(
+          {.name = "thread-" + std::to_string(number), .build = std::string(build_hash())});
+    }
+  }
+
+  ~ThreadPool() override {
+    for (Runner& runner : runners_) {
+      runner.inbox.close();
+    }
+  }
+
+  PoolTraits traits() const override {
+    return {.placement = "threads", .transport = "memory", .in_process = true};
+  }
+  const std::vector<Node>& nodes() const override { return nodes_; }
+  Clock& clock() override { return clock_; }
+
+  void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
+    Runner& runner = runners_[node];
+    if (!runner.thread.joinable()) {
+      runner.thread = std::jthread([this, node] { serve(node); });
+    }
+    runner.inbox.push({ticket, std::move(task)});
+    ++unanswered_;
+  }
+
+  std::optional<Event> wait(double seconds) override {
+    std::optional<Event> event = replies_.pop_within(seconds);
+    unanswered_ -= event ? 1 : 0;
+    return event;
+  }
+
+  void end_job() noexcept override {
+    for (Runner& runner : runners_) {
+      unanswered_ -= runner.inbox.clear();
+    }
+    for (; unanswered_ != 0; --unanswered_) {
+      replies_.pop();
+    }
+  }
+
+ private:
+  struct Runner {
+    Queue<std::pair<Ticket, std::shared_ptr<const Task>>> inbox;
+    std::jthread thread;
+  };
+
+  void serve(std::size_t node) {
+    while (const auto work = runners_[node].inbox.pop()) {
+      replies_.push({Event::Kind::replied, node, answer(work->first, *work->second)});
+    }
+  }
+
+  std::vector<Node> nodes_;
+  WallClock clock_;
+  std::size_t unanswered_ = 0;
+  Queue<Event> replies_;
+  std::vector<Runner> runners_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pool> make_thread_pool(unsigned threads) {
+  return std::make_unique<ThreadPool>(threads);
+}
+
+}  // namespace counterchain

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "coordinator/schedule/pool.hpp"
+
+namespace counterchain {
+
+// Threads of this process, each of them a node. A thread starts when it gets its first task.
+std::unique_ptr<Pool> make_thread_pool(unsigned threads);
+
+}  // namespace counterchain

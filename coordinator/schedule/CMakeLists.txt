@@ -1,0 +1,4 @@
+counterchain_library(schedule
+  SOURCES roster.cpp scheduler.cpp
+  PUBLIC counterchain::task
+  PRIVATE counterchain::program)

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/base/clock.hpp"
+#include "common/task/task.hpp"
+
+namespace counterchain {
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  // Seconds from any origin.
+  virtual double now() = 0;
+};
+
+class WallClock final : public Clock {
+ public:
+  double now() override { return wall_seconds(); }
+};
+
+struct Node {
+  std::string name;
+  unsigned threads = 1;
+  bool up = true;
+  // Why it is not up.
+  std::string problem{};
+  // Its build's hash, once it has been up.
+  std::string build{};
+};
+
+struct PoolTraits {
+  // "threads", "local" or "cluster", and "memory", "ipc", "tcp" or "curve".
+  std::string_view placement;
+  std::string_view transport;
+  // Its tasks can reach the job's storage, and are never lost.
+  bool in_process = false;
+  // A node that is down may come back.
+  bool nodes_return = false;
+};
+
+struct Event {
+  enum class Kind {
+    replied,
+    // Its unanswered tasks are gone, and Node::problem says why.
+    lost,
+    joined,
+  };
+
+  Kind kind = Kind::replied;
+  std::size_t node = 0;
+  Reply reply{};
+};
+
+// Where tasks run. It serves one job at a time.
+class Pool {
+ public:
+  virtual ~Pool() = default;
+
+  virtual PoolTraits traits() const = 0;
+  // Their number and order never change.
+  virtual const std::vector<Node>& nodes() const = 0;
+  virtual Clock& clock() = 0;
+
+  // Does not wait. A task that cannot be sent shows up as a lost node.
+  virtual void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) = 0;
+  // May return nothing before the time is up, and may give replies to earlier jobs.
+  virtual std::optional<Event> wait(double seconds) = 0;
+  // After this, no task touches the job's storage from this process.
+  virtual void end_job() noexcept {}
+};
+
+}  // namespace counterchain

@@ -1,0 +1,374 @@
+#include "coordinator/schedule/scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/program/log.hpp"
+#include "common/task/execute.hpp"
+#include "coordinator/schedule/roster.hpp"
+
+namespace counterchain {
+namespace {
+
+// How often overdue tasks are looked for.
+constexpr double tick_seconds = 0.05;
+
+struct Attempt {
+  std::uint32_t number;
+  std::size_t node;
+  double sent_at;
+  unsigned held_by_node;
+};
+
+struct Answer {
+  std::size_t node;
+  Digest summary;
+};
+
+// A task stays here until it is done and every attempt at it has been accounted for.
+struct Entry {
+  // Without its task once it is done.
+  Assignment assignment;
+  std::vector<Attempt> outstanding{};
+  std::uint32_t attempts = 0;
+  // Kept only if there will be another to compare it with.
+  std::optional<Answer> first_answer{};
+
+  bool done() const { return assignment.task == nullptr; }
+  bool involves(std::size_t node) const {
+    return std::ranges::count(outstanding, node, &Attempt::node) != 0 ||
+           (first_answer && first_answer->node == node);
+  }
+};
+
+class Scheduler {
+ public:
+  Scheduler(TaskSource& source, Pool& pool, const ScheduleSettings& settings)
+      : source_(source),
+        pool_(pool),
+        settings_(settings),
+        roster_(pool),
+        max_open_(2 * roster_.capacity()) {
+    job_ = load_le64(Secret::random(sizeof job_).view().data());
+    for (const Node& node : pool.nodes()) {
+      stats_.nodes.push_back({node.name});
+    }
+  }
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler() { pool_.end_job(); }
+
+  ScheduleStats run() {
+    last_progress_ = now();
+    for (;;) {
+      place_waiting();
+      const bool source_waits = draw_from_source();
+      if (source_waits && open_ == 0) {
+        return stats_;
+      }
+      const std::optional<Event> event = pool_.wait(tick_seconds);
+      if (event) {
+        handle(*event);
+      }
+      if (!pool_.traits().in_process) {
+        if (source_waits || saturated()) {
+          duplicate_overdue();
+        }
+        give_up_if_stuck(!event);
+      }
+    }
+  }
+
+ private:
+  // Stands still while the job reads and writes, so that a slow pipe makes no worker look late.
+  double now() { return pool_.clock().now() - stats_.cut_seconds - stats_.join_seconds; }
+
+  template <typename Action>
+  void timed(double& total, Action action) {
+    const double start = pool_.clock().now();
+    action();
+    total += pool_.clock().now() - start;
+  }
+
+  bool saturated() const {
+    return open_ >= max_open_ || bytes_in_flight_ >= settings_.max_bytes_in_flight;
+  }
+
+  // Returns true if it stopped because the source had nothing to give.
+  bool draw_from_source() {
+    while (open_ == 0 || (!saturated() &&
+                          roster_.any([&](std::size_t node) { return roster_.has_room(node); }))) {
+      std::optional<Assignment> next;
+      timed(stats_.cut_seconds, [&] { next = source_.next(); });
+      if (!next) {
+        return true;
+      }
+      ++open_;
+      bytes_in_flight_ += next->task->data.size();
+      if (!place(entries_.emplace(next->id, Entry{*next}).first->second)) {
+        waiting_.insert(next->id);
+      }
+    }
+    return false;
+  }
+
+  void place_waiting() {
+    for (const std::uint64_t id : std::exchange(waiting_, {})) {
+      if (!place(entries_.at(id))) {
+        waiting_.insert(id);
+      }
+    }
+  }
+
+  bool place(Entry& entry) {
+    const auto eligible = [&](std::size_t node) {
+      return roster_.usable(node) && !entry.involves(node);
+    };
+    const std::optional<std::size_t> preferred = entry.assignment.preferred_node;
+    const bool honoured = preferred && eligible(*preferred) && roster_.has_room(*preferred);
+    if (const std::optional<std::size_t> node =
+            honoured ? preferred : roster_.least_loaded(eligible)) {
+      send(entry, *node);
+      return true;
+    }
+    if (entry.first_answer && (roster_.idle(entry.first_answer->node) || !roster_.any(eligible))) {
+      confirm_here(entry);
+      return true;
+    }
+    return false;
+  }
+
+  void send(Entry& entry, std::size_t node) {
+    const bool second_opinion = entry.first_answer && entry.attempts == 1;
+    stats_.retries += entry.attempts == 0 || second_opinion ? 0 : 1;
+    const Ticket ticket{job_, entry.assignment.id, ++entry.attempts};
+    entry.outstanding.push_back({ticket.attempt, node, now(), roster_.sent(node)});
+    timed(stats_.send_seconds, [&] { pool_.send(node, ticket, entry.assignment.task); });
+  }
+
+  // How old a task must be before an idle node runs it too.
+  double patience(const Assignment& assignment, std::size_t idle_node) const {
+    constexpr double slow_link_bytes_per_second = 10e6;
+    const double latency = roster_.latency(idle_node);
+    const double cautious =
+        std::min(settings_.timeout_seconds / 4,
+                 2 + static_cast<double>(assignment.task->size()) / slow_link_bytes_per_second);
+    const double least =
+        latency == 0 || assignment.preferred_node ? cautious : std::min(cautious, 0.25);
+    return std::max(least, std::min(1.5 * latency, settings_.timeout_seconds / 2));
+  }
+
+  void duplicate_overdue() {
+    if (now() < last_overdue_check_ + tick_seconds / 2) {
+      return;
+    }
+    last_overdue_check_ = now();
+    std::vector<std::size_t> idle;
+    for (std::size_t node = 0; node < roster_.size(); ++node) {
+      if (roster_.idle(node)) {
+        idle.push_back(node);
+      }
+    }
+    // Nodes known to be fast go first, and those never heard from, last.
+    std::ranges::stable_sort(idle, {}, [&](std::size_t node) {
+      return std::pair(roster_.latency(node) == 0, roster_.latency(node));
+    });
+    for (const std::size_t node : idle) {
+      const auto overdue = std::ranges::find_if(entries_, [&](const auto& item) {
+        const Entry& entry = item.second;
+        return !entry.done() && !entry.outstanding.empty() &&
+               last_overdue_check_ - entry.outstanding.back().sent_at >
+                   patience(entry.assignment, node);
+      });
+      if (overdue == entries_.end()) {
+        return;
+      }
+      if (overdue->second.involves(node)) {
+        confirm_here(overdue->second);
+      } else {
+        send(overdue->second, node);
+      }
+    }
+  }
+
+  void give_up_if_stuck(bool heard_nothing) {
+    if (open_ == 0) {
+      return;
+    }
+    // With nobody left, stop a little early, so that the program has ended within the timeout.
+    const bool deserted = !roster_.any([&](std::size_t node) { return roster_.usable(node); });
+    const double waited = now() - last_progress_;
+    if (roster_.hopeless() || (deserted && waited > 0.9 * settings_.timeout_seconds)) {
+      throw roster_.failure("no worker is left");
+    }
+    // Replies may be queued behind this event, but a node that flaps cannot keep the job alive.
+    if (waited > settings_.timeout_seconds + (heard_nothing ? 0 : 1)) {
+      throw roster_.failure(fmt::format("no progress for {} seconds", settings_.timeout_seconds));
+    }
+  }
+
+  void handle(const Event& event) {
+    const Node& node = pool_.nodes()[event.node];
+    if (event.kind == Event::Kind::replied) {
+      receive(event.node, event.reply);
+      return;
+    }
+    take_back_tasks(event.node);
+    if (event.kind == Event::Kind::lost) {
+      log::warning(fmt::format("lost {}: {}", node.name, node.problem));
+    } else {
+      roster_.readmit(event.node);
+      log::info(node.name + " has joined");
+    }
+  }
+
+  void receive(std::size_t node, const Reply& reply) {
+    const auto found = reply.ticket.job == job_ ? entries_.find(reply.ticket.task) : entries_.end();
+    if (found == entries_.end()) {
+      return;
+    }
+    Entry& entry = found->second;
+    const auto attempt =
+        std::ranges::find(entry.outstanding, reply.ticket.attempt, &Attempt::number);
+    if (attempt == entry.outstanding.end() || attempt->node != node) {
+      return;
+    }
+    const auto* result = std::get_if<Result>(&reply.outcome);
+    if (result == nullptr || (!entry.done() && !fits(*result, *entry.assignment.task))) {
+      dismiss(node, result ? Error(Failure::workers, "it sent a malformed reply")
+                           : std::get<Error>(reply.outcome));
+      return;
+    }
+    roster_.answered(node, now() - attempt->sent_at, attempt->held_by_node);
+    entry.outstanding.erase(attempt);
+    accept(entry, node, *result);
+  }
+
+  void accept(Entry& entry, std::size_t node, const Result& result) {
+    last_progress_ = now();
+    if (entry.first_answer) {
+      if (entry.first_answer->summary != summary_of(result)) {
+        throw disagreement(entry, {node, summary_of(result)});
+      }
+      finish(entry, entry.first_answer->node, result);
+      return;
+    }
+    const bool accuses_data = result.forged && !pool_.traits().in_process;
+    if (settings_.recheck || accuses_data || !entry.outstanding.empty()) {
+      entry.first_answer = {node, summary_of(result)};
+    }
+    if (accuses_data) {
+      confirm_here(entry);
+    } else if (!settings_.recheck) {
+      finish(entry, node, result);
+    } else if (entry.outstanding.empty()) {
+      waiting_.insert(entry.assignment.id);
+    }
+  }
+
+  static Result run_here(const Entry& entry) {
+    Task task = *entry.assignment.task;
+    task.kernel = auto_kernel;
+    return execute(task);
+  }
+
+  void confirm_here(Entry& entry) {
+    const Result result = run_here(entry);
+    if (entry.first_answer->summary != summary_of(result)) {
+      throw computes_wrongly(pool_.nodes()[entry.first_answer->node].name, entry);
+    }
+    last_progress_ = now();
+    finish(entry, entry.first_answer->node, result);
+  }
+
+  static Error computes_wrongly(const std::string& names, const Entry& entry) {
+    return {Failure::workers,
+            fmt::format("{} computes wrongly: its result for task {} is not the coordinator's",
+                        names, entry.assignment.id),
+            "take it out of the cluster and check its hardware and build; do not trust what it has "
+            "sealed"};
+  }
+
+  Error disagreement(const Entry& entry, const Answer& second) const {
+    const std::string& one = pool_.nodes()[entry.first_answer->node].name;
+    const std::string& other = pool_.nodes()[second.node].name;
+    if (!entry.done()) {
+      const Digest right = summary_of(run_here(entry));
+      if (right == second.summary || right == entry.first_answer->summary) {
+        return computes_wrongly(right == second.summary ? one : other, entry);
+      }
+    }
+    return {Failure::workers,
+            fmt::format("{} and {} disagree about task {}", one, other, entry.assignment.id),
+            "run again with --recheck, which names the one that computes wrongly"};
+  }
+
+  // May remove the entry.
+  void finish(Entry& entry, std::size_t node, const Result& result) {
+    if (!entry.done()) {
+      const Task& task = *entry.assignment.task;
+      NodeStats& credited = stats_.nodes[node];
+      ++credited.tasks;
+      credited.bytes += task.size();
+      credited.compute_seconds += result.compute_seconds;
+      --open_;
+      bytes_in_flight_ -= task.data.size();
+      timed(stats_.join_seconds, [&] { source_.take(entry.assignment, result, node); });
+      entry.assignment.task = nullptr;
+    }
+    if (entry.outstanding.empty()) {
+      entries_.erase(std::uint64_t{entry.assignment.id});
+    }
+  }
+
+  void dismiss(std::size_t node, const Error& reason) {
+    if (pool_.traits().in_process) {
+      throw reason;
+    }
+    roster_.dismiss(node, reason);
+    take_back_tasks(node);
+    if (!roster_.hopeless()) {
+      log::warning(fmt::format("going on without {}: {}", pool_.nodes()[node].name, reason.what()));
+    }
+  }
+
+  void take_back_tasks(std::size_t node) {
+    roster_.forget_tasks(node);
+    for (auto& [id, entry] : entries_) {
+      std::erase_if(entry.outstanding,
+                    [&](const Attempt& attempt) { return attempt.node == node; });
+      if (entry.outstanding.empty() && !entry.done()) {
+        waiting_.insert(id);
+      }
+    }
+    std::erase_if(entries_, [](const auto& item) {
+      return item.second.done() && item.second.outstanding.empty();
+    });
+  }
+
+  TaskSource& source_;
+  Pool& pool_;
+  const ScheduleSettings& settings_;
+  Roster roster_;
+  const std::size_t max_open_;
+  std::uint64_t job_ = 0;
+  std::map<std::uint64_t, Entry> entries_;
+  // Tasks that are not done and that no node holds.
+  std::set<std::uint64_t> waiting_;
+  std::size_t open_ = 0;
+  std::uint64_t bytes_in_flight_ = 0;
+  double last_progress_ = 0;
+  double last_overdue_check_ = 0;
+  ScheduleStats stats_;
+};
+
+}  // namespace
+
+ScheduleStats schedule(TaskSource& source, Pool& pool, const ScheduleSettings& settings) {
+  return Scheduler(source, pool, settings).run();
+}
+
+}  // namespace counterchain

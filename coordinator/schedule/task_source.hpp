@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "common/task/task.hpp"
+
+namespace counterchain {
+
+struct Assignment {
+  // Unique within the job. Lower ones are needed sooner.
+  std::uint64_t id = 0;
+  std::shared_ptr<const Task> task;
+  // Gets the task unless it is down or its window is full.
+  std::optional<std::size_t> preferred_node{};
+};
+
+// A job, as the scheduler sees it. It ends when it has nothing to give and nothing is out.
+class TaskSource {
+ public:
+  virtual ~TaskSource() = default;
+
+  // Nothing means: not before another result comes.
+  virtual std::optional<Assignment> next() = 0;
+  // Once for each task, in any order, with a result that fits it.
+  virtual void take(const Assignment& assignment, const Result& result, std::size_t node) = 0;
+};
+
+}  // namespace counterchain
