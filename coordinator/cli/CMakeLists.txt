@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
+counterchain_library(cli
+  SOURCES ${sources}
+  PUBLIC counterchain::job counterchain::pool
+  PRIVATE counterchain::version nlohmann_json::nlohmann_json)
+
+add_executable(counterchain main.cpp)
+target_link_libraries(counterchain PRIVATE counterchain::cli)
+# --local starts the worker from beside this program.
+add_dependencies(counterchain counterchain-worker)

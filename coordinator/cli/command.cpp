@@ -1,0 +1,113 @@
+#include "coordinator/cli/command.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "common/base/error.hpp"
+#include "common/base/names.hpp"
+#include "common/program/cleanup.hpp"
+#include "common/program/program.hpp"
+
+namespace counterchain {
+namespace {
+
+std::string overview(const std::vector<Command>& all) {
+  std::string text =
+      "Usage: counterchain COMMAND [FLAGS]\n\nParallel encryption, on this host or across "
+      "workers.\n\n";
+  for (const Command& command : all) {
+    text += fmt::format("  {:<11}{}\n", command.name, command.summary);
+  }
+  return text + R"(
+Example:
+  counterchain keygen -o my.key
+  counterchain encrypt -k my.key data.tar -o data.tar.cch
+  counterchain decrypt -k my.key data.tar.cch -o restored.tar
+
+`counterchain COMMAND --help` lists a command's flags.
+)";
+}
+
+std::string help_for(const Command& command) {
+  std::string text = fmt::format("Usage: counterchain {} {}\n\n{}.\n\nExamples:\n", command.name,
+                                 command.synopsis, command.summary);
+  for (const std::string_view example : command.examples) {
+    text += fmt::format("  {}\n", example);
+  }
+  return text + help_text(command.options);
+}
+
+std::string user_config_path() {
+  const char* base = std::getenv("XDG_CONFIG_HOME");
+  const char* home = std::getenv("HOME");
+  if (base != nullptr && base[0] == '/') {
+    return fmt::format("{}/counterchain/config", base);
+  }
+  return home == nullptr ? "" : fmt::format("{}/.config/counterchain/config", home);
+}
+
+void add_configs(Options& options, const std::vector<Command>& all) {
+  std::vector<OptionGroup> known{general_options()};
+  for (const Command& command : all) {
+    known.insert(known.end(), command.options.begin(), command.options.end());
+  }
+  if (options.has("config")) {
+    options.add_config(options.text("config"), Source::config_file, known);
+  }
+  if (const std::string path = user_config_path(); access(path.c_str(), F_OK) == 0) {
+    options.add_config(path, Source::user_config, known);
+  }
+}
+
+}  // namespace
+
+int dispatch(const std::vector<std::string>& arguments) {
+  clean_up_on_signals();
+  const std::vector<Command> all = commands();
+  if (arguments.empty()) {
+    throw Error(Failure::usage, "no command given", "`counterchain --help` lists the commands");
+  }
+  const std::string& first = arguments[0];
+  if (first == "help" && arguments.size() > 1) {
+    return dispatch({arguments[1], "--help"});
+  }
+  if (first == "--help" || first == "-h" || first == "help") {
+    print(overview(all));
+    return 0;
+  }
+  if (first == "--version") {
+    print_version("counterchain");
+    return 0;
+  }
+  if (first.starts_with('-')) {
+    throw Error(Failure::usage, "the command must come before its flags",
+                "`counterchain --help` lists the commands");
+  }
+
+  Command command = find_named(all, first, "command");
+  command.options.push_back(general_options());
+  Options options(command.options, {arguments.begin() + 1, arguments.end()});
+  if (options.is_on("help")) {
+    print(help_for(command));
+    return 0;
+  }
+  if (options.is_on("version")) {
+    return dispatch({"--version"});
+  }
+  if (options.operands().size() > command.max_operands) {
+    // The stray word is not shown, since it may be half of a key.
+    throw Error(Failure::usage, fmt::format("too many arguments for {}", command.name),
+                fmt::format("usage: counterchain {} {}", command.name, command.synopsis));
+  }
+  add_configs(options, all);
+  apply_verbosity(options);
+  return command.run(options);
+}
+
+std::string input_path(const Options& options) {
+  return options.operands().empty() ? "-" : options.operands()[0];
+}
+
+}  // namespace counterchain

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "common/program/options.hpp"
+
+namespace counterchain {
+
+struct Command {
+  std::string_view name;
+  // What follows the name in the usage line.
+  std::string_view synopsis;
+  std::string_view summary;
+  std::vector<std::string_view> examples;
+  // Without the general ones.
+  std::vector<OptionGroup> options;
+  std::size_t max_operands = 0;
+  // Returns the exit code.
+  int (*run)(const Options&) = nullptr;
+};
+
+Command keygen_command();
+Command encrypt_command();
+Command decrypt_command();
+Command verify_command();
+Command inspect_command();
+Command schemes_command();
+Command status_command();
+
+std::vector<Command> commands();
+
+// Parses the command line and the config files, and runs the command named.
+int dispatch(const std::vector<std::string>& arguments);
+
+// The first operand, or "-" for stdin.
+std::string input_path(const Options& options);
+
+inline constexpr Option json_option{"json", "", "print JSON"};
+
+}  // namespace counterchain

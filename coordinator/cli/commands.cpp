@@ -1,0 +1,17 @@
+#include "coordinator/cli/command.hpp"
+
+namespace counterchain {
+
+std::vector<Command> commands() {
+  return {
+      keygen_command(),   //
+      encrypt_command(),  //
+      decrypt_command(),  //
+      verify_command(),   //
+      inspect_command(),  //
+      schemes_command(),  //
+      status_command(),   //
+  };
+}
+
+}  // namespace counterchain

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "common/program/options.hpp"
+#include "coordinator/job/job.hpp"
+#include "coordinator/pool/remote_pool.hpp"
+
+namespace counterchain {
+
+inline constexpr Option threads_option{"threads", "N",
+                                       "run in this process (the default, on all cores)"};
+inline constexpr Option kernel_option{"kernel", "NAME",
+                                      "auto (default), scalar, or one that `schemes` lists"};
+
+// --cluster, --workers and what goes with them.
+OptionGroup remote_options();
+// Those, and --threads and --local.
+OptionGroup placement_options();
+
+// "threads", "local", "cluster" or "workers".
+std::string_view placement_from(const Options& options);
+bool is_remote(const Options& options);
+double timeout_from(const Options& options);
+
+// Starts the threads or workers, or connects to them. At least one node is up.
+std::unique_ptr<Pool> pool_from(const Options& options);
+// Starts connecting, and does not wait.
+std::unique_ptr<RemotePool> remote_pool_from(const Options& options);
+
+// --kernel, --timeout, --recheck and --shared.
+JobSettings job_settings_from(const Options& options, const Scheme& scheme);
+
+}  // namespace counterchain

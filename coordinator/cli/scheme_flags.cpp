@@ -1,0 +1,86 @@
+#include "coordinator/cli/scheme_flags.hpp"
+
+#include <fmt/core.h>
+
+#include "common/base/text.hpp"
+
+namespace counterchain {
+namespace {
+
+Secret raw_key_from(const Options& options) {
+  const std::string_view flag = options.one_of({"key-hex", "key-hex-file"});
+  if (flag.empty()) {
+    throw Error(Failure::usage, "--raw needs a key in hex",
+                "use --key-hex-file FILE, or --key-hex HEX, which other users can see in `ps`");
+  }
+  const std::string value = options.text(flag);
+  if (flag == "key-hex") {
+    return Secret(from_hex(value, "--key-hex"));
+  }
+  const Secret text = read_text_file(value);
+  Secret digits;
+  for (const TextLine& line : content_lines(text)) {
+    digits =
+        Secret::joined(digits.view(), Secret::joined(bytes_of(line.text), bytes_of(" ")).view());
+  }
+  return Secret(from_hex(text_of(digits.view()), "the key in " + value));
+}
+
+}  // namespace
+
+OptionGroup scheme_options() {
+  return {"Scheme (`counterchain schemes` lists the names)",
+          {{"cipher", "NAME", "the block cipher (default: aes-256)"},
+           {"mode", "NAME", "the mode of operation (default: cc)"},
+           {"block-keys", "NAME", "a generator of a key for each block (default: none)"},
+           {"processes", "N", "the chains of a cc message, 1 to 16 (default: 16)"}}};
+}
+
+Scheme scheme_from(const Options& options) {
+  const SchemeNames usual;
+  return Scheme(
+      {options.text("cipher", usual.cipher), options.text("mode", usual.mode),
+       options.text("block-keys", usual.block_keys),
+       static_cast<unsigned>(options.count("processes", 1, max_processes, usual.processes))});
+}
+
+OptionGroup raw_options() {
+  return {"Raw message (for experiments and other tools; changes to it go undetected)",
+          {{"raw", "", "the scheme's bare bytes, with no header"},
+           {"key-hex", "HEX", "the cipher's key"},
+           {"key-hex-file", "FILE", "the same, from a file"},
+           {"iv-hex", "HEX", "the IV; cc draws and carries its own"},
+           {"padding", "NAME", "pkcs7 (default), none or zero, for ecb, cbc and cc"}}};
+}
+
+RawMessage raw_message_from(const Options& options, Direction direction) {
+  RawMessage message{scheme_from(options), raw_key_from(options),
+                     from_hex(options.text("iv-hex"), "--iv-hex"),
+                     padding_named(options.text("padding", "pkcs7"))};
+  const Scheme& scheme = message.scheme;
+  if (!scheme.mode().padded && message.padding == Padding::zero) {
+    options.refuse({"padding"}, fmt::format("zero does not apply to {}, which is not padded",
+                                            scheme.mode().name));
+  }
+  if (direction == Direction::encrypt && !options.has("iv-hex") && scheme.sizes().head != 0) {
+    message.iv.resize(scheme.sizes().most_iv);
+    fill_random(message.iv);
+  }
+  scheme.check_key(message.key.view());
+  scheme.check_iv(direction, message.iv);
+  return message;
+}
+
+void check_format_flags(const Options& options) {
+  if (options.is_on("raw")) {
+    options.refuse({"key", "recipient", "ask-passphrase", "passphrase-file"},
+                   "is for sealed files; --raw takes --key-hex or --key-hex-file");
+    options.refuse({"offset", "length", "salvage", "segment-size", "shared"},
+                   "is for sealed files, not for --raw");
+  } else {
+    options.refuse({"key-hex", "key-hex-file", "iv-hex", "padding"},
+                   "needs --raw; a sealed file takes -k or a passphrase, and picks its own IVs");
+  }
+}
+
+}  // namespace counterchain

@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include "common/mode/scheme.hpp"
+#include "common/program/program.hpp"
+#include "coordinator/cli/command.hpp"
+#include "coordinator/cli/json.hpp"
+
+namespace counterchain {
+namespace {
+
+template <typename Part>
+Json common_fields(const Part& part) {
+  return {{"name", part.name}, {"weak", !part.weakness.empty()}, {"weakness", part.weakness}};
+}
+
+Json as_json() {
+  Json json;
+  for (const Cipher& cipher : ciphers()) {
+    Json row = common_fields(cipher);
+    row["block_size"] = cipher.block_size;
+    row["key_size"] = cipher.key_size;
+    row["takes_block_keys"] = takes_block_keys(cipher);
+    for (const Kernel& kernel : cipher.kernels) {
+      row["kernels"].push_back({{"name", kernel.name}, {"constant_time", kernel.constant_time}});
+    }
+    for (const Mode& mode : modes()) {
+      if (suits(mode, cipher)) {
+        row["modes"].push_back(mode.name);
+      }
+    }
+    json["ciphers"].push_back(row);
+  }
+  for (const Mode& mode : modes()) {
+    Json row = common_fields(mode);
+    row["padded"] = mode.padded;
+    row["takes_block_keys"] = mode.block_keys != BlockKeyUse::never;
+    json["modes"].push_back(row);
+  }
+  for (const Generator& generator : generators()) {
+    json["block_keys"].push_back(common_fields(generator));
+  }
+  return json;
+}
+
+template <typename Part>
+std::string line_for(const Part& part, const std::string& facts) {
+  return fmt::format("  {:<16}{}\n", part.name, facts) +
+         (part.weakness.empty() ? "" : fmt::format("  {:<16}weak: {}\n", "", part.weakness));
+}
+
+std::string as_text() {
+  std::string text = "Ciphers, with their kernels on this CPU (* runs in constant time)\n";
+  for (const Cipher& cipher : ciphers()) {
+    std::string facts =
+        fmt::format("{:>2}-byte block, {:>2}-byte key ", cipher.block_size, cipher.key_size);
+    for (const Kernel& kernel : cipher.kernels) {
+      facts += fmt::format(" {}{}", kernel.name, kernel.constant_time ? "*" : "");
+    }
+    text += line_for(cipher, facts);
+  }
+  text += "\nModes\n";
+  for (const Mode& mode : modes()) {
+    std::vector<std::string_view> suited;
+    for (const Cipher& cipher : ciphers()) {
+      if (suits(mode, cipher)) {
+        suited.push_back(cipher.name);
+      }
+    }
+    text += line_for(mode, fmt::format("{}, {}", mode.padded ? "padded" : "not padded",
+                                       mode.suits ? fmt::format("for {}", fmt::join(suited, " "))
+                                                  : "for any cipher"));
+  }
+  text += "\nBlock keys\n";
+  for (const Generator& generator : generators()) {
+    text += fmt::format("  {:<16}{}{}\n", generator.name,
+                        generator.weakness.empty() ? "" : "weak: ", generator.weakness);
+  }
+  return text;
+}
+
+int run(const Options& options) {
+  print(options.is_on("json") ? json_text(as_json()) : as_text());
+  return 0;
+}
+
+}  // namespace
+
+Command schemes_command() {
+  return {.name = "schemes",
+          .synopsis = "[--json]",
+          .summary = "List the ciphers, modes and block-key generators",
+          .examples = {"counterchain schemes"},
+          .options = {{"Output", {json_option}}},
+          .run = run};
+}
+
+}  // namespace counterchain

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "common/program/options.hpp"
+#include "coordinator/cli/progress_bar.hpp"
+#include "coordinator/job/job.hpp"
+
+namespace counterchain {
+
+// -o, --force, --stats, --kernel, --recheck and --shared.
+OptionGroup transfer_options();
+
+// The files and the pool of one `encrypt` or `decrypt`.
+class Transfer {
+ public:
+  // Opens the files, so that a mistake shows before any passphrase is typed.
+  Transfer(const Options& options, Direction direction);
+
+  Input& input() const { return *input_; }
+
+  // Starts the pool. The bar counts up to `expected` bytes of input.
+  JobContext start(const Scheme& scheme, std::optional<std::uint64_t> expected);
+
+  // Gives the output its name, and writes --stats.
+  void finish(const JobStats& stats);
+
+ private:
+  void open_stats(const std::vector<ProtectedFile>& protected_files);
+
+  const Options& options_;
+  std::unique_ptr<Input> input_;
+  std::unique_ptr<Output> output_;
+  std::unique_ptr<Output> stats_output_;
+  std::unique_ptr<Pool> pool_;
+  std::optional<ProgressBar> bar_;
+};
+
+}  // namespace counterchain

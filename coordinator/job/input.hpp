@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "common/base/buffer.hpp"
+#include "common/base/file.hpp"
+
+namespace counterchain {
+
+class Input {
+ public:
+  virtual ~Input() = default;
+
+  virtual std::string name() const = 0;
+  // Known if the input can seek. Any thread may then read from any offset.
+  virtual std::optional<std::uint64_t> size() const = 0;
+  // Short only at the end. Without a size, each read follows the last.
+  virtual std::size_t read(std::uint64_t offset, MutableBytes out) = 0;
+  // May read ahead up to that offset.
+  virtual bool has_byte_at(std::uint64_t offset) { return offset < size(); }
+
+  virtual void check_unchanged() const {}
+  virtual const File* file() const { return nullptr; }
+};
+
+// "-" is stdin.
+std::unique_ptr<Input> open_input(const std::string& path);
+
+// Bytes that the caller keeps alive.
+class MemoryInput final : public Input {
+ public:
+  explicit MemoryInput(ByteView bytes, std::string name = "the message")
+      : bytes_(bytes), name_(std::move(name)) {}
+
+  std::string name() const override { return name_; }
+  std::optional<std::uint64_t> size() const override { return bytes_.size(); }
+  std::size_t read(std::uint64_t offset, MutableBytes out) override;
+
+ private:
+  ByteView bytes_;
+  std::string name_;
+};
+
+}  // namespace counterchain

@@ -1,0 +1,88 @@
+#include "coordinator/job/job.hpp"
+
+#include <algorithm>
+
+#include "coordinator/job/shared_files.hpp"
+
+namespace counterchain {
+
+Job::Job(const JobContext& context)
+    : context_(context),
+      started_at_(context.pool.clock().now()),
+      max_held_bytes_(std::min<std::uint64_t>(4 + 2 * context.pool.nodes().size(), 128) *
+                      mebibyte) {
+  if (!context.settings.shared_directory.empty()) {
+    shared_ = share_files(context.settings.shared_directory, context.input, context.output);
+  }
+}
+
+JobStats Job::run_tasks() {
+  JobStats stats;
+  try {
+    static_cast<ScheduleStats&>(stats) = schedule(*this, context_.pool, context_.settings.schedule);
+  } catch (const Error&) {
+    // A changed input would be the cause of whatever else went wrong.
+    input().check_unchanged();
+    throw;
+  }
+  input().check_unchanged();
+  stats.seconds = context_.pool.clock().now() - started_at_;
+  return stats;
+}
+
+void Job::take(const Assignment& assignment, const Result& result, std::size_t node) {
+  on_result(assignment, result, node);
+  processed_ += assignment.task->size();
+  if (context_.settings.progress) {
+    context_.settings.progress(processed_);
+  }
+}
+
+std::shared_ptr<Task> Job::new_task(Operation operation, const Scheme& scheme, Secret key,
+                                    bool direct) {
+  auto task =
+      std::make_shared<Task>(Task{operation, scheme, context_.settings.kernel, std::move(key)});
+  if (direct && input().size() && output().seekable() && (shared_ || pool().traits().in_process)) {
+    task->storage = this;
+    task->shared = shared_;
+    // Without the bytes, only a digest lets two results be compared.
+    task->wants_digest = shared_ || context_.settings.schedule.recheck;
+  }
+  return task;
+}
+
+bool Job::load_piece(Task& task, std::uint64_t offset, std::uint64_t size, std::size_t spare_room) {
+  if (const std::optional<std::uint64_t> total = input().size()) {
+    size = std::min(size, *total - offset);
+  }
+  if (task.storage == nullptr) {
+    const Buffer room(size + spare_room);
+    size = input().read(offset, room.bytes().first(size));
+    task.data = room.part(0, size + spare_room);
+  }
+  task.pieces = {{.size = size, .read_offset = offset}};
+  return !input().has_byte_at(offset + size);
+}
+
+void Job::put(std::uint64_t offset, const Buffer& data) {
+  if (data.size() == 0) {
+    return;
+  }
+  if (output().seekable()) {
+    output().write(offset, data.bytes());
+    return;
+  }
+  held_.emplace(offset, data);
+  held_bytes_ += data.size();
+  while (const auto ready = held_.extract(written_)) {
+    output().write(written_, ready.mapped().bytes());
+    written_ += ready.mapped().size();
+    held_bytes_ -= ready.mapped().size();
+  }
+}
+
+void Job::read(std::uint64_t offset, MutableBytes out) { input().read(offset, out); }
+
+void Job::write(std::uint64_t offset, ByteView bytes) { output().write(offset, bytes); }
+
+}  // namespace counterchain

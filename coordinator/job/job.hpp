@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "coordinator/job/input.hpp"
+#include "coordinator/job/output.hpp"
+#include "coordinator/schedule/scheduler.hpp"
+
+namespace counterchain {
+
+struct JobSettings {
+  std::string kernel{auto_kernel};
+  ScheduleSettings schedule{};
+  // This host's mount of the workers' shared directory. For sealed files.
+  std::string shared_directory{};
+  // Told how many bytes of input have been processed.
+  std::function<void(std::uint64_t)> progress{};
+};
+
+struct JobStats : ScheduleStats {
+  // Of plaintext.
+  std::uint64_t bytes = 0;
+  // On the pool's clock.
+  double seconds = 0;
+  // Of a raw `cc` message.
+  Bytes mac{};
+};
+
+// Where a job runs, and on what. The caller commits the output afterwards.
+struct JobContext {
+  Input& input;
+  Output& output;
+  Pool& pool;
+  JobSettings settings{};
+};
+
+// What all jobs do alike: get input to tasks and results to the output, directly if the pool can.
+class Job : public TaskSource, private Storage {
+ public:
+  void take(const Assignment& assignment, const Result& result, std::size_t node) final;
+
+ protected:
+  explicit Job(const JobContext& context);
+
+  virtual void on_result(const Assignment& assignment, const Result& result, std::size_t node) = 0;
+
+  // Schedules every task, then checks that the input has not changed.
+  JobStats run_tasks();
+
+  // A task that lacks only its pieces. With `direct`, it uses the job's files if the pool allows.
+  std::shared_ptr<Task> new_task(Operation operation, const Scheme& scheme, Secret key,
+                                 bool direct);
+
+  // Adds up to `size` bytes of input as the task's only piece, and returns whether they end it.
+  bool load_piece(Task& task, std::uint64_t offset, std::uint64_t size, std::size_t spare_room = 0);
+
+  // In any order. For an output that cannot seek, it is held until all before it is written.
+  void put(std::uint64_t offset, const Buffer& data);
+  // So much is held that no new task should start.
+  bool backlogged() const { return held_bytes_ > max_held_bytes_; }
+
+  Input& input() const { return context_.input; }
+  Output& output() const { return context_.output; }
+  const Pool& pool() const { return context_.pool; }
+
+ private:
+  void read(std::uint64_t offset, MutableBytes out) override;
+  void write(std::uint64_t offset, ByteView bytes) override;
+
+  const JobContext& context_;
+  double started_at_;
+  std::optional<SharedFiles> shared_;
+  std::uint64_t processed_ = 0;
+  std::uint64_t written_ = 0;
+  std::map<std::uint64_t, Buffer> held_;
+  std::uint64_t held_bytes_ = 0;
+  std::uint64_t max_held_bytes_;
+};
+
+}  // namespace counterchain

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <limits>
+
+#include "common/container/header.hpp"
+#include "coordinator/job/job.hpp"
+
+namespace counterchain {
+
+// Reads from the start of the input, and leaves a stream at the first segment.
+StoredHeader read_header(Input& input);
+
+// Neighbouring segments that fail for one reason.
+struct Damage {
+  enum class Cause {
+    // Changed, moved, or from another file.
+    segment,
+    // The last segment here fails, as it also does if the file was cut or extended inside it.
+    end,
+    // The file stops between two segments.
+    cut,
+    // The sealed data is whole, but more follows it.
+    extended,
+  };
+
+  Cause cause = Cause::segment;
+  std::uint64_t first_segment = 0;
+  std::uint64_t segments = 0;
+  // The plaintext that is lost. After `end` or `cut`, more may be missing.
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+};
+
+std::string describe(const Damage& damage);
+
+struct OpenSettings {
+  // Of the plaintext. Only the segments that hold it are read.
+  std::uint64_t offset = 0;
+  std::uint64_t length = std::numeric_limits<std::uint64_t>::max();
+  // Write zeros for what is damaged, and go on. Otherwise the first damage throws.
+  bool salvage = false;
+};
+
+struct OpenReport {
+  JobStats stats;
+  std::uint64_t segments = 0;
+  std::vector<Damage> damage;
+};
+
+// No plaintext reaches the output before its segment's tag has been checked.
+OpenReport open_sealed(const Container& container, const JobContext& context,
+                       const OpenSettings& settings = {});
+
+// Checks every tag, and decrypts nothing.
+OpenReport verify_sealed(const Container& container, Input& input, Pool& pool,
+                         const JobSettings& settings);
+
+}  // namespace counterchain

@@ -1,0 +1,116 @@
+#include "coordinator/job/output.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace counterchain {
+namespace {
+
+class FileOutput final : public Output {
+ public:
+  FileOutput(const std::string& path, const Replacement::Settings& settings)
+      : replacement_(path, settings) {}
+
+  bool seekable() const override { return true; }
+  void write(std::uint64_t offset, ByteView bytes) override {
+    replacement_.file().write(bytes, offset);
+  }
+  void commit() override { replacement_.commit(); }
+  std::filesystem::path temporary_path() const override { return replacement_.temporary_path(); }
+
+  void resize(std::uint64_t size) override {
+    if (ftruncate(replacement_.file().descriptor(), static_cast<off_t>(size)) != 0) {
+      throw_system_error("cannot write " + replacement_.file().name());
+    }
+  }
+
+ private:
+  Replacement replacement_;
+};
+
+class StreamOutput final : public Output {
+ public:
+  explicit StreamOutput(File file) : file_(std::move(file)) { widen_pipe(file_); }
+
+  bool seekable() const override { return false; }
+  void write(std::uint64_t /*offset*/, ByteView bytes) override { file_.write(bytes); }
+  bool is_terminal() const override { return isatty(file_.descriptor()) != 0; }
+
+  void commit() override {
+    if (S_ISBLK(file_.status().st_mode) && fsync(file_.descriptor()) != 0) {
+      throw_system_error("cannot write " + file_.name());
+    }
+    file_.close();
+  }
+
+ private:
+  File file_;
+};
+
+void refuse_protected(const struct stat& status, const std::string& name,
+                      const std::vector<ProtectedFile>& files) {
+  for (const ProtectedFile& file : files) {
+    const bool same_device = S_ISBLK(status.st_mode) && S_ISBLK(file.status.st_mode) &&
+                             status.st_rdev == file.status.st_rdev;
+    // A terminal or a socket can be read and written at once.
+    if (same_device ||
+        (same_file(status, file.status) && !S_ISCHR(status.st_mode) && !S_ISSOCK(status.st_mode))) {
+      throw Error(Failure::usage, fmt::format("{} is the same file as {}", name, file.role),
+                  "write to another name");
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Output> open_output(const std::string& path, const Replacement::Settings& settings,
+                                    const std::vector<ProtectedFile>& protected_files) {
+  if (path == "-" || path == "/dev/stdout" || path == "/dev/stderr") {
+    File file = path == "/dev/stderr" ? File::duplicate(STDERR_FILENO, "stderr")
+                                      : File::duplicate(STDOUT_FILENO, "stdout");
+    refuse_protected(file.status(), file.name(), protected_files);
+    return std::make_unique<StreamOutput>(std::move(file));
+  }
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) {
+    if (errno != ENOENT || path.ends_with('/')) {
+      throw_system_error("cannot create " + path);
+    }
+    if (lstat(path.c_str(), &status) == 0) {
+      throw Error(Failure::io, path + " is a link to a file that does not exist");
+    }
+    return std::make_unique<FileOutput>(path, settings);
+  }
+  refuse_protected(status, path, protected_files);
+  if (S_ISDIR(status.st_mode)) {
+    throw Error(Failure::io, path + " is a directory", "name a file in it");
+  }
+  if ((S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)) && !settings.force) {
+    throw already_exists(path);
+  }
+  if (!S_ISREG(status.st_mode)) {
+    return std::make_unique<StreamOutput>(File::open(path, O_WRONLY));
+  }
+  // A symbolic link stays, and the file that it leads to is replaced.
+  return std::make_unique<FileOutput>(
+      std::filesystem::is_symlink(path) ? std::filesystem::canonical(path).string() : path,
+      settings);
+}
+
+void replace_file(const std::string& path, std::string_view content) {
+  const auto output = open_output(path, {.force = true});
+  output->write(0, bytes_of(content));
+  output->commit();
+}
+
+void MemoryOutput::write(std::uint64_t offset, ByteView bytes) {
+  if (offset + bytes.size() > bytes_.size()) {
+    bytes_.resize(offset + bytes.size());
+  }
+  copy_bytes(bytes, MutableBytes(bytes_).subspan(offset));
+}
+
+}  // namespace counterchain

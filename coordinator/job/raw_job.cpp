@@ -1,0 +1,316 @@
+#include "coordinator/job/raw_job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "common/base/units.hpp"
+#include "common/mode/keyed_scheme.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::uint64_t task_size = mebibyte;
+constexpr std::uint64_t least_task_size = 256;
+constexpr std::uint64_t unknown_size = std::numeric_limits<std::uint64_t>::max();
+
+// A node's index once for each of its threads: every node's first, then every node's second.
+std::vector<std::size_t> thread_slots(const Pool& pool) {
+  std::vector<std::size_t> slots;
+  for (std::size_t round = 0, before = 1; before != slots.size() || round == 0; ++round) {
+    before = slots.size();
+    for (std::size_t node = 0; node < pool.nodes().size(); ++node) {
+      if (pool.nodes()[node].up && pool.nodes()[node].threads > round) {
+        slots.push_back(node);
+      }
+    }
+  }
+  return slots.empty() ? std::vector<std::size_t>{0} : slots;
+}
+
+std::uint64_t body_size_of(const RawMessage& message, Direction direction,
+                           std::uint64_t input_size) {
+  return direction == Direction::encrypt
+             ? input_size + message.scheme.padding_for(message.padding, input_size).size()
+             : message.scheme.body_size(input_size);
+}
+
+class RawJob final : public Job {
+ public:
+  RawJob(const RawMessage& message, Direction direction, const JobContext& context)
+      : Job(context),
+        message_(message),
+        direction_(direction),
+        body_size_(input().size() ? body_size_of(message, direction, *input().size())
+                                  : unknown_size),
+        keyed_(message.scheme.for_body(body_size_), message.key.view()),
+        sizes_(scheme().sizes()),
+        cut_(scheme().cut(direction)) {}
+
+  JobStats run() {
+    const auto read = [&](std::uint64_t offset, MutableBytes out) { input().read(offset, out); };
+    layout_ = encrypts() ? keyed_.plan_encryption(message_.iv, body_size_)
+                         : keyed_.plan_decryption(message_.iv, body_size_, read);
+    deal_spans();
+    if (body_size_ != unknown_size) {
+      output().resize(encrypts() ? sizes_.head + body_size_ + sizes_.trailer : body_size_);
+    }
+    if (encrypts()) {
+      put(0, Buffer::copied(layout_.head));
+    }
+    JobStats stats = run_tasks();
+    Bytes trailer(sizes_.trailer);
+    if (encrypts()) {
+      trailer = keyed_.join(layout_);
+      put(sizes_.head + body_size_, Buffer::copied(trailer));
+    } else {
+      output().resize(body_size_ - padding_size_);
+      if (!trailer.empty()) {
+        read(sizes_.head + body_size_, trailer);
+      }
+    }
+    stats.bytes = body_size_ - padding_size_;
+    if (cut_ == Cut::by_process) {
+      stats.mac = trailer;
+      for (const auto& [node, span] : spans_run_) {
+        stats.nodes[node].processes.push_back(static_cast<unsigned>(span + 1));
+      }
+    }
+    return stats;
+  }
+
+  std::optional<Assignment> next() override {
+    const auto lane = std::ranges::find_if(
+        lanes_, [](const Lane& each) { return !each.busy && !each.spans.empty(); });
+    // Processes fill the output from many places at once, so their backlog does not drain.
+    if (lane == lanes_.end() || (backlogged() && cut_ != Cut::by_process)) {
+      return std::nullopt;
+    }
+    const std::shared_ptr<Task> task = input().size() ? cut_seekable(*lane) : cut_stream();
+    for (std::size_t i = 0; i < task->pieces.size(); ++i) {
+      Piece& piece = task->pieces[i];
+      SpanPlan& span = layout_.spans[lane->spans[i]];
+      piece.state = span.state;
+      piece.write_offset = span.offset + (encrypts() ? sizes_.head : 0);
+      span.offset += piece.size;
+      span.size -= piece.size;
+    }
+    const Assignment assignment{next_id_++, task, lane->node};
+    if (cut_ == Cut::anywhere) {
+      skip_past(*task);
+      drop_finished_spans(*lane);
+    } else {
+      lane->busy = assignment.id;
+    }
+    return assignment;
+  }
+
+ private:
+  // Spans that travel together, so that their node runs them side by side.
+  struct Lane {
+    std::vector<std::size_t> spans;
+    std::optional<std::size_t> node;
+    // The task whose states it waits for.
+    std::optional<std::uint64_t> busy;
+  };
+
+  bool encrypts() const { return direction_ == Direction::encrypt; }
+  const Scheme& scheme() const { return keyed_.scheme(); }
+  std::size_t block_size() const { return scheme().cipher().block_size; }
+
+  void deal_spans() {
+    const std::vector<std::size_t> slots = thread_slots(pool());
+    // Skipping would run the generator a second time, for nobody else's benefit.
+    if (cut_ == Cut::anywhere && scheme().generator() && slots.size() == 1) {
+      cut_ = Cut::in_order;
+    }
+    lanes_.resize(std::min(slots.size(), layout_.spans.size()));
+    for (std::size_t span = 0; span < layout_.spans.size(); ++span) {
+      Lane& lane = lanes_[span % lanes_.size()];
+      lane.spans.push_back(span);
+      lane.node =
+          cut_ == Cut::by_process ? std::optional(slots[span % lanes_.size()]) : std::nullopt;
+    }
+    if (cut_ == Cut::never) {
+      step_ = body_size_;
+    } else if (cut_ == Cut::anywhere) {
+      // Equal tasks, and as many for each thread.
+      const std::uint64_t share = divide_rounding_up(body_size_, slots.size());
+      const std::uint64_t even = divide_rounding_up(
+          share, std::max<std::uint64_t>(1, divide_rounding_up(share, task_size)));
+      step_ = std::max(least_task_size, divide_rounding_up(even, block_size()) * block_size());
+    }
+  }
+
+  std::shared_ptr<Task> start_task(bool direct) {
+    return new_task(encrypts() ? Operation::encrypt_spans : Operation::decrypt_spans, scheme(),
+                    message_.key, direct);
+  }
+
+  std::shared_ptr<Task> cut_seekable(const Lane& lane) {
+    const std::uint64_t step =
+        cut_ == Cut::never ? step_ : step_ / lane.spans.size() / block_size() * block_size();
+    std::vector<Piece> pieces;
+    bool ends_body = false;
+    for (const std::size_t index : lane.spans) {
+      const SpanPlan& span = layout_.spans[index];
+      // A block or two over is better than a task of their own.
+      const std::uint64_t size = span.size <= step + 2 * block_size() ? span.size : step;
+      pieces.push_back({.size = size, .read_offset = span.offset + (encrypts() ? 0 : sizes_.head)});
+      ends_body = span.offset + size == body_size_;
+    }
+    // Padding is added and removed here, so the task that has it carries its data.
+    const auto task = start_task(!(ends_body && scheme().mode().padded));
+    task->pieces = std::move(pieces);
+    if (task->storage == nullptr) {
+      task->data = Buffer(task->size());
+      MutableBytes rest = task->data.bytes();
+      for (const Piece& piece : task->pieces) {
+        input().read(piece.read_offset, rest.first(piece.size));
+        rest = rest.subspan(piece.size);
+      }
+    }
+    if (ends_body && encrypts()) {
+      pad(*task, *input().size());
+    }
+    return task;
+  }
+
+  std::shared_ptr<Task> cut_stream() {
+    SpanPlan& span = layout_.spans[0];
+    const auto task = start_task(false);
+    const bool last = load_piece(*task, span.offset, step_, block_size());
+    const std::uint64_t input_size = span.offset + task->size();
+    if (last) {
+      body_size_ = body_size_of(message_, direction_, input_size);
+      span.size = task->pieces[0].size = body_size_ - span.offset;
+    }
+    task->data = task->data.part(0, task->size());
+    if (last && encrypts()) {
+      pad(*task, input_size);
+    }
+    return task;
+  }
+
+  void pad(const Task& task, std::uint64_t plaintext_size) {
+    const Bytes padding = scheme().padding_for(message_.padding, plaintext_size);
+    padding_size_ = padding.size();
+    copy_bytes(padding, task.data.bytes().last(padding.size()));
+  }
+
+  void skip_past(const Task& task) {
+    SpanPlan& span = layout_.spans[0];
+    if (span.size == 0) {
+      return;
+    }
+    const Piece& piece = task.pieces[0];
+    Bytes last_block(block_size());
+    if (task.storage == nullptr) {
+      copy_bytes(task.data.bytes().last(block_size()), last_block);
+    } else {
+      input().read(piece.read_offset + piece.size - block_size(), last_block);
+    }
+    keyed_.skip(span.state.writable(), piece.size, last_block);
+  }
+
+  void drop_finished_spans(Lane& lane) const {
+    std::erase_if(lane.spans, [&](std::size_t span) { return layout_.spans[span].size == 0; });
+  }
+
+  void on_result(const Assignment& assignment, const Result& result, std::size_t node) override {
+    if (result.forged) {
+      throw_forged_message(scheme());
+    }
+    if (assignment.task->storage == nullptr) {
+      put_pieces(*assignment.task, result.data);
+    }
+    const auto lane = std::ranges::find(lanes_, std::optional(assignment.id), &Lane::busy);
+    if (lane == lanes_.end()) {
+      return;
+    }
+    for (std::size_t i = 0; i < lane->spans.size(); ++i) {
+      layout_.spans[lane->spans[i]].state = result.states[i];
+      spans_run_.emplace(node, lane->spans[i]);
+    }
+    drop_finished_spans(*lane);
+    lane->busy.reset();
+    // If another node had to step in, the lane stays with it.
+    lane->node = node;
+  }
+
+  void put_pieces(const Task& task, const Buffer& data) {
+    std::size_t at = 0;
+    for (const Piece& piece : task.pieces) {
+      Buffer part = data.part(at, piece.size);
+      if (!encrypts() && piece.write_offset + piece.size == body_size_) {
+        padding_size_ = scheme().padding_in(message_.padding, part.bytes());
+        part = part.part(0, piece.size - padding_size_);
+      }
+      put(piece.write_offset, part);
+      at += piece.size;
+    }
+  }
+
+  const RawMessage& message_;
+  Direction direction_;
+  std::uint64_t body_size_;
+  KeyedScheme keyed_;
+  Sizes sizes_;
+  Cut cut_;
+  // Each span shrinks from its front as tasks are cut from it.
+  Layout layout_;
+  std::vector<Lane> lanes_;
+  std::uint64_t step_ = task_size;
+  std::uint64_t next_id_ = 0;
+  std::size_t padding_size_ = 0;
+  // Pairs of a node and a span.
+  std::set<std::pair<std::size_t, std::size_t>> spans_run_;
+};
+
+// The most input that this job can take, if it has to hold the message.
+std::uint64_t input_limit(const RawMessage& message, Direction direction,
+                          const JobContext& context) {
+  const Cut cut = message.scheme.cut(direction);
+  const bool seekable = context.input.size() && context.output.seekable();
+  if (cut != Cut::never && (cut != Cut::by_process || seekable)) {
+    return unknown_size;
+  }
+  const std::uint64_t plaintext = cut == Cut::never ? max_task_size : max_held_message_size;
+  return direction == Direction::encrypt ? plaintext
+                                         : message.scheme.message_size(Padding::pkcs7, plaintext);
+}
+
+void check_limit(const Scheme& scheme, std::uint64_t size, std::uint64_t limit) {
+  if (size > limit) {
+    throw Error(
+        Failure::usage,
+        fmt::format("this raw {} message has to be held in memory, and is over the limit of {}",
+                    scheme.mode().name, format_size(limit / mebibyte * mebibyte)),
+        scheme.cut(Direction::encrypt) == Cut::never
+            ? "seal the file instead: leave out --raw"
+            : "use files and not pipes, or seal it instead: leave out --raw");
+  }
+}
+
+}  // namespace
+
+JobStats run_raw(const RawMessage& message, Direction direction, const JobContext& context) {
+  Input& input = context.input;
+  const std::uint64_t limit = input_limit(message, direction, context);
+  check_limit(message.scheme, input.size().value_or(0), limit);
+  // A stream so short that it may be one block is measured too, since block keys treat that apart.
+  if (input.size() || (limit == unknown_size && input.has_byte_at(max_block_size))) {
+    return RawJob(message, direction, context).run();
+  }
+  // Pages that the input does not reach are never touched, and cost nothing.
+  const Buffer room(limit == unknown_size ? max_block_size : limit + 1);
+  const std::size_t size = input.read(0, room.bytes());
+  check_limit(message.scheme, size, limit);
+  input.check_unchanged();
+  MemoryInput held(room.bytes().first(size), input.name());
+  return RawJob(message, direction, {held, context.output, context.pool, context.settings}).run();
+}
+
+}  // namespace counterchain

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "coordinator/job/job.hpp"
+
+namespace counterchain {
+
+// The most that is held of a `cc` message whose input or output cannot seek.
+inline constexpr std::uint64_t max_held_message_size = 1024 * mebibyte;
+
+struct RawMessage {
+  Scheme scheme;
+  Secret key;
+  Bytes iv{};
+  Padding padding = Padding::pkcs7;
+};
+
+// Encrypts or decrypts one raw message. Its bytes do not depend on the pool.
+JobStats run_raw(const RawMessage& message, Direction direction, const JobContext& context);
+
+}  // namespace counterchain

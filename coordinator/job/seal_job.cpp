@@ -1,0 +1,68 @@
+#include "coordinator/job/seal_job.hpp"
+
+#include <algorithm>
+
+#include "common/segment/segment.hpp"
+
+namespace counterchain {
+namespace {
+
+class SealJob final : public Job {
+ public:
+  SealJob(const Container& container, const JobContext& context)
+      : Job(context), container_(container) {}
+
+  JobStats run() {
+    if (const std::optional<std::uint64_t> size = input().size()) {
+      const std::uint64_t last = *size == 0 ? 0 : (*size - 1) / container_.segment_size;
+      output().resize(
+          position_of(last) +
+          sealed_segment_size(container_.scheme, *size - last * container_.segment_size));
+    }
+    put(0, Buffer::copied(container_.header_bytes));
+    JobStats stats = run_tasks();
+    stats.bytes = plaintext_size_;
+    return stats;
+  }
+
+  std::optional<Assignment> next() override {
+    if (ended_ || backlogged()) {
+      return std::nullopt;
+    }
+    const std::uint64_t index = next_index_++;
+    const auto task = new_task(Operation::seal_segment, container_.scheme, {}, true);
+    ended_ = load_piece(*task, plaintext_size_, container_.segment_size);
+    if (ended_) {
+      // A reader of a pipe must not get a complete file made from a changing input.
+      input().check_unchanged();
+    }
+    task->key = container_.keys.for_segment(container_.scheme, index, ended_);
+    task->pieces[0].write_offset = position_of(index);
+    plaintext_size_ += task->size();
+    return Assignment{index, task};
+  }
+
+ private:
+  void on_result(const Assignment& assignment, const Result& result,
+                 std::size_t /*node*/) override {
+    put(position_of(assignment.id), result.data);
+  }
+
+  std::uint64_t position_of(std::uint64_t index) const {
+    return container_.header_bytes.size() +
+           index * sealed_segment_size(container_.scheme, container_.segment_size);
+  }
+
+  const Container& container_;
+  std::uint64_t next_index_ = 0;
+  std::uint64_t plaintext_size_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+JobStats seal(const Container& container, const JobContext& context) {
+  return SealJob(container, context).run();
+}
+
+}  // namespace counterchain

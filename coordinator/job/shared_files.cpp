@@ -1,0 +1,47 @@
+#include "coordinator/job/shared_files.hpp"
+
+#include <fmt/core.h>
+
+namespace counterchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string relative_to(const fs::path& root, const fs::path& path, std::string_view role) {
+  std::error_code missing;
+  const fs::path relative = fs::canonical(path, missing).lexically_relative(root);
+  if (relative.empty() || *relative.begin() == "..") {
+    throw Error(
+        Failure::usage,
+        fmt::format("with --shared, {} must be a regular file under {}", role, root.string()),
+        "move it there, or leave out --shared to stream it");
+  }
+  return relative;
+}
+
+}  // namespace
+
+SharedFiles share_files(const std::string& directory, Input& input, const Output& output) {
+  std::error_code problem;
+  const fs::path root = fs::canonical(directory, problem);
+  if (problem) {
+    throw Error(Failure::usage,
+                fmt::format("cannot use --shared {}: {}", directory, problem.message()));
+  }
+  const File* file = input.file();
+  const bool whole_file = file != nullptr && S_ISREG(file->status().st_mode) &&
+                          input.size().value_or(0) == file->stamp().size;
+  SharedFiles files{
+      .input = relative_to(
+          root, whole_file ? fmt::format("/proc/self/fd/{}", file->descriptor()) : "", "the input"),
+      .output = relative_to(root, output.temporary_path(), "the output")};
+  const FileStamp stamp = file->stamp();
+  files.input_size = stamp.size;
+  files.input_modified_nanoseconds = stamp.modified_nanoseconds;
+  Bytes sample(SharedFiles::sample_size);
+  sample.resize(file->read(sample, 0));
+  files.input_sample = copy_of(sha256({sample}));
+  return files;
+}
+
+}  // namespace counterchain
