@@ -88,30 +88,43 @@ class RowSbox {
 
   template <std::size_t Width>
   HWY_INLINE void substitute_y_words(Vector (&group)[Width]) const {
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < Width; i += 2) {
-      group[i] = substituted(group[i]);
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < Width; i += 4) {
+      substitute(group[i], group[i + 2]);
+      // Stops the compiler interleaving the pairs, which would spill registers.
+      __asm__ volatile("");
     }
   }
 
  private:
+  using ByteVector = hn::Vec<decltype(as_bytes)>;
   static constexpr std::uint8_t row_size = 16;
   static constexpr std::uint8_t half = 128;
 
-  HWY_INLINE Vector substituted(Vector words) const {
-    auto index = hn::BitCast(as_bytes, words) & hn::Set(as_bytes, half - 1);
-    auto low = hn::Zero(as_bytes);
-    auto high = low;
+  // Two vectors share each row's load, and still fit in 16 registers.
+  HWY_INLINE void substitute(Vector& first, Vector& second) const {
+    const ByteVector low_bits = hn::Set(as_bytes, half - 1);
+    ByteVector index[2] = {hn::BitCast(as_bytes, first) & low_bits,
+                           hn::BitCast(as_bytes, second) & low_bits};
+    ByteVector low[2] = {hn::Zero(as_bytes), hn::Zero(as_bytes)};
+    ByteVector high[2] = {low[0], low[1]};
 #pragma GCC unroll 8
     for (std::size_t at = 0; at < half; at += row_size) {
-      low ^= hn::TableLookupBytesOr0(hn::LoadDup128(as_bytes, &rows_[at]), index);
-      high ^= hn::TableLookupBytesOr0(hn::LoadDup128(as_bytes, &rows_[half + at]), index);
-      index -= hn::Set(as_bytes, row_size);
+      for (std::size_t i = 0; i < 2; ++i) {
+        low[i] ^= hn::TableLookupBytesOr0(hn::LoadDup128(as_bytes, &rows_[at]), index[i]);
+        high[i] ^= hn::TableLookupBytesOr0(hn::LoadDup128(as_bytes, &rows_[half + at]), index[i]);
+        index[i] -= hn::Set(as_bytes, row_size);
+      }
     }
+    first = by_top_bits(first, low[0], high[0]);
+    second = by_top_bits(second, low[1], high[1]);
+  }
+
+  HWY_INLINE static Vector by_top_bits(Vector words, ByteVector if_clear, ByteVector if_set) {
     const hn::ScalableTag<std::int8_t> as_signed;
     return hn::BitCast(as_words, hn::IfNegativeThenElse(hn::BitCast(as_signed, words),
-                                                        hn::BitCast(as_signed, high),
-                                                        hn::BitCast(as_signed, low)));
+                                                        hn::BitCast(as_signed, if_set),
+                                                        hn::BitCast(as_signed, if_clear)));
   }
 
   alignas(row_size) KeyedSpeck5r::Sbox rows_;
