@@ -3,6 +3,7 @@ if(COUNTERCHAIN_TESTS)
   find_package(rapidcheck REQUIRED)
   add_subdirectory(support)
   add_subdirectory(unit)
+  add_subdirectory(system)
 endif()
 
 if(COUNTERCHAIN_BENCHMARKS)

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Installs what the build needs, and leaves both programs in build/bin.
+# Usage: scripts/build.sh [--tests] [--benchmarks] [-DCMAKE_SETTING=VALUE...]
+# BUILD_DIR names another build directory.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/packages.sh
+
+packages=(
+  cmake g++ ninja-build pkgconf protobuf-compiler
+  cppzmq-dev libboost-program-options-dev libfmt-dev libgcrypt20-dev libhwy-dev libprotobuf-dev
+  libsodium-dev libspdlog-dev libzmq3-dev nlohmann-json3-dev
+)
+settings=()
+targets=(counterchain counterchain-worker)
+for argument in "$@"; do
+  case $argument in
+    --tests)
+      packages+=(gnuplot-nox libgmock-dev libgtest-dev librapidcheck-dev openssl)
+      settings+=(-DCOUNTERCHAIN_TESTS=ON)
+      targets=(all)
+      ;;
+    --benchmarks)
+      packages+=(age libbenchmark-dev libbotan-2-dev libcrypto++-dev libssl-dev openssl time)
+      [[ $(uname -m) != x86_64 ]] || packages+=(libipsec-mb-dev)
+      settings+=(-DCOUNTERCHAIN_BENCHMARKS=ON)
+      targets=(all)
+      ;;
+    -D*) settings+=("$argument") ;;
+    *)
+      echo "usage: scripts/build.sh [--tests] [--benchmarks] [-DCMAKE_SETTING=VALUE...]" >&2
+      exit 2
+      ;;
+  esac
+done
+install_packages "${packages[@]}"
+
+build=${BUILD_DIR:-build}
+[[ -f $build/CMakeCache.txt ]] || settings+=(-G Ninja)
+if ((${#settings[@]})); then
+  cmake -S . -B "$build" --log-level=WARNING "${settings[@]}"
+fi
+cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
