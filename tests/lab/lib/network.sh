@@ -1,0 +1,61 @@
+# shellcheck shell=bash disable=SC2154 # lab.sh sets the variables.
+# A network namespace for each host, and one for the switch. None touches this machine's own.
+
+namespace_name() { echo "counterchain.$lab.$1"; }
+namespace_of() { echo "/run/netns/$(namespace_name "$1")"; }
+ip_in() { ip -n "$(namespace_name "$1")" "${@:2}"; }
+tc_in() { tc -n "$(namespace_name "$1")" "${@:2}"; }
+
+# Usage: add_namespace HOST NUMBER LINK_COMMAND...   The command makes the host's eth0.
+add_namespace() {
+  ip netns add "$(namespace_name "$1")"
+  "${@:3}"
+  ip_in "$1" -batch - <<<"link set lo up
+    address add 10.77.0.$2/24 dev eth0
+    link set eth0 up"
+  echo "10.77.0.$2 $1" >>"$state/hosts"
+}
+
+# The switch's port is named after the host.
+add_host() {
+  add_namespace "$1" "$2" \
+    ip_in switch link add "$1" up master eth0 type veth peer eth0 netns "$(namespace_name "$1")"
+}
+
+make_network() {
+  local node
+  echo "127.0.0.1 localhost" >"$state/hosts"
+  # A bridge left to choose its address changes it when a link is cut.
+  add_namespace switch 253 ip_in switch link add eth0 address 02:00:00:00:00:01 type bridge
+  add_host coordinator 254
+  for ((node = 1; node <= $1; ++node)); do add_host "node$node" "$node"; done
+}
+
+remove_network() {
+  local path
+  for path in "$(namespace_of '')"*; do
+    if [[ -e $path ]]; then ip netns delete "${path##*/}"; fi
+  done
+}
+
+# Usage: set_link HOST RATE [BURST]
+set_link() {
+  local burst=64kb queue
+  [[ $2 != *gbit ]] || burst=256kb
+  case $2 in
+    # The host keeps its carrier, so only silence tells either end.
+    cut) ip_in switch link set "$1" nomaster ;;
+    restored) ip_in switch link set "$1" master eth0 ;;
+    *)
+      queue=(tbf rate "$2" burst "${3:-$burst}" latency 20ms)
+      [[ $2 != none ]] || queue=(pfifo)
+      tc_in switch qdisc replace dev "$1" root "${queue[@]}"
+      tc_in "$1" qdisc replace dev eth0 root "${queue[@]}"
+      ;;
+  esac
+}
+
+traffic_of() {
+  nsenter --net="$(namespace_of switch)" cat /proc/self/net/dev |
+    awk -v port="$1:" '$1 == port { printf "%.0f\n", $2 + $10 }'
+}
