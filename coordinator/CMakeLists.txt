@@ -1,4 +1,6 @@
 add_subdirectory(schedule)
 add_subdirectory(pool)
 add_subdirectory(job)
+add_subdirectory(report)
+add_subdirectory(experiment)
 add_subdirectory(cli)

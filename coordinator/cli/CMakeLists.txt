@@ -2,8 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
 counterchain_library(cli
   SOURCES ${sources}
-  PUBLIC counterchain::job counterchain::pool
-  PRIVATE counterchain::version nlohmann_json::nlohmann_json)
+  PUBLIC counterchain::experiment counterchain::job counterchain::pool
+  PRIVATE counterchain::version)
 
 add_executable(counterchain main.cpp)
 target_link_libraries(counterchain PRIVATE counterchain::cli)

@@ -5,8 +5,8 @@
 #include "common/program/program.hpp"
 #include "common/segment/segment.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/cli/json.hpp"
 #include "coordinator/job/open_job.hpp"
+#include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {

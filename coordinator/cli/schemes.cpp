@@ -3,7 +3,7 @@
 #include "common/mode/scheme.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/cli/json.hpp"
+#include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {

@@ -7,8 +7,8 @@
 #include "common/program/program.hpp"
 #include "common/version/version.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/cli/json.hpp"
 #include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {

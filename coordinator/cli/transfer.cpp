@@ -5,8 +5,8 @@
 #include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/cli/json.hpp"
 #include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {

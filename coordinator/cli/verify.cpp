@@ -5,11 +5,11 @@
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/cli/json.hpp"
 #include "coordinator/cli/key_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/progress_bar.hpp"
 #include "coordinator/job/open_job.hpp"
+#include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {

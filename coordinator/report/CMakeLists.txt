@@ -1,0 +1,4 @@
+counterchain_library(report
+  SOURCES directory.cpp gnuplot.cpp page.cpp plot.cpp table.cpp
+  PUBLIC counterchain::program nlohmann_json::nlohmann_json
+  PRIVATE PkgConfig::sodium)

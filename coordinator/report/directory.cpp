@@ -1,0 +1,75 @@
+#include "coordinator/report/directory.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "common/program/log.hpp"
+#include "coordinator/report/gnuplot.hpp"
+
+namespace counterchain::report {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string content_of(const fs::path& path) {
+  const File file = File::open(path, O_RDONLY);
+  Bytes content(file.stamp().size);
+  content.resize(file.read(content));
+  return std::string(text_of(content));
+}
+
+}  // namespace
+
+Directory::Directory(fs::path path) : path_(std::move(path)) {
+  std::error_code problem;
+  fs::create_directories(path_, problem);
+  if (problem) {
+    throw Error(Failure::io, fmt::format("cannot create the directory {}: {}",
+                                         plain_text(path_.string()), problem.message()));
+  }
+}
+
+File Directory::create(const std::string& name) const {
+  const fs::path path = path_ / name;
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0) {
+    throw_system_error("cannot create " + path.string());
+  }
+  return {descriptor, path};
+}
+
+void Directory::write(const std::string& name, std::string_view content) const {
+  File file = create(name);
+  file.write(bytes_of(content));
+  file.close();
+}
+
+void Directory::write(const Page& page) const {
+  bool lacks_gnuplot = false;
+  const auto draw = [&](const Plot& plot) -> std::string {
+    const Directory plots(path_ / "plots");
+    const std::string stem = file_stem(plot.name);
+    const fs::path script = plots.path() / (stem + ".gp");
+    const fs::path svg = plots.path() / (stem + ".svg");
+    plots.write(script.filename(), gnuplot_script(plot));
+    const Drawing drawing = run_gnuplot(script);
+    if (drawing == Drawing::done) {
+      return content_of(svg);
+    }
+    // It would be unfinished, or from an earlier run.
+    fs::remove(svg);
+    lacks_gnuplot = drawing == Drawing::no_gnuplot;
+    if (!lacks_gnuplot) {
+      log::warning("gnuplot could not draw " + script.string());
+    }
+    return {};
+  };
+  write("report.html", as_html(page, draw));
+  if (lacks_gnuplot) {
+    log::warning("gnuplot is not installed, so the report has no plots; their scripts are in " +
+                 (path_ / "plots").string());
+  }
+}
+
+}  // namespace counterchain::report

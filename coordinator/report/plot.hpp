@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace counterchain::report {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+  // The ends of an error bar. There is none if they are equal.
+  double low = 0;
+  double high = 0;
+};
+
+struct Series {
+  // In the legend, unless it is empty.
+  std::string name;
+  std::vector<Point> points{};
+  // For a reference, such as a paper's figures or an ideal.
+  bool dashed = false;
+  // Series of one number share a colour. By default each has its own.
+  std::optional<std::size_t> colour{};
+};
+
+struct Tick {
+  double at = 0;
+  std::string label;
+};
+
+struct Axis {
+  // With its unit.
+  std::string label;
+  bool logarithmic = false;
+  // By default gnuplot chooses these. Lines and bars then stand on a y of zero.
+  std::vector<Tick> ticks{};
+  std::optional<double> least{};
+  std::optional<double> most{};
+};
+
+struct Plot {
+  // The bars of several series stand side by side, so their x values should be 1 apart.
+  enum class Kind { lines, bars, scatter };
+
+  // Names its files.
+  std::string name;
+  std::string title;
+  Kind kind = Kind::lines;
+  Axis x{};
+  Axis y{};
+  std::vector<Series> series{};
+};
+
+// Letters, digits and dashes.
+std::string file_stem(std::string_view name);
+
+// Holds the data, and writes <file_stem(plot.name)>.svg into the directory where it is run.
+std::string gnuplot_script(const Plot& plot);
+
+}  // namespace counterchain::report

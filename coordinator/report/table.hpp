@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace counterchain::report {
+
+using Row = std::vector<std::string>;
+
+struct Table {
+  std::string title;
+  Row header;
+  std::vector<Row> rows{};
+
+  // Such a column is set flush right.
+  bool is_numeric(std::size_t column) const;
+};
+
+// For a terminal. Long cells wrap.
+std::string as_text(const Table& table);
+
+// Breaks prose into lines for a terminal, each after that many spaces.
+std::string wrapped(std::string_view text, std::size_t indent = 0);
+
+// One RFC 4180 record. Text that a spreadsheet would take for a formula gets a leading apostrophe.
+std::string csv_line(const Row& fields);
+
+// That many significant digits, with no exponent unless it is very small. NaN is a dash.
+std::string number(double value, int digits = 3);
+
+// Valid UTF-8 on one line: control characters and stray bytes become question marks.
+std::string plain_text(std::string_view text);
+
+}  // namespace counterchain::report
