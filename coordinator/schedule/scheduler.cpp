@@ -74,7 +74,7 @@ class Scheduler {
         handle(*event);
       }
       if (!pool_.traits().in_process) {
-        if (source_waits || saturated()) {
+        if (settings_.duplicate_overdue && (source_waits || saturated())) {
           duplicate_overdue();
         }
         give_up_if_stuck(!event);

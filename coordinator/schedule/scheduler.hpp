@@ -15,6 +15,8 @@ struct ScheduleSettings {
   bool recheck = false;
   // Of tasks that carry their data. One task may pass it alone.
   std::uint64_t max_bytes_in_flight = 128 * mebibyte;
+  // Have an idle node run a task that is overdue.
+  bool duplicate_overdue = true;
 };
 
 // Counts the results that were used, not those that came second.
