@@ -1,6 +1,9 @@
+# Jobs are tested on real threads.
+set(job_needs counterchain::pool)
+
 # One program for each source folder, so that a change rebuilds only its own tests.
 file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
 list(REMOVE_ITEM folders CMakeLists.txt)
 foreach(folder IN LISTS folders)
-  counterchain_test(${folder} ${folder} counterchain::${folder})
+  counterchain_test(${folder} ${folder} counterchain::${folder} ${${folder}_needs})
 endforeach()

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <limits>
+#include <map>
+
+#include "common/task/execute.hpp"
+#include "coordinator/schedule/pool.hpp"
+
+namespace counterchain::test {
+
+// Nodes on a virtual clock that really execute their tasks, and fail as they are told to.
+class FaultyPool final : public Pool, private Clock {
+ public:
+  enum class Fault { dies, restarts, hangs, resumes, malformed, refuses, miscomputes, accuses };
+
+  explicit FaultyPool(std::size_t count) : machines_(count) {
+    for (std::size_t i = 0; i < count; ++i) {
+      nodes_.push_back({"node" + std::to_string(i)});
+    }
+  }
+
+  void set_seconds_per_task(std::size_t node, double seconds) {
+    machines_[node].seconds_per_task = seconds;
+  }
+  void plan(double time, std::size_t node, Fault fault) {
+    plan_.emplace(time, std::pair(node, fault));
+  }
+
+  PoolTraits traits() const override { return {.nodes_return = true}; }
+  const std::vector<Node>& nodes() const override { return nodes_; }
+  Clock& clock() override { return *this; }
+
+  void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
+    Machine& machine = machines_[node];
+    if (machine.queue.empty()) {
+      machine.done_at = now_ + machine.seconds_per_task;
+    }
+    machine.queue.emplace_back(ticket, std::move(task));
+  }
+
+  std::optional<Event> wait(double seconds) override {
+    const double limit = now_ + seconds;
+    for (;;) {
+      const auto machine = std::ranges::min_element(machines_, {}, &Machine::next_reply);
+      const double fault_time = plan_.empty() ? never : plan_.begin()->first;
+      now_ = std::max(now_, std::min({machine->next_reply(), fault_time, limit}));
+      if (machine->next_reply() <= now_) {
+        return reply_from(machine - machines_.begin());
+      }
+      if (fault_time > now_) {
+        return std::nullopt;
+      }
+      const auto [node, fault] = plan_.extract(plan_.begin()).mapped();
+      if (std::optional<Event> event = strike(node, fault)) {
+        return event;
+      }
+    }
+  }
+
+ private:
+  static constexpr double never = std::numeric_limits<double>::infinity();
+
+  struct Machine {
+    double seconds_per_task = 0.1;
+    std::optional<Fault> fault;
+    std::deque<std::pair<Ticket, std::shared_ptr<const Task>>> queue;
+    double done_at = 0;
+
+    double next_reply() const { return queue.empty() || fault == Fault::hangs ? never : done_at; }
+  };
+
+  double now() override { return now_; }
+
+  std::optional<Event> strike(std::size_t node, Fault fault) {
+    machines_[node].fault = fault;
+    if (fault != Fault::dies && fault != Fault::restarts) {
+      return std::nullopt;
+    }
+    machines_[node].queue.clear();
+    nodes_[node].up = fault == Fault::restarts;
+    nodes_[node].problem = nodes_[node].up ? "" : "it died";
+    return Event{nodes_[node].up ? Event::Kind::joined : Event::Kind::lost, node};
+  }
+
+  Event reply_from(std::size_t node) {
+    Machine& machine = machines_[node];
+    Reply reply = answer(machine.queue.front().first, *machine.queue.front().second);
+    machine.queue.pop_front();
+    machine.done_at = now_ + machine.seconds_per_task;
+    auto& result = std::get<Result>(reply.outcome);
+    if (machine.fault == Fault::malformed) {
+      result.data = {};
+    } else if (machine.fault == Fault::miscomputes) {
+      result.data.bytes()[0] ^= 1;
+    } else if (machine.fault == Fault::accuses) {
+      result = {.forged = true};
+    } else if (machine.fault == Fault::refuses) {
+      reply.outcome = Error(Failure::io, "the disk is full");
+    }
+    return {Event::Kind::replied, node, reply};
+  }
+
+  double now_ = 0;
+  std::vector<Node> nodes_;
+  std::vector<Machine> machines_;
+  std::multimap<double, std::pair<std::size_t, Fault>> plan_;
+};
+
+}  // namespace counterchain::test

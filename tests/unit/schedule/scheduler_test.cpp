@@ -1,0 +1,171 @@
+#include "coordinator/schedule/scheduler.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "common/program/log.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/failure.hpp"
+#include "tests/unit/schedule/faulty_pool.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using Fault = FaultyPool::Fault;
+
+// Small tasks, of which at most `most_out` are out at once. It checks every result.
+class CheckedSource final : public TaskSource {
+ public:
+  explicit CheckedSource(std::size_t count, std::size_t most_out = 1000,
+                         std::size_t preferred_among = 0)
+      : times_taken(count), most_out_(most_out), preferred_among_(preferred_among) {}
+
+  std::optional<Assignment> next() override {
+    if (given_ == times_taken.size() || out_ == most_out_) {
+      return std::nullopt;
+    }
+    peak_out = std::max(peak_out, ++out_);
+    const std::uint64_t id = given_++;
+    const Task task{.operation = Operation::decrypt_spans,
+                    .scheme = Scheme({.mode = "ctr"}),
+                    .key = Secret(32),
+                    .pieces = {{.size = 32, .state = Secret(16)}},
+                    .data = Buffer::copied(seeded_bytes(32, id))};
+    return Assignment{id, std::make_shared<Task>(task),
+                      preferred_among_ == 0 ? std::nullopt : std::optional(id % preferred_among_)};
+  }
+
+  void take(const Assignment& assignment, const Result& result, std::size_t /*node*/) override {
+    EXPECT_EQ(summary_of(result), summary_of(execute(*assignment.task)));
+    ++times_taken.at(assignment.id);
+    --out_;
+  }
+
+  std::vector<int> times_taken;
+  std::size_t peak_out = 0;
+
+ private:
+  std::size_t most_out_;
+  std::size_t preferred_among_;
+  std::size_t given_ = 0;
+  std::size_t out_ = 0;
+};
+
+ScheduleStats run(FaultyPool& pool, CheckedSource source, const ScheduleSettings& settings = {}) {
+  log::set_level(log::Level::quiet);
+  const ScheduleStats stats = schedule(source, pool, settings);
+  EXPECT_EQ(source.times_taken, std::vector<int>(source.times_taken.size(), 1));
+  return stats;
+}
+
+TEST(Scheduler, EveryTaskIsTakenOnceUnderSeededFaults) {
+  std::uint64_t retries = 0;
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    std::mt19937_64 random(seed);
+    const std::size_t nodes = 2 + random() % 7;
+    const std::size_t survivor = random() % nodes;
+    FaultyPool pool(nodes);
+    for (std::size_t node = 0; node < nodes; ++node) {
+      pool.set_seconds_per_task(node, 0.01 * static_cast<double>(1 + random() % 30));
+      for (std::uint64_t count = node == survivor ? 0 : random() % 5; count > 0; --count) {
+        // Any fault up to `refuses`: those that must cost only a retry.
+        pool.plan(0.001 * static_cast<double>(random() % 3000), node,
+                  static_cast<Fault>(random() % 6));
+      }
+    }
+    const std::size_t tasks = 1 + random() % 60;
+    const std::size_t most_out = seed % 3 == 0 ? 1 + random() % 8 : 1000;
+    retries +=
+        run(pool, CheckedSource(tasks, most_out, seed % 5 == 0 ? nodes : 0),
+            {.recheck = seed % 4 == 0, .max_bytes_in_flight = seed % 7 == 0 ? 100 : mebibyte})
+            .retries;
+  }
+  EXPECT_GT(retries, 600);
+}
+
+TEST(Scheduler, HealthyNodesShareTheWorkWithoutRetries) {
+  FaultyPool pool(8);
+  const ScheduleStats stats = run(pool, CheckedSource(800));
+  EXPECT_EQ(stats.retries, 0);
+  for (const NodeStats& node : stats.nodes) {
+    EXPECT_EQ(node.tasks, 100);
+  }
+  EXPECT_NEAR(pool.clock().now(), 10, 0.01);
+}
+
+TEST(Scheduler, ASlowNodeDoesNotSetThePace) {
+  FaultyPool pool(8);
+  pool.set_seconds_per_task(0, 1);
+  run(pool, CheckedSource(800));
+  EXPECT_LT(pool.clock().now(), 12.5);
+}
+
+TEST(Scheduler, BytesInFlightAreCapped) {
+  FaultyPool pool(8);
+  CheckedSource source(100);
+  schedule(source, pool, {.max_bytes_in_flight = 5 * 32});
+  EXPECT_EQ(source.peak_out, 5);
+}
+
+TEST(Scheduler, ARestartedNodeRejoins) {
+  FaultyPool pool(1);
+  pool.plan(0.25, 0, Fault::dies);
+  pool.plan(20, 0, Fault::restarts);
+  EXPECT_EQ(run(pool, CheckedSource(10)).retries, 4);
+}
+
+TEST(Scheduler, WithNobodyLeftItGivesUpWithinTheTimeout) {
+  FaultyPool pool(2);
+  pool.plan(1, 0, Fault::dies);
+  pool.plan(1, 1, Fault::dies);
+  EXPECT_TRUE(fails(Failure::workers, "node0, node1: it died",
+                    [&] { run(pool, CheckedSource(100), {.timeout_seconds = 5}); }));
+  EXPECT_LT(pool.clock().now(), 6);
+}
+
+TEST(Scheduler, HungNodesEndTheJobAtTheTimeout) {
+  FaultyPool pool(2);
+  pool.plan(1, 0, Fault::hangs);
+  pool.plan(1, 1, Fault::hangs);
+  EXPECT_TRUE(fails(Failure::workers, "no progress for 5 seconds",
+                    [&] { run(pool, CheckedSource(100), {.timeout_seconds = 5}); }));
+  EXPECT_NEAR(pool.clock().now(), 6, 0.11);
+}
+
+TEST(Scheduler, AReasonThatEveryNodeGivesIsTheJobs) {
+  FaultyPool pool(2);
+  pool.plan(0, 0, Fault::refuses);
+  pool.plan(0, 1, Fault::refuses);
+  EXPECT_TRUE(fails(Failure::io, "the disk is full", [&] { run(pool, CheckedSource(100)); }));
+}
+
+TEST(Scheduler, RecheckNamesTheNodeThatComputesWrongly) {
+  for (std::size_t nodes = 1; nodes <= 4; ++nodes) {
+    for (std::size_t faulty = 0; faulty < nodes; ++faulty) {
+      FaultyPool pool(nodes);
+      pool.plan(0.5, faulty, Fault::miscomputes);
+      EXPECT_TRUE(fails(Failure::workers, "node" + std::to_string(faulty) + " computes wrongly",
+                        [&] { run(pool, CheckedSource(100), {.recheck = true}); }));
+    }
+  }
+}
+
+TEST(Scheduler, AFalseReportOfABadTagIsTheNodesFault) {
+  FaultyPool pool(2);
+  pool.plan(0, 1, Fault::accuses);
+  EXPECT_TRUE(
+      fails(Failure::workers, "node1 computes wrongly", [&] { run(pool, CheckedSource(10)); }));
+}
+
+TEST(Scheduler, ALateReplyThatDiffersEndsTheJob) {
+  FaultyPool pool(2);
+  pool.plan(0, 0, Fault::hangs);
+  pool.plan(5, 0, Fault::miscomputes);
+  EXPECT_TRUE(fails(Failure::workers, "node1 and node0 disagree",
+                    [&] { run(pool, CheckedSource(100, 1)); }));
+}
+
+}  // namespace
+}  // namespace counterchain::test

@@ -1,0 +1,93 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "common/task/execute.hpp"
+#include "common/wire/address.hpp"
+#include "common/wire/messages.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/failure.hpp"
+
+namespace counterchain::test {
+namespace {
+
+std::string expanded(std::string_view text) {
+  std::string all;
+  for (const Address& address : parse_addresses(text)) {
+    all += address.text() + " ";
+  }
+  return all;
+}
+
+TEST(Addresses, TakeSlurmsRangesAndIpv6) {
+  EXPECT_EQ(expanded("a, b:1"), "a:7700 b:1 ");
+  EXPECT_EQ(expanded("node[08-10,3]:5"), "node08:5 node09:5 node10:5 node3:5 ");
+  EXPECT_EQ(expanded("r[1-2]n[1-2]"), "r1n1:7700 r1n2:7700 r2n1:7700 r2n2:7700 ");
+  EXPECT_EQ(expanded("::1,[::1],[::1]:[1-2]"), "[::1]:7700 [::1]:7700 [::1]:1 [::1]:2 ");
+  for (const char* text :
+       {"", "a,", "a:", "a:65536", "a b", "n[3-1]", "n[1-", "n[x]", "n[1-999999999]", "tcp://a"}) {
+    EXPECT_TRUE(fails(Failure::usage, "", [&] { parse_addresses(text); })) << text;
+  }
+}
+
+Task sound_task() {
+  return {.key = Secret(32),
+          .pieces = {{.size = 32, .state = Secret(16)}, {.size = 16, .state = Secret(16)}},
+          .data = Buffer::copied(seeded_bytes(48, 1))};
+}
+
+// What a worker does with a request.
+Reply serve(const Frames& frames) {
+  const auto request = decode_request(frames);
+  if (const auto* accepted = std::get_if<TaskRequest>(&request)) {
+    return answer(accepted->ticket, accepted->task);
+  }
+  return std::holds_alternative<Reply>(request) ? std::get<Reply>(request)
+                                                : Reply{{}, Error(Failure::workers, "hello")};
+}
+
+TEST(Messages, ATaskAndItsReplySurviveTheWire) {
+  const Reply reply =
+      std::get<Reply>(decode_response(encode(serve(encode({1, 2, 3}, sound_task())))));
+  EXPECT_EQ(std::tuple(reply.ticket.job, reply.ticket.task, reply.ticket.attempt),
+            std::tuple(1, 2, 3));
+  EXPECT_EQ(summary_of(std::get<Result>(reply.outcome)), summary_of(execute(sound_task())));
+}
+
+TEST(Messages, ATaskWithABadFieldIsRefused) {
+  const std::vector<void (*)(Task&)> faults{
+      [](Task& task) { task.operation = {}; },
+      [](Task& task) { task.operation = Operation::seal_segment; },
+      [](Task& task) { task.kernel = "quantum"; },
+      [](Task& task) { task.key = Secret(31); },
+      [](Task& task) { task.pieces.clear(); },
+      [](Task& task) { task.pieces.resize(17); },
+      [](Task& task) { task.pieces[0].state = Secret(15); },
+      [](Task& task) { task.pieces[0].size = 16; },
+      [](Task& task) { task.pieces[0].size = ~0ULL, task.pieces[1].size = 49; },
+      [](Task& task) { task.pieces[0].size = 31, task.pieces[1].size = 17; },
+      [](Task& task) { task.shared.emplace(); },
+  };
+  for (std::size_t i = 0; i < faults.size(); ++i) {
+    Task task = sound_task();
+    faults[i](task);
+    const Reply reply = serve(encode({1, 2, 3}, task));
+    EXPECT_TRUE(std::holds_alternative<Error>(reply.outcome)) << i;
+    EXPECT_EQ(reply.ticket.attempt, 3) << i;
+  }
+}
+
+TEST(Messages, AGarbledRequestIsRefusedOrGetsAResultThatFits) {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 5000; ++round) {
+    Frames frames = encode({1, 2, 3}, sound_task());
+    frames.header.writable()[random() % frames.header.size()] = static_cast<std::uint8_t>(random());
+    const Reply reply = serve(frames);
+    if (const auto* result = std::get_if<Result>(&reply.outcome)) {
+      EXPECT_TRUE(fits(*result, std::get<TaskRequest>(decode_request(frames)).task)) << round;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace counterchain::test
