@@ -56,6 +56,16 @@ Secret to_utf8(ByteView raw, const char* encoding, const std::string& name) {
   return Secret(converted.view().first(converted.size() - out_left));
 }
 
+std::string_view without_comment(std::string_view line) {
+  for (std::size_t at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
+    const std::string_view before = trimmed(line.substr(0, at));
+    if (at == 0 || before.size() != at) {
+      return before;
+    }
+  }
+  return line;
+}
+
 }  // namespace
 
 Secret normalize_text(ByteView raw, const std::string& name) {
@@ -119,9 +129,8 @@ std::vector<TextLine> content_lines(const Secret& text) {
   std::size_t number = 0;
   for (std::string_view line : split(text_of(text.view()), '\n')) {
     ++number;
-    line = trimmed(line);
-    line = trimmed(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
-    if (!line.empty() && !line.starts_with('#')) {
+    line = without_comment(trimmed(line));
+    if (!line.empty()) {
       lines.push_back({number, line});
     }
   }

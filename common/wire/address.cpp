@@ -34,9 +34,11 @@ bool is_host_name(std::string_view host) {
 }
 
 void expand_ranges(const std::string& text, std::vector<Address>& addresses) {
-  const std::size_t open = text.find('[');
+  // Brackets that open an address hold an IPv6 host, not a range.
+  const bool ipv6 = trimmed(text).starts_with('[') && text.find(':') < text.find(']');
+  const std::size_t open = text.find('[', ipv6 ? text.find(']') : 0);
   const std::size_t close = text.find(']', open);
-  if (close == none || text.find(':', open) < close) {
+  if (close == none) {
     if (addresses.size() == max_nodes) {
       throw Error(Failure::usage,
                   fmt::format("more than {} workers are listed, which is the limit", max_nodes));

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/segment/segment.hpp"
-#include "common/task/execute.hpp"
 
 namespace counterchain {
 namespace {
@@ -73,7 +72,7 @@ class OpenJob final : public Job {
     std::uint64_t size = 0;
     std::optional<Damage::Cause> cause;
     // Of one that is authentic but ends the file wrongly.
-    Buffer plaintext;
+    std::optional<Buffer> plaintext;
   };
 
   std::uint64_t start_of(std::uint64_t index) const { return index * container_.segment_size; }
@@ -96,7 +95,7 @@ class OpenJob final : public Job {
     Segment& segment = found->second;
     segment.answered = true;
     if (result.forged) {
-      diagnose(assignment, segment);
+      examine(assignment, segment);
       ended_ = ended_ || !salvage_;
     } else {
       segment.size = operation_ == Operation::verify_segment
@@ -111,20 +110,17 @@ class OpenJob final : public Job {
     }
   }
 
-  // A segment that is authentic with the other last-segment flag shows a cut or an extension.
-  void diagnose(const Assignment& assignment, Segment& segment) const {
-    Task flipped = *assignment.task;
-    flipped.kernel = auto_kernel;
-    flipped.key = container_.keys.for_segment(container_.scheme, assignment.id, !segment.last);
-    const Result result = execute(flipped);
-    segment.size = most_plaintext_in(flipped.size());
-    if (result.forged) {
-      segment.cause = segment.last ? Damage::Cause::end : Damage::Cause::segment;
-    } else {
-      segment.cause = segment.last ? Damage::Cause::cut : Damage::Cause::extended;
-      segment.size = operation_ == Operation::verify_segment ? segment.size : result.size;
-      segment.plaintext = result.data;
+  void examine(const Assignment& assignment, Segment& segment) const {
+    const Task& task = *assignment.task;
+    const Buffer stored = task.storage ? Buffer(task.size()) : task.data;
+    if (task.storage) {
+      input().read(task.pieces[0].read_offset, stored.bytes());
     }
+    const auto [cause, plaintext] =
+        diagnose(container_, assignment.id, segment.last, stored.bytes());
+    segment.cause = cause;
+    segment.size = plaintext ? plaintext->size() : most_plaintext_in(stored.size());
+    segment.plaintext = plaintext;
   }
 
   void settle(std::uint64_t index, const Segment& segment) {
@@ -133,8 +129,7 @@ class OpenJob final : public Job {
     if (!segment.cause) {
       return;
     }
-    const bool authentic =
-        segment.cause == Damage::Cause::cut || segment.cause == Damage::Cause::extended;
+    const bool authentic = segment.plaintext.has_value();
     const Damage damage = authentic ? Damage{*segment.cause, index + 1, 0, reached_, 0}
                                     : Damage{*segment.cause, index, 1, clip(start_of(index)),
                                              clip(reached_) - clip(start_of(index))};
@@ -145,7 +140,7 @@ class OpenJob final : public Job {
     }
     record(damage);
     if (authentic) {
-      put_wanted_part(index, segment.plaintext);
+      put_wanted_part(index, *segment.plaintext);
       ended_ = true;
       unsettled_.clear();
     } else if (operation_ == Operation::open_segment) {
@@ -200,33 +195,6 @@ StoredHeader read_header(Input& input) {
         return count;
       },
       input.name());
-}
-
-std::string describe(const Damage& damage) {
-  const std::string bytes =
-      damage.length == 0
-          ? fmt::format("plaintext from byte {}", damage.offset)
-          : fmt::format("plaintext bytes {}-{}", damage.offset, damage.offset + damage.length - 1);
-  switch (damage.cause) {
-    case Damage::Cause::cut:
-      return fmt::format("it is cut short after segment {} ({} is missing)",
-                         damage.first_segment - 1, bytes);
-    case Damage::Cause::extended:
-      return fmt::format("it was extended: other data follows its last segment, {}",
-                         damage.first_segment - 1);
-    case Damage::Cause::end:
-      return fmt::format(
-          "segment {} ({}, and any after) fails authentication: the file was cut short, extended "
-          "or changed at its end",
-          damage.first_segment, bytes);
-    default:
-      return fmt::format("{} ({}) {} authentication: changed, moved or taken from another file",
-                         damage.segments == 1
-                             ? fmt::format("segment {}", damage.first_segment)
-                             : fmt::format("segments {}-{}", damage.first_segment,
-                                           damage.first_segment + damage.segments - 1),
-                         bytes, damage.segments == 1 ? "fails" : "fail");
-  }
 }
 
 OpenReport open_sealed(const Container& container, const JobContext& context,

@@ -3,35 +3,13 @@
 #include <limits>
 
 #include "common/container/header.hpp"
+#include "coordinator/job/damage.hpp"
 #include "coordinator/job/job.hpp"
 
 namespace counterchain {
 
 // Reads from the start of the input, and leaves a stream at the first segment.
 StoredHeader read_header(Input& input);
-
-// Neighbouring segments that fail for one reason.
-struct Damage {
-  enum class Cause {
-    // Changed, moved, or from another file.
-    segment,
-    // The last segment here fails, as it also does if the file was cut or extended inside it.
-    end,
-    // The file stops between two segments.
-    cut,
-    // The sealed data is whole, but more follows it.
-    extended,
-  };
-
-  Cause cause = Cause::segment;
-  std::uint64_t first_segment = 0;
-  std::uint64_t segments = 0;
-  // The plaintext that is lost. After `end` or `cut`, more may be missing.
-  std::uint64_t offset = 0;
-  std::uint64_t length = 0;
-};
-
-std::string describe(const Damage& damage);
 
 struct OpenSettings {
   // Of the plaintext. Only the segments that hold it are read.

@@ -30,14 +30,13 @@ struct Answer {
 
 // A task stays here until it is done and every attempt at it has been accounted for.
 struct Entry {
-  // Without its task once it is done.
   Assignment assignment;
+  bool done = false;
   std::vector<Attempt> outstanding{};
   std::uint32_t attempts = 0;
   // Kept only if there will be another to compare it with.
   std::optional<Answer> first_answer{};
 
-  bool done() const { return assignment.task == nullptr; }
   bool involves(std::size_t node) const {
     return std::ranges::count(outstanding, node, &Attempt::node) != 0 ||
            (first_answer && first_answer->node == node);
@@ -179,7 +178,7 @@ class Scheduler {
     for (const std::size_t node : idle) {
       const auto overdue = std::ranges::find_if(entries_, [&](const auto& item) {
         const Entry& entry = item.second;
-        return !entry.done() && !entry.outstanding.empty() &&
+        return !entry.done && !entry.outstanding.empty() &&
                last_overdue_check_ - entry.outstanding.back().sent_at >
                    patience(entry.assignment, node);
       });
@@ -237,7 +236,7 @@ class Scheduler {
       return;
     }
     const auto* result = std::get_if<Result>(&reply.outcome);
-    if (result == nullptr || (!entry.done() && !fits(*result, *entry.assignment.task))) {
+    if (result == nullptr || !fits(*result, *entry.assignment.task)) {
       dismiss(node, result ? Error(Failure::workers, "it sent a malformed reply")
                            : std::get<Error>(reply.outcome));
       return;
@@ -295,7 +294,7 @@ class Scheduler {
   Error disagreement(const Entry& entry, const Answer& second) const {
     const std::string& one = pool_.nodes()[entry.first_answer->node].name;
     const std::string& other = pool_.nodes()[second.node].name;
-    if (!entry.done()) {
+    if (!entry.done) {
       const Digest right = summary_of(run_here(entry));
       if (right == second.summary || right == entry.first_answer->summary) {
         return computes_wrongly(right == second.summary ? one : other, entry);
@@ -308,7 +307,7 @@ class Scheduler {
 
   // May remove the entry.
   void finish(Entry& entry, std::size_t node, const Result& result) {
-    if (!entry.done()) {
+    if (!entry.done) {
       const Task& task = *entry.assignment.task;
       NodeStats& credited = stats_.nodes[node];
       ++credited.tasks;
@@ -317,10 +316,15 @@ class Scheduler {
       --open_;
       bytes_in_flight_ -= task.data.size();
       timed(stats_.join_seconds, [&] { source_.take(entry.assignment, result, node); });
-      entry.assignment.task = nullptr;
+      entry.done = true;
     }
     if (entry.outstanding.empty()) {
       entries_.erase(std::uint64_t{entry.assignment.id});
+    } else {
+      // Checking a late reply takes only the task's shape.
+      const auto shape = std::make_shared<Task>(*entry.assignment.task);
+      shape->data = {};
+      entry.assignment.task = shape;
     }
   }
 
@@ -340,12 +344,12 @@ class Scheduler {
     for (auto& [id, entry] : entries_) {
       std::erase_if(entry.outstanding,
                     [&](const Attempt& attempt) { return attempt.node == node; });
-      if (entry.outstanding.empty() && !entry.done()) {
+      if (entry.outstanding.empty() && !entry.done) {
         waiting_.insert(id);
       }
     }
     std::erase_if(entries_, [](const auto& item) {
-      return item.second.done() && item.second.outstanding.empty();
+      return item.second.done && item.second.outstanding.empty();
     });
   }
 
