@@ -97,7 +97,7 @@ class RawJob final : public Job {
       span.offset += piece.size;
       span.size -= piece.size;
     }
-    const Assignment assignment{next_id_++, task, lane->node};
+    Assignment assignment{next_id_++, task, lane->node};
     if (cut_ == Cut::anywhere) {
       skip_past(*task);
       drop_finished_spans(*lane);

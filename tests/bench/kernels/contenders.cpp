@@ -103,8 +103,8 @@ Contender gcrypt_peer(const std::string& algorithm, const std::string& mode_name
 
 Contender openssl_peer(const std::string& algorithm, Direction direction) {
   // Single DES is in the legacy provider.
-  static const bool loaded =
-      OSSL_PROVIDER_load(nullptr, "legacy") && OSSL_PROVIDER_load(nullptr, "default");
+  static const bool loaded = OSSL_PROVIDER_load(nullptr, "legacy") != nullptr &&
+                             OSSL_PROVIDER_load(nullptr, "default") != nullptr;
   const std::shared_ptr<EVP_CIPHER_CTX> context(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
   if (!loaded ||
       EVP_CipherInit(context.get(), EVP_get_cipherbyname(algorithm.c_str()), key_bytes(32).data(),

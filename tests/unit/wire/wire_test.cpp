@@ -56,7 +56,7 @@ TEST(Messages, ATaskAndItsReplySurviveTheWire) {
 
 TEST(Messages, ATaskWithABadFieldIsRefused) {
   const std::vector<void (*)(Task&)> faults{
-      [](Task& task) { task.operation = {}; },
+      [](Task& task) { task.operation = static_cast<Operation>(9); },
       [](Task& task) { task.operation = Operation::seal_segment; },
       [](Task& task) { task.kernel = "quantum"; },
       [](Task& task) { task.key = Secret(31); },
