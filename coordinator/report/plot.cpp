@@ -101,7 +101,7 @@ std::string file_stem(std::string_view name) {
 }
 
 std::string gnuplot_script(const Plot& plot) {
-  constexpr std::size_t legend_letters = 96;
+  constexpr std::size_t legend_letters = 84;
   constexpr std::size_t sample_letters = 9;
   std::size_t named = 0;
   std::size_t longest = 0;
@@ -121,13 +121,14 @@ std::string gnuplot_script(const Plot& plot) {
   const std::size_t legend_rows = (named + columns - 1) / columns;
   std::string script = fmt::format(
       "set encoding utf8\n"
-      "set terminal svg size 760,{} dynamic noenhanced font 'sans-serif,13' background 'white'\n"
+      "set terminal svg size 760,{} dynamic noenhanced font 'sans-serif,16' background 'white'\n"
       "set output '{}.svg'\n"
       "set title {}\n"
-      "set key below Left reverse samplen 2.5 maxcols {}\n"
-      "set border 3\nset tics nomirror out\nset grid lt 1 lc rgb '#e8e8e8'\n"
+      "set key below Left reverse samplen 2.5 height 0.4 maxcols {}\n"
+      "set pointintervalbox 0\nset xlabel offset 0, 0.6\n"
+      "set border 3\nset tics nomirror out scale 0.5\nset grid lt 1 lc rgb '#e8e8e8'\n"
       "set boxwidth {:.4f}\nset offsets graph 0.03, graph 0.03, graph 0.04, 0\n",
-      400 + 20 * legend_rows, file_stem(plot.name), literal(plot.title), columns,
+      420 + 24 * legend_rows, file_stem(plot.name), literal(plot.title), columns,
       0.8 / static_cast<double>(std::max<std::size_t>(1, plot.series.size())));
   const bool from_zero = plot.kind != Plot::Kind::scatter && !negative;
   script += axis_settings('x', plot.x, std::nullopt);
