@@ -1,0 +1,162 @@
+#include "coordinator/pool/simulated_pool.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "common/task/execute.hpp"
+#include "common/version/version.hpp"
+#include "common/wire/messages.hpp"
+#include "coordinator/pool/simulated_link.hpp"
+
+namespace counterchain {
+namespace {
+
+class VirtualClock final : public Clock {
+ public:
+  double now() override { return time_ + thread_cpu_seconds() - resumed_at_; }
+
+  // Goes on from that time, so the CPU time spent since it was read costs nothing.
+  void resume(double time) {
+    time_ = time;
+    resumed_at_ = thread_cpu_seconds();
+  }
+
+ private:
+  double time_ = 0;
+  double resumed_at_ = thread_cpu_seconds();
+};
+
+// Every message crosses the coordinator's link and one node's. All links have one speed, and a
+// node's carries a single connection, so its link never allows less than that connection's share.
+class SimulatedPool final : public Pool {
+ public:
+  explicit SimulatedPool(const SimulatedLan& lan)
+      : lan_(lan),
+        latency_(shares_memory() ? 0 : lan.latency_seconds),
+        outward_(lan.bits_per_second / 8, lan.nodes),
+        inward_(lan.bits_per_second / 8, lan.nodes),
+        free_at_(lan.nodes),
+        has_copy_(lan.nodes) {
+    for (unsigned number = 1; number <= lan.nodes; ++number) {
+      nodes_.push_back(
+          {.name = "simulated-" + std::to_string(number), .build = std::string(build_hash())});
+    }
+  }
+
+  PoolTraits traits() const override {
+    return {.placement = "simulated",
+            .transport = shares_memory() ? "memory" : "tcp",
+            .in_process = shares_memory()};
+  }
+  const std::vector<Node>& nodes() const override { return nodes_; }
+  Clock& clock() override { return clock_; }
+
+  void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
+    std::uint64_t size = shares_memory() ? 0 : encode(ticket, *task).header.size();
+    if (lan_.full_copy_size == 0) {
+      size += task->data.size();
+    } else if (!has_copy_[node]) {
+      has_copy_[node] = true;
+      size += lan_.full_copy_size;
+    }
+    const double now = clock_.now();
+    trips_.emplace(next_trip_, Trip{node, size, std::move(task), {ticket, {}}});
+    steps_.emplace(now, Step{Stage::sent, next_trip_++});
+    clock_.resume(now);
+  }
+
+  // Nothing but a reply can happen, so there is no use in returning before one does.
+  std::optional<Event> wait(double seconds) override {
+    const double now = clock_.now();
+    while (!trips_.empty()) {
+      const double next_step = steps_.empty() ? INFINITY : steps_.begin()->first;
+      const double out = outward_.next_finish();
+      const double in = inward_.next_finish();
+      if (out < next_step && out <= in) {
+        steps_.emplace(out + latency_, Step{Stage::at_node, outward_.finish()});
+      } else if (in < next_step) {
+        steps_.emplace(in + latency_, Step{Stage::returned, inward_.finish()});
+      } else if (std::optional<Event> event = take_step()) {
+        clock_.resume(std::max(now, next_step));
+        return event;
+      }
+    }
+    clock_.resume(now + seconds);
+    return std::nullopt;
+  }
+
+ private:
+  // A task's way to its node, and its reply's way back.
+  struct Trip {
+    std::size_t node;
+    // Of the message that is travelling.
+    std::uint64_t size;
+    std::shared_ptr<const Task> task;
+    Reply reply;
+  };
+
+  enum class Stage { sent, at_node, computed, returned };
+
+  struct Step {
+    Stage stage;
+    std::uint64_t trip;
+  };
+
+  bool shares_memory() const { return std::isinf(lan_.bits_per_second); }
+
+  std::optional<Event> take_step() {
+    const auto [time, step] = *steps_.begin();
+    steps_.erase(steps_.begin());
+    Trip& trip = trips_.at(step.trip);
+    if (step.stage == Stage::returned) {
+      Event event{Event::Kind::replied, trip.node, std::move(trip.reply)};
+      trips_.erase(step.trip);
+      return event;
+    }
+    if (step.stage == Stage::at_node) {
+      double& free_at = free_at_[trip.node];
+      free_at = std::max(free_at, time) + run(trip);
+      steps_.emplace(free_at, Step{Stage::computed, step.trip});
+    } else {
+      (step.stage == Stage::sent ? outward_ : inward_)
+          .add(time, trip.node, bytes_on_the_wire(trip.size), step.trip);
+    }
+    return std::nullopt;
+  }
+
+  // Returns how long the node takes.
+  double run(Trip& trip) const {
+    const double start = thread_cpu_seconds();
+    trip.reply = answer(trip.reply.ticket, *trip.task);
+    const double seconds = thread_cpu_seconds() - start;
+    trip.task = nullptr;
+    if (auto* result = std::get_if<Result>(&trip.reply.outcome)) {
+      result->compute_seconds /= lan_.node_speed;
+    }
+    const Frames frames = encode(trip.reply);
+    trip.size = frames.header.size() + frames.data.size();
+    return seconds / lan_.node_speed;
+  }
+
+  SimulatedLan lan_;
+  double latency_;
+  std::vector<Node> nodes_;
+  VirtualClock clock_;
+  SimulatedLink outward_;
+  SimulatedLink inward_;
+  std::vector<double> free_at_;
+  std::vector<bool> has_copy_;
+  std::map<std::uint64_t, Trip> trips_;
+  std::uint64_t next_trip_ = 0;
+  // By their times.
+  std::multimap<double, Step> steps_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pool> make_simulated_pool(const SimulatedLan& lan) {
+  return std::make_unique<SimulatedPool>(lan);
+}
+
+}  // namespace counterchain
