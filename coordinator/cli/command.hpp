@@ -27,6 +27,8 @@ Command verify_command();
 Command inspect_command();
 Command schemes_command();
 Command status_command();
+Command sweep_command();
+Command reproduce_command();
 
 std::vector<Command> commands();
 

@@ -4,13 +4,15 @@ namespace counterchain {
 
 std::vector<Command> commands() {
   return {
-      keygen_command(),   //
-      encrypt_command(),  //
-      decrypt_command(),  //
-      verify_command(),   //
-      inspect_command(),  //
-      schemes_command(),  //
-      status_command(),   //
+      keygen_command(),     //
+      encrypt_command(),    //
+      decrypt_command(),    //
+      verify_command(),     //
+      inspect_command(),    //
+      schemes_command(),    //
+      status_command(),     //
+      sweep_command(),      //
+      reproduce_command(),  //
   };
 }
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+
+#include "common/program/options.hpp"
+#include "coordinator/experiment/testbed.hpp"
+
+namespace counterchain {
+
+// What `sweep` and `reproduce` share.
+
+inline constexpr Option results_option{"output", "DIR", "where the results go (default: results)",
+                                       'o'};
+inline constexpr Option seed_option{"seed", "N", "of the data, keys and IVs (default: 1)"};
+
+// --simulate and what goes with it.
+OptionGroup simulation_options(const Option& link);
+
+std::string results_path(const Options& options);
+std::uint64_t seed_from(const Options& options);
+unsigned repeats_from(const Options& options, unsigned otherwise);
+
+// Checks it, and spells it in one way.
+std::string link_named(std::string_view text);
+
+// Starts or connects to the workers. Without any placement flag, it has that many threads.
+std::unique_ptr<Testbed> testbed_from(const Options& options, unsigned usual_threads);
+
+}  // namespace counterchain

@@ -1,0 +1,182 @@
+#include "coordinator/experiment/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/base/names.hpp"
+#include "common/base/text.hpp"
+#include "common/base/units.hpp"
+#include "common/program/program.hpp"
+#include "coordinator/cli/command.hpp"
+#include "coordinator/cli/experiment_flags.hpp"
+#include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/pool/simulated_pool.hpp"
+
+namespace counterchain {
+namespace {
+
+// The distinct values of a flag, or none if it is not given and has no default.
+template <typename Parse>
+auto list_from(const Options& options, std::string_view name, std::string_view otherwise,
+               Parse parse) {
+  std::vector<decltype(parse(name))> values;
+  const std::string text = options.text(name, otherwise);
+  if (text.empty()) {
+    return values;
+  }
+  for (const std::string_view item : split(text, ',')) {
+    if (trimmed(item).empty()) {
+      throw Error(Failure::usage, fmt::format("--{} has an empty item", name),
+                  "put one comma between items");
+    }
+    if (const auto value = parse(trimmed(item)); std::ranges::count(values, value) == 0) {
+      values.push_back(value);
+    }
+  }
+  return values;
+}
+
+std::vector<unsigned> counts_from(const Options& options, std::string_view name, unsigned most) {
+  return list_from(options, name, "", [&](std::string_view item) {
+    return static_cast<unsigned>(parse_count(item, fmt::format("--{}", name), 1, most));
+  });
+}
+
+std::uint64_t size_from(std::string_view item) {
+  const std::uint64_t size = parse_size(item, "--sizes");
+  if (size == 0) {
+    throw Error(Failure::usage, "--sizes must be more than zero");
+  }
+  check_memory_for(size);
+  return size;
+}
+
+// Without --sizes or --nodes, those lists are left empty.
+Grid grid_from(const Options& options) {
+  const SchemeNames usual;
+  const auto named_in = [](const auto& table, std::string_view what) {
+    return [&table, what](std::string_view item) {
+      return std::string(find_named(table, item, what).name);
+    };
+  };
+  Grid grid{.ciphers = list_from(options, "cipher", usual.cipher, named_in(ciphers(), "cipher")),
+            .modes = list_from(options, "mode", usual.mode, named_in(modes(), "mode")),
+            .block_keys = list_from(options, "block-keys", no_block_keys,
+                                    [&](std::string_view item) {
+                                      return same_name(item, no_block_keys)
+                                                 ? usual.block_keys
+                                                 : named_in(generators(),
+                                                            "block-key generator")(item);
+                                    }),
+            .kernels = list_from(options, "kernel", auto_kernel, printable),
+            .directions = list_from(options, "direction", "encrypt", direction_named),
+            .sizes = list_from(options, "sizes", "", size_from),
+            .nodes = counts_from(options, "nodes", max_simulated_nodes),
+            .sealed = options.is_on("sealed")};
+  if (options.has("processes")) {
+    grid.processes = counts_from(options, "processes", max_processes);
+  }
+  if (options.is_on("simulate")) {
+    grid.links = list_from(options, "link", usual_link, link_named);
+  } else {
+    options.refuse({"link", "latency", "node-speed"}, "needs --simulate");
+  }
+  return grid;
+}
+
+// As much of the file as the sizes need, or all of it if there are none.
+Bytes read_plaintext(const std::string& path, const std::vector<std::uint64_t>& sizes) {
+  const std::unique_ptr<Input> input = open_input(path);
+  const std::uint64_t wanted =
+      sizes.empty() ? input->size().value_or(UINT64_MAX) : std::ranges::max(sizes);
+  if (input->size()) {
+    check_memory_for(wanted);
+  }
+  Bytes data;
+  while (data.size() < wanted && input->has_byte_at(data.size())) {
+    const std::size_t before = data.size();
+    check_memory_for(before);
+    data.resize(before + std::min<std::uint64_t>({mebibyte, wanted - before,
+                                                  input->size().value_or(UINT64_MAX) - before}));
+    data.resize(before + input->read(before, MutableBytes(data).subspan(before)));
+  }
+  if (data.empty()) {
+    throw Error(Failure::usage, input->name() + " is empty, so there is nothing to time");
+  }
+  if (!sizes.empty() && data.size() < wanted) {
+    throw Error(
+        Failure::usage,
+        fmt::format("{} has {} bytes, and --sizes asks for {}", input->name(), data.size(), wanted),
+        "leave out --sizes to time the whole of it");
+  }
+  return data;
+}
+
+std::vector<unsigned> doubling_up_to(unsigned most) {
+  std::vector<unsigned> counts;
+  for (unsigned count = 1; count < most; count *= 2) {
+    counts.push_back(count);
+  }
+  counts.push_back(most);
+  return counts;
+}
+
+int run(const Options& options) {
+  constexpr std::uint64_t usual_size = 1'000'000;
+  constexpr unsigned usual_simulated_nodes = 8;
+  constexpr unsigned usual_repeats = 7;
+  Grid grid = grid_from(options);
+  const unsigned repeats = repeats_from(options, usual_repeats);
+  const std::uint64_t seed = seed_from(options);
+  Bytes plaintext =
+      options.has("input")
+          ? read_plaintext(options.text("input"), grid.sizes)
+          : seeded_data(grid.sizes.empty() ? usual_size : std::ranges::max(grid.sizes), seed);
+  if (grid.sizes.empty()) {
+    grid.sizes = {plaintext.size()};
+  }
+  const std::unique_ptr<Testbed> testbed =
+      testbed_from(options, grid.nodes.empty() ? available_cores() : std::ranges::max(grid.nodes));
+  if (grid.nodes.empty()) {
+    grid.nodes = doubling_up_to(testbed->nodes() == 0 ? usual_simulated_nodes : testbed->nodes());
+  }
+  const Series series{"", runnable(combinations(grid), *testbed), repeats};
+  sweep(series, std::move(plaintext), seed, *testbed, report::Directory(results_path(options)));
+  return 0;
+}
+
+}  // namespace
+
+Command sweep_command() {
+  return {
+      .name = "sweep",
+      .synopsis = "[-o DIR]",
+      .summary = "Time every combination of the lists given",
+      .examples =
+          {"counterchain sweep --cipher aes-128,serpent --mode cc,ctr --kernel auto,scalar",
+           "counterchain sweep --simulate --link 100mbit,1gbit --cipher des --nodes 1,2,4,8",
+           "counterchain sweep --cluster cluster --node-key node.key --sizes 200kB,16MiB"},
+      .options =
+          {{"Lists, with commas between the items",
+            {{"cipher", "NAMES", "(default: aes-256)"},
+             {"mode", "NAMES", "(default: cc)"},
+             {"block-keys", "NAMES", "(default: none)"},
+             {"processes", "COUNTS", "the chains of cc (default: one for each node, up to 16)"},
+             {"kernel", "NAMES", "auto (default), scalar, or those that `schemes` lists"},
+             {"direction", "NAMES", "encrypt (default), decrypt"},
+             {"sizes", "SIZES", "of the plaintext (default: 1MB, or all of --input)"},
+             {"nodes", "COUNTS", "one thread of each worker (default: 1, 2, 4 and so on)"}}},
+           {"Runs",
+            {results_option,
+             {"sealed", "", "time sealed files, not raw messages"},
+             {"repeat", "N", "timed runs of each combination (default: 7)"},
+             seed_option,
+             {"input", "FILE", "take the plaintext from the front of this file"}}},
+           placement_options(),
+           simulation_options({"link", "SPEEDS",
+                               "a list (default: 100mbit); none simulates threads of one host"})},
+      .run = run};
+}
+
+}  // namespace counterchain

@@ -1,0 +1,60 @@
+#include "coordinator/experiment/environment.hpp"
+
+#include <fmt/format.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <array>
+#include <ctime>
+#include <fstream>
+
+#include "common/base/gcrypt.hpp"
+#include "common/base/text.hpp"
+#include "common/base/units.hpp"
+#include "common/program/program.hpp"
+#include "common/version/version.hpp"
+
+namespace counterchain {
+namespace {
+
+std::string cpu_model() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    // ARM gives no name.
+    if (line.starts_with("model name") || line.starts_with("CPU part")) {
+      return std::string(trimmed(split(line, ':').back()));
+    }
+  }
+  return "unknown";
+}
+
+std::string date() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
+}  // namespace
+
+Testbed::Facts facts_of_this_host() {
+  utsname system{};
+  uname(&system);
+  std::vector<std::string> kernels;
+  for (const Cipher& cipher : ciphers()) {
+    kernels.push_back(fmt::format("{}: {}", cipher.name, cipher.kernels.front().name));
+  }
+  require_gcrypt();
+  return {{"date", date()},
+          {"cpu", cpu_model()},
+          {"cores", std::to_string(available_cores())},
+          {"memory", format_size(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))},
+          {"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
+          {"version", std::string(version())},
+          {"build", std::string(build_hash())},
+          {"compiler", __VERSION__},
+          {"libgcrypt", gcry_check_version(nullptr)},
+          {"kernels", fmt::format("{}", fmt::join(kernels, ", "))}};
+}
+
+}  // namespace counterchain

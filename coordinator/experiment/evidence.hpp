@@ -1,0 +1,43 @@
+#pragma once
+
+#include "coordinator/experiment/paper.hpp"
+
+namespace counterchain {
+
+// Which runs a figure is taken from. `mixed` takes a measured run wherever there is one.
+enum class Runs { measured, simulated, mixed };
+
+// A comparison's figure, over the configurations that it selects.
+struct Reading {
+  Estimate mean;
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+  std::size_t count = 0;
+  // In whole or in part.
+  bool simulated = false;
+};
+
+// One paper's outcomes, of which some may be both measured and simulated.
+class Evidence {
+ public:
+  // `lacks_network`: the paper had a network, and the measured runs had none.
+  Evidence(const std::vector<Outcome>& outcomes, bool lacks_network)
+      : outcomes_(outcomes), lacks_network_(lacks_network) {}
+
+  // Each once, as if measured.
+  std::vector<Configuration> selected(const Selection& selection) const;
+
+  // Measured runs if they cover all the comparisons, and otherwise like with like if possible.
+  Runs runs_for(const std::vector<Comparison>& comparisons, const Metric& metric) const;
+
+  // Nothing if it selects nothing, or if one of the runs is missing.
+  std::optional<Reading> read(const Comparison& comparison, const Metric& metric, Runs runs) const;
+
+ private:
+  const Outcome* find(const Configuration& configuration, Runs runs) const;
+
+  const std::vector<Outcome>& outcomes_;
+  bool lacks_network_;
+};
+
+}  // namespace counterchain

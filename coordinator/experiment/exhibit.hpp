@@ -1,0 +1,16 @@
+#pragma once
+
+#include "coordinator/experiment/evidence.hpp"
+#include "coordinator/report/page.hpp"
+
+namespace counterchain {
+
+// One of a paper's tables, with our figures under its own, and the plots of it.
+struct Rendering {
+  report::Table table;
+  std::vector<report::Plot> plots;
+};
+
+Rendering render(const Paper& paper, const Exhibit& exhibit, const Evidence& evidence);
+
+}  // namespace counterchain

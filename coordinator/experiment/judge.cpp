@@ -1,0 +1,65 @@
+#include "coordinator/experiment/judge.hpp"
+
+#include <fmt/format.h>
+
+namespace counterchain {
+namespace {
+
+std::string observation(const SpeedClaim& claim, const Reading& reading, const Metric& metric) {
+  const Figure& figure = *claim.comparison.figure;
+  const std::string value =
+      claim.each && reading.count > 1
+          ? fmt::format("{} to {}", figure.text(reading.least), figure.text(reading.most))
+          : figure.text(reading.mean.value);
+  return fmt::format("{} {} ({})", value, metric.phrase, timing_name(reading.simulated));
+}
+
+std::string rule_of(const SpeedClaim& claim, std::size_t count) {
+  const Figure& figure = *claim.comparison.figure;
+  std::vector<std::string> bounds;
+  if (claim.least) {
+    bounds.push_back(fmt::format("at least {}{}", *claim.least, figure.suffix));
+  }
+  if (claim.most) {
+    bounds.push_back(fmt::format("at most {}{}", *claim.most, figure.suffix));
+  }
+  if (bounds.empty()) {
+    return "the figure belongs to the paper's hardware, so ours is shown and not judged";
+  }
+  const std::string scope = count > 1
+                                ? fmt::format(" {} {} configurations",
+                                              claim.each ? "in each of" : "on average over", count)
+                                : "";
+  return fmt::format("holds if the {}, {}, is {}{}", figure.noun, claim.metric.phrase,
+                     fmt::join(bounds, " and "), scope);
+}
+
+}  // namespace
+
+Claim judge(const SpeedClaim& claim, const Evidence& evidence) {
+  const auto read = [&](const Metric& metric) {
+    return evidence.read(claim.comparison, metric, evidence.runs_for({claim.comparison}, metric));
+  };
+  const std::optional<Reading> reading = read(claim.metric);
+  Claim judged{.claim = claim.claim,
+               .reported = claim.reported,
+               .observed = "the runs that it needs were not made",
+               .rule = rule_of(claim, reading ? reading->count : 0),
+               .note = claim.note};
+  if (!reading) {
+    return judged;
+  }
+  const Metric& other = claim.metric.time == compute_time.time ? end_to_end : compute_time;
+  judged.observed = fmt::format("{}; {}", observation(claim, *reading, claim.metric),
+                                observation(claim, *read(other), other));
+  judged.timing = timing_name(reading->simulated);
+  if (claim.least || claim.most) {
+    const double least = claim.each ? reading->least : reading->mean.value;
+    const double most = claim.each ? reading->most : reading->mean.value;
+    judged.verdict =
+        holds_if(least >= claim.least.value_or(least) && most <= claim.most.value_or(most));
+  }
+  return judged;
+}
+
+}  // namespace counterchain

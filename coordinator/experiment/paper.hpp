@@ -1,0 +1,94 @@
+#pragma once
+
+#include <limits>
+#include <map>
+#include <optional>
+
+#include "coordinator/experiment/outcome.hpp"
+
+namespace counterchain {
+
+// Picks configurations. An empty list allows any value.
+struct Selection {
+  std::vector<std::string> ciphers{};
+  std::vector<std::string> modes{};
+  std::vector<std::string> block_keys{};
+  std::vector<std::string> kernels{};
+  std::vector<Direction> directions{};
+  std::vector<std::uint64_t> sizes{};
+  std::vector<unsigned> nodes{};
+  std::optional<bool> full_copy{};
+  std::uint64_t least_size = 0;
+  std::uint64_t most_size = std::numeric_limits<std::uint64_t>::max();
+
+  bool allows(const Configuration& configuration) const;
+  // With each field that has a list here set to that list's first value.
+  Configuration applied_to(Configuration configuration) const;
+};
+
+// A figure for each configuration selected.
+struct Comparison {
+  Selection at;
+  // Turns a configuration into its baseline.
+  Selection against{};
+  // The baseline is a program on one host, so only its compute time counts.
+  bool against_one_host = false;
+  const Figure* figure = nullptr;
+};
+
+// One of a paper's tables or figures.
+struct Exhibit {
+  struct Column {
+    std::string label;
+    Comparison comparison;
+    // The paper's values, by the row's size in bytes or its number of nodes.
+    std::map<std::uint64_t, double> printed{};
+  };
+
+  // Names its plots' files. Without one it has no plots.
+  std::string plot;
+  std::string title;
+  bool rows_are_nodes = false;
+  bool in_terminal = false;
+  std::vector<Column> columns{};
+};
+
+// A claim about speed, and the rule that judges it.
+struct SpeedClaim {
+  std::string claim;
+  std::string reported;
+  Comparison comparison;
+  Metric metric = compute_time;
+  // The bounds apply to every configuration selected, and not just to their mean.
+  bool each = false;
+  // With neither, the claim cannot be tested.
+  std::optional<double> least{};
+  std::optional<double> most{};
+  std::string note{};
+};
+
+struct Paper {
+  struct Study {
+    Grid grid;
+    std::vector<std::uint64_t> quick_sizes;
+  };
+
+  std::string name;
+  std::string title;
+  // What the paper did, and what we had to assume.
+  std::vector<std::string> setting;
+  // The speed of its network. Empty if it ran on one host.
+  std::string link;
+  unsigned repeats = 0;
+  // In which it counts sizes.
+  std::string unit;
+  std::uint64_t unit_bytes = 1;
+  std::vector<Study> studies{};
+  std::vector<Exhibit> exhibits{};
+  std::vector<SpeedClaim> claims{};
+};
+
+// Read from the files in papers/, which are built in.
+const std::vector<Paper>& papers();
+
+}  // namespace counterchain

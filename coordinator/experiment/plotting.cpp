@@ -1,0 +1,42 @@
+#include "coordinator/experiment/plotting.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+namespace counterchain {
+
+void fit_axes(report::Plot& plot, std::string (*tick_label)(double x)) {
+  std::set<double> xs;
+  std::set<double> ys;
+  for (const report::Series& series : plot.series) {
+    for (const report::Point& point : series.points) {
+      xs.insert(point.x);
+      ys.insert(point.y);
+    }
+  }
+  if (xs.empty()) {
+    return;
+  }
+  const auto spreads = [](const std::set<double>& values, double factor) {
+    return *values.begin() > 0 && *values.rbegin() > factor * *values.begin();
+  };
+  plot.x.logarithmic = spreads(xs, 10);
+  plot.y.logarithmic = spreads(ys, 40);
+  const auto place = [&](double x) { return plot.x.logarithmic ? std::log(x) : x; };
+  const double least_gap = (place(*xs.rbegin()) - place(*xs.begin())) / 12;
+  for (const double x : xs) {
+    if (plot.x.ticks.empty() || place(x) - place(plot.x.ticks.back().at) >= least_gap) {
+      plot.x.ticks.push_back({x, tick_label(x)});
+    }
+  }
+  if (plot.x.logarithmic) {
+    plot.x.least = *xs.begin() / 1.2;
+    plot.x.most = *xs.rbegin() * 1.2;
+  }
+}
+
+std::string whole_number(double x) { return fmt::format("{:.0f}", x); }
+
+}  // namespace counterchain

@@ -1,0 +1,167 @@
+#include "coordinator/experiment/record.hpp"
+
+#include <fmt/core.h>
+
+#include "coordinator/experiment/environment.hpp"
+#include "coordinator/report/json.hpp"
+
+namespace counterchain {
+namespace {
+
+Json fields_of(const Configuration& configuration) {
+  return {{"cipher", configuration.cipher},
+          {"mode", configuration.mode},
+          {"block_keys", configuration.block_keys},
+          {"direction", name_of(configuration.direction)},
+          {"format", configuration.sealed ? "sealed" : "raw"},
+          {"bytes", configuration.bytes},
+          {"nodes", configuration.nodes},
+          {"processes", configuration.scheme().processes()},
+          {"kernel", configuration.kernel},
+          {"link", configuration.link},
+          {"timing", timing_name(configuration.simulated())},
+          {"distribution", configuration.full_copy ? "full-copy" : "slices"}};
+}
+
+Json json_of(const Estimate& estimate) {
+  return {{"median", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
+}
+
+Json json_of(std::string_view paper, const Outcome& outcome, const Gains& gains) {
+  Json json = fields_of(outcome.configuration);
+  json.update(
+      {{"paper", paper},
+       {"repeats", outcome.repeats},
+       {"confidence", confidence_with(outcome.repeats)},
+       {"wall_seconds", json_of(outcome.wall)},
+       {"compute_seconds", json_of(outcome.compute)},
+       {"cpu_seconds", outcome.cpu},
+       {"cut_seconds", outcome.cut},
+       {"send_seconds", outcome.send},
+       {"join_seconds", outcome.join},
+       {"bytes_per_second", static_cast<double>(outcome.configuration.bytes) / outcome.wall.value},
+       {"baseline_nodes", gains.baseline->configuration.nodes},
+       {"speedup", json_of(gains.speedup)},
+       {"compute_speedup", json_of(gains.compute_speedup)},
+       {"efficiency", gains.efficiency},
+       {"time_reduction", gains.reduction},
+       {"lane_gain", gains.lanes ? Json(*gains.lanes) : Json()},
+       {"oversubscribed", outcome.oversubscribed}});
+  return json;
+}
+
+const report::Row& columns() {
+  static const report::Row names{"cipher",
+                                 "mode",
+                                 "block_keys",
+                                 "direction",
+                                 "format",
+                                 "bytes",
+                                 "nodes",
+                                 "processes",
+                                 "kernel",
+                                 "placement",
+                                 "transport",
+                                 "link",
+                                 "build",
+                                 "repeat",
+                                 "timing",
+                                 "wall_seconds",
+                                 "compute_seconds",
+                                 "cpu_seconds",
+                                 "cut_seconds",
+                                 "send_seconds",
+                                 "join_seconds",
+                                 "retries",
+                                 "oversubscribed",
+                                 "distribution",
+                                 "paper"};
+  return names;
+}
+
+}  // namespace
+
+Record::Record(const report::Directory& directory, const Testbed& testbed, std::uint64_t seed)
+    : directory_(directory),
+      facts_(facts_of_this_host()),
+      seed_(seed),
+      csv_(directory.create("results.csv")) {
+  for (const char* name : {"report.html", "claims.json"}) {
+    std::error_code ignored;
+    std::filesystem::remove(directory.path() / name, ignored);
+  }
+  std::ranges::copy(testbed.facts(), std::back_inserter(facts_));
+  csv_.write(bytes_of(report::csv_line(columns())));
+  write_json(false);
+}
+
+void Record::add_run(std::string_view paper, const Configuration& configuration, const Pool& pool,
+                     unsigned repeat, const Sample& sample) const {
+  Json fields = fields_of(configuration);
+  fields.update({{"placement", pool.traits().placement},
+                 {"transport", pool.traits().transport},
+                 {"build", pool.nodes().front().build},
+                 {"repeat", repeat},
+                 {"wall_seconds", sample.wall},
+                 {"compute_seconds", sample.compute},
+                 {"cpu_seconds", sample.cpu},
+                 {"cut_seconds", sample.cut},
+                 {"send_seconds", sample.send},
+                 {"join_seconds", sample.join},
+                 {"retries", sample.retries},
+                 {"oversubscribed", sample.oversubscribed},
+                 {"paper", paper}});
+  report::Row row;
+  for (const std::string& column : columns()) {
+    const Json& value = fields.at(column);
+    if (value.is_number_float()) {
+      row.push_back(fmt::format("{:.9f}", value.get<double>()));
+    } else {
+      row.push_back(value.is_string() ? value.get<std::string>() : value.dump());
+    }
+  }
+  csv_.write(bytes_of(report::csv_line(row)));
+}
+
+void Record::add_outcomes(std::string_view paper, const std::vector<Outcome>& outcomes) {
+  outcomes_.emplace_back(paper, outcomes);
+  write_json(false);
+}
+
+void Record::write_json(bool complete) const {
+  Json json{{"complete", complete}, {"seed", seed_}};
+  for (const auto& [name, value] : facts_) {
+    json["environment"][name] = value;
+  }
+  json["results"] = Json::array();
+  for (const auto& [paper, outcomes] : outcomes_) {
+    for (const Outcome& outcome : outcomes) {
+      json["results"].push_back(json_of(paper, outcome, Gains(outcomes, outcome)));
+    }
+  }
+  directory_.write("results.json", json_text(json));
+}
+
+report::Section Record::method() const {
+  report::Table table{"Environment", {"name", "value"}, {{"seed", std::to_string(seed_)}}};
+  for (const auto& [name, value] : facts_) {
+    table.rows.push_back({name, value});
+  }
+  return {
+      "Method",
+      {"Each job runs from memory to memory through the real scheduler. After a warm-up the "
+       "configurations of one size take turns, so that drift in the machine's speed falls on all "
+       "alike. Each configuration's output is compared, outside the timing, with that of a single "
+       "thread. results.csv has every run.",
+       "Times are medians. End to end is the whole job on the coordinator's clock. Compute time is "
+       "the CPU time that the busiest node spent in the cipher. Intervals and error bars are 95% "
+       "confidence intervals of the median; with fewer than six repeats they span all the runs. "
+       "Those of a ratio span all that the intervals of its two times allow.",
+       "A simulated figure comes from the same scheduler on a virtual clock. Each task really "
+       "runs, and costs its node its measured CPU time. Messages share the coordinator's link, and "
+       "the coordinator's own CPU time counts. Encryption of the links, and contention between "
+       "threads for memory, are not modelled.",
+       table}};
+}
+
+}  // namespace counterchain

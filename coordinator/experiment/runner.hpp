@@ -1,0 +1,27 @@
+#pragma once
+
+#include "coordinator/experiment/record.hpp"
+#include "coordinator/experiment/workload.hpp"
+
+namespace counterchain {
+
+struct Series {
+  // Empty in a sweep.
+  std::string paper;
+  std::vector<Configuration> configurations;
+  unsigned repeats = 1;
+};
+
+// Leaves out the configurations that cannot run, with a note of each reason. Throws if none can.
+std::vector<Configuration> runnable(std::vector<Configuration> all, const Testbed& testbed);
+
+std::uint64_t largest_size(const std::vector<Configuration>& configurations);
+
+// Times, checks and records every configuration, the smallest size first.
+std::vector<Outcome> time_series(const Series& series, Workload& workload, Testbed& testbed,
+                                 Record& record);
+
+// A sentence, or nothing if no run had more busy nodes than cores.
+std::string oversubscription_warning(const std::vector<Outcome>& outcomes);
+
+}  // namespace counterchain

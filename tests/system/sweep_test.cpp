@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <csignal>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "common/base/text.hpp"
+#include "tests/system/program.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using testing::SizeIs;
+
+class Sweep : public Program {
+ protected:
+  std::vector<std::string> column(std::string_view name) const {
+    const std::string csv = read("results/results.csv");
+    const std::vector<std::string_view> lines = split(trimmed(csv), '\n');
+    const std::vector<std::string_view> header = split(lines.front(), ',');
+    const std::size_t index = std::ranges::find(header, name) - header.begin();
+    std::vector<std::string> values;
+    for (const std::string_view line : std::span(lines).subspan(1)) {
+      values.emplace_back(split(line, ',').at(index));
+    }
+    return values;
+  }
+
+  nlohmann::json results() const { return nlohmann::json::parse(read("results/results.json")); }
+};
+
+TEST_F(Sweep, TimesEveryValidCombinationAndNotesTheRest) {
+  const Outcome outcome =
+      run("counterchain sweep --cipher DES,aes-128 --mode cc,gcm --direction encrypt,decrypt "
+          "--sizes 1,5kB --nodes 1,2 --repeat 2 --seed 9");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("skipped: gcm does not work with des"));
+  EXPECT_THAT(outcome.out, ContainsRegex("des cc, decrypt +5 kB +2 "));
+  EXPECT_THAT(column("timing"), testing::AllOf(SizeIs(3 * 2 * 2 * 2 * 2), Each("measured")));
+  EXPECT_EQ(results()["seed"], 9);
+  EXPECT_EQ(results()["complete"], true);
+  EXPECT_EQ(results()["results"].size(), 24U);
+  EXPECT_TRUE(exists("results/plots/speed-up.gp") && exists("results/plots/speed-up.svg"));
+  EXPECT_THAT(read("results/report.html"), Not(HasSubstr("://")));
+}
+
+TEST_F(Sweep, SealedFilesOnLocalWorkersFromAConfigFileAndAPipe) {
+  write_random("data", 2'200'000);
+  write("plan", "sealed = true\r\nlocal = 2\r\ndirection = encrypt, decrypt\r\nrepeat = 5\r\n");
+  ok("cat data | counterchain sweep --config plan --input - --repeat 1");
+  EXPECT_THAT(column("nodes"), ElementsAre("1", "2", "1", "2"));
+  EXPECT_THAT(column("bytes"), Each("2200000"));
+  EXPECT_THAT(column("format"), Each("sealed"));
+  EXPECT_THAT(column("placement"), Each("local"));
+}
+
+TEST_F(Sweep, RemoteWorkersMustAllBeThere) {
+  const Worker worker = start_worker("--insecure --threads 2");
+  Worker other = start_worker("--insecure");
+  const std::string sweep = "counterchain sweep --insecure --sizes 9kB --repeat 1 --workers " +
+                            worker.address + "," + other.address;
+  EXPECT_THAT(run(sweep + " --nodes 1,2,3").err, HasSubstr("skipped: 3 nodes are more than the 2"));
+  EXPECT_THAT(column("processes"), ElementsAre("1", "2"));
+  EXPECT_EQ(results()["environment"]["transport_security"], "none");
+  refused(sweep + " --kernel nonesuch", 2, "no kernel 'nonesuch'");
+  other.process.reset();
+  refused(sweep, 4, "the experiment needs " + other.address);
+}
+
+TEST_F(Sweep, SimulationIsLabelledAndNeverBeatsTheLink) {
+  EXPECT_THAT(ok("counterchain sweep --simulate --link 10mbit --mode cc,ctr --sizes 1MB "
+                 "--nodes 1,8,1024 --repeat 1"),
+              HasSubstr("simulated 10mbit"));
+  EXPECT_THAT(column("timing"), testing::AllOf(SizeIs(6), Each("simulated")));
+  for (const std::string& seconds : column("wall_seconds")) {
+    EXPECT_GT(std::stod(seconds), 0.8);
+  }
+  EXPECT_THAT(read("results/plots/compute.gp"), HasSubstr("simulated"));
+}
+
+TEST_F(Sweep, FlagsMoreBusyWorkersThanCores) {
+  EXPECT_THAT(run("taskset -c \"$(taskset -cp $$ | grep -o '[0-9]*$')\" "
+                  "counterchain sweep --mode cc,cbc --nodes 1,2 --sizes 9kB --repeat 1")
+                  .err,
+              HasSubstr("more busy workers than this host has cores"));
+  EXPECT_THAT(column("oversubscribed"), ElementsAre("false", "true", "false", "false"));
+}
+
+TEST_F(Sweep, KeepsItsRowsWhenInterrupted) {
+  ok("mkdir results && touch results/report.html results/results.csv");
+  const auto sweep = start("exec counterchain sweep --cipher des --mode cbc --repeat 100000");
+  ASSERT_TRUE(
+      eventually([&] { return std::ranges::count(read("results/results.csv"), '\n') > 3; }));
+  sweep->signal(SIGTERM);
+  EXPECT_TRUE(sweep->wait().signalled);
+  EXPECT_THAT(column("cipher"), Each("des"));
+  EXPECT_EQ(results()["complete"], false);
+  EXPECT_FALSE(exists("results/report.html"));
+}
+
+TEST_F(Sweep, RefusesBadSettingsBeforeWritingAnything) {
+  write("short", "abc");
+  const std::map<std::string, std::string> causes{
+      {"--cipher des,ees", "unknown cipher"},
+      {"--cipher des --mode gcm", "nothing can be run"},
+      {"--sizes 1,,2", "empty item"},
+      {"--sizes 0", "more than zero"},
+      {"--sizes 900TB", "held in memory"},
+      {"--input short --sizes 4", "has 3 bytes"},
+      {"--input /dev/null", "is empty"},
+      {"--link 1gbit", "needs --simulate"},
+      {"--simulate --nodes 1025", "from 1 to 1024"},
+      {"--simulate --local 2", "cannot be used with --simulate"},
+      {"--simulate --node-speed 0", "--node-speed"},
+      {"-o -", "must name a directory"}};
+  for (const auto& [flags, cause] : causes) {
+    refused("counterchain sweep " + flags, 2, cause);
+  }
+  EXPECT_FALSE(exists("results"));
+  refused("counterchain sweep -o short", 3, "cannot create the directory");
+}
+
+}  // namespace
+}  // namespace counterchain::test

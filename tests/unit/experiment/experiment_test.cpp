@@ -1,0 +1,227 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+#include <set>
+
+#include "common/task/execute.hpp"
+#include "coordinator/experiment/exhibit.hpp"
+#include "coordinator/experiment/judge.hpp"
+#include "coordinator/experiment/reproduce.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/failure.hpp"
+
+namespace counterchain {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class InlinePool final : public Pool {
+ public:
+  InlinePool(unsigned count, bool faulty) : nodes_(count), faulty_(faulty) {}
+
+  PoolTraits traits() const override { return {}; }
+  const std::vector<Node>& nodes() const override { return nodes_; }
+  Clock& clock() override { return clock_; }
+  void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
+    Result result = execute(*task);
+    result.data.bytes()[0] ^= faulty_ ? 1 : 0;
+    events_.push_back({Event::Kind::replied, node, {ticket, result}});
+  }
+  std::optional<Event> wait(double /*seconds*/) override {
+    Event event = events_.front();
+    events_.pop_front();
+    return event;
+  }
+
+ private:
+  std::vector<Node> nodes_;
+  bool faulty_;
+  WallClock clock_;
+  std::deque<Event> events_;
+};
+
+class FakeTestbed final : public Testbed {
+ public:
+  FakeTestbed(std::string_view placement, unsigned nodes) : placement_(placement), nodes_(nodes) {}
+
+  std::string_view placement() const override { return placement_; }
+  unsigned nodes() const override { return nodes_; }
+  unsigned nodes_on_this_host(unsigned /*first*/) const override { return 0; }
+  Facts facts() const override { return {}; }
+  void check(const Configuration& /*configuration*/) const override {}
+  ScheduleSettings schedule_for(const Configuration& /*configuration*/) const override {
+    return {};
+  }
+  std::unique_ptr<Pool> pool_for(const Configuration& configuration) override {
+    order.push_back(configuration.nodes);
+    return std::make_unique<InlinePool>(configuration.nodes, configuration.nodes == faulty_nodes);
+  }
+
+  unsigned faulty_nodes = 0;
+  std::vector<unsigned> order;
+
+ private:
+  std::string_view placement_;
+  unsigned nodes_;
+};
+
+void time_grid(const Grid& grid, Testbed& testbed) {
+  const test::ScratchDirectory scratch;
+  const report::Directory directory(scratch.path());
+  Record record(directory, testbed, 1);
+  Workload workload(seeded_data(grid.sizes.back(), 1), 1);
+  time_series({"", combinations(grid), 2}, workload, testbed, record);
+}
+
+const Paper& paper_named(std::string_view name) {
+  return *std::ranges::find(papers(), name, &Paper::name);
+}
+
+// As if every scheme divided its work perfectly, and a simulated link took a second.
+std::vector<Outcome> ideal_outcomes(const Series& series) {
+  std::vector<Outcome> outcomes;
+  outcomes.reserve(series.configurations.size());
+  for (const Configuration& each : series.configurations) {
+    const double compute =
+        1e-8 * static_cast<double>(each.bytes) / (each.mode == "cbc" ? 1 : each.nodes);
+    outcomes.emplace_back(each, std::vector<Sample>{{.wall = compute + (each.simulated() ? 1 : 0),
+                                                     .compute = compute}});
+  }
+  return outcomes;
+}
+
+TEST(Estimate, TheMediansIntervalFollowsTheBinomialTable) {
+  std::vector<double> samples(50);
+  std::iota(samples.rbegin(), samples.rend(), 1);
+  const Estimate fifty = median_of(samples);
+  EXPECT_THAT((std::vector{fifty.value, fifty.low, fifty.high}), ElementsAre(25.5, 18, 33));
+  const Estimate three = median_of({5, 1, 2});
+  EXPECT_THAT((std::vector{three.value, three.low, three.high}), ElementsAre(2, 1, 5));
+  EXPECT_NEAR(confidence_with(5), 0.9375, 1e-9);
+  EXPECT_NEAR(confidence_with(50), 0.9672, 1e-4);
+}
+
+TEST(Estimate, ARatiosIntervalSpansBothTimes) {
+  const Estimate speedup = figure_named("speed-up").of({2, 1, 4}, {8, 6, 10}, 0);
+  EXPECT_THAT((std::vector{speedup.value, speedup.low, speedup.high}), ElementsAre(4, 1.5, 10));
+}
+
+TEST(Grid, OnlyCcHasProcessesAndTakesOneForEachNode) {
+  Grid grid{.ciphers = {"des"}, .modes = {"ctr", "cc"}, .sizes = {1}, .nodes = {4, 64}};
+  const auto processes = [&] {
+    std::vector<unsigned> found;
+    for (const Configuration& each : combinations(grid)) {
+      found.push_back(each.scheme().processes());
+    }
+    return found;
+  };
+  EXPECT_THAT(processes(), ElementsAre(1, 1, 4, 16));
+  grid.processes = {2, 3};
+  EXPECT_THAT(processes(), ElementsAre(1, 1, 2, 2, 3, 3));
+}
+
+TEST(Gains, NodesAndLanesAreKeptApart) {
+  const auto outcome = [](const char* kernel, unsigned nodes, double seconds) {
+    return Outcome({.kernel = kernel, .nodes = nodes}, {{.wall = seconds, .compute = seconds}});
+  };
+  const std::vector all{outcome("scalar", 1, 80), outcome("scalar", 4, 20), outcome("auto", 1, 8),
+                        outcome("auto", 4, 4)};
+  const Gains gains(all, all[3]);
+  EXPECT_EQ(gains.speedup.value, 2);
+  EXPECT_EQ(gains.efficiency, 0.5);
+  EXPECT_EQ(gains.reduction, 0.5);
+  EXPECT_EQ(gains.lanes, 5);
+  EXPECT_FALSE(Gains(all, all[1]).lanes);
+}
+
+TEST(Runner, WarmsUpAndThenTakesTurns) {
+  FakeTestbed testbed("threads", 2);
+  time_grid({.ciphers = {"des"}, .modes = {"cc"}, .sizes = {1000}, .nodes = {1, 2}}, testbed);
+  EXPECT_THAT(testbed.order, ElementsAre(1, 2, 1, 2, 1, 2));
+}
+
+TEST(Runner, CatchesWrongOutput) {
+  FakeTestbed testbed("threads", 2);
+  testbed.faulty_nodes = 2;
+  Grid grid{.ciphers = {"aes-128"}, .modes = {"ctr"}, .sizes = {1000}, .nodes = {1, 2}};
+  for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
+    for (const bool sealed : {false, true}) {
+      grid.directions = {direction};
+      grid.sealed = sealed;
+      EXPECT_TRUE(test::fails(Failure::workers, "wrong bytes for 1 kB on 2 nodes",
+                              [&] { time_grid(grid, testbed); }));
+    }
+  }
+}
+
+TEST(Plan, MeasuresWhatItCanAndSimulatesTheRest) {
+  const auto nodes_of = [](std::string_view paper, const FakeTestbed& testbed, bool simulated) {
+    std::set<unsigned> nodes;
+    for (const Configuration& each : plan(paper_named(paper), {}, testbed).configurations) {
+      if (each.simulated() == simulated) {
+        nodes.insert(each.nodes);
+      }
+    }
+    return nodes;
+  };
+  EXPECT_THAT(nodes_of("counter-chain", {"cluster", 8}, true), ElementsAre());
+  EXPECT_THAT(nodes_of("counter-chain", {"cluster", 4}, true), ElementsAre(1, 2, 4, 8));
+  EXPECT_THAT(nodes_of("counter-chain", {"threads", 64}, true), ElementsAre(1, 2, 4, 8));
+  EXPECT_THAT(nodes_of("speck", {"threads", 2}, false), ElementsAre(1, 2));
+  EXPECT_THAT(nodes_of("speck", {"threads", 2}, true), ElementsAre(4, 6, 8));
+  EXPECT_THAT(nodes_of("speck", {"", 0}, false), ElementsAre());
+}
+
+void expect_complete(const Paper& paper, const Evidence& evidence) {
+  for (const SpeedClaim& claim : paper.claims) {
+    EXPECT_THAT(judge(claim, evidence).observed, HasSubstr("end to end")) << claim.claim;
+  }
+  for (const Exhibit& exhibit : paper.exhibits) {
+    const report::Table table = render(paper, exhibit, evidence).table;
+    for (std::size_t column = 0; column < table.header.size(); ++column) {
+      EXPECT_TRUE(std::ranges::any_of(table.rows, [&](const report::Row& row) {
+        return !row.at(column).empty() && (column < 2 || row[1] != "paper");
+      })) << table.title;
+    }
+  }
+}
+
+TEST(Papers, EveryPlanHasTheRunsForEveryClaimAndTable) {
+  for (const Paper& paper : papers()) {
+    for (const FakeTestbed& testbed : {FakeTestbed("threads", 2), {"cluster", 4}, {"", 0}}) {
+      const Series quick = plan(paper, {.quick = true}, testbed);
+      EXPECT_LE(largest_size(quick.configurations), 4 * mebibyte);
+      expect_complete(paper, {ideal_outcomes(quick), false});
+    }
+    expect_complete(paper, {ideal_outcomes(plan(paper, {}, FakeTestbed("threads", 2))), true});
+  }
+}
+
+TEST(Judge, TheVerdictFollowsTheRunsAndTheRule) {
+  const std::vector<Outcome> outcomes =
+      ideal_outcomes(plan(paper_named("counter-chain"), {}, FakeTestbed("threads", 2)));
+  const Evidence evidence(outcomes, true);
+  SpeedClaim claim{.comparison = {.at = {.ciphers = {"des"}, .modes = {"cc"}, .nodes = {2}},
+                                  .against = {.modes = {"cbc"}},
+                                  .figure = &figure_named("reduction")},
+                   .least = 65};
+  const Claim judged = judge(claim, evidence);
+  EXPECT_EQ(judged.verdict, Verdict::does_not_hold);
+  EXPECT_EQ(judged.timing, "measured");
+  EXPECT_EQ(judged.observed, "50.0% in compute time (measured); 0.3% end to end (simulated)");
+  EXPECT_THAT(judged.rule, HasSubstr("at least 65% on average over 5 configurations"));
+
+  claim.comparison.at.nodes = {2, 8};
+  EXPECT_EQ(judge(claim, evidence).verdict, Verdict::holds);
+  EXPECT_EQ(judge(claim, evidence).timing, "simulated");
+  claim.each = true;
+  EXPECT_EQ(judge(claim, evidence).verdict, Verdict::does_not_hold);
+  claim.comparison.at.nodes = {3};
+  EXPECT_EQ(judge(claim, evidence).verdict, Verdict::not_testable);
+}
+
+}  // namespace
+}  // namespace counterchain
