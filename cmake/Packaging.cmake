@@ -1,0 +1,36 @@
+install(TARGETS counterchain counterchain-worker COMPONENT programs)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} programs /)
+set(CPACK_PACKAGE_CONTACT "The Counterchain developers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "counterchain encrypts files on threads, on local processes or on a cluster,
+whose hosts run counterchain-worker.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gnuplot-nox)
+
+# The package's version is VERSION+BUILD.RECIPE: the hash of the sources that the programs report,
+# then one of the CMake files. The first is known only after the build, so CPack reads it.
+file(GLOB_RECURSE recipes cmake/*.cmake common/CMakeLists.txt coordinator/CMakeLists.txt
+     proto/CMakeLists.txt worker/CMakeLists.txt)
+set(recipe "")
+foreach(file IN LISTS recipes ITEMS ${PROJECT_SOURCE_DIR}/CMakeLists.txt)
+  file(SHA256 ${file} hash)
+  string(SHA256 recipe "${recipe}${hash}")
+endforeach()
+string(SUBSTRING ${recipe} 0 6 recipe)
+
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/PackageVersion.cmake)
+file(CONFIGURE OUTPUT ${CPACK_PROJECT_CONFIG_FILE} @ONLY CONTENT [[
+execute_process(COMMAND "@CMAKE_RUNTIME_OUTPUT_DIRECTORY@/counterchain" --version
+                OUTPUT_VARIABLE version COMMAND_ERROR_IS_FATAL ANY)
+if(NOT version MATCHES "build ([0-9a-f]+)")
+  message(FATAL_ERROR "counterchain --version names no build: ${version}")
+endif()
+set(CPACK_DEBIAN_PACKAGE_VERSION "@PROJECT_VERSION@+${CMAKE_MATCH_1}.@recipe@")
+]])
+
+include(CPack)
