@@ -1,0 +1,22 @@
+---
+- name: Remove Counterchain
+  hosts: counterchain_coordinators:counterchain_workers
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Remove the worker
+      ansible.builtin.import_role:
+        name: worker
+        tasks_from: remove
+      when: "'counterchain_workers' in group_names"
+
+    - name: Remove the users' network keys
+      ansible.builtin.import_role:
+        name: coordinator
+        tasks_from: remove
+      when: "'counterchain_coordinators' in group_names"
+
+    - name: Remove the package
+      ansible.builtin.import_role:
+        name: common
+        tasks_from: remove

@@ -1,0 +1,92 @@
+---
+- name: Find each host's release and architecture
+  ansible.builtin.setup:
+    gather_subset: ["!all", "!min", distribution, platform]
+
+- name: Hash the sources
+  ansible.builtin.find:
+    paths: "{{ [counterchain_source] | product(counterchain_source_folders) | map('path_join') }}"
+    recurse: true
+    get_checksum: true
+  register: counterchain_sources
+  delegate_to: localhost
+  become: false
+  run_once: true  # noqa: run-once[task] The checkout is the same for every host.
+
+- name: Name each host's package
+  ansible.builtin.set_fact:
+    counterchain_built_package: "{{ counterchain_package_cache }}/{{ platform }}-{{ digest[:16] }}.deb"
+  vars:
+    platform: "{{ ansible_facts.distribution }}-{{ ansible_facts.distribution_release }}-{{ ansible_facts.architecture }}"
+    files: "{{ counterchain_sources.files | sort(attribute='path') }}"
+    digest: >-
+      {{ [files | map(attribute='path') | map('relpath', counterchain_source),
+          files | map(attribute='checksum'),
+          lookup('ansible.builtin.file', counterchain_source ~ '/CMakeLists.txt'),
+          counterchain_build_environment] | to_json | hash('sha256') }}
+
+# Coordinators come first, so a worker gets a compiler only if no coordinator is of its kind.
+- name: Build the missing packages, each on the first host of its kind
+  when:
+    - counterchain_built_package is not file
+    - inventory_hostname == alike[0]
+  vars:
+    alike: >-
+      {{ ansible_play_hosts | map('extract', hostvars)
+         | selectattr('counterchain_built_package', 'defined')
+         | selectattr('counterchain_built_package', 'eq', counterchain_built_package)
+         | map(attribute='inventory_hostname') }}
+    tree: /var/cache/counterchain/source
+    archive: "{{ counterchain_built_package }}.tar.gz"
+  block:
+    - name: Make the package cache
+      ansible.builtin.file:
+        path: "{{ counterchain_package_cache }}"
+        state: directory
+        mode: "0755"
+      delegate_to: localhost
+      become: false
+
+    - name: Pack the sources  # noqa: command-instead-of-module ansible-core has no archive module.
+      ansible.builtin.command:
+        argv: "{{ ['tar', '-czf', archive, '-C', counterchain_source, 'CMakeLists.txt', 'tests/CMakeLists.txt'] + counterchain_source_folders }}"
+      delegate_to: localhost
+      become: false
+      changed_when: true
+
+    - name: Install ccache, which keeps later builds short
+      ansible.builtin.apt:
+        name: ccache
+        update_cache: true
+
+    - name: Empty the source tree
+      ansible.builtin.file:
+        path: "{{ tree }}"
+        state: "{{ item }}"
+        mode: "0755"
+      loop: [absent, directory]
+
+    - name: Unpack the sources
+      ansible.builtin.unarchive:
+        src: "{{ archive }}"
+        dest: "{{ tree }}"
+        extra_opts: [--no-same-owner, --no-same-permissions, --touch]
+
+    - name: Build the package
+      ansible.builtin.command: bash {{ tree }}/scripts/package.sh -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+      environment: "{{ {'CCACHE_DIR': '/var/cache/counterchain/ccache'} | combine(counterchain_build_environment) }}"
+      register: counterchain_build
+      changed_when: true
+
+    - name: Fetch the package
+      ansible.builtin.fetch:
+        src: "{{ counterchain_build.stdout_lines[-1] }}"
+        dest: "{{ counterchain_built_package }}"
+        flat: true
+  always:
+    - name: Remove the packed sources
+      ansible.builtin.file:
+        path: "{{ archive }}"
+        state: absent
+      delegate_to: localhost
+      become: false

@@ -1,0 +1,2 @@
+---
+counterchain_source_folders: [cmake, common, coordinator, proto, scripts, worker]

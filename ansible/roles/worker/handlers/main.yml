@@ -1,0 +1,13 @@
+---
+- name: Restart the worker
+  ansible.builtin.systemd:
+    name: counterchain-worker
+    state: restarted
+  # One that was not running has only just started.
+  when: counterchain_start.status.ActiveState | default('') != 'inactive'
+
+- name: Reread the allow-list
+  ansible.builtin.systemd:
+    name: counterchain-worker
+    state: reloaded
+  when: counterchain_unit is not changed
