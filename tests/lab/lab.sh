@@ -14,6 +14,7 @@ Usage: [LAB=NAME] tests/lab/lab.sh COMMAND     (as root; labs with different nam
   run [USER@]HOST CMD...  run a command on a host, or on `switch`; USER needs booted hosts
   link HOST RATE [BURST]  shape both directions; RATE may also be `none`, `cut` or `restored`
   cpu HOST CORES          cap a host's CPU; CORES may be `none`
+  signal HOST SIGNAL      send a signal to the worker on a host
   traffic HOST            print the bytes that have crossed a host's link, both ways
   path                    print the lab's folder, whose `share` is /share on booted hosts
 
@@ -115,6 +116,7 @@ case $1:$# in
   run:*) run "${@:2}" ;;
   link:[34]) require_host "$2" && set_link "${@:2}" ;;
   cpu:3) require_host "$2" && cap_cpu "$2" "$3" ;;
+  signal:3) require_host "$2" && signal_worker "$2" "$3" ;;
   traffic:2) require_host "$2" && traffic_of "$2" ;;
   path:1) echo "$state" ;;
   serve:*) serve "${@:2}" ;;

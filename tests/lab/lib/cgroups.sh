@@ -34,6 +34,19 @@ cap_cpu() {
   fi
 }
 
+# From outside the host, so that it is prompt however little CPU the host has.
+# Usage: signal_worker HOST SIGNAL
+signal_worker() {
+  local process found=false
+  while read -r process; do
+    if [[ $(readlink "/proc/$process/exe") == */counterchain-worker* ]]; then
+      kill -s "$2" "$process"
+      found=true
+    fi
+  done < <(find "$unified/$1" -name cgroup.procs -exec cat {} +)
+  $found || fail "no worker runs on $1"
+}
+
 # Kills what runs on one host or, given `.`, on all of them.
 empty_cgroup() {
   local group=$unified/$1 try

@@ -1,0 +1,114 @@
+# shellcheck shell=bash disable=SC2154 # test.sh sets the variables.
+
+# Usage: play PLAYBOOK PACKAGE_OR_EMPTY [ARGUMENT...]
+play() {
+  lab play "$1" -e "counterchain_package='$2' counterchain_share=/share" "${@:3}" 2>&1 |
+    tee "$state/play.log"
+}
+
+expect_no_change() {
+  (($(grep -c 'changed=0 *unreachable=0 *failed=0' "$state/play.log") == 9)) ||
+    fail "the playbook changed something"
+}
+
+worker_process() { lab run "$1" systemctl show --value --property MainPID counterchain-worker; }
+worker_builds() { as_alice counterchain status "${cluster[@]}" --json | jq -r '.workers[].build'; }
+
+check_deploy() {
+  on_all_hosts test ! -e /usr/bin/counterchain
+  play deploy "$package"
+  as_alice counterchain status "${cluster[@]}" --json >"$state/status.json"
+  expect_json "$state/status.json" '[.workers[] | select(.reachable)] | length == 8'
+  (($(as_alice cat "${cluster[1]}" | grep -o 'counterchain-node-public-.*' | sort -u | wc -l) == 8))
+}
+
+check_second_run() {
+  play deploy "$package"
+  expect_no_change
+}
+
+check_service() {
+  local first
+  first=$(worker_process node1)
+  expect_exit 0 '^counterchain$' lab run node1 ps -o user:20= "$first"
+  expect_exit 1 'Permission denied' lab run node1 runuser -u nobody cat /etc/counterchain/worker.key
+  expect_exit 1 'Permission denied' as_alice cat /home/bob/.config/counterchain/node.key
+  expect_exit 1 'Read-only' lab run node1 nsenter --mount --target "$first" touch /etc/anything
+  # The exposure runs from 0 to 100.
+  lab run node1 systemd-analyze security --threshold=20 counterchain-worker
+  lab signal node1 KILL
+  wait_until as_alice counterchain status "${cluster[@]}"
+  [[ $(worker_process node1) != "$first" ]]
+}
+
+# Limited to one worker, which also shows that the others keep their lines in the cluster file.
+check_revoke() {
+  local first
+  first=$(worker_process node1)
+  play deploy "$package" --limit coordinator,node1 -e '{"counterchain_users": ["alice"]}'
+  expect_exit 4 'node1:7700 +down +it refuses.*node2:7700 +up.*node8:7700 +up' \
+    lab run bob@coordinator counterchain status "${cluster[@]}"
+  [[ $(worker_process node1) == "$first" ]] || fail "a new allow-list restarted the worker"
+}
+
+# The same programs under a version that sorts lower, as a new hash may.
+check_upgrade() {
+  local lines job
+  dpkg-deb --raw-extract "$package" "$state/repacked"
+  sed -i 's/^Version: .*/Version: 0.0.1+other/' "$state/repacked/DEBIAN/control"
+  dpkg-deb --build "$state/repacked" "$state/other.deb"
+  lines=$(as_alice cat "${cluster[1]}")
+
+  # This job is half done for as long as the upgrade takes.
+  make_plaintext 32M
+  {
+    head -c 16M
+    until [[ -e $state/upgraded ]]; do sleep 0.2; done
+    cat
+  } <"$share/plain" | as_alice counterchain encrypt -k file.key "${cluster[@]}" -o /share/sealed &
+  job=$!
+  play upgrade "$state/other.deb"
+  touch "$state/upgraded"
+  wait "$job"
+  expect_sealed_plaintext
+
+  (($(grep -c 'PLAY \[Set up the workers' "$state/play.log") == 4))
+  on_all_hosts sh -c 'dpkg-query --show counterchain | grep -F 0.0.1+other'
+  # A process that outlived the upgrade would be running a deleted file.
+  # shellcheck disable=SC2016 # Each node expands this.
+  on_nodes sh -c 'readlink "/proc/$(pidof counterchain-worker)/exe" | grep "worker$"'
+  [[ $(as_alice cat "${cluster[1]}") == "$lines" ]] || fail "the upgrade changed the workers' keys"
+}
+
+check_remove() {
+  make_plaintext 1k
+  play remove ''
+  on_all_hosts sh -c '! pidof counterchain-worker && ! grep counterchain /etc/passwd /etc/group &&
+    ! find /etc /usr/bin /var/cache /var/lib/dpkg -name "*counterchain*" | grep . &&
+    ! grep -rs -e node-key -e counterchain-node /home'
+  as_alice test -s file.key -a -s /share/plain
+}
+
+play_from_source() { play "$1" '' -e "counterchain_source=$state/source"; }
+
+# Deploys with no package given, from a copy of the checkout.
+check_build() {
+  local needs
+  read -r -d '' -a needs < <(sed -n '/^packages=(/,/^)/{/[()]/!p}' scripts/build.sh) || true
+  lab stock "${needs[@]}" ccache dpkg-dev file
+  mkdir -p "$state/source"
+  git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$state/source"
+  play_from_source deploy
+  on_nodes test ! -e /usr/bin/g++
+}
+
+check_edited_cipher() {
+  local first
+  play_from_source deploy
+  expect_no_change
+  first=$(worker_builds | sort -u)
+  echo "// Edited." >>"$state/source/common/cipher/speck/speck.cpp"
+  play_from_source upgrade
+  (($(worker_builds | grep -vc "$first") == 8)) || fail "the edit did not reach every worker"
+  (($(find "$state/source/.cache/packages" -type f | wc -l) == 2))
+}

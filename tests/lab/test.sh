@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Deploys to nine booted hosts with the real playbooks, and tries the cluster. Needs root.
+#
+# Usage: tests/lab/test.sh [--keep] [CHECK...]
+# The checks are the check_ functions in checks/, run in the order given; the first must be `deploy`
+# or `build`. These are too slow to run unless named: `build edited_cipher`, and `deploy slurm`.
+# --keep leaves the lab up, as LAB=test, and a later run goes on in it.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source scripts/packages.sh
+source tests/lab/checks/support.sh
+source tests/lab/checks/playbooks.sh
+source tests/lab/checks/security.sh
+source tests/lab/checks/faults.sh
+source tests/lab/checks/slurm.sh
+
+keep=false
+if [[ ${1:-} == --keep ]]; then keep=true && shift; fi
+checks=("$@")
+((${#checks[@]})) || checks=(deploy second_run service unlisted_key capture streamed_faults
+  shared_faults sshfs revoke upgrade remove)
+for check in "${checks[@]}"; do
+  declare -F "check_$check" >/dev/null || fail "there is no check '$check'"
+done
+
+if $keep; then export LAB=${LAB:-test}; else export LAB=${LAB:-test-$$}; fi
+state=$(lab path)
+share=$state/share
+install_packages ansible-core jq tcpdump
+package=$(scripts/package.sh)
+lab stock "$(dpkg-deb --field "$package" Depends)"
+$keep || trap 'lab down' EXIT
+[[ -d $state ]] || lab up
+
+passed=0 failed=0
+for check in "${checks[@]}"; do
+  started=$SECONDS
+  # In the background, because bash ignores `set -e` in anything whose status is being tested.
+  "check_$check" </dev/null &>"$state/check.log" &
+  if wait $!; then
+    echo "ok      $check ($((SECONDS - started)) s)"
+    ((++passed))
+  else
+    tail -n 60 "$state/check.log"
+    echo "FAILED  $check"
+    ((++failed))
+    # Each check needs the cluster as a passing one leaves it.
+    break
+  fi
+done
+echo "lab: $passed passed, $failed failed, $((${#checks[@]} - passed - failed)) skipped"
+((failed == 0))
