@@ -3,7 +3,7 @@ list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
 counterchain_library(cli
   SOURCES ${sources}
   PUBLIC counterchain::experiment counterchain::job counterchain::pool
-  PRIVATE counterchain::version)
+  PRIVATE counterchain::analysis counterchain::version)
 
 add_executable(counterchain main.cpp)
 target_link_libraries(counterchain PRIVATE counterchain::cli)

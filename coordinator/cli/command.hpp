@@ -29,6 +29,8 @@ Command schemes_command();
 Command status_command();
 Command sweep_command();
 Command reproduce_command();
+Command analyze_command();
+Command audit_command();
 
 std::vector<Command> commands();
 

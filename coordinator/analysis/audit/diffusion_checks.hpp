@@ -1,0 +1,11 @@
+#pragma once
+
+#include "coordinator/analysis/audit/check.hpp"
+
+// Whether flipping one bit, of a block or of the key, flips each output bit half of the time.
+namespace counterchain::audit {
+
+Check avalanche(const Subject& subject);
+Check key_sensitivity(const Subject& subject);
+
+}  // namespace counterchain::audit

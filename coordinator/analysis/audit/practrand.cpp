@@ -1,0 +1,96 @@
+#include "coordinator/analysis/audit/practrand.hpp"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/base/file.hpp"
+#include "common/mode/keyed_scheme.hpp"
+
+namespace counterchain::audit {
+namespace {
+
+std::optional<pid_t> start_rng_test(const File& input, const File& output, unsigned size_log2) {
+  std::array<std::string, 4> words{"RNG_test", "stdin64", "-tlmax", std::to_string(size_log2)};
+  std::array<char*, words.size() + 1> arguments{};
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions{};
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDERR_FILENO);
+  pid_t child = 0;
+  const int problem =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  return problem == 0 ? std::optional(child) : std::nullopt;
+}
+
+// Returns false once the reader has gone. A pipe would raise SIGPIPE then.
+bool send_all(const File& socket, ByteView bytes) {
+  while (!bytes.empty()) {
+    const ssize_t sent = send(socket.descriptor(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) {
+      return false;
+    }
+    bytes = bytes.subspan(std::max<ssize_t>(sent, 0));
+  }
+  return true;
+}
+
+void send_ciphertext(const MessageSettings& settings, std::uint64_t size, const File& socket) {
+  KeyedScheme keyed(settings.scheme, settings.key);
+  const Bytes zeros(mebibyte);
+  Bytes piece(zeros.size());
+  for (SpanPlan& plan : keyed.plan_encryption(settings.iv, size).spans) {
+    for (std::uint64_t done = 0; done < plan.size; done += piece.size()) {
+      const std::size_t count = std::min(piece.size(), plan.size - done);
+      const Span span{ByteView(zeros).first(count), MutableBytes(piece).first(count),
+                      plan.state.writable()};
+      std::ignore = keyed.run(Direction::encrypt, {&span, 1});
+      if (!send_all(socket, span.out)) {
+        return;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+PractRand run_practrand(const Subject& subject, std::size_t index, unsigned size_log2) {
+  const File output(memfd_create("RNG_test", MFD_CLOEXEC), "RNG_test's output");
+  std::array<int, 2> ends{};
+  if (output.descriptor() < 0 ||
+      socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_system_error("cannot start RNG_test");
+  }
+  File input(ends[0], "RNG_test's input");
+  const auto child = start_rng_test(File(ends[1], input.name()), output, size_log2);
+  if (!child) {
+    return PractRand::missing;
+  }
+  // It reads somewhat more than it judges.
+  send_ciphertext(Trial(subject, "practrand", index).unpadded(), std::uint64_t{2} << size_log2,
+                  input);
+  input.close();
+  while (waitpid(*child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+
+  Bytes printed(mebibyte);
+  printed.resize(output.read(printed, 0));
+  const auto says = [&](std::string_view words) {
+    return text_of(printed).find(words) != std::string_view::npos;
+  };
+  if (says("FAIL")) {
+    return PractRand::failed;
+  }
+  return says(fmt::format("(2^{} bytes)", size_log2)) ? PractRand::passed : PractRand::unfinished;
+}
+
+}  // namespace counterchain::audit

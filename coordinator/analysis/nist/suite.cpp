@@ -1,0 +1,96 @@
+#include "coordinator/analysis/nist/suite.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "coordinator/analysis/parallel.hpp"
+#include "coordinator/analysis/significance.hpp"
+
+namespace counterchain::nist {
+namespace {
+
+// Enough that threads seldom wait for the slowest.
+constexpr std::size_t sequences_per_thread = 4;
+
+std::vector<PValues> run_tests(ByteView sequence) {
+  const Bytes bits = unpack_bits(sequence);
+  std::vector<PValues> p_values;
+  for (const Test& test : tests()) {
+    p_values.push_back(bits.size() >= test.least_bits ? test.run(bits) : PValues());
+  }
+  return p_values;
+}
+
+void record(const PValues& p_values, Result& result) {
+  result.tallies.resize(std::max(result.tallies.size(), p_values.size()));
+  for (std::size_t i = 0; i < p_values.size(); ++i) {
+    result.tallies[i].add(p_values[i]);
+  }
+}
+
+}  // namespace
+
+void Tally::add(double p_value) {
+  ++sequences_;
+  passed_ += p_value >= sequence_level ? 1 : 0;
+  ++bins_[std::min(static_cast<std::size_t>(p_value * 10), bins_.size() - 1)];
+  sum_of_logs_ += std::log(p_value);
+}
+
+double Tally::p_value() const {
+  return sequences_ < least_for_uniformity
+             ? chi_square_p(-2 * sum_of_logs_, 2 * static_cast<double>(sequences_))
+             : fit(bins_, {}).front();
+}
+
+double Tally::judged_p_value() const {
+  if (sequences_ < least_for_uniformity) {
+    return p_value();
+  }
+  const double proportion_p = binomial_p(sequences_ - passed_, sequences_, sequence_level);
+  return smallest_of_p(std::min(p_value(), proportion_p), 2);
+}
+
+std::optional<double> Result::proportion() const {
+  if (tallies.empty()) {
+    return std::nullopt;
+  }
+  std::uint64_t passed = 0;
+  for (const Tally& tally : tallies) {
+    passed += tally.passed();
+  }
+  return static_cast<double>(passed) / static_cast<double>(sequences() * tallies.size());
+}
+
+std::optional<double> Result::p_value() const {
+  if (tallies.empty()) {
+    return std::nullopt;
+  }
+  double smallest = 1;
+  for (const Tally& tally : tallies) {
+    smallest = std::min(smallest, tally.judged_p_value());
+  }
+  return smallest_of_p(smallest, tallies.size());
+}
+
+std::vector<Result> run_suite(const std::function<Bytes()>& next, unsigned threads) {
+  std::vector<Result> results;
+  for (const Test& test : tests()) {
+    results.push_back({test.name});
+  }
+  for (Bytes sequence = next(); !sequence.empty();) {
+    std::vector<Bytes> batch;
+    for (; !sequence.empty() && batch.size() < sequences_per_thread * threads; sequence = next()) {
+      batch.push_back(std::move(sequence));
+    }
+    const auto test_one = [&](std::size_t i) { return run_tests(batch[i]); };
+    for (const auto& p_values : map_in_parallel(batch.size(), threads, test_one)) {
+      for (std::size_t test = 0; test < results.size(); ++test) {
+        record(p_values[test], results[test]);
+      }
+    }
+  }
+  return results;
+}
+
+}  // namespace counterchain::nist

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+
+#include "coordinator/analysis/nist/tests.hpp"
+
+namespace counterchain::nist {
+
+// A sequence passes with a p-value of at least this.
+inline constexpr double sequence_level = 0.01;
+// The standard judges the uniformity of no fewer p-values.
+inline constexpr std::uint64_t least_for_uniformity = 55;
+
+// One of a test's p-values over any number of sequences, in constant space.
+class Tally {
+ public:
+  void add(double p_value);
+
+  std::uint64_t sequences() const { return sequences_; }
+  std::uint64_t passed() const { return passed_; }
+  // How many p-values fell in each tenth of [0, 1].
+  const std::array<std::uint64_t, 10>& bins() const { return bins_; }
+  // One sequence's own p-value, Fisher's combination of a few, or the uniformity of many.
+  double p_value() const;
+  // Where p_value() is the uniformity, this also weighs the proportion that passed.
+  double judged_p_value() const;
+
+ private:
+  std::uint64_t sequences_ = 0;
+  std::uint64_t passed_ = 0;
+  std::array<std::uint64_t, 10> bins_{};
+  double sum_of_logs_ = 0;
+};
+
+struct Result {
+  std::string_view name;
+  // Empty if the test applied to no sequence.
+  std::vector<Tally> tallies{};
+
+  // Those that the test applied to.
+  std::uint64_t sequences() const { return tallies.empty() ? 0 : tallies.front().sequences(); }
+  // The share of all its p-values that passed.
+  std::optional<double> proportion() const;
+  // For the test as a whole, allowing for how many p-values it has.
+  std::optional<double> p_value() const;
+};
+
+// Runs every test on each sequence that `next` gives, until it gives an empty one. `next` is called
+// on this thread.
+std::vector<Result> run_suite(const std::function<Bytes()>& next, unsigned threads);
+
+}  // namespace counterchain::nist

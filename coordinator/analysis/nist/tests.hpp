@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "common/base/bytes.hpp"
+
+// The 15 tests of NIST SP 800-22 revision 1a, with its default parameters.
+namespace counterchain::nist {
+
+// One bit to a byte.
+using Bits = ByteView;
+using PValues = std::vector<double>;
+
+inline constexpr std::size_t usual_sequence_bits = 1'000'000;
+inline constexpr std::size_t max_sequence_bits = 10'000'000;
+
+struct Test {
+  std::string_view name;
+  std::size_t least_bits;
+  // Needs least_bits. Gives nothing if the test still does not apply to this sequence.
+  PValues (*run)(Bits);
+};
+
+const std::vector<Test>& tests();
+
+// The most significant bit of each byte comes first.
+Bytes unpack_bits(ByteView bytes);
+
+PValues frequency(Bits bits);
+PValues block_frequency(Bits bits);
+PValues runs(Bits bits);
+PValues longest_run(Bits bits);
+
+// Forward, then backward.
+PValues cumulative_sums(Bits bits);
+// For the states -4 to 4, and -9 to 9, without 0.
+PValues random_excursions(Bits bits);
+PValues random_excursions_variant(Bits bits);
+
+// For the 148 templates, in rising order.
+PValues non_overlapping_template(Bits bits);
+PValues overlapping_template(Bits bits);
+PValues universal(Bits bits);
+PValues approximate_entropy(Bits bits);
+PValues serial(Bits bits);
+
+PValues rank(Bits bits);
+PValues linear_complexity(Bits bits);
+
+PValues dft(Bits bits);
+
+// What the tests share.
+
+// The whole blocks of that size.
+std::vector<Bits> blocks_of(Bits bits, std::size_t size);
+// At most 32 bits, the first being the most significant.
+std::uint32_t number_of(Bits bits);
+// The chi-square test of classes that have those shares.
+PValues fit(std::span<const std::uint64_t> counts, std::span<const double> shares);
+
+}  // namespace counterchain::nist

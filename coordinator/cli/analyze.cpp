@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/program/program.hpp"
+#include "coordinator/analysis/randomness.hpp"
+#include "coordinator/analysis/significance.hpp"
+#include "coordinator/cli/command.hpp"
+#include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/cli/progress_bar.hpp"
+#include "coordinator/report/json.hpp"
+#include "coordinator/report/table.hpp"
+
+namespace counterchain {
+namespace {
+
+std::string verdict_of(std::optional<double> p_value) {
+  return std::string(name_of(grade_of(p_value, randomness_level)));
+}
+
+Json json_of(const nist::Result& result) {
+  Json json{{"name", result.name},
+            {"p_values", Json::array()},
+            {"verdict", verdict_of(result.p_value())},
+            {"overall_p_value", or_nan(result.p_value())},
+            {"sequences", result.sequences()},
+            {"passed", Json::array()},
+            {"proportion", or_nan(result.proportion())}};
+  for (const nist::Tally& tally : result.tallies) {
+    json["p_values"].push_back(tally.p_value());
+    json["passed"].push_back(tally.passed());
+  }
+  return json;
+}
+
+Json json_of(const Randomness& found) {
+  const Histogram& histogram = found.histogram;
+  Json json{{"bytes", histogram.total()},
+            {"entropy", histogram.entropy()},
+            {"chi_square", histogram.chi_square()},
+            {"chi_square_p_value", or_nan(histogram.p_value())},
+            {"chi_square_verdict", verdict_of(histogram.p_value())},
+            {"serial_correlation", or_nan(found.serial.coefficient())},
+            {"sequences", found.sequences},
+            {"sequence_bits", found.sequence_bits},
+            {"level", randomness_level}};
+  for (const nist::Result& result : found.nist) {
+    json["nist"].push_back(json_of(result));
+  }
+  json["histogram"] = histogram.counts();
+  return json;
+}
+
+// A character for every four byte values.
+std::string sketch_of(const Histogram& histogram) {
+  constexpr std::string_view heights = "_.:-=+*#";
+  std::array<std::uint64_t, Histogram::size / 4> groups{};
+  for (std::size_t value = 0; value < Histogram::size; ++value) {
+    groups[value / 4] += histogram.counts()[value];
+  }
+  const std::uint64_t tallest = std::max<std::uint64_t>(std::ranges::max(groups), 1);
+  std::string sketch;
+  for (const std::uint64_t count : groups) {
+    sketch += heights[divide_rounding_up(count * (heights.size() - 1), tallest)];
+  }
+  return sketch;
+}
+
+std::string byte_statistics_text(const Randomness& found) {
+  const Histogram& histogram = found.histogram;
+  return fmt::format(
+      "Bytes               {}\n"
+      "Histogram, 00 to ff {}\n"
+      "Entropy             {:.6f} bits per byte\n"
+      "Chi-square          {:.2f} on 255 degrees of freedom (p = {}): {}\n"
+      "Serial correlation  {}\n",
+      histogram.total(), sketch_of(histogram), histogram.entropy(), histogram.chi_square(),
+      report::number(or_nan(histogram.p_value())), verdict_of(histogram.p_value()),
+      report::number(or_nan(found.serial.coefficient())));
+}
+
+report::Table nist_table(const Randomness& found) {
+  report::Table table{
+      .title = fmt::format("NIST SP 800-22 on {} sequence{} of {} bits", found.sequences,
+                           found.sequences == 1 ? "" : "s", found.sequence_bits),
+      .header = {"Test", "Sequences", "Passed at 0.01", "Least p", "Overall p", "Verdict"}};
+  for (const nist::Result& result : found.nist) {
+    std::uint64_t passed = 0;
+    std::optional<double> least;
+    for (const nist::Tally& tally : result.tallies) {
+      passed += tally.passed();
+      least = std::min(least.value_or(1), tally.p_value());
+    }
+    table.rows.push_back({std::string(result.name), std::to_string(result.sequences()),
+                          fmt::format("{}/{}", passed, result.sequences() * result.tallies.size()),
+                          report::number(or_nan(least)), report::number(or_nan(result.p_value())),
+                          verdict_of(result.p_value())});
+  }
+  return table;
+}
+
+RandomnessSettings settings_from(const Options& options) {
+  const std::uint64_t bits =
+      options.count("sequence-bits", 128, nist::max_sequence_bits, nist::usual_sequence_bits);
+  if (bits % 8 != 0) {
+    throw Error(Failure::usage, "--sequence-bits must be a multiple of 8");
+  }
+  RandomnessSettings settings{.sequence_size = bits / 8,
+                              .threads = static_cast<unsigned>(
+                                  options.count("threads", 1, max_threads, available_cores()))};
+  if (options.has("sequences")) {
+    settings.sequences = options.count("sequences", 1, 1'000'000'000, 0);
+  }
+  return settings;
+}
+
+Randomness measure(const Options& options) {
+  RandomnessSettings settings = settings_from(options);
+  const auto input = open_input(input_path(options));
+  std::optional<std::uint64_t> total = input->size();
+  if (settings.sequences) {
+    const std::uint64_t most = *settings.sequences * settings.sequence_size;
+    total = std::min(total.value_or(most), most);
+  }
+  ProgressBar bar(total);
+  settings.progress = [&](std::uint64_t done) { bar.update(done); };
+  return measure_randomness(*input, settings);
+}
+
+int run(const Options& options) {
+  const Randomness found = measure(options);
+  if (options.is_on("json")) {
+    print(json_text(json_of(found)));
+    return 0;
+  }
+  print(fmt::format(
+      "{}\n{}\n{}", byte_statistics_text(found), report::as_text(nist_table(found)),
+      report::wrapped(fmt::format("A test fails below an overall p of {}, which allows for running "
+                                  "many. Passing shows that the bytes look random, not that they "
+                                  "are safely encrypted.",
+                                  randomness_level))));
+  return 0;
+}
+
+}  // namespace
+
+Command analyze_command() {
+  return {.name = "analyze",
+          .synopsis = "[FILE] [--json]",
+          .summary = "Measure how random any bytes look, with the NIST SP 800-22 tests",
+          .examples = {"counterchain analyze data.bin",
+                       "counterchain analyze --sequences 100 --json < /dev/urandom"},
+          .options = {{"Analysis",
+                       {{"sequences", "N",
+                         "stop after N sequences (default: read all, test the first 1000)"},
+                        {"sequence-bits", "N", "the length of a sequence (default: 1000000)"},
+                        json_option,
+                        threads_option}}},
+          .max_operands = 1,
+          .run = run};
+}
+
+}  // namespace counterchain

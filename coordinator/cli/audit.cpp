@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "common/program/log.hpp"
+#include "common/program/program.hpp"
+#include "coordinator/analysis/audit/presentation.hpp"
+#include "coordinator/cli/command.hpp"
+#include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/cli/scheme_flags.hpp"
+#include "coordinator/report/directory.hpp"
+
+namespace counterchain {
+namespace {
+
+std::string csv_of(const report::Table& table) {
+  std::string text = report::csv_line(table.header);
+  for (const report::Row& row : table.rows) {
+    text += report::csv_line(row);
+  }
+  return text;
+}
+
+int run(const Options& options) {
+  const audit::Subject subject{.scheme = scheme_from(options),
+                               .seed = options.count("seed", 0, UINT64_MAX, 1),
+                               .threads = static_cast<unsigned>(
+                                   options.count("threads", 1, max_threads, available_cores()))};
+  const std::size_t sequences = options.count("sequences", 0, 10'000, audit::usual_sequences);
+  const audit::Picture picture =
+      options.has("image") ? audit::load_picture(options.text("image")) : audit::drawn_picture();
+  const report::Directory directory(options.text("output", "audit"));
+
+  const audit::Audit found = audit::run_audit(
+      subject, picture, sequences,
+      [](std::string_view group) { log::status(fmt::format("Auditing: {}", group)); });
+  log::status("");
+  directory.write("audit.json", as_json(found));
+  directory.write("modes.csv", csv_of(found.modes));
+  directory.write(as_page(found));
+  print(as_text(found));
+  log::info("wrote " + (directory.path() / "report.html").string());
+  return 0;
+}
+
+}  // namespace
+
+Command audit_command() {
+  return {.name = "audit",
+          .synopsis = "[SCHEME] [-o DIR] [--image FILE]",
+          .summary = "Measure the security of a scheme, as a raw message",
+          .examples = {"counterchain audit --cipher speck-5r --mode ctr-triangular",
+                       "counterchain audit --mode ecb --image photo.png -o ecb-audit"},
+          .options = {scheme_options(),
+                      {"Audit",
+                       {{"output", "DIR", "where the results go (default: audit)", 'o'},
+                        {"image", "FILE", "the picture to encrypt (default: a drawn one)"},
+                        {"seed", "N", "fixes every key, IV and message (default: 1)"},
+                        {"sequences", "N", "for the NIST tests; 0 skips them (default: 64)"},
+                        threads_option}}},
+          .run = run};
+}
+
+}  // namespace counterchain

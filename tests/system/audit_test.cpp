@@ -1,0 +1,84 @@
+#include <nlohmann/json.hpp>
+
+#include "tests/system/program.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using nlohmann::json;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+class Audit : public Program {
+ protected:
+  // By name.
+  json checks() const {
+    json by_name;
+    for (const json& check : json::parse(read("audit/audit.json"))) {
+      by_name[check.at("name").get<std::string>()] = check;
+    }
+    return by_name;
+  }
+
+  std::vector<std::string> graded(std::string_view verdict) const {
+    std::vector<std::string> names;
+    for (const json& check : checks()) {
+      if (check["verdict"] == verdict) {
+        names.push_back(check["name"]);
+      }
+    }
+    return names;
+  }
+};
+
+TEST_F(Audit, AesInCounterModePassesEveryApplicableCheck) {
+  EXPECT_THAT(ok("counterchain audit --mode ctr --sequences 8"), HasSubstr("No check found a"));
+  EXPECT_THAT(graded("fail"), ElementsAre());
+  EXPECT_THAT(graded("not applicable"), ElementsAre("block-key-period", "chain-dependency",
+                                                    "error-propagation", "tamper-detection"));
+  EXPECT_EQ(graded("pass").size(), 32);
+}
+
+TEST_F(Audit, RawCounterChainMissesWhatASealedFileCatches) {
+  EXPECT_THAT(ok("counterchain audit --sequences 0"), ContainsRegex("tamper-detection .* fail"));
+  EXPECT_THAT(graded("fail"), ElementsAre("tamper-detection"));
+  EXPECT_EQ(checks()["tamper-detection"]["value"], 18.0 / 1002);
+  EXPECT_EQ(checks()["tamper-detection"]["expected"], 1);
+  EXPECT_EQ(checks()["sealed-tamper-detection"]["value"], 1);
+  EXPECT_THAT(read("audit/modes.csv"), HasSubstr("\ncc,63,2,18/1002,yes,yes,"));
+
+  const std::string page = read("audit/report.html");
+  EXPECT_THAT(page, HasSubstr("18 of 1002 changes are caught"));
+  EXPECT_THAT(page, HasSubstr("data:image/png"));
+  EXPECT_THAT(page, Not(HasSubstr("Not drawn")));
+}
+
+TEST_F(Audit, TheSeedAloneFixesTheResultsForAColourPictureFromAPipe) {
+  write_random("pixels", 32 * 20 * 3);
+  ok(R"(
+    audit() {
+      { echo P6 32 20 255; cat pixels; } | counterchain audit --image - --sequences 1 "$@"
+    }
+    audit --threads 1 --seed 7 -o one
+    audit --threads 3 --seed 7 -o three
+    audit --seed 8
+    cmp one/audit.json three/audit.json)");
+  EXPECT_NE(checks()["avalanche"]["value"], json::parse(read("one/audit.json"))[0]["value"]);
+  EXPECT_THAT(checks()["plaintext-correlation"]["detail"].get<std::string>(),
+              HasSubstr("1920 bytes"));
+}
+
+TEST_F(Audit, BadPicturesAreRefusedBeforeAnythingIsWritten) {
+  write("notes.png", "not a picture");
+  write("huge.pgm", "P5 40000 40000 255\nxx");
+  refused("counterchain audit --image notes.png", 2, "cannot read notes.png as a picture");
+  refused("counterchain audit --image huge.pgm", 2, "40000 by 40000");
+  refused("counterchain audit --image /dev/zero", 2, "the limit for a picture");
+  refused("counterchain audit --image missing.png", 3, "missing.png");
+  EXPECT_FALSE(exists("audit"));
+}
+
+}  // namespace
+}  // namespace counterchain::test

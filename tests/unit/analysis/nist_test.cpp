@@ -1,0 +1,164 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <complex>
+#include <numbers>
+
+#include "common/base/names.hpp"
+#include "coordinator/analysis/nist/suite.hpp"
+#include "coordinator/analysis/significance.hpp"
+#include "tests/support/data.hpp"
+#include "tests/unit/analysis/bits_of_e.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using testing::DoubleNear;
+using testing::ElementsAre;
+
+std::vector<nist::Result> suite_on(std::vector<Bytes> sequences, unsigned threads = 2) {
+  sequences.emplace_back();
+  std::size_t next = 0;
+  return nist::run_suite([&] { return sequences.at(next++); }, threads);
+}
+
+Bytes bits_from(std::string_view digits) {
+  Bytes bits;
+  for (const char digit : digits) {
+    bits.push_back(digit == '1' ? 1 : 0);
+  }
+  return bits;
+}
+
+TEST(Nist, TheBitsOfEGiveThePValuesOfAppendixB) {
+  const Bytes e = bits_of_e(125'000);
+  if (const auto path = public_vectors("e-1000000bits.bin")) {
+    EXPECT_TRUE(read_file(*path) == e);
+  }
+  struct Expected {
+    std::string_view test;
+    std::size_t count;
+    std::size_t index;
+    double p_value;
+  };
+  const auto results = suite_on({e});
+  for (const Expected& expected :
+       std::initializer_list<Expected>{{"frequency", 1, 0, 0.953749},
+                                       {"block-frequency", 1, 0, 0.211072},
+                                       {"cumulative-sums", 2, 0, 0.669887},
+                                       {"cumulative-sums", 2, 1, 0.724266},
+                                       {"runs", 1, 0, 0.561917},
+                                       {"longest-run", 1, 0, 0.718945},
+                                       {"rank", 1, 0, 0.306156},
+                                       {"dft", 1, 0, 0.847187},
+                                       {"non-overlapping-template", 148, 0, 0.078790},
+                                       {"universal", 1, 0, 0.282568},
+                                       {"approximate-entropy", 1, 0, 0.700073},
+                                       {"random-excursions", 8, 4, 0.786868},
+                                       {"random-excursions-variant", 18, 8, 0.826009},
+                                       {"serial", 2, 0, 0.766182},
+                                       // These two with the corrected class probabilities.
+                                       {"overlapping-template", 1, 0, 0.159032},
+                                       {"linear-complexity", 1, 0, 0.826194}}) {
+    SCOPED_TRACE(expected.test);
+    const nist::Result& result = find_named(results, expected.test, "test");
+    ASSERT_EQ(result.tallies.size(), expected.count);
+    EXPECT_NEAR(result.tallies[expected.index].p_value(), expected.p_value, 1e-5);
+    EXPECT_GE(result.p_value(), nist::sequence_level);
+  }
+}
+
+TEST(Nist, TheShortWorkedExamplesHold) {
+  const Bytes pi = bits_from(
+      "11001001000011111101101010100010001000010110100011"
+      "00001000110100110001001100011001100010100010111000");
+  EXPECT_THAT(nist::frequency(pi), ElementsAre(DoubleNear(0.109599, 1e-6)));
+  EXPECT_THAT(nist::runs(pi), ElementsAre(DoubleNear(0.500798, 1e-6)));
+  EXPECT_THAT(nist::cumulative_sums(pi),
+              ElementsAre(DoubleNear(0.219194, 1e-6), DoubleNear(0.114866, 1e-6)));
+}
+
+TEST(Nist, TheTransformAgreesWithItsDefinitionAtAwkwardSizes) {
+  for (const std::size_t bytes : {125, 127, 154}) {
+    const Bytes bits = nist::unpack_bits(seeded_bytes(bytes, bytes));
+    const auto size = static_cast<double>(bits.size());
+    double below = 0;
+    for (std::size_t k = 0; k < bits.size() / 2; ++k) {
+      const auto turn = std::polar(1.0, 2 * std::numbers::pi * static_cast<double>(k) / size);
+      std::complex<double> sum;
+      for (const std::uint8_t bit : bits) {
+        sum = sum * turn + (2.0 * bit - 1);
+      }
+      below += std::norm(sum) < std::log(20.0) * size ? 1 : 0;
+    }
+    EXPECT_NEAR(nist::dft(bits).at(0),
+                normal_p((below - 0.475 * size) / std::sqrt(size * 0.95 * 0.05 / 4)), 1e-9);
+  }
+}
+
+TEST(Nist, EachTestAppliesFromItsLeastSizeAndAcceptsRandomBitsThere) {
+  for (const nist::Test& test : nist::tests()) {
+    SCOPED_TRACE(test.name);
+    const Bytes bits = nist::unpack_bits(seeded_bytes(divide_rounding_up(test.least_bits, 8), 1));
+    EXPECT_THAT(test.run(bits), testing::Each(testing::AllOf(testing::Gt(1e-5), testing::Le(1))));
+  }
+  for (const auto& result : suite_on({seeded_bytes(125, 1)})) {
+    EXPECT_EQ(result.p_value().has_value(),
+              find_named(nist::tests(), result.name, "test").least_bits <= 1000)
+        << result.name;
+  }
+}
+
+TEST(Nist, EveryUniversalWordSizeAcceptsRandomBits) {
+  for (const std::size_t bytes : {48'480, 113'120, 258'560, 581'760}) {
+    EXPECT_GT(nist::universal(nist::unpack_bits(seeded_bytes(bytes, 2))).at(0), 0.001) << bytes;
+  }
+}
+
+TEST(Nist, AWalkWithFewCyclesHasNoExcursionTests) {
+  const Bytes ones(1'000'000, 1);
+  EXPECT_THAT(nist::random_excursions(ones), testing::IsEmpty());
+  EXPECT_THAT(nist::random_excursions_variant(ones), testing::IsEmpty());
+}
+
+TEST(Nist, AShiftRegisterLooksFairButFailsLinearComplexity) {
+  Bytes bits = nist::unpack_bits(seeded_bytes(125'000, 3));
+  for (std::size_t i = 89; i < bits.size(); ++i) {
+    bits[i] = bits[i - 89] ^ bits[i - 38];
+  }
+  EXPECT_GT(nist::frequency(bits).at(0), 0.001);
+  EXPECT_LT(nist::linear_complexity(bits).at(0), 1e-100);
+}
+
+TEST(Nist, ManySequencesAreJudgedByProportionAndByUniformity) {
+  nist::Tally even;
+  nist::Tally bunched;
+  nist::Tally too_many_failures;
+  for (int i = 0; i < 100; ++i) {
+    even.add((i + 0.5) / 100);
+    bunched.add(0.5);
+    too_many_failures.add(i < 10 ? 0.001 : (i + 0.5) / 100);
+  }
+  EXPECT_EQ(even.passed(), 99);
+  EXPECT_EQ(even.judged_p_value(), 1);
+  EXPECT_EQ(bunched.passed(), 100);
+  EXPECT_LT(bunched.judged_p_value(), 1e-100);
+  EXPECT_EQ(too_many_failures.p_value(), 1);
+  EXPECT_LT(too_many_failures.judged_p_value(), 1e-6);
+}
+
+TEST(Nist, ThreadsDoNotChangeTheResults) {
+  std::vector<Bytes> sequences;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    sequences.push_back(seeded_bytes(5000, seed));
+  }
+  const auto alone = suite_on(sequences, 1);
+  const auto shared = suite_on(sequences, 3);
+  EXPECT_EQ(alone.front().sequences(), 30);
+  for (std::size_t i = 0; i < alone.size(); ++i) {
+    EXPECT_EQ(alone[i].p_value(), shared[i].p_value()) << alone[i].name;
+  }
+}
+
+}  // namespace
+}  // namespace counterchain::test
