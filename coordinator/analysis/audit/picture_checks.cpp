@@ -82,14 +82,15 @@ Check recurrence(ByteView plain, ByteView cipher) {
     cells[i] = (cipher[2 * i] & 0xf0) | cipher[2 * i + 1] >> 4;
   }
   const Histogram grid(cells);
-  return statistical({.name = "recurrence",
-                      .value = grid.chi_square(),
-                      .expected = Histogram::size - 1,
-                      .p_value = grid.p_value(),
-                      .detail = "Chi-square of pairs of encrypted bytes on a 16 by 16 grid. The "
-                                "plots set each byte (across) against the next (up).",
-                      .figures = {report::Gallery{{{"Plain", recurrence_png(plain)},
-                                                   {"Encrypted", recurrence_png(cipher)}}}}});
+  return statistical(
+      {.name = "recurrence",
+       .value = grid.chi_square(),
+       .expected = Histogram::size - 1,
+       .p_value = grid.p_value(),
+       .detail = "Chi-square of pairs of encrypted bytes on a 16 by 16 grid. The "
+                 "plots set each byte (across) against the next (up).",
+       .figures = {report::Gallery{{{"Recurrence plot, plain", recurrence_png(plain)},
+                                    {"Recurrence plot, encrypted", recurrence_png(cipher)}}}}});
 }
 
 // Of up to 1024 tiles of one channel each, spread over the picture.

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "common/base/names.hpp"
 #include "coordinator/analysis/audit/mode_checks.hpp"
 #include "coordinator/analysis/statistics.hpp"
 #include "coordinator/report/json.hpp"
@@ -19,32 +22,45 @@ report::Table table_of(std::string title, const std::vector<Check>& checks) {
   return table;
 }
 
-std::vector<const Check*> graded(const Audit& audit, Grade grade) {
-  std::vector<const Check*> checks;
+std::size_t count_graded(const Audit& audit, Grade grade) {
+  std::size_t count = 0;
   for (const Group& group : audit.groups) {
-    for (const Check& check : group.checks) {
-      if (check.grade == grade) {
-        checks.push_back(&check);
-      }
+    count += std::ranges::count(group.checks, grade, &Check::grade);
+  }
+  return count;
+}
+
+// One for each failure, or one for them all if they are many.
+void add_failures(const Group& group, std::vector<report::Finding>& findings) {
+  constexpr std::size_t most_explained = 5;
+  std::vector<std::string_view> names;
+  std::vector<report::Finding> explained;
+  for (const Check& check : group.checks) {
+    if (check.grade == Grade::fail) {
+      names.push_back(check.name);
+      explained.push_back(
+          {"fail", fmt::format("{} = {}. {}", check.name, figure(check.value), check.detail)});
     }
   }
-  return checks;
+  if (names.size() > most_explained) {
+    explained = {{"fail", fmt::format("{}: {}.", group.title, comma_separated(names))}};
+  }
+  findings.insert(findings.end(), explained.begin(), explained.end());
 }
 
 std::string summary_of(const Audit& audit) {
   return fmt::format(
       "{} as a raw message, with seed {}. Checks passed: {}; failed: {}; not applicable: {}. A "
       "statistical check fails below p = {}. Passing does not show that a scheme is secure.",
-      audit.subject.scheme.description(), audit.subject.seed, graded(audit, Grade::pass).size(),
-      graded(audit, Grade::fail).size(), graded(audit, Grade::not_applicable).size(), level);
+      audit.subject.scheme.description(), audit.subject.seed, count_graded(audit, Grade::pass),
+      count_graded(audit, Grade::fail), count_graded(audit, Grade::not_applicable), level);
 }
 
 // The failures, then the weaknesses that are known without measuring.
 std::vector<report::Finding> findings_of(const Audit& audit) {
   std::vector<report::Finding> findings;
-  for (const Check* check : graded(audit, Grade::fail)) {
-    findings.push_back(
-        {"fail", fmt::format("{} = {}. {}", check->name, figure(check->value), check->detail)});
+  for (const Group& group : audit.groups) {
+    add_failures(group, findings);
   }
   if (findings.empty()) {
     findings.push_back({"pass", "No check found a fault."});

@@ -58,7 +58,8 @@ std::size_t shortest_register(Bits block) {
 
 PValues rank(Bits bits) {
   // Full rank, one less, and the rest.
-  constexpr std::array shares{0.2887880952, 0.5775761902, 0.1336357146};
+  constexpr double full = 0.2887880952;
+  constexpr std::array shares{full, 2 * full, 1 - 3 * full};
   std::array<std::uint64_t, shares.size()> counts{};
   for (const Bits matrix : blocks_of(bits, matrix_size * matrix_size)) {
     ++counts[std::min(matrix_size - rank_of(matrix), counts.size() - 1)];

@@ -40,10 +40,7 @@ TEST(Audit, EcbLetsThePictureThrough) {
   const Subject ecb = subject({"aes-256", "ecb"});
   for (const Check& check : statistics_checks(ecb, drawn_picture())) {
     const bool of_the_block_function = check.name == "linear" || check.name == "differential";
-    if (check.name.find("horizontal") == std::string::npos &&
-        check.name.find("diagonal") == std::string::npos) {
-      EXPECT_EQ(check.grade, of_the_block_function ? Grade::pass : Grade::fail) << check.name;
-    }
+    EXPECT_EQ(check.grade, of_the_block_function ? Grade::pass : Grade::fail) << check.name;
   }
   const Check repeats = repeated_blocks(ecb);
   EXPECT_EQ(repeats.grade, Grade::fail);

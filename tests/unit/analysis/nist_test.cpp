@@ -148,9 +148,9 @@ TEST(Nist, ManySequencesAreJudgedByProportionAndByUniformity) {
 }
 
 TEST(Nist, ThreadsDoNotChangeTheResults) {
-  std::vector<Bytes> sequences;
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
-    sequences.push_back(seeded_bytes(5000, seed));
+  std::vector<Bytes> sequences(30);
+  for (std::uint64_t seed = 0; seed < sequences.size(); ++seed) {
+    sequences[seed] = seeded_bytes(5000, seed);
   }
   const auto alone = suite_on(sequences, 1);
   const auto shared = suite_on(sequences, 3);
