@@ -33,7 +33,8 @@ int run(const Options& options) {
       .quick = options.is_on("quick"),
       .repeats = repeats_from(options, 0),
       .seed = seed_from(options),
-      .link = options.has("link") ? link_named(options.text("link")) : ""};
+      .link = options.has("link") ? link_named(options.text("link")) : "",
+      .practrand_keys = options.count("practrand-keys", 1, 1000, 0)};
   const std::unique_ptr<Testbed> testbed = testbed_from(options, available_cores());
   reproduce(settings, *testbed, report::Directory(results_path(options)));
   return 0;
@@ -53,6 +54,8 @@ Command reproduce_command() {
                    {results_option,
                     {"quick", "", "3 repeats, and a few sizes up to 4 MiB"},
                     {"repeat", "N", "timed runs of each configuration (default: the paper's)"},
+                    {"practrand-keys", "N",
+                     "for RNG_test, if it is installed (default: 4; quick: 1)"},
                     seed_option}},
                   placement_options(),
                   simulation_options({"link", "SPEED",

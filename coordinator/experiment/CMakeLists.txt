@@ -11,5 +11,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 counterchain_library(experiment
   SOURCES ${sources}
   PUBLIC counterchain::job counterchain::report
-  PRIVATE counterchain::version)
+  PRIVATE counterchain::analysis counterchain::version)
 target_include_directories(counterchain_experiment PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -9,6 +9,7 @@
 #include "coordinator/experiment/exhibit.hpp"
 #include "coordinator/experiment/judge.hpp"
 #include "coordinator/experiment/overview.hpp"
+#include "coordinator/experiment/security.hpp"
 
 namespace counterchain {
 namespace {
@@ -172,8 +173,8 @@ void reproduce(const ReproduceSettings& settings, Testbed& testbed,
   report::Page page{"Counterchain: the papers, rerun"};
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const Paper& paper = *settings.papers[i];
-    const PaperReport& report =
-        reports.emplace_back(rerun(paper, plans[i], workload, testbed, record));
+    PaperReport& report = reports.emplace_back(rerun(paper, plans[i], workload, testbed, record));
+    add_security_claims({settings.quick, settings.seed, settings.practrand_keys}, report);
     print_verdicts(report);
     add_to_page(paper, report, page);
     directory.write("claims.json", claims_json(reports));

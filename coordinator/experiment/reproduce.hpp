@@ -14,6 +14,8 @@ struct ReproduceSettings {
   std::uint64_t seed = 1;
   // Of a simulated network. Empty for each paper's own.
   std::string link{};
+  // Zero for the usual number.
+  std::size_t practrand_keys = 0;
 };
 
 // What the testbed can measure of a paper, and simulations of the rest.
