@@ -72,21 +72,22 @@
         dest: "{{ tree }}"
         extra_opts: [--no-same-owner, --no-same-permissions, --touch]
 
-    - name: Build the package
-      ansible.builtin.command: bash {{ tree }}/scripts/package.sh -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
-      environment: "{{ {'CCACHE_DIR': '/var/cache/counterchain/ccache'} | combine(counterchain_build_environment) }}"
-      register: counterchain_build
-      changed_when: true
-
-    - name: Fetch the package
-      ansible.builtin.fetch:
-        src: "{{ counterchain_build.stdout_lines[-1] }}"
-        dest: "{{ counterchain_built_package }}"
-        flat: true
-  always:
     - name: Remove the packed sources
       ansible.builtin.file:
         path: "{{ archive }}"
         state: absent
       delegate_to: localhost
       become: false
+
+    - name: Build the package
+      ansible.builtin.command: bash {{ tree }}/scripts/package.sh -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+      environment: "{{ {'CCACHE_DIR': '/var/cache/counterchain/ccache'} | combine(counterchain_build_environment) }}"
+      register: counterchain_build
+      changed_when: true
+
+    # This must come last: once the package exists, the block's condition is false.
+    - name: Fetch the package
+      ansible.builtin.fetch:
+        src: "{{ counterchain_build.stdout_lines[-1] }}"
+        dest: "{{ counterchain_built_package }}"
+        flat: true
