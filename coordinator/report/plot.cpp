@@ -85,8 +85,9 @@ std::string drawing(const Plot& plot, std::size_t index) {
   std::string text = fmt::format("$series{} using {}:2 with {} lc rgb '{}' title {}", index, x,
                                  style, colour, literal(series.name));
   if (std::ranges::any_of(series.points, [](const Point& at) { return at.low != at.high; })) {
-    text += fmt::format(", \\\n  $series{} using {}:2:3:4 with yerrorbars ps 0 lc rgb '{}' notitle",
-                        index, x, plot.kind == Plot::Kind::bars ? "black" : colour);
+    text +=
+        fmt::format(", \\\n  $series{} using {}:2:3:4 with yerrorbars pt -1 lc rgb '{}' notitle",
+                    index, x, plot.kind == Plot::Kind::bars ? "black" : colour);
   }
   return text;
 }
@@ -125,10 +126,10 @@ std::string gnuplot_script(const Plot& plot) {
       "set output '{}.svg'\n"
       "set title {}\n"
       "set key below Left reverse samplen 2.5 height 0.4 maxcols {}\n"
-      "set pointintervalbox 0\nset xlabel offset 0, 0.6\n"
+      "set xlabel offset 0, 0.6\n"
       "set border 3\nset tics nomirror out scale 0.5\nset grid lt 1 lc rgb '#e8e8e8'\n"
-      "set boxwidth {:.4f}\nset offsets graph 0.03, graph 0.03, graph 0.04, 0\n",
-      420 + 24 * legend_rows, file_stem(plot.name), literal(plot.title), columns,
+      "set boxwidth {:.4f}\nset offsets graph 0.03, graph 0.03, 0, 0\n",
+      460 + 24 * legend_rows, file_stem(plot.name), literal(plot.title), columns,
       0.8 / static_cast<double>(std::max<std::size_t>(1, plot.series.size())));
   const bool from_zero = plot.kind != Plot::Kind::scatter && !negative;
   script += axis_settings('x', plot.x, std::nullopt);
