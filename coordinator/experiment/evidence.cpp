@@ -66,8 +66,8 @@ std::optional<Reading> Evidence::read(const Comparison& comparison, const Metric
     for (const auto part : {&Estimate::value, &Estimate::low, &Estimate::high}) {
       reading.mean.*part += one.*part / static_cast<double>(reading.count);
     }
-    reading.least = std::min(reading.least, one.value);
-    reading.most = std::max(reading.most, one.value);
+    reading.least = std::ranges::min(reading.least, one, {}, &Estimate::value);
+    reading.most = std::ranges::max(reading.most, one, {}, &Estimate::value);
     reading.simulated |= outcome->configuration.simulated() || baseline->configuration.simulated();
   }
   return reading.count == 0 ? std::nullopt : std::optional(reading);

@@ -10,8 +10,8 @@ enum class Runs { measured, simulated, mixed };
 // A comparison's figure, over the configurations that it selects.
 struct Reading {
   Estimate mean;
-  double least = std::numeric_limits<double>::infinity();
-  double most = -std::numeric_limits<double>::infinity();
+  Estimate least{std::numeric_limits<double>::infinity()};
+  Estimate most{-std::numeric_limits<double>::infinity()};
   std::size_t count = 0;
   // In whole or in part.
   bool simulated = false;

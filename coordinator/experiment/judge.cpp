@@ -7,10 +7,10 @@ namespace {
 
 std::string observation(const SpeedClaim& claim, const Reading& reading, const Metric& metric) {
   const Figure& figure = *claim.comparison.figure;
-  const std::string value =
-      claim.each && reading.count > 1
-          ? fmt::format("{} to {}", figure.text(reading.least), figure.text(reading.most))
-          : figure.text(reading.mean.value);
+  const std::string value = claim.each && reading.count > 1
+                                ? fmt::format("{} to {}", figure.text(reading.least.value),
+                                              figure.text(reading.most.value))
+                                : figure.text(reading.mean.value);
   return fmt::format("{} {} ({})", value, metric.phrase, timing_name(reading.simulated));
 }
 
@@ -54,10 +54,15 @@ Claim judge(const SpeedClaim& claim, const Evidence& evidence) {
                                 observation(claim, *read(other), other));
   judged.timing = timing_name(reading->simulated);
   if (claim.least || claim.most) {
-    const double least = claim.each ? reading->least : reading->mean.value;
-    const double most = claim.each ? reading->most : reading->mean.value;
-    judged.verdict =
-        holds_if(least >= claim.least.value_or(least) && most <= claim.most.value_or(most));
+    const Estimate& least = claim.each ? reading->least : reading->mean;
+    const Estimate& most = claim.each ? reading->most : reading->mean;
+    const auto within = [&](double lowest, double highest) {
+      return lowest >= claim.least.value_or(lowest) && highest <= claim.most.value_or(highest);
+    };
+    judged.verdict = holds_if(within(least.value, most.value));
+    if (within(least.high, most.low) != within(least.low, most.high)) {
+      judged.observed += "; the confidence interval reaches across the rule's bound";
+    }
   }
   return judged;
 }

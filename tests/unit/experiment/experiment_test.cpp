@@ -200,6 +200,16 @@ TEST(Papers, EveryPlanHasTheRunsForEveryClaimAndTable) {
   }
 }
 
+TEST(Judge, SaysWhenNoiseCouldChangeTheVerdict) {
+  const std::vector outcomes{Outcome({}, {{.compute = 1}, {.compute = 2}, {.compute = 4}})};
+  const auto with_limit = [&](double most) {
+    return judge({.comparison = {.figure = &figure_named("s")}, .most = most}, {outcomes, false});
+  };
+  EXPECT_EQ(with_limit(3).verdict, Verdict::holds);
+  EXPECT_THAT(with_limit(3).observed, HasSubstr("reaches across"));
+  EXPECT_THAT(with_limit(5).observed, testing::Not(HasSubstr("reaches across")));
+}
+
 TEST(Judge, TheVerdictFollowsTheRunsAndTheRule) {
   const std::vector<Outcome> outcomes =
       ideal_outcomes(plan(paper_named("counter-chain"), {}, FakeTestbed("threads", 2)));
