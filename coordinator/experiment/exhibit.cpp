@@ -87,9 +87,9 @@ class Renderer {
   report::Plot plot(const Layer& layer) const {
     report::Plot plot{
         .name = fmt::format("{}-{}-{}", paper_.name, exhibit_.plot, layer.metric.name),
-        .title = exhibit_.title,
+        .title = fmt::format("{} ({})", exhibit_.title, layer.timing()),
         .x = {rows_label()},
-        .y = {fmt::format("{}, {} ({})", figure_.label, layer.metric.name, layer.timing())}};
+        .y = {fmt::format("{}, {}", figure_.label, layer.metric.name)}};
     for (std::size_t i = 0; i < layer.columns.size(); ++i) {
       plot.series.push_back({exhibit_.columns[i].label});
       for (const auto& [row, reading] : layer.columns[i]) {

@@ -85,9 +85,11 @@ std::string drawing(const Plot& plot, std::size_t index) {
   std::string text = fmt::format("$series{} using {}:2 with {} lc rgb '{}' title {}", index, x,
                                  style, colour, literal(series.name));
   if (std::ranges::any_of(series.points, [](const Point& at) { return at.low != at.high; })) {
-    text +=
-        fmt::format(", \\\n  $series{} using {}:2:3:4 with yerrorbars pt -1 lc rgb '{}' notitle",
-                    index, x, plot.kind == Plot::Kind::bars ? "black" : colour);
+    // Gnuplot 5.4's own error bars blank out what lies around each point.
+    text += fmt::format(
+        ", \\\n  $series{} using {}:3:(0):($4-$3) with vectors "
+        "heads size screen 0.005,90 fixed lc rgb '{}' notitle",
+        index, x, plot.kind == Plot::Kind::bars ? "black" : colour);
   }
   return text;
 }
