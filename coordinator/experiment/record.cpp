@@ -150,7 +150,8 @@ report::Section Record::method() const {
   return {
       "Method",
       {"Each job runs from memory to memory through the real scheduler. After a warm-up the "
-       "configurations of one size take turns, so that drift in the machine's speed falls on all "
+       "configurations of one size take turns in shuffled order, so that drift in the machine's "
+       "speed falls on all "
        "alike. Each configuration's output is compared, outside the timing, with that of a single "
        "thread. results.csv has every run.",
        "Times are medians. End to end is the whole job on the coordinator's clock. Compute time is "

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <random>
 #include <set>
 
 #include "common/program/log.hpp"
@@ -154,13 +155,16 @@ std::vector<Outcome> time_series(const Series& series, Workload& workload, Testb
     }
     progress.count_run(configuration.bytes);
   };
-  for (const auto& [bytes, group] : groups) {
+  std::mt19937_64 random(workload.seed());
+  for (auto& [bytes, group] : groups) {
     log::detail(
         fmt::format("timing {} configurations of {}", group.members.size(), size_name(bytes)));
     for (unsigned round = group.first_round; round <= series.repeats; ++round) {
       for (const std::size_t index : group.members) {
         run(index, round, round == group.first_round);
       }
+      // A run can slow the one after it, which must not always be the same one.
+      std::ranges::shuffle(group.members, random);
     }
   }
 

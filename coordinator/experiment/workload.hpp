@@ -20,6 +20,8 @@ class Workload {
   // The seed gives the keys and IVs of raw messages.
   Workload(Bytes plaintext, std::uint64_t seed) : plaintext_(std::move(plaintext)), seed_(seed) {}
 
+  std::uint64_t seed() const { return seed_; }
+
   // Does all that must not be timed. With `for_check`, check() may follow the run.
   void prepare(const Configuration& configuration, bool for_check);
   JobStats run(Pool& pool, const ScheduleSettings& schedule);

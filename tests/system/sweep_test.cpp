@@ -11,10 +11,10 @@ namespace {
 
 using testing::ContainsRegex;
 using testing::Each;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 using testing::SizeIs;
+using testing::UnorderedElementsAre;
 
 class Sweep : public Program {
  protected:
@@ -52,7 +52,7 @@ TEST_F(Sweep, SealedFilesOnLocalWorkersFromAConfigFileAndAPipe) {
   write_random("data", 2'200'000);
   write("plan", "sealed = true\r\nlocal = 2\r\ndirection = encrypt, decrypt\r\nrepeat = 5\r\n");
   ok("cat data | counterchain sweep --config plan --input - --repeat 1");
-  EXPECT_THAT(column("nodes"), ElementsAre("1", "2", "1", "2"));
+  EXPECT_THAT(column("nodes"), UnorderedElementsAre("1", "2", "1", "2"));
   EXPECT_THAT(column("bytes"), Each("2200000"));
   EXPECT_THAT(column("format"), Each("sealed"));
   EXPECT_THAT(column("placement"), Each("local"));
@@ -64,7 +64,7 @@ TEST_F(Sweep, RemoteWorkersMustAllBeThere) {
   const std::string sweep = "counterchain sweep --insecure --sizes 9kB --repeat 1 --workers " +
                             worker.address + "," + other.address;
   EXPECT_THAT(run(sweep + " --nodes 1,2,3").err, HasSubstr("skipped: 3 nodes are more than the 2"));
-  EXPECT_THAT(column("processes"), ElementsAre("1", "2"));
+  EXPECT_THAT(column("processes"), UnorderedElementsAre("1", "2"));
   EXPECT_EQ(results()["environment"]["transport_security"], "none");
   refused(sweep + " --kernel nonesuch", 2, "no kernel 'nonesuch'");
   other.process.reset();
@@ -87,7 +87,7 @@ TEST_F(Sweep, FlagsMoreBusyWorkersThanCores) {
                   "counterchain sweep --mode cc,cbc --nodes 1,2 --sizes 9kB --repeat 1")
                   .err,
               HasSubstr("more busy workers than this host has cores"));
-  EXPECT_THAT(column("oversubscribed"), ElementsAre("false", "true", "false", "false"));
+  EXPECT_THAT(column("oversubscribed"), UnorderedElementsAre("false", "true", "false", "false"));
 }
 
 TEST_F(Sweep, KeepsItsRowsWhenInterrupted) {

@@ -137,10 +137,16 @@ TEST(Gains, NodesAndLanesAreKeptApart) {
   EXPECT_FALSE(Gains(all, all[1]).lanes);
 }
 
-TEST(Runner, WarmsUpAndThenTakesTurns) {
-  FakeTestbed testbed("threads", 2);
-  time_grid({.ciphers = {"des"}, .modes = {"cc"}, .sizes = {1000}, .nodes = {1, 2}}, testbed);
-  EXPECT_THAT(testbed.order, ElementsAre(1, 2, 1, 2, 1, 2));
+TEST(Runner, WarmsUpAndThenTakesTurnsInShuffledOrder) {
+  FakeTestbed testbed("threads", 8);
+  const std::vector<unsigned> nodes{1, 2, 3, 4, 5, 6, 7, 8};
+  time_grid({.ciphers = {"des"}, .modes = {"cc"}, .sizes = {1000}, .nodes = nodes}, testbed);
+  ASSERT_EQ(testbed.order.size(), 3 * nodes.size());
+  std::set<std::vector<unsigned>> rounds;
+  for (auto start = testbed.order.begin(); start != testbed.order.end(); start += 8) {
+    EXPECT_THAT(*rounds.emplace(start, start + 8).first, testing::UnorderedElementsAreArray(nodes));
+  }
+  EXPECT_EQ(rounds.size(), 3U);
 }
 
 TEST(Runner, CatchesWrongOutput) {
