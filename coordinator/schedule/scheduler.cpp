@@ -330,7 +330,7 @@ class Scheduler {
 
   void dismiss(std::size_t node, const Error& reason) {
     if (pool_.traits().in_process) {
-      throw reason;
+      throw Error(reason.failure(), reason.what(), reason.hint());
     }
     roster_.dismiss(node, reason);
     take_back_tasks(node);
