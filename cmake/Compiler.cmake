@@ -22,6 +22,13 @@ endif()
 add_link_options(LINKER:-z,relro,-z,now LINKER:--as-needed)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${COUNTERCHAIN_WERROR})
 
+if(COUNTERCHAIN_SANITIZE)
+  # Line numbers and library assertions, with little optimisation so that it builds quickly.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=${COUNTERCHAIN_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${COUNTERCHAIN_SANITIZE})
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   set(COUNTERCHAIN_X86_64 ON)
 endif()

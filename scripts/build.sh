@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what the build needs, and leaves both programs in build/bin.
-# Usage: scripts/build.sh [--tests] [--benchmarks] [-DCMAKE_SETTING=VALUE...]
-# BUILD_DIR names another build directory.
+# Usage: scripts/build.sh [--tests] [--benchmarks] [--list-packages] [-DCMAKE_SETTING=VALUE...]
+# BUILD_DIR names another build directory, and TARGETS the only targets to build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
@@ -13,7 +13,7 @@ packages=(
   libboost-dev libkissfft-dev libstb-dev
 )
 settings=()
-targets=(counterchain counterchain-worker)
+targets=(counterchain counterchain-worker manual)
 for argument in "$@"; do
   case $argument in
     --tests)
@@ -26,6 +26,10 @@ for argument in "$@"; do
       [[ $(uname -m) != x86_64 ]] || packages+=(libipsec-mb-dev)
       settings+=(-DCOUNTERCHAIN_BENCHMARKS=ON)
       targets=(all)
+      ;;
+    --list-packages)
+      printf '%s\n' "${packages[@]}"
+      exit
       ;;
     -D*) settings+=("$argument") ;;
     *)
@@ -41,4 +45,5 @@ build=${BUILD_DIR:-build}
 if ((${#settings[@]})); then
   cmake -S . -B "$build" --log-level=WARNING "${settings[@]}"
 fi
+[[ -z ${TARGETS:-} ]] || read -ra targets <<<"$TARGETS"
 cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"

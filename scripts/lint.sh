@@ -14,5 +14,6 @@ on_files() {
 
 on_files '\.[ch]pp$' clang-format-22 --dry-run --Werror
 on_files '\.(sh|sbatch)$|^\.ci/run$' shellcheck --external-sources
+# For the few files outside the build, clang-tidy borrows the flags of a neighbour.
 on_files '\.cpp$' -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet \
   --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error

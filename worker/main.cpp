@@ -10,32 +10,10 @@
 #include "common/program/program.hpp"
 #include "common/wire/address.hpp"
 #include "worker/server.hpp"
+#include "worker/usage.hpp"
 
 namespace counterchain {
 namespace {
-
-constexpr std::string_view usage =
-    R"(Usage: counterchain-worker --listen HOST:PORT (--node-key FILE --allow FILE | --insecure)
-
-Runs the tasks that coordinators send. SIGHUP rereads the allow-list.
-
-Example:
-  counterchain keygen --node -o worker.key
-  counterchain-worker --listen 0.0.0.0:7700 --node-key worker.key --allow coordinator.key.pub
-)";
-
-std::vector<OptionGroup> worker_options() {
-  return {{"Worker",
-           {{"listen", "HOST:PORT",
-             "where to listen; port 0 picks a free one, and ipc://PATH is a Unix socket"},
-            {"node-key", "FILE", "this worker's secret key, from `counterchain keygen --node`"},
-            {"allow", "FILE", "the coordinators' public keys, one a line"},
-            {"insecure", "", "serve anyone, unencrypted"},
-            {"threads", "N", "tasks to run at once (default: all cores)"},
-            {"share", "DIR",
-             "the only directory whose files a coordinator may have read and written"}}},
-          general_options()};
-}
 
 ServerSettings settings_from(const Options& options) {
   if (!options.has("listen") || !options.operands().empty()) {
@@ -102,9 +80,10 @@ void tell_systemd_we_are_ready() {
 }
 
 int serve(const std::vector<std::string>& arguments) {
-  Options options(worker_options(), arguments);
+  const Usage usage = worker_usage();
+  Options options(usage.options, arguments);
   if (options.is_on("help")) {
-    print(std::string(usage) + help_text(worker_options()));
+    print(help_text("counterchain-worker", usage));
     return 0;
   }
   if (options.is_on("version")) {
@@ -112,7 +91,7 @@ int serve(const std::vector<std::string>& arguments) {
     return 0;
   }
   if (options.has("config")) {
-    options.add_config(options.text("config"), Source::config_file, worker_options());
+    options.add_config(options.text("config"), Source::config_file, usage.options);
   }
   apply_verbosity(options);
   const ServerSettings settings = settings_from(options);

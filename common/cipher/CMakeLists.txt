@@ -1,8 +1,10 @@
 counterchain_library(cipher
   SOURCES block_cipher.cpp cipher.cpp ciphers.cpp gcrypt_cipher.cpp lanes.cpp lanes_tile.cpp
   PUBLIC counterchain::base
-  PRIVATE PkgConfig::hwy)
-target_compile_options(counterchain_cipher PRIVATE $<$<CONFIG:Release>:-O3>)
+  PRIVATE $<BUILD_INTERFACE:PkgConfig::hwy>)
+if(NOT COUNTERCHAIN_SANITIZE)
+  target_compile_options(counterchain_cipher PRIVATE $<$<CONFIG:Release>:-O3>)
+endif()
 # Only the targets that lanes.hpp names. SVE's vectors have no fixed size, so cannot go in arrays.
 target_compile_definitions(counterchain_cipher PRIVATE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")

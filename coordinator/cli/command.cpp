@@ -30,15 +30,6 @@ Example:
 )";
 }
 
-std::string help_for(const Command& command) {
-  std::string text = fmt::format("Usage: counterchain {} {}\n\n{}.\n\nExamples:\n", command.name,
-                                 command.synopsis, command.summary);
-  for (const std::string_view example : command.examples) {
-    text += fmt::format("  {}\n", example);
-  }
-  return text + help_text(command.options);
-}
-
 std::string user_config_path() {
   const char* base = std::getenv("XDG_CONFIG_HOME");
   const char* home = std::getenv("HOME");
@@ -63,6 +54,12 @@ void add_configs(Options& options, const std::vector<Command>& all) {
 
 }  // namespace
 
+Usage usage_of(const Command& command) {
+  Usage usage{command.synopsis, command.summary, command.examples, command.options};
+  usage.options.push_back(general_options());
+  return usage;
+}
+
 int dispatch(const std::vector<std::string>& arguments) {
   clean_up_on_signals();
   const std::vector<Command> all = commands();
@@ -86,11 +83,11 @@ int dispatch(const std::vector<std::string>& arguments) {
                 "`counterchain --help` lists the commands");
   }
 
-  Command command = find_named(all, first, "command");
-  command.options.push_back(general_options());
-  Options options(command.options, {arguments.begin() + 1, arguments.end()});
+  const Command& command = find_named(all, first, "command");
+  const Usage usage = usage_of(command);
+  Options options(usage.options, {arguments.begin() + 1, arguments.end()});
   if (options.is_on("help")) {
-    print(help_for(command));
+    print(help_text(fmt::format("counterchain {}", command.name), usage));
     return 0;
   }
   if (options.is_on("version")) {

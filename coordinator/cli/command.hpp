@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/program/options.hpp"
+#include "common/program/usage.hpp"
 
 namespace counterchain {
 
@@ -33,6 +33,9 @@ Command analyze_command();
 Command audit_command();
 
 std::vector<Command> commands();
+
+// With the general options.
+Usage usage_of(const Command& command);
 
 // Parses the command line and the config files, and runs the command named.
 int dispatch(const std::vector<std::string>& arguments);

@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include "tests/system/program.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Installed : public Program {
+ protected:
+  Installed() {
+    ok("cmake --install \"$(dirname \"$(command -v counterchain)\")/..\" --prefix \"$PWD/prefix\"");
+  }
+};
+
+TEST_F(Installed, TheProgramsRunFromThePrefixAlone) {
+  write_random("plain", 100'000);
+  ok(R"(
+    mv prefix 'moved prefix'; PATH="$PWD/moved prefix/bin:/usr/bin:/bin"
+    counterchain keygen -o key
+    counterchain encrypt -k key --local 2 plain | counterchain decrypt -k key | cmp - plain)");
+}
+
+TEST_F(Installed, AnotherProjectFindsAndUsesTheCore) {
+  EXPECT_THAT(ok(fmt::format(R"(
+    cmake -G Ninja -S '{}' -B example -DCMAKE_PREFIX_PATH="$PWD/prefix" >&2
+    cmake --build example >&2
+    example/example hello)",
+                             data_file("../../docs/example").string())),
+              testing::MatchesRegex("[0-9a-f]{96}\nhello\n"));
+}
+
+TEST_F(Installed, ManPagesAndCompletionHaveEveryFlagOfHelp) {
+  const std::string checked = ok(R"sh(
+    source prefix/share/bash-completion/completions/counterchain
+    offered() {
+      COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+      _counterchain "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+      printf '%s\n' "${COMPREPLY[@]}" | sort
+    }
+    for name in $(offered counterchain '' | grep -v '^-' | sed 's/^/counterchain:/') counterchain-worker; do
+      ${name/:/ } --help > help
+      grep -A1 '^Examples:' help | grep -q counterchain
+      sed -n '/^Examples:/,$p' help | grep -oP '^  (-. \[ )?\K--[a-z-]+' | sort > flags
+      offered ${name/:/ } -- | diff - flags
+      sed 's/\\-/-/g' prefix/share/man/man1/${name/:/-}.1 | grep -oP '^\\fB(-., )?\K--[a-z-]+' | sort | diff - flags
+      echo $name
+    done
+    offered counterchain encrypt --cipher ser)sh");
+  EXPECT_THAT(checked, HasSubstr("counterchain:encrypt\n"));
+  EXPECT_THAT(checked, testing::EndsWith("counterchain-worker\nserpent\n"));
+}
+
+}  // namespace
+}  // namespace counterchain::test

@@ -1,0 +1,26 @@
+#include "worker/usage.hpp"
+
+#include "common/program/program.hpp"
+
+namespace counterchain {
+
+Usage worker_usage() {
+  return {.synopsis = "--listen HOST:PORT (--node-key FILE --allow FILE | --insecure)",
+          .summary = "Run the tasks that coordinators send",
+          .examples = {"counterchain keygen --node -o worker.key",
+                       "counterchain-worker --listen 0.0.0.0:7700 --node-key worker.key --allow "
+                       "coordinator.key.pub"},
+          .options = {
+              {"Worker",
+               {{"listen", "HOST:PORT",
+                 "where to listen; port 0 picks a free one, and ipc://PATH is a Unix socket"},
+                {"node-key", "FILE", "this worker's secret key, from `counterchain keygen --node`"},
+                {"allow", "FILE", "the coordinators' public keys, one a line; SIGHUP rereads it"},
+                {"insecure", "", "serve anyone, unencrypted"},
+                {"threads", "N", "tasks to run at once (default: all cores)"},
+                {"share", "DIR",
+                 "the only directory whose files a coordinator may have read and written"}}},
+              general_options()}};
+}
+
+}  // namespace counterchain

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "common/program/usage.hpp"
+
+namespace counterchain {
+
+Usage worker_usage();
+
+}  // namespace counterchain
