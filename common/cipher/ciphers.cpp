@@ -1,22 +1,19 @@
-#include "common/cipher/aes/aes.hpp"
+#include "common/base/table.hpp"
 #include "common/cipher/cipher.hpp"
-#include "common/cipher/des/des.hpp"
-#include "common/cipher/serpent/serpent.hpp"
-#include "common/cipher/speck/speck.hpp"
 
 namespace counterchain {
 
 const std::vector<Cipher>& ciphers() {
   static const std::vector<Cipher> table{
-      aes_128(),     //
-      aes_192(),     //
-      aes_256(),     //
-      des(),         //
-      double_des(),  //
-      triple_des(),  //
-      serpent(),     //
-      speck(),       //
-      speck_5r(),    //
+      COUNTERCHAIN_ROW(Cipher, aes_128),     //
+      COUNTERCHAIN_ROW(Cipher, aes_192),     //
+      COUNTERCHAIN_ROW(Cipher, aes_256),     //
+      COUNTERCHAIN_ROW(Cipher, des),         //
+      COUNTERCHAIN_ROW(Cipher, double_des),  //
+      COUNTERCHAIN_ROW(Cipher, triple_des),  //
+      COUNTERCHAIN_ROW(Cipher, serpent),     //
+      COUNTERCHAIN_ROW(Cipher, speck),       //
+      COUNTERCHAIN_ROW(Cipher, speck_5r),    //
   };
   return table;
 }

@@ -92,16 +92,6 @@ struct Mode {
 
 const std::vector<Mode>& modes();
 
-Mode cbc_mode();
-Mode cc_mode();
-Mode ccm_mode();
-Mode cfb_mode();
-Mode ctr_mode();
-Mode ctr_triangular_mode();
-Mode ecb_mode();
-Mode gcm_mode();
-Mode ofb_mode();
-
 // A `run` that hands each span to one of the cipher's own loops.
 template <auto Encrypt, auto Decrypt>
 bool run_each(const Keyed& keyed, Direction direction, std::span<const Span> spans) {

@@ -1,18 +1,19 @@
+#include "common/base/table.hpp"
 #include "common/mode/mode.hpp"
 
 namespace counterchain {
 
 const std::vector<Mode>& modes() {
   static const std::vector<Mode> table{
-      cc_mode(),              //
-      ecb_mode(),             //
-      cbc_mode(),             //
-      cfb_mode(),             //
-      ofb_mode(),             //
-      ctr_mode(),             //
-      ctr_triangular_mode(),  //
-      ccm_mode(),             //
-      gcm_mode(),             //
+      COUNTERCHAIN_ROW(Mode, cc_mode),              //
+      COUNTERCHAIN_ROW(Mode, ecb_mode),             //
+      COUNTERCHAIN_ROW(Mode, cbc_mode),             //
+      COUNTERCHAIN_ROW(Mode, cfb_mode),             //
+      COUNTERCHAIN_ROW(Mode, ofb_mode),             //
+      COUNTERCHAIN_ROW(Mode, ctr_mode),             //
+      COUNTERCHAIN_ROW(Mode, ctr_triangular_mode),  //
+      COUNTERCHAIN_ROW(Mode, ccm_mode),             //
+      COUNTERCHAIN_ROW(Mode, gcm_mode),             //
   };
   return table;
 }

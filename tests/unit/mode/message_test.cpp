@@ -100,8 +100,9 @@ TEST(Scheme, NonsenseIsRefusedWithWhatWouldWork) {
 }
 
 TEST(Scheme, ExactlyTheListedPartsAreWeak) {
-  for (const Scheme& scheme : test::all_schemes()) {
-    const SchemeNames names = scheme.names();
+  for (const test::SchemeVector& row : test::scheme_vectors()) {
+    const SchemeNames& names = row.names;
+    const Scheme scheme(names);
     const bool weak = names.cipher.ends_with("des") || names.cipher == "speck-5r" ||
                       names.mode == "ecb" || names.block_keys != "none";
     EXPECT_EQ(!scheme.weaknesses().empty(), weak) << scheme.description();

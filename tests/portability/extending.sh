@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Follows docs/extending.md in a scratch copy of the sources, then tests the new schemes.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+git ls-files -z | xargs -0 cp --parents -t "$copy"
+cd "$copy"
+unset BUILD_DIR
+
+block_from() { sed -n "\\|^$1\$|,/^\`\`\`/p" docs/extending.md | sed '$d'; }
+add_row() { sed -i "0,/^  };/s//$(grep "ROW($1," docs/extending.md)\n&/" "$2"; }
+
+mkdir common/cipher/xtea
+for file in common/cipher/xtea/xtea.cpp common/mode/pcbc.cpp; do
+  block_from "// $file" >"$file"
+done
+add_row Cipher common/cipher/ciphers.cpp
+add_row Mode common/mode/modes.cpp
+
+TARGETS=mode_test scripts/build.sh --tests -DCOUNTERCHAIN_WERROR=ON
+build/tests/bin/mode_test --gtest_brief=1
+bash -euo pipefail <(block_from '# try it')
