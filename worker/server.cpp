@@ -93,7 +93,7 @@ void Server::accept() {
     return;
   }
   if (!received->frames) {
-    send(received->route, {{}, Error(Failure::workers, "the request does not have two frames")});
+    send(received->route, {{}, Error(Failure::workers, "the request has no data frame")});
     return;
   }
   auto request = decode_request(*received->frames);

@@ -80,6 +80,7 @@ Task task_from(const proto::Task& in, const Buffer& data) {
     task.shared = {files.input(), files.output(), files.input_size(),
                    files.input_modified_nanoseconds(), copy_of(bytes_of(files.input_sample()))};
   }
+  require(task.size() <= max_task_size, "size");
   require(data.size() == (task.shared ? 0 : task.size()), "data frame");
   return task;
 }

@@ -1,9 +1,14 @@
 #include "common/wire/socket.hpp"
 
 #include <cmath>
+#include <span>
 
 namespace counterchain {
 namespace {
+
+// The frame limit also bounds what a stranger can send before the handshake, so it is no larger
+// than a segment needs. The data of a larger task goes in several frames.
+constexpr std::size_t max_frame_size = 4 * mebibyte + kibibyte;
 
 zmq::const_buffer buffer_of(ByteView bytes) { return {bytes.data(), bytes.size()}; }
 
@@ -18,6 +23,24 @@ zmq::message_t share(const Buffer& data) {
 Buffer adopt(zmq::message_t&& frame) {
   const auto owner = std::make_shared<zmq::message_t>(std::move(frame));
   return {owner, {owner->data<std::uint8_t>(), owner->size()}};
+}
+
+Buffer joined(std::span<zmq::message_t> frames) {
+  if (frames.size() == 1) {
+    return adopt(std::move(frames[0]));
+  }
+  std::size_t size = 0;
+  for (const zmq::message_t& frame : frames) {
+    size += frame.size();
+  }
+  Buffer whole(size);
+  MutableBytes rest = whole.bytes();
+  for (zmq::message_t& frame : frames) {
+    const Buffer part = adopt(std::move(frame));
+    copy_bytes(part.bytes(), rest);
+    rest = rest.subspan(part.size());
+  }
+  return whole;
 }
 
 // Even a call that does not wait fails when the process is stopped and continued.
@@ -40,7 +63,8 @@ zmq::socket_t make_socket(zmq::context_t& context, zmq::socket_type type,
                           const std::string& endpoint) {
   zmq::socket_t socket(context, type);
   socket.set(zmq::sockopt::linger, 0);
-  socket.set(zmq::sockopt::maxmsgsize, static_cast<std::int64_t>(max_task_size + kibibyte));
+  // With room for what CURVE adds.
+  socket.set(zmq::sockopt::maxmsgsize, static_cast<std::int64_t>(max_frame_size + 64));
   socket.set(zmq::sockopt::ipv6, endpoint.starts_with("tcp://["));
   if (endpoint.starts_with("ipc://")) {
     // Fewer, larger writes. TCP sizes its own buffers.
@@ -56,6 +80,7 @@ zmq::socket_t make_socket(zmq::context_t& context, zmq::socket_type type,
 
 void serve_with_curve(zmq::socket_t& socket, const Secret& node_key) {
   socket.set(zmq::sockopt::curve_server, true);
+  socket.set(zmq::sockopt::handshake_ivl, 10'000);
   socket.set(zmq::sockopt::curve_secretkey, buffer_of(node_key.view()));
   // Refuse everyone, rather than admit everyone, should the ZAP handler be missing.
   socket.set(zmq::sockopt::zap_domain, "counterchain");
@@ -75,9 +100,14 @@ bool send_frames(zmq::socket_t& socket, const Frames& frames, std::string_view r
     return uninterrupted(
         [&] { return socket.send(frame, flags | zmq::send_flags::dontwait).has_value(); });
   };
-  return (route.empty() || send(zmq::message_t(route), zmq::send_flags::sndmore)) &&
-         send(share(Buffer::copied(frames.header.view())), zmq::send_flags::sndmore) &&
-         send(share(frames.data), zmq::send_flags::none);
+  bool sent = (route.empty() || send(zmq::message_t(route), zmq::send_flags::sndmore)) &&
+              send(share(Buffer::copied(frames.header.view())), zmq::send_flags::sndmore);
+  Buffer rest = frames.data;
+  for (; sent && rest.size() > max_frame_size;
+       rest = rest.part(max_frame_size, rest.size() - max_frame_size)) {
+    sent = send(share(rest.part(0, max_frame_size)), zmq::send_flags::sndmore);
+  }
+  return sent && send(share(rest), zmq::send_flags::none);
 }
 
 std::vector<zmq::message_t> receive_parts(zmq::socket_t& socket) {
@@ -104,10 +134,10 @@ std::optional<Received> receive_frames(zmq::socket_t& socket) {
     const char* user = zmq_msg_gets(parts.back().handle(), "User-Id");
     received.user = user ? user : "";
   }
-  if (parts.size() == (routed ? 3 : 2)) {
-    zmq::message_t& header = parts[parts.size() - 2];
+  if (const auto frames = std::span(parts).subspan(routed ? 1 : 0); frames.size() >= 2) {
+    zmq::message_t& header = frames[0];
     received.frames = {Secret(ByteView(header.data<std::uint8_t>(), header.size())),
-                       adopt(std::move(parts.back()))};
+                       joined(frames.subspan(1))};
     wipe(header.data(), header.size());
   }
   return received;

@@ -21,7 +21,7 @@ struct Received {
   std::string route;
   // What the ZAP handler called the sender.
   std::string user;
-  // Empty if the message did not have two frames.
+  // Empty if the message had no data frame.
   std::optional<Frames> frames;
 };
 

@@ -133,6 +133,14 @@ TEST_F(Raw, SchemesKeysAndIvsThatMakeNoSenseSayWhatWouldWork) {
   refused(encrypt + " -k key", 2, "--key-hex");
 }
 
+TEST_F(Raw, ATaskLargerThanAFrameReachesAWorker) {
+  write_random("plain", 9 * mebibyte + 1);
+  ok(fmt::format(R"(
+    counterchain encrypt {0} --local 1 plain | counterchain decrypt {0} | cmp - plain
+    counterchain encrypt {0} plain | counterchain decrypt {0} --local 1 | cmp - plain)",
+                 raw_flags({.mode = "gcm"})));
+}
+
 TEST_F(Raw, MessagesHeldInMemoryHaveLimits) {
   ok("truncate -s 1025M big");
   refused("counterchain encrypt big " + raw_flags({}) + " >/dev/null", 2, "limit of 1 GiB");
