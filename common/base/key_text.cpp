@@ -79,6 +79,12 @@ PublicKey public_key_from_text(KeyKind kind, std::string_view text, const std::s
   return key;
 }
 
+bool holds_key_text(std::string_view text) {
+  return std::ranges::any_of(spellings, [&](const Spelling& spelling) {
+    return text.find(spelling.prefix) != std::string_view::npos;
+  });
+}
+
 Secret read_secret_key_file(KeyKind kind, const std::string& path) {
   const Secret text = read_text_file(path);
   const std::vector<TextLine> lines = content_lines(text);

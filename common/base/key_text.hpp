@@ -23,6 +23,9 @@ std::string public_key_to_text(KeyKind kind, const PublicKey& key);
 Secret key_from_text(KeyKind kind, std::string_view text, const std::string& where);
 PublicKey public_key_from_text(KeyKind kind, std::string_view text, const std::string& where);
 
+// Whether a key of any kind starts anywhere in the text.
+bool holds_key_text(std::string_view text);
+
 // A file of exactly one secret key.
 Secret read_secret_key_file(KeyKind kind, const std::string& path);
 

@@ -5,6 +5,8 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <optional>
+#include <system_error>
 
 #include "common/base/file.hpp"
 
@@ -37,7 +39,7 @@ Error not_text(const std::string& name) {
   return {Failure::usage, name + " is not a text file", "save it as UTF-8 or UTF-16"};
 }
 
-Secret to_utf8(ByteView raw, const char* encoding, const std::string& name) {
+std::optional<Secret> to_utf8(ByteView raw, const char* encoding, const std::string& name) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     throw_system_error("cannot read " + name + " as " + encoding, Failure::usage);
@@ -51,7 +53,7 @@ Secret to_utf8(ByteView raw, const char* encoding, const std::string& name) {
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
   if (in_left != 0) {
-    throw not_text(name);
+    return std::nullopt;
   }
   return Secret(converted.view().first(converted.size() - out_left));
 }
@@ -70,7 +72,11 @@ std::string_view without_comment(std::string_view line) {
 
 Secret normalize_text(ByteView raw, const std::string& name) {
   const char* encoding = utf16_encoding_of(raw);
-  Secret text = encoding ? to_utf8(raw, encoding, name) : Secret(raw);
+  std::optional<Secret> decoded = encoding ? to_utf8(raw, encoding, name) : Secret(raw);
+  if (!decoded) {
+    throw not_text(name);
+  }
+  Secret& text = *decoded;
   const MutableBytes bytes = text.writable();
   std::size_t kept = 0;
   bool after_return = false;
@@ -87,7 +93,13 @@ Secret normalize_text(ByteView raw, const std::string& name) {
 }
 
 Secret read_text_file(const std::string& path) {
-  const File file = File::open(path, O_RDONLY, Failure::usage);
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY), path);
+  if (file.descriptor() < 0) {
+    const std::string cause = std::generic_category().message(errno);
+    const std::string shown = without_keys(path);
+    throw Error(Failure::usage, fmt::format("cannot open {}: {}", printable(shown), cause),
+                shown == path ? "" : "a file's name is expected here, not the key itself");
+  }
   const struct stat status = file.status();
   if (S_ISDIR(status.st_mode)) {
     throw Error(Failure::usage, path + " is a directory");
@@ -102,8 +114,10 @@ Secret read_text_file(const std::string& path) {
 }
 
 std::string_view trimmed(std::string_view text) {
-  // The last two come with text pasted from a web page: no-break and zero-width spaces.
-  constexpr std::string_view spaces[] = {" ", "\t", "\n", "\v", "\f", "\xc2\xa0", "\xe2\x80\x8b"};
+  // The last three come with pasted or joined text: no-break and zero-width spaces, and the
+  // byte-order mark.
+  constexpr std::string_view spaces[] = {" ",  "\t",       "\n",           "\v",
+                                         "\f", "\xc2\xa0", "\xe2\x80\x8b", "\xef\xbb\xbf"};
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : spaces) {
@@ -135,6 +149,23 @@ std::vector<TextLine> content_lines(const Secret& text) {
     }
   }
   return lines;
+}
+
+bool is_utf8(ByteView bytes) {
+  return bytes.empty() || to_utf8(bytes, "UTF-8", "text").has_value();
+}
+
+std::string without_keys(std::string_view text) {
+  constexpr std::size_t shortest_key_digits = 16;
+  std::string kept;
+  while (!text.empty()) {
+    const std::size_t digits =
+        std::min(text.find_first_not_of("0123456789abcdefABCDEF"), text.size());
+    const std::size_t taken = std::max<std::size_t>(digits, 1);
+    kept += digits >= shortest_key_digits ? "..." : text.substr(0, taken);
+    text.remove_prefix(taken);
+  }
+  return kept;
 }
 
 std::string printable(std::string_view text) {

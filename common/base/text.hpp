@@ -26,6 +26,11 @@ struct TextLine {
 // The lines that say something, trimmed. A `#` that starts a word starts a comment.
 std::vector<TextLine> content_lines(const Secret& text);
 
+bool is_utf8(ByteView bytes);
+
+// A name or word from the command line, without the key that may have been put there by mistake.
+std::string without_keys(std::string_view text);
+
 // Text from a file or a peer, made safe to show on a terminal.
 std::string printable(std::string_view text);
 

@@ -59,7 +59,7 @@ Error unknown_flag(const std::vector<OptionGroup>& groups, std::string_view flag
     std::ranges::transform(group.options, std::back_inserter(names), &Option::name);
   }
   const std::string_view nearest = nearest_name(flag, names);
-  return {Failure::usage, fmt::format("unknown flag '{}'", printable(flag)),
+  return {Failure::usage, fmt::format("unknown flag '{}'", printable(without_keys(flag))),
           nearest.empty() ? "--help lists this command's flags"
                           : fmt::format("did you mean --{}?", nearest)};
 }
@@ -75,6 +75,13 @@ std::string switch_value(std::string_view name, std::string_view text) {
     return "false";
   }
   throw Error(Failure::usage, fmt::format("{} must be true or false", name));
+}
+
+// No shell has done this for a config file.
+std::string with_home_expanded(std::string_view text) {
+  const char* home = std::getenv("HOME");
+  return home != nullptr && text.starts_with("~/") ? home + std::string(text.substr(1))
+                                                   : std::string(text);
 }
 
 std::string_view unquoted(std::string_view text) {
@@ -93,7 +100,13 @@ Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::
     for (const po::option& parsed :
          po::command_line_parser(arguments).options(described).style(style).run().options) {
       if (const Option* option = find(groups, parsed.string_key)) {
-        set(*option, option->value.empty() ? "true" : parsed.value.at(0), Source::command_line);
+        const std::string value = option->value.empty() ? "true" : parsed.value.at(0);
+        if (value.starts_with("--") && find(groups, value.substr(2)) != nullptr) {
+          throw Error(Failure::usage,
+                      fmt::format("--{} needs a value, and is followed by {}", option->name, value),
+                      fmt::format("for a file of that name, write ./{}", value));
+        }
+        set(*option, value, Source::command_line);
       } else {
         operands_.push_back(parsed.value.at(0));
       }
@@ -119,7 +132,7 @@ void Options::add_config(const std::string& path, Source source,
       name.remove_prefix(name.starts_with("--") ? 2 : 0);
       const std::string_view value = unquoted(trimmed(line.substr(equals + 1)));
       if (const Option* option = find(groups_, name)) {
-        set(*option, option->value.empty() ? switch_value(name, value) : std::string(value),
+        set(*option, option->value.empty() ? switch_value(name, value) : with_home_expanded(value),
             source);
       } else if (find(elsewhere, name) == nullptr) {
         throw unknown_flag(elsewhere, name);
@@ -169,13 +182,16 @@ std::optional<std::uint64_t> Options::size(std::string_view name) const {
 }
 
 std::string_view Options::one_of(const std::vector<std::string_view>& names) const {
-  const std::string_view chosen =
-      *std::ranges::max_element(names, {}, [&](std::string_view name) { return source(name); });
-  if (!has(chosen)) {
+  const auto rank = [&](std::string_view name) {
+    const bool switched_off = has(name) && find(groups_, name)->value.empty() && !is_on(name);
+    return switched_off ? Source::unset : source(name);
+  };
+  const std::string_view chosen = *std::ranges::max_element(names, {}, rank);
+  if (rank(chosen) == Source::unset) {
     return {};
   }
   for (const std::string_view name : names) {
-    if (name != chosen && source(name) == source(chosen)) {
+    if (name != chosen && rank(name) == rank(chosen)) {
       throw Error(Failure::usage,
                   fmt::format("--{} and --{} cannot be used together", chosen, name));
     }

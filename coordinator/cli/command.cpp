@@ -39,6 +39,22 @@ std::string user_config_path() {
   return home == nullptr ? "" : fmt::format("{}/.config/counterchain/config", home);
 }
 
+// Reading a key from the input's own pipe would swallow the input, and seal nothing.
+void refuse_text_from_the_input(const Options& options) {
+  struct stat input{};
+  const std::string path = input_path(options);
+  if ((path == "-" ? fstat(STDIN_FILENO, &input) : stat(path.c_str(), &input)) != 0 ||
+      S_ISREG(input.st_mode) || S_ISCHR(input.st_mode)) {
+    return;
+  }
+  for (const ProtectedFile& file : text_files_named(options)) {
+    if (same_file(file.status, input)) {
+      throw Error(Failure::usage, file.role + " is the same pipe as the input",
+                  "give each its own, as with <(command) or /dev/fd/3");
+    }
+  }
+}
+
 void add_configs(Options& options, const std::vector<Command>& all) {
   std::vector<OptionGroup> known{general_options()};
   for (const Command& command : all) {
@@ -98,9 +114,29 @@ int dispatch(const std::vector<std::string>& arguments) {
     throw Error(Failure::usage, fmt::format("too many arguments for {}", command.name),
                 fmt::format("usage: counterchain {} {}", command.name, command.synopsis));
   }
+  if (command.max_operands == 1) {
+    refuse_text_from_the_input(options);
+  }
   add_configs(options, all);
   apply_verbosity(options);
   return command.run(options);
+}
+
+std::vector<ProtectedFile> text_files_named(const Options& options) {
+  std::vector<ProtectedFile> files;
+  const auto add = [&](const std::string& path, const std::string& role) {
+    if (struct stat status{}; stat(path.c_str(), &status) == 0) {
+      files.push_back({status, role});
+    }
+  };
+  for (const char* flag :
+       {"key", "recipient", "passphrase-file", "key-hex-file", "node-key", "cluster", "config"}) {
+    for (const std::string& path : options.all(flag)) {
+      add(path, fmt::format("--{} {}", flag, path));
+    }
+  }
+  add(user_config_path(), "your config");
+  return files;
 }
 
 std::string input_path(const Options& options) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/program/usage.hpp"
+#include "coordinator/job/output.hpp"
 
 namespace counterchain {
 
@@ -42,6 +43,9 @@ int dispatch(const std::vector<std::string>& arguments);
 
 // The first operand, or "-" for stdin.
 std::string input_path(const Options& options);
+
+// The key, cluster and config files that a run reads.
+std::vector<ProtectedFile> text_files_named(const Options& options);
 
 inline constexpr Option json_option{"json", "", "print JSON"};
 

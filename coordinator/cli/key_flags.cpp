@@ -15,6 +15,15 @@ namespace {
 
 Secret first_line(const Secret& text, const std::string& where) {
   Secret line(bytes_of(split(text_of(text.view()), '\n').front()));
+  // All of it, since a binary file may happen to start with a short line of text.
+  if (!is_utf8(text.view())) {
+    throw Error(Failure::usage, where + " is not UTF-8 text",
+                "a passphrase is text; for a random secret, use `counterchain keygen`");
+  }
+  if (holds_key_text(text_of(text.view()))) {
+    throw Error(Failure::usage, where + " is from a key file, and would be no secret",
+                "give a key file with -k or -r");
+  }
   if (line.empty()) {
     throw Error(Failure::usage, where + " is empty");
   }
@@ -84,7 +93,7 @@ Credentials credentials_from(const Options& options, Direction direction) {
   if (options.one_of({"ask-passphrase", "passphrase-file"}) == "passphrase-file") {
     const std::string path = options.text("passphrase-file");
     credentials.passphrase =
-        [line = first_line(read_text_file(path), "the first line of " + path)] { return line; };
+        [line = first_line(read_text_file(path), "the passphrase in " + path)] { return line; };
   } else if (options.is_on("ask-passphrase")) {
     credentials.passphrase = [direction] { return ask_passphrase(direction); };
   }

@@ -1,5 +1,6 @@
 #include "coordinator/cli/transfer.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "common/base/units.hpp"
@@ -11,17 +12,16 @@
 namespace counterchain {
 namespace {
 
-std::vector<ProtectedFile> files_read(const Options& options, const Input& input) {
-  std::vector<ProtectedFile> files{{input.file()->status(), "the input"}};
-  for (const char* flag :
-       {"key", "recipient", "passphrase-file", "key-hex-file", "node-key", "cluster", "config"}) {
-    for (const std::string& path : options.all(flag)) {
-      if (struct stat status{}; stat(path.c_str(), &status) == 0) {
-        files.push_back({status, fmt::format("--{} {}", flag, path)});
-      }
-    }
+// Scripts reuse one name for their stats, but a slip must not cost any other file.
+bool holds_nothing_but_stats(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) {
+    return false;
   }
-  return files;
+  Bytes content(mebibyte);
+  content.resize(File::open(path, O_RDONLY).read(content));
+  const Json json = Json::parse(content, nullptr, false);
+  return content.empty() || (json.contains("retries") && json.contains("workers"));
 }
 
 std::filesystem::path resolved(const std::string& path) {
@@ -79,7 +79,8 @@ OptionGroup transfer_options() {
 
 Transfer::Transfer(const Options& options, Direction direction)
     : options_(options), input_(open_input(input_path(options))) {
-  const std::vector<ProtectedFile> protected_files = files_read(options, *input_);
+  std::vector<ProtectedFile> protected_files = text_files_named(options);
+  protected_files.push_back({input_->file()->status(), "the input"});
   output_ = open_output(
       options.text("output", "-"),
       {.force = options.is_on("force"),
@@ -101,7 +102,9 @@ void Transfer::open_stats(const std::vector<ProtectedFile>& protected_files) {
       !output_->is_terminal()) {
     throw Error(Failure::usage, "--stats names the same file as the output");
   }
-  stats_output_ = open_output(options_.text("stats"), {.force = true}, protected_files);
+  const std::string path = options_.text("stats");
+  stats_output_ = open_output(
+      path, {.force = options_.is_on("force") || holds_nothing_but_stats(path)}, protected_files);
 }
 
 JobContext Transfer::start(const Scheme& scheme, std::optional<std::uint64_t> expected) {

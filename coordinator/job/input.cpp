@@ -104,8 +104,11 @@ std::unique_ptr<Input> open_input(const std::string& path) {
     throw Error(Failure::io, file.name() + " is a directory",
                 "pack it first: tar -c DIR | counterchain encrypt ...");
   }
-  // Files under /proc claim to be empty, so those that do are read to their end.
-  if ((S_ISREG(status.st_mode) && status.st_size > 0) || S_ISBLK(status.st_mode)) {
+  // Files under /proc claim to be empty, and those under /sys to fill a page that takes no space.
+  // Such files are read to their end.
+  const bool true_size =
+      status.st_size > 0 && (status.st_blocks > 0 || status.st_size != getpagesize());
+  if ((S_ISREG(status.st_mode) && true_size) || S_ISBLK(status.st_mode)) {
     const off_t start = lseek(file.descriptor(), 0, SEEK_CUR);
     const off_t end = lseek(file.descriptor(), 0, SEEK_END);
     if (start >= 0 && end >= start) {

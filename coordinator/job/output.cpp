@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
+
+#include "common/base/units.hpp"
 
 namespace counterchain {
 namespace {
@@ -64,13 +67,25 @@ void refuse_protected(const struct stat& status, const std::string& name,
   }
 }
 
+// Such a name means the open stream, not a file behind it to be replaced.
+std::optional<int> descriptor_named(std::string_view path) {
+  if (path == "-" || path == "/dev/stdout" || path == "/dev/stderr") {
+    return path == "/dev/stderr" ? STDERR_FILENO : STDOUT_FILENO;
+  }
+  for (const std::string_view prefix : {"/dev/fd/", "/proc/self/fd/"}) {
+    if (path.starts_with(prefix)) {
+      return static_cast<int>(parse_count(path.substr(prefix.size()), "a descriptor", 0, INT_MAX));
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::unique_ptr<Output> open_output(const std::string& path, const Replacement::Settings& settings,
                                     const std::vector<ProtectedFile>& protected_files) {
-  if (path == "-" || path == "/dev/stdout" || path == "/dev/stderr") {
-    File file = path == "/dev/stderr" ? File::duplicate(STDERR_FILENO, "stderr")
-                                      : File::duplicate(STDOUT_FILENO, "stdout");
+  if (const std::optional<int> descriptor = descriptor_named(path)) {
+    File file = File::duplicate(*descriptor, path == "-" ? "stdout" : path);
     refuse_protected(file.status(), file.name(), protected_files);
     return std::make_unique<StreamOutput>(std::move(file));
   }
@@ -94,10 +109,12 @@ std::unique_ptr<Output> open_output(const std::string& path, const Replacement::
   if (!S_ISREG(status.st_mode)) {
     return std::make_unique<StreamOutput>(File::open(path, O_WRONLY));
   }
+  Replacement::Settings as_private = settings;
+  as_private.mode &= status.st_mode | S_IRWXU;
   // A symbolic link stays, and the file that it leads to is replaced.
   return std::make_unique<FileOutput>(
       std::filesystem::is_symlink(path) ? std::filesystem::canonical(path).string() : path,
-      settings);
+      as_private);
 }
 
 void replace_file(const std::string& path, std::string_view content) {

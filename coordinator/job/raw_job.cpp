@@ -290,7 +290,7 @@ void check_limit(const Scheme& scheme, std::uint64_t size, std::uint64_t limit) 
                     scheme.mode().name, format_size(limit / mebibyte * mebibyte)),
         scheme.cut(Direction::encrypt) == Cut::never
             ? "seal the file instead: leave out --raw"
-            : "use files and not pipes, or seal it instead: leave out --raw");
+            : "read a file and write to -o FILE, or seal it: leave out --raw");
   }
 }
 

@@ -90,9 +90,14 @@ void RemotePool::poll(double seconds) {
   for (Connection& connection : sockets_->connections) {
     std::ranges::copy(connection.poll_items(), std::back_inserter(items));
   }
+  const double due = wall_seconds() + seconds;
   poll_sockets(items, seconds);
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     sockets_->connections[i].service(items[2 * i].revents, items[2 * i + 1].revents);
+  }
+  constexpr double longest_delay_when_running = 0.5;
+  if (const double late = wall_seconds() - due; late > longest_delay_when_running) {
+    clock_.suspended_seconds += late;
   }
 }
 

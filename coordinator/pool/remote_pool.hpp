@@ -32,10 +32,16 @@ class RemotePool : public Pool {
  private:
   struct Sockets;
 
+  // Leaves out the time for which this process was suspended, which is no worker's fault.
+  struct AwakeClock final : Clock {
+    double now() override { return wall_seconds() - suspended_seconds; }
+    double suspended_seconds = 0;
+  };
+
   void poll(double seconds);
 
   bool secure_;
-  WallClock clock_;
+  AwakeClock clock_;
   std::vector<Node> nodes_;
   std::unique_ptr<Sockets> sockets_;
 };

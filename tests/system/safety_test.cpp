@@ -33,6 +33,48 @@ TEST_F(NothingIsLost, AnExistingOutputNeedsForce) {
       "600\n644\n");
 }
 
+TEST_F(NothingIsLost, StatsReplaceOnlyEarlierStats) {
+  refused("counterchain encrypt -k key --stats old -o new </dev/null", 2, "--force");
+  refused("counterchain encrypt -k key plain -o --force", 2, "needs a value");
+  expect_untouched();
+  ok("touch stats; for run in 1 2; do counterchain encrypt -k key plain --stats stats >/dev/null; "
+     "done");
+}
+
+TEST_F(NothingIsLost, ASecretCannotSwallowTheInput) {
+  refused("(echo sesame; echo data) | counterchain encrypt --passphrase-file /dev/stdin -o new", 2,
+          "same pipe");
+  expect_untouched();
+  ok("cat key | counterchain verify -k /dev/stdin sealed");
+}
+
+TEST_F(NothingIsLost, AFileThatIsNoPassphraseIsRefused) {
+  const std::string encrypt = "counterchain encrypt plain -o new --passphrase-file ";
+  refused(encrypt + "key", 2, "from a key file");
+  refused(encrypt + "key.pub", 2, "from a key file");
+  refused(encrypt + R"(<(printf 'a\r\xe3\x91'))", 2, "not UTF-8");
+  refused(encrypt + R"(<(printf 'caf\xe9'))", 2, "not UTF-8");
+}
+
+TEST_F(NothingIsLost, DescriptorsAreAppendedToAndPrivateFilesStayPrivate) {
+  EXPECT_EQ(ok(R"(
+    echo ' too' | counterchain encrypt -k key | counterchain decrypt -k key -o /dev/fd/3 --force 3>>old
+    cat old; chmod 600 old
+    counterchain encrypt -k key plain -o old --force; stat -c %a old)"),
+            "precious too\n600\n");
+}
+
+TEST_F(NothingIsLost, ASuspendedJobCarriesOn) {
+  const auto job = start("exec counterchain encrypt -k key --local 1 --timeout 1 -o new");
+  job->feed(Bytes(2 * mebibyte));
+  // With its worker stopped, it waits for the task that the end of the input makes.
+  kill(job->children().at(0), SIGSTOP);
+  const auto shell =
+      start(fmt::format("sleep 0.3; kill -STOP {0}; sleep 1.5; kill -CONT -- -{0}", job->id()));
+  const Outcome outcome = job->wait();
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST_F(NothingIsLost, AnOutputThatAppearsMeanwhileIsKept) {
   const auto job = start("exec counterchain encrypt -k key -o late");
   job->feed(Bytes(3 * mebibyte));
@@ -132,15 +174,17 @@ TEST_F(NothingIsLost, SecretsNeverReachALog) {
   const std::string hex(64, 'd');
   const Worker worker = start_worker("--insecure -v");
   const std::string secret = read("key").substr(read("key").rfind('-') + 1, 16);
-  const Outcome outcome = run(fmt::format(R"(
+  const Outcome outcome = run(fmt::format(R"sh(
     remote='-v --insecure --workers {1} plain -o out --force'
     counterchain encrypt -k key --passphrase-file <(echo sesame) $remote --stats /dev/stderr
     counterchain encrypt -r key $remote
+    counterchain encrypt -k "$(cat key)" $remote
     counterchain encrypt --config key $remote
     counterchain encrypt --cluster key -k key plain -o new
-    for flag in '--key-hex {0}' '--key-hex {0}x' '--key-hex {0}00' '--keyhex={0}' '--key-hex dd {0}' '--key-hex {0} --kernel none'; do
+    for flag in '--key-hex {0}' '--key-hex {0}x' '--key-hex {0}00' '--keyhex={0}' '--key-hex{0}' \
+        '--key-hex-file {0}' '--key-hex dd {0}' '--key-hex {0} --kernel none'; do
       counterchain encrypt --raw $flag $remote
-    done)",
+    done)sh",
                                           hex, worker.address));
   EXPECT_THAT(outcome.err, testing::HasSubstr("MAC: "));
   for (const std::string& forbidden : {secret, hex.substr(0, 16), std::string("sesame")}) {

@@ -173,7 +173,7 @@ TEST_F(Sealed, KeygenNeverOverwritesAndItsKindsDoNotMix) {
 
 TEST_F(Sealed, TheCommandLineWinsOverConfigAndConfigOverTheUsers) {
   ok(R"(mkdir -p .config/counterchain
-        printf 'key = key\ncipher = serpent\nmode = ctr\nprocesses = 3\nthreads = 1\n' > .config/counterchain/config)");
+        printf 'key = ~/key\nquiet = false\nverbose = true\ncipher = serpent\nmode = ctr\nprocesses = 3\nthreads = 1\n' > .config/counterchain/config)");
   write("my#config",
         "\xef\xbb\xbf# mine\r\n  mode=cbc  # why not\r\n\r\nprocesses = 4\r\nforce = "
         "yes\r\nsalvage = no");
