@@ -1,7 +1,8 @@
 # The build is named by a hash of the sources, so that an edited cipher is a different build.
 file(GLOB_RECURSE hashed CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/common/*pp ${PROJECT_SOURCE_DIR}/coordinator/*pp
-  ${PROJECT_SOURCE_DIR}/worker/*pp ${PROJECT_SOURCE_DIR}/proto/*.proto)
+  ${PROJECT_SOURCE_DIR}/coordinator/*.json ${PROJECT_SOURCE_DIR}/worker/*pp
+  ${PROJECT_SOURCE_DIR}/proto/*.proto)
 list(TRANSFORM hashed PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE hashed_paths)
 add_custom_command(
   OUTPUT version.cpp

@@ -23,7 +23,7 @@ for check in "${checks[@]}"; do
   declare -F "check_$check" >/dev/null || fail "there is no check '$check'"
 done
 
-if $keep; then export LAB=${LAB:-test}; else export LAB=${LAB:-test-$$}; fi
+if $keep; then export LAB=${LAB:-test}; else export LAB=test-$$; fi
 state=$(lab path)
 share=$state/share
 install_packages ansible-core jq tcpdump

@@ -63,7 +63,7 @@ check_upgrade() {
   make_plaintext 32M
   {
     head -c 16M
-    until [[ -e $state/upgraded ]]; do sleep 0.2; done
+    until [[ -e $state/upgraded || ! -d $state ]]; do sleep 0.2; done
     cat
   } <"$share/plain" | as_alice counterchain encrypt -k file.key "${cluster[@]}" -o /share/sealed &
   job=$!

@@ -11,7 +11,6 @@
   register: counterchain_sources
   delegate_to: localhost
   become: false
-  run_once: true  # noqa: run-once[task] The checkout is the same for every host.
 
 - name: Name each host's package
   ansible.builtin.set_fact:
@@ -49,7 +48,7 @@
 
     - name: Pack the sources  # noqa: command-instead-of-module ansible-core has no archive module.
       ansible.builtin.command:
-        argv: "{{ ['tar', '-czf', archive, '-C', counterchain_source, 'CMakeLists.txt', 'tests/CMakeLists.txt'] + counterchain_source_folders }}"
+        argv: "{{ ['tar', '-czf', archive, '-C', counterchain_source, 'CMakeLists.txt', 'README.md', 'tests/CMakeLists.txt'] + counterchain_source_folders }}"
       delegate_to: localhost
       become: false
       changed_when: true

@@ -1,2 +1,2 @@
 ---
-counterchain_source_folders: [cmake, common, coordinator, proto, scripts, worker]
+counterchain_source_folders: [cmake, common, coordinator, docs, proto, scripts, worker]

@@ -32,6 +32,8 @@
       ansible.builtin.command:
         argv: [counterchain, keygen, --node, -o, "{{ folder }}/node.key"]
         creates: "{{ folder }}/node.key"
+      # Coordinators may share their homes.
+      throttle: 1
 
     - name: Name that key in the settings of {{ account }}
       ansible.builtin.lineinfile:
@@ -42,13 +44,14 @@
         mode: "0600"
 
     - name: Read the public key of {{ account }}
-      ansible.builtin.slurp:
-        src: "{{ folder }}/node.key.pub"
+      ansible.builtin.command:
+        argv: [bash, -c, "{{ lookup('ansible.builtin.file', 'checked_key.sh') }}", checked_key, "{{ folder }}/node.key.pub"]
       register: counterchain_public_key
+      changed_when: false
 
+# A worker rejects a whole allow-list for one damaged key, which would keep revoked users in it. So
+# that user is left out, and the closing check fails with their name.
 - name: Note the public key of {{ account }}
   ansible.builtin.set_fact:
-    counterchain_user_keys: "{{ counterchain_user_keys | combine({account: key}) }}"
-  vars:
-    key: "{{ counterchain_public_key.content | b64decode | regex_search('counterchain-node-public-[0-9a-f]{72}') }}"
-  failed_when: not key
+    counterchain_user_keys: "{{ counterchain_user_keys | combine({account: counterchain_public_key.stdout}) }}"
+  when: counterchain_public_key.stdout | length > 0

@@ -5,9 +5,3 @@
     state: restarted
   # One that was not running has only just started.
   when: counterchain_start.status.ActiveState | default('') != 'inactive'
-
-- name: Reread the allow-list
-  ansible.builtin.systemd:
-    name: counterchain-worker
-    state: reloaded
-  when: counterchain_unit is not changed

@@ -2,7 +2,9 @@
 - name: Check that every coordinator has given its keys
   ansible.builtin.assert:
     that: groups.counterchain_coordinators | map('extract', hostvars) | rejectattr('counterchain_user_keys', 'defined') | length == 0
-    fail_msg: The allow-list needs every coordinator's keys, so --limit must include counterchain_coordinators.
+    fail_msg: >-
+      The allow-list needs every coordinator's keys. Include counterchain_coordinators in --limit,
+      and take a coordinator that cannot be reached out of the inventory.
     quiet: true
 
 - name: Make the worker's user
@@ -31,14 +33,12 @@
     src: allow.j2
     dest: /etc/counterchain/allow
     mode: "0644"
-  notify: Reread the allow-list
 
 - name: Write the service
   ansible.builtin.template:
     src: counterchain-worker.service.j2
     dest: /etc/systemd/system/counterchain-worker.service
     mode: "0644"
-  register: counterchain_unit
   notify: Restart the worker
 
 - name: Start the worker
@@ -48,6 +48,23 @@
     enabled: true
     daemon_reload: true
   register: counterchain_start
+
+# These two do not rely on what this run changed, since an earlier one may have been cut off
+# between a change and its handler.
+- name: Reread the allow-list
+  ansible.builtin.systemd:
+    name: counterchain-worker
+    state: reloaded
+  changed_when: false
+
+- name: Look for files that are newer than the running worker
+  ansible.builtin.shell: |
+    started=$(systemctl show counterchain-worker --property ExecMainStartTimestamp --value --timestamp unix)
+    find /usr/bin/counterchain-worker /etc/counterchain/worker.key \
+      /etc/systemd/system/counterchain-worker.service -newerct "@$((${started#@} + 1))"
+  register: counterchain_newer_files
+  changed_when: counterchain_newer_files.stdout | length > 0
+  notify: Restart the worker
 
 - name: Read the worker's public key
   ansible.builtin.slurp:
