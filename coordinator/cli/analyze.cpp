@@ -18,6 +18,10 @@ std::string verdict_of(std::optional<double> p_value) {
   return std::string(name_of(grade_of(p_value, randomness_level)));
 }
 
+std::uint64_t nist_bytes(const Randomness& found) {
+  return found.sequences * found.sequence_bits / 8;
+}
+
 Json json_of(const nist::Result& result) {
   Json json{{"name", result.name},
             {"p_values", Json::array()},
@@ -43,6 +47,7 @@ Json json_of(const Randomness& found) {
             {"serial_correlation", or_nan(found.serial.coefficient())},
             {"sequences", found.sequences},
             {"sequence_bits", found.sequence_bits},
+            {"nist_bytes", nist_bytes(found)},
             {"level", randomness_level}};
   for (const nist::Result& result : found.nist) {
     json["nist"].push_back(json_of(result));
@@ -81,8 +86,9 @@ std::string byte_statistics_text(const Randomness& found) {
 
 report::Table nist_table(const Randomness& found) {
   report::Table table{
-      .title = fmt::format("NIST SP 800-22 on {} sequence{} of {} bits", found.sequences,
-                           found.sequences == 1 ? "" : "s", found.sequence_bits),
+      .title = fmt::format("NIST SP 800-22 on {} sequence{} of {} bits: {} of the {} bytes",
+                           found.sequences, found.sequences == 1 ? "" : "s", found.sequence_bits,
+                           nist_bytes(found), found.histogram.total()),
       .header = {"Test", "Sequences", "Passed at 0.01", "Least p", "Overall p", "Verdict"}};
   for (const nist::Result& result : found.nist) {
     std::uint64_t passed = 0;

@@ -36,11 +36,13 @@ void judge_counter_chain(SecurityEvidence& evidence) {
            .rule = "holds if a constant plaintext repeats no more blocks than chance allows"}),
       {.claim = "Counter Chain gives a repeated message a new ciphertext",
        .reported = "it does, and CBC with a constant IV does not (section 4)",
-       .observed = fmt::format("with a new IV, {} of {} blocks changed in cc, and {} in cbc",
-                               cc.blocks_fresh, message_blocks, cbc.blocks_fresh),
+       .observed =
+           fmt::format("given a new counter or IV, {} of {} blocks changed in cc, and {} in cbc",
+                       cc.blocks_fresh, message_blocks, cbc.blocks_fresh),
        .rule = "holds if every block changes",
        .verdict = holds_if(cc.blocks_fresh == message_blocks),
-       .note = "CBC, used as its standard requires, also takes a new IV for each message."},
+       .note = "The check supplies both, and does not test how they are drawn. CBC, used as its "
+               "standard requires, also takes a new IV for each message."},
       {.claim = "Each Counter Chain block depends on all before it in its process",
        .reported = "there is chain dependency within a process (section 3)",
        .observed = fmt::format("changing the first of {} blocks changed {}, with {} processes",

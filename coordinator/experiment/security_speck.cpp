@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numbers>
-
 #include "common/base/names.hpp"
 #include "common/base/units.hpp"
 #include "coordinator/analysis/audit/audit.hpp"
@@ -37,25 +35,48 @@ Claim passes(const Checks& all, std::initializer_list<std::string_view> names, C
   return judged_by(chosen, std::move(claim));
 }
 
-Claim more_resistant(std::string_view attack, std::string reported, double noise,
-                     const Checks& five, const Checks& full) {
+// The paper's own measure of an attack, for both ciphers.
+std::string papers_measure(std::string_view attack, double noise, const Checks& five,
+                           const Checks& full) {
   const auto bias = [&](const Checks& checks) {
     const audit::Check& check = named(checks, attack);
-    return std::abs(*check.value - *check.expected);
+    return report::number(std::abs(*check.value - *check.expected), 2);
   };
-  const double margin = normal_bound(0.01) * std::numbers::sqrt2 * noise;
-  return {.claim = fmt::format("Five-round Speck resists {} attacks better than Speck", attack),
-          .reported = std::move(reported),
-          .observed = fmt::format("{} against {}, where chance alone gives about {}",
-                                  report::number(bias(five), 2), report::number(bias(full), 2),
-                                  report::number(noise, 2)),
-          .rule = fmt::format("holds if Speck's figure is the larger by more than {}, which chance "
-                              "exceeds in under 1 run of 100",
-                              report::number(margin, 2)),
-          .verdict = holds_if(bias(full) - bias(five) > margin),
+  return fmt::format("{} against {}, where chance alone gives about {}", bias(five), bias(full),
+                     report::number(noise, 2));
+}
+
+std::string avalanche_biases(const Checks& five, const Checks& full) {
+  return fmt::format("the worst avalanche bias is {}, and Speck's is {}",
+                     audit::figure(named(five, "avalanche").value),
+                     audit::figure(named(full, "avalanche").value));
+}
+
+Claim resists_linear(const Checks& five, const Checks& full) {
+  return {.claim = "Five-round Speck resists linear attacks better than Speck",
+          .reported = "a bias of 0.017 against 0.021 (section 6.2.1)",
+          .observed = papers_measure("linear", audit::linear_noise(), five, full),
+          .rule = "needs a search for linear approximations, which no check makes",
           .note =
-              "The paper's two figures also lie within chance of each other. This measure "
-              "searches for no approximation or differential, so it cannot rank ciphers."};
+              "The paper's measure cannot rank ciphers, and its two figures lie within chance of "
+              "each other."};
+}
+
+Claim resists_differential(const Checks& five, const Checks& full) {
+  Claim claim{
+      .claim = "Five-round Speck resists differential attacks better than Speck",
+      .reported = "a correlation of 0.0003 against -0.0018 (section 6.2.2)",
+      .observed = avalanche_biases(five, full),
+      .rule =
+          "holds if only Speck fails avalanche, whose biases are differentials of one bit; not "
+          "testable if both or neither fail",
+      .note = fmt::format("The paper's own measure cannot rank ciphers. Here it is {}.",
+                          papers_measure("differential", audit::differential_noise(), five, full))};
+  const Grade grade = named(five, "avalanche").grade;
+  if (grade != named(full, "avalanche").grade) {
+    claim.verdict = holds_if(grade == Grade::pass);
+  }
+  return claim;
 }
 
 Claim keeps_security(const Checks& five, const Checks& full) {
@@ -64,9 +85,7 @@ Claim keeps_security(const Checks& five, const Checks& full) {
       {avalanche},
       {.claim = "Five rounds with an S-box keep Speck secure",
        .reported = "the optimized cipher keeps a solid security foundation",
-       .observed = fmt::format("the worst avalanche bias is {}, and Speck's is {}",
-                               audit::figure(avalanche.value),
-                               audit::figure(named(full, "avalanche").value)),
+       .observed = avalanche_biases(five, full),
        .rule = "holds if no pair of input and output bits is biased beyond chance; that is "
                "necessary for a secure block cipher, though not enough",
        .note = avalanche.detail});
@@ -81,18 +100,25 @@ Claim passes_practrand(const audit::Subject& subject, const SecuritySettings& se
       .reported = "it passed with 64 seeds, to a length not given (section 6.1.5)",
       .rule = "holds if RNG_test reports no failure for any key; needs RNG_test on the PATH"};
   std::size_t failed = 0;
+  std::size_t unfinished = 0;
   for (std::size_t key = 0; key < keys; ++key) {
     const audit::PractRand result = audit::run_practrand(subject, key, size_log2);
-    if (result == audit::PractRand::missing || result == audit::PractRand::unfinished) {
-      claim.observed = result == audit::PractRand::missing ? "RNG_test is not installed"
-                                                           : "RNG_test ended without a result";
+    if (result == audit::PractRand::missing && key == 0) {
+      claim.observed = "RNG_test is not installed";
       return claim;
     }
-    failed += result == audit::PractRand::failed ? 1 : 0;
+    if (result != audit::PractRand::passed) {
+      ++(result == audit::PractRand::failed ? failed : unfinished);
+    }
   }
   claim.observed = fmt::format("{} of {} keys failed within {}", failed, keys,
                                format_size(std::uint64_t{1} << size_log2));
-  claim.verdict = holds_if(failed == 0);
+  if (unfinished != 0) {
+    claim.observed += fmt::format(", and for {} RNG_test ended without a result", unfinished);
+  }
+  if (failed != 0 || unfinished == 0) {
+    claim.verdict = holds_if(failed == 0);
+  }
   return claim;
 }
 
@@ -118,10 +144,8 @@ void judge_speck(SecurityEvidence& evidence) {
               .reported = "the coefficients are very near 0, over 1000 keys (section 6.1.4)",
               .note = named(five, "plaintext-correlation").detail}),
       passes_practrand(subject, evidence.settings),
-      more_resistant("linear", "a bias of 0.017 against 0.021 (section 6.2.1)",
-                     audit::linear_noise(), five, full),
-      more_resistant("differential", "a correlation of 0.0003 against -0.0018 (section 6.2.2)",
-                     audit::differential_noise(), five, full),
+      resists_linear(five, full),
+      resists_differential(five, full),
       keeps_security(five, full)};
 
   report::Gallery maps;

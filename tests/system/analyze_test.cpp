@@ -32,13 +32,15 @@ TEST_F(Analyze, AFileAndAPipeGiveTheSameAnswer) {
   EXPECT_EQ(found, analysis("--threads 1 < <(cat data)"));
   EXPECT_EQ(found["bytes"], 300'000);
   EXPECT_EQ(found["sequences"], 2);
+  EXPECT_EQ(found["nist_bytes"], 250'000);
   EXPECT_EQ(found["histogram"].size(), 256);
   EXPECT_GT(found["entropy"], 7.999);
   EXPECT_NEAR(found["chi_square"], 255, 100);
   EXPECT_NEAR(found["serial_correlation"], 0, 0.01);
   EXPECT_EQ(found["nist"].size(), 15);
   EXPECT_EQ(count(found, "fail"), 0);
-  EXPECT_THAT(ok("counterchain analyze data"), ContainsRegex("linear-complexity +2 .* pass"));
+  EXPECT_THAT(ok("counterchain analyze data"),
+              ContainsRegex("250000 of the 300000 bytes.*linear-complexity +2 .* pass"));
 }
 
 TEST_F(Analyze, AesInCounterModePassesAtTheExpectedRate) {
@@ -89,7 +91,7 @@ TEST_F(Analyze, MemoryDoesNotGrowWithTheNumberOfSequences) {
     EXPECT_EQ(outcome.status, 0);
     return outcome.peak_memory;
   };
-  // Keeping these sequences, or their p-values, would take over 3 MiB.
+  // Keeping these sequences would take over 3 MiB.
   EXPECT_LT(peak(3000), peak(100) + 2 * mebibyte);
 }
 

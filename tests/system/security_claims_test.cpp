@@ -40,7 +40,7 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
   install_rng_test(R"(length= (2^%s bytes)\n  no anomalies\n)");
   reproduce("--practrand-keys 2");
   for (const char* words : {"authenticates", "ecb with lorenz96", "a different key", "Five rounds",
-                            "resists linear", "resists differential"}) {
+                            "resists differential"}) {
     EXPECT_EQ(claim(words)["verdict"], "does not hold") << words;
     EXPECT_EQ(claim(words)["timing"], "measured") << words;
   }
@@ -51,10 +51,21 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
   for (const char* words : {"key space", "padding oracles", "Double DES keeps"}) {
     EXPECT_EQ(claim(words)["timing"], "argument") << words;
   }
+  EXPECT_EQ(claim("resists linear")["verdict"], "not testable");
+  EXPECT_THAT(observed("resists differential"), HasSubstr("avalanche"));
   EXPECT_THAT(observed("authenticates"), HasSubstr("cc caught 10 of 1002"));
   EXPECT_THAT(observed("PractRand"), HasSubstr("0 of 2 keys"));
   EXPECT_EQ(read("seen").size(), 128);
   EXPECT_THAT(read("out/report.html"), HasSubstr("The modes compared"));
+}
+
+TEST_F(SecurityClaims, AnUnfinishedPractRandRunKeepsAnEarlierFailure) {
+  write("RNG_test", "#!/bin/sh\n[ -e seen ] || echo FAIL\ntouch seen\n");
+  ok("chmod +x RNG_test");
+  reproduce("speck --practrand-keys 2");
+  EXPECT_EQ(claim("PractRand")["verdict"], "does not hold");
+  EXPECT_THAT(observed("PractRand"), HasSubstr("1 of 2 keys failed"));
+  EXPECT_THAT(observed("PractRand"), HasSubstr("for 1 RNG_test ended without a result"));
 }
 
 }  // namespace

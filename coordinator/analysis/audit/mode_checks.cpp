@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/base/hash.hpp"
 #include "coordinator/analysis/audit/pattern_checks.hpp"
 #include "coordinator/analysis/parallel.hpp"
 #include "coordinator/job/open_job.hpp"
@@ -37,6 +38,21 @@ Check raw_tamper_detection(const ModeBehaviour& found) {
                                 has_a_check ? "" : " The mode has no MAC or tag.")};
 }
 
+constexpr std::size_t header_checksum_size = 8;
+
+// The checksum needs no key, so a forger would put it right.
+Bytes with_checksum_at(std::size_t offset, Bytes file) {
+  const Digest digest = sha256({ByteView(file).first(offset)});
+  copy_bytes(ByteView(digest).first(header_checksum_size),
+             MutableBytes(file).subspan(offset, header_checksum_size));
+  return file;
+}
+
+Bytes header_of(ByteView file) {
+  MemoryInput input(file);
+  return read_header(input).bytes;
+}
+
 // Runs the same code as `encrypt` and `decrypt`, on a file of several small segments.
 Check sealed_tamper_detection(const Subject& subject) {
   constexpr std::size_t segment_size = 512;
@@ -54,23 +70,32 @@ Check sealed_tamper_detection(const Subject& subject) {
     open_sealed(unlock(read_header(input), credentials), {input, output, *make_thread_pool(1)});
     return output.bytes();
   };
+  const std::size_t checksum_at = header_of(sealed.bytes()).size() - header_checksum_size;
   // Refusing everything must not count as catching everything.
-  const bool opens = unless_refused([&] { return open(sealed.bytes()); }) == plaintext;
+  const bool opens = unless_refused([&] {
+                       return open(with_checksum_at(checksum_at, sealed.bytes()));
+                     }) == plaintext;
   const std::size_t flips = sealed.bytes().size();
   std::size_t caught = 0;
+  std::size_t well_formed = 0;
   for (std::size_t byte = 0; byte < flips; ++byte) {
     Bytes file = sealed.bytes();
     flip_bit(file, 8 * byte + trial.draw_below(8));
+    if (byte < checksum_at) {
+      file = with_checksum_at(checksum_at, std::move(file));
+      well_formed += unless_refused([&] { return header_of(file); }) ? 1 : 0;
+    }
     caught += unless_refused([&] { return open(file); }) ? 0 : 1;
   }
-  return {
-      .name = "sealed-tamper-detection",
-      .value = share(caught, flips),
-      .expected = 1,
-      .grade = pass_if(opens && caught == flips),
-      .detail = fmt::format("With a bit flipped in each byte of a sealed file in turn, header "
-                            "included, {} of {} changes are caught.{}",
-                            caught, flips, opens ? "" : " Even the intact file does not open.")};
+  return {.name = "sealed-tamper-detection",
+          .value = share(caught, flips),
+          .expected = 1,
+          .grade = pass_if(opens && caught == flips),
+          .detail = fmt::format(
+              "With a bit flipped in each byte of a sealed file in turn, header "
+              "included, {} of {} changes are caught. The header's checksum is put right each "
+              "time, which leaves {} changed headers that only a key can expose.{}",
+              caught, flips, well_formed, opens ? "" : " Even the intact file does not open.")};
 }
 
 report::Row row_for(const Subject& subject) {
@@ -139,10 +164,10 @@ std::vector<Check> mode_checks(const Subject& subject) {
            .value = share(found.blocks_fresh, message_blocks),
            .expected = 1,
            .grade = pass_if(found.blocks_fresh == message_blocks),
-           .detail =
-               fmt::format("{} of {} blocks change when a message is encrypted again, under a new "
-                           "IV if the mode has one.",
-                           found.blocks_fresh, message_blocks)}};
+           .detail = fmt::format(
+               "{} of {} blocks change when a message is encrypted again. If the mode has an IV or "
+               "a counter, the audit supplies a new one, so this does not test how they are drawn.",
+               found.blocks_fresh, message_blocks)}};
 }
 
 report::Table compare_modes(const Subject& subject) {

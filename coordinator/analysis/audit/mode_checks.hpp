@@ -33,7 +33,7 @@ inline constexpr std::string_view modes_key =
     "Chained: ciphertext blocks that change with the first plaintext block, and so cannot be "
     "encrypted at once. Spoiled: plaintext blocks lost to one unnoticed flipped bit. Caught: flips "
     "that the mode's own MAC or tag refuses. Fresh: a repeated message gets a new ciphertext, "
-    "given "
-    "a new IV. Added: bytes beyond the padding. Ciphers: those that the mode can use.";
+    "given a new IV or counter. Added: bytes beyond the padding. Ciphers: those that the mode can "
+    "use.";
 
 }  // namespace counterchain::audit

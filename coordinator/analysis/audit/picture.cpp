@@ -6,15 +6,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "coordinator/analysis/audit/confined.hpp"
 #include "coordinator/job/input.hpp"
 
 namespace counterchain::audit {
 namespace {
 
 constexpr std::size_t preview_side = 512;
+// Room for the costliest format, an interlaced PNG with four channels of 16 bits.
+constexpr std::size_t decoder_bytes_per_pixel = 48;
+constexpr unsigned decoder_seconds = 10;
 
 Error too_large(const std::string& cause) {
   return {Failure::usage, cause, "scale the picture down"};
@@ -82,6 +87,47 @@ void check_size(const std::string& name, std::int64_t width, std::int64_t height
   }
 }
 
+struct Shape {
+  int width;
+  int height;
+  int channels;
+};
+
+// The bytes of a Shape, with the channels as stored.
+Bytes decode_shape(ByteView bytes) {
+  const auto size = static_cast<int>(bytes.size());
+  Shape shape{};
+  if (stbi_info_from_memory(bytes.data(), size, &shape.width, &shape.height, &shape.channels) ==
+      0) {
+    throw Error(Failure::usage, "its header is damaged, too large or of an unknown format");
+  }
+  // stb_image 2.27 would keep each sample's low byte.
+  if (text_of(bytes).starts_with('P') && stbi_is_16_bit_from_memory(bytes.data(), size) != 0) {
+    throw Error(Failure::usage, "a PGM or PPM must have 8 bits to a sample, and it has 16");
+  }
+  Bytes encoded(sizeof shape);
+  std::memcpy(encoded.data(), &shape, sizeof shape);
+  return encoded;
+}
+
+Bytes decode_samples(ByteView bytes, std::size_t channels) {
+  const stbi_io_callbacks callbacks{WatchedFile::read, WatchedFile::skip, WatchedFile::at_end};
+  WatchedFile file{bytes,
+                   stbi_is_hdr_from_memory(bytes.data(), static_cast<int>(bytes.size())) != 0};
+  Shape shape{};
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_callbacks(&callbacks, &file, &shape.width, &shape.height, &shape.channels,
+                               static_cast<int>(channels)),
+      stbi_image_free);
+  if (!pixels || file.cut) {
+    const char* given = stbi_failure_reason();
+    const std::string reason = file.cut || given == nullptr ? "it is cut short" : given;
+    throw Error(Failure::usage,
+                reason == "outofmem" ? "it takes too much memory to decode" : reason);
+  }
+  return copy_of({pixels.get(), channels * shape.width * shape.height});
+}
+
 std::uint8_t padlock_shade(double x, double y) {
   const double across = std::abs(x - 256);
   const bool keyhole =
@@ -101,29 +147,30 @@ std::uint8_t padlock_shade(double x, double y) {
 Picture load_picture(const std::string& path) {
   const auto input = open_input(path);
   const Bytes bytes = read_whole(*input);
-  const auto size = static_cast<int>(bytes.size());
-  int width = 0;
-  int height = 0;
-  int stored_channels = 0;
-  if (stbi_info_from_memory(bytes.data(), size, &width, &height, &stored_channels) == 0) {
-    throw unreadable(input->name(), "its header is damaged, too large or of an unknown format");
-  }
-  check_size(input->name(), width, height);
+  // stb_image crashes on some damaged files, and inflates a PNG without limit.
+  const auto confined = [&](std::size_t pixels, const std::function<Bytes()>& decode) {
+    Confined result =
+        run_confined({.memory = 8 * mebibyte + 4 * bytes.size() + decoder_bytes_per_pixel * pixels,
+                      .cpu_seconds = decoder_seconds},
+                     decode);
+    if (!result.problem.empty()) {
+      throw unreadable(input->name(), result.problem);
+    }
+    return std::move(result.output);
+  };
+  Shape shape{};
+  const Bytes encoded = confined(0, [&] { return decode_shape(bytes); });
+  std::memcpy(&shape, encoded.data(), std::min(encoded.size(), sizeof shape));
+  check_size(input->name(), shape.width, shape.height);
 
-  const int channels = stored_channels < 3 ? 1 : 3;
-  const stbi_io_callbacks callbacks{WatchedFile::read, WatchedFile::skip, WatchedFile::at_end};
-  WatchedFile file{bytes, stbi_is_hdr_from_memory(bytes.data(), size) != 0};
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_callbacks(&callbacks, &file, &width, &height, &stored_channels, channels),
-      stbi_image_free);
-  if (!pixels || file.cut) {
-    const char* reason = stbi_failure_reason();
-    throw unreadable(input->name(), file.cut || reason == nullptr ? "it is cut short" : reason);
+  const auto width = static_cast<std::size_t>(std::abs(shape.width));
+  const auto height = static_cast<std::size_t>(std::abs(shape.height));
+  const std::size_t channels = shape.channels < 3 ? 1 : 3;
+  Bytes samples = confined(width * height, [&] { return decode_samples(bytes, channels); });
+  if (samples.size() != width * height * channels) {
+    throw unreadable(input->name(), "its pixels do not match its header");
   }
-  Picture picture{static_cast<std::size_t>(width), static_cast<std::size_t>(height),
-                  static_cast<std::size_t>(channels)};
-  copy_bytes({pixels.get(), picture.samples.size()}, picture.samples);
-  return picture;
+  return {width, height, channels, std::move(samples)};
 }
 
 Picture drawn_picture() {

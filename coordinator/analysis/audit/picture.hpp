@@ -23,7 +23,8 @@ struct Picture {
   }
 };
 
-// Any format that stb_image reads. Transparency is dropped.
+// Any format that stb_image reads. Transparency is dropped. Forks, so call it before any thread
+// starts.
 Picture load_picture(const std::string& path);
 
 // A padlock, 512 by 512 in grey, with both flat and shaded parts.

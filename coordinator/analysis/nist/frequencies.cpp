@@ -50,7 +50,7 @@ PValues block_frequency(Bits bits) {
 PValues runs(Bits bits) {
   const double z = imbalance(bits);
   // The standard fails a sequence this lopsided without counting its runs.
-  if (std::abs(z) >= 4) {
+  if (std::abs(z) >= lopsided) {
     return {0};
   }
   std::size_t count = 1;

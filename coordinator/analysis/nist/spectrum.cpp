@@ -27,6 +27,10 @@ bool has_only_small_factors(std::size_t size) {
   return size == 1;
 }
 
+bool suits_direct_transform(std::size_t size) {
+  return size % 2 == 0 && has_only_small_factors(size);
+}
+
 // Making a plan costs as much as using it, and one run's sequences all have one size.
 std::shared_ptr<const Plan> plan_for(std::size_t size) {
   static std::mutex mutex;
@@ -83,10 +87,14 @@ Signal chirp_spectrum(Bits bits) {
 
 }  // namespace
 
+// A plan and two arrays of half the size, or a plan and three of twice the size.
+std::size_t dft_memory(std::size_t bits) {
+  return sizeof(Complex) * (suits_direct_transform(bits) ? 3 * bits / 2 : 4 * 2 * bits);
+}
+
 PValues dft(Bits bits) {
-  const Signal spectrum = bits.size() % 2 == 0 && has_only_small_factors(bits.size())
-                              ? direct_spectrum(bits)
-                              : chirp_spectrum(bits);
+  const Signal spectrum =
+      suits_direct_transform(bits.size()) ? direct_spectrum(bits) : chirp_spectrum(bits);
   constexpr double peak_share = 0.05;
   const auto size = static_cast<double>(bits.size());
   const double peak_power = -std::log(peak_share) * size;

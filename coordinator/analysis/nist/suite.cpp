@@ -11,6 +11,7 @@ namespace {
 
 // Enough that threads seldom wait for the slowest.
 constexpr std::size_t sequences_per_thread = 4;
+constexpr std::size_t memory_budget = 2048 * mebibyte;
 
 std::vector<PValues> run_tests(ByteView sequence) {
   const Bytes bits = unpack_bits(sequence);
@@ -21,23 +22,27 @@ std::vector<PValues> run_tests(ByteView sequence) {
   return p_values;
 }
 
-void record(const PValues& p_values, Result& result) {
+void record(const Test& test, const PValues& p_values, Result& result) {
   result.tallies.resize(std::max(result.tallies.size(), p_values.size()));
   for (std::size_t i = 0; i < p_values.size(); ++i) {
-    result.tallies[i].add(p_values[i]);
+    result.tallies[i].add(p_values[i], test.chance_of_zero);
   }
 }
 
 }  // namespace
 
-void Tally::add(double p_value) {
+void Tally::add(double p_value, double floor) {
   ++sequences_;
   passed_ += p_value >= sequence_level ? 1 : 0;
   ++bins_[std::min(static_cast<std::size_t>(p_value * 10), bins_.size() - 1)];
-  sum_of_logs_ += std::log(p_value);
+  latest_ = p_value;
+  sum_of_logs_ += std::log(std::max(p_value, floor));
 }
 
 double Tally::p_value() const {
+  if (sequences_ == 1) {
+    return latest_;
+  }
   return sequences_ < least_for_uniformity
              ? chi_square_p(-2 * sum_of_logs_, 2 * static_cast<double>(sequences_))
              : fit(bins_, {}).front();
@@ -73,12 +78,18 @@ std::optional<double> Result::p_value() const {
   return smallest_of_p(smallest, tallies.size());
 }
 
+unsigned affordable_threads(std::size_t sequence_bits, unsigned threads) {
+  const std::size_t fitting = memory_budget / (sequence_bits + dft_memory(sequence_bits));
+  return static_cast<unsigned>(std::clamp<std::size_t>(fitting, 1, threads));
+}
+
 std::vector<Result> run_suite(const std::function<Bytes()>& next, unsigned threads) {
   std::vector<Result> results;
   for (const Test& test : tests()) {
     results.push_back({test.name});
   }
   for (Bytes sequence = next(); !sequence.empty();) {
+    threads = affordable_threads(8 * sequence.size(), threads);
     std::vector<Bytes> batch;
     for (; !sequence.empty() && batch.size() < sequences_per_thread * threads; sequence = next()) {
       batch.push_back(std::move(sequence));
@@ -86,7 +97,7 @@ std::vector<Result> run_suite(const std::function<Bytes()>& next, unsigned threa
     const auto test_one = [&](std::size_t i) { return run_tests(batch[i]); };
     for (const auto& p_values : map_in_parallel(batch.size(), threads, test_one)) {
       for (std::size_t test = 0; test < results.size(); ++test) {
-        record(p_values[test], results[test]);
+        record(tests()[test], p_values[test], results[test]);
       }
     }
   }

@@ -16,7 +16,8 @@ inline constexpr std::uint64_t least_for_uniformity = 55;
 // One of a test's p-values over any number of sequences, in constant space.
 class Tally {
  public:
-  void add(double p_value);
+  // Fisher's combination takes it as at least `floor`, so that one placeholder cannot decide it.
+  void add(double p_value, double floor = 0);
 
   std::uint64_t sequences() const { return sequences_; }
   std::uint64_t passed() const { return passed_; }
@@ -31,6 +32,7 @@ class Tally {
   std::uint64_t sequences_ = 0;
   std::uint64_t passed_ = 0;
   std::array<std::uint64_t, 10> bins_{};
+  double latest_ = 1;
   double sum_of_logs_ = 0;
 };
 
@@ -46,6 +48,9 @@ struct Result {
   // For the test as a whole, allowing for how many p-values it has.
   std::optional<double> p_value() const;
 };
+
+// As many of `threads` as can test sequences of that size within 2 GiB, and at least one.
+unsigned affordable_threads(std::size_t sequence_bits, unsigned threads);
 
 // Runs every test on each sequence that `next` gives, until it gives an empty one. `next` is called
 // on this thread.

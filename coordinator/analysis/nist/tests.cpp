@@ -9,12 +9,12 @@ const std::vector<Test>& tests() {
       {"frequency", 100, frequency},
       {"block-frequency", 128, block_frequency},
       {"cumulative-sums", 100, cumulative_sums},
-      {"runs", 100, runs},
+      {"runs", 100, runs, normal_p(lopsided)},
       {"longest-run", 128, longest_run},
       {"rank", 38'912, rank},
       {"dft", 1000, dft},
-      // The standard names no least size. This one expects five matches in each block.
-      {"non-overlapping-template", 20'544, non_overlapping_template},
+      // The standard names no least size. With far fewer bits, ideal data fails too often.
+      {"non-overlapping-template", 1'000'000, non_overlapping_template},
       {"overlapping-template", 1'000'000, overlapping_template},
       {"universal", 387'840, universal},
       {"approximate-entropy", 1 << 16, approximate_entropy},

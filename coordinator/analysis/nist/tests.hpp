@@ -20,6 +20,8 @@ struct Test {
   std::size_t least_bits;
   // Needs least_bits. Gives nothing if the test still does not apply to this sequence.
   PValues (*run)(Bits);
+  // Where a p-value of 0 is only a placeholder, the chance that ideal data gets it.
+  double chance_of_zero = 0;
 };
 
 const std::vector<Test>& tests();
@@ -29,6 +31,8 @@ Bytes unpack_bits(ByteView bytes);
 
 PValues frequency(Bits bits);
 PValues block_frequency(Bits bits);
+// Gives 0 if the ones outnumber the zeros, or the reverse, by this many standard deviations.
+inline constexpr double lopsided = 4;
 PValues runs(Bits bits);
 PValues longest_run(Bits bits);
 
@@ -49,6 +53,8 @@ PValues rank(Bits bits);
 PValues linear_complexity(Bits bits);
 
 PValues dft(Bits bits);
+// About the most bytes that it holds for so many bits. No other test needs as many.
+std::size_t dft_memory(std::size_t bits);
 
 // What the tests share.
 

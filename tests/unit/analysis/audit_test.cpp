@@ -106,6 +106,13 @@ TEST(Audit, TheModesBehaveAsTheirDefinitionsSay) {
   }
 }
 
+TEST(Audit, ChangedHeadersGetPastTheChecksum) {
+  const auto checks = mode_checks(subject({}));
+  const Check& sealed = find_named(checks, "sealed-tamper-detection", "check");
+  EXPECT_EQ(sealed.value, 1);
+  EXPECT_THAT(sealed.detail, testing::ContainsRegex("leaves [1-9][0-9]+ changed headers"));
+}
+
 TEST(Audit, OnlyAModeWithATagIsJudgedOnTampering) {
   for (const auto& [mode, grade] :
        {std::pair{"ctr", Grade::not_applicable}, {"cc", Grade::fail}, {"ccm", Grade::pass}}) {

@@ -147,6 +147,32 @@ TEST(Nist, ManySequencesAreJudgedByProportionAndByUniformity) {
   EXPECT_LT(too_many_failures.judged_p_value(), 1e-6);
 }
 
+TEST(Nist, OneLopsidedSequenceDoesNotDecideTheRunsOfMany) {
+  const auto runs_p = [](const std::vector<Bytes>& sequences) {
+    const auto results = suite_on(sequences);
+    return find_named(results, "runs", "test").p_value().value();
+  };
+  const Bytes zeros(1000);
+  EXPECT_EQ(runs_p({zeros}), 0);
+  EXPECT_LT(runs_p({zeros, zeros}), 1e-6);
+  std::vector<Bytes> sequences{zeros};
+  while (sequences.size() < 50) {
+    sequences.push_back(seeded_bytes(1000, sequences.size()));
+  }
+  EXPECT_GT(runs_p(sequences), 0.001);
+}
+
+TEST(Nist, TemplatesAreNotJudgedInShortSequences) {
+  const auto results = suite_on({seeded_bytes(10'000, 1)});
+  EXPECT_EQ(find_named(results, "non-overlapping-template", "test").sequences(), 0);
+}
+
+TEST(Nist, LongAwkwardSequencesGetFewerThreads) {
+  EXPECT_EQ(nist::affordable_threads(nist::usual_sequence_bits, 64), 64);
+  EXPECT_EQ(nist::affordable_threads(10'000'000, 64), 8);
+  EXPECT_EQ(nist::affordable_threads(9'999'992, 64), 1);
+}
+
 TEST(Nist, ThreadsDoNotChangeTheResults) {
   std::vector<Bytes> sequences(30);
   for (std::uint64_t seed = 0; seed < sequences.size(); ++seed) {
