@@ -8,6 +8,7 @@
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/experiment/record.hpp"
 #include "coordinator/pool/first_nodes.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
@@ -63,6 +64,8 @@ class PoolTestbed final : public Testbed {
                          std::ranges::count_if(std::span(pool_->nodes()).first(first), is_loopback))
                    : first;
   }
+
+  double node_speed() const override { return lan_.node_speed; }
 
   Facts facts() const override {
     Facts facts{{"placement", pool_ ? std::string(placement()) : "simulated"}};
@@ -160,12 +163,26 @@ OptionGroup simulation_options(const Option& link) {
            {"node-speed", "FACTOR", "a node's speed as a multiple of this host's (default: 1)"}}};
 }
 
-std::string results_path(const Options& options) {
-  std::string path = options.text("output", "results");
+report::Directory results_directory(const Options& options, const std::string& input) {
+  const std::string path = options.text("output", "results");
   if (path == "-") {
     throw Error(Failure::usage, "the results are several files, so -o must name a directory");
   }
-  return path;
+  report::Directory directory(path);
+  const std::vector<std::filesystem::path> earlier = earlier_results(directory);
+  for (const std::filesystem::path& file : earlier) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(file, input == "-" ? "/dev/stdin" : input, missing)) {
+      throw Error(Failure::usage,
+                  fmt::format("the results would replace the input, {}", printable(file.string())),
+                  "name another directory with -o");
+    }
+  }
+  if (!earlier.empty() && !options.is_on("force")) {
+    throw Error(Failure::usage, fmt::format("{} already holds results", printable(path)),
+                "name another directory with -o, or add --force to replace them");
+  }
+  return directory;
 }
 
 std::uint64_t seed_from(const Options& options) {

@@ -4,6 +4,7 @@
 
 #include "common/program/options.hpp"
 #include "coordinator/experiment/testbed.hpp"
+#include "coordinator/report/directory.hpp"
 
 namespace counterchain {
 
@@ -11,12 +12,14 @@ namespace counterchain {
 
 inline constexpr Option results_option{"output", "DIR", "where the results go (default: results)",
                                        'o'};
+inline constexpr Option replace_results_option{"force", "", "replace the results that DIR holds"};
 inline constexpr Option seed_option{"seed", "N", "of the data, keys and IVs (default: 1)"};
 
 // --simulate and what goes with it.
 OptionGroup simulation_options(const Option& link);
 
-std::string results_path(const Options& options);
+// Refuses one that holds results, unless forced, and one where `input` is among them.
+report::Directory results_directory(const Options& options, const std::string& input = {});
 std::uint64_t seed_from(const Options& options);
 unsigned repeats_from(const Options& options, unsigned otherwise);
 

@@ -36,7 +36,7 @@ int run(const Options& options) {
       .link = options.has("link") ? link_named(options.text("link")) : "",
       .practrand_keys = options.count("practrand-keys", 1, 1000, 0)};
   const std::unique_ptr<Testbed> testbed = testbed_from(options, available_cores());
-  reproduce(settings, *testbed, report::Directory(results_path(options)));
+  reproduce(settings, *testbed, results_directory(options));
   return 0;
 }
 
@@ -52,6 +52,7 @@ Command reproduce_command() {
                    "counterchain reproduce counter-chain --cluster cluster --node-key node.key"},
       .options = {{"Runs (of all five papers, unless some are named)",
                    {results_option,
+                    replace_results_option,
                     {"quick", "", "3 repeats, and a few sizes up to 4 MiB"},
                     {"repeat", "N", "timed runs of each configuration (default: the paper's)"},
                     {"practrand-keys", "N",

@@ -142,7 +142,8 @@ int run(const Options& options) {
     grid.nodes = doubling_up_to(testbed->nodes() == 0 ? usual_simulated_nodes : testbed->nodes());
   }
   const Series series{"", runnable(combinations(grid), *testbed), repeats};
-  sweep(series, std::move(plaintext), seed, *testbed, report::Directory(results_path(options)));
+  sweep(series, std::move(plaintext), seed, *testbed,
+        results_directory(options, options.text("input", "")));
   return 0;
 }
 
@@ -169,6 +170,7 @@ Command sweep_command() {
              {"nodes", "COUNTS", "one thread of each worker (default: 1, 2, 4 and so on)"}}},
            {"Runs",
             {results_option,
+             replace_results_option,
              {"sealed", "", "time sealed files, not raw messages"},
              {"repeat", "N", "timed runs of each combination (default: 7)"},
              seed_option,

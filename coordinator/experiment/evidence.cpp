@@ -24,10 +24,8 @@ std::vector<Configuration> Evidence::selected(const Selection& selection) const 
 }
 
 const Outcome* Evidence::find(const Configuration& configuration, Runs runs) const {
-  const Outcome* measured =
-      runs == Runs::simulated ? nullptr : find_outcome(outcomes_, configuration);
-  if (measured != nullptr || runs == Runs::measured) {
-    return measured;
+  if (runs == Runs::measured) {
+    return find_outcome(outcomes_, configuration);
   }
   const auto simulated = std::ranges::find_if(outcomes_, [&](const Outcome& outcome) {
     return outcome.configuration.simulated() &&
@@ -38,23 +36,20 @@ const Outcome* Evidence::find(const Configuration& configuration, Runs runs) con
 }
 
 Runs Evidence::runs_for(const std::vector<Comparison>& comparisons, const Metric& metric) const {
-  const auto covered_by = [&](Runs runs) {
-    return std::ranges::all_of(comparisons, [&](const Comparison& comparison) {
-      return read(comparison, metric, runs).has_value();
-    });
-  };
-  const bool needs_simulation = lacks_network_ && metric.time == end_to_end.time;
-  if (!needs_simulation && covered_by(Runs::measured)) {
-    return Runs::measured;
-  }
-  return covered_by(Runs::simulated) ? Runs::simulated : Runs::mixed;
+  const bool measured = std::ranges::all_of(comparisons, [&](const Comparison& comparison) {
+    return read(comparison, metric, Runs::measured).has_value();
+  });
+  const bool needs_simulation = !measured || (lacks_network_ && metric.time == end_to_end.time);
+  const bool has_simulation =
+      std::ranges::any_of(outcomes_, &Configuration::simulated, &Outcome::configuration);
+  return needs_simulation && has_simulation ? Runs::simulated : Runs::measured;
 }
 
 std::optional<Reading> Evidence::read(const Comparison& comparison, const Metric& metric,
                                       Runs runs) const {
   const std::vector<Configuration> configurations = selected(comparison.at);
   const auto baseline_time = comparison.against_one_host ? compute_time.time : metric.time;
-  Reading reading{.count = configurations.size()};
+  Reading reading{.count = configurations.size(), .simulated = runs == Runs::simulated};
   for (const Configuration& configuration : configurations) {
     const Outcome* outcome = find(configuration, runs);
     const Outcome* baseline = find(comparison.against.applied_to(configuration), runs);
@@ -68,7 +63,7 @@ std::optional<Reading> Evidence::read(const Comparison& comparison, const Metric
     }
     reading.least = std::ranges::min(reading.least, one, {}, &Estimate::value);
     reading.most = std::ranges::max(reading.most, one, {}, &Estimate::value);
-    reading.simulated |= outcome->configuration.simulated() || baseline->configuration.simulated();
+    reading.outcomes.insert(reading.outcomes.end(), {outcome, baseline});
   }
   return reading.count == 0 ? std::nullopt : std::optional(reading);
 }

@@ -4,8 +4,8 @@
 
 namespace counterchain {
 
-// Which runs a figure is taken from. `mixed` takes a measured run wherever there is one.
-enum class Runs { measured, simulated, mixed };
+// Which runs a figure is taken from. No figure mixes the two.
+enum class Runs { measured, simulated };
 
 // A comparison's figure, over the configurations that it selects.
 struct Reading {
@@ -13,11 +13,12 @@ struct Reading {
   Estimate least{std::numeric_limits<double>::infinity()};
   Estimate most{-std::numeric_limits<double>::infinity()};
   std::size_t count = 0;
-  // In whole or in part.
   bool simulated = false;
+  // Baselines included.
+  std::vector<const Outcome*> outcomes{};
 };
 
-// One paper's outcomes, of which some may be both measured and simulated.
+// One paper's outcomes, of which either none or all were simulated, and some perhaps measured too.
 class Evidence {
  public:
   // `lacks_network`: the paper had a network, and the measured runs had none.
@@ -27,7 +28,7 @@ class Evidence {
   // Each once, as if measured.
   std::vector<Configuration> selected(const Selection& selection) const;
 
-  // Measured runs if they cover all the comparisons, and otherwise like with like if possible.
+  // Measured runs if they cover all the comparisons and had the network that the metric needs.
   Runs runs_for(const std::vector<Comparison>& comparisons, const Metric& metric) const;
 
   // Nothing if it selects nothing, or if one of the runs is missing.

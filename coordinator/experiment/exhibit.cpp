@@ -17,21 +17,16 @@ using Readings = std::map<std::uint64_t, Reading>;
 // An exhibit's figures for one metric.
 struct Layer {
   Metric metric;
+  bool simulated;
   std::vector<Readings> columns{};
-  std::size_t readings = 0;
-  std::size_t simulated = 0;
-
-  bool mixed() const { return simulated != 0 && simulated != readings; }
-  std::string_view timing() const {
-    return mixed() ? "partly simulated" : timing_name(simulated != 0);
-  }
+  std::vector<const Outcome*> outcomes{};
 };
 
 Layer layer_of(const Exhibit& exhibit, const Evidence& evidence, const Metric& metric) {
   std::vector<Comparison> comparisons(exhibit.columns.size());
   std::ranges::transform(exhibit.columns, comparisons.begin(), &Exhibit::Column::comparison);
   const Runs runs = evidence.runs_for(comparisons, metric);
-  Layer layer{metric};
+  Layer layer{metric, runs == Runs::simulated};
   for (Comparison& cell : comparisons) {
     Readings& column = layer.columns.emplace_back();
     for (const Configuration& configuration : evidence.selected(cell.at)) {
@@ -43,8 +38,7 @@ Layer layer_of(const Exhibit& exhibit, const Evidence& evidence, const Metric& m
       const std::uint64_t row = exhibit.rows_are_nodes ? configuration.nodes : configuration.bytes;
       if (const std::optional<Reading> reading = evidence.read(cell, metric, runs)) {
         column[row] = *reading;
-        ++layer.readings;
-        layer.simulated += reading->simulated ? 1 : 0;
+        std::ranges::copy(reading->outcomes, std::back_inserter(layer.outcomes));
       }
     }
   }
@@ -57,10 +51,8 @@ class Renderer {
       : paper_(paper), exhibit_(exhibit), figure_(*exhibit.columns.front().comparison.figure) {}
 
   report::Table table(std::span<const Layer> layers) const {
-    const bool mixed = std::ranges::any_of(layers, &Layer::mixed);
-    report::Table table{
-        fmt::format("{}: {}{}", exhibit_.title, figure_.label, mixed ? "; * is simulated" : ""),
-        {rows_label(), "source"}};
+    report::Table table{fmt::format("{}: {}", exhibit_.title, figure_.label),
+                        {rows_label(), "source"}};
     for (const Exhibit::Column& column : exhibit_.columns) {
       table.header.push_back(column.label);
     }
@@ -87,9 +79,13 @@ class Renderer {
   report::Plot plot(const Layer& layer) const {
     report::Plot plot{
         .name = fmt::format("{}-{}-{}", paper_.name, exhibit_.plot, layer.metric.name),
-        .title = fmt::format("{} ({})", exhibit_.title, layer.timing()),
+        .title = exhibit_.title,
         .x = {rows_label()},
         .y = {fmt::format("{}, {}", figure_.label, layer.metric.name)}};
+    if (!layer.outcomes.empty()) {
+      plot.notes.push_back(timing_of(*layer.outcomes.front()));
+    }
+    note_oversubscription(plot, layer.outcomes);
     for (std::size_t i = 0; i < layer.columns.size(); ++i) {
       plot.series.push_back({exhibit_.columns[i].label});
       for (const auto& [row, reading] : layer.columns[i]) {
@@ -129,13 +125,10 @@ class Renderer {
   }
 
   report::Row our_row(const Layer& layer, std::uint64_t row) const {
-    report::Row cells{"", fmt::format("{} ({})", layer.metric.name, layer.timing())};
+    report::Row cells{"", fmt::format("{} ({})", layer.metric.name, timing_name(layer.simulated))};
     for (const Readings& column : layer.columns) {
       const auto found = column.find(row);
-      cells.push_back(found == column.end()
-                          ? ""
-                          : figure_.digits(found->second.mean.value) +
-                                (layer.mixed() && found->second.simulated ? "*" : ""));
+      cells.push_back(found == column.end() ? "" : figure_.digits(found->second.mean.value));
     }
     return cells;
   }

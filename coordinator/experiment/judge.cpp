@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+#include <set>
+
 namespace counterchain {
 namespace {
 
@@ -34,6 +37,32 @@ std::string rule_of(const SpeedClaim& claim, std::size_t count) {
                      fmt::join(bounds, " and "), scope);
 }
 
+// Looks at every size that was timed, and not just at the claim's.
+std::string find_crossover(const SpeedClaim& claim, const Crossover& crossover,
+                           const Evidence& evidence) {
+  Comparison comparison = claim.comparison;
+  comparison.at.most_size = Selection().most_size;
+  const Runs runs = evidence.runs_for({comparison}, claim.metric);
+  std::set<std::uint64_t, std::greater<>> sizes;
+  for (const Configuration& configuration : evidence.selected(comparison.at)) {
+    sizes.insert(configuration.bytes);
+  }
+  std::uint64_t from = 0;
+  for (const std::uint64_t size : sizes) {
+    comparison.at.sizes = {size};
+    const std::optional<Reading> reading = evidence.read(comparison, claim.metric, runs);
+    if (!reading || reading->least.value <= crossover.above) {
+      break;
+    }
+    from = size;
+  }
+  const std::string condition = fmt::format("every {} is above {}", comparison.figure->noun,
+                                            comparison.figure->text(crossover.above));
+  return from == 0 ? "; there is no crossover from which " + condition
+                   : fmt::format("; our crossover is at {} {}, the first size timed from which {}",
+                                 from / crossover.unit_bytes, crossover.unit, condition);
+}
+
 }  // namespace
 
 Claim judge(const SpeedClaim& claim, const Evidence& evidence) {
@@ -63,6 +92,9 @@ Claim judge(const SpeedClaim& claim, const Evidence& evidence) {
     if (within(least.high, most.low) != within(least.low, most.high)) {
       judged.observed += "; the confidence interval reaches across the rule's bound";
     }
+  }
+  if (claim.crossover) {
+    judged.observed += find_crossover(claim, *claim.crossover, evidence);
   }
   return judged;
 }

@@ -36,6 +36,8 @@ struct Outcome {
   double send;
   double join;
   bool oversubscribed;
+  // Matters only if it is simulated.
+  double node_speed = 1;
 };
 
 // Which time a figure rests on.

@@ -12,21 +12,15 @@ namespace {
 
 using report::number;
 
-std::string timing_of(const Configuration& of) {
-  if (!of.simulated()) {
-    return "measured";
-  }
-  return of.link == no_link ? "simulated threads" : "simulated " + of.link;
-}
-
 // All that tells configurations apart, but for their sizes and nodes.
-std::array<std::string, 6> traits_of(const Configuration& of) {
+std::array<std::string, 6> traits_of(const Outcome& outcome) {
+  const Configuration& of = outcome.configuration;
   return {fmt::format("{} {}{}", of.cipher, of.mode,
                       of.block_keys == no_block_keys ? "" : " " + of.block_keys),
           of.processes == 0 ? "" : fmt::format("{} chains", of.processes),
           fmt::format("{}{}", of.sealed ? "sealed " : "", name_of(of.direction)),
           of.kernel + " kernel",
-          timing_of(of),
+          timing_of(outcome),
           of.full_copy ? "full copy" : ""};
 }
 
@@ -53,9 +47,9 @@ std::array<Phase, 4> phases_of(const Outcome& outcome) {
 }  // namespace
 
 Overview::Overview(const std::vector<Outcome>& outcomes) : outcomes_(outcomes) {
-  auto common = traits_of(outcomes.front().configuration);
+  auto common = traits_of(outcomes.front());
   for (const Outcome& outcome : outcomes) {
-    std::ranges::transform(common, traits_of(outcome.configuration), common.begin(),
+    std::ranges::transform(common, traits_of(outcome), common.begin(),
                            [](const auto& a, const auto& b) { return a == b ? a : ""; });
   }
   // The scheme always names a family.
@@ -63,7 +57,7 @@ Overview::Overview(const std::vector<Outcome>& outcomes) : outcomes_(outcomes) {
   std::ranges::remove_copy(common, std::back_inserter(shared_), "");
   for (const Outcome& outcome : outcomes) {
     std::vector<std::string> own;
-    std::ranges::copy_if(traits_of(outcome.configuration), std::back_inserter(own),
+    std::ranges::copy_if(traits_of(outcome), std::back_inserter(own),
                          [&](const auto& trait) { return std::ranges::count(common, trait) == 0; });
     const std::string name = fmt::format("{}", fmt::join(own, ", "));
     const auto found = std::ranges::find(families_, name, &Family::name);
@@ -124,7 +118,7 @@ report::Table Overview::table(std::string title, const report::Row& header,
 
 report::Table Overview::times() const {
   const double confidence = confidence_with(outcomes_.front().repeats);
-  return table(
+  report::Table times = table(
       fmt::format("End to end. {}. Gains are over the fewest nodes, with the same kernel.",
                   caption()),
       {"time (ms)", fmt::format("{:.0f}% interval", 100 * std::min(0.95, confidence)), "MB/s",
@@ -138,6 +132,15 @@ report::Table Overview::times() const {
                 fmt::format("{:.0f}%", 100 * gains.efficiency),
                 figure_named("reduction").text(100 * gains.reduction)};
       });
+  // One run has no interval.
+  if (outcomes_.front().repeats == 1) {
+    constexpr std::ptrdiff_t interval_column = 4;
+    times.header.erase(times.header.begin() + interval_column);
+    for (report::Row& row : times.rows) {
+      row.erase(row.begin() + interval_column);
+    }
+  }
+  return times;
 }
 
 report::Table Overview::breakdown() const {
@@ -161,11 +164,18 @@ report::Table Overview::breakdown() const {
 void Overview::add_plots(std::span<const Family> families, const std::string& suffix,
                          std::vector<report::Block>& to) const {
   const Configuration& last = families.front().members.back()->configuration;
-  const auto start = [&](std::string_view name, std::string_view subject, std::string y) {
-    return report::Plot{.name = fmt::format("{}{}", name, suffix),
-                        .title = fmt::format("{} ({})", subject, fmt::join(shared_, ", ")),
-                        .x = {"nodes"},
-                        .y = {std::move(y)}};
+  std::vector<const Outcome*> shown;
+  for (const Family& family : families) {
+    std::ranges::copy(family.members, std::back_inserter(shown));
+  }
+  const auto start = [&](std::string_view name, std::string subject, std::string y) {
+    report::Plot plot{.name = fmt::format("{}{}", name, suffix),
+                      .title = std::move(subject),
+                      .x = {"nodes"},
+                      .y = {std::move(y)},
+                      .notes = {fmt::format("{}", fmt::join(shared_, ", "))}};
+    note_oversubscription(plot, shown);
+    return plot;
   };
   const std::string size = size_name(last.bytes);
   std::array by_nodes{start("end-to-end", "End to end, " + size, "time (ms)"),

@@ -133,6 +133,9 @@ Paper paper_from(const Json& json) {
   }
   for (const Json& claim : json.at("claims")) {
     paper.claims.push_back(reader.claim(inheriting(usual, claim)));
+    if (const std::optional<double> above = optional_in<double>(claim, "crossover")) {
+      paper.claims.back().crossover = Crossover{*above, paper.unit, paper.unit_bytes};
+    }
   }
   return paper;
 }

@@ -53,6 +53,13 @@ struct Exhibit {
   std::vector<Column> columns{};
 };
 
+// Asks for the size from which a claim's figure stays above a value.
+struct Crossover {
+  double above = 0;
+  std::string unit;
+  std::uint64_t unit_bytes = 1;
+};
+
 // A claim about speed, and the rule that judges it.
 struct SpeedClaim {
   std::string claim;
@@ -65,6 +72,7 @@ struct SpeedClaim {
   std::optional<double> least{};
   std::optional<double> most{};
   std::string note{};
+  std::optional<Crossover> crossover{};
 };
 
 struct Paper {

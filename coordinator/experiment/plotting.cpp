@@ -39,4 +39,27 @@ void fit_axes(report::Plot& plot, std::string (*tick_label)(double x)) {
 
 std::string whole_number(double x) { return fmt::format("{:.0f}", x); }
 
+std::string timing_of(const Outcome& outcome) {
+  const Configuration& of = outcome.configuration;
+  if (!of.simulated()) {
+    return "measured";
+  }
+  return fmt::format(
+      "simulated {}{}", of.link == no_link ? "threads" : of.link,
+      outcome.node_speed == 1 ? "" : fmt::format(" at node speed {:g}", outcome.node_speed));
+}
+
+void note_oversubscription(report::Plot& plot, const std::vector<const Outcome*>& outcomes) {
+  std::set<unsigned> nodes;
+  for (const Outcome* outcome : outcomes) {
+    if (outcome->oversubscribed) {
+      nodes.insert(outcome->configuration.nodes);
+    }
+  }
+  if (!nodes.empty()) {
+    plot.notes.push_back(
+        fmt::format("some runs on {} or more were oversubscribed", nodes_name(*nodes.begin())));
+  }
+}
+
 }  // namespace counterchain

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/experiment/estimate.hpp"
+#include "coordinator/experiment/outcome.hpp"
 #include "coordinator/report/plot.hpp"
 
 namespace counterchain {
@@ -11,5 +11,11 @@ inline report::Point point_at(double x, const Estimate& y) { return {x, y.value,
 void fit_axes(report::Plot& plot, std::string (*tick_label)(double x));
 
 std::string whole_number(double x);
+
+// Such as "measured", or "simulated 100mbit at node speed 0.5".
+std::string timing_of(const Outcome& outcome);
+
+// Says so under the title if any of the outcomes behind the plot was oversubscribed.
+void note_oversubscription(report::Plot& plot, const std::vector<const Outcome*>& outcomes);
 
 }  // namespace counterchain

@@ -6,10 +6,13 @@
 
 namespace counterchain {
 
+// The files that a new experiment in that directory would remove.
+std::vector<std::filesystem::path> earlier_results(const report::Directory& directory);
+
 // An experiment's results.csv and results.json. Each row is in the file as soon as it is added.
 class Record {
  public:
-  // Removes an earlier run's report, which would not match.
+  // Removes the earlier results, which would not match.
   Record(const report::Directory& directory, const Testbed& testbed, std::uint64_t seed);
 
   void add_run(std::string_view paper, const Configuration& configuration, const Pool& pool,

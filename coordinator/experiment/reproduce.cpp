@@ -133,12 +133,12 @@ std::string summary_of(const std::vector<PaperReport>& reports, bool quick) {
 }  // namespace
 
 Series plan(const Paper& paper, const ReproduceSettings& settings, const Testbed& testbed) {
-  // Simulated threads can stand beside real ones. Any other simulation needs baselines of its own.
-  const bool exceeds = std::ranges::any_of(paper.studies, [&](const Paper::Study& study) {
-    return std::ranges::max(study.grid.nodes) > testbed.nodes();
-  });
-  const bool simulate_all =
-      lacks_network(paper, testbed) || (exceeds && testbed.placement() != "threads");
+  // A simulated time needs a simulated baseline, so a paper is simulated whole or not at all.
+  const bool simulate =
+      lacks_network(paper, testbed) ||
+      std::ranges::any_of(paper.studies, [&](const Paper::Study& study) {
+        return study.grid.full_copy || std::ranges::max(study.grid.nodes) > testbed.nodes();
+      });
   const unsigned own_repeats = settings.quick ? quick_repeats : paper.repeats;
   Series series{paper.name, {}, settings.repeats == 0 ? own_repeats : settings.repeats};
   for (const Paper::Study& study : paper.studies) {
@@ -147,7 +147,7 @@ Series plan(const Paper& paper, const ReproduceSettings& settings, const Testbed
     grid.links = {"", simulated_link(paper, settings, testbed)};
     for (const Configuration& each : combinations(grid)) {
       const bool measurable = each.nodes <= testbed.nodes() && !each.full_copy;
-      if ((each.simulated() ? simulate_all || !measurable : measurable) &&
+      if ((each.simulated() ? simulate : measurable) &&
           std::ranges::count(series.configurations, each) == 0) {
         series.configurations.push_back(each);
       }

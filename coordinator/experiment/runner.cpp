@@ -98,7 +98,7 @@ struct Group {
 
 }  // namespace
 
-std::vector<Configuration> runnable(std::vector<Configuration> all, const Testbed& testbed) {
+std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& testbed) {
   std::set<std::string> seen;
   std::vector<Error> reasons;
   std::erase_if(all, [&](const Configuration& configuration) {
@@ -117,6 +117,9 @@ std::vector<Configuration> runnable(std::vector<Configuration> all, const Testbe
     throw Error(Failure::usage, fmt::format("nothing can be run: {}", reasons.front().what()),
                 reasons.front().hint());
   }
+  // Making the largest real pool checks its workers, before any earlier results are lost.
+  testbed.pool_for(std::ranges::max(
+      all, {}, [](const Configuration& each) { return each.simulated() ? 0 : each.nodes; }));
   for (const Error& reason : reasons) {
     log::info(fmt::format("skipped: {}", reason.what()));
   }
@@ -171,7 +174,7 @@ std::vector<Outcome> time_series(const Series& series, Workload& workload, Testb
   std::vector<Outcome> outcomes;
   outcomes.reserve(all.size());
   for (std::size_t index = 0; index < all.size(); ++index) {
-    outcomes.emplace_back(all[index], samples[index]);
+    outcomes.emplace_back(all[index], samples[index]).node_speed = testbed.node_speed();
   }
   record.add_outcomes(series.paper, outcomes);
   return outcomes;

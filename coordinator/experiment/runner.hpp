@@ -12,8 +12,9 @@ struct Series {
   unsigned repeats = 1;
 };
 
-// Leaves out the configurations that cannot run, with a note of each reason. Throws if none can.
-std::vector<Configuration> runnable(std::vector<Configuration> all, const Testbed& testbed);
+// Leaves out the configurations that cannot run, with a note of each reason. Throws if none can,
+// or if the workers that they need are down or of mixed builds.
+std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& testbed);
 
 std::uint64_t largest_size(const std::vector<Configuration>& configurations);
 

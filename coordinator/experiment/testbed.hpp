@@ -21,6 +21,8 @@ class Testbed {
   virtual unsigned nodes() const = 0;
   // How many of the first nodes are known to share this host's cores.
   virtual unsigned nodes_on_this_host(unsigned first) const = 0;
+  // Of a simulated node, as a multiple of this host's.
+  virtual double node_speed() const = 0;
   virtual Facts facts() const = 0;
 
   // Throws a usage error if the configuration cannot run here.

@@ -20,6 +20,10 @@ double parse_link_rate(std::string_view text) {
   constexpr std::pair<std::string_view, double> prefixes[] = {
       {"k", 1e3}, {"m", 1e6}, {"g", 1e9}, {"t", 1e12}};
   const auto [number, unit] = parse_quantity(text, "--link");
+  if (text.find("Bps") != std::string_view::npos || text.find("BPS") != std::string_view::npos) {
+    throw Error(Failure::usage, fmt::format("--link is in bits, not bytes: '{}'", printable(text)),
+                "100 megabytes a second are 800mbit");
+  }
   for (const auto& [prefix, scale] : prefixes) {
     for (const std::string_view bits : {"bit", "bit/s", "bps"}) {
       const double rate = static_cast<double>(number) * scale;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "common/program/log.hpp"
 #include "coordinator/report/gnuplot.hpp"
@@ -30,9 +31,34 @@ Directory::Directory(fs::path path) : path_(std::move(path)) {
   }
 }
 
+std::vector<fs::path> Directory::existing(const std::vector<std::string>& names) const {
+  std::vector<fs::path> found;
+  const auto look_for = [&](const fs::path& path) {
+    if (fs::exists(fs::symlink_status(path))) {
+      found.push_back(path);
+    }
+  };
+  for (const std::string& name : names) {
+    look_for(path_ / name);
+  }
+  const fs::path plots = path_ / "plots";
+  if (fs::is_directory(fs::symlink_status(plots))) {
+    for (fs::path file : fs::directory_iterator(plots)) {
+      if (file.extension() == ".gp") {
+        found.push_back(file);
+        look_for(file.replace_extension(".svg"));
+      }
+    }
+  } else {
+    look_for(plots);
+  }
+  return found;
+}
+
 File Directory::create(const std::string& name) const {
   const fs::path path = path_ / name;
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  unlink(path.c_str());
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor < 0) {
     throw_system_error("cannot create " + path.string());
   }
@@ -46,6 +72,9 @@ void Directory::write(const std::string& name, std::string_view content) const {
 }
 
 void Directory::write(const Page& page) const {
+  if (fs::is_symlink(path_ / "plots")) {
+    fs::remove(path_ / "plots");
+  }
   bool lacks_gnuplot = false;
   const auto draw = [&](const Plot& plot) -> std::string {
     const Directory plots(path_ / "plots");
@@ -53,11 +82,13 @@ void Directory::write(const Page& page) const {
     const fs::path script = plots.path() / (stem + ".gp");
     const fs::path svg = plots.path() / (stem + ".svg");
     plots.write(script.filename(), gnuplot_script(plot));
+    // Gnuplot would follow a link.
+    fs::remove(svg);
     const Drawing drawing = run_gnuplot(script);
     if (drawing == Drawing::done) {
       return content_of(svg);
     }
-    // It would be unfinished, or from an earlier run.
+    // It would be unfinished.
     fs::remove(svg);
     lacks_gnuplot = drawing == Drawing::no_gnuplot;
     if (!lacks_gnuplot) {

@@ -7,13 +7,17 @@
 
 namespace counterchain::report {
 
-// Where one run's results go. Files of the same names from an earlier run are replaced.
+// Where one run's results go. Files of the same names from an earlier run are replaced,
+// and so are links, which are never followed.
 class Directory {
  public:
   // Creates it, so that a bad path shows before the work is done.
   explicit Directory(std::filesystem::path path);
 
   const std::filesystem::path& path() const { return path_; }
+
+  // Those of the named files that exist, and the files of an earlier run's plots.
+  std::vector<std::filesystem::path> existing(const std::vector<std::string>& names) const;
 
   // Empty, for writing bit by bit.
   File create(const std::string& name) const;

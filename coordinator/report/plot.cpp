@@ -122,6 +122,10 @@ std::string gnuplot_script(const Plot& plot) {
   // The legend goes below, and the picture grows to hold it.
   const std::size_t columns = std::max<std::size_t>(1, legend_letters / (longest + sample_letters));
   const std::size_t legend_rows = (named + columns - 1) / columns;
+  std::string title = literal(plot.title);
+  for (const std::string& note : plot.notes) {
+    title += R"( . "\n" . )" + literal(note);
+  }
   std::string script = fmt::format(
       "set encoding utf8\n"
       "set terminal svg size 760,{} dynamic noenhanced font 'sans-serif,16' background 'white'\n"
@@ -131,7 +135,7 @@ std::string gnuplot_script(const Plot& plot) {
       "set xlabel offset 0, 0.6\n"
       "set border 3\nset tics nomirror out scale 0.5\nset grid lt 1 lc rgb '#e8e8e8'\n"
       "set boxwidth {:.4f}\nset offsets graph 0.03, graph 0.03, 0, 0\n",
-      460 + 24 * legend_rows, file_stem(plot.name), literal(plot.title), columns,
+      460 + 24 * (legend_rows + plot.notes.size()), file_stem(plot.name), title, columns,
       0.8 / static_cast<double>(std::max<std::size_t>(1, plot.series.size())));
   const bool from_zero = plot.kind != Plot::Kind::scatter && !negative;
   script += axis_settings('x', plot.x, std::nullopt);

@@ -50,6 +50,8 @@ struct Plot {
   Axis x{};
   Axis y{};
   std::vector<Series> series{};
+  // Lines under the title.
+  std::vector<std::string> notes{};
 };
 
 // Letters, digits and dashes.

@@ -23,7 +23,7 @@ medians() {
 # Usage: compare TITLE LINK SIZE CORES SCHEME_FLAG...
 compare() {
   local title=$1 link=$2 size=$3 cores=$4 node
-  local sweep=("$bin/counterchain" sweep -q --nodes '1,2,4,8' --repeat 5 --sizes "$size" "${@:5}")
+  local sweep=("$bin/counterchain" sweep -q --force --nodes '1,2,4,8' --repeat 5 --sizes "$size" "${@:5}")
   $lab link coordinator "$link"
   for node in node{1..8}; do
     $lab link "$node" "$link"

@@ -27,6 +27,7 @@ TEST_F(Reproduce, JudgesAllFivePapers) {
   EXPECT_THAT(papers, testing::ElementsAre("counter-chain", "double-des", "serpent-logistic",
                                            "serpent-lorenz", "speck"));
   EXPECT_THAT(read("out/report.html"), Not(HasSubstr("Not drawn")));
+  EXPECT_THAT(read("out/plots/double-des-copies-end-to-end.gp"), HasSubstr("simulated 1gbit"));
   EXPECT_THAT(read("out/results.csv"), HasSubstr("full-copy,double-des"));
 }
 

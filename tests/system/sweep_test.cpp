@@ -61,25 +61,27 @@ TEST_F(Sweep, SealedFilesOnLocalWorkersFromAConfigFileAndAPipe) {
 TEST_F(Sweep, RemoteWorkersMustAllBeThere) {
   const Worker worker = start_worker("--insecure --threads 2");
   Worker other = start_worker("--insecure");
-  const std::string sweep = "counterchain sweep --insecure --sizes 9kB --repeat 1 --workers " +
-                            worker.address + "," + other.address;
+  const std::string sweep =
+      "counterchain sweep --force --insecure --sizes 9kB --repeat 1 --workers " + worker.address +
+      "," + other.address;
   EXPECT_THAT(run(sweep + " --nodes 1,2,3").err, HasSubstr("skipped: 3 nodes are more than the 2"));
   EXPECT_THAT(column("processes"), UnorderedElementsAre("1", "2"));
   EXPECT_EQ(results()["environment"]["transport_security"], "none");
   refused(sweep + " --kernel nonesuch", 2, "no kernel 'nonesuch'");
   other.process.reset();
   refused(sweep, 4, "the experiment needs " + other.address);
+  EXPECT_EQ(results()["complete"], true);
 }
 
 TEST_F(Sweep, SimulationIsLabelledAndNeverBeatsTheLink) {
   EXPECT_THAT(ok("counterchain sweep --simulate --link 10mbit --mode cc,ctr --sizes 1MB "
-                 "--nodes 1,8,1024 --repeat 1"),
-              HasSubstr("simulated 10mbit"));
+                 "--nodes 1,8,1024 --repeat 1 --node-speed 0.5"),
+              testing::AllOf(HasSubstr("simulated 10mbit"), Not(HasSubstr("interval"))));
   EXPECT_THAT(column("timing"), testing::AllOf(SizeIs(6), Each("simulated")));
   for (const std::string& seconds : column("wall_seconds")) {
     EXPECT_GT(std::stod(seconds), 0.8);
   }
-  EXPECT_THAT(read("results/plots/compute.gp"), HasSubstr("simulated"));
+  EXPECT_THAT(read("results/plots/compute.svg"), HasSubstr("simulated 10mbit at node speed 0.5"));
 }
 
 TEST_F(Sweep, FlagsMoreBusyWorkersThanCores) {
@@ -88,18 +90,38 @@ TEST_F(Sweep, FlagsMoreBusyWorkersThanCores) {
                   .err,
               HasSubstr("more busy workers than this host has cores"));
   EXPECT_THAT(column("oversubscribed"), UnorderedElementsAre("false", "true", "false", "false"));
+  EXPECT_THAT(read("results/plots/speed-up.svg"), HasSubstr("oversubscribed"));
 }
 
 TEST_F(Sweep, KeepsItsRowsWhenInterrupted) {
   ok("mkdir results && touch results/report.html results/results.csv");
-  const auto sweep = start("exec counterchain sweep --cipher des --mode cbc --repeat 100000");
-  ASSERT_TRUE(
-      eventually([&] { return std::ranges::count(read("results/results.csv"), '\n') > 3; }));
+  const auto sweep =
+      start("exec counterchain sweep --force --cipher des --mode cbc --repeat 100000");
+  ASSERT_TRUE(eventually([&] { return run("sed -n 4p results/results.csv").out.ends_with('\n'); }));
   sweep->signal(SIGTERM);
   EXPECT_TRUE(sweep->wait().signalled);
   EXPECT_THAT(column("cipher"), Each("des"));
   EXPECT_EQ(results()["complete"], false);
   EXPECT_FALSE(exists("results/report.html"));
+}
+
+TEST_F(Sweep, ReplacesResultsOnlyByForceAndNeverItsInputOrALinksTarget) {
+  const std::string sweep = "counterchain sweep --sizes 3 --nodes 1 --repeat 1";
+  write("precious", "abc");
+  ok("mkdir -p results/plots && cd results && ln -s ../precious results.json && "
+     "ln -s ../../precious plots/compute.svg && "
+     "touch claims.json plots/old.gp plots/old.svg plots/mine.svg");
+  refused(sweep, 2, "already holds results");
+  EXPECT_TRUE(exists("results/claims.json"));
+  ok(sweep + " --force");
+  EXPECT_EQ(read("precious"), "abc");
+  EXPECT_FALSE(exists("results/claims.json") || exists("results/plots/old.gp") ||
+               exists("results/plots/old.svg"));
+  EXPECT_TRUE(exists("results/plots/mine.svg"));
+  const std::string csv = read("results/results.csv");
+  refused(sweep + " --force --input results/results.csv", 2, "would replace the input");
+  refused(sweep + " --force --input - < results/results.csv", 2, "would replace the input");
+  EXPECT_EQ(read("results/results.csv"), csv);
 }
 
 TEST_F(Sweep, RefusesBadSettingsBeforeWritingAnything) {

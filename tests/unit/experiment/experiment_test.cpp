@@ -50,6 +50,7 @@ class FakeTestbed final : public Testbed {
   std::string_view placement() const override { return placement_; }
   unsigned nodes() const override { return nodes_; }
   unsigned nodes_on_this_host(unsigned /*first*/) const override { return 0; }
+  double node_speed() const override { return 1; }
   Facts facts() const override { return {}; }
   void check(const Configuration& /*configuration*/) const override {}
   ScheduleSettings schedule_for(const Configuration& /*configuration*/) const override {
@@ -177,7 +178,8 @@ TEST(Plan, MeasuresWhatItCanAndSimulatesTheRest) {
   EXPECT_THAT(nodes_of("counter-chain", {"cluster", 4}, true), ElementsAre(1, 2, 4, 8));
   EXPECT_THAT(nodes_of("counter-chain", {"threads", 64}, true), ElementsAre(1, 2, 4, 8));
   EXPECT_THAT(nodes_of("speck", {"threads", 2}, false), ElementsAre(1, 2));
-  EXPECT_THAT(nodes_of("speck", {"threads", 2}, true), ElementsAre(4, 6, 8));
+  EXPECT_THAT(nodes_of("speck", {"threads", 2}, true), ElementsAre(1, 2, 4, 6, 8));
+  EXPECT_THAT(nodes_of("double-des", {"cluster", 64}, true), testing::Contains(1));
   EXPECT_THAT(nodes_of("speck", {"", 0}, false), ElementsAre());
 }
 
@@ -204,6 +206,30 @@ TEST(Papers, EveryPlanHasTheRunsForEveryClaimAndTable) {
     }
     expect_complete(paper, {ideal_outcomes(plan(paper, {}, FakeTestbed("threads", 2))), true});
   }
+}
+
+TEST(Judge, ComparesASimulatedTimeWithASimulatedBaseline) {
+  const auto outcome = [](const char* link, unsigned nodes, double seconds) {
+    return Outcome({.link = link, .nodes = nodes}, {{.wall = seconds, .compute = seconds}});
+  };
+  const std::vector outcomes{outcome("", 1, 10), outcome("none", 1, 8), outcome("none", 4, 2)};
+  const SpeedClaim claim{.comparison = {.at = {.nodes = {4}},
+                                        .against = {.nodes = {1}},
+                                        .figure = &figure_named("speed-up")}};
+  EXPECT_THAT(judge(claim, {outcomes, false}).observed, testing::StartsWith("4.00×"));
+}
+
+TEST(Judge, OneSizeRefutesTheCrossoverClaimAndOursIsGiven) {
+  const Paper& paper = paper_named("serpent-lorenz");
+  std::vector<Outcome> outcomes = ideal_outcomes(plan(paper, {}, FakeTestbed("threads", 2)));
+  for (Outcome& outcome : outcomes) {
+    if (outcome.configuration.nodes == 2 && outcome.configuration.bytes < 500 * paper.unit_bytes) {
+      outcome.wall.value *= 10;
+    }
+  }
+  const Claim judged = judge(paper.claims.at(2), {outcomes, false});
+  EXPECT_EQ(judged.verdict, Verdict::does_not_hold);
+  EXPECT_THAT(judged.observed, HasSubstr("crossover is at 500 blocks"));
 }
 
 TEST(Judge, SaysWhenNoiseCouldChangeTheVerdict) {

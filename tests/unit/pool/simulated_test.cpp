@@ -60,7 +60,7 @@ TEST(SimulatedLink, ReadsSpeeds) {
   EXPECT_EQ(parse_link_rate("100mbit"), 1e8);
   EXPECT_EQ(parse_link_rate("2.5 Gbit/s"), 2.5e9);
   EXPECT_TRUE(std::isinf(parse_link_rate("none")));
-  for (const char* text : {"100", "0mbit", "100MB", "-1gbit", "fast"}) {
+  for (const char* text : {"100", "0mbit", "100MB", "100MBps", "-1gbit", "fast"}) {
     EXPECT_TRUE(test::fails(Failure::usage, "--link", [&] { parse_link_rate(text); })) << text;
   }
 }
