@@ -55,3 +55,7 @@ if ((status != 1)) || [[ -e opened ]]; then
   exit 1
 fi
 echo "It was refused, and nothing was written."
+
+step "The paper's comparison of CBC, CC and CTR on 1, 2, 4 and 8 nodes, over a simulated LAN"
+show counterchain sweep -q --simulate --cipher des --mode cbc,cc,ctr --kernel scalar --sizes 1MB \
+  --nodes 1,2,4,8 -o results

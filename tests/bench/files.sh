@@ -30,7 +30,7 @@ row() {
   awk -v title="$1" -v ours="${best[$2]}" -v name="$3" -v peer="${best[$3]}" -v kind="$4" -v target="$5" 'BEGIN {
     faster = kind == "faster"
     ratio = faster ? peer / ours : ours / peer
-    printf "| %s | %.2f | `%s` | %.2f | %.2f× %s | %s %s%s |\n", title, ours / 1e6, name, peer / 1e6, ratio,
+    printf "| %s | %.3f | `%s` | %.3f | %.2f× %s | %s %s%s |\n", title, ours / 1e6, name, peer / 1e6, ratio,
       faster ? "as fast" : "the time", faster ? "≥" : "≤", target, (faster ? ratio >= target : ratio <= target) ? "" : ", missed"
   }'
 }
@@ -52,11 +52,17 @@ speed() {
     time_once workers counterchain encrypt -q -k key --local 2 plain -o out
     time_once 'openssl enc' openssl enc -aes-256-ctr -K "$hex" -iv "${hex:32}" -in plain -out out
   done
+  head -c 1000 plain >small
+  for _ in $(seq 200); do
+    time_once small counterchain encrypt -q -k key small -o out
+    time_once 'age -r' age -r "$recipient" -o out small
+  done
   printf '| Work | Seconds | Peer | Seconds | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n'
   row 'Sealing, two threads' seal age faster 1.8
   row 'Sealing, two threads' seal cp time 1.1
   row 'Opening, two threads' open 'age -d' faster 2
   row "Sealing, \`--local 2\`" workers 'openssl enc' time 1.25
+  row 'Sealing 1 kB' small 'age -r' time 3
   rm plain plain.age sealed out
 }
 

@@ -17,8 +17,8 @@ source tests/lab/checks/slurm.sh
 keep=false
 if [[ ${1:-} == --keep ]]; then keep=true && shift; fi
 checks=("$@")
-((${#checks[@]})) || checks=(deploy second_run service unlisted_key capture streamed_faults
-  shared_faults sshfs revoke upgrade remove)
+((${#checks[@]})) || checks=(deploy second_run service reproduce unlisted_key capture
+  streamed_faults shared_faults sshfs revoke upgrade remove)
 for check in "${checks[@]}"; do
   declare -F "check_$check" >/dev/null || fail "there is no check '$check'"
 done
@@ -28,7 +28,7 @@ state=$(lab path)
 share=$state/share
 install_packages ansible-core jq tcpdump
 package=$(scripts/package.sh)
-lab stock "$(dpkg-deb --field "$package" Depends)"
+lab stock "$(dpkg-deb --field "$package" Depends)" gnuplot-nox
 $keep || trap 'lab down' EXIT
 [[ -d $state ]] || lab up
 

@@ -42,6 +42,16 @@ check_service() {
 }
 
 # Limited to one worker, which also shows that the others keep their lines in the cluster file.
+check_reproduce() {
+  as_alice counterchain reproduce counter-chain --quick "${cluster[@]}" -o report
+  as_alice grep -q '<svg\|image/svg' report/report.html
+  as_alice cat report/results.csv | awk -F, '
+    NR == 1 { for (i = 1; i <= NF; ++i) column[$i] = i; next }
+    $column["timing"] != "measured" { ++simulated }
+    $column["nodes"] == 8 { ++on_eight }
+    END { exit simulated || !on_eight }' || fail "the report was not measured on all eight workers"
+}
+
 check_revoke() {
   local first
   first=$(worker_process node1)

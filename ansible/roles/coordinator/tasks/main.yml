@@ -5,6 +5,11 @@
     fail_msg: Set counterchain_users to a list of the accounts on this host that may use the workers.
     quiet: true
 
+- name: Install gnuplot, which draws the plots of reports
+  ansible.builtin.apt:
+    name: gnuplot-nox
+    install_recommends: false
+
 - name: Start the list of their keys
   ansible.builtin.set_fact:
     counterchain_user_keys: {}
