@@ -4,6 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/build.sh --benchmarks >&2
-"${BUILD_DIR:-build}/tests/bin/kernel_bench" "" --benchmark_repetitions=45
+"${BUILD_DIR:-build}/tests/bin/kernel_bench" --benchmark_repetitions=25
 echo
 tests/bench/files.sh
