@@ -1,5 +1,7 @@
 #include "common/task/execute.hpp"
 
+#include <algorithm>
+
 #include "common/base/clock.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/segment/segment.hpp"
@@ -47,9 +49,18 @@ Result run_spans(const Task& task, ByteView in, MutableBytes out) {
   }
   const Direction direction =
       task.operation == Operation::encrypt_spans ? Direction::encrypt : Direction::decrypt;
-  return KeyedScheme(task.scheme, task.key.view(), task.kernel).run(direction, spans)
-             ? result
-             : Result{.forged = true};
+  if (!KeyedScheme(task.scheme, task.key.view(), task.kernel).run(direction, spans)) {
+    return {.forged = true};
+  }
+  // Nothing follows a partial block, and kernels leave different states after one, which would
+  // look like nodes that disagree. The state of a mode that is never cut holds its tag.
+  for (const Span& span : spans) {
+    if (span.in.size() % task.scheme.cipher().block_size != 0 &&
+        task.scheme.mode().encryption != Cut::never) {
+      std::ranges::fill(span.state, 0);
+    }
+  }
+  return result;
 }
 
 Result compute(const Task& task, ByteView in, MutableBytes out) {

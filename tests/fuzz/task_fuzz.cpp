@@ -29,9 +29,8 @@ void test(ByteView bytes) {
     require(fits(*result, accepted->task), "a result fits its task");
     Task scalar = accepted->task;
     scalar.kernel = scalar_kernel;
-    const Result expected = execute(scalar);
-    require(std::ranges::equal(result->data.bytes(), expected.data.bytes()),
-            "every kernel gives the same bytes");
+    require(summary_of(*result) == summary_of(execute(scalar)),
+            "every kernel gives the same result");
   }
 }
 

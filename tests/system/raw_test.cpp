@@ -39,6 +39,19 @@ TEST_F(Raw, EveryKnownAnswerHoldsThroughFilesAndPipes) {
   }
 }
 
+TEST_F(Raw, RecheckAcceptsEveryKernelAfterAPartialBlock) {
+  write_random("plain", 1001);
+  for (const char* mode : {"ctr", "ctr-triangular", "cfb", "ofb", "gcm"}) {
+    const SchemeNames names{.mode = mode};
+    const Scheme scheme(names);
+    for (const Kernel& kernel : scheme.cipher().kernels) {
+      ok(fmt::format(
+          "counterchain encrypt {0} plain | counterchain decrypt {0} | cmp - plain",
+          raw_flags(names) + " --recheck --threads 1 --kernel " + std::string(kernel.name)));
+    }
+  }
+}
+
 TEST_F(Raw, ExchangesWithOpensslBothWays) {
   write_random("plain", 100'003);
   for (const auto& [ours, theirs] : {std::pair{"aes-128", "aes-128"},
