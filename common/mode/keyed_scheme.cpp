@@ -63,6 +63,9 @@ bool KeyedScheme::run(Direction direction, std::span<const Span> spans) {
 }
 
 void KeyedScheme::skip(MutableBytes state, std::uint64_t size, ByteView last_block) {
+  if (scheme_.mode().skip == nullptr || state.size() != scheme_.sizes().state) {
+    throw Error(Failure::usage, "that state cannot skip ahead in " + scheme_.description());
+  }
   if (const Generator* generator = scheme_.generator()) {
     BlockKeyed(scheme_.cipher(), *kernel_, *generator, key_.view(),
                state.last(generator->state_size))

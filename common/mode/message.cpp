@@ -1,11 +1,21 @@
 #include "common/mode/message.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "common/base/error.hpp"
 #include "common/mode/keyed_scheme.hpp"
 
 namespace counterchain {
 namespace {
+
+void require_room(MutableBytes out, std::uint64_t size) {
+  if (out.size() < size) {
+    throw Error(Failure::usage,
+                fmt::format("the output has room for {} bytes, and needs {}", out.size(), size));
+  }
+}
 
 // Runs as much of each span as `in` holds.
 void run_spans(KeyedScheme& keyed, Direction direction, Layout& layout, ByteView in,
@@ -26,6 +36,7 @@ void run_spans(KeyedScheme& keyed, Direction direction, Layout& layout, ByteView
 
 void encrypt_message(const MessageSettings& settings, ByteView plaintext, MutableBytes message) {
   const Scheme& scheme = settings.scheme;
+  require_room(message, scheme.message_size(settings.padding, plaintext.size()));
   const Bytes padding = scheme.padding_for(settings.padding, plaintext.size());
   const MutableBytes body = message.subspan(scheme.sizes().head, plaintext.size() + padding.size());
   KeyedScheme keyed(scheme.for_body(body.size()), settings.key, settings.kernel);
@@ -55,6 +66,7 @@ std::size_t decrypt_message(const MessageSettings& settings, ByteView message, M
   const Scheme& scheme = settings.scheme;
   const ByteView body = message.subspan(std::min(scheme.sizes().head, message.size()),
                                         scheme.body_size(message.size()));
+  require_room(out, body.size());
   KeyedScheme keyed(scheme.for_body(body.size()), settings.key, settings.kernel);
   Layout layout =
       keyed.plan_decryption(settings.iv, body.size(), [&](std::uint64_t offset, MutableBytes to) {

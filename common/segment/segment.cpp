@@ -40,6 +40,9 @@ std::uint64_t sealed_segment_size(const Scheme& scheme, std::uint64_t plaintext_
 void seal_segment(const Scheme& scheme, std::string_view kernel, ByteView keys, ByteView plaintext,
                   MutableBytes sealed) {
   check_keys(scheme, keys);
+  if (sealed.size() != sealed_segment_size(scheme, plaintext.size())) {
+    throw Error(Failure::usage, "the output does not have the sealed segment's size");
+  }
   encrypt_message(settings_from(scheme, kernel, keys), plaintext,
                   sealed.first(sealed.size() - tag_size));
   copy_bytes(tag_of(kernel, keys, sealed), sealed.last(tag_size));

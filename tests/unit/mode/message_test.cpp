@@ -32,6 +32,18 @@ TEST(Message, EveryKnownAnswerHoldsOnEveryKernel) {
   }
 }
 
+TEST(Message, AnOutputThatIsTooShortIsRefused) {
+  const Bytes key = seeded_bytes(32, 1);
+  const Bytes iv = seeded_bytes(16, 2);
+  const MessageSettings settings{Scheme({.mode = "cbc"}), key, iv};
+  const Bytes plaintext(32);
+  const Bytes message = encrypt_message(settings, plaintext);
+  Bytes out(message.size() - 1);
+  EXPECT_TRUE(
+      fails(Failure::usage, "needs 48", [&] { encrypt_message(settings, plaintext, out); }));
+  EXPECT_TRUE(fails(Failure::usage, "needs 48", [&] { decrypt_message(settings, message, out); }));
+}
+
 TEST(Message, CounterChainMacCoversOnlyEachProcesssLastBlock) {
   const Bytes key = seeded_bytes(32, 1);
   const Bytes iv = seeded_bytes(16, 2);
