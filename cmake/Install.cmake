@@ -1,7 +1,9 @@
-# Installs the core as a CMake package, counterchain::core, and the manual.
+# Installs the programs, the core as a CMake package, counterchain::core, and the manual.
 include(CMakePackageConfigHelpers)
 
-set(core_folders base block_keys cipher container mode segment task)
+install(TARGETS counterchain counterchain-worker COMPONENT programs)
+
+set(core_folders base block_keys cipher container mode segment)
 list(TRANSFORM core_folders PREPEND counterchain_ OUTPUT_VARIABLE core_targets)
 add_library(counterchain_core INTERFACE)
 set_target_properties(counterchain_core PROPERTIES EXPORT_NAME core)
@@ -11,14 +13,21 @@ target_compile_features(counterchain_core INTERFACE cxx_std_20)
 install(TARGETS counterchain_core counterchain_proto ${core_targets}
         EXPORT core
         ARCHIVE COMPONENT library
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/counterchain)
-foreach(folder IN LISTS core_folders)
-  # A cipher's own folder and the lane helpers are private, and would need Highway.
-  file(GLOB headers common/${folder}/*.hpp)
-  list(FILTER headers EXCLUDE REGEX "/lanes[^/]*$")
-  install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/counterchain/common/${folder}
-          COMPONENT library)
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+# Whatever is listed here must keep working in later releases. The headers are installed as
+# counterchain/..., since another project may have a common/ of its own.
+foreach(header
+    base/bytes base/error base/hash base/key_text base/secret block_keys/generator
+    cipher/block_cipher cipher/cipher container/file_keys container/header container/key_slots
+    container/user_key mode/keyed_scheme mode/message mode/mode mode/padding mode/scheme
+    segment/segment)
+  file(READ common/${header}.hpp text)
+  string(REPLACE "#include \"common/" "#include \"counterchain/" text "${text}")
+  file(WRITE ${PROJECT_BINARY_DIR}/include/counterchain/${header}.hpp "${text}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS common/${header}.hpp)
 endforeach()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE COMPONENT library)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/counterchain)
 install(EXPORT core NAMESPACE counterchain:: FILE counterchain-targets.cmake

@@ -1,5 +1,3 @@
-install(TARGETS counterchain counterchain-worker COMPONENT programs)
-
 set(CPACK_GENERATOR DEB)
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} programs /)
 set(CPACK_PACKAGE_CONTACT "The Counterchain developers")

@@ -1,9 +1,9 @@
-// Encrypts its argument as a raw Counter Chain message, and decrypts it again.
+// Encrypts its argument as a raw Counter Chain message, and decrypts it again. A raw message
+// is for experiments: most changes to it go undetected. Seal real data instead.
 
+#include <counterchain/base/error.hpp>
+#include <counterchain/mode/message.hpp>
 #include <iostream>
-
-#include "common/base/error.hpp"
-#include "common/mode/message.hpp"
 
 namespace cc = counterchain;
 

@@ -10,7 +10,11 @@ using testing::HasSubstr;
 class Installed : public Program {
  protected:
   Installed() {
-    ok("cmake --install \"$(dirname \"$(command -v counterchain)\")/..\" --prefix \"$PWD/prefix\"");
+    // By component, so that the manifest of the user's own installation stays.
+    ok(R"sh(
+      for part in programs library; do
+        cmake --install "$(dirname "$(command -v counterchain)")/.." --component $part --prefix "$PWD/prefix"
+      done)sh");
   }
 };
 
@@ -29,6 +33,13 @@ TEST_F(Installed, AnotherProjectFindsAndUsesTheCore) {
     example/example hello)",
                              data_file("../../docs/example").string())),
               testing::MatchesRegex("[0-9a-f]{96}\nhello\n"));
+}
+
+TEST_F(Installed, TheHeadersNeedNoneThatWasLeftOut) {
+  ok(R"(
+    find prefix/include -name '*.hpp' -printf '#include <%P>\n' > all.cpp
+    grep -q container/header.hpp all.cpp
+    c++ -std=c++20 -fsyntax-only -I prefix/include all.cpp)");
 }
 
 TEST_F(Installed, ManPagesAndCompletionHaveEveryFlagOfHelp) {
