@@ -54,16 +54,19 @@ std::string_view nearest_name(std::string_view name, const std::vector<std::stri
   return nearest;
 }
 
+std::string suggestion(std::string_view name, const std::vector<std::string_view>& known) {
+  const std::string_view nearest = nearest_name(name, known);
+  return nearest.empty() ? "" : fmt::format("did you mean {}? ", nearest);
+}
+
 std::string comma_separated(const std::vector<std::string_view>& names) {
   return fmt::to_string(fmt::join(names, ", "));
 }
 
 void throw_unknown_name(std::string_view what, std::string_view name,
                         const std::vector<std::string_view>& known) {
-  const std::string_view nearest = nearest_name(name, known);
-  const std::string guess = nearest.empty() ? "" : fmt::format("did you mean {}? ", nearest);
   throw Error(Failure::usage, fmt::format("unknown {} '{}'", what, name),
-              fmt::format("{}choose from: {}", guess, comma_separated(known)));
+              fmt::format("{}choose from: {}", suggestion(name, known), comma_separated(known)));
 }
 
 }  // namespace counterchain

@@ -12,6 +12,9 @@ bool same_name(std::string_view a, std::string_view b);
 // The known name that is a slip of the finger away, or an empty string.
 std::string_view nearest_name(std::string_view name, const std::vector<std::string_view>& known);
 
+// "did you mean NAME? ", or an empty string.
+std::string suggestion(std::string_view name, const std::vector<std::string_view>& known);
+
 std::string comma_separated(const std::vector<std::string_view>& names);
 
 [[noreturn]] void throw_unknown_name(std::string_view what, std::string_view name,

@@ -1,12 +1,13 @@
 #include "common/cipher/cipher.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
 #include <set>
 
 #include "common/base/error.hpp"
+#include "common/base/names.hpp"
 
 namespace counterchain {
 namespace {
@@ -88,14 +89,15 @@ void test_once(const Cipher& cipher, const Kernel& kernel) {
 const Kernel& select_kernel(const Cipher& cipher, std::string_view name) {
   std::vector<std::string_view> names;
   for (const Kernel& kernel : cipher.kernels) {
-    if (name == auto_kernel || name == kernel.name) {
+    if (name == auto_kernel || same_name(name, kernel.name)) {
       test_once(cipher, kernel);
       return kernel;
     }
     names.push_back(kernel.name);
   }
   throw Error(Failure::usage, fmt::format("{} has no kernel '{}' on this CPU", cipher.name, name),
-              fmt::format("use --kernel auto, or one of: {}", fmt::join(names, ", ")));
+              fmt::format("{}use --kernel auto, or one of: {}", suggestion(name, names),
+                          comma_separated(names)));
 }
 
 }  // namespace counterchain

@@ -96,7 +96,7 @@ std::vector<Address> parse_addresses(std::string_view text) {
       const std::string item(text.substr(start, at - start));
       constexpr std::ptrdiff_t most_ranges = 8;
       if (std::ranges::count(item, '[') > most_ranges) {
-        throw bad_address(item);
+        throw Error(Failure::usage, fmt::format("a host may have at most {} ranges", most_ranges));
       }
       expand_ranges(item, addresses);
       start = at + 1;

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
-counterchain_library(cli
+counterchain_library(cli PRECOMPILED json_headers
   SOURCES ${sources}
   PUBLIC counterchain::experiment counterchain::job counterchain::pool
   PRIVATE counterchain::analysis counterchain::version)

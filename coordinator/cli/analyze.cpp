@@ -111,9 +111,7 @@ RandomnessSettings settings_from(const Options& options) {
   if (bits % 8 != 0) {
     throw Error(Failure::usage, "--sequence-bits must be a multiple of 8");
   }
-  RandomnessSettings settings{.sequence_size = bits / 8,
-                              .threads = static_cast<unsigned>(
-                                  options.count("threads", 1, max_threads, available_cores()))};
+  RandomnessSettings settings{.sequence_size = bits / 8, .threads = threads_from(options)};
   if (options.has("sequences")) {
     settings.sequences = options.count("sequences", 1, 1'000'000'000, 0);
   }

@@ -4,6 +4,7 @@
 #include "common/program/program.hpp"
 #include "coordinator/analysis/audit/presentation.hpp"
 #include "coordinator/cli/command.hpp"
+#include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/scheme_flags.hpp"
 #include "coordinator/report/directory.hpp"
@@ -20,19 +21,18 @@ std::string csv_of(const report::Table& table) {
 }
 
 int run(const Options& options) {
-  const audit::Subject subject{.scheme = scheme_from(options),
-                               .seed = options.count("seed", 0, UINT64_MAX, 1),
-                               .threads = static_cast<unsigned>(
-                                   options.count("threads", 1, max_threads, available_cores()))};
+  const audit::Subject subject{
+      .scheme = scheme_from(options), .seed = seed_from(options), .threads = threads_from(options)};
   const std::size_t sequences = options.count("sequences", 0, 10'000, audit::usual_sequences);
   const audit::Picture picture =
       options.has("image") ? audit::load_picture(options.text("image")) : audit::drawn_picture();
-  const report::Directory directory(options.text("output", "audit"));
+  const report::Directory directory = results_directory(options, "audit", options.text("image"));
 
   const audit::Audit found = audit::run_audit(
       subject, picture, sequences,
       [](std::string_view group) { log::status(fmt::format("Auditing: {}", group)); });
   log::status("");
+  directory.remove_results();
   directory.write("audit.json", as_json(found));
   directory.write("modes.csv", csv_of(found.modes));
   directory.write(as_page(found));
@@ -52,6 +52,7 @@ Command audit_command() {
           .options = {scheme_options(),
                       {"Audit",
                        {{"output", "DIR", "where the results go (default: audit)", 'o'},
+                        replace_results_option,
                         {"image", "FILE", "the picture to encrypt (default: a drawn one)"},
                         {"seed", "N", "fixes every key, IV and message (default: 1)"},
                         {"sequences", "N", "for the NIST tests; 0 skips them (default: 64)"},

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <memory>
-
 #include "common/program/options.hpp"
-#include "coordinator/experiment/testbed.hpp"
 #include "coordinator/report/directory.hpp"
 
 namespace counterchain {
 
-// What `sweep` and `reproduce` share.
+// What `sweep`, `reproduce` and `audit` share.
 
 inline constexpr Option results_option{"output", "DIR", "where the results go (default: results)",
                                        'o'};
@@ -19,14 +16,12 @@ inline constexpr Option seed_option{"seed", "N", "of the data, keys and IVs (def
 OptionGroup simulation_options(const Option& link);
 
 // Refuses one that holds results, unless forced, and one where `input` is among them.
-report::Directory results_directory(const Options& options, const std::string& input = {});
+report::Directory results_directory(const Options& options, std::string_view usual_path,
+                                    const std::string& input = {});
 std::uint64_t seed_from(const Options& options);
 unsigned repeats_from(const Options& options, unsigned otherwise);
 
 // Checks it, and spells it in one way.
 std::string link_named(std::string_view text);
-
-// Starts or connects to the workers. Without any placement flag, it has that many threads.
-std::unique_ptr<Testbed> testbed_from(const Options& options, unsigned usual_threads);
 
 }  // namespace counterchain

@@ -1,5 +1,7 @@
 #include "coordinator/cli/placement_flags.hpp"
 
+#include "common/base/names.hpp"
+#include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/pool/local_workers.hpp"
@@ -44,6 +46,21 @@ double timeout_from(const Options& options) {
   return seconds;
 }
 
+unsigned threads_from(const Options& options) {
+  return static_cast<unsigned>(options.count("threads", 1, max_threads, available_cores()));
+}
+
+std::string kernel_named(std::string_view text) {
+  for (const Cipher& cipher : ciphers()) {
+    for (const Kernel& kernel : cipher.kernels) {
+      if (same_name(text, kernel.name)) {
+        return std::string(kernel.name);
+      }
+    }
+  }
+  return printable(same_name(text, auto_kernel) ? auto_kernel : text);
+}
+
 std::unique_ptr<RemotePool> remote_pool_from(const Options& options) {
   if (placement_from(options) == "workers") {
     if (!options.is_on("insecure")) {
@@ -75,13 +92,12 @@ std::unique_ptr<Pool> pool_from(const Options& options) {
         static_cast<unsigned>(options.count("local", 1, max_local_workers, 1)),
         timeout_from(options));
   }
-  return make_thread_pool(
-      static_cast<unsigned>(options.count("threads", 1, max_threads, available_cores())));
+  return make_thread_pool(threads_from(options));
 }
 
 JobSettings job_settings_from(const Options& options, const Scheme& scheme) {
   JobSettings settings{
-      .kernel = options.text("kernel", auto_kernel),
+      .kernel = kernel_named(options.text("kernel", auto_kernel)),
       .schedule = {.timeout_seconds = timeout_from(options), .recheck = options.is_on("recheck")}};
   if (!is_remote(options)) {
     options.refuse({"shared"}, "needs remote workers: --cluster or --workers");

@@ -22,6 +22,10 @@ OptionGroup placement_options();
 std::string_view placement_from(const Options& options);
 bool is_remote(const Options& options);
 double timeout_from(const Options& options);
+unsigned threads_from(const Options& options);
+
+// The usual spelling, if this CPU has such a kernel. A remote worker may have others.
+std::string kernel_named(std::string_view text);
 
 // Starts the threads or workers, or connects to them. At least one node is up.
 std::unique_ptr<Pool> pool_from(const Options& options);

@@ -7,6 +7,7 @@
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/cli/pool_testbed.hpp"
 
 namespace counterchain {
 namespace {
@@ -36,7 +37,7 @@ int run(const Options& options) {
       .link = options.has("link") ? link_named(options.text("link")) : "",
       .practrand_keys = options.count("practrand-keys", 1, 1000, 0)};
   const std::unique_ptr<Testbed> testbed = testbed_from(options, available_cores());
-  reproduce(settings, *testbed, results_directory(options));
+  reproduce(settings, *testbed, results_directory(options, "results"));
   return 0;
 }
 

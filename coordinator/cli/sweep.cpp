@@ -11,6 +11,7 @@
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/cli/pool_testbed.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 
 namespace counterchain {
@@ -69,7 +70,7 @@ Grid grid_from(const Options& options) {
                                                  : named_in(generators(),
                                                             "block-key generator")(item);
                                     }),
-            .kernels = list_from(options, "kernel", auto_kernel, printable),
+            .kernels = list_from(options, "kernel", auto_kernel, kernel_named),
             .directions = list_from(options, "direction", "encrypt", direction_named),
             .sizes = list_from(options, "sizes", "", size_from),
             .nodes = counts_from(options, "nodes", max_simulated_nodes),
@@ -143,7 +144,7 @@ int run(const Options& options) {
   }
   const Series series{"", runnable(combinations(grid), *testbed), repeats};
   sweep(series, std::move(plaintext), seed, *testbed,
-        results_directory(options, options.text("input", "")));
+        results_directory(options, "results", options.text("input", "")));
   return 0;
 }
 

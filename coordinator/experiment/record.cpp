@@ -80,18 +80,11 @@ const report::Row& columns() {
 }
 
 File start_afresh(const report::Directory& directory) {
-  for (const std::filesystem::path& file : earlier_results(directory)) {
-    std::error_code ignored;
-    std::filesystem::remove(file, ignored);
-  }
+  directory.remove_results();
   return directory.create("results.csv");
 }
 
 }  // namespace
-
-std::vector<std::filesystem::path> earlier_results(const report::Directory& directory) {
-  return directory.existing({"results.csv", "results.json", "claims.json", "report.html"});
-}
 
 Record::Record(const report::Directory& directory, const Testbed& testbed, std::uint64_t seed)
     : directory_(directory),
@@ -160,8 +153,7 @@ report::Section Record::method() const {
       {"Each job runs from memory to memory through the real scheduler. After a warm-up the "
        "configurations of one size take turns in shuffled order, so that drift in the machine's "
        "speed falls on all alike. Each configuration's output is compared, outside the timing, "
-       "with that of a single "
-       "thread. results.csv has every run.",
+       "with that of a single thread. results.csv has every run.",
        "Times are medians. End to end is the whole job on the coordinator's clock. Compute time is "
        "the CPU time that the busiest node spent in the cipher. Intervals and error bars are 95% "
        "confidence intervals of the median; with fewer than six repeats they span all the runs. "
@@ -169,10 +161,8 @@ report::Section Record::method() const {
        "A simulated figure comes from the same scheduler on a virtual clock. Each task really "
        "runs, and costs its node its measured CPU time. Messages share the coordinator's link, and "
        "the coordinator's own CPU time counts. Encryption of the links, and contention between "
-       "threads for memory, are not modelled. Checked against a lab of shaped links, the "
-       "simulation "
-       "missed the measured time by more than 15%, and by up to 23%, in 4 of 16 cases. "
-       "docs/experiments.md has them all.",
+       "threads for memory, are not modelled. docs/experiments.md gives the simulation's errors "
+       "against a lab of shaped links.",
        table}};
 }
 

@@ -6,9 +6,6 @@
 
 namespace counterchain {
 
-// The files that a new experiment in that directory would remove.
-std::vector<std::filesystem::path> earlier_results(const report::Directory& directory);
-
 // An experiment's results.csv and results.json. Each row is in the file as soon as it is added.
 class Record {
  public:

@@ -20,10 +20,6 @@ auto identity_of_ciphertext(const Configuration& of) {
                     of.padding, of.bytes);
 }
 
-std::uint64_t segments_in(std::uint64_t bytes) {
-  return std::max<std::uint64_t>(1, divide_rounding_up(bytes, default_segment_size));
-}
-
 }  // namespace
 
 void check_memory_for(std::uint64_t bytes) {
@@ -102,14 +98,8 @@ void Workload::check() {
 }
 
 std::uint64_t Workload::ciphertext_size() const {
-  const Scheme& scheme = message_.scheme;
-  if (!container_) {
-    return scheme.message_size(message_.padding, configuration_.bytes);
-  }
-  const std::uint64_t whole = segments_in(configuration_.bytes) - 1;
-  return container_->header_bytes.size() +
-         whole * sealed_segment_size(scheme, default_segment_size) +
-         sealed_segment_size(scheme, configuration_.bytes - whole * default_segment_size);
+  return container_ ? sealed_file_size(*container_, configuration_.bytes)
+                    : message_.scheme.message_size(message_.padding, configuration_.bytes);
 }
 
 ByteView Workload::ciphertext() {

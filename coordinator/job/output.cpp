@@ -117,12 +117,6 @@ std::unique_ptr<Output> open_output(const std::string& path, const Replacement::
       as_private);
 }
 
-void replace_file(const std::string& path, std::string_view content) {
-  const auto output = open_output(path, {.force = true});
-  output->write(0, bytes_of(content));
-  output->commit();
-}
-
 void MemoryOutput::write(std::uint64_t offset, ByteView bytes) {
   if (offset + bytes.size() > bytes_.size()) {
     bytes_.resize(offset + bytes.size());

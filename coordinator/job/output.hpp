@@ -34,9 +34,6 @@ struct ProtectedFile {
 std::unique_ptr<Output> open_output(const std::string& path, const Replacement::Settings& settings,
                                     const std::vector<ProtectedFile>& protected_files = {});
 
-// Writes a whole file in one step, over any old one.
-void replace_file(const std::string& path, std::string_view content);
-
 // Reusing one for messages of one size costs no allocation.
 class MemoryOutput final : public Output {
  public:

@@ -14,10 +14,7 @@ class SealJob final : public Job {
 
   JobStats run() {
     if (const std::optional<std::uint64_t> size = input().size()) {
-      const std::uint64_t last = *size == 0 ? 0 : (*size - 1) / container_.segment_size;
-      output().resize(
-          position_of(last) +
-          sealed_segment_size(container_.scheme, *size - last * container_.segment_size));
+      output().resize(sealed_file_size(container_, *size));
     }
     put(0, Buffer::copied(container_.header_bytes));
     JobStats stats = run_tasks();
@@ -60,6 +57,14 @@ class SealJob final : public Job {
 };
 
 }  // namespace
+
+std::uint64_t sealed_file_size(const Container& container, std::uint64_t plaintext_size) {
+  const std::uint64_t whole =
+      plaintext_size == 0 ? 0 : (plaintext_size - 1) / container.segment_size;
+  return container.header_bytes.size() +
+         whole * sealed_segment_size(container.scheme, container.segment_size) +
+         sealed_segment_size(container.scheme, plaintext_size - whole * container.segment_size);
+}
 
 JobStats seal(const Container& container, const JobContext& context) {
   return SealJob(container, context).run();

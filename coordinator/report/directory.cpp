@@ -31,14 +31,15 @@ Directory::Directory(fs::path path) : path_(std::move(path)) {
   }
 }
 
-std::vector<fs::path> Directory::existing(const std::vector<std::string>& names) const {
+std::vector<fs::path> Directory::results() const {
   std::vector<fs::path> found;
   const auto look_for = [&](const fs::path& path) {
     if (fs::exists(fs::symlink_status(path))) {
       found.push_back(path);
     }
   };
-  for (const std::string& name : names) {
+  for (const char* name :
+       {"results.csv", "results.json", "claims.json", "audit.json", "modes.csv", "report.html"}) {
     look_for(path_ / name);
   }
   const fs::path plots = path_ / "plots";
@@ -53,6 +54,13 @@ std::vector<fs::path> Directory::existing(const std::vector<std::string>& names)
     look_for(plots);
   }
   return found;
+}
+
+void Directory::remove_results() const {
+  for (const fs::path& file : results()) {
+    std::error_code ignored;
+    fs::remove(file, ignored);
+  }
 }
 
 File Directory::create(const std::string& name) const {

@@ -16,8 +16,9 @@ class Directory {
 
   const std::filesystem::path& path() const { return path_; }
 
-  // Those of the named files that exist, and the files of an earlier run's plots.
-  std::vector<std::filesystem::path> existing(const std::vector<std::string>& names) const;
+  // The files that an earlier sweep, reproduction or audit left here.
+  std::vector<std::filesystem::path> results() const;
+  void remove_results() const;
 
   // Empty, for writing bit by bit.
   File create(const std::string& name) const;

@@ -14,7 +14,9 @@ int generate(const std::vector<std::string>& arguments) {
   const auto write = [&](const std::string& name, const std::string& content) {
     const std::filesystem::path path = std::filesystem::path(arguments.at(0)) / name;
     std::filesystem::create_directories(path.parent_path());
-    replace_file(path, content);
+    const auto output = open_output(path, {.force = true});
+    output->write(0, bytes_of(content));
+    output->commit();
   };
   const std::vector<Command> all = commands();
   for (const Command& command : all) {

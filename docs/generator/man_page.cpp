@@ -78,11 +78,11 @@ Done
 .IP 1
 The data is damaged, or is not ours
 .IP 2
-Bad usage, key file, cluster file or setting, or a limit was passed
+Bad usage, key file, cluster file or setting, an existing output, or a limit passed
 .IP 3
 Cannot read or write, or the input changed
 .IP 4
-The workers could not finish the job, or disagree
+The workers could not finish, or disagree; for status, one is down
 .IP 5
 No key given opens the file
 .SH FILES

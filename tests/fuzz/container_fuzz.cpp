@@ -65,8 +65,17 @@ void open_changed_file(ByteView script, bool salvage) {
   MemoryOutput output;
   const OpenSettings settings{script[2], script[3] == 0 ? OpenSettings().length : script[3],
                               salvage};
-  const OpenReport report =
-      open_sealed(unlock(read_header(input), credentials), {input, output, pool()}, settings);
+  OpenReport report;
+  if (!attempt([&] {
+        report =
+            open_sealed(unlock(read_header(input), credentials), {input, output, pool()}, settings);
+      })) {
+    require(file != sealed.bytes(), "the unchanged file opens");
+    require(std::ranges::all_of(output.bytes(),
+                                [](std::uint8_t byte) { return byte == 'p' || byte == 0; }),
+            "nothing forged is written before an error");
+    return;
+  }
   std::uint64_t lost = 0;
   for (const Damage& damage : report.damage) {
     lost += damage.length;

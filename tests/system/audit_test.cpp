@@ -33,6 +33,14 @@ class Audit : public Program {
   }
 };
 
+TEST_F(Audit, AnEarlierReportIsReplacedOnlyByForce) {
+  ok("mkdir audit; echo mine > audit/report.html");
+  refused("counterchain audit --sequences 0", 2, "already holds results");
+  EXPECT_EQ(read("audit/report.html"), "mine\n");
+  ok("counterchain audit --sequences 0 --force");
+  EXPECT_THAT(read("audit/report.html"), HasSubstr("tamper-detection"));
+}
+
 TEST_F(Audit, AesInCounterModePassesEveryApplicableCheck) {
   EXPECT_THAT(ok("counterchain audit --mode ctr --sequences 8"), HasSubstr("No check found a"));
   EXPECT_THAT(graded("fail"), ElementsAre());

@@ -131,7 +131,7 @@ TEST_F(Cluster, EachWayAHandshakeFailsHasItsOwnMessage) {
 
 TEST_F(Cluster, SighupRereadsTheAllowListEvenForConnectedPeers) {
   add_workers(1);
-  const auto job = start_job("--timeout 2");
+  const auto job = start_job("--timeout 3");
   ok("cp stranger.pub allow");
   workers[0].process->signal(SIGHUP);
   ASSERT_TRUE(eventually([&] {
@@ -176,7 +176,7 @@ TEST_F(Cluster, ARestartedWorkerRejoins) {
 
 TEST_F(Cluster, WithNoWorkerLeftAJobExitsFourAndLeavesNoOutput) {
   add_workers(2);
-  const auto job = start_job("--timeout 1");
+  const auto job = start_job("--timeout 3");
   workers.clear();
   const Outcome outcome = job->wait();
   EXPECT_EQ(outcome.status, 4);

@@ -4,6 +4,7 @@ namespace counterchain::test {
 namespace {
 
 using FileNames = Program;
+using HostNames = Program;
 
 TEST_F(FileNames, MayHoldSpacesAnyScriptOrALeadingDash) {
   write_random("plain", 1000);
@@ -17,7 +18,7 @@ TEST_F(FileNames, MayHoldSpacesAnyScriptOrALeadingDash) {
     done)sh");
 }
 
-TEST_F(FileNames, AWorkerMayBeAnIpv6Host) {
+TEST_F(HostNames, AWorkerMayBeAnIpv6Host) {
   if (run("grep -q '^0\\{31\\}1 ' /proc/net/if_inet6").status != 0) {
     GTEST_SKIP() << "this host has no IPv6 loopback";
   }

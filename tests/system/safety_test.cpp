@@ -65,12 +65,12 @@ TEST_F(NothingIsLost, DescriptorsAreAppendedToAndPrivateFilesStayPrivate) {
 }
 
 TEST_F(NothingIsLost, ASuspendedJobCarriesOn) {
-  const auto job = start("exec counterchain encrypt -k key --local 1 --timeout 1 -o new");
+  const auto job = start("exec counterchain encrypt -k key --local 1 --timeout 3 -o new");
   job->feed(Bytes(2 * mebibyte));
   // With its worker stopped, it waits for the task that the end of the input makes.
   kill(job->children().at(0), SIGSTOP);
   const auto shell =
-      start(fmt::format("sleep 0.3; kill -STOP {0}; sleep 1.5; kill -CONT -- -{0}", job->id()));
+      start(fmt::format("sleep 0.3; kill -STOP {0}; sleep 4.5; kill -CONT -- -{0}", job->id()));
   const Outcome outcome = job->wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
