@@ -11,6 +11,7 @@ option(COUNTERCHAIN_WERROR "Treat compiler warnings as errors" OFF)
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Precompile.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(common)

@@ -24,7 +24,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${COUNTERCHAIN_WERROR})
 
 if(COUNTERCHAIN_SANITIZE)
   # Line numbers and library assertions, with little optimisation so that it builds quickly.
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
+  set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1 -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=${COUNTERCHAIN_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${COUNTERCHAIN_SANITIZE})
 endif()
@@ -35,10 +35,13 @@ endif()
 
 # Declares the static library counterchain::<name>, one for each source folder.
 function(counterchain_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PRECOMPILED" "SOURCES;PUBLIC;PRIVATE")
   add_library(counterchain_${name} STATIC ${arg_SOURCES})
   add_library(counterchain::${name} ALIAS counterchain_${name})
   set_target_properties(counterchain_${name} PROPERTIES EXPORT_NAME ${name})
   target_include_directories(counterchain_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(counterchain_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(arg_PRECOMPILED)
+    target_precompile_headers(counterchain_${name} REUSE_FROM ${arg_PRECOMPILED})
+  endif()
 endfunction()

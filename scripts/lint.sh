@@ -14,6 +14,10 @@ on_files() {
 
 on_files '\.[ch]pp$' clang-format-22 --dry-run --Werror
 on_files '\.(sh|sbatch)$|^\.ci/run$' shellcheck --external-sources
+# Clang cannot read GCC's precompiled headers. Without them, it also sees any missing #include.
+mkdir -p build/lint
+sed -E 's/ -Winvalid-pch| -include [^"]*cmake_pch\.hxx//g' build/compile_commands.json \
+  >build/lint/compile_commands.json
 # For the few files outside the build, clang-tidy borrows the flags of a neighbour.
-on_files '\.cpp$' -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet \
-  --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error
+on_files '\.cpp$' -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet \
+  --extra-arg="-I$PWD/build/include" --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error

@@ -1,20 +1,26 @@
 #!/usr/bin/env bash
-# Runs the unit tests under ASan and UBSan, then those of the scheduler and the pools under TSan.
+# Runs the unit tests and the kept fuzz inputs under ASan and UBSan, then the tests of the scheduler
+# and the pools under TSan.
 # Usage: scripts/sanitize.sh [address|thread]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# Usage: check NAME SANITIZERS FOLDER...
+# Usage: check NAME SANITIZERS PROGRAM...
 check() {
-  local build=build-$1 programs=("${@:3}")
-  programs=("${programs[@]/%/_test}")
-  BUILD_DIR=$build TARGETS=${programs[*]} scripts/build.sh --tests -DCOUNTERCHAIN_SANITIZE="$2"
+  local build=build-$1 program
+  BUILD_DIR=$build TARGETS=${*:3} scripts/build.sh --tests -DCOUNTERCHAIN_SANITIZE="$2"
   # Without address randomisation, which some kernels widen beyond what the sanitizers expect.
-  printf '%s\n' "${programs[@]}" |
-    xargs -P "$(nproc)" -I {} setarch -R "$build/tests/bin/{}" --gtest_brief=1
+  for program in "${@:3}"; do
+    case $program in
+      *_fuzz) echo "$build/tests/bin/$program tests/fuzz/corpus/${program%_fuzz}" ;;
+      *) echo "$build/tests/bin/$program --gtest_brief=1" ;;
+    esac
+  done | xargs -P "$(nproc)" -L 1 setarch -R
 }
 
-folders=(tests/unit/*/)
-folders=("${folders[@]%/}")
-[[ ${1:-} == thread ]] || check asan address,undefined "${folders[@]##*/}"
-[[ ${1:-} == address ]] || check tsan thread job pool schedule
+mapfile -t programs < <(
+  find tests/unit -mindepth 1 -maxdepth 1 -type d -printf '%f_test\n'
+  find tests/fuzz/corpus -mindepth 1 -maxdepth 1 -type d -printf '%f_fuzz\n'
+)
+[[ ${1:-} == thread ]] || check asan address,undefined "${programs[@]}"
+[[ ${1:-} == address ]] || check tsan thread job_test pool_test schedule_test

@@ -1,4 +1,4 @@
-counterchain_library(worker
+counterchain_library(worker PRECOMPILED core_headers
   SOURCES gatekeeper.cpp server.cpp shared_storage.cpp usage.cpp
   PUBLIC counterchain::wire counterchain::program)
 

@@ -1,4 +1,4 @@
-counterchain_library(base
+counterchain_library(base PRECOMPILED core_headers
   SOURCES buffer.cpp bytes.cpp file.cpp gcrypt.cpp hash.cpp key_text.cpp names.cpp secret.cpp
           text.cpp units.cpp
   PUBLIC fmt::fmt Threads::Threads PkgConfig::gcrypt

@@ -1,4 +1,4 @@
-counterchain_library(program
+counterchain_library(program PRECOMPILED core_headers
   SOURCES cleanup.cpp log.cpp options.cpp program.cpp usage.cpp
   PUBLIC counterchain::base
   PRIVATE Boost::program_options spdlog::spdlog counterchain::version)

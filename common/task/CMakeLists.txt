@@ -1,1 +1,3 @@
-counterchain_library(task SOURCES execute.cpp task.cpp PUBLIC counterchain::segment)
+counterchain_library(task PRECOMPILED core_headers
+  SOURCES execute.cpp task.cpp
+  PUBLIC counterchain::segment)

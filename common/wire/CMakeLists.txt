@@ -1,4 +1,4 @@
-counterchain_library(wire
+counterchain_library(wire PRECOMPILED core_headers
   SOURCES address.cpp messages.cpp socket.cpp
   PUBLIC counterchain::task PkgConfig::zmq
   PRIVATE counterchain::proto counterchain::version)

@@ -8,7 +8,7 @@ endforeach()
 file(CONFIGURE OUTPUT paper_texts.inc CONTENT "@PAPER_TEXTS@" @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-counterchain_library(experiment
+counterchain_library(experiment PRECOMPILED json_headers
   SOURCES ${sources}
   PUBLIC counterchain::job counterchain::report
   PRIVATE counterchain::analysis counterchain::version)

@@ -1,4 +1,4 @@
-counterchain_library(pool
+counterchain_library(pool PRECOMPILED core_headers
   SOURCES cluster_file.cpp connection.cpp local_workers.cpp remote_pool.cpp thread_pool.cpp
           first_nodes.cpp simulated_link.cpp simulated_pool.cpp
   PUBLIC counterchain::program counterchain::schedule counterchain::wire

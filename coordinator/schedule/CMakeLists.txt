@@ -1,4 +1,4 @@
-counterchain_library(schedule
+counterchain_library(schedule PRECOMPILED core_headers
   SOURCES roster.cpp scheduler.cpp
   PUBLIC counterchain::task
   PRIVATE counterchain::program)

@@ -8,6 +8,9 @@ target_compile_options(counterchain_test_support PUBLIC -O0)
 set_source_files_properties(data.cpp PROPERTIES
   COMPILE_DEFINITIONS SOURCE_DIR="${PROJECT_SOURCE_DIR}" COMPILE_OPTIONS -O2)
 
+counterchain_header_set(test_headers <gmock/gmock.h> <gtest/gtest.h> <nlohmann/json.hpp> <rapidcheck.h>)
+target_link_libraries(test_headers PRIVATE counterchain::test_support)
+
 # Builds every .cpp under a folder into the test program <name>_test.
 function(counterchain_test name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -15,6 +18,10 @@ function(counterchain_test name folder)
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_link_libraries(${name}_test PRIVATE counterchain::test_support ${ARGN})
+  # A library's -fPIC, as the header set has, in place of a program's -fPIE.
+  set_target_properties(${name}_test PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name}_test PRIVATE -fPIC)
+  target_precompile_headers(${name}_test REUSE_FROM test_headers)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
