@@ -35,7 +35,9 @@ report::Directory results_directory(const Options& options, std::string_view usu
     }
   }
   if (!earlier.empty() && !options.is_on("force")) {
-    throw Error(Failure::usage, fmt::format("{} already holds results", printable(path)),
+    throw Error(Failure::usage,
+                fmt::format("{} already holds results, such as {}", printable(path),
+                            printable(earlier.front().lexically_relative(path).string())),
                 "name another directory with -o, or add --force to replace them");
   }
   return directory;

@@ -49,8 +49,9 @@ Command reproduce_command() {
       .synopsis =
           "[counter-chain double-des speck serpent-lorenz serpent-logistic] [-o DIR] [--quick]",
       .summary = "Rerun the papers' experiments and judge their claims",
-      .examples = {"counterchain reproduce --quick",
-                   "counterchain reproduce counter-chain --cluster cluster --node-key node.key"},
+      .examples =
+          {"counterchain reproduce --quick",
+           "counterchain reproduce counter-chain --cluster cluster --node-key node.key -o testbed"},
       .options = {{"Runs (of all five papers, unless some are named)",
                    {results_option,
                     replace_results_option,

@@ -157,8 +157,8 @@ Command sweep_command() {
       .summary = "Time every combination of the lists given",
       .examples =
           {"counterchain sweep --cipher aes-128,serpent --mode cc,ctr --kernel auto,scalar",
-           "counterchain sweep --simulate --link 100mbit,1gbit --cipher des --nodes 1,2,4,8",
-           "counterchain sweep --cluster cluster --node-key node.key --sizes 200kB,16MiB"},
+           "counterchain sweep --simulate --link 100mbit,1gbit --cipher des --nodes 1,2,4,8 -o lan",
+           "counterchain sweep --cluster cluster --node-key node.key --sizes 200kB,16MiB -o real"},
       .options =
           {{"Lists, with commas between the items",
             {{"cipher", "NAMES", "(default: aes-256)"},

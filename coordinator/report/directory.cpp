@@ -13,11 +13,22 @@ namespace fs = std::filesystem;
 
 namespace {
 
+constexpr std::string_view script_mark = "# Written by counterchain, whose --force removes it.\n";
+
 std::string content_of(const fs::path& path) {
   const File file = File::open(path, O_RDONLY);
   Bytes content(file.stamp().size);
   content.resize(file.read(content));
   return std::string(text_of(content));
+}
+
+bool is_users_plot(fs::path file) {
+  if (file.extension() != ".gp" && file.extension() != ".svg") {
+    return false;
+  }
+  file.replace_extension(".gp");
+  return !fs::is_regular_file(fs::symlink_status(file)) ||
+         !content_of(file).starts_with(script_mark);
 }
 
 }  // namespace
@@ -57,7 +68,9 @@ std::vector<fs::path> Directory::results() const {
 }
 
 void Directory::remove_results() const {
-  for (const fs::path& file : results()) {
+  std::vector<fs::path> files = results();
+  std::erase_if(files, is_users_plot);
+  for (const fs::path& file : files) {
     std::error_code ignored;
     fs::remove(file, ignored);
   }
@@ -89,7 +102,7 @@ void Directory::write(const Page& page) const {
     const std::string stem = file_stem(plot.name);
     const fs::path script = plots.path() / (stem + ".gp");
     const fs::path svg = plots.path() / (stem + ".svg");
-    plots.write(script.filename(), gnuplot_script(plot));
+    plots.write(script.filename(), std::string(script_mark) + gnuplot_script(plot));
     // Gnuplot would follow a link.
     fs::remove(svg);
     const Drawing drawing = run_gnuplot(script);

@@ -16,8 +16,9 @@ class Directory {
 
   const std::filesystem::path& path() const { return path_; }
 
-  // The files that an earlier sweep, reproduction or audit left here.
+  // The files here that a sweep, reproduction or audit might replace.
   std::vector<std::filesystem::path> results() const;
+  // Spares the plots whose scripts someone else wrote.
   void remove_results() const;
 
   // Empty, for writing bit by bit.

@@ -108,16 +108,17 @@ TEST_F(Sweep, KeepsItsRowsWhenInterrupted) {
 TEST_F(Sweep, ReplacesResultsOnlyByForceAndNeverItsInputOrALinksTarget) {
   const std::string sweep = "counterchain sweep --sizes 3 --nodes 1 --repeat 1";
   write("precious", "abc");
-  ok("mkdir -p results/plots && cd results && ln -s ../precious results.json && "
-     "ln -s ../../precious plots/compute.svg && "
-     "touch claims.json plots/old.gp plots/old.svg plots/mine.svg");
+  ok(sweep);
+  ok("cd results && ln -sf ../precious results.json && mv plots/compute.gp plots/old.gp && "
+     "ln -sf ../../precious plots/compute.svg && "
+     "touch claims.json plots/old.svg plots/mine.gp plots/mine.svg");
   refused(sweep, 2, "already holds results");
   EXPECT_TRUE(exists("results/claims.json"));
   ok(sweep + " --force");
   EXPECT_EQ(read("precious"), "abc");
   EXPECT_FALSE(exists("results/claims.json") || exists("results/plots/old.gp") ||
                exists("results/plots/old.svg"));
-  EXPECT_TRUE(exists("results/plots/mine.svg"));
+  EXPECT_TRUE(exists("results/plots/mine.gp") && exists("results/plots/mine.svg"));
   const std::string csv = read("results/results.csv");
   refused(sweep + " --force --input results/results.csv", 2, "would replace the input");
   refused(sweep + " --force --input - < results/results.csv", 2, "would replace the input");
