@@ -47,5 +47,10 @@ TEST_F(Backups, OneMemberIsRestoredFromItsOwnRange) {
   EXPECT_NE(run("bash restore-member vault/latest key ./missing").status, 0);
 }
 
+TEST_F(Backups, ARestoredLinkKeepsItsLongTarget) {
+  ok("ln -s " + long_name + " data/link; bash backup data vault key.pub");
+  EXPECT_EQ(ok("bash restore-member vault/latest key ./link; readlink link"), long_name + "\n");
+}
+
 }  // namespace
 }  // namespace counterchain::test
