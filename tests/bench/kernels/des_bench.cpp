@@ -75,7 +75,7 @@ Contender ipsec_mb_peer(bool triple, Direction direction, Parts parts) {
                                   parts == Parts::side_by_side ? ", multi-buffer" : "")};
 #ifdef __x86_64__
   // Its DES for other CPUs is far behind every peer, and would take most of the run.
-  if (static_cast<bool>(__builtin_cpu_supports("avx512f"))) {
+  if (__builtin_cpu_supports("avx512f")) {
     contender.work = [parts, cbc = std::make_shared<IpsecMbCbc>(triple, direction)](
                          MutableBytes data) { cbc->run(data, parts); };
   }
