@@ -10,7 +10,7 @@ install_packages git mmdebstrap
 root=$(mktemp -d -p /var/tmp)
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
-mmdebstrap --quiet --variant=apt --include=git,sudo --dpkgopt=force-unsafe-io "${1:?name a release}" "$root"
+mmdebstrap --quiet --variant=apt --include=git,passwd,sudo --dpkgopt=force-unsafe-io "${1:?name a release}" "$root"
 git init -q --bare -b main "$root/srv/counterchain.git"
 git push -q "$root/srv/counterchain.git" HEAD:refs/heads/main
 chroot "$root" useradd -m stranger
