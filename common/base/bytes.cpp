@@ -16,12 +16,16 @@ void append(Bytes& to, ByteView more) {
 }
 
 void xor_bytes(ByteView a, ByteView b, MutableBytes out) {
-  using Lane = std::uint8_t __attribute__((vector_size(16), aligned(1), may_alias));
+  using Lane = std::uint8_t __attribute__((vector_size(16)));
   std::size_t i = 0;
 #pragma GCC unroll 4
   for (; i + sizeof(Lane) <= a.size(); i += sizeof(Lane)) {
-    *reinterpret_cast<Lane*>(&out[i]) =
-        *reinterpret_cast<const Lane*>(&a[i]) ^ *reinterpret_cast<const Lane*>(&b[i]);
+    Lane sum;
+    Lane other;
+    std::memcpy(&sum, &a[i], sizeof sum);
+    std::memcpy(&other, &b[i], sizeof other);
+    sum ^= other;
+    std::memcpy(&out[i], &sum, sizeof sum);
   }
   for (; i < a.size(); ++i) {
     out[i] = a[i] ^ b[i];
