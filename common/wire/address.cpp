@@ -22,15 +22,17 @@ Error bad_address(std::string_view text) {
           "write it like host:7700, node[01-08]:7700 or [::1]:7700"};
 }
 
-bool is_ipv6(std::string_view host) {
-  in6_addr parsed{};
-  return inet_pton(AF_INET6, std::string(host.substr(0, host.find('%'))).c_str(), &parsed) == 1;
-}
-
 bool is_host_name(std::string_view host) {
   return host == "*" || (!host.empty() && std::ranges::all_of(host, [](unsigned char letter) {
            return std::isalnum(letter) != 0 || letter == '-' || letter == '.' || letter == '_';
          }));
+}
+
+bool is_ipv6(std::string_view host) {
+  const std::size_t zone = host.find('%');
+  in6_addr parsed{};
+  return host.find('\0') == none && (zone == none || is_host_name(host.substr(zone + 1))) &&
+         inet_pton(AF_INET6, std::string(host.substr(0, zone)).c_str(), &parsed) == 1;
 }
 
 void expand_ranges(const std::string& text, std::vector<Address>& addresses) {
