@@ -87,6 +87,8 @@ Check sealed_tamper_detection(const Subject& subject) {
     }
     caught += unless_refused([&] { return open(file); }) ? 0 : 1;
   }
+  // The header holds random bytes, so the exact count would not follow from the seed.
+  const std::string_view how_many = 2 * well_formed > checksum_at ? "most" : "few";
   return {.name = "sealed-tamper-detection",
           .value = share(caught, flips),
           .expected = 1,
@@ -94,8 +96,8 @@ Check sealed_tamper_detection(const Subject& subject) {
           .detail = fmt::format(
               "With a bit flipped in each byte of a sealed file in turn, header "
               "included, {} of {} changes are caught. The header's checksum is put right each "
-              "time, which leaves {} changed headers that only a key can expose.{}",
-              caught, flips, well_formed, opens ? "" : " Even the intact file does not open.")};
+              "time, so that {} changed headers take a key to expose.{}",
+              caught, flips, how_many, opens ? "" : " Even the intact file does not open.")};
 }
 
 report::Row row_for(const Subject& subject) {

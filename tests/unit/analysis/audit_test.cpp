@@ -110,7 +110,7 @@ TEST(Audit, ChangedHeadersGetPastTheChecksum) {
   const auto checks = mode_checks(subject({}));
   const Check& sealed = find_named(checks, "sealed-tamper-detection", "check");
   EXPECT_EQ(sealed.value, 1);
-  EXPECT_THAT(sealed.detail, testing::ContainsRegex("leaves [1-9][0-9]+ changed headers"));
+  EXPECT_THAT(sealed.detail, testing::HasSubstr("most changed headers take a key"));
 }
 
 TEST(Audit, OnlyAModeWithATagIsJudgedOnTampering) {
