@@ -29,7 +29,6 @@ Tag library_gmac(ByteView key, ByteView message) {
 
 #ifdef __x86_64__
 // SP 800-38D, section 7.1, with the message as associated data and no plaintext.
-template <auto add_blocks>
 Tag vpclmul_gmac(ByteView key, ByteView message) {
   constexpr std::size_t block = 16;
   // Counter blocks 0 and 1 encrypt to the hash key and the tag's mask.
@@ -46,15 +45,15 @@ Tag vpclmul_gmac(ByteView key, ByteView message) {
 
   Tag tag{};
   for (const ByteView part : {message, ending}) {
-    add_blocks(hash_key, part.data(), part.size() / block, tag.data());
+    ghash_vpclmul(hash_key, part.data(), part.size() / block, tag.data());
   }
   xor_bytes(tag, derived.view().last(block), tag);
   return tag;
 }
 
 Gmac self_tested(Gmac gmac) {
-  // Two wide batches and a narrow one, then single blocks, then part of one.
-  std::array<std::uint8_t, 2647> sample{};
+  // Two batches, then single blocks, then part of one.
+  std::array<std::uint8_t, 1111> sample{};
   std::iota(sample.begin(), sample.end(), 0);
   const ByteView key = ByteView(sample).first(32);
   if (gmac(key, sample) != library_gmac(key, sample)) {
@@ -70,9 +69,7 @@ Gmac select_gmac(std::string_view kernel) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("vpclmulqdq") && __builtin_cpu_supports("pclmul") &&
         __builtin_cpu_supports("avx2")) {
-      static const Gmac fastest =
-          self_tested(__builtin_cpu_supports("avx512bw") ? vpclmul_gmac<ghash::add_with_avx512>
-                                                         : vpclmul_gmac<ghash::add_with_avx2>);
+      static const Gmac fastest = self_tested(vpclmul_gmac);
       return fastest;
     }
 #endif
