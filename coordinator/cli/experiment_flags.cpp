@@ -36,7 +36,7 @@ report::Directory results_directory(const Options& options, std::string_view usu
   }
   if (!earlier.empty() && !options.is_on("force")) {
     throw Error(Failure::usage,
-                fmt::format("{} already holds results, such as {}", printable(path),
+                fmt::format("{} already holds results or plots, such as {}", printable(path),
                             printable(earlier.front().lexically_relative(path).string())),
                 "name another directory with -o, or add --force to replace them");
   }

@@ -13,7 +13,11 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::string_view script_mark = "# Written by counterchain, whose --force removes it.\n";
+// It names the file, so that a copy counts as the user's own.
+std::string mark_for(const fs::path& script) {
+  return fmt::format("# Written by counterchain, whose --force removes {}.\n",
+                     script.filename().string());
+}
 
 std::string content_of(const fs::path& path) {
   const File file = File::open(path, O_RDONLY);
@@ -28,7 +32,7 @@ bool is_users_plot(fs::path file) {
   }
   file.replace_extension(".gp");
   return !fs::is_regular_file(fs::symlink_status(file)) ||
-         !content_of(file).starts_with(script_mark);
+         !content_of(file).starts_with(mark_for(file));
 }
 
 }  // namespace
@@ -102,7 +106,7 @@ void Directory::write(const Page& page) const {
     const std::string stem = file_stem(plot.name);
     const fs::path script = plots.path() / (stem + ".gp");
     const fs::path svg = plots.path() / (stem + ".svg");
-    plots.write(script.filename(), std::string(script_mark) + gnuplot_script(plot));
+    plots.write(script.filename(), mark_for(script) + gnuplot_script(plot));
     // Gnuplot would follow a link.
     fs::remove(svg);
     const Drawing drawing = run_gnuplot(script);

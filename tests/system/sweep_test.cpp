@@ -108,16 +108,16 @@ TEST_F(Sweep, KeepsItsRowsWhenInterrupted) {
 TEST_F(Sweep, ReplacesResultsOnlyByForceAndNeverItsInputOrALinksTarget) {
   const std::string sweep = "counterchain sweep --sizes 3 --nodes 1 --repeat 1";
   write("precious", "abc");
-  ok(sweep);
-  ok("cd results && ln -sf ../precious results.json && mv plots/compute.gp plots/old.gp && "
+  ok("counterchain audit --sequences 0 -o results && test -f results/plots/distribution.gp");
+  ok("cd results && ln -sf ../precious results.json && cp plots/distribution.gp plots/mine.gp && "
      "ln -sf ../../precious plots/compute.svg && "
-     "touch claims.json plots/old.svg plots/mine.gp plots/mine.svg");
+     "touch claims.json plots/distribution.svg plots/mine.svg");
   refused(sweep, 2, "already holds results");
   EXPECT_TRUE(exists("results/claims.json"));
   ok(sweep + " --force");
   EXPECT_EQ(read("precious"), "abc");
-  EXPECT_FALSE(exists("results/claims.json") || exists("results/plots/old.gp") ||
-               exists("results/plots/old.svg"));
+  EXPECT_FALSE(exists("results/claims.json") || exists("results/plots/distribution.gp") ||
+               exists("results/plots/distribution.svg"));
   EXPECT_TRUE(exists("results/plots/mine.gp") && exists("results/plots/mine.svg"));
   const std::string csv = read("results/results.csv");
   refused(sweep + " --force --input results/results.csv", 2, "would replace the input");
