@@ -100,7 +100,7 @@ int run(int argc, char** argv) {
   }
   BestSpeeds speeds;
   benchmark::RunSpecifiedBenchmarks(&speeds);
-  fmt::print("| Work | MB/s | Fastest peer | MB/s | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n");
+  fmt::print("| Work | MB/s | Peer | MB/s | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n");
   for (const Comparison& comparison : comparisons) {
     print(comparison, speeds);
   }
