@@ -7,6 +7,11 @@
 namespace counterchain {
 namespace {
 
+std::uint64_t position_of(const Container& container, std::uint64_t index) {
+  return container.header_bytes.size() +
+         index * sealed_segment_size(container.scheme, container.segment_size);
+}
+
 class SealJob final : public Job {
  public:
   SealJob(const Container& container, const JobContext& context)
@@ -34,7 +39,7 @@ class SealJob final : public Job {
       input().check_unchanged();
     }
     task->key = container_.keys.for_segment(container_.scheme, index, ended_);
-    task->pieces[0].write_offset = position_of(index);
+    task->pieces[0].write_offset = position_of(container_, index);
     plaintext_size_ += task->size();
     return Assignment{index, task};
   }
@@ -42,12 +47,7 @@ class SealJob final : public Job {
  private:
   void on_result(const Assignment& assignment, const Result& result,
                  std::size_t /*node*/) override {
-    put(position_of(assignment.id), result.data);
-  }
-
-  std::uint64_t position_of(std::uint64_t index) const {
-    return container_.header_bytes.size() +
-           index * sealed_segment_size(container_.scheme, container_.segment_size);
+    put(position_of(container_, assignment.id), result.data);
   }
 
   const Container& container_;
@@ -61,8 +61,7 @@ class SealJob final : public Job {
 std::uint64_t sealed_file_size(const Container& container, std::uint64_t plaintext_size) {
   const std::uint64_t whole =
       plaintext_size == 0 ? 0 : (plaintext_size - 1) / container.segment_size;
-  return container.header_bytes.size() +
-         whole * sealed_segment_size(container.scheme, container.segment_size) +
+  return position_of(container, whole) +
          sealed_segment_size(container.scheme, plaintext_size - whole * container.segment_size);
 }
 
