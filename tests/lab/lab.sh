@@ -16,6 +16,8 @@ Usage: [LAB=NAME] tests/lab/lab.sh COMMAND     (as root; labs with different nam
   cpu HOST CORES          cap a host's CPU; CORES may be `none`
   signal HOST SIGNAL      send a signal to the worker on a host
   traffic HOST            print the bytes that have crossed a host's link, both ways
+  enclose CMD...          run a script whose labs need no root, and end with it however it ends;
+                          their hosts must be bare, are served once, and have no `cpu` or `signal`
   path                    print the lab's folder, whose `share` is /share on booted hosts
 
 Bare hosts:
@@ -38,8 +40,10 @@ fail() {
 
 repository=$(realpath "$(dirname "$0")/../..")
 lab=${LAB:-lab}
+PATH=$PATH:/usr/sbin:/sbin
 state=/run/counterchain-lab/$lab
 source "$repository/scripts/packages.sh"
+source "$repository/tests/lab/lib/enclosure.sh"
 source "$repository/tests/lab/lib/network.sh"
 source "$repository/tests/lab/lib/cgroups.sh"
 source "$repository/tests/lab/lib/image.sh"
@@ -72,6 +76,7 @@ up() {
   done
   [[ $count =~ ^[1-9][0-9]*$ && $count -le 200 ]] || fail "--nodes takes 1 to 200"
   install_packages iproute2
+  $bare || require_cgroups
   $bare || prepare_image
   mkdir -p "${state%/*}"
   mkdir "$state" 2>/dev/null || fail "the lab '$lab' is up already; take it down, or set LAB"
@@ -107,17 +112,18 @@ run() {
 (($#)) || usage
 [[ $1 != --help ]] || usage
 [[ $lab =~ ^[a-z0-9-]+$ ]] || fail "LAB may hold only lower-case letters, digits and hyphens"
-((EUID == 0)) || fail "the lab needs root"
-[[ $1 =~ ^(up|down|path|stock)$ || -d $state ]] || fail "the lab '$lab' is not up"
+[[ $EUID == 0 || $1 == enclose ]] || fail "the lab needs root, or \`enclose\`"
+[[ $1 =~ ^(up|down|path|stock|enclose)$ || -d $state ]] || fail "the lab '$lab' is not up"
 case $1:$# in
   up:*) up "${@:2}" ;;
   down:1) down ;;
-  run:[12] | serve:1 | play:1 | stock:1) usage ;;
+  run:[12] | serve:1 | play:1 | stock:1 | enclose:1) usage ;;
   run:*) run "${@:2}" ;;
   link:[34]) require_host "$2" && set_link "${@:2}" ;;
   cpu:3) require_host "$2" && cap_cpu "$2" "$3" ;;
   signal:3) require_host "$2" && signal_worker "$2" "$3" ;;
   traffic:2) require_host "$2" && traffic_of "$2" ;;
+  enclose:*) enclose "${@:2}" ;;
   path:1) echo "$state" ;;
   serve:*) serve "${@:2}" ;;
   play:*) play "${@:2}" ;;

@@ -12,7 +12,7 @@ serve() {
   make_node_key "$1" coordinator
   : >"$state/cluster"
   for node in $(nodes); do
-    empty_cgroup "$node"
+    enclosed || empty_cgroup "$node"
     flags=("${@:2}")
     [[ " $* " == *" --threads "* ]] || flags+=(--threads 1)
     if [[ " $* " != *" --insecure "* ]]; then
@@ -27,7 +27,7 @@ serve() {
   wait
   for node in $(nodes); do
     until grep -q 'listening on' "$state/$node.log"; do
-      if ((SECONDS >= deadline)) || grep -q 'populated 0' "$unified/$node/cgroup.events"; then
+      if ((SECONDS >= deadline)) || grep -q 'error' "$state/$node.log"; then
         fail "the worker on $node did not start: $(<"$state/$node.log")"
       fi
       sleep 0.02

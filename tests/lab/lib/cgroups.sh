@@ -1,14 +1,22 @@
 # shellcheck shell=bash disable=SC2154 # lab.sh sets the variables.
 # Each host's processes live in cgroups of its own, which cap them and say which ones to stop.
 
-unified_root=$(findmnt --noheadings --first-only --types cgroup2 --output TARGET) ||
-  fail "the lab needs a cgroup2 mount"
-unified=$unified_root/counterchain.$lab
-# Empty unless the CPU controller is in a version 1 hierarchy.
-legacy_cpu=$(findmnt --noheadings --first-only --types cgroup --options cpu --output TARGET || true)
-hierarchies=("$unified" ${legacy_cpu:+"$legacy_cpu/counterchain.$lab"})
+# An enclosed lab has none: they would need root, and would outlive it.
+unified='' hierarchies=()
+if ! enclosed && unified_root=$(findmnt --noheadings --first-only --types cgroup2 --output TARGET); then
+  unified=$unified_root/counterchain.$lab
+  # Empty unless the CPU controller is in a version 1 hierarchy.
+  legacy_cpu=$(findmnt --noheadings --first-only --types cgroup --options cpu --output TARGET || true)
+  hierarchies=("$unified" ${legacy_cpu:+"$legacy_cpu/counterchain.$lab"})
+fi
 
-make_cgroups() { mkdir -p "${hierarchies[@]/%//$1}"; }
+require_cgroups() { [[ $unified ]] || fail "that needs a cgroup2 mount, and a lab that is not enclosed"; }
+
+make_cgroups() {
+  if enclosed; then return; fi
+  require_cgroups
+  mkdir -p "${hierarchies[@]/%//$1}"
+}
 
 join_cgroups() {
   local hierarchy
@@ -18,6 +26,7 @@ join_cgroups() {
 # Usage: cap_cpu HOST CORES
 cap_cpu() {
   local quota=max period=20000
+  require_cgroups
   if [[ $2 != none ]]; then
     [[ $2 =~ ^[0-9]*\.?[0-9]+$ && $2 =~ [1-9] ]] || fail "'$2' is not a number of cores"
     # The kernel takes no quota under a millisecond, so a small share needs a longer period.
@@ -38,6 +47,7 @@ cap_cpu() {
 # Usage: signal_worker HOST SIGNAL
 signal_worker() {
   local process found=false
+  require_cgroups
   while read -r process; do
     if [[ $(readlink "/proc/$process/exe") == */counterchain-worker* ]]; then
       kill -s "$2" "$process"

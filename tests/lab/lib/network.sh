@@ -3,16 +3,18 @@
 
 namespace_name() { echo "counterchain.$lab.$1"; }
 namespace_of() { echo "/run/netns/$(namespace_name "$1")"; }
-ip_in() { ip -n "$(namespace_name "$1")" "${@:2}"; }
-tc_in() { tc -n "$(namespace_name "$1")" "${@:2}"; }
+ip_in() { nsenter --net="$(namespace_of "$1")" ip "${@:2}"; }
+tc_in() { nsenter --net="$(namespace_of "$1")" tc "${@:2}"; }
 
 # Usage: add_namespace HOST NUMBER LINK_COMMAND...   The command makes the host's eth0.
 add_namespace() {
   ip netns add "$(namespace_name "$1")"
   "${@:3}"
+  # The route names the congestion control, which would otherwise be this machine's.
   ip_in "$1" -batch - <<<"link set lo up
-    address add 10.77.0.$2/24 dev eth0
-    link set eth0 up"
+    address add 10.77.0.$2/24 dev eth0 noprefixroute
+    link set eth0 up
+    route add 10.77.0.0/24 dev eth0 congctl lock cubic"
   echo "10.77.0.$2 $1" >>"$state/hosts"
 }
 
@@ -40,8 +42,9 @@ remove_network() {
 
 # Usage: set_link HOST RATE [BURST]
 set_link() {
-  local burst=64kb queue
-  [[ $2 != *gbit ]] || burst=256kb
+  # Under half a millisecond of traffic. A larger burst lets a whole small task through at once.
+  local burst=6kb queue
+  [[ $2 != *gbit ]] || burst=$(awk -v rate="$2" 'BEGIN { printf "%.0fkb", 32 * rate }')
   case $2 in
     # The host keeps its carrier, so only silence tells either end.
     cut) ip_in switch link set "$1" nomaster ;;
