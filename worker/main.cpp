@@ -6,8 +6,11 @@
 
 #include <csignal>
 
+#include "common/base/host.hpp"
+#include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
+#include "common/task/pace.hpp"
 #include "common/wire/address.hpp"
 #include "worker/server.hpp"
 #include "worker/usage.hpp"
@@ -24,7 +27,8 @@ ServerSettings settings_from(const Options& options) {
       .endpoint = options.text("listen"),
       .threads = static_cast<unsigned>(options.count("threads", 1, max_threads, available_cores())),
       .allow_list_path = options.text("allow"),
-      .share = options.text("share")};
+      .share = options.text("share"),
+      .speed = parse_factor(options.text("speed", "1"), "--speed", least_node_speed, 1)};
   if (options.is_on("insecure") ? options.has("node-key") || options.has("allow")
                                 : !options.has("node-key") || !options.has("allow")) {
     throw Error(Failure::usage, "a worker needs either --node-key and --allow, or --insecure",
@@ -104,6 +108,9 @@ int serve(const std::vector<std::string>& arguments) {
   if (!settings.node_key && endpoint.starts_with("tcp://")) {
     log::warning(
         "--insecure: anyone who reaches this port can use it, and the traffic is in the clear");
+  }
+  if (settings.speed < 1) {
+    log::info(fmt::format("emulating a machine {:g} times as fast as this one", settings.speed));
   }
   log::info("listening on " + endpoint.substr(endpoint.find("//") + 2));
   tell_systemd_we_are_ready();

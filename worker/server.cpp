@@ -5,9 +5,11 @@
 
 #include <algorithm>
 
+#include "common/base/clock.hpp"
 #include "common/base/text.hpp"
 #include "common/program/log.hpp"
 #include "common/task/execute.hpp"
+#include "worker/emulation.hpp"
 #include "worker/shared_storage.hpp"
 
 namespace counterchain {
@@ -28,6 +30,8 @@ Server::Server(const ServerSettings& settings)
       welcome_(describe_this_node(settings.threads, !settings.share.empty())),
       socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event counter") {
+  welcome_.machine.speed = settings.speed;
+  welcome_.machine.emulates = true;
   if (settings.node_key) {
     gatekeeper_.emplace(context_, settings.allow_list_path);
     serve_with_curve(socket_, *settings.node_key);
@@ -44,7 +48,7 @@ Server::Server(const ServerSettings& settings)
   }
   try {
     for (unsigned i = 0; i < settings.threads; ++i) {
-      threads_.emplace_back([this] { compute(); });
+      threads_.emplace_back([this](const std::stop_token& stop) { compute(stop); });
     }
   } catch (...) {
     waiting_.close();
@@ -98,11 +102,12 @@ void Server::accept() {
   }
   auto request = decode_request(*received->frames);
   if (auto* task = std::get_if<TaskRequest>(&request)) {
-    enqueue({received->route, std::move(*task)});
+    enqueue({received->route, std::move(*task), wall_seconds()});
   } else if (const auto* refusal = std::get_if<Reply>(&request)) {
     send(received->route, *refusal);
   } else {
     log::detail("a coordinator has connected");
+    welcome_.clock_seconds = wall_seconds();
     send_frames(socket_, encode(welcome_), received->route);
   }
 }
@@ -129,14 +134,19 @@ void Server::start_next_in_turn(const std::string& route) {
   }
 }
 
-void Server::compute() {
+void Server::compute(const std::stop_token& stop) {
   while (std::optional<Accepted> accepted = waiting_.pop()) {
     auto& [ticket, task] = accepted->request;
     std::optional<SharedStorage> storage;
     if (task.shared) {
       task.storage = &storage.emplace(share_, *task.shared);
     }
-    finished_.push({accepted->route, answer(ticket, task), cost_of(task), task.one_at_a_time});
+    Reply reply = answer(ticket, task);
+    if (reply.stay) {
+      reply.stay->arrived = accepted->arrived;
+      slow_down(reply, task, welcome_.machine.speed, stop);
+    }
+    finished_.push({accepted->route, std::move(reply), cost_of(task), task.one_at_a_time});
     eventfd_write(wake_.descriptor(), 1);
   }
 }

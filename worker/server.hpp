@@ -21,6 +21,8 @@ struct ServerSettings {
   std::optional<Secret> node_key;
   std::string allow_list_path;
   std::string share;
+  // Under 1 to emulate a slower machine.
+  double speed = 1;
 };
 
 // Accepts tasks from any number of coordinators, executes them and replies. It keeps nothing
@@ -43,6 +45,7 @@ class Server {
   struct Accepted {
     std::string route;
     TaskRequest request;
+    double arrived;
   };
   struct Finished {
     std::string route;
@@ -54,7 +57,7 @@ class Server {
   void accept();
   void enqueue(Accepted accepted);
   void start_next_in_turn(const std::string& route);
-  void compute();
+  void compute(const std::stop_token& stop);
   void send_finished();
   void send(const std::string& route, const Reply& reply);
 

@@ -18,6 +18,8 @@ Usage worker_usage() {
                 {"allow", "FILE", "the coordinators' public keys, one a line; SIGHUP rereads it"},
                 {"insecure", "", "serve anyone, unencrypted"},
                 {"threads", "N", "tasks to run at once (default: all cores)"},
+                {"speed", "FACTOR",
+                 "emulate a machine this many times as fast, above 0 and at most 1 (default: 1)"},
                 {"share", "DIR",
                  "the only directory whose files a coordinator may have read and written"}}},
               general_options()}};

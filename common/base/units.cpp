@@ -43,6 +43,21 @@ Quantity parse_quantity(std::string_view text, std::string_view what) {
   return quantity;
 }
 
+double parse_factor(std::string_view text, std::string_view what, double least, double most) {
+  const std::string digits(trimmed(text));
+  const char* const last = digits.data() + digits.size();
+  double factor = 0;
+  const auto [end, problem] = std::from_chars(digits.data(), last, factor);
+  if (problem != std::errc() || end != last || std::isnan(factor) || factor < least ||
+      factor > most) {
+    throw Error(Failure::usage,
+                fmt::format("{} must be a number from {:f} to {:.0f}, not '{}'", what, least, most,
+                            printable(text)),
+                "0.5 means half as fast as this host");
+  }
+  return factor;
+}
+
 std::uint64_t parse_size(std::string_view text, std::string_view what) {
   auto [bytes, unit] = parse_quantity(text, what);
   bool known = unit.empty() || unit == "b";

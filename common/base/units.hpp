@@ -17,6 +17,9 @@ std::uint64_t parse_size(std::string_view text, std::string_view what);
 // Seconds, unless it ends in us, ms or min.
 double parse_seconds(std::string_view text, std::string_view what);
 
+// A number with no unit, such as 0.01 or 1e-2.
+double parse_factor(std::string_view text, std::string_view what, double least, double most);
+
 // A plain decimal number, and the lower-case unit after it.
 struct Quantity {
   long double number;

@@ -2,13 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <system_error>
-#include <thread>
 
 #include "common/base/buffer.hpp"
 #include "common/base/file.hpp"
@@ -94,13 +92,6 @@ Secret load_secret_key(KeyKind kind, const std::string& path) {
         fmt::format("the secret key {} is readable by others; restrict it with chmod 600", path));
   }
   return key;
-}
-
-unsigned available_cores() {
-  cpu_set_t allowed{};
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
-             ? CPU_COUNT(&allowed)
-             : std::max(1U, std::thread::hardware_concurrency());
 }
 
 }  // namespace counterchain

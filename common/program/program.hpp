@@ -24,7 +24,4 @@ void print_version(std::string_view program);
 // Warns if other users can read the file.
 Secret load_secret_key(KeyKind kind, const std::string& path);
 
-// The cores that this process may run on.
-unsigned available_cores();
-
 }  // namespace counterchain

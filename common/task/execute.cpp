@@ -1,6 +1,7 @@
 #include "common/task/execute.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/base/clock.hpp"
 #include "common/mode/keyed_scheme.hpp"
@@ -37,7 +38,22 @@ Workspace prepare(const Task& task) {
   return {in, out};
 }
 
+// It takes as long as kilobytes of AES. The least seen, so that noise never shortens a task.
+double clock_reading_seconds() {
+  static const double seconds = [] {
+    double least = HUGE_VAL;
+    for (int reading = 0; reading < 16; ++reading) {
+      const double start = thread_cpu_seconds();
+      least = std::min(least, thread_cpu_seconds() - start);
+    }
+    return least;
+  }();
+  return seconds;
+}
+
+// Its compute time is that of the blocks alone.
 Result run_spans(const Task& task, ByteView in, MutableBytes out) {
+  KeyedScheme keyed(task.scheme, task.key.view(), task.kernel);
   Result result{.size = in.size()};
   result.states.reserve(task.pieces.size());
   std::vector<Span> spans;
@@ -49,8 +65,12 @@ Result run_spans(const Task& task, ByteView in, MutableBytes out) {
   }
   const Direction direction =
       task.operation == Operation::encrypt_spans ? Direction::encrypt : Direction::decrypt;
-  if (!KeyedScheme(task.scheme, task.key.view(), task.kernel).run(direction, spans)) {
-    return {.forged = true};
+  const double start = thread_cpu_seconds();
+  const bool authentic = keyed.run(direction, spans);
+  const double seconds = thread_cpu_seconds() - start;
+  result.compute_seconds = std::max(0.0, seconds - clock_reading_seconds());
+  if (!authentic) {
+    return {.forged = true, .compute_seconds = result.compute_seconds};
   }
   // Nothing follows a partial block, and kernels leave different states after one, which would
   // look like nodes that disagree. The state of a mode that is never cut holds its tag.
@@ -94,7 +114,9 @@ Result execute(const Task& task) {
   const auto [in, out] = prepare(task);
   const double start = thread_cpu_seconds();
   Result result = compute(task, in, out.bytes());
-  result.compute_seconds = thread_cpu_seconds() - start;
+  const double seconds = thread_cpu_seconds() - start;
+  result.setup_seconds = task.is_segment() ? 0 : seconds - result.compute_seconds;
+  result.compute_seconds = seconds;
   if (result.forged) {
     return result;
   }
@@ -112,7 +134,9 @@ Result execute(const Task& task) {
 
 Reply answer(const Ticket& ticket, const Task& task) {
   try {
-    return {ticket, execute(task)};
+    const double started = wall_seconds();
+    Result result = execute(task);
+    return {ticket, std::move(result), Stay{started, started, wall_seconds()}};
   } catch (const Error& error) {
     return {ticket, error};
   } catch (const std::bad_alloc&) {

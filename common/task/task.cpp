@@ -32,7 +32,8 @@ std::uint64_t Task::size() const {
 }
 
 bool fits(const Result& result, const Task& task) {
-  if (!std::isfinite(result.compute_seconds) || result.compute_seconds < 0) {
+  if (!std::isfinite(result.compute_seconds) || !std::isfinite(result.setup_seconds) ||
+      result.setup_seconds < 0 || result.setup_seconds > result.compute_seconds) {
     return false;
   }
   if (result.forged) {

@@ -14,6 +14,17 @@ namespace counterchain {
 
 inline constexpr std::size_t max_task_size = 256 * mebibyte;
 
+// What a node runs on. Older workers do not say.
+struct Machine {
+  std::string cpu{};
+  unsigned cores = 0;
+  std::string boot_id{};
+  // Under 1 if it emulates a slower one.
+  double speed = 1;
+  // It honours Task::least_seconds.
+  bool emulates = false;
+};
+
 // The values travel on the wire.
 enum class Operation {
   encrypt_spans = 1,
@@ -64,6 +75,8 @@ struct Task {
   bool wants_digest = false;
   // A worker runs such tasks of one coordinator in turn, and so counts as one thread.
   bool one_at_a_time = false;
+  // A worker takes at least this long over it, and so emulates a slower machine.
+  double least_seconds = 0;
 
   std::uint64_t size() const;
   bool is_segment() const { return operation >= Operation::seal_segment; }
@@ -79,8 +92,10 @@ struct Result {
   std::vector<Secret> states{};
   // SHA-256 of the output, if the task wants it.
   Bytes digest{};
-  // CPU time, without reading and writing.
+  // CPU time, without reading and writing. An emulated machine gives the time that it would take.
   double compute_seconds = 0;
+  // The part of that which went on a raw message's key, and is the same for all of its tasks.
+  double setup_seconds = 0;
 };
 
 // Says which attempt at which task a reply answers.
@@ -90,9 +105,18 @@ struct Ticket {
   std::uint32_t attempt = 0;
 };
 
+// When a task was at its node.
+struct Stay {
+  double arrived = 0;
+  double started = 0;
+  double finished = 0;
+};
+
 struct Reply {
   Ticket ticket;
   std::variant<Result, Error> outcome;
+  // On the node's clock until a pool has put it on its own. Older workers give none.
+  std::optional<Stay> stay{};
 };
 
 // Whether the result has the shape that the task must give.

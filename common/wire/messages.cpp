@@ -4,7 +4,9 @@
 #include <google/protobuf/stubs/logging.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "common/version/version.hpp"
 #include "proto/wire.pb.h"
@@ -64,7 +66,9 @@ Task task_from(const proto::Task& in, const Buffer& data) {
             .key = Secret(bytes_of(in.key())),
             .data = data,
             .wants_digest = in.wants_digest(),
-            .one_at_a_time = in.one_at_a_time()};
+            .one_at_a_time = in.one_at_a_time(),
+            .least_seconds = in.least_seconds()};
+  require(task.least_seconds >= 0, "least time");
   require(in.pieces_size() >= 1 &&
               std::cmp_less_equal(in.pieces_size(), task.is_segment() ? 1 : max_processes),
           "number of pieces");
@@ -102,7 +106,13 @@ Welcome welcome_from(const proto::Response& response) {
                   .threads = std::clamp(in.threads(), 1U, max_threads),
                   .modes = printable_names(in.modes()),
                   .block_keys = printable_names(in.block_keys()),
-                  .shares_directory = in.shares_directory()};
+                  .shares_directory = in.shares_directory(),
+                  .machine = {.cpu = printable(in.cpu()),
+                              .cores = in.cores(),
+                              .boot_id = in.boot_id(),
+                              .speed = in.speed() > 0 && in.speed() < 1 ? in.speed() : 1,
+                              .emulates = in.emulates()},
+                  .clock_seconds = std::isfinite(in.clock_seconds()) ? in.clock_seconds() : 0};
   for (const proto::Welcome::Cipher& cipher : in.ciphers()) {
     welcome.ciphers.push_back({printable(cipher.name()), printable_names(cipher.kernels())});
   }
@@ -122,11 +132,14 @@ Reply reply_from(const proto::Reply& in, const Buffer& data) {
                 .size = in.result().size(),
                 .data = data,
                 .digest = copy_of(bytes_of(in.result().digest())),
-                .compute_seconds = in.result().compute_seconds()};
+                .compute_seconds = in.result().compute_seconds(),
+                .setup_seconds = in.result().setup_seconds()};
   for (const std::string& state : in.result().states()) {
     result.states.emplace_back(bytes_of(state));
   }
-  return {ticket_from(in.ticket()), result};
+  const Stay stay{in.stay().arrived(), in.stay().started(), in.stay().finished()};
+  const bool timed = in.has_stay() && std::isfinite(stay.arrived + stay.started + stay.finished);
+  return {ticket_from(in.ticket()), result, timed ? std::optional(stay) : std::nullopt};
 }
 
 }  // namespace
@@ -153,6 +166,7 @@ Frames encode(const Ticket& ticket, const Task& task) {
   out.set_key(string_of(task.key.view()));
   out.set_wants_digest(task.wants_digest);
   out.set_one_at_a_time(task.one_at_a_time);
+  out.set_least_seconds(task.least_seconds);
   for (const Piece& piece : task.pieces) {
     proto::Task::Piece& added = *out.add_pieces();
     added.set_size(piece.size);
@@ -181,6 +195,12 @@ Frames encode(const Welcome& welcome) {
   out.set_build(welcome.build);
   out.set_threads(welcome.threads);
   out.set_shares_directory(welcome.shares_directory);
+  out.set_cpu(welcome.machine.cpu);
+  out.set_cores(welcome.machine.cores);
+  out.set_boot_id(welcome.machine.boot_id);
+  out.set_speed(welcome.machine.speed);
+  out.set_emulates(welcome.machine.emulates);
+  out.set_clock_seconds(welcome.clock_seconds);
   out.mutable_modes()->Assign(welcome.modes.begin(), welcome.modes.end());
   out.mutable_block_keys()->Assign(welcome.block_keys.begin(), welcome.block_keys.end());
   for (const CipherKernels& cipher : welcome.ciphers) {
@@ -208,6 +228,13 @@ Frames encode(const Reply& reply) {
   out.set_size(result.size);
   out.set_digest(string_of(result.digest));
   out.set_compute_seconds(result.compute_seconds);
+  out.set_setup_seconds(result.setup_seconds);
+  if (reply.stay) {
+    proto::Reply::Stay& stay = *response.mutable_reply()->mutable_stay();
+    stay.set_arrived(reply.stay->arrived);
+    stay.set_started(reply.stay->started);
+    stay.set_finished(reply.stay->finished);
+  }
   for (const Secret& state : result.states) {
     out.add_states(string_of(state.view()));
   }
@@ -250,7 +277,8 @@ Welcome describe_this_node(unsigned threads, bool shares_directory) {
   Welcome welcome{.version = std::string(version()),
                   .build = std::string(build_hash()),
                   .threads = threads,
-                  .shares_directory = shares_directory};
+                  .shares_directory = shares_directory,
+                  .machine = {cpu_model(), available_cores(), boot_id()}};
   for (const Cipher& cipher : ciphers()) {
     CipherKernels& listed =
         welcome.ciphers.emplace_back(CipherKernels{std::string(cipher.name), {}});

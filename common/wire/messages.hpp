@@ -32,6 +32,8 @@ struct Welcome {
   std::vector<std::string> modes;
   std::vector<std::string> block_keys;
   bool shares_directory = false;
+  Machine machine{};
+  double clock_seconds = 0;
 };
 
 inline constexpr unsigned max_threads = 1024;

@@ -5,18 +5,12 @@
 #include <cmath>
 
 #include "common/base/text.hpp"
+#include "common/base/units.hpp"
+#include "common/task/pace.hpp"
 #include "coordinator/experiment/configuration.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 
 namespace counterchain {
-
-OptionGroup simulation_options(const Option& link) {
-  return {"Simulation",
-          {{"simulate", "", "run on a virtual clock, with up to 1024 nodes on a simulated LAN"},
-           link,
-           {"latency", "TIME", "of each message, one way (default: 0.2ms)"},
-           {"node-speed", "FACTOR", "a node's speed as a multiple of this host's (default: 1)"}}};
-}
 
 report::Directory results_directory(const Options& options, std::string_view usual_path,
                                     const std::string& input) {
@@ -60,6 +54,12 @@ std::string link_named(std::string_view text) {
     return fmt::format("{:g}kbit", rate / 1e3);
   }
   return rate < 1e9 ? fmt::format("{:g}mbit", rate / 1e6) : fmt::format("{:.10g}gbit", rate / 1e9);
+}
+
+double latency_named(std::string_view text) { return parse_seconds(text, "--latency"); }
+
+double node_speed_named(std::string_view text) {
+  return parse_factor(text, "--node-speed", least_node_speed, 1 / least_node_speed);
 }
 
 }  // namespace counterchain

@@ -11,9 +11,8 @@ inline constexpr Option results_option{"output", "DIR", "where the results go (d
                                        'o'};
 inline constexpr Option replace_results_option{"force", "", "replace the results that DIR holds"};
 inline constexpr Option seed_option{"seed", "N", "of the data, keys and IVs (default: 1)"};
-
-// --simulate and what goes with it.
-OptionGroup simulation_options(const Option& link);
+inline constexpr Option simulate_option{
+    "simulate", "", "run on a virtual clock, with up to 1024 nodes on a simulated LAN"};
 
 // Refuses one that holds results, unless forced, and one where `input` is among them.
 report::Directory results_directory(const Options& options, std::string_view usual_path,
@@ -23,5 +22,7 @@ unsigned repeats_from(const Options& options, unsigned otherwise);
 
 // Checks it, and spells it in one way.
 std::string link_named(std::string_view text);
+double latency_named(std::string_view text);
+double node_speed_named(std::string_view text);
 
 }  // namespace counterchain

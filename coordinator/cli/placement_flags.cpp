@@ -1,13 +1,23 @@
 #include "coordinator/cli/placement_flags.hpp"
 
+#include "common/base/host.hpp"
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/program/program.hpp"
+#include "common/task/pace.hpp"
 #include "coordinator/pool/local_workers.hpp"
 #include "coordinator/pool/thread_pool.hpp"
 
 namespace counterchain {
+namespace {
+
+std::unique_ptr<RemotePool> local_pool_from(const Options& options) {
+  return start_local_workers(static_cast<unsigned>(options.count("local", 1, max_local_workers, 1)),
+                             timeout_from(options));
+}
+
+}  // namespace
 
 OptionGroup remote_options() {
   return {"Workers",
@@ -50,6 +60,20 @@ unsigned threads_from(const Options& options) {
   return static_cast<unsigned>(options.count("threads", 1, max_threads, available_cores()));
 }
 
+std::uint64_t task_size_from(const Options& options) {
+  constexpr std::uint64_t most = max_task_size / 2;
+  const std::optional<std::uint64_t> size = options.size("task-size");
+  if (size && (*size == 0 || *size > most)) {
+    throw Error(Failure::usage, "--task-size must be from 1 B to " + format_size(most));
+  }
+  return size.value_or(0);
+}
+
+bool slows_workers(const Options& options) {
+  return options.on_command_line("node-speed") && !options.is_on("simulate") &&
+         placement_from(options) != "threads";
+}
+
 std::string kernel_named(std::string_view text) {
   for (const Cipher& cipher : ciphers()) {
     for (const Kernel& kernel : cipher.kernels) {
@@ -88,17 +112,28 @@ std::unique_ptr<Pool> pool_from(const Options& options) {
     return pool;
   }
   if (placement_from(options) == "local") {
-    return start_local_workers(
-        static_cast<unsigned>(options.count("local", 1, max_local_workers, 1)),
-        timeout_from(options));
+    return local_pool_from(options);
   }
   return make_thread_pool(threads_from(options));
+}
+
+std::unique_ptr<Pool> job_pool_from(const Options& options) {
+  if (placement_from(options) != "local" || !slows_workers(options)) {
+    options.refuse({"node-speed"}, "needs --local; a remote worker takes --speed");
+    return pool_from(options);
+  }
+  const double speed =
+      parse_factor(options.text("node-speed"), "--node-speed", least_node_speed, 1);
+  std::unique_ptr<RemotePool> pool = local_pool_from(options);
+  pool->emulate(speed);
+  return pool;
 }
 
 JobSettings job_settings_from(const Options& options, const Scheme& scheme) {
   JobSettings settings{
       .kernel = kernel_named(options.text("kernel", auto_kernel)),
-      .schedule = {.timeout_seconds = timeout_from(options), .recheck = options.is_on("recheck")}};
+      .schedule = {.timeout_seconds = timeout_from(options), .recheck = options.is_on("recheck")},
+      .task_size = task_size_from(options)};
   if (!is_remote(options)) {
     options.refuse({"shared"}, "needs remote workers: --cluster or --workers");
     // A remote worker may have a kernel that this CPU lacks, and answers for itself.

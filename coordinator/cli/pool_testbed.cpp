@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "common/base/host.hpp"
 #include "common/base/text.hpp"
-#include "common/base/units.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/pool/first_nodes.hpp"
 #include "coordinator/pool/simulated_link.hpp"
@@ -14,20 +14,6 @@
 
 namespace counterchain {
 namespace {
-
-SimulatedLan lan_from(const Options& options) {
-  SimulatedLan lan;
-  if (options.has("latency")) {
-    lan.latency_seconds = parse_seconds(options.text("latency"), "--latency");
-  }
-  const auto [speed, unit] = parse_quantity(options.text("node-speed", "1"), "--node-speed");
-  if (!unit.empty() || speed < 1e-6 || speed > 1e6) {
-    throw Error(Failure::usage, "--node-speed must be a number from 0.000001 to 1000000",
-                "0.5 makes each node half as fast as this host");
-  }
-  lan.node_speed = static_cast<double>(speed);
-  return lan;
-}
 
 std::unique_ptr<Pool> real_pool_from(const Options& options, unsigned usual_threads) {
   if (options.is_on("simulate")) {
@@ -39,18 +25,23 @@ std::unique_ptr<Pool> real_pool_from(const Options& options, unsigned usual_thre
              : pool_from(options);
 }
 
-bool is_loopback(const Node& node) {
-  return node.name.starts_with("127.") || node.name.starts_with("localhost:") ||
-         node.name.starts_with("[::1]");
+// Older workers do not say which machine they are on.
+bool is_on_this_host(const Node& node) {
+  static const std::string ours = boot_id();
+  return (!ours.empty() && node.machine.boot_id == ours) || node.name.starts_with("127.") ||
+         node.name.starts_with("localhost:") || node.name.starts_with("[::1]");
 }
 
 class PoolTestbed final : public Testbed {
  public:
   PoolTestbed(const Options& options, unsigned usual_threads)
-      : lan_(lan_from(options)),
-        timeout_(timeout_from(options)),
+      : settings_{.schedule = {.timeout_seconds = timeout_from(options)},
+                  .task_size = task_size_from(options)},
+        simulated_{
+            {"simulated_latency", options.text("latency", "0.2 ms")},
+            {"simulated_node_speed", options.text("node-speed", "1, unless a row says otherwise")}},
         pool_(real_pool_from(options, usual_threads)),
-        remote_(is_remote(options) ? dynamic_cast<const RemotePool*>(pool_.get()) : nullptr) {}
+        workers_(dynamic_cast<RemotePool*>(pool_.get())) {}
 
   std::string_view placement() const override { return pool_ ? pool_->traits().placement : ""; }
   unsigned nodes() const override {
@@ -58,12 +49,20 @@ class PoolTestbed final : public Testbed {
   }
 
   unsigned nodes_on_this_host(unsigned first) const override {
-    return remote_ ? static_cast<unsigned>(
-                         std::ranges::count_if(std::span(pool_->nodes()).first(first), is_loopback))
-                   : first;
+    return placement() == "cluster" ? static_cast<unsigned>(std::ranges::count_if(
+                                          std::span(pool_->nodes()).first(first), is_on_this_host))
+                                    : first;
   }
 
-  double node_speed() const override { return lan_.node_speed; }
+  bool can_emulate() const override {
+    return workers_ != nullptr && std::ranges::all_of(pool_->nodes(), [](const Node& node) {
+             return !node.up || node.machine.emulates;
+           });
+  }
+
+  std::vector<Node> workers() const override {
+    return workers_ == nullptr ? std::vector<Node>() : pool_->nodes();
+  }
 
   Facts facts() const override {
     Facts facts{{"placement", pool_ ? std::string(placement()) : "simulated"}};
@@ -73,12 +72,13 @@ class PoolTestbed final : public Testbed {
                                  {"transport", std::string(transport)},
                                  {"transport_security", transport == "curve" ? "CURVE" : "none"}});
     }
-    for (std::size_t node = 0; remote_ != nullptr && node < nodes(); ++node) {
+    for (std::size_t node = 0; placement() == "cluster" && node < nodes(); ++node) {
       facts.emplace_back("worker " + pool_->nodes()[node].name, describe_worker(node));
     }
-    facts.insert(facts.end(),
-                 {{"simulated_latency", fmt::format("{:g} ms", 1e3 * lan_.latency_seconds)},
-                  {"simulated_node_speed", fmt::format("{:g}", lan_.node_speed)}});
+    if (settings_.task_size != 0) {
+      facts.emplace_back("task_size", size_name(settings_.task_size));
+    }
+    std::ranges::copy(simulated_, std::back_inserter(facts));
     return facts;
   }
 
@@ -89,11 +89,20 @@ class PoolTestbed final : public Testbed {
           fmt::format("{} are more than the {} given", nodes_name(configuration.nodes), nodes()),
           "add workers, or use --simulate");
     }
-    if (configuration.simulated() || remote_ == nullptr) {
-      select_kernel(configuration.scheme().cipher(), configuration.kernel);
-      return;
+    const bool emulated = !configuration.simulated() && configuration.node_speed != 1;
+    if (emulated && (configuration.node_speed > 1 || !can_emulate())) {
+      throw Error(Failure::usage,
+                  configuration.node_speed > 1
+                      ? "a worker cannot emulate a faster machine"
+                      : "some of these workers are too old to emulate a --node-speed",
+                  "use --simulate");
     }
-    for (std::size_t node = 0; node < configuration.nodes; ++node) {
+    const bool remote = !configuration.simulated() && placement() == "cluster";
+    // An emulated task's time comes from this host's kernel.
+    if (!remote || emulated) {
+      select_kernel(configuration.scheme().cipher(), configuration.kernel);
+    }
+    for (std::size_t node = 0; remote && node < configuration.nodes; ++node) {
       if (pool_->nodes()[node].up && !has_kernel(node, configuration)) {
         throw Error(Failure::usage,
                     fmt::format("{} has no kernel '{}' on {}", configuration.cipher,
@@ -104,24 +113,36 @@ class PoolTestbed final : public Testbed {
   }
 
   std::unique_ptr<Pool> pool_for(const Configuration& configuration) override {
-    if (!configuration.simulated()) {
-      return first_nodes(*pool_, configuration.nodes);
+    if (configuration.simulated()) {
+      return make_simulated_pool({configuration.nodes, parse_link_rate(configuration.link),
+                                  configuration.latency, configuration.node_speed,
+                                  configuration.full_copy ? configuration.bytes : 0});
     }
-    SimulatedLan lan = lan_;
-    lan.nodes = configuration.nodes;
-    lan.bits_per_second = parse_link_rate(configuration.link);
-    lan.full_copy_size = configuration.full_copy ? configuration.bytes : 0;
-    return make_simulated_pool(lan);
+    if (workers_ != nullptr) {
+      workers_->emulate(configuration.node_speed);
+    }
+    return first_nodes(*pool_, configuration.nodes);
   }
 
-  ScheduleSettings schedule_for(const Configuration& configuration) const override {
-    return configuration.simulated() ? simulation_schedule
-                                     : ScheduleSettings{.timeout_seconds = timeout_};
+  JobSettings settings_for(const Configuration& configuration) const override {
+    JobSettings settings = settings_;
+    if (configuration.simulated()) {
+      settings.schedule = simulation_schedule;
+    }
+    // A slowed task is not late, and a copy of it would keep its node from the next run.
+    for (std::size_t node = 0; !configuration.simulated() && node < configuration.nodes; ++node) {
+      settings.schedule.duplicate_overdue &= pool_->speed_of(node) == 1;
+    }
+    // Or else a full link would decide which node is the busiest, and so the compute time.
+    settings.schedule.even_shares =
+        !configuration.sealed &&
+        (configuration.simulated() ? configuration.has_simulated_link() : placement() == "cluster");
+    return settings;
   }
 
  private:
   bool has_kernel(std::size_t node, const Configuration& configuration) const {
-    return std::ranges::any_of(remote_->welcome(node).ciphers, [&](const CipherKernels& cipher) {
+    return std::ranges::any_of(workers_->welcome(node).ciphers, [&](const CipherKernels& cipher) {
       return cipher.name == configuration.cipher &&
              (configuration.kernel == auto_kernel ||
               std::ranges::count(cipher.kernels, configuration.kernel) != 0);
@@ -132,23 +153,28 @@ class PoolTestbed final : public Testbed {
     if (!pool_->nodes()[node].up) {
       return "down";
     }
-    const Welcome& welcome = remote_->welcome(node);
+    const Welcome& welcome = workers_->welcome(node);
     std::vector<std::string> kernels;
     for (const CipherKernels& cipher : welcome.ciphers) {
       if (!cipher.kernels.empty()) {
         kernels.push_back(fmt::format("{}: {}", cipher.name, cipher.kernels.front()));
       }
     }
-    return fmt::format("version {}, build {}, round trip {:.2f} ms, kernels {}", welcome.version,
-                       welcome.build, 1e3 * remote_->round_trip_seconds(node),
-                       fmt::join(kernels, ", "));
+    const Machine& machine = welcome.machine;
+    return fmt::format(
+        "{}{}version {}, build {}, round trip {:.2f} ms, kernels {}",
+        machine.cores == 0 ? "" : fmt::format("{}, {} cores, ", machine.cpu, machine.cores),
+        machine.speed == 1 ? "" : fmt::format("emulated at speed {:g}, ", machine.speed),
+        welcome.version, welcome.build, 1e3 * pool_->nodes()[node].round_trip_seconds,
+        fmt::join(kernels, ", "));
   }
 
-  SimulatedLan lan_;
-  double timeout_;
+  JobSettings settings_;
+  Facts simulated_;
   // Null under --simulate.
   std::unique_ptr<Pool> pool_;
-  const RemotePool* remote_;
+  // The same, unless it is of threads.
+  RemotePool* workers_;
 };
 
 }  // namespace

@@ -80,6 +80,7 @@ void check_format_flags(const Options& options) {
   } else {
     options.refuse({"key-hex", "key-hex-file", "iv-hex", "padding"},
                    "needs --raw; a sealed file takes -k or a passphrase, and picks its own IVs");
+    options.refuse({"task-size"}, "needs --raw; a sealed file's task is one --segment-size");
   }
 }
 

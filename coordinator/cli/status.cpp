@@ -24,7 +24,10 @@ Json json_of(const RemotePool& pool, std::size_t index) {
   json.update({{"version", welcome.version},
                {"build", welcome.build},
                {"threads", welcome.threads},
-               {"round_trip_seconds", pool.round_trip_seconds(index)},
+               {"round_trip_seconds", node.round_trip_seconds},
+               {"cpu", node.machine.cores == 0 ? Json() : Json(node.machine.cpu)},
+               {"cores", node.machine.cores == 0 ? Json() : Json(node.machine.cores)},
+               {"speed", node.machine.speed},
                {"shares_directory", welcome.shares_directory},
                {"modes", welcome.modes},
                {"block_keys", welcome.block_keys}});
@@ -44,11 +47,12 @@ std::string line_for(const RemotePool& pool, std::size_t index, std::size_t name
   for (const CipherKernels& cipher : welcome.ciphers) {
     fastest.insert(cipher.kernels.empty() ? "none" : cipher.kernels.front());
   }
-  return fmt::format("{:<{}}  up    {} build {}, {} thread{}, kernels {}, {:.2f} ms{}\n", node.name,
-                     name_width, welcome.version, welcome.build, welcome.threads,
-                     welcome.threads == 1 ? "" : "s", fmt::join(fastest, " "),
-                     1000 * pool.round_trip_seconds(index),
-                     welcome.shares_directory ? ", shares a directory" : "");
+  return fmt::format(
+      "{:<{}}  up    {} build {}, {} thread{}, kernels {}, {:.2f} ms{}{}\n", node.name, name_width,
+      welcome.version, welcome.build, welcome.threads, welcome.threads == 1 ? "" : "s",
+      fmt::join(fastest, " "), 1000 * node.round_trip_seconds,
+      node.machine.speed < 1 ? fmt::format(", emulated at speed {:g}", node.machine.speed) : "",
+      welcome.shares_directory ? ", shares a directory" : "");
 }
 
 int run(const Options& options) {

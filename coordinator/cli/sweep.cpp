@@ -4,14 +4,15 @@
 
 #include <algorithm>
 
+#include "common/base/host.hpp"
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
-#include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/pool_testbed.hpp"
+#include "coordinator/cli/side_files.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 
 namespace counterchain {
@@ -74,41 +75,51 @@ Grid grid_from(const Options& options) {
             .directions = list_from(options, "direction", "encrypt", direction_named),
             .sizes = list_from(options, "sizes", "", size_from),
             .nodes = counts_from(options, "nodes", max_simulated_nodes),
-            .sealed = options.is_on("sealed")};
+            .sealed = options.is_on("sealed"),
+            .weak_scaling = options.is_on("weak-scaling")};
   if (options.has("processes")) {
     grid.processes = counts_from(options, "processes", max_processes);
   }
   if (options.is_on("simulate")) {
     grid.links = list_from(options, "link", usual_link, link_named);
+    if (options.has("latency")) {
+      grid.latencies = list_from(options, "latency", "", latency_named);
+    }
   } else {
-    options.refuse({"link", "latency", "node-speed"}, "needs --simulate");
+    options.refuse({"link", "latency"}, "needs --simulate");
+  }
+  if (options.is_on("simulate") || slows_workers(options)) {
+    grid.node_speeds = list_from(options, "node-speed", "1", node_speed_named);
+  } else {
+    options.refuse({"node-speed"}, "needs --simulate, or workers such as those of --local");
+  }
+  if (grid.sealed) {
+    options.refuse({"task-size"}, "is for raw messages, not for --sealed");
   }
   return grid;
 }
 
-// As much of the file as the sizes need, or all of it if there are none.
-Bytes read_plaintext(const std::string& path, const std::vector<std::uint64_t>& sizes) {
-  const std::unique_ptr<Input> input = open_input(path);
-  const std::uint64_t wanted =
-      sizes.empty() ? input->size().value_or(UINT64_MAX) : std::ranges::max(sizes);
-  if (input->size()) {
+// That much of the front of the input, or all of it.
+Bytes read_plaintext(Input& input, std::optional<std::uint64_t> size) {
+  const std::uint64_t wanted = size.value_or(input.size().value_or(UINT64_MAX));
+  if (input.size()) {
     check_memory_for(wanted);
   }
   Bytes data;
-  while (data.size() < wanted && input->has_byte_at(data.size())) {
+  while (data.size() < wanted && input.has_byte_at(data.size())) {
     const std::size_t before = data.size();
     check_memory_for(before);
     data.resize(before + std::min<std::uint64_t>({mebibyte, wanted - before,
-                                                  input->size().value_or(UINT64_MAX) - before}));
-    data.resize(before + input->read(before, MutableBytes(data).subspan(before)));
+                                                  input.size().value_or(UINT64_MAX) - before}));
+    data.resize(before + input.read(before, MutableBytes(data).subspan(before)));
   }
   if (data.empty()) {
-    throw Error(Failure::usage, input->name() + " is empty, so there is nothing to time");
+    throw Error(Failure::usage, input.name() + " is empty, so there is nothing to time");
   }
-  if (!sizes.empty() && data.size() < wanted) {
+  if (size && data.size() < wanted) {
     throw Error(
         Failure::usage,
-        fmt::format("{} has {} bytes, and --sizes asks for {}", input->name(), data.size(), wanted),
+        fmt::format("{} has {} bytes, and --sizes asks for {}", input.name(), data.size(), wanted),
         "leave out --sizes to time the whole of it");
   }
   return data;
@@ -123,28 +134,60 @@ std::vector<unsigned> doubling_up_to(unsigned most) {
   return counts;
 }
 
-int run(const Options& options) {
+// Also settles the sizes, if the grid has none.
+Bytes plaintext_for(Grid& grid, Input* input, std::uint64_t seed) {
   constexpr std::uint64_t usual_size = 1'000'000;
+  const unsigned shares = grid.weak_scaling ? std::ranges::max(grid.nodes) : 1;
+  if (grid.sizes.empty() && input != nullptr) {
+    Bytes whole = read_plaintext(*input, std::nullopt);
+    if (whole.size() < shares) {
+      throw Error(Failure::usage, input->name() + " has less than a byte for each node");
+    }
+    grid.sizes = {whole.size() / shares};
+    return whole;
+  }
+  if (grid.sizes.empty()) {
+    grid.sizes = {usual_size};
+  }
+  const std::uint64_t size = shares * std::ranges::max(grid.sizes);
+  check_memory_for(size);
+  return input == nullptr ? seeded_data(size, seed) : read_plaintext(*input, size);
+}
+
+std::unique_ptr<Trace> trace_from(const Options& options, const Input* input,
+                                  const report::Directory& directory) {
+  const std::string path = options.text("trace");
+  if (options.has("trace") && (path == "-" || directory.would_write(path))) {
+    throw Error(Failure::usage, "--trace names a place where the sweep writes its own results",
+                "give it a file of its own, such as trace.json");
+  }
+  std::vector<ProtectedFile> kept = text_files_named(options);
+  if (input != nullptr) {
+    kept.push_back({input->file()->status(), "the input"});
+  }
+  return open_trace(options, kept);
+}
+
+int run(const Options& options) {
   constexpr unsigned usual_simulated_nodes = 8;
   constexpr unsigned usual_repeats = 7;
   Grid grid = grid_from(options);
   const unsigned repeats = repeats_from(options, usual_repeats);
   const std::uint64_t seed = seed_from(options);
-  Bytes plaintext =
-      options.has("input")
-          ? read_plaintext(options.text("input"), grid.sizes)
-          : seeded_data(grid.sizes.empty() ? usual_size : std::ranges::max(grid.sizes), seed);
-  if (grid.sizes.empty()) {
-    grid.sizes = {plaintext.size()};
-  }
   const std::unique_ptr<Testbed> testbed =
       testbed_from(options, grid.nodes.empty() ? available_cores() : std::ranges::max(grid.nodes));
   if (grid.nodes.empty()) {
     grid.nodes = doubling_up_to(testbed->nodes() == 0 ? usual_simulated_nodes : testbed->nodes());
   }
-  const Series series{"", runnable(combinations(grid), *testbed), repeats};
-  sweep(series, std::move(plaintext), seed, *testbed,
-        results_directory(options, "results", options.text("input", "")));
+  const std::unique_ptr<Input> input =
+      options.has("input") ? open_input(options.text("input")) : nullptr;
+  Bytes plaintext = plaintext_for(grid, input.get(), seed);
+  Series series{"", runnable(combinations(grid), *testbed), repeats};
+  const report::Directory directory =
+      results_directory(options, "results", options.text("input", ""));
+  const std::unique_ptr<Trace> trace = trace_from(options, input.get(), directory);
+  series.trace = trace.get();
+  sweep(std::move(series), std::move(plaintext), seed, *testbed, directory);
   return 0;
 }
 
@@ -173,12 +216,19 @@ Command sweep_command() {
             {results_option,
              replace_results_option,
              {"sealed", "", "time sealed files, not raw messages"},
+             {"weak-scaling", "", "take the sizes to be for each node"},
+             task_size_option,
+             trace_option,
              {"repeat", "N", "timed runs of each combination (default: 7)"},
              seed_option,
              {"input", "FILE", "take the plaintext from the front of this file"}}},
            placement_options(),
-           simulation_options({"link", "SPEEDS",
-                               "a list (default: 100mbit); none simulates threads of one host"})},
+           {"Simulation and emulation, also with lists",
+            {simulate_option,
+             {"link", "SPEEDS", "(default: 100mbit); none simulates threads of one host"},
+             {"latency", "TIMES", "of each simulated message, one way (default: 0.2ms)"},
+             {"node-speed", "FACTORS",
+              "multiples of this host's speed (default: 1); real workers emulate those under 1"}}}},
       .run = run};
 }
 

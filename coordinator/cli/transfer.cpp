@@ -1,7 +1,8 @@
 #include "coordinator/cli/transfer.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
+
+#include <algorithm>
 
 #include "common/base/units.hpp"
 #include "common/program/log.hpp"
@@ -12,26 +13,29 @@
 namespace counterchain {
 namespace {
 
-// Scripts reuse one name for their stats, but a slip must not cost any other file.
-bool holds_nothing_but_stats(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) {
-    return false;
-  }
-  Bytes content(mebibyte);
-  content.resize(File::open(path, O_RDONLY).read(content));
-  const Json json = Json::parse(content, nullptr, false);
-  return content.empty() || (json.contains("retries") && json.contains("workers"));
-}
-
 std::filesystem::path resolved(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::weakly_canonical(
       std::filesystem::absolute(path == "-" ? "/dev/stdout" : path), ignored);
 }
 
+// The files may not exist yet, so names are all that can be compared.
+void refuse_one_name(const Options& options, std::string_view flag, std::string_view other,
+                     std::string_view role) {
+  if (options.has(flag) && resolved(options.text(flag)) == resolved(options.text(other, "-"))) {
+    throw Error(Failure::usage, fmt::format("--{} names the same file as {}", flag, role));
+  }
+}
+
+bool is_emulated(const JobStats& stats) {
+  return std::ranges::any_of(stats.nodes, [](const NodeStats& node) { return node.speed != 1; });
+}
+
 Json json_of(const JobStats& stats) {
-  Json json{{"bytes", stats.bytes}, {"seconds", stats.seconds}, {"retries", stats.retries}};
+  Json json{{"bytes", stats.bytes},
+            {"seconds", stats.seconds},
+            {"retries", stats.retries},
+            {"emulated", is_emulated(stats)}};
   if (!stats.mac.empty()) {
     json["mac"] = to_hex(stats.mac);
   }
@@ -39,9 +43,10 @@ Json json_of(const JobStats& stats) {
     Json worker{{"name", node.name},
                 {"tasks", node.tasks},
                 {"bytes", node.bytes},
-                {"compute_seconds", node.compute_seconds}};
+                {"compute_seconds", node.compute_seconds},
+                {"speed", node.speed}};
     if (!stats.mac.empty()) {
-      worker["processes"] = node.processes;
+      worker["processes"] = numbers_of(node.processes);
     }
     json["workers"].push_back(worker);
   }
@@ -50,11 +55,14 @@ Json json_of(const JobStats& stats) {
 
 void log_details(const JobStats& stats) {
   for (const NodeStats& node : stats.nodes) {
-    log::detail(fmt::format(
-        "{}: {}{} task{}, {}, {:.3f} ms computing", node.name,
-        node.processes.empty() ? "" : fmt::format("process {}, ", fmt::join(node.processes, "+")),
-        node.tasks, node.tasks == 1 ? "" : "s", format_size(node.bytes),
-        1000 * node.compute_seconds));
+    log::detail(
+        fmt::format("{}: {}{} task{}, {}, {:.3f} ms computing{}", node.name,
+                    node.processes.none()
+                        ? ""
+                        : fmt::format("process {}, ", fmt::join(numbers_of(node.processes), "+")),
+                    node.tasks, node.tasks == 1 ? "" : "s", format_size(node.bytes),
+                    1000 * node.compute_seconds,
+                    node.speed == 1 ? "" : fmt::format(", emulated at speed {:g}", node.speed)));
   }
   if (!stats.mac.empty()) {
     log::detail("MAC: " + to_hex(stats.mac));
@@ -70,7 +78,11 @@ OptionGroup transfer_options() {
           {{"output", "OUT", "where to write (default: stdout)", 'o'},
            {"force", "", "replace OUT if it exists"},
            {"stats", "FILE", "write what each worker did, as JSON"},
+           trace_option,
            kernel_option,
+           task_size_option,
+           {"node-speed", "FACTOR",
+            "have --local workers emulate machines this many times as fast, at most 1"},
            {"recheck", "", "have every result confirmed by a second node"},
            {"shared", "DIR",
             "this host's mount of the workers' --share; they then read and write the files "
@@ -91,27 +103,24 @@ Transfer::Transfer(const Options& options, Direction direction)
     throw Error(Failure::usage, "ciphertext is not written to a terminal",
                 "use -o FILE, or redirect stdout");
   }
+  if (!output_->is_terminal()) {
+    refuse_one_name(options, "stats", "output", "the output");
+    refuse_one_name(options, "trace", "output", "the output");
+  }
   if (options.has("stats")) {
-    open_stats(protected_files);
+    refuse_one_name(options, "trace", "stats", "--stats");
   }
-}
-
-void Transfer::open_stats(const std::vector<ProtectedFile>& protected_files) {
-  // The output may not exist yet, so names are all that can be compared.
-  if (resolved(options_.text("stats")) == resolved(options_.text("output", "-")) &&
-      !output_->is_terminal()) {
-    throw Error(Failure::usage, "--stats names the same file as the output");
-  }
-  const std::string path = options_.text("stats");
-  stats_output_ = open_output(
-      path, {.force = options_.is_on("force") || holds_nothing_but_stats(path)}, protected_files);
+  stats_output_ = open_stats(options, protected_files);
+  trace_ = open_trace(options, protected_files);
 }
 
 JobContext Transfer::start(const Scheme& scheme, std::optional<std::uint64_t> expected) {
   JobSettings settings = job_settings_from(options_, scheme);
-  pool_ = pool_from(options_);
-  log::detail(fmt::format("{} on {} node{} ({})", scheme.description(), pool_->nodes().size(),
-                          pool_->nodes().size() == 1 ? "" : "s", pool_->traits().placement));
+  settings.schedule.traced = trace_ != nullptr;
+  pool_ = job_pool_from(options_);
+  title_ = fmt::format("{} on {} node{} ({})", scheme.description(), pool_->nodes().size(),
+                       pool_->nodes().size() == 1 ? "" : "s", pool_->traits().placement);
+  log::detail(title_);
   if (log::shows_status() && !output_->is_terminal()) {
     bar_.emplace(expected);
     settings.progress = [this](std::uint64_t done) { bar_->update(done); };
@@ -120,14 +129,24 @@ JobContext Transfer::start(const Scheme& scheme, std::optional<std::uint64_t> ex
 }
 
 void Transfer::finish(const JobStats& stats) {
-  // Written first, so that if it cannot be, the run fails with the old output in place.
+  // Written first, so that if they cannot be, the run fails with the old output in place.
   if (stats_output_) {
     stats_output_->write(0, bytes_of(json_text(json_of(stats))));
   }
+  Output* trace_output = nullptr;
+  if (trace_) {
+    trace_->add(title_ + (is_emulated(stats) ? ", emulated" : ""), stats);
+    trace_output = &trace_->close();
+  }
   output_->commit();
   bar_.reset();
-  if (stats_output_) {
-    stats_output_->commit();
+  for (Output* side_file : {stats_output_.get(), trace_output}) {
+    if (side_file != nullptr) {
+      side_file->commit();
+    }
+  }
+  if (is_emulated(stats)) {
+    log::info("the times are emulated: workers behaved as slower machines");
   }
   log_details(stats);
 }

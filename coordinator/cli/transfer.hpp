@@ -4,11 +4,12 @@
 
 #include "common/program/options.hpp"
 #include "coordinator/cli/progress_bar.hpp"
+#include "coordinator/cli/side_files.hpp"
 #include "coordinator/job/job.hpp"
 
 namespace counterchain {
 
-// -o, --force, --stats, --kernel, --recheck and --shared.
+// -o, and the flags that say how the job is run and recorded.
 OptionGroup transfer_options();
 
 // The files and the pool of one `encrypt` or `decrypt`.
@@ -22,17 +23,17 @@ class Transfer {
   // Starts the pool. The bar counts up to `expected` bytes of input.
   JobContext start(const Scheme& scheme, std::optional<std::uint64_t> expected);
 
-  // Gives the output its name, and writes --stats.
+  // Gives the output its name, and writes --stats and --trace.
   void finish(const JobStats& stats);
 
  private:
-  void open_stats(const std::vector<ProtectedFile>& protected_files);
-
   const Options& options_;
   std::unique_ptr<Input> input_;
   std::unique_ptr<Output> output_;
   std::unique_ptr<Output> stats_output_;
+  std::unique_ptr<Trace> trace_;
   std::unique_ptr<Pool> pool_;
+  std::string title_;
   std::optional<ProgressBar> bar_;
 };
 

@@ -22,7 +22,8 @@ std::string claims_json(const std::vector<PaperReport>& reports) {
                       {"rule", claim.rule},
                       {"timing", claim.timing},
                       {"verdict", name_of(claim.verdict)},
-                      {"note", claim.note}});
+                      {"note", claim.note},
+                      {"emulated", claim.emulated}});
     }
   }
   return json_text(list);

@@ -28,6 +28,8 @@ struct Claim {
   Verdict verdict = Verdict::not_testable;
   // What a reader needs in order to weigh the verdict. Whole sentences.
   std::string note{};
+  // The verdict rests on workers that behaved as slower machines.
+  bool emulated = false;
 };
 
 // What `reproduce` says of one paper. Whatever is added here reaches the terminal, claims.json,

@@ -46,6 +46,14 @@ Scheme Configuration::scheme() const {
   return Scheme({cipher, mode, block_keys, processes == 0 ? usual : processes});
 }
 
+Configuration Configuration::placed_like(const Configuration& other) const {
+  Configuration placed = *this;
+  placed.link = other.link;
+  placed.latency = other.latency;
+  placed.node_speed = other.node_speed;
+  return placed;
+}
+
 std::string_view timing_name(bool simulated) { return simulated ? "simulated" : "measured"; }
 
 std::string_view name_of(Direction direction) {
@@ -72,9 +80,22 @@ std::string nodes_name(unsigned nodes) {
   return fmt::format("{} node{}", nodes, nodes == 1 ? "" : "s");
 }
 
+std::string scheme_name(const Configuration& configuration) {
+  return fmt::format(
+      "{} {}{}", configuration.cipher, configuration.mode,
+      configuration.block_keys == no_block_keys ? "" : " " + configuration.block_keys);
+}
+
+std::string describe(const Configuration& configuration) {
+  return fmt::format("{}, {} on {}", scheme_name(configuration), size_name(configuration.bytes),
+                     nodes_name(configuration.nodes));
+}
+
 std::vector<Configuration> combinations(const Grid& grid) {
-  std::vector<Configuration> all{
-      {.sealed = grid.sealed, .padding = grid.padding, .full_copy = grid.full_copy}};
+  std::vector<Configuration> all{{.sealed = grid.sealed,
+                                  .padding = grid.padding,
+                                  .full_copy = grid.full_copy,
+                                  .weak_scaling = grid.weak_scaling}};
   multiply(all, &Configuration::cipher, grid.ciphers);
   multiply(all, &Configuration::mode, grid.modes);
   multiply(all, &Configuration::block_keys, grid.block_keys);
@@ -86,8 +107,17 @@ std::vector<Configuration> combinations(const Grid& grid) {
   multiply(all, &Configuration::direction, grid.directions);
   multiply(all, &Configuration::kernel, grid.kernels);
   multiply(all, &Configuration::link, grid.links);
+  multiply(all, &Configuration::latency, grid.latencies);
+  for (Configuration& configuration : all) {
+    configuration.latency = configuration.has_simulated_link() ? configuration.latency : 0;
+  }
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  multiply(all, &Configuration::node_speed, grid.node_speeds);
   multiply(all, &Configuration::bytes, grid.sizes);
   multiply(all, &Configuration::nodes, grid.nodes);
+  for (Configuration& configuration : all) {
+    configuration.bytes *= grid.weak_scaling ? configuration.nodes : 1;
+  }
   return all;
 }
 

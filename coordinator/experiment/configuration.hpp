@@ -7,6 +7,11 @@
 
 namespace counterchain {
 
+// The link of simulated threads, which share memory.
+inline constexpr std::string_view no_link = "none";
+inline constexpr std::string_view usual_link = "100mbit";
+inline constexpr double usual_latency = 0.2e-3;
+
 // One thing to time.
 struct Configuration {
   std::string cipher;
@@ -20,21 +25,28 @@ struct Configuration {
   Padding padding = Padding::pkcs7;
   // The speed of a simulated network. Empty if the run is measured.
   std::string link{};
+  // Of each message on that link, one way.
+  double latency = 0;
+  // What nodes are simulated or emulated at, as a multiple of this host's speed.
+  double node_speed = 1;
   // Each simulated node is sent the whole message, not just its slices.
   bool full_copy = false;
   // Of plaintext.
   std::uint64_t bytes = 0;
   unsigned nodes = 1;
+  // The size grows with the nodes.
+  bool weak_scaling = false;
 
   bool operator==(const Configuration&) const = default;
 
   bool simulated() const { return !link.empty(); }
+  bool has_simulated_link() const { return simulated() && link != no_link; }
+  // What stays the same when only the nodes change: all the bytes, or each node's.
+  std::uint64_t size() const { return weak_scaling ? bytes / nodes : bytes; }
   Scheme scheme() const;
+  // With the other's link, latency and node speed.
+  Configuration placed_like(const Configuration& other) const;
 };
-
-// The link of simulated threads, which share memory.
-inline constexpr std::string_view no_link = "none";
-inline constexpr std::string_view usual_link = "100mbit";
 
 std::string_view timing_name(bool simulated);
 std::string_view name_of(Direction direction);
@@ -45,6 +57,11 @@ std::string size_name(std::uint64_t bytes);
 // Such as "1 node".
 std::string nodes_name(unsigned nodes);
 
+// Such as "serpent ecb bkg".
+std::string scheme_name(const Configuration& configuration);
+// Such as "des cc, 200 kB on 8 nodes".
+std::string describe(const Configuration& configuration);
+
 // Lists of values, and what all their combinations share.
 struct Grid {
   std::vector<std::string> ciphers;
@@ -54,11 +71,15 @@ struct Grid {
   std::vector<std::string> kernels{std::string(auto_kernel)};
   std::vector<Direction> directions{Direction::encrypt};
   std::vector<std::string> links{""};
+  std::vector<double> latencies{usual_latency};
+  std::vector<double> node_speeds{1};
   std::vector<std::uint64_t> sizes{};
   std::vector<unsigned> nodes{};
   bool sealed = false;
   Padding padding = Padding::pkcs7;
   bool full_copy = false;
+  // The sizes are for each node.
+  bool weak_scaling = false;
 };
 
 // Every combination once, valid or not.

@@ -6,27 +6,14 @@
 
 #include <array>
 #include <ctime>
-#include <fstream>
 
 #include "common/base/gcrypt.hpp"
-#include "common/base/text.hpp"
+#include "common/base/host.hpp"
 #include "common/base/units.hpp"
-#include "common/program/program.hpp"
 #include "common/version/version.hpp"
 
 namespace counterchain {
 namespace {
-
-std::string cpu_model() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    // ARM gives no name.
-    if (line.starts_with("model name") || line.starts_with("CPU part")) {
-      return std::string(trimmed(split(line, ':').back()));
-    }
-  }
-  return "unknown";
-}
 
 std::string date() {
   const std::time_t now = std::time(nullptr);
@@ -46,6 +33,7 @@ Testbed::Facts facts_of_this_host() {
   }
   require_gcrypt();
   return {{"date", date()},
+          {"host", host_name()},
           {"cpu", cpu_model()},
           {"cores", std::to_string(available_cores())},
           {"memory", format_size(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))},

@@ -2,37 +2,31 @@
 
 #include <algorithm>
 
+#include "coordinator/experiment/plotting.hpp"
+
 namespace counterchain {
-namespace {
-
-Configuration without_link(Configuration configuration) {
-  configuration.link.clear();
-  return configuration;
-}
-
-}  // namespace
-
 std::vector<Configuration> Evidence::selected(const Selection& selection) const {
   std::vector<Configuration> found;
   for (const Outcome& outcome : outcomes_) {
-    if (selection.allows(outcome.configuration) &&
-        std::ranges::count(found, without_link(outcome.configuration)) == 0) {
-      found.push_back(without_link(outcome.configuration));
+    const Configuration unplaced = outcome.configuration.placed_like({});
+    if (selection.allows(unplaced) && std::ranges::count(found, unplaced) == 0) {
+      found.push_back(unplaced);
     }
   }
   return found;
 }
 
 const Outcome* Evidence::find(const Configuration& configuration, Runs runs) const {
-  if (runs == Runs::measured) {
-    return find_outcome(outcomes_, configuration);
-  }
-  const auto simulated = std::ranges::find_if(outcomes_, [&](const Outcome& outcome) {
-    return outcome.configuration.simulated() &&
+  const auto found = std::ranges::find_if(outcomes_, [&](const Outcome& outcome) {
+    return outcome.configuration.simulated() == (runs == Runs::simulated) &&
            outcome.configuration.bytes == configuration.bytes &&
-           without_link(outcome.configuration) == configuration;
+           outcome.configuration.placed_like({}) == configuration;
   });
-  return simulated == outcomes_.end() ? nullptr : &*simulated;
+  return found == outcomes_.end() ? nullptr : &*found;
+}
+
+std::string_view Reading::kind() const {
+  return kind_of(**std::ranges::min_element(outcomes, {}, &Outcome::node_speed));
 }
 
 Runs Evidence::runs_for(const std::vector<Comparison>& comparisons, const Metric& metric) const {

@@ -16,14 +16,18 @@ struct Reading {
   bool simulated = false;
   // Baselines included.
   std::vector<const Outcome*> outcomes{};
+
+  // "measured", "emulated" or "simulated".
+  std::string_view kind() const;
 };
 
-// One paper's outcomes, of which either none or all were simulated, and some perhaps measured too.
+// One paper's outcomes on one kind of hardware. Either none or all were simulated, and some were
+// perhaps measured too.
 class Evidence {
  public:
   // `lacks_network`: the paper had a network, and the measured runs had none.
-  Evidence(const std::vector<Outcome>& outcomes, bool lacks_network)
-      : outcomes_(outcomes), lacks_network_(lacks_network) {}
+  Evidence(std::vector<Outcome> outcomes, bool lacks_network)
+      : outcomes_(std::move(outcomes)), lacks_network_(lacks_network) {}
 
   // Each once, as if measured.
   std::vector<Configuration> selected(const Selection& selection) const;
@@ -37,8 +41,12 @@ class Evidence {
  private:
   const Outcome* find(const Configuration& configuration, Runs runs) const;
 
-  const std::vector<Outcome>& outcomes_;
+  std::vector<Outcome> outcomes_;
   bool lacks_network_;
 };
+
+// What follows "end to end" where a figure is given for both.
+inline constexpr std::string_view on_own_hardware = "on the paper's hardware";
+inline constexpr std::string_view on_todays_hardware = "on today's hardware";
 
 }  // namespace counterchain

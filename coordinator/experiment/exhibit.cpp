@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "coordinator/experiment/plotting.hpp"
@@ -14,19 +13,29 @@ namespace {
 // By the row's size in bytes or its number of nodes.
 using Readings = std::map<std::uint64_t, Reading>;
 
-// An exhibit's figures for one metric.
+// An exhibit's figures for one metric, on one kind of hardware.
 struct Layer {
   Metric metric;
-  bool simulated;
+  // Empty unless there are two kinds.
+  std::string_view hardware;
   std::vector<Readings> columns{};
   std::vector<const Outcome*> outcomes{};
+
+  const Outcome& slowest() const { return *std::ranges::min(outcomes, {}, &Outcome::node_speed); }
+  std::string name() const {
+    return fmt::format("{}{}{}", metric.name, hardware.empty() ? "" : " ", hardware);
+  }
+  bool has_a_line() const {
+    return std::ranges::any_of(columns, [](const Readings& column) { return column.size() > 1; });
+  }
 };
 
-Layer layer_of(const Exhibit& exhibit, const Evidence& evidence, const Metric& metric) {
+Layer layer_of(const Exhibit& exhibit, const Evidence& evidence, const Metric& metric,
+               std::string_view hardware = {}) {
   std::vector<Comparison> comparisons(exhibit.columns.size());
   std::ranges::transform(exhibit.columns, comparisons.begin(), &Exhibit::Column::comparison);
   const Runs runs = evidence.runs_for(comparisons, metric);
-  Layer layer{metric, runs == Runs::simulated};
+  Layer layer{metric, hardware};
   for (Comparison& cell : comparisons) {
     Readings& column = layer.columns.emplace_back();
     for (const Configuration& configuration : evidence.selected(cell.at)) {
@@ -69,31 +78,42 @@ class Renderer {
         table.rows.push_back(printed_row(row));
       }
       for (const Layer& layer : layers) {
-        table.rows.push_back(our_row(layer, row));
+        if (std::ranges::any_of(layer.columns,
+                                [&](const Readings& column) { return column.contains(row); })) {
+          table.rows.push_back(our_row(layer, row));
+        }
       }
       table.rows[first][0] = whole_number(x_of(row));
     }
     return table;
   }
 
-  report::Plot plot(const Layer& layer) const {
+  // Of layers that share a metric.
+  report::Plot plot(std::span<const Layer> layers) const {
+    const Layer& lead = layers.front();
+    const bool alone = layers.size() == 1;
     report::Plot plot{
-        .name = fmt::format("{}-{}-{}", paper_.name, exhibit_.plot, layer.metric.name),
+        .name = fmt::format("{}-{}-{}{}", paper_.name, exhibit_.plot, lead.metric.name,
+                            alone && lead.hardware == on_own_hardware ? "-own" : ""),
         .title = exhibit_.title,
         .x = {rows_label()},
-        .y = {fmt::format("{}, {}", figure_.label, layer.metric.name)}};
-    if (!layer.outcomes.empty()) {
-      plot.notes.push_back(timing_of(*layer.outcomes.front()));
-    }
-    note_oversubscription(plot, layer.outcomes);
-    for (std::size_t i = 0; i < layer.columns.size(); ++i) {
-      plot.series.push_back({exhibit_.columns[i].label});
-      for (const auto& [row, reading] : layer.columns[i]) {
-        plot.series.back().points.push_back(point_at(x_of(row), reading.mean));
+        .y = {fmt::format("{}, {}", figure_.label, lead.metric.name)}};
+    std::vector<const Outcome*> outcomes;
+    for (const Layer& layer : layers) {
+      plot.notes.push_back(fmt::format("{}{}{}", layer.hardware, layer.hardware.empty() ? "" : ": ",
+                                       timing_of(layer.slowest())));
+      std::ranges::copy(layer.outcomes, std::back_inserter(outcomes));
+      for (std::size_t i = 0; i < layer.columns.size(); ++i) {
+        const std::string& label = exhibit_.columns[i].label;
+        plot.series.push_back({alone ? label : fmt::format("{} {}", label, layer.hardware)});
+        for (const auto& [row, reading] : layer.columns[i]) {
+          plot.series.back().points.push_back(point_at(x_of(row), reading.mean));
+        }
       }
     }
+    note_oversubscription(plot, outcomes);
     // The paper's own times would only show that its hardware was slower.
-    for (std::size_t i = 0; figure_.relative && i < layer.columns.size(); ++i) {
+    for (std::size_t i = 0; figure_.relative && i < exhibit_.columns.size(); ++i) {
       report::Series printed{exhibit_.columns[i].label + ", paper", {}, true, i};
       for (const auto& [row, value] : exhibit_.columns[i].printed) {
         printed.points.push_back({x_of(row), value});
@@ -102,7 +122,12 @@ class Renderer {
         plot.series.push_back(printed);
       }
     }
+    if (exhibit_.rows_are_nodes && figure_.name == "speed-up" &&
+        exhibit_.columns.front().comparison.against.nodes == std::vector{1U}) {
+      add_ideal_speedup(plot, 1);
+    }
     fit_axes(plot, whole_number);
+    plot.y.logarithmic = plot.y.logarithmic && figure_.suffix != "%";
     return plot;
   }
 
@@ -125,7 +150,7 @@ class Renderer {
   }
 
   report::Row our_row(const Layer& layer, std::uint64_t row) const {
-    report::Row cells{"", fmt::format("{} ({})", layer.metric.name, timing_name(layer.simulated))};
+    report::Row cells{"", fmt::format("{} ({})", layer.name(), kind_of(layer.slowest()))};
     for (const Readings& column : layer.columns) {
       const auto found = column.find(row);
       cells.push_back(found == column.end() ? "" : figure_.digits(found->second.mean.value));
@@ -140,13 +165,25 @@ class Renderer {
 
 }  // namespace
 
-Rendering render(const Paper& paper, const Exhibit& exhibit, const Evidence& evidence) {
-  const std::array layers{layer_of(exhibit, evidence, compute_time),
-                          layer_of(exhibit, evidence, end_to_end)};
+Rendering render(const Paper& paper, const Exhibit& exhibit, const Evidence& today,
+                 const Evidence* own) {
+  std::vector layers{layer_of(exhibit, today, compute_time)};
+  if (own != nullptr) {
+    layers.push_back(layer_of(exhibit, *own, end_to_end, on_own_hardware));
+  }
+  layers.push_back(layer_of(exhibit, today, end_to_end, own == nullptr ? "" : on_todays_hardware));
   const Renderer renderer(paper, exhibit);
   Rendering rendering{renderer.table(layers), {}};
-  if (!exhibit.plot.empty()) {
-    rendering.plots = {renderer.plot(layers[0]), renderer.plot(layers[1])};
+  std::erase_if(layers, [&](const Layer& layer) {
+    return exhibit.plot.empty() || layer.outcomes.empty() ||
+           (layer.hardware == on_own_hardware && !layer.has_a_line());
+  });
+  if (exhibit.headline && layers.size() > 1) {
+    rendering.plots = {renderer.plot(std::span(layers).subspan(1))};
+    return rendering;
+  }
+  for (const Layer& layer : layers) {
+    rendering.plots.push_back(renderer.plot({&layer, 1}));
   }
   return rendering;
 }

@@ -11,6 +11,8 @@ struct Rendering {
   std::vector<report::Plot> plots;
 };
 
-Rendering render(const Paper& paper, const Exhibit& exhibit, const Evidence& evidence);
+// `own` is from the paper's own hardware, if it has any.
+Rendering render(const Paper& paper, const Exhibit& exhibit, const Evidence& today,
+                 const Evidence* own = nullptr);
 
 }  // namespace counterchain

@@ -2,22 +2,55 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <set>
 
 namespace counterchain {
 namespace {
 
-std::string observation(const SpeedClaim& claim, const Reading& reading, const Metric& metric) {
+// A claim's figure in one metric, on one kind of hardware.
+struct View {
+  Reading reading;
+  const Metric* metric;
+  const Evidence* evidence;
+  std::string phrase;
+};
+
+// The one that the verdict rests on comes first.
+std::vector<View> views_of(const SpeedClaim& claim, const Evidence& today, const Evidence* own) {
+  std::vector<View> views;
+  const auto add = [&](const Evidence& evidence, const Metric& metric, std::string_view hardware) {
+    const std::optional<Reading> reading =
+        evidence.read(claim.comparison, metric, evidence.runs_for({claim.comparison}, metric));
+    // Workers emulate only some configurations, whose mean would be another figure.
+    if (reading && reading->count == today.selected(claim.comparison.at).size()) {
+      views.push_back(
+          {*reading, &metric, &evidence,
+           fmt::format("{}{}{}", metric.phrase, hardware.empty() ? "" : " ", hardware)});
+    }
+  };
+  if (own != nullptr) {
+    add(*own, end_to_end, on_own_hardware);
+  }
+  add(today, end_to_end, own == nullptr ? "" : on_todays_hardware);
+  add(today, compute_time, "");
+  std::ranges::stable_partition(
+      views, [&](const View& view) { return view.metric->time == claim.metric.time; });
+  return views;
+}
+
+std::string observation(const SpeedClaim& claim, const View& view) {
+  const Reading& reading = view.reading;
   const Figure& figure = *claim.comparison.figure;
   const std::string value = claim.each && reading.count > 1
                                 ? fmt::format("{} to {}", figure.text(reading.least.value),
                                               figure.text(reading.most.value))
                                 : figure.text(reading.mean.value);
-  return fmt::format("{} {} ({})", value, metric.phrase, timing_name(reading.simulated));
+  return fmt::format("{} {} ({})", value, view.phrase, reading.kind());
 }
 
-std::string rule_of(const SpeedClaim& claim, std::size_t count) {
+std::string rule_of(const SpeedClaim& claim, std::string_view phrase, std::size_t count) {
   const Figure& figure = *claim.comparison.figure;
   std::vector<std::string> bounds;
   if (claim.least) {
@@ -33,7 +66,7 @@ std::string rule_of(const SpeedClaim& claim, std::size_t count) {
                                 ? fmt::format(" {} {} configurations",
                                               claim.each ? "in each of" : "on average over", count)
                                 : "";
-  return fmt::format("holds if the {}, {}, is {}{}", figure.noun, claim.metric.phrase,
+  return fmt::format("holds if the {}, {}, is {}{}", figure.noun, phrase,
                      fmt::join(bounds, " and "), scope);
 }
 
@@ -65,26 +98,26 @@ std::string find_crossover(const SpeedClaim& claim, const Crossover& crossover,
 
 }  // namespace
 
-Claim judge(const SpeedClaim& claim, const Evidence& evidence) {
-  const auto read = [&](const Metric& metric) {
-    return evidence.read(claim.comparison, metric, evidence.runs_for({claim.comparison}, metric));
-  };
-  const std::optional<Reading> reading = read(claim.metric);
+Claim judge(const SpeedClaim& claim, const Evidence& today, const Evidence* own) {
+  const std::vector<View> views = views_of(claim, today, own);
   Claim judged{.claim = claim.claim,
                .reported = claim.reported,
                .observed = "the runs that it needs were not made",
-               .rule = rule_of(claim, reading ? reading->count : 0),
+               .rule = rule_of(claim, claim.metric.phrase, 0),
                .note = claim.note};
-  if (!reading) {
+  if (views.empty()) {
     return judged;
   }
-  const Metric& other = claim.metric.time == compute_time.time ? end_to_end : compute_time;
-  judged.observed = fmt::format("{}; {}", observation(claim, *reading, claim.metric),
-                                observation(claim, *read(other), other));
-  judged.timing = timing_name(reading->simulated);
+  const Reading& reading = views.front().reading;
+  std::vector<std::string> observations(views.size());
+  std::ranges::transform(views, observations.begin(), std::bind_front(observation, claim));
+  judged.observed = fmt::format("{}", fmt::join(observations, "; "));
+  judged.rule = rule_of(claim, views.front().phrase, reading.count);
+  judged.timing = timing_name(reading.simulated);
+  judged.emulated = reading.kind() == "emulated";
   if (claim.least || claim.most) {
-    const Estimate& least = claim.each ? reading->least : reading->mean;
-    const Estimate& most = claim.each ? reading->most : reading->mean;
+    const Estimate& least = claim.each ? reading.least : reading.mean;
+    const Estimate& most = claim.each ? reading.most : reading.mean;
     const auto within = [&](double lowest, double highest) {
       return lowest >= claim.least.value_or(lowest) && highest <= claim.most.value_or(highest);
     };
@@ -94,7 +127,7 @@ Claim judge(const SpeedClaim& claim, const Evidence& evidence) {
     }
   }
   if (claim.crossover) {
-    judged.observed += find_crossover(claim, *claim.crossover, evidence);
+    judged.observed += find_crossover(claim, *claim.crossover, *views.front().evidence);
   }
   return judged;
 }

@@ -5,7 +5,8 @@
 
 namespace counterchain {
 
-// The rule's words come from the same numbers as the verdict.
-Claim judge(const SpeedClaim& claim, const Evidence& evidence);
+// The rule's words come from the same numbers as the verdict. An end-to-end claim is judged on
+// the paper's own hardware, if there is evidence from that.
+Claim judge(const SpeedClaim& claim, const Evidence& today, const Evidence* own = nullptr);
 
 }  // namespace counterchain

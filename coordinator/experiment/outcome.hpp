@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "coordinator/experiment/configuration.hpp"
 #include "coordinator/experiment/estimate.hpp"
+#include "coordinator/schedule/scheduler.hpp"
 
 namespace counterchain {
 
@@ -21,6 +23,8 @@ struct Sample {
   std::uint64_t retries = 0;
   // More nodes had work than this host has cores.
   bool oversubscribed = false;
+  // The slowest node's, which a worker's own setting may put below the configuration's.
+  double node_speed = 1;
 };
 
 // The medians of one configuration's runs.
@@ -36,9 +40,21 @@ struct Outcome {
   double send;
   double join;
   bool oversubscribed;
-  // Matters only if it is simulated.
-  double node_speed = 1;
+  double node_speed;
+  // The last run, if the report draws its timeline.
+  std::optional<ScheduleStats> traced;
+
+  // Measured, on workers that behaved as slower machines.
+  bool emulated() const { return !configuration.simulated() && node_speed != 1; }
 };
+
+struct Phase {
+  std::string_view name;
+  double seconds;
+};
+
+// Where the time went.
+std::array<Phase, 4> phases_of(const Outcome& outcome);
 
 // Which time a figure rests on.
 struct Metric {
@@ -58,11 +74,14 @@ struct Gains {
 
   // The same configuration on the fewest nodes that were timed.
   const Outcome* baseline;
+  // Under weak scaling these are scaled: they allow for the larger size.
   Estimate speedup;
   Estimate compute_speedup;
   // Fractions, end to end.
   double efficiency;
   double reduction;
+  // Karp and Flatt's: the serial part that would explain the speed-up of one size over one node.
+  std::optional<double> serial_fraction;
   // In compute time over `scalar`, if that was timed too.
   std::optional<double> lanes;
 };

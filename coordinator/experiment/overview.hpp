@@ -28,10 +28,13 @@ class Overview {
     std::vector<const Outcome*> on_most_nodes() const;
   };
 
+  // The traits that not all outcomes share, with that text for the timing.
+  std::string name_for(const Outcome& outcome, const std::string& timing) const;
   report::Table table(std::string title, const report::Row& header,
                       const std::function<report::Row(const Outcome&)>& cells) const;
   void add_plots(std::span<const Family> families, const std::string& suffix,
                  std::vector<report::Block>& to) const;
+  void add_node_speed_plots(std::vector<report::Block>& to) const;
 
   const std::vector<Outcome>& outcomes_;
   std::vector<std::string> shared_;

@@ -51,7 +51,8 @@ class Reader {
     Exhibit exhibit{.plot = json.value("plot", ""),
                     .title = json.at("title"),
                     .rows_are_nodes = json.value("rows", "size") == "nodes",
-                    .in_terminal = json.value("terminal", false)};
+                    .in_terminal = json.value("terminal", false),
+                    .headline = json.value("headline", false)};
     const auto rows = exhibit.rows_are_nodes ? list_in<std::uint64_t>(json, "printed_rows")
                                              : sizes(json, "printed_rows");
     for (const Json& column : json.at("columns")) {
@@ -75,6 +76,29 @@ class Reader {
             .least = optional_in<double>(json, "least"),
             .most = optional_in<double>(json, "most"),
             .note = json.value("note", "")};
+  }
+
+  Hardware hardware(const Json& json, const Json& usual) const {
+    const auto selected = [&](const Json& own) { return selection(inheriting(usual, own)); };
+    const Configuration plain{.padding = Padding::none};
+    Hardware hardware{.reference = selected(json.at("scheme")).applied_to(plain),
+                      .bytes_per_second = json.at("bytes_per_second"),
+                      .basis = json.at("basis"),
+                      .timeline = selected(json.at("timeline"))};
+    for (const Json& each : json.at("emulated")) {
+      hardware.emulated.push_back(selected(each));
+    }
+    if (json.contains("reach")) {
+      const Json& reach = json.at("reach");
+      const Configuration at = selected(reach.at("at")).applied_to(plain);
+      hardware.reach = {at,
+                        selection(reach.at("against")).applied_to(at),
+                        reach.at("reported"),
+                        reach.at("least"),
+                        list_in<std::string>(reach, "links"),
+                        reach.value("note", "")};
+    }
+    return hardware;
   }
 
  private:
@@ -136,6 +160,9 @@ Paper paper_from(const Json& json) {
     if (const std::optional<double> above = optional_in<double>(claim, "crossover")) {
       paper.claims.back().crossover = Crossover{*above, paper.unit, paper.unit_bytes};
     }
+  }
+  if (json.contains("hardware")) {
+    paper.hardware = reader.hardware(json.at("hardware"), json.at("usual"));
   }
   return paper;
 }

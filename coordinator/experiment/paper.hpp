@@ -50,6 +50,8 @@ struct Exhibit {
   std::string title;
   bool rows_are_nodes = false;
   bool in_terminal = false;
+  // One end-to-end plot shows both kinds of hardware, and the exhibit comes first.
+  bool headline = false;
   std::vector<Column> columns{};
 };
 
@@ -75,6 +77,30 @@ struct SpeedClaim {
   std::optional<Crossover> crossover{};
 };
 
+// A paper's headline saving, which is timed again at many node speeds.
+struct Reach {
+  Configuration at;
+  Configuration against;
+  // In percent: the paper's figure, and the least that counts as its result.
+  double reported = 0;
+  double least = 0;
+  std::vector<std::string> links;
+  std::string note;
+};
+
+// The nodes of a paper that had a network.
+struct Hardware {
+  // Their speed at one scheme. At others they are slower than this host by the same factor.
+  Configuration reference;
+  double bytes_per_second = 0;
+  // Where that figure comes from.
+  std::string basis;
+  // What real workers emulate. All the studies would take hours on the real clock.
+  std::vector<Selection> emulated;
+  Selection timeline;
+  std::optional<Reach> reach{};
+};
+
 struct Paper {
   struct Study {
     Grid grid;
@@ -94,6 +120,7 @@ struct Paper {
   std::vector<Study> studies{};
   std::vector<Exhibit> exhibits{};
   std::vector<SpeedClaim> claims{};
+  std::optional<Hardware> hardware{};
 };
 
 // Read from the files in papers/, which are built in.

@@ -39,14 +39,40 @@ void fit_axes(report::Plot& plot, std::string (*tick_label)(double x)) {
 
 std::string whole_number(double x) { return fmt::format("{:.0f}", x); }
 
-std::string timing_of(const Outcome& outcome) {
+std::string_view kind_of(const Outcome& outcome) {
+  return outcome.emulated() ? "emulated" : timing_name(outcome.configuration.simulated());
+}
+
+std::string link_of(const Outcome& outcome) {
   const Configuration& of = outcome.configuration;
-  if (!of.simulated()) {
-    return "measured";
+  std::string text(kind_of(outcome));
+  if (of.simulated()) {
+    text += " " + (of.has_simulated_link() ? of.link : "threads");
   }
-  return fmt::format(
-      "simulated {}{}", of.link == no_link ? "threads" : of.link,
-      outcome.node_speed == 1 ? "" : fmt::format(" at node speed {:g}", outcome.node_speed));
+  const std::string latency = fmt::format("{:g}", 1e3 * of.latency);
+  if (of.has_simulated_link() && latency != fmt::format("{:g}", 1e3 * usual_latency)) {
+    text += fmt::format(" with {} ms latency", latency);
+  }
+  return text;
+}
+
+std::string timing_of(const Outcome& outcome) {
+  return link_of(outcome) +
+         (outcome.node_speed == 1 ? "" : fmt::format(" at node speed {:g}", outcome.node_speed));
+}
+
+void add_ideal_speedup(report::Plot& plot, unsigned baseline_nodes) {
+  std::set<double> counts;
+  for (const report::Series& series : plot.series) {
+    for (const report::Point& point : series.points) {
+      counts.insert(point.x);
+    }
+  }
+  report::Series ideal{"ideal", {}, true, report::grey};
+  for (const double nodes : counts) {
+    ideal.points.push_back({nodes, nodes / baseline_nodes});
+  }
+  plot.series.push_back(ideal);
 }
 
 void note_oversubscription(report::Plot& plot, const std::vector<const Outcome*>& outcomes) {

@@ -25,6 +25,7 @@ class Record {
 
   const report::Directory& directory_;
   Testbed::Facts facts_;
+  std::vector<Node> workers_;
   std::uint64_t seed_;
   File csv_;
   std::vector<std::pair<std::string, std::vector<Outcome>>> outcomes_;

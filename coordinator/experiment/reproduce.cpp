@@ -9,53 +9,80 @@
 #include "coordinator/experiment/exhibit.hpp"
 #include "coordinator/experiment/judge.hpp"
 #include "coordinator/experiment/overview.hpp"
+#include "coordinator/experiment/reach.hpp"
 #include "coordinator/experiment/security.hpp"
+#include "coordinator/experiment/timeline_plot.hpp"
 
 namespace counterchain {
 namespace {
 
-constexpr unsigned quick_repeats = 3;
-
-bool has_network(const Testbed& testbed) { return testbed.placement() == "cluster"; }
-
-bool lacks_network(const Paper& paper, const Testbed& testbed) {
-  return !paper.link.empty() && !has_network(testbed);
-}
-
-std::string simulated_link(const Paper& paper, const ReproduceSettings& settings,
-                           const Testbed& testbed) {
-  if (paper.link.empty() && !has_network(testbed)) {
-    return std::string(no_link);
-  }
-  if (!settings.link.empty()) {
-    return settings.link;
-  }
-  return paper.link.empty() ? std::string(usual_link) : paper.link;
-}
-
-std::string describe_runs(const Series& series, const Testbed& testbed) {
-  const std::vector<Configuration>& all = series.configurations;
+std::string describe_runs(const Plan& plan, const Testbed& testbed) {
+  const std::vector<Configuration>& all = plan.configurations;
   const std::size_t simulated = std::ranges::count(all, true, &Configuration::simulated);
+  const auto emulated = std::ranges::count_if(
+      all, [](const Configuration& each) { return !each.simulated() && each.node_speed != 1; });
   std::string text = fmt::format("{} configurations, each timed {} time{}", all.size(),
-                                 series.repeats, series.repeats == 1 ? "" : "s");
+                                 plan.repeats, plan.repeats == 1 ? "" : "s");
   if (simulated != all.size()) {
-    text += fmt::format("; {} measured on {}", all.size() - simulated,
-                        has_network(testbed) ? "the cluster" : "this host, with no network");
+    text += fmt::format(
+        "; {} measured on {}{}", all.size() - simulated,
+        testbed.placement() == "cluster" ? "the cluster" : "this host, with no network",
+        emulated == 0 ? "" : fmt::format(", {} of them with slower nodes emulated", emulated));
   }
   if (simulated != 0) {
-    const std::string& link = std::ranges::find(all, true, &Configuration::simulated)->link;
-    text += fmt::format("; {} simulated, {}", simulated,
-                        link == no_link ? "as threads of one host" : "on a LAN of " + link);
+    text +=
+        fmt::format("; {} simulated, {}", simulated,
+                    plan.link == no_link ? "as threads of one host" : "on a LAN of " + plan.link);
   }
   return text;
 }
 
-PaperReport rerun(const Paper& paper, const Series& series, Workload& workload, Testbed& testbed,
-                  Record& record) {
-  const std::string runs = describe_runs(series, testbed);
-  log::info(fmt::format("{}: {}", paper.name, runs));
-  const std::vector<Outcome> outcomes = time_series(series, workload, testbed, record);
-  const Evidence evidence(outcomes, lacks_network(paper, testbed));
+std::string describe_hardware(const Hardware& hardware, const Plan& plan, bool overridden) {
+  return fmt::format(
+      "Today's hardware is the nodes as they are; this host runs {} at {} MB/s with the {} kernel. "
+      "The paper's hardware is this host at node speed {:g}, or {} MB/s. {}",
+      scheme_name(hardware.reference), report::number(plan.host_rate / 1e6),
+      hardware.reference.kernel, plan.paper_speed,
+      report::number(plan.paper_speed * plan.host_rate / 1e6, 2),
+      overridden ? "That is --node-speed, in place of our calibration." : hardware.basis);
+}
+
+Evidence evidence_at(double node_speed, std::vector<Outcome> outcomes, const Plan& plan) {
+  std::erase_if(outcomes, [&](const Outcome& outcome) {
+    const Configuration& of = outcome.configuration;
+    return of.node_speed != node_speed || (of.simulated() && of.link != plan.link);
+  });
+  return {std::move(outcomes), plan.lacks_network};
+}
+
+// Adds to a section of the report, and prints the parts that the terminal shows too.
+class Presenter {
+ public:
+  explicit Presenter(report::Section& section) : blocks_(section.blocks) {}
+
+  void say(const std::string& text) {
+    blocks_.emplace_back(text);
+    print(report::wrapped(text) + "\n");
+  }
+
+  void show(const report::Table& table, const std::vector<report::Plot>& plots, bool printed) {
+    blocks_.emplace_back(table);
+    std::ranges::copy(plots, std::back_inserter(blocks_));
+    if (printed) {
+      print(report::as_text(table) + "\n");
+    }
+  }
+
+ private:
+  std::vector<report::Block>& blocks_;
+};
+
+PaperReport present(const Paper& paper, const Plan& plan, const ReproduceSettings& settings,
+                    const std::vector<Outcome>& outcomes, const std::string& runs) {
+  const Evidence today =
+      paper.hardware ? evidence_at(1, outcomes, plan) : Evidence(outcomes, plan.lacks_network);
+  const Evidence at_paper_speed = evidence_at(plan.paper_speed, outcomes, plan);
+  const Evidence* own = paper.hardware ? &at_paper_speed : nullptr;
 
   report::Section section{paper.name + ": speed", {paper.setting.begin(), paper.setting.end()}};
   section.blocks.emplace_back(fmt::format("This run has {}.", runs));
@@ -65,21 +92,40 @@ PaperReport rerun(const Paper& paper, const Series& series, Workload& workload, 
     section.blocks.emplace_back(warning);
   }
   print(fmt::format("== {}\n\n", paper.name));
-  for (const Exhibit& exhibit : paper.exhibits) {
-    const auto [table, plots] = render(paper, exhibit, evidence);
-    section.blocks.emplace_back(table);
-    std::ranges::copy(plots, std::back_inserter(section.blocks));
-    if (exhibit.in_terminal) {
-      print(report::as_text(table) + "\n");
+  Presenter presenter(section);
+  if (paper.hardware) {
+    presenter.say(describe_hardware(*paper.hardware, plan, settings.node_speed.has_value()));
+  }
+  const auto show_exhibits = [&](bool headline) {
+    for (const Exhibit& exhibit : paper.exhibits) {
+      if (exhibit.headline == headline) {
+        const auto [table, plots] = render(paper, exhibit, today, own);
+        presenter.show(table, plots, exhibit.in_terminal);
+      }
+    }
+  };
+  show_exhibits(true);
+  if (paper.hardware && paper.hardware->reach) {
+    if (const std::optional<Conclusion> conclusion = conclude(paper, plan.host_rate, outcomes)) {
+      presenter.say(conclusion->text);
+      presenter.show(conclusion->table, conclusion->plots, true);
     }
   }
+  for (const Outcome& outcome : outcomes) {
+    if (outcome.traced) {
+      const bool slowed = outcome.configuration.node_speed != 1;
+      section.blocks.emplace_back(
+          timeline_plot(outcome, paper.name + (slowed ? "-timeline-own" : "-timeline")));
+    }
+  }
+  show_exhibits(false);
   const Overview overview(outcomes);
   section.blocks.insert(section.blocks.end(),
                         {report::Details{overview.times()}, report::Details{overview.breakdown()}});
 
   PaperReport report{paper.name, {}, {section}};
   for (const SpeedClaim& claim : paper.claims) {
-    Claim& judged = report.claims.emplace_back(judge(claim, evidence));
+    Claim& judged = report.claims.emplace_back(judge(claim, today, own));
     judged.observed += warning.empty() ? "" : "; some measured runs were oversubscribed";
   }
   return report;
@@ -132,36 +178,12 @@ std::string summary_of(const std::vector<PaperReport>& reports, bool quick) {
 
 }  // namespace
 
-Series plan(const Paper& paper, const ReproduceSettings& settings, const Testbed& testbed) {
-  // A simulated time needs a simulated baseline, so a paper is simulated whole or not at all.
-  const bool simulate =
-      lacks_network(paper, testbed) ||
-      std::ranges::any_of(paper.studies, [&](const Paper::Study& study) {
-        return study.grid.full_copy || std::ranges::max(study.grid.nodes) > testbed.nodes();
-      });
-  const unsigned own_repeats = settings.quick ? quick_repeats : paper.repeats;
-  Series series{paper.name, {}, settings.repeats == 0 ? own_repeats : settings.repeats};
-  for (const Paper::Study& study : paper.studies) {
-    Grid grid = study.grid;
-    grid.sizes = settings.quick ? study.quick_sizes : grid.sizes;
-    grid.links = {"", simulated_link(paper, settings, testbed)};
-    for (const Configuration& each : combinations(grid)) {
-      const bool measurable = each.nodes <= testbed.nodes() && !each.full_copy;
-      if ((each.simulated() ? simulate : measurable) &&
-          std::ranges::count(series.configurations, each) == 0) {
-        series.configurations.push_back(each);
-      }
-    }
-  }
-  return series;
-}
-
 void reproduce(const ReproduceSettings& settings, Testbed& testbed,
                const report::Directory& directory) {
-  std::vector<Series> plans;
+  std::vector<Plan> plans;
   std::uint64_t largest = 0;
   for (const Paper* paper : settings.papers) {
-    Series& series = plans.emplace_back(plan(*paper, settings, testbed));
+    Plan& series = plans.emplace_back(plan(*paper, settings, testbed));
     series.configurations = runnable(series.configurations, testbed);
     largest = std::max(largest, largest_size(series.configurations));
   }
@@ -173,7 +195,10 @@ void reproduce(const ReproduceSettings& settings, Testbed& testbed,
   report::Page page{"Counterchain: the papers, rerun"};
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const Paper& paper = *settings.papers[i];
-    PaperReport& report = reports.emplace_back(rerun(paper, plans[i], workload, testbed, record));
+    const std::string runs = describe_runs(plans[i], testbed);
+    log::info(fmt::format("{}: {}", paper.name, runs));
+    PaperReport& report = reports.emplace_back(
+        present(paper, plans[i], settings, time_series(plans[i], workload, testbed, record), runs));
     add_security_claims({settings.quick, settings.seed, settings.practrand_keys}, report);
     print_verdicts(report);
     add_to_page(paper, report, page);

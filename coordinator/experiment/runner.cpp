@@ -7,8 +7,9 @@
 #include <random>
 #include <set>
 
+#include "common/base/host.hpp"
 #include "common/program/log.hpp"
-#include "common/program/program.hpp"
+#include "coordinator/experiment/plotting.hpp"
 
 namespace counterchain {
 namespace {
@@ -62,22 +63,30 @@ class Progress {
   double work_done_ = 0;
 };
 
-Sample time_once(const Configuration& configuration, Workload& workload, const Testbed& testbed,
-                 Pool& pool) {
-  const ScheduleSettings schedule = testbed.schedule_for(configuration);
+struct Run {
+  Sample sample;
+  JobStats stats;
+};
+
+Run time_once(const Configuration& configuration, Workload& workload, const Testbed& testbed,
+              Pool& pool, bool traced) {
+  JobSettings settings = testbed.settings_for(configuration);
+  settings.schedule.traced = traced;
   const double cpu_before = process_cpu_seconds();
   const double start = pool.clock().now();
-  const JobStats stats = workload.run(pool, schedule);
+  JobStats stats = workload.run(pool, std::move(settings));
   Sample sample{.wall = pool.clock().now() - start,
                 .cpu = process_cpu_seconds() - cpu_before,
                 .cut = stats.cut_seconds,
                 .join = stats.join_seconds,
-                .retries = stats.retries};
+                .retries = stats.retries,
+                .node_speed = std::ranges::min(stats.nodes, {}, &NodeStats::speed).speed};
   double all_compute = 0;
   unsigned busy = 0;
   for (const NodeStats& node : stats.nodes) {
     sample.compute = std::max(sample.compute, node.compute_seconds);
-    all_compute += node.compute_seconds;
+    // An emulated node's waiting takes no CPU.
+    all_compute += node.compute_seconds * (configuration.simulated() ? 1 : node.speed);
     busy += node.tasks == 0 ? 0 : 1;
   }
   sample.send = std::max(0.0, sample.wall - sample.cut - sample.compute - sample.join);
@@ -85,9 +94,17 @@ Sample time_once(const Configuration& configuration, Workload& workload, const T
     sample.cpu = all_compute + stats.cut_seconds + stats.send_seconds + stats.join_seconds;
   } else {
     sample.cpu += pool.traits().in_process ? 0 : all_compute;
-    sample.oversubscribed = testbed.nodes_on_this_host(busy) > available_cores();
+    // An emulated node computes for only that part of its time.
+    const double load = std::ranges::max(stats.nodes, {}, &NodeStats::speed).speed;
+    sample.oversubscribed = load * testbed.nodes_on_this_host(busy) > available_cores();
   }
-  return sample;
+  return {sample, std::move(stats)};
+}
+
+std::string title_of(const Configuration& configuration, const Sample& sample, unsigned round) {
+  return fmt::format("{}, {}, {} kernel, {}, run {}", describe(configuration),
+                     name_of(configuration.direction), configuration.kernel,
+                     timing_of(Outcome(configuration, {sample})), round);
 }
 
 // The configurations of one size, which take turns. Round 0 is the warm-up.
@@ -135,7 +152,7 @@ std::vector<Outcome> time_series(const Series& series, Workload& workload, Testb
   const std::vector<Configuration>& all = series.configurations;
   std::map<std::uint64_t, Group> groups;
   for (std::size_t index = 0; index < all.size(); ++index) {
-    groups[all[index].bytes].members.push_back(index);
+    groups[all[index].size()].members.push_back(index);
   }
   Progress progress(series.paper);
   for (auto& [bytes, group] : groups) {
@@ -144,19 +161,28 @@ std::vector<Outcome> time_series(const Series& series, Workload& workload, Testb
   }
 
   std::vector<std::vector<Sample>> samples(all.size());
+  std::map<std::size_t, ScheduleStats> kept;
   const auto run = [&](std::size_t index, unsigned round, bool checked) {
     const Configuration& configuration = all[index];
     workload.prepare(configuration, checked);
     const std::unique_ptr<Pool> pool = testbed.pool_for(configuration);
-    const Sample sample = time_once(configuration, workload, testbed, *pool);
+    const bool shown = std::ranges::count(series.shown, configuration) != 0;
+    const auto [sample, stats] =
+        time_once(configuration, workload, testbed, *pool, shown || series.trace != nullptr);
     if (checked) {
       workload.check();
     }
     if (round != 0) {
       samples[index].push_back(sample);
       record.add_run(series.paper, configuration, *pool, round, sample);
+      if (series.trace != nullptr) {
+        series.trace->add(title_of(configuration, sample, round), stats);
+      }
     }
-    progress.count_run(configuration.bytes);
+    if (shown && round == series.repeats) {
+      kept.emplace(index, stats);
+    }
+    progress.count_run(configuration.size());
   };
   std::mt19937_64 random(workload.seed());
   for (auto& [bytes, group] : groups) {
@@ -174,7 +200,10 @@ std::vector<Outcome> time_series(const Series& series, Workload& workload, Testb
   std::vector<Outcome> outcomes;
   outcomes.reserve(all.size());
   for (std::size_t index = 0; index < all.size(); ++index) {
-    outcomes.emplace_back(all[index], samples[index]).node_speed = testbed.node_speed();
+    outcomes.emplace_back(all[index], samples[index]);
+  }
+  for (auto& [index, stats] : kept) {
+    outcomes[index].traced = std::move(stats);
   }
   record.add_outcomes(series.paper, outcomes);
   return outcomes;

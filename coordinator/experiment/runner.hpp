@@ -1,15 +1,20 @@
 #pragma once
 
 #include "coordinator/experiment/record.hpp"
+#include "coordinator/experiment/trace.hpp"
 #include "coordinator/experiment/workload.hpp"
 
 namespace counterchain {
 
 struct Series {
   // Empty in a sweep.
-  std::string paper;
-  std::vector<Configuration> configurations;
+  std::string paper{};
+  std::vector<Configuration> configurations{};
   unsigned repeats = 1;
+  // Those whose outcomes keep a timeline.
+  std::vector<Configuration> shown{};
+  // Gets every timed run, unless it is null.
+  Trace* trace = nullptr;
 };
 
 // Leaves out the configurations that cannot run, with a note of each reason. Throws if none can,

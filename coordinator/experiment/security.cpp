@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "common/program/program.hpp"
+#include "common/base/host.hpp"
 #include "coordinator/analysis/audit/presentation.hpp"
 #include "coordinator/experiment/security_evidence.hpp"
 

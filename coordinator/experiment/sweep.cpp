@@ -5,15 +5,20 @@
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/experiment/overview.hpp"
+#include "coordinator/experiment/timeline_plot.hpp"
 
 namespace counterchain {
 
-void sweep(const Series& series, Bytes plaintext, std::uint64_t seed, Testbed& testbed,
+void sweep(Series series, Bytes plaintext, std::uint64_t seed, Testbed& testbed,
            const report::Directory& directory) {
   Record record(directory, testbed, seed);
   Workload workload(std::move(plaintext), seed);
+  series.shown = {best_for_a_timeline(series.configurations)};
   const std::vector<Outcome> outcomes = time_series(series, workload, testbed, record);
   record.finish();
+  if (series.trace != nullptr) {
+    series.trace->close().commit();
+  }
 
   const Overview overview(outcomes);
   const report::Table times = overview.times();
@@ -22,7 +27,11 @@ void sweep(const Series& series, Bytes plaintext, std::uint64_t seed, Testbed& t
       .title = "Counterchain sweep",
       .summary = overview.caption() + ".",
       .findings = overview.findings(),
-      .sections = {{"Plots", overview.plots()}, {"Tables", {times, breakdown}}, record.method()}};
+      .sections = {
+          {"Plots", overview.plots()},
+          {"Timeline", {timeline_plot(*find_outcome(outcomes, series.shown.front()), "timeline")}},
+          {"Tables", {times, breakdown}},
+          record.method()}};
   const std::string warning = oversubscription_warning(outcomes);
   if (!warning.empty()) {
     page.findings.insert(page.findings.begin(), {"warning", warning});

@@ -5,7 +5,7 @@
 namespace counterchain {
 
 // Times the series, prints its tables, and fills the directory.
-void sweep(const Series& series, Bytes plaintext, std::uint64_t seed, Testbed& testbed,
+void sweep(Series series, Bytes plaintext, std::uint64_t seed, Testbed& testbed,
            const report::Directory& directory);
 
 }  // namespace counterchain

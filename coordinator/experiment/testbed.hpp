@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "coordinator/experiment/configuration.hpp"
-#include "coordinator/schedule/scheduler.hpp"
+#include "coordinator/job/job.hpp"
 
 namespace counterchain {
 
@@ -21,15 +21,17 @@ class Testbed {
   virtual unsigned nodes() const = 0;
   // How many of the first nodes are known to share this host's cores.
   virtual unsigned nodes_on_this_host(unsigned first) const = 0;
-  // Of a simulated node, as a multiple of this host's.
-  virtual double node_speed() const = 0;
+  // Whether a measured run can have a node speed under 1.
+  virtual bool can_emulate() const = 0;
+  // Empty for threads.
+  virtual std::vector<Node> workers() const = 0;
   virtual Facts facts() const = 0;
 
   // Throws a usage error if the configuration cannot run here.
   virtual void check(const Configuration& configuration) const = 0;
   // For one job.
   virtual std::unique_ptr<Pool> pool_for(const Configuration& configuration) = 0;
-  virtual ScheduleSettings schedule_for(const Configuration& configuration) const = 0;
+  virtual JobSettings settings_for(const Configuration& configuration) const = 0;
 };
 
 }  // namespace counterchain

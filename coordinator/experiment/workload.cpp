@@ -74,11 +74,11 @@ void Workload::prepare(const Configuration& configuration, bool for_check) {
   }
 }
 
-JobStats Workload::run(Pool& pool, const ScheduleSettings& schedule) {
+JobStats Workload::run(Pool& pool, JobSettings settings) {
   const bool encrypts = configuration_.direction == Direction::encrypt;
   MemoryInput input(encrypts ? plaintext() : ciphertext());
-  const JobContext context{
-      input, output_, pool, {.kernel = configuration_.kernel, .schedule = schedule}};
+  settings.kernel = configuration_.kernel;
+  const JobContext context{input, output_, pool, std::move(settings)};
   if (!container_) {
     return run_raw(message_, configuration_.direction, context);
   }

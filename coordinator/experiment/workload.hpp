@@ -24,7 +24,7 @@ class Workload {
 
   // Does all that must not be timed. With `for_check`, check() may follow the run.
   void prepare(const Configuration& configuration, bool for_check);
-  JobStats run(Pool& pool, const ScheduleSettings& schedule);
+  JobStats run(Pool& pool, JobSettings settings);
   // Throws unless the output is what one thread gives without any scheduler.
   void check();
 

@@ -9,8 +9,8 @@ namespace counterchain {
 Job::Job(const JobContext& context)
     : context_(context),
       started_at_(context.pool.clock().now()),
-      max_held_bytes_(std::min<std::uint64_t>(4 + 2 * context.pool.nodes().size(), 128) *
-                      mebibyte) {
+      max_held_bytes_(std::min<std::uint64_t>((4 + 2 * context.pool.nodes().size()) * mebibyte,
+                                              usual_bytes_in_flight(context.pool))) {
   if (!context.settings.shared_directory.empty()) {
     shared_ = share_files(context.settings.shared_directory, context.input, context.output);
   }
@@ -26,7 +26,9 @@ JobStats Job::run_tasks() {
     throw;
   }
   input().check_unchanged();
-  stats.seconds = context_.pool.clock().now() - started_at_;
+  stats.timeline.start = started_at_;
+  stats.timeline.end = now();
+  stats.seconds = stats.timeline.end - started_at_;
   return stats;
 }
 

@@ -12,6 +12,8 @@ namespace counterchain {
 struct JobSettings {
   std::string kernel{auto_kernel};
   ScheduleSettings schedule{};
+  // Of a raw message's tasks. Zero lets the job choose.
+  std::uint64_t task_size = 0;
   // This host's mount of the workers' shared directory. For sealed files.
   std::string shared_directory{};
   // Told how many bytes of input have been processed.
@@ -63,6 +65,8 @@ class Job : public TaskSource, private Storage {
   Input& input() const { return context_.input; }
   Output& output() const { return context_.output; }
   const Pool& pool() const { return context_.pool; }
+  const JobSettings& settings() const { return context_.settings; }
+  double now() const { return context_.pool.clock().now(); }
 
  private:
   void read(std::uint64_t offset, MutableBytes out) override;

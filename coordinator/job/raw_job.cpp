@@ -4,31 +4,16 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "common/base/units.hpp"
 #include "common/mode/keyed_scheme.hpp"
+#include "coordinator/job/dealing.hpp"
 
 namespace counterchain {
 namespace {
 
-constexpr std::uint64_t task_size = mebibyte;
 constexpr std::uint64_t least_task_size = 256;
 constexpr std::uint64_t unknown_size = std::numeric_limits<std::uint64_t>::max();
-
-// A node's index once for each of its threads: every node's first, then every node's second.
-std::vector<std::size_t> thread_slots(const Pool& pool) {
-  std::vector<std::size_t> slots;
-  for (std::size_t round = 0, before = 1; before != slots.size() || round == 0; ++round) {
-    before = slots.size();
-    for (std::size_t node = 0; node < pool.nodes().size(); ++node) {
-      if (pool.nodes()[node].up && pool.nodes()[node].threads > round) {
-        slots.push_back(node);
-      }
-    }
-  }
-  return slots.empty() ? std::vector<std::size_t>{0} : slots;
-}
 
 std::uint64_t body_size_of(const RawMessage& message, Direction direction,
                            std::uint64_t input_size) {
@@ -51,8 +36,11 @@ class RawJob final : public Job {
 
   JobStats run() {
     const auto read = [&](std::uint64_t offset, MutableBytes out) { input().read(offset, out); };
+    const double started = now();
     layout_ = encrypts() ? keyed_.plan_encryption(message_.iv, body_size_)
                          : keyed_.plan_decryption(message_.iv, body_size_, read);
+    // A decryption checks the MAC as it plans.
+    Timeline::Step mac{"MAC", started, now()};
     deal_spans();
     if (body_size_ != unknown_size) {
       output().resize(encrypts() ? sizes_.head + body_size_ + sizes_.trailer : body_size_);
@@ -63,7 +51,9 @@ class RawJob final : public Job {
     JobStats stats = run_tasks();
     Bytes trailer(sizes_.trailer);
     if (encrypts()) {
+      mac.start = now();
       trailer = keyed_.join(layout_);
+      stats.timeline.end = mac.end = now();
       put(sizes_.head + body_size_, Buffer::copied(trailer));
     } else {
       output().resize(body_size_ - padding_size_);
@@ -74,9 +64,7 @@ class RawJob final : public Job {
     stats.bytes = body_size_ - padding_size_;
     if (cut_ == Cut::by_process) {
       stats.mac = trailer;
-      for (const auto& [node, span] : spans_run_) {
-        stats.nodes[node].processes.push_back(static_cast<unsigned>(span + 1));
-      }
+      stats.timeline.steps.push_back(mac);
     }
     return stats;
   }
@@ -89,7 +77,11 @@ class RawJob final : public Job {
       return std::nullopt;
     }
     const std::shared_ptr<Task> task = input().size() ? cut_seekable(*lane) : cut_stream();
+    Assignment assignment{next_id_++, task, lane->node};
     for (std::size_t i = 0; i < task->pieces.size(); ++i) {
+      if (cut_ == Cut::by_process) {
+        assignment.processes.set(lane->spans[i]);
+      }
       Piece& piece = task->pieces[i];
       SpanPlan& span = layout_.spans[lane->spans[i]];
       piece.state = span.state;
@@ -97,7 +89,6 @@ class RawJob final : public Job {
       span.offset += piece.size;
       span.size -= piece.size;
     }
-    Assignment assignment{next_id_++, task, lane->node};
     if (cut_ == Cut::anywhere) {
       skip_past(*task);
       drop_finished_spans(*lane);
@@ -120,28 +111,44 @@ class RawJob final : public Job {
   const Scheme& scheme() const { return keyed_.scheme(); }
   std::size_t block_size() const { return scheme().cipher().block_size; }
 
+  // Of each of a task's pieces, in whole blocks.
+  std::uint64_t piece_size(std::size_t pieces) const {
+    return divide_rounding_up(task_size(), pieces * block_size()) * block_size();
+  }
+
   void deal_spans() {
     const std::vector<std::size_t> slots = thread_slots(pool());
     // Skipping would run the generator a second time, for nobody else's benefit.
     if (cut_ == Cut::anywhere && scheme().generator() && slots.size() == 1) {
       cut_ = Cut::in_order;
     }
-    lanes_.resize(std::min(slots.size(), layout_.spans.size()));
+    // A lane has one task out, so it takes two to use both directions of a link at once.
+    const std::size_t least_lanes = pool().traits().has_network() ? 2 : 1;
+    lanes_.resize(std::min(std::max(slots.size(), least_lanes), layout_.spans.size()));
     for (std::size_t span = 0; span < layout_.spans.size(); ++span) {
-      Lane& lane = lanes_[span % lanes_.size()];
-      lane.spans.push_back(span);
-      lane.node =
-          cut_ == Cut::by_process ? std::optional(slots[span % lanes_.size()]) : std::nullopt;
+      const std::size_t lane = span % lanes_.size();
+      lanes_[lane].spans.push_back(span);
+      if (cut_ == Cut::by_process) {
+        lanes_[lane].node = slots[lane % slots.size()];
+      }
     }
-    if (cut_ == Cut::never) {
-      step_ = body_size_;
-    } else if (cut_ == Cut::anywhere) {
-      // Equal tasks, and as many for each thread.
-      const std::uint64_t share = divide_rounding_up(body_size_, slots.size());
-      const std::uint64_t even = divide_rounding_up(
-          share, std::max<std::uint64_t>(1, divide_rounding_up(share, task_size)));
-      step_ = std::max(least_task_size, divide_rounding_up(even, block_size()) * block_size());
+    threads_ = slots.size();
+  }
+
+  std::uint64_t task_size() const {
+    if (settings().task_size != 0) {
+      return settings().task_size;
     }
+    // A lone chain has nothing to overlap with.
+    if (cut_ != Cut::anywhere && (lanes_.size() == 1 || !pool().traits().has_network())) {
+      return usual_task_size;
+    }
+    // Equal tasks, and as many for each thread or lane.
+    const std::size_t side_by_side = cut_ == Cut::anywhere ? threads_ : lanes_.size();
+    const std::uint64_t share = divide_rounding_up(body_size_, side_by_side);
+    const std::uint64_t each =
+        divide_rounding_up(share, task_size_for(pool(), body_size_, side_by_side));
+    return std::max(least_task_size, divide_rounding_up(share, std::max<std::uint64_t>(1, each)));
   }
 
   std::shared_ptr<Task> start_task(bool direct) {
@@ -150,8 +157,7 @@ class RawJob final : public Job {
   }
 
   std::shared_ptr<Task> cut_seekable(const Lane& lane) {
-    const std::uint64_t step =
-        cut_ == Cut::never ? step_ : step_ / lane.spans.size() / block_size() * block_size();
+    const std::uint64_t step = cut_ == Cut::never ? body_size_ : piece_size(lane.spans.size());
     std::vector<Piece> pieces;
     bool ends_body = false;
     for (const std::size_t index : lane.spans) {
@@ -181,7 +187,7 @@ class RawJob final : public Job {
   std::shared_ptr<Task> cut_stream() {
     SpanPlan& span = layout_.spans[0];
     const auto task = start_task(false);
-    const bool last = load_piece(*task, span.offset, step_, block_size());
+    const bool last = load_piece(*task, span.offset, piece_size(1), block_size());
     const std::uint64_t input_size = span.offset + task->size();
     if (last) {
       body_size_ = body_size_of(message_, direction_, input_size);
@@ -232,7 +238,6 @@ class RawJob final : public Job {
     }
     for (std::size_t i = 0; i < lane->spans.size(); ++i) {
       layout_.spans[lane->spans[i]].state = result.states[i];
-      spans_run_.emplace(node, lane->spans[i]);
     }
     drop_finished_spans(*lane);
     lane->busy.reset();
@@ -262,11 +267,9 @@ class RawJob final : public Job {
   // Each span shrinks from its front as tasks are cut from it.
   Layout layout_;
   std::vector<Lane> lanes_;
-  std::uint64_t step_ = task_size;
+  std::size_t threads_ = 1;
   std::uint64_t next_id_ = 0;
   std::size_t padding_size_ = 0;
-  // Pairs of a node and a span.
-  std::set<std::pair<std::size_t, std::size_t>> spans_run_;
 };
 
 // The most input that this job can take, if it has to hold the message.

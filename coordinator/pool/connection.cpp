@@ -129,9 +129,13 @@ void Connection::on_message(const Received& received) {
         error != nullptr && reply.ticket.attempt == 0) {
       // A refusal of no particular task is a refusal of them all.
       go_down(error->what());
-    } else {
-      events_.push_back({Event::Kind::replied, index_, std::move(reply)});
+      return;
     }
+    if (std::optional<Stay>& stay = reply.stay) {
+      stay = {stay->arrived + clock_offset_, stay->started + clock_offset_,
+              stay->finished + clock_offset_};
+    }
+    events_.push_back({Event::Kind::replied, index_, std::move(reply)});
   } catch (const Error& error) {
     go_down(error.what());
   }
@@ -141,7 +145,8 @@ void Connection::on_welcome(const Welcome& welcome) {
   if (hello_sent_at_ == 0) {
     return;
   }
-  round_trip_seconds_ = wall_seconds() - std::exchange(hello_sent_at_, 0);
+  const double round_trip = wall_seconds() - hello_sent_at_;
+  clock_offset_ = std::exchange(hello_sent_at_, 0) + round_trip / 2 - welcome.clock_seconds;
   welcome_ = welcome;
   if (welcome.protocol != protocol_version) {
     go_down(fmt::format(
@@ -149,7 +154,11 @@ void Connection::on_welcome(const Welcome& welcome) {
         welcome.protocol, welcome.version, protocol_version, version()));
     return;
   }
-  node_ = {.name = node_.name, .threads = welcome.threads, .build = welcome.build};
+  node_ = {.name = node_.name,
+           .threads = welcome.threads,
+           .build = welcome.build,
+           .machine = welcome.machine,
+           .round_trip_seconds = round_trip};
   settled_ = true;
   events_.push_back({Event::Kind::joined, index_});
 }

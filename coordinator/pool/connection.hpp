@@ -23,7 +23,6 @@ class Connection {
   // Up, or down for a known reason.
   bool settled() const { return settled_; }
   const Welcome& welcome() const { return welcome_; }
-  double round_trip_seconds() const { return round_trip_seconds_; }
 
   // What to poll, and what to do with the outcome.
   std::array<zmq::pollitem_t, 2> poll_items();
@@ -47,7 +46,8 @@ class Connection {
   bool owes_hello_ = false;
   // When the unanswered hello was sent, or zero.
   double hello_sent_at_ = 0;
-  double round_trip_seconds_ = 0;
+  // What to add to a time on the worker's clock to get ours, within half a round trip.
+  double clock_offset_ = 0;
   Welcome welcome_;
 };
 

@@ -12,7 +12,6 @@
 
 #include "common/base/file.hpp"
 #include "common/program/cleanup.hpp"
-#include "coordinator/pool/remote_pool.hpp"
 
 namespace counterchain {
 namespace {
@@ -110,12 +109,15 @@ class LocalPool final : private Children, public RemotePool {
     directory = {};
   }
 
-  PoolTraits traits() const override { return {.placement = "local", .transport = "ipc"}; }
+  PoolTraits traits() const override {
+    return {
+        .placement = "local", .transport = "ipc", .node_speed = RemotePool::traits().node_speed};
+  }
 };
 
 }  // namespace
 
-std::unique_ptr<Pool> start_local_workers(unsigned count, double timeout_seconds) {
+std::unique_ptr<RemotePool> start_local_workers(unsigned count, double timeout_seconds) {
   return std::make_unique<LocalPool>(count, timeout_seconds);
 }
 

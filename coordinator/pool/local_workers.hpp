@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "coordinator/schedule/pool.hpp"
+#include "coordinator/pool/remote_pool.hpp"
 
 namespace counterchain {
 
@@ -10,6 +10,6 @@ inline constexpr unsigned max_local_workers = 256;
 
 // Starts one-thread worker processes on private Unix sockets. They end with the pool, and with
 // this process however it ends. The worker program must be beside this one.
-std::unique_ptr<Pool> start_local_workers(unsigned count, double timeout_seconds);
+std::unique_ptr<RemotePool> start_local_workers(unsigned count, double timeout_seconds);
 
 }  // namespace counterchain

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "common/base/host.hpp"
 #include "common/program/log.hpp"
-#include "common/program/program.hpp"
+#include "common/task/pace.hpp"
 #include "coordinator/pool/connection.hpp"
 #include "coordinator/schedule/roster.hpp"
 
@@ -60,15 +61,23 @@ const Welcome& RemotePool::welcome(std::size_t node) const {
   return sockets_->connections[node].welcome();
 }
 
-double RemotePool::round_trip_seconds(std::size_t node) const {
-  return sockets_->connections[node].round_trip_seconds();
-}
-
 PoolTraits RemotePool::traits() const {
-  return {.placement = "cluster", .transport = secure_ ? "curve" : "tcp", .nodes_return = true};
+  return {.placement = "cluster",
+          .transport = secure_ ? "curve" : "tcp",
+          .nodes_return = true,
+          .node_speed = node_speed_,
+          .link_bytes_per_second = best_bytes_per_second_};
 }
 
 void RemotePool::send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) {
+  if (ticket.job != flow_.job) {
+    flow_ = {ticket.job, wall_seconds()};
+  }
+  if (node_speed_ < 1) {
+    const auto slowed = std::make_shared<Task>(*task);
+    slowed->least_seconds = steady_seconds(*task) / node_speed_;
+    task = slowed;
+  }
   sockets_->connections[node].send(encode(ticket, *task));
 }
 
@@ -82,7 +91,17 @@ std::optional<Event> RemotePool::wait(double seconds) {
   }
   Event event = std::move(sockets_->events.front());
   sockets_->events.pop_front();
+  measure_link(event.reply);
   return event;
+}
+
+void RemotePool::measure_link(const Reply& reply) {
+  const auto* result = std::get_if<Result>(&reply.outcome);
+  if (result != nullptr && reply.ticket.job == flow_.job && !result->data.bytes().empty()) {
+    flow_.returned += static_cast<double>(result->data.size());
+    best_bytes_per_second_ =
+        std::max(best_bytes_per_second_, flow_.returned / (wall_seconds() - flow_.started));
+  }
 }
 
 void RemotePool::poll(double seconds) {

@@ -21,7 +21,10 @@ class RemotePool : public Pool {
   void require_a_worker(double timeout_seconds);
 
   const Welcome& welcome(std::size_t node) const;
-  double round_trip_seconds(std::size_t node) const;
+
+  // Has later tasks take as long as on a machine of that speed, as a multiple of this host's. Only
+  // workers whose Machine::emulates do so.
+  void emulate(double node_speed) { node_speed_ = node_speed; }
 
   PoolTraits traits() const override;
   const std::vector<Node>& nodes() const override { return nodes_; }
@@ -38,9 +41,20 @@ class RemotePool : public Pool {
     double suspended_seconds = 0;
   };
 
+  // The bytes that have come back in the present job.
+  struct Flow {
+    std::uint64_t job = 0;
+    double started = 0;
+    double returned = 0;
+  };
+
   void poll(double seconds);
+  void measure_link(const Reply& reply);
 
   bool secure_;
+  double node_speed_ = 1;
+  Flow flow_;
+  double best_bytes_per_second_ = 0;
   AwakeClock clock_;
   std::vector<Node> nodes_;
   std::unique_ptr<Sockets> sockets_;

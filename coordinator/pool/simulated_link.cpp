@@ -12,6 +12,14 @@
 #include "common/base/units.hpp"
 
 namespace counterchain {
+namespace {
+
+// A short last turn would have all connections finish together, which real ones do not.
+double turn_of(double bytes_left) {
+  return bytes_left < 2 * SimulatedLink::turn_bytes ? bytes_left : SimulatedLink::turn_bytes;
+}
+
+}  // namespace
 
 double parse_link_rate(std::string_view text) {
   if (same_name(text, "none")) {
@@ -45,36 +53,37 @@ double bytes_on_the_wire(std::uint64_t size) {
 }
 
 void SimulatedLink::add(double time, std::size_t connection, double bytes, std::uint64_t message) {
-  if (!busy_.empty() && time > time_) {
-    share_ += (time - time_) * bytes_per_second_ / static_cast<double>(busy_.size());
+  if (turns_.empty()) {
+    turn_start_ = time;
   }
-  time_ = time;
   if (queues_[connection].empty()) {
-    busy_.emplace(share_ + bytes, connection);
+    turns_.push_back(connection);
   }
   queues_[connection].push_back({bytes, message});
 }
 
-double SimulatedLink::next_finish() const {
-  if (busy_.empty()) {
+double SimulatedLink::turn_end() const {
+  if (turns_.empty()) {
     return std::numeric_limits<double>::infinity();
   }
-  const double left = std::max(0.0, busy_.begin()->first - share_);
-  return time_ + left * static_cast<double>(busy_.size()) / bytes_per_second_;
+  return turn_start_ + turn_of(queues_[turns_.front()].front().bytes) / bytes_per_second_;
 }
 
-std::uint64_t SimulatedLink::finish() {
-  time_ = next_finish();
-  const auto [share, connection] = *busy_.begin();
-  busy_.erase(busy_.begin());
-  share_ = share;
+std::optional<std::uint64_t> SimulatedLink::end_turn() {
+  turn_start_ = turn_end();
+  const std::size_t connection = turns_.front();
+  turns_.pop_front();
   std::deque<Queued>& queue = queues_[connection];
-  const std::uint64_t message = queue.front().message;
-  queue.pop_front();
-  if (!queue.empty()) {
-    busy_.emplace(share_ + queue.front().bytes, connection);
+  std::optional<std::uint64_t> crossed;
+  queue.front().bytes -= turn_of(queue.front().bytes);
+  if (queue.front().bytes <= 0) {
+    crossed = queue.front().message;
+    queue.pop_front();
   }
-  return message;
+  if (!queue.empty()) {
+    turns_.push_back(connection);
+  }
+  return crossed;
 }
 
 }  // namespace counterchain

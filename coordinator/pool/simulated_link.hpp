@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <deque>
-#include <map>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -14,19 +14,22 @@ double parse_link_rate(std::string_view text);
 // What a message of that size takes on Ethernet, with the headers of its TCP segments.
 double bytes_on_the_wire(std::uint64_t size);
 
-// One direction of the coordinator's link. Connections with something to send share it equally, as
-// TCP's do, and each sends its messages in order. Calls must come in the order of their times.
+// One direction of the coordinator's link. Connections with something to send take turns, as TCP's
+// were seen to, and each sends its messages in order. Calls must come in the order of their times.
 class SimulatedLink {
  public:
+  // A turn is this many bytes of one message, or all that is left of it if that is under two turns.
+  static constexpr double turn_bytes = 256 * 1024;
+
   SimulatedLink(double bytes_per_second, std::size_t connections)
       : bytes_per_second_(bytes_per_second), queues_(connections) {}
 
   void add(double time, std::size_t connection, double bytes, std::uint64_t message);
 
-  // When the next message will have crossed, if no other is added. Infinite if there is none.
-  double next_finish() const;
-  // Moves on to that time, and returns the message.
-  std::uint64_t finish();
+  // When the present turn ends. Infinite if the link is idle.
+  double turn_end() const;
+  // Moves on to that time, and returns the message that has then crossed, if one has.
+  std::optional<std::uint64_t> end_turn();
 
  private:
   struct Queued {
@@ -35,12 +38,10 @@ class SimulatedLink {
   };
 
   double bytes_per_second_;
-  double time_ = 0;
-  // The bytes that a connection would have sent by now if it had never been idle.
-  double share_ = 0;
+  double turn_start_ = 0;
   std::vector<std::deque<Queued>> queues_;
-  // Each busy connection, by the share at which its first message ends.
-  std::multimap<double, std::size_t> busy_;
+  // The connections with something to send. The first is sending.
+  std::deque<std::size_t> turns_;
 };
 
 }  // namespace counterchain

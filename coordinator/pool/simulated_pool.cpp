@@ -5,6 +5,7 @@
 #include <map>
 
 #include "common/task/execute.hpp"
+#include "common/task/pace.hpp"
 #include "common/version/version.hpp"
 #include "common/wire/messages.hpp"
 #include "coordinator/pool/simulated_link.hpp"
@@ -28,7 +29,7 @@ class VirtualClock final : public Clock {
 };
 
 // Every message crosses the coordinator's link and one node's. All links have one speed, and a
-// node's carries a single connection, so its link never allows less than that connection's share.
+// node's carries a single connection, so its link is never the slower of the two.
 class SimulatedPool final : public Pool {
  public:
   explicit SimulatedPool(const SimulatedLan& lan)
@@ -39,15 +40,19 @@ class SimulatedPool final : public Pool {
         free_at_(lan.nodes),
         has_copy_(lan.nodes) {
     for (unsigned number = 1; number <= lan.nodes; ++number) {
-      nodes_.push_back(
-          {.name = "simulated-" + std::to_string(number), .build = std::string(build_hash())});
+      nodes_.push_back({.name = "simulated-" + std::to_string(number),
+                        .build = std::string(build_hash()),
+                        .round_trip_seconds = 2 * latency_});
     }
   }
 
   PoolTraits traits() const override {
-    return {.placement = "simulated",
-            .transport = shares_memory() ? "memory" : "tcp",
-            .in_process = shares_memory()};
+    return {
+        .placement = "simulated",
+        .transport = shares_memory() ? "memory" : "tcp",
+        .in_process = shares_memory(),
+        .node_speed = lan_.node_speed,
+        .link_bytes_per_second = lan_.bits_per_second / 8 * mebibyte / bytes_on_the_wire(mebibyte)};
   }
   const std::vector<Node>& nodes() const override { return nodes_; }
   Clock& clock() override { return clock_; }
@@ -61,22 +66,22 @@ class SimulatedPool final : public Pool {
       size += lan_.full_copy_size;
     }
     const double now = clock_.now();
-    trips_.emplace(next_trip_, Trip{node, size, std::move(task), {ticket, {}}});
-    steps_.emplace(now, Step{Stage::sent, next_trip_++});
+    journeys_.emplace(next_journey_, Journey{node, size, std::move(task), {ticket, {}}});
+    steps_.emplace(now, Step{Stage::sent, next_journey_++});
     clock_.resume(now);
   }
 
   // Nothing but a reply can happen, so there is no use in returning before one does.
   std::optional<Event> wait(double seconds) override {
     const double now = clock_.now();
-    while (!trips_.empty()) {
+    while (!journeys_.empty()) {
       const double next_step = steps_.empty() ? INFINITY : steps_.begin()->first;
-      const double out = outward_.next_finish();
-      const double in = inward_.next_finish();
+      const double out = outward_.turn_end();
+      const double in = inward_.turn_end();
       if (out < next_step && out <= in) {
-        steps_.emplace(out + latency_, Step{Stage::at_node, outward_.finish()});
+        end_turn(outward_, Stage::at_node);
       } else if (in < next_step) {
-        steps_.emplace(in + latency_, Step{Stage::returned, inward_.finish()});
+        end_turn(inward_, Stage::returned);
       } else if (std::optional<Event> event = take_step()) {
         clock_.resume(std::max(now, next_step));
         return event;
@@ -88,7 +93,7 @@ class SimulatedPool final : public Pool {
 
  private:
   // A task's way to its node, and its reply's way back.
-  struct Trip {
+  struct Journey {
     std::size_t node;
     // Of the message that is travelling.
     std::uint64_t size;
@@ -100,43 +105,56 @@ class SimulatedPool final : public Pool {
 
   struct Step {
     Stage stage;
-    std::uint64_t trip;
+    std::uint64_t journey;
   };
 
   bool shares_memory() const { return std::isinf(lan_.bits_per_second); }
 
+  void end_turn(SimulatedLink& link, Stage next) {
+    const double time = link.turn_end();
+    if (const std::optional<std::uint64_t> journey = link.end_turn()) {
+      steps_.emplace(time + latency_, Step{next, *journey});
+    }
+  }
+
   std::optional<Event> take_step() {
     const auto [time, step] = *steps_.begin();
     steps_.erase(steps_.begin());
-    Trip& trip = trips_.at(step.trip);
+    Journey& journey = journeys_.at(step.journey);
     if (step.stage == Stage::returned) {
-      Event event{Event::Kind::replied, trip.node, std::move(trip.reply)};
-      trips_.erase(step.trip);
+      Event event{Event::Kind::replied, journey.node, std::move(journey.reply)};
+      journeys_.erase(step.journey);
       return event;
     }
     if (step.stage == Stage::at_node) {
-      double& free_at = free_at_[trip.node];
-      free_at = std::max(free_at, time) + run(trip);
-      steps_.emplace(free_at, Step{Stage::computed, step.trip});
+      double& free_at = free_at_[journey.node];
+      const double started = std::max(free_at, time);
+      free_at = started + run(journey);
+      journey.reply.stay = {time, started, free_at};
+      steps_.emplace(free_at, Step{Stage::computed, step.journey});
     } else {
       (step.stage == Stage::sent ? outward_ : inward_)
-          .add(time, trip.node, bytes_on_the_wire(trip.size), step.trip);
+          .add(time, journey.node, bytes_on_the_wire(journey.size), step.journey);
     }
     return std::nullopt;
   }
 
   // Returns how long the node takes.
-  double run(Trip& trip) const {
+  double run(Journey& journey) const {
     const double start = thread_cpu_seconds();
-    trip.reply = answer(trip.reply.ticket, *trip.task);
-    const double seconds = thread_cpu_seconds() - start;
-    trip.task = nullptr;
-    if (auto* result = std::get_if<Result>(&trip.reply.outcome)) {
-      result->compute_seconds /= lan_.node_speed;
+    journey.reply = answer(journey.reply.ticket, *journey.task);
+    double seconds = thread_cpu_seconds() - start;
+    if (auto* result = std::get_if<Result>(&journey.reply.outcome);
+        result && lan_.node_speed != 1) {
+      // As in emulation, a key's set-up is not slowed. It is measured afresh, noise and all.
+      result->setup_seconds /= std::max(1.0, lan_.node_speed);
+      seconds = result->compute_seconds =
+          result->setup_seconds + steady_seconds(*journey.task) / lan_.node_speed;
     }
-    const Frames frames = encode(trip.reply);
-    trip.size = frames.header.size() + frames.data.size();
-    return seconds / lan_.node_speed;
+    journey.task = nullptr;
+    const Frames frames = encode(journey.reply);
+    journey.size = frames.header.size() + frames.data.size();
+    return seconds;
   }
 
   SimulatedLan lan_;
@@ -147,8 +165,8 @@ class SimulatedPool final : public Pool {
   SimulatedLink inward_;
   std::vector<double> free_at_;
   std::vector<bool> has_copy_;
-  std::map<std::uint64_t, Trip> trips_;
-  std::uint64_t next_trip_ = 0;
+  std::map<std::uint64_t, Journey> journeys_;
+  std::uint64_t next_journey_ = 0;
   // By their times.
   std::multimap<double, Step> steps_;
 };

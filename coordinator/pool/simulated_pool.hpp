@@ -26,10 +26,8 @@ struct SimulatedLan {
 // that the caller spends outside the pool, and jumps ahead when the caller waits for a reply.
 std::unique_ptr<Pool> make_simulated_pool(const SimulatedLan& lan);
 
-// Simulated nodes never fail, and the limit that keeps a file out of memory would leave many idle.
+// Simulated nodes never fail.
 inline constexpr ScheduleSettings simulation_schedule{
-    .timeout_seconds = std::numeric_limits<double>::infinity(),
-    .max_bytes_in_flight = std::numeric_limits<std::uint64_t>::max(),
-    .duplicate_overdue = false};
+    .timeout_seconds = std::numeric_limits<double>::infinity(), .duplicate_overdue = false};
 
 }  // namespace counterchain

@@ -4,6 +4,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
 #include "common/program/log.hpp"
 #include "coordinator/report/gnuplot.hpp"
 
@@ -12,6 +15,9 @@ namespace counterchain::report {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr std::array result_names{"results.csv", "results.json", "claims.json",
+                                  "audit.json",  "modes.csv",    "report.html"};
 
 // It names the file, so that a copy counts as the user's own.
 std::string mark_for(const fs::path& script) {
@@ -53,8 +59,7 @@ std::vector<fs::path> Directory::results() const {
       found.push_back(path);
     }
   };
-  for (const char* name :
-       {"results.csv", "results.json", "claims.json", "audit.json", "modes.csv", "report.html"}) {
+  for (const char* name : result_names) {
     look_for(path_ / name);
   }
   const fs::path plots = path_ / "plots";
@@ -69,6 +74,13 @@ std::vector<fs::path> Directory::results() const {
     look_for(plots);
   }
   return found;
+}
+
+bool Directory::would_write(const fs::path& file) const {
+  const fs::path inside =
+      fs::weakly_canonical(fs::absolute(file)).lexically_relative(fs::canonical(path_));
+  return std::ranges::count(result_names, inside) != 0 ||
+         (!inside.empty() && *inside.begin() == "plots");
 }
 
 void Directory::remove_results() const {

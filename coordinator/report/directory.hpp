@@ -18,6 +18,8 @@ class Directory {
 
   // The files here that a sweep, reproduction or audit might replace.
   std::vector<std::filesystem::path> results() const;
+  // Whether a run would write that file.
+  bool would_write(const std::filesystem::path& file) const;
   // Spares the plots whose scripts someone else wrote.
   void remove_results() const;
 

@@ -68,6 +68,12 @@ std::string drawing(const Plot& plot, std::size_t index) {
   const Series& series = plot.series[index];
   const std::size_t look = series.colour.value_or(index);
   std::string colour = colours.at(look % colours.size());
+  if (plot.kind == Plot::Kind::spans) {
+    return fmt::format(
+        "$series{0} using 1:2:3:4:($2-{1}):($2+{1}) with boxxyerror fill solid 0.6 border lw 0.7 "
+        "lc rgb '{2}' title {3}",
+        index, span_height / 2, colour, literal(series.name));
+  }
   std::string x = "1";
   std::string style;
   if (plot.kind == Plot::Kind::bars) {

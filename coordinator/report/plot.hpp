@@ -14,6 +14,10 @@ struct Point {
   double high = 0;
 };
 
+// The colour for a line that is no result.
+inline constexpr std::size_t grey = 7;
+inline constexpr double span_height = 0.26;
+
 struct Series {
   // In the legend, unless it is empty.
   std::string name;
@@ -41,7 +45,8 @@ struct Axis {
 
 struct Plot {
   // The bars of several series stand side by side, so their x values should be 1 apart.
-  enum class Kind { lines, bars, scatter };
+  // A span is a box at a point's y, which reaches along x from its `low` to its `high`.
+  enum class Kind { lines, bars, scatter, spans };
 
   // Names its files.
   std::string name;

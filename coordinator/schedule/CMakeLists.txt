@@ -1,4 +1,4 @@
 counterchain_library(schedule PRECOMPILED core_headers
-  SOURCES roster.cpp scheduler.cpp
+  SOURCES roster.cpp scheduler.cpp timeline.cpp
   PUBLIC counterchain::task
   PRIVATE counterchain::program)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,6 +31,9 @@ struct Node {
   std::string problem{};
   // Its build's hash, once it has been up.
   std::string build{};
+  Machine machine{};
+  // Of an empty message.
+  double round_trip_seconds = 0;
 };
 
 struct PoolTraits {
@@ -40,6 +44,12 @@ struct PoolTraits {
   bool in_process = false;
   // A node that is down may come back.
   bool nodes_return = false;
+  // What its nodes are emulated or simulated at, as a multiple of this host's speed.
+  double node_speed = 1;
+  // The most data that its network is known to carry each way.
+  double link_bytes_per_second = 0;
+
+  bool has_network() const { return transport == "tcp" || transport == "curve"; }
 };
 
 struct Event {
@@ -71,6 +81,12 @@ class Pool {
   virtual std::optional<Event> wait(double seconds) = 0;
   // After this, no task touches the job's storage from this process.
   virtual void end_job() noexcept {}
+
+  // Not 1 if the node is made to behave as another machine, by the pool or by its own setting.
+  double speed_of(std::size_t node) const {
+    const double own = nodes()[node].machine.speed;
+    return own < 1 ? std::min(own, traits().node_speed) : traits().node_speed;
+  }
 };
 
 }  // namespace counterchain

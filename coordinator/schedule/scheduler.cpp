@@ -21,6 +21,8 @@ struct Attempt {
   std::size_t node;
   double sent_at;
   unsigned held_by_node;
+  // The same on the pool's clock, which never stands still.
+  double left_at;
 };
 
 struct Answer {
@@ -43,6 +45,21 @@ struct Entry {
   }
 };
 
+Trip trip_of(const Entry& entry, const Attempt& attempt, const Reply& reply, double received) {
+  const double travel = std::max(
+      0.0, (received - attempt.left_at - std::get<Result>(reply.outcome).compute_seconds) / 2);
+  const Stay guess{attempt.left_at + travel, attempt.left_at + travel, received - travel};
+  return {.node = attempt.node,
+          .task = entry.assignment.id,
+          .bytes = entry.assignment.task->size(),
+          .processes = entry.assignment.processes,
+          .repeated = entry.done || entry.first_answer,
+          .sent = attempt.left_at,
+          .stay = reply.stay.value_or(guess),
+          .received = received,
+          .estimated = !reply.stay};
+}
+
 class Scheduler {
  public:
   Scheduler(TaskSource& source, Pool& pool, const ScheduleSettings& settings)
@@ -50,10 +67,12 @@ class Scheduler {
         pool_(pool),
         settings_(settings),
         roster_(pool),
-        max_open_(2 * roster_.capacity()) {
+        max_open_(2 * roster_.capacity()),
+        max_bytes_in_flight_(settings.max_bytes_in_flight == 0 ? usual_bytes_in_flight(pool)
+                                                               : settings.max_bytes_in_flight) {
     job_ = load_le64(Secret::random(sizeof job_).view().data());
     for (const Node& node : pool.nodes()) {
-      stats_.nodes.push_back({node.name});
+      stats_.nodes.push_back({.name = node.name, .speed = pool.speed_of(stats_.nodes.size())});
     }
   }
   Scheduler(const Scheduler&) = delete;
@@ -66,7 +85,8 @@ class Scheduler {
       place_waiting();
       const bool source_waits = draw_from_source();
       if (source_waits && open_ == 0) {
-        return stats_;
+        align_clocks(stats_.timeline.trips, roster_.size());
+        return std::move(stats_);
       }
       const std::optional<Event> event = pool_.wait(tick_seconds);
       if (event) {
@@ -92,9 +112,7 @@ class Scheduler {
     total += pool_.clock().now() - start;
   }
 
-  bool saturated() const {
-    return open_ >= max_open_ || bytes_in_flight_ >= settings_.max_bytes_in_flight;
-  }
+  bool saturated() const { return open_ >= max_open_ || bytes_in_flight_ >= max_bytes_in_flight_; }
 
   // Returns true if it stopped because the source had nothing to give.
   bool draw_from_source() {
@@ -104,6 +122,9 @@ class Scheduler {
       timed(stats_.cut_seconds, [&] { next = source_.next(); });
       if (!next) {
         return true;
+      }
+      if (settings_.even_shares && !next->preferred_node) {
+        next->preferred_node = next->id % roster_.size();
       }
       ++open_;
       bytes_in_flight_ += next->task->data.size();
@@ -127,7 +148,11 @@ class Scheduler {
       return roster_.usable(node) && !entry.involves(node);
     };
     const std::optional<std::size_t> preferred = entry.assignment.preferred_node;
-    const bool honoured = preferred && eligible(*preferred) && roster_.has_room(*preferred);
+    const bool wanted = preferred && eligible(*preferred);
+    const bool honoured = wanted && roster_.has_room(*preferred);
+    if (wanted && !honoured && settings_.even_shares) {
+      return false;
+    }
     if (const std::optional<std::size_t> node =
             honoured ? preferred : roster_.least_loaded(eligible)) {
       send(entry, *node);
@@ -144,7 +169,8 @@ class Scheduler {
     const bool second_opinion = entry.first_answer && entry.attempts == 1;
     stats_.retries += entry.attempts == 0 || second_opinion ? 0 : 1;
     const Ticket ticket{job_, entry.assignment.id, ++entry.attempts};
-    entry.outstanding.push_back({ticket.attempt, node, now(), roster_.sent(node)});
+    entry.outstanding.push_back(
+        {ticket.attempt, node, now(), roster_.sent(node), pool_.clock().now()});
     timed(stats_.send_seconds, [&] { pool_.send(node, ticket, entry.assignment.task); });
   }
 
@@ -220,6 +246,7 @@ class Scheduler {
       log::warning(fmt::format("lost {}: {}", node.name, node.problem));
     } else {
       roster_.readmit(event.node);
+      stats_.nodes[event.node].speed = pool_.speed_of(event.node);
       log::info(node.name + " has joined");
     }
   }
@@ -242,6 +269,9 @@ class Scheduler {
       return;
     }
     roster_.answered(node, now() - attempt->sent_at, attempt->held_by_node);
+    if (settings_.traced) {
+      stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.clock().now()));
+    }
     entry.outstanding.erase(attempt);
     accept(entry, node, *result);
   }
@@ -310,9 +340,11 @@ class Scheduler {
     if (!entry.done) {
       const Task& task = *entry.assignment.task;
       NodeStats& credited = stats_.nodes[node];
+      credited.compute_seconds +=
+          result.compute_seconds - (credited.tasks == 0 ? 0 : result.setup_seconds);
       ++credited.tasks;
       credited.bytes += task.size();
-      credited.compute_seconds += result.compute_seconds;
+      credited.processes |= entry.assignment.processes;
       --open_;
       bytes_in_flight_ -= task.data.size();
       timed(stats_.join_seconds, [&] { source_.take(entry.assignment, result, node); });
@@ -358,6 +390,7 @@ class Scheduler {
   const ScheduleSettings& settings_;
   Roster roster_;
   const std::size_t max_open_;
+  const std::uint64_t max_bytes_in_flight_;
   std::uint64_t job_ = 0;
   std::map<std::uint64_t, Entry> entries_;
   // Tasks that are not done and that no node holds.
@@ -370,6 +403,11 @@ class Scheduler {
 };
 
 }  // namespace
+
+std::uint64_t usual_bytes_in_flight(const Pool& pool) {
+  const std::uint64_t workers = pool.traits().in_process ? 0 : pool.nodes().size();
+  return std::max<std::uint64_t>(128, 2 * workers) * mebibyte;
+}
 
 ScheduleStats schedule(TaskSource& source, Pool& pool, const ScheduleSettings& settings) {
   return Scheduler(source, pool, settings).run();

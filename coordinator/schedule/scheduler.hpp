@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "coordinator/schedule/pool.hpp"
-#include "coordinator/schedule/task_source.hpp"
+#include "coordinator/schedule/timeline.hpp"
 
 namespace counterchain {
 
@@ -13,20 +13,29 @@ struct ScheduleSettings {
   double timeout_seconds = 30;
   // Have a second node, or else this thread, confirm each result.
   bool recheck = false;
-  // Of tasks that carry their data. One task may pass it alone.
-  std::uint64_t max_bytes_in_flight = 128 * mebibyte;
+  // Of tasks that carry their data. One task may pass it alone. Zero for the pool's usual limit.
+  std::uint64_t max_bytes_in_flight = 0;
   // Have an idle node run a task that is overdue.
   bool duplicate_overdue = true;
+  // Deal the tasks to the nodes in turn, however fast each answers.
+  bool even_shares = false;
+  // Keep a timeline, which grows with the job.
+  bool traced = false;
 };
+
+// Enough for each worker to have one usual task running and one on its way.
+std::uint64_t usual_bytes_in_flight(const Pool& pool);
 
 // Counts the results that were used, not those that came second.
 struct NodeStats {
   std::string name;
   std::uint64_t tasks = 0;
   std::uint64_t bytes = 0;
+  // With a raw message's key set up once, so that it does not depend on the size of the tasks.
   double compute_seconds = 0;
-  // The `cc` processes that it ran, from 1.
-  std::vector<unsigned> processes{};
+  Processes processes{};
+  // As Pool::speed_of gives it.
+  double speed = 1;
 };
 
 // Times are on the pool's clock.
@@ -38,6 +47,8 @@ struct ScheduleStats {
   double cut_seconds = 0;
   double send_seconds = 0;
   double join_seconds = 0;
+  // Empty unless traced.
+  Timeline timeline{};
 };
 
 // Runs every task of the source, or throws.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <memory>
 #include <optional>
 
@@ -7,12 +8,27 @@
 
 namespace counterchain {
 
+// Some of a raw `cc` message's processes.
+using Processes = std::bitset<max_processes>;
+
+// Counting from 1, as the paper does.
+inline std::vector<unsigned> numbers_of(const Processes& processes) {
+  std::vector<unsigned> numbers;
+  for (unsigned index = 0; index < processes.size(); ++index) {
+    if (processes[index]) {
+      numbers.push_back(index + 1);
+    }
+  }
+  return numbers;
+}
+
 struct Assignment {
   // Unique within the job. Lower ones are needed sooner.
   std::uint64_t id = 0;
   std::shared_ptr<const Task> task;
   // Gets the task unless it is down or its window is full.
   std::optional<std::size_t> preferred_node{};
+  Processes processes{};
 };
 
 // A job, as the scheduler sees it. It ends when it has nothing to give and nothing is out.

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -6,7 +8,9 @@
 namespace counterchain::test {
 namespace {
 
+using testing::AllOf;
 using testing::AnyOf;
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -42,6 +46,37 @@ TEST_F(Reproduce, MeasuresEverythingOnAClusterOfEight) {
       Not(HasSubstr("simulated")));
   EXPECT_THAT(read("results/results.csv"), HasSubstr(",8,8,scalar,cluster,tcp,"));
   EXPECT_THAT(read("results/results.csv"), Not(HasSubstr("simulated")));
+  EXPECT_THAT(read("results/plots/counter-chain-testbed-end-to-end.gp"), HasSubstr("emulated"));
+}
+
+TEST_F(Reproduce, ShowsThePapersSavingsOnItsCalibratedHardware) {
+  EXPECT_THAT(ok("counterchain reproduce counter-chain --quick --repeat 1"),
+              AllOf(HasSubstr("or 0.50 MB/s"), HasSubstr("assumption"), HasSubstr("quadratic"),
+                    HasSubstr("end to end on the paper's hardware (simulated)"),
+                    HasSubstr("end to end on today's hardware (simulated)"),
+                    ContainsRegex("simulated 1gbit +below [0-9.]+ MB/s")));
+  const nlohmann::json results = nlohmann::json::parse(read("results/results.json"))["results"];
+  // Only the calibrated speed has this size on every number of nodes.
+  const auto calibrated = std::ranges::find_if(results, [](const nlohmann::json& each) {
+    return each["bytes"] == 1'000'000 && each["node_speed"] != 1;
+  });
+  std::map<std::pair<std::string, int>, double> seconds;
+  for (const nlohmann::json& each : results) {
+    if (each["node_speed"] == calibrated->at("node_speed") && each["link"] == "100mbit" &&
+        each["cipher"] == "des" && each["bytes"] == 200'000) {
+      seconds[{each["mode"], each["nodes"]}] = each["wall_seconds"]["median"];
+    }
+  }
+  // The virtual clock makes these the same on any host: 0.4 s of DES, and two crossings.
+  const double one_node = seconds.at({"cbc", 1});
+  EXPECT_NEAR(one_node, 0.434, 0.02);
+  for (const auto& [nodes, least] : {std::pair{2, 0.45}, {4, 0.68}, {8, 0.8}}) {
+    EXPECT_GE(1 - seconds.at({"cc", nodes}) / one_node, least) << nodes;
+    EXPECT_NEAR(seconds.at({"cbc", nodes}) / one_node, 1, 0.05) << nodes;
+  }
+  for (const char* plot : {"timeline-own", "node-speed", "node-speed-one-host"}) {
+    EXPECT_TRUE(exists(std::string("results/plots/counter-chain-") + plot + ".svg")) << plot;
+  }
 }
 
 TEST_F(Reproduce, RefusesAnUnknownPaper) {

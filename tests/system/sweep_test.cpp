@@ -9,6 +9,7 @@
 namespace counterchain::test {
 namespace {
 
+using testing::AnyOf;
 using testing::ContainsRegex;
 using testing::Each;
 using testing::HasSubstr;
@@ -84,6 +85,37 @@ TEST_F(Sweep, SimulationIsLabelledAndNeverBeatsTheLink) {
   EXPECT_THAT(read("results/plots/compute.svg"), HasSubstr("simulated 10mbit at node speed 0.5"));
 }
 
+TEST_F(Sweep, TakesListsOfNodeSpeedsAndLatencies) {
+  ok("counterchain sweep --simulate --node-speed 0.01,0.1 --latency 0,50ms --nodes 1,2 "
+     "--sizes 20kB --repeat 1 --seed 4");
+  EXPECT_THAT(column("node_speed"), testing::AllOf(SizeIs(8), Each(AnyOf("0.01", "0.1"))));
+  EXPECT_THAT(column("seed"), Each("4"));
+  EXPECT_THAT(column("emulated"), Each("false"));
+  const nlohmann::json all = results()["results"];
+  for (const nlohmann::json& result : all) {
+    EXPECT_GT(result["wall_seconds"]["median"], 2 * result["latency_seconds"].get<double>());
+    EXPECT_EQ(result["serial_fraction"].is_null(), result["nodes"] == 1);
+  }
+  EXPECT_THAT(column("latency_seconds"), testing::Contains("0.050000000").Times(4));
+  EXPECT_THAT(read("results/plots/speed-up.gp"), HasSubstr("ideal"));
+}
+
+TEST_F(Sweep, WeakScalingGivesEachNodeTheSize) {
+  ok("counterchain sweep --simulate --weak-scaling --sizes 3kB --nodes 1,2,8 --repeat 1");
+  EXPECT_THAT(column("bytes"), UnorderedElementsAre("3000", "6000", "24000"));
+  EXPECT_EQ(results()["results"][2]["baseline_nodes"], 1);
+}
+
+TEST_F(Sweep, NodesOnANetworkGetEvenSharesHoweverFastTheyAre) {
+  const Worker fast = start_worker("--insecure");
+  const Worker slow = start_worker("--insecure --speed 0.01");
+  EXPECT_EQ(ok("counterchain sweep --cipher des --mode ctr --nodes 2 --sizes 320kB --task-size 8kB "
+               "--repeat 1 --trace trace --insecure --workers " +
+               fast.address + "," + slow.address +
+               R"( >/dev/null; grep -c '"compute","ph":"X","pid":3' trace)"),
+            "20\n");
+}
+
 TEST_F(Sweep, FlagsMoreBusyWorkersThanCores) {
   EXPECT_THAT(run("taskset -c \"$(taskset -cp $$ | grep -o '[0-9]*$')\" "
                   "counterchain sweep --mode cc,cbc --nodes 1,2 --sizes 9kB --repeat 1")
@@ -139,6 +171,11 @@ TEST_F(Sweep, RefusesBadSettingsBeforeWritingAnything) {
       {"--simulate --nodes 1025", "from 1 to 1024"},
       {"--simulate --local 2", "cannot be used with --simulate"},
       {"--simulate --node-speed 0", "--node-speed"},
+      {"--simulate --node-speed 0.1,,1", "empty item"},
+      {"--latency 1ms,2ms", "needs --simulate"},
+      {"--task-size 0", "--task-size must be from"},
+      {"--task-size 1GB", "--task-size must be from"},
+      {"--task-size 1kB --sealed", "is for raw messages"},
       {"-o -", "must name a directory"}};
   for (const auto& [flags, cause] : causes) {
     refused("counterchain sweep " + flags, 2, cause);

@@ -45,22 +45,23 @@ class InlinePool final : public Pool {
 
 class FakeTestbed final : public Testbed {
  public:
-  FakeTestbed(std::string_view placement, unsigned nodes) : placement_(placement), nodes_(nodes) {}
+  FakeTestbed(std::string_view placement, unsigned nodes)
+      : emulates(placement == "cluster"), placement_(placement), nodes_(nodes) {}
 
   std::string_view placement() const override { return placement_; }
   unsigned nodes() const override { return nodes_; }
   unsigned nodes_on_this_host(unsigned /*first*/) const override { return 0; }
-  double node_speed() const override { return 1; }
+  bool can_emulate() const override { return emulates; }
+  std::vector<Node> workers() const override { return {}; }
   Facts facts() const override { return {}; }
   void check(const Configuration& /*configuration*/) const override {}
-  ScheduleSettings schedule_for(const Configuration& /*configuration*/) const override {
-    return {};
-  }
+  JobSettings settings_for(const Configuration& /*configuration*/) const override { return {}; }
   std::unique_ptr<Pool> pool_for(const Configuration& configuration) override {
     order.push_back(configuration.nodes);
     return std::make_unique<InlinePool>(configuration.nodes, configuration.nodes == faulty_nodes);
   }
 
+  bool emulates;
   unsigned faulty_nodes = 0;
   std::vector<unsigned> order;
 
@@ -82,10 +83,13 @@ const Paper& paper_named(std::string_view name) {
 }
 
 // As if every scheme divided its work perfectly, and a simulated link took a second.
-std::vector<Outcome> ideal_outcomes(const Series& series) {
+std::vector<Outcome> ideal_outcomes(const Plan& series, double node_speed = 1) {
   std::vector<Outcome> outcomes;
   outcomes.reserve(series.configurations.size());
   for (const Configuration& each : series.configurations) {
+    if (each.node_speed != node_speed || (each.simulated() && each.link != series.link)) {
+      continue;
+    }
     const double compute =
         1e-8 * static_cast<double>(each.bytes) / (each.mode == "cbc" ? 1 : each.nodes);
     outcomes.emplace_back(each, std::vector<Sample>{{.wall = compute + (each.simulated() ? 1 : 0),
@@ -138,6 +142,26 @@ TEST(Gains, NodesAndLanesAreKeptApart) {
   EXPECT_FALSE(Gains(all, all[1]).lanes);
 }
 
+TEST(Gains, TheSerialFractionIsKarpAndFlatts) {
+  const auto amdahl = [](unsigned nodes) {
+    return Outcome({.nodes = nodes}, {{.wall = 0.2 + 0.8 / nodes, .compute = 1}});
+  };
+  const std::vector all{amdahl(1), amdahl(2), amdahl(8)};
+  EXPECT_FALSE(Gains(all, all[0]).serial_fraction);
+  EXPECT_NEAR(Gains(all, all[1]).serial_fraction.value_or(0), 0.2, 1e-12);
+  EXPECT_NEAR(Gains(all, all[2]).serial_fraction.value_or(0), 0.2, 1e-12);
+}
+
+TEST(Gains, WeakScalingAllowsForTheLargerSize) {
+  const auto outcome = [](unsigned nodes, double seconds) {
+    return Outcome({.bytes = 100ULL * nodes, .nodes = nodes, .weak_scaling = true},
+                   {{.wall = seconds, .compute = seconds}});
+  };
+  const std::vector all{outcome(1, 3), outcome(8, 4)};
+  EXPECT_DOUBLE_EQ(Gains(all, all[1]).speedup.value, 6);
+  EXPECT_DOUBLE_EQ(Gains(all, all[1]).efficiency, 0.75);
+}
+
 TEST(Runner, WarmsUpAndThenTakesTurnsInShuffledOrder) {
   FakeTestbed testbed("threads", 8);
   const std::vector<unsigned> nodes{1, 2, 3, 4, 5, 6, 7, 8};
@@ -183,12 +207,36 @@ TEST(Plan, MeasuresWhatItCanAndSimulatesTheRest) {
   EXPECT_THAT(nodes_of("speck", {"", 0}, false), ElementsAre());
 }
 
-void expect_complete(const Paper& paper, const Evidence& evidence) {
+TEST(Plan, EmulatesAPapersHardwareOnlyOnWorkersThatCan) {
+  FakeTestbed testbed("cluster", 8);
+  for (const bool emulates : {true, false}) {
+    testbed.emulates = emulates;
+    const Plan made = plan(paper_named("counter-chain"), {}, testbed);
+    EXPECT_NEAR(made.paper_speed * made.host_rate, 0.5e6, 0.01e6);
+    EXPECT_GT(std::ranges::count(made.configurations, made.paper_speed, &Configuration::node_speed),
+              8);
+    for (const Configuration& each : made.configurations) {
+      EXPECT_EQ(each.simulated(), each.node_speed != 1 && !emulates) << describe(each);
+    }
+  }
+}
+
+TEST(Plan, ANodeSpeedReplacesTheCalibration) {
+  const FakeTestbed testbed("", 0);
+  const Plan usual = plan(paper_named("double-des"), {}, testbed);
+  EXPECT_NEAR(mebibyte / (usual.paper_speed * usual.host_rate), 5.235, 0.03);
+  EXPECT_EQ(plan(paper_named("double-des"), {.node_speed = 0.5}, testbed).paper_speed, 0.5);
+}
+
+void expect_complete(const Paper& paper, const Plan& made, bool lacks_network) {
+  const Evidence evidence(ideal_outcomes(made), lacks_network);
+  const Evidence slow(ideal_outcomes(made, made.paper_speed), lacks_network);
+  const Evidence* own = paper.hardware ? &slow : nullptr;
   for (const SpeedClaim& claim : paper.claims) {
-    EXPECT_THAT(judge(claim, evidence).observed, HasSubstr("end to end")) << claim.claim;
+    EXPECT_THAT(judge(claim, evidence, own).observed, HasSubstr("end to end")) << claim.claim;
   }
   for (const Exhibit& exhibit : paper.exhibits) {
-    const report::Table table = render(paper, exhibit, evidence).table;
+    const report::Table table = render(paper, exhibit, evidence, own).table;
     for (std::size_t column = 0; column < table.header.size(); ++column) {
       EXPECT_TRUE(std::ranges::any_of(table.rows, [&](const report::Row& row) {
         return !row.at(column).empty() && (column < 2 || row[1] != "paper");
@@ -200,11 +248,11 @@ void expect_complete(const Paper& paper, const Evidence& evidence) {
 TEST(Papers, EveryPlanHasTheRunsForEveryClaimAndTable) {
   for (const Paper& paper : papers()) {
     for (const FakeTestbed& testbed : {FakeTestbed("threads", 2), {"cluster", 4}, {"", 0}}) {
-      const Series quick = plan(paper, {.quick = true}, testbed);
+      const Plan quick = plan(paper, {.quick = true}, testbed);
       EXPECT_LE(largest_size(quick.configurations), 4 * mebibyte);
-      expect_complete(paper, {ideal_outcomes(quick), false});
+      expect_complete(paper, quick, false);
     }
-    expect_complete(paper, {ideal_outcomes(plan(paper, {}, FakeTestbed("threads", 2))), true});
+    expect_complete(paper, plan(paper, {}, FakeTestbed("threads", 2)), true);
   }
 }
 

@@ -101,10 +101,12 @@ RC_GTEST_PROP(RawJob, GivesTheOneThreadMessageHoweverItIsCut, (std::uint64_t see
     const Bytes message = encrypt_message(settings, plaintext);
     RC_LOG() << scheme.description() << ", " << size << " bytes\n";
 
-    const Plumbing forward(plaintext, pick(0, 19));
+    Plumbing forward(plaintext, pick(0, 19));
+    forward.context.settings.task_size = pick(0, 1) * pick(size / 100, 300 + size / 3);
     RC_ASSERT(run_raw(raw, Direction::encrypt, forward.context).bytes == size);
     RC_ASSERT(std::ranges::equal(forward.written(), message));
-    const Plumbing back(message, pick(0, 19));
+    Plumbing back(message, pick(0, 19));
+    back.context.settings.task_size = pick(0, 1) * pick(size / 100, 300 + size / 3);
     run_raw(raw, Direction::decrypt, back.context);
     RC_ASSERT(std::ranges::equal(back.written(), decrypt_message(settings, message)));
   }

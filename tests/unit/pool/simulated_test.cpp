@@ -65,24 +65,26 @@ TEST(SimulatedLink, ReadsSpeeds) {
   }
 }
 
-TEST(SimulatedLink, BusyConnectionsShareItAndEachKeepsItsOrder) {
-  SimulatedLink link(10, 2);
-  link.add(0, 0, 100, 1);
-  link.add(0, 0, 10, 2);
-  // The first message has 50 bytes left, and now gets half of the link.
-  link.add(5, 1, 20, 3);
-  for (const auto& [time, message] : {std::pair{9.0, 3U}, {12.0, 1U}, {13.0, 2U}}) {
-    EXPECT_DOUBLE_EQ(link.next_finish(), time);
-    EXPECT_EQ(link.finish(), message);
+TEST(SimulatedLink, BusyConnectionsTakeTurnsAndEachKeepsItsOrder) {
+  constexpr double turn = SimulatedLink::turn_bytes;
+  SimulatedLink link(turn, 2);
+  link.add(0, 0, 2.5 * turn, 1);
+  link.add(0, 0, 0.25 * turn, 2);
+  link.add(0.5, 1, 0.5 * turn, 3);
+  const std::pair<double, std::optional<std::uint64_t>> ends[] = {
+      {1, std::nullopt}, {1.5, 3}, {3, 1}, {3.25, 2}};
+  for (const auto& [time, message] : ends) {
+    EXPECT_DOUBLE_EQ(link.turn_end(), time);
+    EXPECT_EQ(link.end_turn(), message);
   }
-  EXPECT_TRUE(std::isinf(link.next_finish()));
-  link.add(20, 1, 10, 4);
-  EXPECT_DOUBLE_EQ(link.next_finish(), 21);
+  EXPECT_TRUE(std::isinf(link.turn_end()));
+  link.add(20, 1, turn, 4);
+  EXPECT_DOUBLE_EQ(link.turn_end(), 21);
 }
 
 TEST(SimulatedPool, AllNodesShareTheCoordinatorsLink) {
   const Simulation run({.nodes = 8, .bits_per_second = slow_link}, 8);
-  EXPECT_NEAR(run.crossings, 16, 0.1);
+  EXPECT_NEAR(run.crossings, 9, 0.1);
   EXPECT_EQ(run.stats.retries, 0U);
 }
 
@@ -96,7 +98,8 @@ TEST(SimulatedPool, AMessageEachWayCostsTheLatencyTwice) {
 
 TEST(SimulatedPool, AFullCopyGoesOnceToEachNode) {
   const SimulatedLan lan{.nodes = 2, .bits_per_second = slow_link, .full_copy_size = 4 * task_size};
-  EXPECT_NEAR(Simulation(lan, 4).crossings, 2 * 4 + 4, 0.1);
+  // The first reply returns while the second copy goes out.
+  EXPECT_NEAR(Simulation(lan, 4).crossings, 2 * 4 + 3, 0.1);
 }
 
 TEST(SimulatedPool, NodesComputeSideBySideAndEachInTurn) {
@@ -110,6 +113,18 @@ TEST(SimulatedPool, NodesComputeSideBySideAndEachInTurn) {
   }
   EXPECT_GE(run.seconds, busiest);
   EXPECT_LT(run.seconds, all);
+}
+
+TEST(SimulatedPool, TheLimitOnBytesInFlightHoldsAndGrowsWithTheCluster) {
+  const auto rounds = [](unsigned nodes, std::size_t tasks, std::size_t size) {
+    return Simulation({.nodes = nodes, .bits_per_second = 1e15, .latency_seconds = 5e5}, tasks,
+                      size)
+               .seconds /
+           1e6;
+  };
+  EXPECT_NEAR(rounds(64, 129, mebibyte), 2, 0.01);
+  EXPECT_NEAR(rounds(65, 129, mebibyte), 1, 0.01);
+  EXPECT_EQ(usual_bytes_in_flight(*make_simulated_pool({.nodes = 1024})), 2048 * mebibyte);
 }
 
 TEST(SimulatedPool, TheCoordinatorsOwnCpuTimeCounts) {

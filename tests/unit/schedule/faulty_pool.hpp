@@ -15,6 +15,8 @@ class FaultyPool final : public Pool, private Clock {
  public:
   enum class Fault { dies, restarts, hangs, resumes, malformed, refuses, miscomputes, accuses };
 
+  static constexpr double setup_seconds = 0.025;
+
   explicit FaultyPool(std::size_t count) : machines_(count) {
     for (std::size_t i = 0; i < count; ++i) {
       nodes_.push_back({"node" + std::to_string(i)});
@@ -90,6 +92,9 @@ class FaultyPool final : public Pool, private Clock {
     machine.queue.pop_front();
     machine.done_at = now_ + machine.seconds_per_task;
     auto& result = std::get<Result>(reply.outcome);
+    result.setup_seconds = setup_seconds;
+    result.compute_seconds = setup_seconds + machine.seconds_per_task;
+    reply.stay.reset();
     if (machine.fault == Fault::malformed) {
       result.data = {};
     } else if (machine.fault == Fault::miscomputes) {

@@ -152,6 +152,31 @@ TEST(Scheduler, RecheckNamesTheNodeThatComputesWrongly) {
   }
 }
 
+TEST(Scheduler, CountsANodesKeySetUpOnce) {
+  FaultyPool pool(1);
+  const NodeStats node = run(pool, CheckedSource(10)).nodes[0];
+  EXPECT_DOUBLE_EQ(node.compute_seconds, FaultyPool::setup_seconds + 10 * 0.1);
+}
+
+TEST(Scheduler, EvenSharesWaitForASlowNode) {
+  for (const bool even : {false, true}) {
+    FaultyPool pool(2);
+    pool.set_seconds_per_task(1, 0.3);
+    const ScheduleStats stats =
+        run(pool, CheckedSource(100), {.duplicate_overdue = false, .even_shares = even});
+    EXPECT_EQ(stats.nodes[1].tasks == 50, even);
+  }
+}
+
+TEST(Scheduler, EstimatesTheStayOfANodeThatGivesNoTimes) {
+  FaultyPool pool(1);
+  const std::vector<Trip> trips = run(pool, CheckedSource(3), {.traced = true}).timeline.trips;
+  ASSERT_EQ(trips.size(), 3U);
+  EXPECT_TRUE(trips[2].estimated);
+  EXPECT_NEAR(trips[2].stay.finished - trips[2].stay.started, 0.125, 1e-9);
+  EXPECT_NEAR(trips[2].received, 0.3, 1e-9);
+}
+
 TEST(Scheduler, AFalseReportOfABadTagIsTheNodesFault) {
   FaultyPool pool(2);
   pool.plan(0, 1, Fault::accuses);

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <random>
 
 #include "common/task/execute.hpp"
@@ -54,6 +55,22 @@ TEST(Messages, ATaskAndItsReplySurviveTheWire) {
   EXPECT_EQ(summary_of(std::get<Result>(reply.outcome)), summary_of(execute(sound_task())));
 }
 
+TEST(Messages, AReplysTimesAreOptionalAndMustBeNumbers) {
+  const auto stay_after = [](std::optional<Stay> stay) {
+    return std::get<Reply>(decode_response(encode(Reply{{1, 2, 3}, Result{}, stay}))).stay;
+  };
+  EXPECT_EQ(stay_after(Stay{4, 5, 6}).value_or(Stay{}).started, 5);
+  EXPECT_FALSE(stay_after(std::nullopt));
+  EXPECT_FALSE(stay_after(Stay{4, NAN, 6}));
+}
+
+TEST(Messages, AWorkerThatGivesNoSensibleSpeedRunsAtFullSpeed) {
+  for (const auto& [sent, taken] : {std::pair{0.25, 0.25}, {0, 1}, {-1, 1}, {7, 1}, {NAN, 1}}) {
+    const Frames frames = encode(Welcome{.machine = {.speed = sent}});
+    EXPECT_EQ(std::get<Welcome>(decode_response(frames)).machine.speed, taken) << sent;
+  }
+}
+
 TEST(Messages, ATaskWithABadFieldIsRefused) {
   const std::vector<void (*)(Task&)> faults{
       [](Task& task) { task.operation = static_cast<Operation>(9); },
@@ -67,6 +84,8 @@ TEST(Messages, ATaskWithABadFieldIsRefused) {
       [](Task& task) { task.pieces[0].size = ~0ULL, task.pieces[1].size = 49; },
       [](Task& task) { task.pieces[0].size = 31, task.pieces[1].size = 17; },
       [](Task& task) { task.shared.emplace(); },
+      [](Task& task) { task.least_seconds = -1; },
+      [](Task& task) { task.least_seconds = NAN; },
   };
   for (std::size_t i = 0; i < faults.size(); ++i) {
     Task task = sound_task();

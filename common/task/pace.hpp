@@ -1,0 +1,15 @@
+#pragma once
+
+#include "common/task/task.hpp"
+
+namespace counterchain {
+
+// The least speed of an emulated or simulated node, as a multiple of a real host's.
+inline constexpr double least_node_speed = 1e-6;
+
+// The time that this host's cipher needs for a task, without a raw message's key set-up. It comes
+// from a cost per byte that is measured once for each scheme, in about 20 ms, so that dividing it
+// by a node's speed multiplies no noise.
+double steady_seconds(const Task& task);
+
+}  // namespace counterchain

@@ -1,0 +1,65 @@
+#include "coordinator/job/dealing.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "coordinator/job/raw_job.hpp"
+#include "coordinator/pool/simulated_link.hpp"
+#include "coordinator/pool/simulated_pool.hpp"
+#include "coordinator/pool/thread_pool.hpp"
+#include "tests/support/data.hpp"
+
+namespace counterchain::test {
+namespace {
+
+std::uint64_t size_on(const SimulatedLan& lan, std::uint64_t message_size) {
+  return task_size_for(*make_simulated_pool(lan), message_size, lan.nodes);
+}
+
+TEST(TaskSize, IsASixteenthOfANodesShareWithinBounds) {
+  EXPECT_EQ(size_on({.nodes = 8}, 8'000'000), 62'500);
+  EXPECT_EQ(size_on({.nodes = 8}, 1'000'000), 12 * kibibyte);
+  EXPECT_EQ(size_on({.nodes = 8}, 1'000'000'000), 256 * kibibyte);
+}
+
+TEST(TaskSize, GrowsWithTheLinksSpeedAndLatency) {
+  EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e9}, 1'000'000) / kibibyte, 32);
+  EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e10}, 1'000'000'000), mebibyte);
+  EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e12}, 1'000'000), mebibyte);
+  EXPECT_EQ(size_on({.nodes = 8, .latency_seconds = 0.03125}, 1'000'000), 195'312);
+}
+
+TEST(TaskSize, StaysLargeWithoutANetwork) {
+  EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = INFINITY}, 1'000'000), mebibyte);
+  EXPECT_EQ(task_size_for(*make_thread_pool(2), 1'000'000, 2), mebibyte);
+}
+
+// The time that a message takes, over the time that it takes to cross the link once.
+double crossings(const char* mode, unsigned nodes, std::uint64_t task_size = 0) {
+  // So slow that the CPU time of a test is lost in the link's.
+  constexpr double bits_per_second = 1e4;
+  const Bytes plaintext = seeded_bytes(1'000'000, 1);
+  const RawMessage message{
+      .scheme = Scheme({.mode = mode, .processes = nodes}), .key = Secret(32), .iv = Bytes(16)};
+  MemoryInput input(plaintext);
+  MemoryOutput output;
+  const auto pool = make_simulated_pool({.nodes = nodes, .bits_per_second = bits_per_second});
+  const JobContext context{
+      input, output, *pool, {.schedule = simulation_schedule, .task_size = task_size}};
+  return run_raw(message, Direction::encrypt, context).seconds /
+         (8 * bytes_on_the_wire(plaintext.size()) / bits_per_second);
+}
+
+TEST(RawJob, UsesBothDirectionsOfTheLinkAtOnceOnAnyNumberOfNodes) {
+  for (const unsigned nodes : {2, 3, 4, 8, 16}) {
+    EXPECT_LT(crossings("cc", nodes), 1.1) << nodes;
+    EXPECT_LT(crossings("ctr", nodes), 1.1) << nodes;
+  }
+  EXPECT_LT(crossings("ctr", 1), 1.1);
+  EXPECT_NEAR(crossings("ctr", 1, mebibyte), 2, 0.01);
+  EXPECT_NEAR(crossings("cbc", 8), 2, 0.01);
+}
+
+}  // namespace
+}  // namespace counterchain::test

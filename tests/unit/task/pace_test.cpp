@@ -1,0 +1,46 @@
+#include "common/task/pace.hpp"
+
+#include <gtest/gtest.h>
+
+#include "common/task/execute.hpp"
+
+namespace counterchain::test {
+namespace {
+
+Task des_task(const char* mode, std::uint64_t size) {
+  const Scheme scheme({"des", mode});
+  return {.scheme = scheme,
+          .kernel = "scalar",
+          .key = Secret(8),
+          .pieces = {{.size = size, .state = Secret(scheme.sizes().state)}},
+          .data = Buffer::copied(Bytes(size))};
+}
+
+TEST(SteadySeconds, AreMeasuredOnceAndGrowWithTheSize) {
+  const double seconds = steady_seconds(des_task("cbc", 800));
+  EXPECT_GT(seconds, 0);
+  EXPECT_EQ(steady_seconds(des_task("cbc", 800)), seconds);
+  EXPECT_DOUBLE_EQ(steady_seconds(des_task("cbc", 8000)), 10 * seconds);
+}
+
+TEST(SteadySeconds, AreNotLostInTheClocksOwnTimeForTheFastestScheme) {
+  const Task task{.scheme = Scheme({"aes-128", "ecb"}),
+                  .key = Secret(16),
+                  .pieces = {{.size = 1'000'000'000'000}}};
+  // No core encrypts a terabyte a second.
+  EXPECT_GT(steady_seconds(task), 1);
+}
+
+// Or else noise in two measurements would pass for a difference between the modes.
+TEST(SteadySeconds, AChainCostsTheSameInCbcAndInCc) {
+  EXPECT_EQ(steady_seconds(des_task("cc", 800)), steady_seconds(des_task("cbc", 800)));
+}
+
+TEST(Execute, CountsTheKeysSetUpApart) {
+  const Result result = execute(des_task("cbc", 8000));
+  EXPECT_GT(result.setup_seconds, 0);
+  EXPECT_LT(result.setup_seconds, result.compute_seconds);
+}
+
+}  // namespace
+}  // namespace counterchain::test
