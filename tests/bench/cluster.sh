@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Measures a cluster of bare lab hosts, and prints Markdown rows beside the targets. Needs root.
-# Usage: tests/bench/cluster.sh [link|scaling|shared|slow_node|many_workers]...
-# Times are of the whole command, the best of ROUNDS (default 3), with the contenders interleaved.
+# Usage: tests/bench/cluster.sh [link|raw_messages|scaling|shared|slow_node|many_workers]...
+# Times are the best of ROUNDS (default 3), with the contenders interleaved. They are of the whole
+# command, except that those of raw messages are the medians of a sweep.
 set -euo pipefail
 shopt -s inherit_errexit
 cd "$(dirname "$0")/../.."
 source scripts/packages.sh
+source tests/lab/lib/quiet.sh
 
 export LAB=bench-$$ LC_ALL=C
 bin=$(realpath "${BUILD_DIR:-build}/bin")
@@ -67,6 +69,44 @@ bench_link() {
     "≥ 85%" "$rate >= 0.85 * $line"
 }
 
+# Prints the mode, size, nodes and best median of each raw message. Usage: sweep_raw LINK
+sweep_raw() {
+  local round bytes nodes
+  lab down
+  lab up --bare --link "$1"
+  lab serve "$bin" --insecure
+  for ((round = 0; round < rounds; ++round)); do
+    for bytes in 1MB 8MB; do
+      for nodes in 1 2 4 8; do
+        sweep_undisturbed "$state" "$bin/counterchain" sweep -q --mode cc,ctr --sizes $bytes --nodes $nodes
+      done
+    done
+  done
+  jq -sr '[.[].results[]] | group_by(.mode, .bytes, .nodes)[] | min_by(.wall_seconds.median) |
+    "\(.mode) \(.bytes) \(.nodes) \(.wall_seconds.median)"' "$state"/sweep*/results.json
+}
+
+bench_raw_messages() {
+  local link bits short times mode bytes nodes seconds limit target fastest worst=0
+  while read -r link bits short; do
+    times=$(sweep_raw "$link" </dev/null)
+    while read -r mode bytes nodes seconds; do
+      ((nodes > 1)) || fastest=1e9
+      worst=$(calculate %f "($seconds / $fastest > $worst ? $seconds / $fastest : $worst)")
+      fastest=$(least "$fastest" "$seconds")
+      ((nodes == 8)) || continue
+      # The shaper counts 1514 bytes for each 1448 of data.
+      limit=$(calculate %f "$bytes * 1514 / 1448 * 8 / $bits")
+      target=$(calculate %s "($bytes == 1e6 ? $short : 1.12)")
+      row "Raw \`$mode\`, $((bytes / 1000000)) MB of AES on 8 hosts at $link" \
+        "$(calculate "%.2f× the link's limit (%.1f ms)" "$seconds / $limit, 1000 * $seconds")" \
+        "≤ $target×" "$seconds / $limit <= $target"
+    done <<<"$times"
+  done <<<$'100mbit 1e8 1.15\n1gbit 1e9 1.3'
+  row "Those messages on 2, 4 or 8 hosts, against the fastest on fewer" \
+    "$(calculate '%.2f× as long, at worst' "$worst")" "≤ 1.1×" "$worst <= 1.1"
+}
+
 bench_scaling() {
   local round one=1e9 eight=1e9 seconds
   raise 128 --cpu 0.2
@@ -122,7 +162,7 @@ bench_many_workers() {
 }
 
 benchmarks=("$@")
-((${#benchmarks[@]})) || benchmarks=(link scaling shared slow_node many_workers)
+((${#benchmarks[@]})) || benchmarks=(link raw_messages scaling shared slow_node many_workers)
 install_packages iperf3 jq time
 state=$(lab path)
 share=$state/share

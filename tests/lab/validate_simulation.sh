@@ -1,49 +1,90 @@
 #!/usr/bin/env bash
-# Times the same jobs on bare lab hosts and under --simulate, and prints a Markdown table of the
-# errors. Fails if one is over 15%. Needs root and an otherwise idle machine; takes two minutes.
+# Times the same jobs on bare lab hosts and under --simulate, and prints Markdown tables of the
+# errors. Fails if one is over 10%. Needs root and an otherwise idle machine; takes five minutes or more.
+# Usage: tests/lab/validate_simulation.sh [BIN [SWEEP_FLAG...]]
+# A time in the lab is the best of five or more, since a shared host only ever adds time.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+source tests/lab/lib/quiet.sh
 
 bin=$(realpath "${1:-build/bin}")
-export LAB=${LAB:-simulation}
+flags=("${@:2}")
+export LAB=${LAB:-simulation} LC_ALL=C
 lab=tests/lab/lab.sh
 work=$(mktemp -d)
+export XDG_CONFIG_HOME=$work
 trap 'rm -rf "$work"' EXIT
 $lab up --bare --nodes 8
 trap '$lab down; rm -rf "$work"' EXIT
 $lab serve "$bin" --insecure
 
-# Usage: medians DIR   Prints the nodes and the median of five end-to-end times.
-medians() {
-  awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; next }
-    { print $column["nodes"], $column["wall_seconds"] }' "$1/results.csv" |
-    sort -k1,1n -k2,2g | awk 'NR % 5 == 3'
+# Usage: runs DIR...   Prints each run's nodes, end-to-end time and compute time, the fastest first.
+runs() {
+  awk -F, 'FNR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; next }
+    { print $column["nodes"], $column["wall_seconds"], $column["compute_seconds"] }' \
+    "${@/%//results.csv}" | sort -k1,1n -k2,2g
 }
 
-# Usage: compare TITLE LINK SIZE CORES SCHEME_FLAG...
+# This host's speed drifts by a fifth, so capped nodes are simulated at several speeds. This prints
+# the time at the one at which the cipher is as fast as it was in the lab.
+# Usage: simulated_seconds NODES COMPUTE_SECONDS
+simulated_seconds() {
+  runs "$work/model" | awk -v nodes="$1" -v wanted="$2" '$1 == nodes {
+    if (seen++ && compute <= wanted && wanted <= $3)
+      result = wall + ($2 - wall) * (wanted - compute) / ($3 - compute)
+    wall = $2; compute = $3
+  } END {
+    if (seen > 1 && !result) print "error: the cipher ran too fast or slowly in the lab" >"/dev/stderr"
+    print (seen == 1 ? wall : result + 0)
+  }'
+}
+
+# Usage: compare LINK SIZE NODES CORES CIPHER MODE KERNEL
 compare() {
-  local title=$1 link=$2 size=$3 cores=$4 node
-  local sweep=("$bin/counterchain" sweep -q --force --nodes '1,2,4,8' --repeat 5 --sizes "$size" "${@:5}")
+  local link=$1 size=$2 cores=$4 node speeds=1 nodes wall compute
+  local sweep=("$bin/counterchain" sweep -q --force --sizes "$size" --cipher "$5"
+    --mode "$6" --kernel "$7" "${flags[@]}")
   $lab link coordinator "$link"
   for node in node{1..8}; do
     $lab link "$node" "$link"
     $lab cpu "$node" "$cores"
   done
-  $lab run coordinator "${sweep[@]}" --workers 'node[1-8]' --insecure -o "$work/lab" >/dev/null
-  "${sweep[@]}" --simulate --link "$link" --node-speed "${cores/none/1}" -o "$work/model" >/dev/null
-  paste <(medians "$work/lab") <(medians "$work/model") | awk -v row="$title | $link | $size" '{
-    error = 100 * ($4 / $2 - 1)
-    printf "| %s | %d | %.3f | %.3f | %+.1f%% |\n", row, $1, $2, $4, error
-    if (error > 15 || error < -15) missed = 1
-  } END { exit missed || NR != 4 }' || status=1
+  [[ $cores == none ]] ||
+    speeds=$(awk -v cap="$cores" 'BEGIN { print 0.5 * cap "," 0.8 * cap "," cap "," 1.5 * cap }')
+  "${sweep[@]}" --nodes "$3" --repeat 1 --simulate --link "$link" --node-speed "$speeds" \
+    -o "$work/model" >/dev/null
+  for nodes in ${3//,/ }; do
+    rm -rf "$work"/sweep.*
+    sweep_undisturbed "$work" "${sweep[@]}" --nodes "$nodes"
+    read -r _ wall compute <<<"$(runs "$work"/sweep.*)"
+    compute=$(awk "BEGIN { print $compute / ${cores/none/1} }")
+    echo "$wall $(simulated_seconds "$nodes" "$compute")" |
+      awk -v row="\`$5\` \`$6\` | $cores | $link | $size | $nodes" '{
+        error = 100 * ($2 / $1 - 1)
+        printf "| %s | %.3f | %.3f | %+.1f%% |\n", row, $1, $2, error
+        exit error > 10 || error < -10
+      }' || status=1
+  done
+}
+
+table() {
+  printf '\n%s\n\n' "$1"
+  echo "| Scheme | Cap (cores) | Link | Size | Nodes | Measured (s) | Simulated (s) | Error |"
+  echo "|---|--:|---|--:|--:|--:|--:|--:|"
 }
 
 status=0
-echo "| Bound by | Link | Size | Nodes | Measured (s) | Simulated (s) | Error |"
-echo "|---|---|--:|--:|--:|--:|--:|"
-compare network 100mbit 8MB none --cipher aes-256 --mode ctr
-compare network 1gbit 32MB none --cipher aes-256 --mode ctr
+table "The cases that the model was fitted to:"
+compare 100mbit 8MB 1,2,4,8 none aes-256 ctr auto
+compare 1gbit 32MB 1,2,4,8 none aes-256 ctr auto
 # With a tenth of a core each, eight nodes fit in one core.
-compare computing 100mbit 4MB 0.1 --cipher 3des --mode cc --kernel scalar
-compare computing 1gbit 4MB 0.1 --cipher 3des --mode cc --kernel scalar
+compare 100mbit 4MB 1,2,4,8 0.1 3des cc scalar
+compare 1gbit 4MB 1,2,4,8 0.1 3des cc scalar
+
+# Never fit the model or the piece rule to these. If that happens, move them up and choose others.
+table "Cases chosen afterwards:"
+compare 20mbit 1MB 3,7 none speck cc auto
+compare 200mbit 12MB 5,6 none aes-128 ctr auto
+compare 300mbit 10MB 3,5 0.12 3des cc scalar
+compare 600mbit 16MB 3,6 0.1 des ctr scalar
 exit $status

@@ -29,6 +29,9 @@ make_network() {
   echo "127.0.0.1 localhost" >"$state/hosts"
   # A bridge left to choose its address changes it when a link is cut.
   add_namespace switch 253 ip_in switch link add eth0 address 02:00:00:00:00:01 type bridge
+  # A switch has no firewall, which would cost this machine's CPU for every packet.
+  nsenter --net="$(namespace_of switch)" sh -c \
+    'echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables' 2>/dev/null || true
   add_host coordinator 254
   for ((node = 1; node <= $1; ++node)); do add_host "node$node" "$node"; done
 }
@@ -40,22 +43,32 @@ remove_network() {
   done
 }
 
+# Under half a millisecond of traffic. A larger burst lets a whole small task through at once.
+burst_for() {
+  awk -v rate="$1" 'BEGIN {
+    bytes = 32768 * rate * (rate ~ /gbit/ ? 1 : rate ~ /mbit/ ? 1e-3 : 0)
+    printf "%.0f\n", bytes < 6144 ? 6144 : bytes }'
+}
+
 # Usage: set_link HOST RATE [BURST]
 set_link() {
-  # Under half a millisecond of traffic. A larger burst lets a whole small task through at once.
-  local burst=6kb queue
-  [[ $2 != *gbit ]] || burst=$(awk -v rate="$2" 'BEGIN { printf "%.0fkb", 32 * rate }')
+  local burst queue batch=65536
   case $2 in
     # The host keeps its carrier, so only silence tells either end.
-    cut) ip_in switch link set "$1" nomaster ;;
-    restored) ip_in switch link set "$1" master eth0 ;;
+    cut) ip_in switch link set "$1" nomaster; return ;;
+    restored) ip_in switch link set "$1" master eth0; return ;;
+    none) queue=(pfifo) ;;
     *)
-      queue=(tbf rate "$2" burst "${3:-$burst}" latency 20ms)
-      [[ $2 != none ]] || queue=(pfifo)
-      tc_in switch qdisc replace dev "$1" root "${queue[@]}"
-      tc_in "$1" qdisc replace dev eth0 root "${queue[@]}"
+      burst=${3:-$(burst_for "$2")}
+      queue=(tbf rate "$2" burst "$burst" latency 20ms)
+      # A network card cuts up a batch of segments for free. The shaper would spend this machine's
+      # CPU on cutting any batch that is over its burst, headers included.
+      [[ ${3:-} ]] || batch=$((burst * 9 / 10 < batch ? burst * 9 / 10 : batch))
       ;;
   esac
+  tc_in switch qdisc replace dev "$1" root "${queue[@]}"
+  tc_in "$1" qdisc replace dev eth0 root "${queue[@]}"
+  ip_in "$1" link set eth0 gso_max_size "$batch"
 }
 
 traffic_of() {
