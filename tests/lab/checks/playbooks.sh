@@ -41,17 +41,28 @@ check_service() {
   [[ $(worker_process node1) != "$first" ]]
 }
 
-# Limited to one worker, which also shows that the others keep their lines in the cluster file.
+# Usage: experiment COMMAND DIRECTORY
+experiment() { lab play experiment -e "counterchain_experiment='$1' counterchain_results='$2'"; }
+
 check_reproduce() {
-  as_alice counterchain reproduce counter-chain --quick "${cluster[@]}" -o report
-  as_alice grep -q '<svg\|image/svg' report/report.html
-  as_alice cat report/results.csv | awk -F, '
+  local results="$state/fetched results"
+  rm -rf "$results"
+  expect_exit 2 'unknown cipher' experiment 'sweep --cipher nonesuch' "$results"
+  experiment 'reproduce counter-chain --quick --repeat 1' "$results"
+  expect_exit 2 'is not empty' experiment sweep "$results"
+  [[ -z $(lab run coordinator find /var/tmp -name 'counterchain-*') ]]
+  grep -q '<svg\|image/svg' "$results/report.html"
+  test -s "$results/plots/counter-chain-timeline-own.svg"
+  expect_json "$results/results.json" '[.workers[] | select(.cpu != "" and .cores > 0)] | length == 8'
+  awk -F, '
     NR == 1 { for (i = 1; i <= NF; ++i) column[$i] = i; next }
     $column["timing"] != "measured" { ++simulated }
     $column["nodes"] == 8 { ++on_eight }
-    END { exit simulated || !on_eight }' || fail "the report was not measured on all eight workers"
+    END { exit simulated || !on_eight }' "$results/results.csv" ||
+    fail "the report was not measured on all eight workers"
 }
 
+# Limited to one worker, which also shows that the others keep their lines in the cluster file.
 check_revoke() {
   local first
   first=$(worker_process node1)

@@ -1,5 +1,8 @@
 # shellcheck shell=bash disable=SC2154 # test.sh sets the variables.
 
+# On a busy machine, the journal lags behind the worker.
+worker_has_logged() { lab run "$1" journalctl --unit counterchain-worker | grep "$2"; }
+
 check_unlisted_key() {
   local before
   make_plaintext 8M
@@ -12,7 +15,7 @@ check_unlisted_key() {
   expect_exit 4 'it wants keys' as_alice \
     counterchain encrypt -k file.key /share/plain -o /share/sealed --workers 'node[1-8]' --insecure
   [[ ! -e $share/sealed ]]
-  lab run node1 journalctl --unit counterchain-worker | grep "refused .*$(as_alice cat unlisted.key.pub)"
+  wait_until worker_has_logged node1 "refused .*$(as_alice cat unlisted.key.pub)"
   as_alice rm unlisted.key unlisted.key.pub
 }
 
