@@ -56,6 +56,7 @@ if ((status != 1)) || [[ -e opened ]]; then
 fi
 echo "It was refused, and nothing was written."
 
-step "The paper's comparison of CBC, CC and CTR on 1, 2, 4 and 8 nodes, over a simulated LAN"
-show counterchain sweep -q --simulate --cipher des --mode cbc,cc,ctr --kernel scalar --sizes 1MB \
-  --nodes 1,2,4,8 -o results
+step "The paper's experiment on 1, 2, 4 and 8 nodes, over a simulated LAN"
+echo "scripts/testbed.sh runs it over real sockets, and keeps the report."
+# Of all that it prints, the calibration and the first table.
+show counterchain reproduce counter-chain --quick -q | awk -v RS= 'NR <= 3 { print "\n" $0 }'

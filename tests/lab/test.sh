@@ -13,12 +13,13 @@ source tests/lab/checks/playbooks.sh
 source tests/lab/checks/security.sh
 source tests/lab/checks/faults.sh
 source tests/lab/checks/slurm.sh
+source tests/lab/checks/testbed.sh
 
 keep=false
 if [[ ${1:-} == --keep ]]; then keep=true && shift; fi
 checks=("$@")
 ((${#checks[@]})) || checks=(deploy second_run service reproduce unlisted_key capture
-  streamed_faults shared_faults sshfs revoke upgrade remove)
+  streamed_faults shared_faults sshfs revoke upgrade remove testbed)
 for check in "${checks[@]}"; do
   declare -F "check_$check" >/dev/null || fail "there is no check '$check'"
 done

@@ -20,7 +20,8 @@ enclose() {
   ((EUID == 0)) || namespaces+=(--user --map-root-user)
   problem=$("${namespaces[@]}" mount -t tmpfs lab /run 2>&1) || refuse_enclosure "$problem"
   install_packages iproute2
-  # The new /run keeps the folders in which people have files.
+  # The new /run keeps the folders in which people have files. The rest of it is read-only, or
+  # else results written there would vanish with the lab.
   # shellcheck disable=SC2016 # The inner shell expands these.
   LAB_ENCLOSED=true setpriv --pdeathsig KILL "${namespaces[@]}" bash -ec '
     exec {old_run}</run
@@ -29,6 +30,9 @@ enclose() {
       [[ ! -d /proc/self/fd/$old_run/$folder ]] ||
         mount --mkdir --no-canonicalize --rbind "/proc/self/fd/$old_run/$folder" "/run/$folder"
     done
+    mount --mkdir -t tmpfs lab /run/netns
+    mount --mkdir -t tmpfs lab /run/counterchain-lab
+    mount -o remount,bind,ro /run
     exec "$@"' enclosure "$@" &
   trap 'end_enclosure INT' INT
   trap 'end_enclosure TERM' TERM
@@ -39,7 +43,8 @@ enclose() {
 # The kernel kills all that is in a PID namespace when its first process dies.
 # Usage: end_enclosure SIGNAL
 end_enclosure() {
-  xargs -r kill -KILL <"/proc/$!/task/$!/children" || kill -KILL $!
+  # `unshare` goes first, or it would complain of its child's death.
+  xargs kill -KILL $! <"/proc/$!/task/$!/children" || kill -KILL $!
   wait $! || true
   trap - "$1"
   kill -s "$1" $$
