@@ -104,13 +104,13 @@ void Overview::add_node_speed_plots(std::vector<report::Block>& to) const {
   std::vector<Line> lines;
   for (const Family& family : families_) {
     const Outcome& outcome = *family.members.back();
-    const Outcome& baseline = *Gains(outcomes_, outcome).baseline;
+    const Gains gains(outcomes_, outcome);
     Configuration key = outcome.configuration;
     key.node_speed = 1;
-    if (&baseline != &outcome) {
+    if (gains.baseline != &outcome) {
       const auto found = std::ranges::find(lines, key, &Line::configuration);
       Line& line = found == lines.end() ? lines.emplace_back(Line{key}) : *found;
-      const Estimate speedup = Gains(outcomes_, outcome).speedup;
+      const Estimate& speedup = gains.speedup;
       const auto saved = [](double factor) { return 100 * (1 - 1 / factor); };
       line.series.points.push_back(
           {outcome.node_speed, saved(speedup.value), saved(speedup.low), saved(speedup.high)});
