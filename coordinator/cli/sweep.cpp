@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "common/base/host.hpp"
 #include "common/base/names.hpp"
@@ -23,6 +24,7 @@ template <typename Parse>
 auto list_from(const Options& options, std::string_view name, std::string_view otherwise,
                Parse parse) {
   std::vector<decltype(parse(name))> values;
+  std::set<decltype(parse(name))> seen;
   const std::string text = options.text(name, otherwise);
   if (text.empty()) {
     return values;
@@ -32,7 +34,7 @@ auto list_from(const Options& options, std::string_view name, std::string_view o
       throw Error(Failure::usage, fmt::format("--{} has an empty item", name),
                   "put one comma between items");
     }
-    if (const auto value = parse(trimmed(item)); std::ranges::count(values, value) == 0) {
+    if (const auto value = parse(trimmed(item)); seen.insert(value).second) {
       values.push_back(value);
     }
   }

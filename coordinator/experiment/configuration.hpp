@@ -37,7 +37,7 @@ struct Configuration {
   // The size grows with the nodes.
   bool weak_scaling = false;
 
-  bool operator==(const Configuration&) const = default;
+  auto operator<=>(const Configuration&) const = default;
 
   bool simulated() const { return !link.empty(); }
   bool has_simulated_link() const { return simulated() && link != no_link; }

@@ -11,18 +11,10 @@ Estimate median(const std::vector<Sample>& samples, double Sample::* time) {
   return median_of(std::move(times));
 }
 
-const Outcome* on_fewest_nodes(const std::vector<Outcome>& all, const Outcome& outcome) {
-  const Outcome* fewest = &outcome;
-  Configuration wanted = outcome.configuration;
-  for (const Outcome& other : all) {
-    wanted.nodes = other.configuration.nodes;
-    wanted.bytes = outcome.configuration.size() * (wanted.weak_scaling ? wanted.nodes : 1);
-    if (wanted.nodes < fewest->configuration.nodes && wanted.bytes == other.configuration.bytes &&
-        wanted == other.configuration) {
-      fewest = &other;
-    }
-  }
-  return fewest;
+Configuration on_one_node(Configuration configuration) {
+  configuration.bytes = configuration.size();
+  configuration.nodes = 1;
+  return configuration;
 }
 
 Estimate speedup_of(const Outcome& outcome, const Outcome& baseline, const Metric& metric) {
@@ -60,8 +52,27 @@ const Outcome* find_outcome(const std::vector<Outcome>& all, const Configuration
   return found == all.end() ? nullptr : &*found;
 }
 
-Gains::Gains(const std::vector<Outcome>& all, const Outcome& outcome)
-    : baseline(on_fewest_nodes(all, outcome)),
+OutcomeIndex::OutcomeIndex(const std::vector<Outcome>& all) {
+  for (const Outcome& outcome : all) {
+    all_.emplace(outcome.configuration, &outcome);
+    const Outcome*& fewest = on_fewest_nodes_[on_one_node(outcome.configuration)];
+    if (fewest == nullptr || outcome.configuration.nodes < fewest->configuration.nodes) {
+      fewest = &outcome;
+    }
+  }
+}
+
+const Outcome* OutcomeIndex::find(const Configuration& configuration) const {
+  const auto found = all_.find(configuration);
+  return found == all_.end() ? nullptr : found->second;
+}
+
+const Outcome* OutcomeIndex::on_fewest_nodes(const Configuration& configuration) const {
+  return on_fewest_nodes_.at(on_one_node(configuration));
+}
+
+Gains::Gains(const OutcomeIndex& all, const Outcome& outcome)
+    : baseline(all.on_fewest_nodes(outcome.configuration)),
       speedup(speedup_of(outcome, *baseline, end_to_end)),
       compute_speedup(speedup_of(outcome, *baseline, compute_time)),
       efficiency(speedup.value * baseline->configuration.nodes / outcome.configuration.nodes),
@@ -72,7 +83,7 @@ Gains::Gains(const std::vector<Outcome>& all, const Outcome& outcome)
   }
   Configuration scalar = outcome.configuration;
   scalar.kernel = scalar_kernel;
-  if (const Outcome* plain = find_outcome(all, scalar); plain != nullptr && plain != &outcome) {
+  if (const Outcome* plain = all.find(scalar); plain != nullptr && plain != &outcome) {
     lanes = plain->compute.value / outcome.compute.value;
   }
 }

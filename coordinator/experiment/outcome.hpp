@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 
 #include "coordinator/experiment/configuration.hpp"
@@ -68,9 +69,22 @@ inline constexpr Metric end_to_end{"end to end", "end to end", &Outcome::wall};
 
 const Outcome* find_outcome(const std::vector<Outcome>& all, const Configuration& configuration);
 
+// Finds what an outcome is compared with, without a search. The outcomes must outlive it.
+class OutcomeIndex {
+ public:
+  explicit OutcomeIndex(const std::vector<Outcome>& all);
+
+  const Outcome* find(const Configuration& configuration) const;
+  const Outcome* on_fewest_nodes(const Configuration& configuration) const;
+
+ private:
+  std::map<Configuration, const Outcome*> all_;
+  std::map<Configuration, const Outcome*> on_fewest_nodes_;
+};
+
 // What more nodes bring with the kernel fixed, and what a kernel brings with the nodes fixed.
 struct Gains {
-  Gains(const std::vector<Outcome>& all, const Outcome& outcome);
+  Gains(const OutcomeIndex& all, const Outcome& outcome);
 
   // The same configuration on the fewest nodes that were timed.
   const Outcome* baseline;

@@ -34,7 +34,7 @@ std::string times_text(double factor) { return figure_named("speed-up").text(fac
 
 }  // namespace
 
-Overview::Overview(const std::vector<Outcome>& outcomes) : outcomes_(outcomes) {
+Overview::Overview(const std::vector<Outcome>& outcomes) : outcomes_(outcomes), index_(outcomes) {
   auto common = traits_of(outcomes.front(), timing_of(outcomes.front()));
   for (const Outcome& outcome : outcomes) {
     std::ranges::transform(common, traits_of(outcome, timing_of(outcome)), common.begin(),
@@ -43,10 +43,11 @@ Overview::Overview(const std::vector<Outcome>& outcomes) : outcomes_(outcomes) {
   // The scheme always names a family.
   common.front().clear();
   std::ranges::remove_copy(common, std::back_inserter(shared_), "");
+  std::map<std::string, std::size_t> places;
   for (const Outcome& outcome : outcomes) {
     const std::string name = name_for(outcome, timing_of(outcome));
-    const auto found = std::ranges::find(families_, name, &Family::name);
-    (found == families_.end() ? families_.emplace_back(Family{name, {}}) : *found)
+    const auto [place, is_new] = places.emplace(name, families_.size());
+    (is_new ? families_.emplace_back(Family{name, {}}) : families_[place->second])
         .members.push_back(&outcome);
   }
   for (Family& family : families_) {
@@ -117,7 +118,7 @@ report::Table Overview::times() const {
       {"time (ms)", fmt::format("{:.0f}% interval", 100 * std::min(0.95, confidence)), "MB/s",
        "speed-up", "efficiency", "reduction", "Karp-Flatt"},
       [&](const Outcome& outcome) -> report::Row {
-        const Gains gains(outcomes_, outcome);
+        const Gains gains(index_, outcome);
         return {milliseconds(outcome.wall.value),
                 interval(outcome.wall),
                 number(static_cast<double>(outcome.configuration.bytes) / outcome.wall.value / 1e6),
@@ -143,7 +144,7 @@ report::Table Overview::breakdown() const {
                            caption()),
                {"cut", "send", "compute", "join", "all CPU", "from nodes", "from lanes"},
                [&](const Outcome& outcome) {
-                 const Gains gains(outcomes_, outcome);
+                 const Gains gains(index_, outcome);
                  report::Row row;
                  for (const Phase& phase : phases_of(outcome)) {
                    row.push_back(fmt::format("{:.3f}", 1e3 * phase.seconds));
@@ -161,7 +162,7 @@ std::vector<report::Finding> Overview::findings() const {
     const std::vector<const Outcome*> outcomes = family.at_largest_size();
     const Outcome& fewest = *outcomes.front();
     const Outcome& most = *outcomes.back();
-    const Gains gains(outcomes_, most);
+    const Gains gains(index_, most);
     const Configuration& configuration = most.configuration;
     const Phase longest = std::ranges::max(phases_of(most), {}, &Phase::seconds);
     std::string text =
@@ -175,7 +176,7 @@ std::vector<report::Finding> Overview::findings() const {
                           nodes_name(fewest.configuration.nodes),
                           times_text(gains.compute_speedup.value), times_text(gains.speedup.value));
     }
-    if (const std::optional<double> lanes = Gains(outcomes_, fewest).lanes) {
+    if (const std::optional<double> lanes = Gains(index_, fewest).lanes) {
       text += fmt::format(" On {}, this kernel computes {} as fast as the scalar one.",
                           nodes_name(fewest.configuration.nodes), times_text(*lanes));
     }

@@ -37,6 +37,7 @@ class Overview {
   void add_node_speed_plots(std::vector<report::Block>& to) const;
 
   const std::vector<Outcome>& outcomes_;
+  OutcomeIndex index_;
   std::vector<std::string> shared_;
   std::vector<Family> families_;
 };

@@ -55,7 +55,7 @@ void Overview::add_plots(std::span<const Family> families, const std::string& su
       plot.series.push_back({name});
     }
     for (const Outcome* outcome : family.at_largest_size()) {
-      const Gains gains(outcomes_, *outcome);
+      const Gains gains(index_, *outcome);
       const std::array values{ms.of(outcome->wall, {}, 0), ms.of(outcome->compute, {}, 0),
                               gains.speedup, gains.compute_speedup};
       for (std::size_t i = 0; i < values.size(); ++i) {
@@ -102,14 +102,15 @@ void Overview::add_node_speed_plots(std::vector<report::Block>& to) const {
     std::vector<const Outcome*> outcomes{};
   };
   std::vector<Line> lines;
+  std::map<Configuration, std::size_t> places;
   for (const Family& family : families_) {
     const Outcome& outcome = *family.members.back();
-    const Gains gains(outcomes_, outcome);
+    const Gains gains(index_, outcome);
     Configuration key = outcome.configuration;
     key.node_speed = 1;
     if (gains.baseline != &outcome) {
-      const auto found = std::ranges::find(lines, key, &Line::configuration);
-      Line& line = found == lines.end() ? lines.emplace_back(Line{key}) : *found;
+      const auto [place, is_new] = places.emplace(key, lines.size());
+      Line& line = is_new ? lines.emplace_back(Line{key}) : lines[place->second];
       const Estimate& speedup = gains.speedup;
       const auto saved = [](double factor) { return 100 * (1 - 1 / factor); };
       line.series.points.push_back(

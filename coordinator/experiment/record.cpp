@@ -172,8 +172,9 @@ void Record::write_json(bool complete) const {
   }
   json["results"] = Json::array();
   for (const auto& [paper, outcomes] : outcomes_) {
+    const OutcomeIndex index(outcomes);
     for (const Outcome& outcome : outcomes) {
-      json["results"].push_back(json_of(paper, outcome, Gains(outcomes, outcome)));
+      json["results"].push_back(json_of(paper, outcome, Gains(index, outcome)));
     }
   }
   directory_.write("results.json", json_text(json));

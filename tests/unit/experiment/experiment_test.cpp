@@ -134,12 +134,12 @@ TEST(Gains, NodesAndLanesAreKeptApart) {
   };
   const std::vector all{outcome("scalar", 1, 80), outcome("scalar", 4, 20), outcome("auto", 1, 8),
                         outcome("auto", 4, 4)};
-  const Gains gains(all, all[3]);
+  const Gains gains(OutcomeIndex(all), all[3]);
   EXPECT_EQ(gains.speedup.value, 2);
   EXPECT_EQ(gains.efficiency, 0.5);
   EXPECT_EQ(gains.reduction, 0.5);
   EXPECT_EQ(gains.lanes, 5);
-  EXPECT_FALSE(Gains(all, all[1]).lanes);
+  EXPECT_FALSE(Gains(OutcomeIndex(all), all[1]).lanes);
 }
 
 TEST(Gains, TheSerialFractionIsKarpAndFlatts) {
@@ -147,9 +147,9 @@ TEST(Gains, TheSerialFractionIsKarpAndFlatts) {
     return Outcome({.nodes = nodes}, {{.wall = 0.2 + 0.8 / nodes, .compute = 1}});
   };
   const std::vector all{amdahl(1), amdahl(2), amdahl(8)};
-  EXPECT_FALSE(Gains(all, all[0]).serial_fraction);
-  EXPECT_NEAR(Gains(all, all[1]).serial_fraction.value_or(0), 0.2, 1e-12);
-  EXPECT_NEAR(Gains(all, all[2]).serial_fraction.value_or(0), 0.2, 1e-12);
+  EXPECT_FALSE(Gains(OutcomeIndex(all), all[0]).serial_fraction);
+  EXPECT_NEAR(Gains(OutcomeIndex(all), all[1]).serial_fraction.value_or(0), 0.2, 1e-12);
+  EXPECT_NEAR(Gains(OutcomeIndex(all), all[2]).serial_fraction.value_or(0), 0.2, 1e-12);
 }
 
 TEST(Gains, WeakScalingAllowsForTheLargerSize) {
@@ -158,8 +158,8 @@ TEST(Gains, WeakScalingAllowsForTheLargerSize) {
                    {{.wall = seconds, .compute = seconds}});
   };
   const std::vector all{outcome(1, 3), outcome(8, 4)};
-  EXPECT_DOUBLE_EQ(Gains(all, all[1]).speedup.value, 6);
-  EXPECT_DOUBLE_EQ(Gains(all, all[1]).efficiency, 0.75);
+  EXPECT_DOUBLE_EQ(Gains(OutcomeIndex(all), all[1]).speedup.value, 6);
+  EXPECT_DOUBLE_EQ(Gains(OutcomeIndex(all), all[1]).efficiency, 0.75);
 }
 
 TEST(Runner, WarmsUpAndThenTakesTurnsInShuffledOrder) {
