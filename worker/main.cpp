@@ -10,6 +10,7 @@
 #include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
+#include "common/program/signals.hpp"
 #include "common/task/pace.hpp"
 #include "common/wire/address.hpp"
 #include "worker/server.hpp"
@@ -59,13 +60,23 @@ void test_kernels() {
 File watch_signals() {
   sigset_t signals{};
   sigemptyset(&signals);
-  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
-    sigaddset(&signals, signal);
+  // Even under nohup, since it ends nothing, and a key that is struck off must be refused.
+  sigaddset(&signals, SIGHUP);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    if (!is_ignored(signal)) {
+      sigaddset(&signals, signal);
+    }
   }
+  // Whoever asks a coordinator for its progress may signal its whole process group.
+  std::signal(SIGUSR1, SIG_IGN);
   sigprocmask(SIG_SETMASK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  return {signalfd(-1, &signals, SFD_CLOEXEC), "signals"};
+  const int descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
+  if (descriptor < 0) {
+    throw_system_error("cannot watch for signals");
+  }
+  return {descriptor, "signals"};
 }
 
 // The sd_notify protocol is one datagram, which is not worth a dependency.

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 #include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #include <algorithm>
 
 #include "common/base/clock.hpp"
+#include "common/base/limits.hpp"
 #include "common/base/text.hpp"
 #include "common/program/log.hpp"
 #include "common/task/execute.hpp"
@@ -23,15 +26,47 @@ std::uint64_t cost_of(const Task& task) {
   return std::max<std::uint64_t>(task.size(), 256 * kibibyte);
 }
 
+zmq::context_t context_for(const ServerSettings& settings) {
+  // Its own, and those of one coordinator and of a task's two files.
+  require_descriptors(settings.node_key ? 15 : 14, "a worker");
+  require_threads(settings.threads + 2, fmt::format("--threads {}", settings.threads));
+  return {};
+}
+
+// ZeroMQ would unlink whatever is there. That is right only for a socket that a worker left behind.
+void refuse_taken_path(const std::string& endpoint) {
+  constexpr std::string_view scheme = "ipc://";
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::string path = endpoint.starts_with(scheme) ? endpoint.substr(scheme.size()) : "";
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0) {
+    return;
+  }
+  path.copy(address.sun_path, sizeof address.sun_path - 1);
+  const File caller(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), path);
+  if (!S_ISSOCK(status.st_mode) ||
+      connect(caller.descriptor(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 ||
+      errno != ECONNREFUSED) {
+    throw Error(Failure::usage,
+                fmt::format("cannot listen on {}: {}", endpoint,
+                            S_ISSOCK(status.st_mode) ? "that socket is in use"
+                                                     : "that file exists, and is not a socket"),
+                "choose another path");
+  }
+}
+
 }  // namespace
 
 Server::Server(const ServerSettings& settings)
     : share_(settings.share),
       welcome_(describe_this_node(settings.threads, !settings.share.empty())),
+      context_(context_for(settings)),
       socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),
+      lobby_(context_, socket_),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event counter") {
   welcome_.machine.speed = settings.speed;
   welcome_.machine.emulates = true;
+  welcome_.machine.keeps_to_pages = true;
   if (settings.node_key) {
     gatekeeper_.emplace(context_, settings.allow_list_path);
     serve_with_curve(socket_, *settings.node_key);
@@ -40,6 +75,7 @@ Server::Server(const ServerSettings& settings)
   // and is several windows behind.
   socket_.set(zmq::sockopt::rcvhwm, 4);
   socket_.set(zmq::sockopt::sndhwm, static_cast<int>(8 * settings.threads + 24));
+  refuse_taken_path(settings.endpoint);
   try {
     socket_.bind(settings.endpoint);
   } catch (const zmq::error_t& error) {
@@ -67,7 +103,8 @@ void Server::reload_allow_list() {
 void Server::serve_until(int descriptor) {
   std::vector<zmq::pollitem_t> items{{nullptr, descriptor, ZMQ_POLLIN, 0},
                                      {nullptr, wake_.descriptor(), ZMQ_POLLIN, 0},
-                                     {socket_.handle(), 0, 0, 0}};
+                                     {socket_.handle(), 0, 0, 0},
+                                     lobby_.poll_item()};
   if (gatekeeper_) {
     items.push_back({gatekeeper_->socket().handle(), 0, ZMQ_POLLIN, 0});
   }
@@ -80,7 +117,10 @@ void Server::serve_until(int descriptor) {
     if (items[2].revents != 0) {
       accept();
     }
-    if (gatekeeper_ && items[3].revents != 0) {
+    if (items[3].revents != 0) {
+      lobby_.update();
+    }
+    if (gatekeeper_ && items[4].revents != 0) {
       gatekeeper_->answer();
     }
   } while (items[0].revents == 0);
@@ -96,6 +136,7 @@ void Server::accept() {
          {{}, Error(Failure::workers, "it no longer allows this coordinator's key")});
     return;
   }
+  lobby_.admit(received->descriptor);
   if (!received->frames) {
     send(received->route, {{}, Error(Failure::workers, "the request has no data frame")});
     return;

@@ -10,6 +10,7 @@
 #include "common/task/queue.hpp"
 #include "common/wire/socket.hpp"
 #include "worker/gatekeeper.hpp"
+#include "worker/lobby.hpp"
 
 namespace counterchain {
 
@@ -66,6 +67,7 @@ class Server {
   zmq::context_t context_;
   std::optional<Gatekeeper> gatekeeper_;
   zmq::socket_t socket_;
+  Lobby lobby_;
   // Of the tasks accepted and not yet answered.
   std::uint64_t bytes_held_ = 0;
   // For each coordinator with a one-at-a-time task running, those that wait for it.

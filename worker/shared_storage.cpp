@@ -2,18 +2,42 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <array>
+#include <cerrno>
+#include <utility>
 
+#include "common/base/clock.hpp"
 #include "common/base/text.hpp"
 
 namespace counterchain {
 namespace {
 
-// Some file systems, such as sshfs, show whole seconds only.
+// SMB counts in steps of 100 ns and sshfs in seconds. Others lie between, and some of them round.
 bool same_time(std::int64_t a, std::int64_t b) {
-  constexpr std::int64_t second = 1'000'000'000;
-  return a == b || ((a % second == 0 || b % second == 0) && a / second == b / second);
+  const std::uint64_t apart =
+      static_cast<std::uint64_t>(std::max(a, b)) - static_cast<std::uint64_t>(std::min(a, b));
+  for (std::int64_t step = 1; step <= 1'000'000'000; step *= 10) {
+    if ((a % step == 0 || b % step == 0) && std::cmp_less(apart, step)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// O_NONBLOCK keeps a FIFO from holding the thread. With it, a lease on a file, such as an NFS
+// delegation or a Samba oplock, fails the call until its holder has let go.
+int open_when_free(const File& directory, const std::string& name, int flags) {
+  // The kernel takes a lease away after 45 s, unless it is set otherwise.
+  const double deadline = wall_seconds() + 60;
+  for (;;) {
+    const int opened = openat(directory.descriptor(), name.c_str(), flags | O_NONBLOCK);
+    if (opened >= 0 || errno != EWOULDBLOCK || wall_seconds() > deadline) {
+      return opened;
+    }
+    usleep(5000);
+  }
 }
 
 }  // namespace
@@ -30,11 +54,8 @@ File SharedStorage::open_confined(const std::string& path, int flags) const {
       throw Error(Failure::workers,
                   fmt::format("the path '{}' leads out of {}", printable(path), share_));
     }
-    // O_NONBLOCK keeps a FIFO from holding the thread.
-    const int access =
-        &name == &names.back() ? flags | O_NONBLOCK | O_NOCTTY : O_PATH | O_DIRECTORY;
-    const int opened =
-        openat(at.descriptor(), std::string(name).c_str(), access | O_NOFOLLOW | O_CLOEXEC);
+    const int access = &name == &names.back() ? flags | O_NOCTTY : O_PATH | O_DIRECTORY;
+    const int opened = open_when_free(at, std::string(name), access | O_NOFOLLOW | O_CLOEXEC);
     if (opened < 0) {
       throw_system_error(fmt::format("cannot open {}/{}", share_, printable(path)),
                          Failure::workers);
@@ -60,13 +81,21 @@ void SharedStorage::check_input() const {
   }
 }
 
-void SharedStorage::read(std::uint64_t offset, MutableBytes out) {
+void SharedStorage::open_input() {
   input_ = open_confined(files_.input, O_RDONLY);
   check_input();
   std::array<std::uint8_t, SharedFiles::sample_size> sample{};
   const std::size_t sampled = input_.read(sample, 0);
-  if (copy_of(sha256({ByteView(sample).first(sampled)})) != files_.input_sample ||
-      input_.read(out, offset) != out.size()) {
+  if (copy_of(sha256({ByteView(sample).first(sampled)})) != files_.input_sample) {
+    throw other_file();
+  }
+}
+
+void SharedStorage::read(std::uint64_t offset, MutableBytes out) {
+  if (input_.descriptor() < 0) {
+    open_input();
+  }
+  if (input_.read(out, offset) != out.size()) {
     throw other_file();
   }
 }

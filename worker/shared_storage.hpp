@@ -21,6 +21,7 @@ class SharedStorage final : public Storage {
 
  private:
   File open_confined(const std::string& path, int flags) const;
+  void open_input();
   void check_input() const;
   Error other_file() const;
 

@@ -6,8 +6,10 @@
 
 #include <array>
 #include <cerrno>
+#include <cmath>
 #include <system_error>
 
+#include "common/base/limits.hpp"
 #include "common/base/secret.hpp"
 
 namespace counterchain {
@@ -35,7 +37,8 @@ bool worth_retrying(int descriptor, short event) {
 }  // namespace
 
 void throw_system_error(const std::string& what, Failure failure) {
-  throw Error(failure, what + ": " + std::generic_category().message(errno));
+  const int cause = errno;
+  throw Error(failure, what + ": " + std::generic_category().message(cause), limit_behind(cause));
 }
 
 File::File(File&& other) noexcept
@@ -77,11 +80,12 @@ struct stat File::status() const {
   return status;
 }
 
-FileStamp File::stamp() const {
-  const struct stat now = status();
-  return {static_cast<std::uint64_t>(now.st_size), nanoseconds(now.st_mtim),
-          nanoseconds(now.st_ctim)};
+FileStamp stamp_of(const struct stat& status) {
+  return {static_cast<std::uint64_t>(status.st_size), nanoseconds(status.st_mtim),
+          nanoseconds(status.st_ctim)};
 }
+
+std::string File::path_in_proc() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
 
 std::size_t File::read(MutableBytes out, std::optional<std::uint64_t> offset) const {
   std::size_t done = 0;
@@ -99,6 +103,18 @@ std::size_t File::read(MutableBytes out, std::optional<std::uint64_t> offset) co
     }
   }
   return done;
+}
+
+std::optional<std::size_t> File::read_within(MutableBytes out, double seconds) const {
+  pollfd wanted{descriptor_, POLLIN, 0};
+  if (poll(&wanted, 1, static_cast<int>(std::ceil(1000 * seconds))) <= 0) {
+    return std::nullopt;
+  }
+  const ssize_t count = ::read(descriptor_, out.data(), out.size());
+  if (count < 0 && errno != EAGAIN && errno != EINTR) {
+    throw_system_error("cannot read " + name_);
+  }
+  return count < 0 ? std::nullopt : std::optional<std::size_t>(count);
 }
 
 void File::write(ByteView bytes, std::optional<std::uint64_t> offset) const {
@@ -121,6 +137,14 @@ void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) {
     throw_system_error("cannot write " + name_);
   }
+}
+
+Pipe make_pipe(const std::string& name) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw_system_error("cannot make a pipe");
+  }
+  return {File(ends[0], name), File(ends[1], name)};
 }
 
 void widen_pipe(const File& file) { fcntl(file.descriptor(), F_SETPIPE_SZ, mebibyte); }

@@ -10,7 +10,7 @@
 
 namespace counterchain {
 
-// "<what>: <errno's text>".
+// "<what>: <errno's text>", with any limit behind it as the hint.
 [[noreturn]] void throw_system_error(const std::string& what, Failure failure = Failure::io);
 
 // What shows that a file has changed.
@@ -21,6 +21,8 @@ struct FileStamp {
 
   bool operator==(const FileStamp&) const = default;
 };
+
+FileStamp stamp_of(const struct stat& status);
 
 // An open descriptor, whose errors name the file. Calls with an offset are safe from any thread.
 class File {
@@ -37,10 +39,14 @@ class File {
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
   struct stat status() const;
-  FileStamp stamp() const;
+  FileStamp stamp() const { return stamp_of(status()); }
+  // Leads to this very file, whatever its name is by now.
+  std::string path_in_proc() const;
 
   // Short only at the end of the file. Without an offset, at the file's own position.
   std::size_t read(MutableBytes out, std::optional<std::uint64_t> offset = {}) const;
+  // What one read gives, which is none at the end. Nothing if it would wait longer than that.
+  std::optional<std::size_t> read_within(MutableBytes out, double seconds) const;
   void write(ByteView bytes, std::optional<std::uint64_t> offset = {}) const;
 
   // Reports the write errors that some file systems hold back until now.
@@ -54,6 +60,13 @@ class File {
 inline bool same_file(const struct stat& a, const struct stat& b) {
   return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
+
+struct Pipe {
+  File reading;
+  File writing;
+};
+
+Pipe make_pipe(const std::string& name);
 
 // Lets a pipe hold a whole task, if it is one and the system allows.
 void widen_pipe(const File& file);

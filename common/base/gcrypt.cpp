@@ -27,7 +27,14 @@ void require_gcrypt() {
 
 void check_gcrypt(gcry_error_t status) {
   if (status != 0) {
-    throw Error(Failure::usage, std::string("libgcrypt refused: ") + gcry_strerror(status));
+    const bool fips = gcry_fips_mode_active();
+    throw Error(
+        Failure::usage,
+        std::string(fips ? "libgcrypt is in FIPS mode, and refused: " : "libgcrypt refused: ") +
+            gcry_strerror(status),
+        fips ? "counterchain uses algorithms that FIPS 140 does not approve, so it needs a "
+               "host where that mode is off"
+             : "");
   }
 }
 

@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <optional>
 #include <system_error>
 
 #include "common/base/file.hpp"
+#include "common/base/limits.hpp"
 
 namespace counterchain {
 namespace {
@@ -58,17 +60,30 @@ std::optional<Secret> to_utf8(ByteView raw, const char* encoding, const std::str
   return Secret(converted.view().first(converted.size() - out_left));
 }
 
-std::string_view without_comment(std::string_view line) {
-  for (std::size_t at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
-    const std::string_view before = trimmed(line.substr(0, at));
-    if (at == 0 || before.size() != at) {
-      return before;
-    }
+File open_small_file(const std::string& path) {
+  if (means_stdin(path)) {
+    return File::duplicate(STDIN_FILENO, "stdin");
   }
-  return line;
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  if (descriptor < 0) {
+    const int cause = errno;
+    const std::string shown = without_keys(path);
+    throw Error(
+        Failure::usage,
+        fmt::format("cannot open {}: {}", printable(shown), std::generic_category().message(cause)),
+        shown == path ? limit_behind(cause) : "a file's name is expected here, not the key itself");
+  }
+  return {descriptor, path};
 }
 
 }  // namespace
+
+bool means_stdin(const std::string& path) { return path == "-" && access("-", F_OK) != 0; }
+
+bool encoding_is_guessed(ByteView raw) {
+  return utf16_encoding_of(raw) != nullptr && !starts_with(raw, "\xff\xfe") &&
+         !starts_with(raw, "\xfe\xff");
+}
 
 Secret normalize_text(ByteView raw, const std::string& name) {
   const char* encoding = utf16_encoding_of(raw);
@@ -92,14 +107,8 @@ Secret normalize_text(ByteView raw, const std::string& name) {
   return Secret(text.view().first(kept));
 }
 
-Secret read_text_file(const std::string& path) {
-  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY), path);
-  if (file.descriptor() < 0) {
-    const std::string cause = std::generic_category().message(errno);
-    const std::string shown = without_keys(path);
-    throw Error(Failure::usage, fmt::format("cannot open {}: {}", printable(shown), cause),
-                shown == path ? "" : "a file's name is expected here, not the key itself");
-  }
+Secret read_small_file(const std::string& path) {
+  const File file = open_small_file(path);
   const struct stat status = file.status();
   if (S_ISDIR(status.st_mode)) {
     throw Error(Failure::usage, path + " is a directory");
@@ -110,7 +119,11 @@ Secret read_text_file(const std::string& path) {
   if (size > max_text_file_size) {
     throw Error(Failure::usage, path + " is larger than 1 MiB, the limit for a text file");
   }
-  return normalize_text(raw.view().first(size), path);
+  return Secret(raw.view().first(size));
+}
+
+Secret read_text_file(const std::string& path) {
+  return normalize_text(read_small_file(path).view(), path);
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -138,14 +151,24 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::string_view without_comment(std::string_view line) {
+  for (std::size_t at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
+    const std::string_view before = trimmed(line.substr(0, at));
+    if (at == 0 || before.size() != at) {
+      return before;
+    }
+  }
+  return line;
+}
+
 std::vector<TextLine> content_lines(const Secret& text) {
   std::vector<TextLine> lines;
   std::size_t number = 0;
   for (std::string_view line : split(text_of(text.view()), '\n')) {
     ++number;
-    line = without_comment(trimmed(line));
-    if (!line.empty()) {
-      lines.push_back({number, line});
+    line = trimmed(line);
+    if (const std::string_view content = without_comment(line); !content.empty()) {
+      lines.push_back({number, content, line});
     }
   }
   return lines;

@@ -12,7 +12,14 @@ inline constexpr std::size_t max_text_file_size = mebibyte;
 // UTF-8 with LF line ends, from UTF-8 or UTF-16 with any line ends and any byte-order mark.
 Secret normalize_text(ByteView raw, const std::string& name);
 
-// Reads and normalizes a file that a user wrote, which may be a pipe. It may hold a key.
+// It is taken for UTF-16 from its zero bytes alone.
+bool encoding_is_guessed(ByteView raw);
+
+// As the name of a text file, "-" does, unless there is a file of that name.
+bool means_stdin(const std::string& path);
+// Reads a file that a user wrote, which may be a pipe. It may hold a key.
+Secret read_small_file(const std::string& path);
+// That, normalized.
 Secret read_text_file(const std::string& path);
 
 std::string_view trimmed(std::string_view text);
@@ -21,9 +28,12 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 struct TextLine {
   std::size_t number;
   std::string_view text;
+  std::string_view with_comment;
 };
 
-// The lines that say something, trimmed. A `#` that starts a word starts a comment.
+// A `#` that starts a word starts a comment.
+std::string_view without_comment(std::string_view line);
+// The lines that say something, trimmed.
 std::vector<TextLine> content_lines(const Secret& text);
 
 bool is_utf8(ByteView bytes);

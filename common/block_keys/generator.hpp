@@ -13,7 +13,8 @@ inline constexpr std::size_t block_key_size = 32;
 // next is in the state, so any node can carry on from it.
 struct Generator {
   std::string_view name;
-  std::string_view weakness;
+  // Why real data should not depend on it. Empty for a sound generator.
+  std::string_view weakness = "nobody has vetted it yet";
   std::size_t state_size = 0;
   // The state from which the first block's key follows.
   Secret (*start)(ByteView key) = nullptr;

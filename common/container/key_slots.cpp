@@ -4,8 +4,10 @@
 #include <sodium.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "common/base/error.hpp"
+#include "common/base/limits.hpp"
 #include "common/base/text.hpp"
 
 namespace counterchain {
@@ -75,7 +77,8 @@ Secret stretch(const std::function<Secret()>& ask, const KeySlot& slot) {
                     crypto_pwhash_ALG_ARGON2ID13) != 0) {
     throw Error(
         Failure::usage,
-        fmt::format("the passphrase needs {} MiB of memory, which is not free", memory_kib / 1024));
+        fmt::format("the passphrase needs {} MiB of memory, which is not free", memory_kib / 1024),
+        limit_behind(ENOMEM));
   }
   return key;
 }
@@ -110,8 +113,11 @@ Error wrong_key(const std::vector<KeySlot>& slots, const Credentials& credential
   return {Failure::wrong_key,
           tried_passphrase ? "wrong passphrase: no key given opens this file"
                            : "wrong key: no key given opens this file",
-          fmt::format("it opens with: {}; you gave: {}", fmt::join(wanted, ", "),
-                      fmt::join(given, ", "))};
+          fmt::format("it opens with: {}; you gave: {}{}", fmt::join(wanted, ", "),
+                      fmt::join(given, ", "),
+                      tried_passphrase ? "; spaces at either end count, and so do accents, which "
+                                         "Unicode can encode in two ways"
+                                       : "")};
 }
 
 }  // namespace

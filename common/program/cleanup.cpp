@@ -5,10 +5,11 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <list>
 #include <utility>
+
+#include "common/program/signals.hpp"
 
 namespace counterchain {
 
@@ -35,16 +36,19 @@ struct Cleanup::Action {
 
 namespace {
 
-constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
-
 // The newest first. The main thread alone changes or runs them, and holds signals while it does.
 std::list<Cleanup::Action> actions;
 pthread_t main_thread;
 
+// Every signal that ends a program, but for the faults after which no code can be trusted.
 sigset_t ending_set() {
   sigset_t set{};
   sigemptyset(&set);
-  for (const int signal : ending_signals) {
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM,
+                           SIGSTKFLT, SIGXCPU, SIGVTALRM, SIGPROF, SIGIO, SIGPWR}) {
+    sigaddset(&set, signal);
+  }
+  for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) {
     sigaddset(&set, signal);
   }
   return set;
@@ -53,17 +57,16 @@ sigset_t ending_set() {
 void clean_up_and_die(int signal) {
   if (pthread_equal(pthread_self(), main_thread) == 0) {
     pthread_kill(main_thread, signal);
+    if (signal == SIGABRT) {
+      // On return, abort() would end the program before the main thread has cleaned up.
+      sleep(1);
+    }
     return;
   }
   for (const Cleanup::Action& action : actions) {
     action.run();
   }
-  std::signal(signal, SIG_DFL);
-  sigset_t only_this{};
-  sigemptyset(&only_this);
-  sigaddset(&only_this, signal);
-  pthread_sigmask(SIG_UNBLOCK, &only_this, nullptr);
-  std::raise(signal);
+  take_default_action(signal);
   // The first process of a container cannot die by its own signal.
   _exit(128 + signal);
 }
@@ -72,16 +75,10 @@ void clean_up_and_die(int signal) {
 
 void clean_up_on_signals() {
   main_thread = pthread_self();
-  struct sigaction handler{};
-  handler.sa_handler = clean_up_and_die;
-  handler.sa_mask = ending_set();
-  handler.sa_flags = SA_RESTART;
-  for (const int signal : ending_signals) {
-    struct sigaction inherited{};
-    sigaction(signal, nullptr, &inherited);
-    // Under nohup a hang-up must stay ignored.
-    if (signal != SIGHUP || inherited.sa_handler != SIG_IGN) {
-      sigaction(signal, &handler, nullptr);
+  const sigset_t ending = ending_set();
+  for (int signal = 1; signal <= SIGRTMAX; ++signal) {
+    if (sigismember(&ending, signal) == 1) {
+      handle_signal(signal, clean_up_and_die);
     }
   }
   // A file-size limit is then a write error like any other.

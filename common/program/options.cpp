@@ -12,6 +12,7 @@
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "common/program/doubts.hpp"
 
 namespace counterchain {
 namespace {
@@ -84,10 +85,34 @@ std::string with_home_expanded(std::string_view text) {
                                                    : std::string(text);
 }
 
-std::string_view unquoted(std::string_view text) {
-  const bool quoted =
-      text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
-  return quoted ? text.substr(1, text.size() - 2) : text;
+struct Setting {
+  std::string_view value;
+  // What was taken for a comment may have been meant as more of the value.
+  bool may_be_cut = false;
+};
+
+// Of a line that has an `=` before any comment.
+Setting setting_in(const TextLine& line) {
+  constexpr std::size_t none = std::string_view::npos;
+  const std::size_t start = line.text.find('=') + 1;
+  const std::string_view rest = trimmed(line.with_comment.substr(start));
+  const bool quoted = rest.starts_with('"') || rest.starts_with('\'');
+  for (std::size_t end = quoted ? rest.find(rest[0], 1) : none; end != none;
+       end = rest.find(rest[0], end + 1)) {
+    const std::string_view after = rest.substr(end + 1);
+    if (after.empty() || (after[0] != '#' && trimmed(after).starts_with('#'))) {
+      return {rest.substr(1, end - 1)};
+    }
+  }
+  const std::string_view comment = trimmed(line.with_comment.substr(line.text.size()));
+  return {trimmed(line.text.substr(start)),
+          comment.size() > 1 && (quoted || (comment[1] != ' ' && comment[1] != '#'))};
+}
+
+// Boost takes `-o=x` for the value "=x", and `-output` for "utput".
+bool may_be_mistyped(const Option& option, const std::string& first_word) {
+  return option.letter != 0 && !first_word.starts_with("--") && first_word.size() > 2 &&
+         (first_word[2] == '=' || first_word.substr(1).starts_with(option.name));
 }
 
 }  // namespace
@@ -107,6 +132,11 @@ Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::
                       fmt::format("for a file of that name, write ./{}", value));
         }
         set(*option, value, Source::command_line);
+        if (!option->value.empty() && may_be_mistyped(*option, parsed.original_tokens.at(0))) {
+          doubts_.push_back(fmt::format("-{} takes '{}' as its value; the long flag is --{}",
+                                        option->letter, printable(without_keys(value)),
+                                        option->name));
+        }
       } else {
         operands_.push_back(parsed.value.at(0));
       }
@@ -122,23 +152,28 @@ Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::
 void Options::add_config(const std::string& path, Source source,
                          const std::vector<OptionGroup>& elsewhere) {
   const Secret content = read_text_file(path);
-  for (const auto& [number, line] : content_lines(content)) {
+  for (const TextLine& line : content_lines(content)) {
     try {
-      const std::size_t equals = line.find('=');
+      const std::size_t equals = line.text.find('=');
       if (equals == std::string_view::npos) {
         throw Error(Failure::usage, "expected `flag = value`");
       }
-      std::string_view name = trimmed(line.substr(0, equals));
+      std::string_view name = trimmed(line.text.substr(0, equals));
       name.remove_prefix(name.starts_with("--") ? 2 : 0);
-      const std::string_view value = unquoted(trimmed(line.substr(equals + 1)));
+      const auto [value, may_be_cut] = setting_in(line);
       if (const Option* option = find(groups_, name)) {
         set(*option, option->value.empty() ? switch_value(name, value) : with_home_expanded(value),
             source);
+        if (may_be_cut && !option->value.empty() && this->source(name) == source) {
+          doubts_.push_back(fmt::format(
+              "{} line {}: the `#` starts a comment; to keep it, put the whole value in quotes",
+              path, line.number));
+        }
       } else if (find(elsewhere, name) == nullptr) {
         throw unknown_flag(elsewhere, name);
       }
     } catch (const Error& error) {
-      throw Error(error.failure(), fmt::format("{} line {}: {}", path, number, error.what()),
+      throw Error(error.failure(), fmt::format("{} line {}: {}", path, line.number, error.what()),
                   error.hint());
     }
   }
@@ -155,6 +190,9 @@ void Options::set(const Option& option, const std::string& value, Source source)
     given.values.push_back(value);
   } else if (source == given.source && given.values[0] != value) {
     throw Error(Failure::usage, fmt::format("--{} is given twice", option.name));
+  }
+  if (std::string doubt = doubt_about(option, value); source == given.source && !doubt.empty()) {
+    doubts_.push_back(std::move(doubt));
   }
 }
 

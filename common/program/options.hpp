@@ -36,6 +36,8 @@ class Options {
                   const std::vector<OptionGroup>& elsewhere);
 
   const std::vector<std::string>& operands() const { return operands_; }
+  // Says how each value that could mean two things was taken.
+  const std::vector<std::string>& doubts() const { return doubts_; }
   Source source(std::string_view name) const;
   bool has(std::string_view name) const { return source(name) != Source::unset; }
   bool on_command_line(std::string_view name) const { return source(name) == Source::command_line; }
@@ -64,6 +66,7 @@ class Options {
   std::vector<OptionGroup> groups_;
   std::map<std::string, Given, std::less<>> given_;
   std::vector<std::string> operands_;
+  std::vector<std::string> doubts_;
 };
 
 std::string help_text(const std::vector<OptionGroup>& groups);

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <malloc.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,6 +12,7 @@
 
 #include "common/base/buffer.hpp"
 #include "common/base/file.hpp"
+#include "common/base/limits.hpp"
 #include "common/program/log.hpp"
 #include "common/version/version.hpp"
 
@@ -38,11 +41,28 @@ void set_limits() {
   }
 }
 
+// Address space that is only reserved counts against `ulimit -v`.
+void reserve_little() {
+  // Otherwise each thread's stack is as large as `ulimit -s`.
+  pthread_attr_t threads{};
+  pthread_attr_init(&threads);
+  pthread_attr_setstacksize(&threads, 2 * mebibyte);
+  pthread_setattr_default_np(&threads);
+  pthread_attr_destroy(&threads);
+#ifdef M_ARENA_MAX
+  // Each thread's arena reserves 64 MiB.
+  if (rlimit memory{}; getrlimit(RLIMIT_AS, &memory) == 0 && memory.rlim_cur != RLIM_INFINITY) {
+    mallopt(M_ARENA_MAX, 1);
+  }
+#endif
+}
+
 }  // namespace
 
 int run_program(int argc, char** argv, int (*body)(const std::vector<std::string>&)) {
   occupy_closed_standard_streams();
   set_limits();
+  reserve_little();
   reuse_freed_buffers();
   try {
     return body({argv + std::min(argc, 1), argv + argc});
@@ -50,8 +70,11 @@ int run_program(int argc, char** argv, int (*body)(const std::vector<std::string
     log::error(error.what(), error.hint());
     return static_cast<int>(error.failure());
   } catch (const std::bad_alloc&) {
-    log::error("out of memory");
+    log::error("out of memory", limit_behind(ENOMEM));
     return static_cast<int>(Failure::usage);
+  } catch (const std::system_error& error) {
+    log::error(error.what(), limit_behind(error.code().value()));
+    return static_cast<int>(Failure::io);
   } catch (const std::exception& error) {
     log::error(error.what());
     return static_cast<int>(Failure::io);
@@ -71,6 +94,9 @@ void apply_verbosity(const Options& options) {
   const std::string_view chosen = options.one_of({"quiet", "verbose"});
   if (options.is_on(chosen)) {
     log::set_level(chosen == "quiet" ? log::Level::quiet : log::Level::verbose);
+  }
+  for (const std::string& doubt : options.doubts()) {
+    log::warning(doubt);
   }
 }
 

@@ -1,8 +1,13 @@
 #include "common/segment/segment.hpp"
 
+#include <algorithm>
+
 #include "common/base/error.hpp"
+#include "common/mode/keyed_scheme.hpp"
 #include "common/mode/message.hpp"
 #include "common/segment/gmac/gmac.hpp"
+#include "common/segment/gmac/prefixes.hpp"
+#include "common/segment/partial.hpp"
 
 namespace counterchain {
 namespace {
@@ -16,9 +21,11 @@ MessageSettings settings_from(const Scheme& scheme, std::string_view kernel, Byt
           Padding::pkcs7, kernel};
 }
 
+ByteView k1_in(ByteView keys) { return keys.last(2 * tag_key_size).first(tag_key_size); }
+ByteView k2_in(ByteView keys) { return keys.last(tag_key_size); }
+
 Tag tag_of(std::string_view kernel, ByteView keys, ByteView sealed) {
-  return encrypted_gmac(keys.last(2 * tag_key_size).first(tag_key_size), keys.last(tag_key_size),
-                        sealed.first(sealed.size() - tag_size), kernel);
+  return encrypted_gmac(k1_in(keys), k2_in(keys), sealed.first(sealed.size() - tag_size), kernel);
 }
 
 void check_keys(const Scheme& scheme, ByteView keys) {
@@ -62,6 +69,56 @@ std::optional<std::size_t> open_segment(const Scheme& scheme, std::string_view k
   }
   return decrypt_message(settings_from(scheme, kernel, keys),
                          sealed.first(sealed.size() - tag_size), out);
+}
+
+void seal_start(const Scheme& scheme, std::string_view kernel, ByteView keys,
+                std::uint64_t plaintext_size, const ReadAt& read_plaintext, MutableBytes out) {
+  check_keys(scheme, keys);
+  const MessageSettings settings = settings_from(scheme, kernel, keys);
+  KeyedScheme keyed(scheme, settings.key, kernel);
+  Layout layout = keyed.plan_encryption(
+      settings.iv, plaintext_size + scheme.padding_for(settings.padding, plaintext_size).size());
+  const std::size_t head = std::min(layout.head.size(), out.size());
+  const std::size_t block = scheme.cipher().block_size;
+  Bytes body(divide_rounding_up(out.size() - head, block) * block);
+  read_plaintext(0, body);
+  std::vector<Span> spans;
+  for (SpanPlan& plan : layout.spans) {
+    if (plan.offset < body.size()) {
+      const MutableBytes part =
+          MutableBytes(body).subspan(plan.offset, std::min(plan.size, body.size() - plan.offset));
+      spans.push_back({part, part, plan.state.writable()});
+    }
+  }
+  std::ignore = spans.empty() || keyed.run(Direction::encrypt, spans);
+  copy_bytes(ByteView(layout.head).first(head), out);
+  copy_bytes(ByteView(body).first(out.size() - head), out.subspan(head));
+}
+
+bool starts_as_segment(const Scheme& scheme, ByteView keys, ByteView stored) {
+  if (scheme.cut(Direction::encrypt) != Cut::by_process || stored.size() < scheme.sizes().head) {
+    return false;
+  }
+  const MessageSettings settings = settings_from(scheme, auto_kernel, keys);
+  KeyedScheme keyed(scheme, settings.key);
+  // The counter holds the number of processes, which is less in a short message.
+  for (std::size_t blocks = 1; blocks <= scheme.processes(); ++blocks) {
+    const Bytes head = keyed.plan_encryption(settings.iv, blocks * scheme.cipher().block_size).head;
+    if (equal_in_constant_time(head, stored.first(head.size()))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<std::size_t> find_segment_end(const Scheme& scheme, ByteView keys, ByteView stored) {
+  check_keys(scheme, keys);
+  if (scheme.cut(Direction::encrypt) == Cut::by_process &&
+      !starts_as_segment(scheme, keys, stored)) {
+    return std::nullopt;
+  }
+  const std::optional<std::size_t> size = find_tagged_prefix(k1_in(keys), k2_in(keys), stored);
+  return size ? std::optional(*size + tag_size) : std::nullopt;
 }
 
 }  // namespace counterchain

@@ -1,11 +1,14 @@
 #include "common/task/execute.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 
 #include "common/base/clock.hpp"
+#include "common/base/limits.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/segment/segment.hpp"
+#include "common/task/pages.hpp"
 
 namespace counterchain {
 namespace {
@@ -13,6 +16,8 @@ namespace {
 struct Workspace {
   ByteView in;
   Buffer out;
+  // The same, with what a paged task needs after it.
+  MutableBytes room;
 };
 
 // Stored input is read to where it can be processed in place, which halves the cache that a task
@@ -24,10 +29,12 @@ Workspace prepare(const Task& task) {
   const std::size_t head = task.is_segment() ? task.scheme.sizes().head : 0;
   // The body starts on a cache line.
   constexpr std::size_t body_start = 64;
-  const Buffer memory(body_start + out_size);
-  const Buffer out = memory.part(seals ? body_start - head : body_start, out_size);
+  const Buffer memory(body_start + out_size + (task.paging ? Paging::page_size : 0));
+  const std::size_t out_start = seals ? body_start - head : body_start;
+  const Buffer out = memory.part(out_start, out_size);
+  const MutableBytes room = memory.bytes().subspan(out_start);
   if (task.storage == nullptr) {
-    return {task.data.bytes(), out};
+    return {task.data.bytes(), out, room};
   }
   const MutableBytes in = memory.bytes().subspan(seals ? body_start : body_start - head, size);
   std::size_t at = 0;
@@ -35,7 +42,7 @@ Workspace prepare(const Task& task) {
     task.storage->read(piece.read_offset, in.subspan(at, piece.size));
     at += piece.size;
   }
-  return {in, out};
+  return {in, out, room};
 }
 
 // It takes as long as kilobytes of AES. The least seen, so that noise never shortens a task.
@@ -111,7 +118,7 @@ void store(const Task& task, ByteView output) {
 }  // namespace
 
 Result execute(const Task& task) {
-  const auto [in, out] = prepare(task);
+  const auto [in, out, room] = prepare(task);
   const double start = thread_cpu_seconds();
   Result result = compute(task, in, out.bytes());
   const double seconds = thread_cpu_seconds() - start;
@@ -126,10 +133,29 @@ Result execute(const Task& task) {
   }
   if (task.storage == nullptr) {
     result.data = output;
+  } else if (task.paging) {
+    store_pages(task, room, result);
   } else if (task.operation != Operation::verify_segment) {
     store(task, output.bytes());
   }
   return result;
+}
+
+Task sample_of(const Task& task, std::size_t size) {
+  Task sample{task.operation, task.scheme, task.kernel, task.key, task.pieces};
+  for (Piece& piece : sample.pieces) {
+    piece.size = size / sample.pieces.size() / max_block_size * max_block_size;
+  }
+  sample.data = Buffer(sample.size());
+  fill_random(sample.data.bytes());
+  if (task.operation == Operation::open_segment) {
+    // A segment whose tag is wrong would not be decrypted.
+    sample.operation = Operation::seal_segment;
+    sample.data = execute(sample).data;
+    sample.pieces[0].size = sample.data.size();
+    sample.operation = Operation::open_segment;
+  }
+  return sample;
 }
 
 Reply answer(const Ticket& ticket, const Task& task) {
@@ -140,7 +166,7 @@ Reply answer(const Ticket& ticket, const Task& task) {
   } catch (const Error& error) {
     return {ticket, error};
   } catch (const std::bad_alloc&) {
-    return {ticket, Error(Failure::workers, "out of memory")};
+    return {ticket, Error(Failure::workers, "out of memory", limit_behind(ENOMEM))};
   }
 }
 

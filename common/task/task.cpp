@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/segment/segment.hpp"
+#include "common/task/pages.hpp"
 
 namespace counterchain {
 namespace {
@@ -19,6 +20,13 @@ bool size_fits(std::uint64_t size, const Task& task) {
     default:
       return size == task.size();
   }
+}
+
+bool data_fits(const Result& result, const Task& task) {
+  if (result.spill_digest.empty()) {
+    return result.data.size() == (task.storage ? 0 : result.size);
+  }
+  return task.paging && result.data.size() == PageCut(task, result.size).returned();
 }
 
 }  // namespace
@@ -39,7 +47,7 @@ bool fits(const Result& result, const Task& task) {
   if (result.forged) {
     return task.operation != Operation::encrypt_spans && task.operation != Operation::seal_segment;
   }
-  return size_fits(result.size, task) && result.data.size() == (task.storage ? 0 : result.size) &&
+  return size_fits(result.size, task) && data_fits(result, task) &&
          result.digest.size() == (task.wants_digest ? sizeof(Digest) : 0) &&
          (task.is_segment()
               ? result.states.empty()
@@ -47,14 +55,15 @@ bool fits(const Result& result, const Task& task) {
                                    [](const Piece& piece) { return piece.state.size(); }));
 }
 
-Digest summary_of(const Result& result) {
+Summary summary_of(const Result& result) {
   std::array<std::uint8_t, 9> facts{static_cast<std::uint8_t>(result.forged)};
   store_le64(result.size, &facts[1]);
-  Digest summary = sha256({facts, result.digest, result.data.bytes()});
+  Digest summary =
+      sha256({facts, result.digest.empty() ? result.data.bytes() : ByteView(result.digest)});
   for (const Secret& state : result.states) {
     summary = sha256({summary, state.view()});
   }
-  return summary;
+  return {summary, result.spill_digest};
 }
 
 }  // namespace counterchain

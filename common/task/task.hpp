@@ -23,6 +23,8 @@ struct Machine {
   double speed = 1;
   // It honours Task::least_seconds.
   bool emulates = false;
+  // It honours Task::paging.
+  bool keeps_to_pages = false;
 };
 
 // The values travel on the wire.
@@ -61,6 +63,19 @@ struct SharedFiles {
   Bytes input_sample;
 };
 
+// Some file systems write back whole pages, so no two hosts may write parts of one. A task with
+// this writes only whole pages, and its result carries the bytes before and after them.
+struct Paging {
+  static constexpr std::uint64_t page_size = 64 * kibibyte;
+
+  // The task before this one fills the page in which its output starts.
+  bool start_is_taken = false;
+  // Of the segment after this one, which is at least a page long, or else empty. The task seals as
+  // much of that as fills its own last page.
+  Secret next_key{};
+  std::uint64_t next_size = 0;
+};
+
 // A pure function of its contents, so any task can run twice.
 struct Task {
   Operation operation = Operation::encrypt_spans;
@@ -72,6 +87,7 @@ struct Task {
   Buffer data{};
   Storage* storage = nullptr;
   std::optional<SharedFiles> shared{};
+  std::optional<Paging> paging{};
   bool wants_digest = false;
   // A worker runs such tasks of one coordinator in turn, and so counts as one thread.
   bool one_at_a_time = false;
@@ -86,7 +102,7 @@ struct Result {
   // A tag did not match, so there is no output.
   bool forged = false;
   std::uint64_t size = 0;
-  // The output, unless it went to the task's storage.
+  // The output, but for what went to the task's storage.
   Buffer data{};
   // Where each span's piece ended.
   std::vector<Secret> states{};
@@ -96,6 +112,8 @@ struct Result {
   double compute_seconds = 0;
   // The part of that which went on a raw message's key, and is the same for all of its tasks.
   double setup_seconds = 0;
+  // If it kept to pages: SHA-256 of what it wrote of the next segment, which may be nothing.
+  Bytes spill_digest{};
 };
 
 // Says which attempt at which task a reply answers.
@@ -122,7 +140,16 @@ struct Reply {
 // Whether the result has the shape that the task must give.
 bool fits(const Result& result, const Task& task);
 
-// Equal for two results that agree.
-Digest summary_of(const Result& result);
+// Equal for two results that agree, also if only one of them kept to pages.
+struct Summary {
+  Digest own;
+  Bytes spill;
+
+  bool operator==(const Summary& other) const {
+    return own == other.own && (spill.empty() || other.spill.empty() || spill == other.spill);
+  }
+};
+
+Summary summary_of(const Result& result);
 
 }  // namespace counterchain

@@ -72,6 +72,11 @@ std::string Address::text() const {
                                 : fmt::format("[{}]:{}", host, port);
 }
 
+bool Address::is_numeric() const {
+  in_addr parsed{};
+  return is_ipv6(host) || inet_pton(AF_INET, host.c_str(), &parsed) == 1;
+}
+
 Address parse_address(std::string_view text) {
   text = trimmed(text);
   if (is_ipv6(text)) {

@@ -15,6 +15,8 @@ struct Address {
 
   // HOST:PORT, with an IPv6 host in brackets.
   std::string text() const;
+  // So that looking it up takes no time.
+  bool is_numeric() const;
 };
 
 // HOST, HOST:PORT, an IPv6 address, or [IPV6]:PORT.

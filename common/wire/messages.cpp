@@ -35,12 +35,36 @@ std::string string_of(ByteView bytes) { return std::string(text_of(bytes)); }
 
 void wipe_string(std::string* text) { wipe(text->data(), text->size()); }
 
-void wipe_keys(proto::Task& task) {
+// Protobuf's own copies of what is secret.
+void wipe_secrets(proto::Request& request) {
+  if (!request.has_task()) {
+    return;
+  }
+  proto::Task& task = *request.mutable_task();
   wipe_string(task.mutable_key());
+  wipe_string(task.mutable_paging()->mutable_next_key());
   for (proto::Task::Piece& piece : *task.mutable_pieces()) {
     wipe_string(piece.mutable_state());
   }
 }
+
+void wipe_secrets(proto::Response& response) {
+  if (response.reply().has_result()) {
+    for (std::string& state : *response.mutable_reply()->mutable_result()->mutable_states()) {
+      wipe_string(&state);
+    }
+  }
+}
+
+template <typename Message>
+struct Wiped {
+  Wiped() = default;
+  Wiped(const Wiped&) = delete;
+  Wiped& operator=(const Wiped&) = delete;
+  ~Wiped() { wipe_secrets(message); }
+
+  Message message;
+};
 
 void put(const Ticket& ticket, proto::Ticket* out) {
   out->set_job(ticket.job);
@@ -84,6 +108,17 @@ Task task_from(const proto::Task& in, const Buffer& data) {
     task.shared = {files.input(), files.output(), files.input_size(),
                    files.input_modified_nanoseconds(), copy_of(bytes_of(files.input_sample()))};
   }
+  if (in.has_paging()) {
+    const proto::Task::Paging& paging = in.paging();
+    require(task.shared && task.operation != Operation::verify_segment, "operation for pages");
+    require(paging.next_size() == 0 ||
+                (task.operation == Operation::seal_segment &&
+                 task.scheme.cut(Direction::encrypt) != Cut::never &&
+                 paging.next_size() >= Paging::page_size && paging.next_size() <= max_task_size),
+            "next segment");
+    task.paging = {paging.start_is_taken(), Secret(bytes_of(paging.next_key())),
+                   paging.next_size()};
+  }
   require(task.size() <= max_task_size, "size");
   require(data.size() == (task.shared ? 0 : task.size()), "data frame");
   return task;
@@ -111,7 +146,8 @@ Welcome welcome_from(const proto::Response& response) {
                               .cores = in.cores(),
                               .boot_id = in.boot_id(),
                               .speed = in.speed() > 0 && in.speed() < 1 ? in.speed() : 1,
-                              .emulates = in.emulates()},
+                              .emulates = in.emulates(),
+                              .keeps_to_pages = in.keeps_to_pages()},
                   .clock_seconds = std::isfinite(in.clock_seconds()) ? in.clock_seconds() : 0};
   for (const proto::Welcome::Cipher& cipher : in.ciphers()) {
     welcome.ciphers.push_back({printable(cipher.name()), printable_names(cipher.kernels())});
@@ -133,7 +169,8 @@ Reply reply_from(const proto::Reply& in, const Buffer& data) {
                 .data = data,
                 .digest = copy_of(bytes_of(in.result().digest())),
                 .compute_seconds = in.result().compute_seconds(),
-                .setup_seconds = in.result().setup_seconds()};
+                .setup_seconds = in.result().setup_seconds(),
+                .spill_digest = copy_of(bytes_of(in.result().spill_digest()))};
   for (const std::string& state : in.result().states()) {
     result.states.emplace_back(bytes_of(state));
   }
@@ -152,7 +189,8 @@ Frames encode(const Hello& /*hello*/) {
 }
 
 Frames encode(const Ticket& ticket, const Task& task) {
-  proto::Request request;
+  Wiped<proto::Request> wiped;
+  proto::Request& request = wiped.message;
   request.set_protocol(protocol_version);
   proto::Task& out = *request.mutable_task();
   put(ticket, out.mutable_ticket());
@@ -163,14 +201,14 @@ Frames encode(const Ticket& ticket, const Task& task) {
   out.set_block_keys(names.block_keys);
   out.set_processes(names.processes);
   out.set_kernel(task.kernel);
-  out.set_key(string_of(task.key.view()));
+  out.mutable_key()->assign(text_of(task.key.view()));
   out.set_wants_digest(task.wants_digest);
   out.set_one_at_a_time(task.one_at_a_time);
   out.set_least_seconds(task.least_seconds);
   for (const Piece& piece : task.pieces) {
     proto::Task::Piece& added = *out.add_pieces();
     added.set_size(piece.size);
-    added.set_state(string_of(piece.state.view()));
+    added.mutable_state()->assign(text_of(piece.state.view()));
     added.set_read_offset(piece.read_offset);
     added.set_write_offset(piece.write_offset);
   }
@@ -182,9 +220,13 @@ Frames encode(const Ticket& ticket, const Task& task) {
     files.set_input_modified_nanoseconds(task.shared->input_modified_nanoseconds);
     files.set_input_sample(string_of(task.shared->input_sample));
   }
-  Frames frames = frames_of(request, task.data);
-  wipe_keys(out);
-  return frames;
+  if (task.paging) {
+    proto::Task::Paging& paging = *out.mutable_paging();
+    paging.set_start_is_taken(task.paging->start_is_taken);
+    paging.mutable_next_key()->assign(text_of(task.paging->next_key.view()));
+    paging.set_next_size(task.paging->next_size);
+  }
+  return frames_of(request, task.data);
 }
 
 Frames encode(const Welcome& welcome) {
@@ -200,6 +242,7 @@ Frames encode(const Welcome& welcome) {
   out.set_boot_id(welcome.machine.boot_id);
   out.set_speed(welcome.machine.speed);
   out.set_emulates(welcome.machine.emulates);
+  out.set_keeps_to_pages(welcome.machine.keeps_to_pages);
   out.set_clock_seconds(welcome.clock_seconds);
   out.mutable_modes()->Assign(welcome.modes.begin(), welcome.modes.end());
   out.mutable_block_keys()->Assign(welcome.block_keys.begin(), welcome.block_keys.end());
@@ -212,7 +255,8 @@ Frames encode(const Welcome& welcome) {
 }
 
 Frames encode(const Reply& reply) {
-  proto::Response response;
+  Wiped<proto::Response> wiped;
+  proto::Response& response = wiped.message;
   response.set_protocol(protocol_version);
   put(reply.ticket, response.mutable_reply()->mutable_ticket());
   if (const auto* error = std::get_if<Error>(&reply.outcome)) {
@@ -229,6 +273,7 @@ Frames encode(const Reply& reply) {
   out.set_digest(string_of(result.digest));
   out.set_compute_seconds(result.compute_seconds);
   out.set_setup_seconds(result.setup_seconds);
+  out.set_spill_digest(string_of(result.spill_digest));
   if (reply.stay) {
     proto::Reply::Stay& stay = *response.mutable_reply()->mutable_stay();
     stay.set_arrived(reply.stay->arrived);
@@ -236,13 +281,14 @@ Frames encode(const Reply& reply) {
     stay.set_finished(reply.stay->finished);
   }
   for (const Secret& state : result.states) {
-    out.add_states(string_of(state.view()));
+    out.add_states()->assign(text_of(state.view()));
   }
   return frames_of(response, result.data);
 }
 
 std::variant<Hello, TaskRequest, Reply> decode_request(const Frames& frames) {
-  proto::Request request;
+  Wiped<proto::Request> wiped;
+  proto::Request& request = wiped.message;
   if (!parse(frames, request)) {
     return Reply{{}, Error(Failure::workers, "the request is malformed")};
   }
@@ -251,17 +297,15 @@ std::variant<Hello, TaskRequest, Reply> decode_request(const Frames& frames) {
   }
   const Ticket ticket = ticket_from(request.task().ticket());
   try {
-    TaskRequest decoded{ticket, task_from(request.task(), frames.data)};
-    wipe_keys(*request.mutable_task());
-    return decoded;
+    return TaskRequest{ticket, task_from(request.task(), frames.data)};
   } catch (const Error& error) {
-    wipe_keys(*request.mutable_task());
     return Reply{ticket, error};
   }
 }
 
 std::variant<Welcome, Reply> decode_response(const Frames& frames) {
-  proto::Response response;
+  Wiped<proto::Response> wiped;
+  proto::Response& response = wiped.message;
   if (parse(frames, response)) {
     if (response.has_welcome()) {
       return welcome_from(response);

@@ -20,6 +20,12 @@ zmq::message_t share(const Buffer& data) {
           [](void*, void* held) { delete static_cast<Buffer*>(held); }, new Buffer(data)};
 }
 
+// ZeroMQ frees it when it has been sent, and that wipes it.
+zmq::message_t share(const Secret& secret) {
+  const auto copy = std::make_shared<Secret>(secret);
+  return share(Buffer(copy, copy->writable()));
+}
+
 Buffer adopt(zmq::message_t&& frame) {
   const auto owner = std::make_shared<zmq::message_t>(std::move(frame));
   return {owner, {owner->data<std::uint8_t>(), owner->size()}};
@@ -70,11 +76,12 @@ zmq::socket_t make_socket(zmq::context_t& context, zmq::socket_type type,
     // Fewer, larger writes. TCP sizes its own buffers.
     socket.set(zmq::sockopt::sndbuf, static_cast<int>(4 * mebibyte));
   }
-  // ZeroMQ's own heartbeats would drop a live peer whose queue is full.
+  // ZeroMQ's own heartbeats would drop a live peer whose queue is full. A cut shows in these
+  // within seconds, and the kernel ends the connection after 40.
   socket.set(zmq::sockopt::tcp_keepalive, 1);
-  socket.set(zmq::sockopt::tcp_keepalive_idle, 10);
-  socket.set(zmq::sockopt::tcp_keepalive_intvl, 5);
-  socket.set(zmq::sockopt::tcp_keepalive_cnt, 6);
+  socket.set(zmq::sockopt::tcp_keepalive_idle, 2);
+  socket.set(zmq::sockopt::tcp_keepalive_intvl, 1);
+  socket.set(zmq::sockopt::tcp_keepalive_cnt, 38);
   return socket;
 }
 
@@ -101,7 +108,7 @@ bool send_frames(zmq::socket_t& socket, const Frames& frames, std::string_view r
         [&] { return socket.send(frame, flags | zmq::send_flags::dontwait).has_value(); });
   };
   bool sent = (route.empty() || send(zmq::message_t(route), zmq::send_flags::sndmore)) &&
-              send(share(Buffer::copied(frames.header.view())), zmq::send_flags::sndmore);
+              send(share(frames.header), zmq::send_flags::sndmore);
   Buffer rest = frames.data;
   for (; sent && rest.size() > max_frame_size;
        rest = rest.part(max_frame_size, rest.size() - max_frame_size)) {
@@ -133,6 +140,7 @@ std::optional<Received> receive_frames(zmq::socket_t& socket) {
     received.route = parts.front().to_string();
     const char* user = zmq_msg_gets(parts.back().handle(), "User-Id");
     received.user = user ? user : "";
+    received.descriptor = zmq_msg_get(parts.back().handle(), ZMQ_SRCFD);
   }
   if (const auto frames = std::span(parts).subspan(routed ? 1 : 0); frames.size() >= 2) {
     zmq::message_t& header = frames[0];

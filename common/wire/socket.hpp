@@ -21,6 +21,8 @@ struct Received {
   std::string route;
   // What the ZAP handler called the sender.
   std::string user;
+  // Of its connection.
+  int descriptor = -1;
   // Empty if the message had no data frame.
   std::optional<Frames> frames;
 };

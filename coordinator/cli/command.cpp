@@ -3,12 +3,17 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
+#include "common/base/text.hpp"
 #include "common/program/cleanup.hpp"
+#include "common/program/log.hpp"
 #include "common/program/program.hpp"
+#include "common/program/signals.hpp"
 
 namespace counterchain {
 namespace {
@@ -39,10 +44,22 @@ std::string user_config_path() {
   return home == nullptr ? "" : fmt::format("{}/.config/counterchain/config", home);
 }
 
+constexpr std::array text_file_flags{"key",      "recipient", "passphrase-file", "key-hex-file",
+                                     "node-key", "cluster",   "config"};
+
 // Reading a key from the input's own pipe would swallow the input, and seal nothing.
 void refuse_text_from_the_input(const Options& options) {
   struct stat input{};
   const std::string path = input_path(options);
+  if (options.operands().empty() && options.has("from-command")) {
+    return;
+  }
+  for (const char* flag : text_file_flags) {
+    if (path == "-" && std::ranges::any_of(options.all(flag), means_stdin)) {
+      throw Error(Failure::usage, fmt::format("--{} - and the input are both stdin", flag),
+                  "name the input, or give each its own, as with <(command) or /dev/fd/3");
+    }
+  }
   if ((path == "-" ? fstat(STDIN_FILENO, &input) : stat(path.c_str(), &input)) != 0 ||
       S_ISREG(input.st_mode) || S_ISCHR(input.st_mode)) {
     return;
@@ -78,6 +95,7 @@ Usage usage_of(const Command& command) {
 
 int dispatch(const std::vector<std::string>& arguments) {
   clean_up_on_signals();
+  report_progress_on_signal();
   const std::vector<Command> all = commands();
   if (arguments.empty()) {
     throw Error(Failure::usage, "no command given", "`counterchain --help` lists the commands");
@@ -114,23 +132,29 @@ int dispatch(const std::vector<std::string>& arguments) {
     throw Error(Failure::usage, fmt::format("too many arguments for {}", command.name),
                 fmt::format("usage: counterchain {} {}", command.name, command.synopsis));
   }
+  add_configs(options, all);
   if (command.max_operands == 1) {
     refuse_text_from_the_input(options);
   }
-  add_configs(options, all);
   apply_verbosity(options);
+  for (const char* flag : text_file_flags) {
+    if (std::ranges::count(options.all(flag), "-") != 0 && !means_stdin("-")) {
+      log::warning(
+          fmt::format("--{} takes '-' as the file of that name; stdin is /dev/stdin", flag));
+    }
+  }
   return command.run(options);
 }
 
 std::vector<ProtectedFile> text_files_named(const Options& options) {
   std::vector<ProtectedFile> files;
   const auto add = [&](const std::string& path, const std::string& role) {
-    if (struct stat status{}; stat(path.c_str(), &status) == 0) {
+    if (struct stat status{};
+        (means_stdin(path) ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) == 0) {
       files.push_back({status, role});
     }
   };
-  for (const char* flag :
-       {"key", "recipient", "passphrase-file", "key-hex-file", "node-key", "cluster", "config"}) {
+  for (const char* flag : text_file_flags) {
     for (const std::string& path : options.all(flag)) {
       add(path, fmt::format("--{} {}", flag, path));
     }

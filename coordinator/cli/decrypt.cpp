@@ -16,6 +16,11 @@ namespace {
 void decrypt_raw(const Options& options) {
   const RawMessage message = raw_message_from(options, Direction::decrypt);
   Transfer transfer(options, Direction::decrypt);
+  if (transfer.input().starts_with("Salted__")) {
+    log::warning(
+        "the input starts with the 16-byte Salted__ header of `openssl enc`, which is being taken "
+        "for ciphertext; drop it with `tail -c +17`");
+  }
   transfer.finish(run_raw(message, Direction::decrypt,
                           transfer.start(message.scheme, transfer.input().size())));
   if (!message.scheme.mode().caveat.empty()) {
@@ -43,7 +48,7 @@ void decrypt_sealed(const Options& options) {
   settings.length = options.size("length").value_or(settings.length);
   const Credentials credentials = credentials_from(options, Direction::decrypt);
   Transfer transfer(options, Direction::decrypt);
-  const Container container = unlock(read_header(transfer.input()), credentials);
+  const Container container = unlock_input(options, transfer.input(), credentials);
 
   std::optional<std::uint64_t> expected = transfer.input().size();
   if (expected) {

@@ -45,15 +45,17 @@ Command encrypt_command() {
   scheme.options.push_back({"allow-weak", "", "seal with a weak scheme"});
   scheme.options.push_back(
       {"segment-size", "SIZE", "the plaintext in each sealed segment (default: 1MiB)"});
+  OptionGroup transfer = transfer_options();
+  transfer.options.push_back(from_command_option);
   return {
       .name = "encrypt",
       .synopsis = "[IN] [-o OUT] KEYS",
       .summary = "Seal a file, or make a raw message",
       .examples =
           {"counterchain encrypt -k my.key data.tar -o data.tar.cch",
-           "tar -c photos | counterchain encrypt -r backup.key.pub > photos.cch",
+           "counterchain encrypt -r backup.key.pub --from-command 'tar -c photos' -o photos.cch",
            "counterchain encrypt --raw --key-hex-file key.hex --processes 8 --local 8 in -o out"},
-      .options = {key_options(Direction::encrypt), transfer_options(), scheme, raw_options(),
+      .options = {key_options(Direction::encrypt), transfer, scheme, raw_options(),
                   placement_options()},
       .max_operands = 1,
       .run = run};

@@ -26,14 +26,14 @@ int run(const Options& options) {
   const std::string fingerprint = to_hex(fingerprint_of(public_key));
 
   Replacement secret_file(path, {.mode = 0600});
-  secret_file.file().write(
-      bytes_of(fmt::format("# Keep this secret. Fingerprint: {}\n", fingerprint)));
-  secret_file.file().write(
+  const Secret text = Secret::joined(
+      bytes_of(fmt::format("# Keep this secret. Fingerprint: {}\n", fingerprint)),
       key_to_text(node ? KeyKind::node_secret : KeyKind::secret, secret.view()).view());
-  secret_file.file().write(bytes_of("\n"));
+  secret_file.write(0, Secret::joined(text.view(), bytes_of("\n")).view());
   Replacement public_file(public_path, {});
-  public_file.file().write(bytes_of(
-      public_key_to_text(node ? KeyKind::node_public : KeyKind::recipient, public_key) + "\n"));
+  public_file.write(
+      0, bytes_of(public_key_to_text(node ? KeyKind::node_public : KeyKind::recipient, public_key) +
+                  "\n"));
   // In this order, there is never a public key to seal to whose secret is missing.
   secret_file.commit();
   public_file.commit();

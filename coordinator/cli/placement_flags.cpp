@@ -105,10 +105,10 @@ std::unique_ptr<RemotePool> remote_pool_from(const Options& options) {
       workers, load_secret_key(KeyKind::node_secret, options.text("node-key")));
 }
 
-std::unique_ptr<Pool> pool_from(const Options& options) {
+std::unique_ptr<Pool> pool_from(const Options& options, Stragglers stragglers) {
   if (is_remote(options)) {
     auto pool = remote_pool_from(options);
-    pool->require_a_worker(timeout_from(options));
+    pool->require_a_worker(timeout_from(options), stragglers);
     return pool;
   }
   if (placement_from(options) == "local") {
@@ -120,7 +120,7 @@ std::unique_ptr<Pool> pool_from(const Options& options) {
 std::unique_ptr<Pool> job_pool_from(const Options& options) {
   if (placement_from(options) != "local" || !slows_workers(options)) {
     options.refuse({"node-speed"}, "needs --local; a remote worker takes --speed");
-    return pool_from(options);
+    return pool_from(options, Stragglers::join_later);
   }
   const double speed =
       parse_factor(options.text("node-speed"), "--node-speed", least_node_speed, 1);

@@ -36,8 +36,9 @@ bool slows_workers(const Options& options);
 std::string kernel_named(std::string_view text);
 
 // Starts the threads or workers, or connects to them. At least one node is up.
-std::unique_ptr<Pool> pool_from(const Options& options);
-// That, with any --node-speed.
+std::unique_ptr<Pool> pool_from(const Options& options,
+                                Stragglers stragglers = Stragglers::are_waited_for);
+// That, with any --node-speed, and without waiting for a worker that may be dead.
 std::unique_ptr<Pool> job_pool_from(const Options& options);
 // Starts connecting, and does not wait.
 std::unique_ptr<RemotePool> remote_pool_from(const Options& options);

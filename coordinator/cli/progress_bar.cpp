@@ -9,6 +9,7 @@
 #include "common/base/clock.hpp"
 #include "common/base/units.hpp"
 #include "common/program/log.hpp"
+#include "common/program/signals.hpp"
 
 namespace counterchain {
 namespace {
@@ -20,15 +21,21 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::optional<std::uint64_t> total)
-    : total_(total), started_at_(wall_seconds()), drawn_at_(started_at_) {}
+ProgressBar::ProgressBar(std::optional<std::uint64_t> total, bool may_draw)
+    : total_(total),
+      draws_(may_draw && log::shows_status()),
+      started_at_(wall_seconds()),
+      drawn_at_(started_at_) {
+  note_progress(0, total);
+}
 
 ProgressBar::~ProgressBar() { log::status({}); }
 
 void ProgressBar::update(std::uint64_t done) {
   constexpr double redraw_seconds = 0.1;
   const double now = wall_seconds();
-  if (now - drawn_at_ < redraw_seconds || done == 0) {
+  note_progress(done, total_);
+  if (!draws_ || now - drawn_at_ < redraw_seconds || done == 0) {
     return;
   }
   drawn_at_ = now;

@@ -5,10 +5,11 @@
 
 namespace counterchain {
 
-// On a terminal only, and only for work that lasts. It erases itself when destroyed.
+// On a terminal only, and only for work that lasts. It erases itself when destroyed. Drawn or not,
+// it keeps the figures that SIGUSR1 prints.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::optional<std::uint64_t> total);
+  ProgressBar(std::optional<std::uint64_t> total, bool may_draw);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -17,6 +18,7 @@ class ProgressBar {
 
  private:
   std::optional<std::uint64_t> total_;
+  bool draws_;
   double started_at_;
   double drawn_at_;
 };

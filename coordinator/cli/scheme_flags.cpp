@@ -73,7 +73,7 @@ RawMessage raw_message_from(const Options& options, Direction direction) {
 
 void check_format_flags(const Options& options) {
   if (options.is_on("raw")) {
-    options.refuse({"key", "recipient", "ask-passphrase", "passphrase-file"},
+    options.refuse({"key", "recipient", "ask-passphrase", "passphrase-file", "no-recipient-slots"},
                    "is for sealed files; --raw takes --key-hex or --key-hex-file");
     options.refuse({"offset", "length", "salvage", "segment-size", "shared"},
                    "is for sealed files, not for --raw");

@@ -27,6 +27,15 @@ void refuse_one_name(const Options& options, std::string_view flag, std::string_
   }
 }
 
+std::unique_ptr<Input> input_from(const Options& options) {
+  if (!options.operands().empty()) {
+    options.refuse({from_command_option.name}, "takes the place of IN, so give only one of them");
+  } else if (options.has(from_command_option.name)) {
+    return command_input(options.text(from_command_option.name));
+  }
+  return open_input(input_path(options));
+}
+
 bool is_emulated(const JobStats& stats) {
   return std::ranges::any_of(stats.nodes, [](const NodeStats& node) { return node.speed != 1; });
 }
@@ -90,7 +99,7 @@ OptionGroup transfer_options() {
 }
 
 Transfer::Transfer(const Options& options, Direction direction)
-    : options_(options), input_(open_input(input_path(options))) {
+    : options_(options), input_(input_from(options)) {
   std::vector<ProtectedFile> protected_files = text_files_named(options);
   protected_files.push_back({input_->file()->status(), "the input"});
   output_ = open_output(
@@ -121,10 +130,8 @@ JobContext Transfer::start(const Scheme& scheme, std::optional<std::uint64_t> ex
   title_ = fmt::format("{} on {} node{} ({})", scheme.description(), pool_->nodes().size(),
                        pool_->nodes().size() == 1 ? "" : "s", pool_->traits().placement);
   log::detail(title_);
-  if (log::shows_status() && !output_->is_terminal()) {
-    bar_.emplace(expected);
-    settings.progress = [this](std::uint64_t done) { bar_->update(done); };
-  }
+  bar_.emplace(expected, !output_->is_terminal());
+  settings.progress = [this](std::uint64_t done) { bar_->update(done); };
   return {*input_, *output_, *pool_, settings};
 }
 
@@ -137,6 +144,13 @@ void Transfer::finish(const JobStats& stats) {
   if (trace_) {
     trace_->add(title_ + (is_emulated(stats) ? ", emulated" : ""), stats);
     trace_output = &trace_->close();
+  }
+  // A pipe ends in the same way whether its writer had nothing to say or failed.
+  if (!S_ISREG(input_->file()->status().st_mode) && !input_->has_byte_at(0)) {
+    if (const std::optional<std::filesystem::path> kept = output_->set_old_file_aside()) {
+      log::warning(fmt::format("{} was empty, so the old {} is kept as {}", input_->name(),
+                               options_.text("output"), kept->string()));
+    }
   }
   output_->commit();
   bar_.reset();

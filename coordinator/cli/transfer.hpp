@@ -9,6 +9,9 @@
 
 namespace counterchain {
 
+inline constexpr Option from_command_option{
+    "from-command", "COMMAND", "take this shell command's output as IN, and fail if it fails"};
+
 // -o, and the flags that say how the job is run and recorded.
 OptionGroup transfer_options();
 

@@ -16,7 +16,7 @@ namespace {
 
 Json json_of(const OpenReport& report) {
   // In the order of Damage::Cause.
-  constexpr std::array causes{"segment", "end", "cut", "extended"};
+  constexpr std::array causes{"segment", "end", "cut", "extended", "unreadable"};
   Json json{
       {"intact", report.damage.empty()}, {"segments", report.segments}, {"damaged", Json::array()}};
   for (const Damage& damage : report.damage) {
@@ -30,8 +30,8 @@ Json json_of(const OpenReport& report) {
 }
 
 OpenReport check(const Options& options, Input& input, const Credentials& credentials) {
-  const Container container = unlock(read_header(input), credentials);
-  ProgressBar bar(input.size());
+  const Container container = unlock_input(options, input, credentials);
+  ProgressBar bar(input.size(), true);
   JobSettings settings = job_settings_from(options, container.scheme);
   settings.progress = [&](std::uint64_t done) { bar.update(done); };
   return verify_sealed(container, input, *pool_from(options), settings);

@@ -19,6 +19,8 @@ struct Damage {
     cut,
     // The sealed data is whole, but more follows it.
     extended,
+    // Reading fails there.
+    unreadable,
   };
 
   Cause cause = Cause::segment;
@@ -32,9 +34,12 @@ struct Damage {
 std::string describe(const Damage& damage);
 
 struct Diagnosis {
-  Damage::Cause cause;
-  // If the segment proves authentic after all, and only the file's end is wrong.
-  std::optional<Buffer> plaintext;
+  // Nothing if it is sound after all, as when only the first read of it failed.
+  std::optional<Damage::Cause> cause{};
+  // If the segment is authentic, whatever is wrong with the file's end.
+  std::optional<Buffer> plaintext{};
+  // It is proven to be the sealed file's last, even if it is damaged.
+  bool is_last = false;
 };
 
 // Finds out why the bytes stored at a segment's place fail. `last` says that the file ends there.

@@ -5,35 +5,10 @@
 
 #include <algorithm>
 
+#include "coordinator/job/stream_input.hpp"
+
 namespace counterchain {
 namespace {
-
-// Remembers a regular file's size and times, to tell if it changes while it is read.
-class FileInput : public Input {
- public:
-  explicit FileInput(File file)
-      : file_(std::move(file)), regular_(S_ISREG(file_.status().st_mode)), stamp_(file_.stamp()) {}
-
-  std::string name() const override { return file_.name(); }
-  const File* file() const override { return &file_; }
-
-  void check_unchanged() const override {
-    if (regular_ && file_.stamp() != stamp_) {
-      throw changed();
-    }
-  }
-
- protected:
-  Error changed() const {
-    return {Failure::io, name() + " changed while it was being read",
-            "try again when nothing is writing to it, or use a snapshot"};
-  }
-
- private:
-  File file_;
-  bool regular_;
-  FileStamp stamp_;
-};
 
 class SeekableInput final : public FileInput {
  public:
@@ -55,47 +30,16 @@ class SeekableInput final : public FileInput {
   std::uint64_t size_;
 };
 
-class StreamInput final : public FileInput {
- public:
-  using FileInput::FileInput;
-
-  std::optional<std::uint64_t> size() const override { return std::nullopt; }
-
-  std::size_t read(std::uint64_t offset, MutableBytes out) override {
-    if (offset != position_) {
-      throw Error(Failure::io, name() + " cannot seek");
-    }
-    const std::size_t kept = std::min(ahead_.size(), out.size());
-    copy_bytes(ByteView(ahead_).first(kept), out);
-    ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(kept));
-    const std::size_t count = kept + pull(out.subspan(kept));
-    position_ += count;
-    return count;
-  }
-
-  bool has_byte_at(std::uint64_t offset) override {
-    const std::size_t had = ahead_.size();
-    if (offset >= position_ + had) {
-      ahead_.resize(offset - position_ + 1);
-      ahead_.resize(had + pull(MutableBytes(ahead_).subspan(had)));
-    }
-    return offset < position_ + ahead_.size();
-  }
-
- private:
-  // A terminal or a FIFO may give more after its end, which must stay the end.
-  std::size_t pull(MutableBytes out) {
-    const std::size_t count = ended_ ? 0 : file()->read(out);
-    ended_ = ended_ || count < out.size();
-    return count;
-  }
-
-  std::uint64_t position_ = 0;
-  Bytes ahead_;
-  bool ended_ = false;
-};
-
 }  // namespace
+
+bool Input::starts_with(std::string_view prefix) {
+  return text_of(take(0, prefix.size(), 0).bytes()) == prefix;
+}
+
+Buffer Input::take(std::uint64_t offset, std::size_t size, std::size_t spare_room) {
+  const Buffer room(size + spare_room);
+  return room.part(0, read(offset, room.bytes().first(size)) + spare_room);
+}
 
 std::unique_ptr<Input> open_input(const std::string& path) {
   File file = path == "-" ? File::duplicate(STDIN_FILENO, "stdin") : File::open(path, O_RDONLY);
@@ -115,7 +59,6 @@ std::unique_ptr<Input> open_input(const std::string& path) {
       return std::make_unique<SeekableInput>(std::move(file), start, end);
     }
   }
-  widen_pipe(file);
   return std::make_unique<StreamInput>(std::move(file));
 }
 

@@ -21,12 +21,27 @@ class Input {
   // May read ahead up to that offset.
   virtual bool has_byte_at(std::uint64_t offset) { return offset < size(); }
 
+  virtual bool starts_with(std::string_view prefix);
+
+  // Waits a moment for a stream's next bytes. If true, taking that many, and asking whether more
+  // follow, will not wait.
+  virtual bool await(std::size_t /*size*/) { return true; }
+  // As read(), into a new buffer that has so much room after the bytes.
+  virtual Buffer take(std::uint64_t offset, std::size_t size, std::size_t spare_room);
+  // Those bytes will not be read again.
+  virtual void forget(std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
+
+  // Its size is the device's, and says nothing about what was written to it.
+  virtual bool is_device() const { return false; }
   virtual void check_unchanged() const {}
   virtual const File* file() const { return nullptr; }
 };
 
 // "-" is stdin.
 std::unique_ptr<Input> open_input(const std::string& path);
+
+// What a shell command prints. It starts at the first read. If it fails, so does reaching the end.
+std::unique_ptr<Input> command_input(const std::string& command);
 
 // Bytes that the caller keeps alive.
 class MemoryInput final : public Input {

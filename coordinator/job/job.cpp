@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/program/log.hpp"
 #include "coordinator/job/shared_files.hpp"
 
 namespace counterchain {
@@ -9,6 +10,7 @@ namespace counterchain {
 Job::Job(const JobContext& context)
     : context_(context),
       started_at_(context.pool.clock().now()),
+      shared_output_(context.output),
       max_held_bytes_(std::min<std::uint64_t>((4 + 2 * context.pool.nodes().size()) * mebibyte,
                                               usual_bytes_in_flight(context.pool))) {
   if (!context.settings.shared_directory.empty()) {
@@ -26,14 +28,28 @@ JobStats Job::run_tasks() {
     throw;
   }
   input().check_unchanged();
+  if (stats.pages_were_shared) {
+    log::info("reading the output back, since some workers are too old to keep to whole pages");
+    shared_output_.read_back();
+  }
   stats.timeline.start = started_at_;
   stats.timeline.end = now();
   stats.seconds = stats.timeline.end - started_at_;
   return stats;
 }
 
+std::optional<Assignment> Job::next() {
+  starved_ = false;
+  return next_task();
+}
+
 void Job::take(const Assignment& assignment, const Result& result, std::size_t node) {
-  on_result(assignment, result, node);
+  if (assignment.task->paging && !result.forged) {
+    shared_output_.complete(*assignment.task, result);
+    on_result(assignment, {.size = result.size}, node);
+  } else {
+    on_result(assignment, result, node);
+  }
   processed_ += assignment.task->size();
   if (context_.settings.progress) {
     context_.settings.progress(processed_);
@@ -47,10 +63,16 @@ std::shared_ptr<Task> Job::new_task(Operation operation, const Scheme& scheme, S
   if (direct && input().size() && output().seekable() && (shared_ || pool().traits().in_process)) {
     task->storage = this;
     task->shared = shared_;
+    task->paging = shared_ ? std::optional(Paging()) : std::nullopt;
     // Without the bytes, only a digest lets two results be compared.
     task->wants_digest = shared_ || context_.settings.schedule.recheck;
   }
   return task;
+}
+
+bool Job::has_arrived(std::uint64_t size) {
+  starved_ = !input().await(size);
+  return !starved_;
 }
 
 bool Job::load_piece(Task& task, std::uint64_t offset, std::uint64_t size, std::size_t spare_room) {
@@ -58,9 +80,8 @@ bool Job::load_piece(Task& task, std::uint64_t offset, std::uint64_t size, std::
     size = std::min(size, *total - offset);
   }
   if (task.storage == nullptr) {
-    const Buffer room(size + spare_room);
-    size = input().read(offset, room.bytes().first(size));
-    task.data = room.part(0, size + spare_room);
+    task.data = input().take(offset, size, spare_room);
+    size = task.data.size() - spare_room;
   }
   task.pieces = {{.size = size, .read_offset = offset}};
   return !input().has_byte_at(offset + size);
@@ -69,6 +90,9 @@ bool Job::load_piece(Task& task, std::uint64_t offset, std::uint64_t size, std::
 void Job::put(std::uint64_t offset, const Buffer& data) {
   if (data.size() == 0) {
     return;
+  }
+  if (shared_) {
+    shared_output_.note(offset, data.bytes());
   }
   if (output().seekable()) {
     output().write(offset, data.bytes());

@@ -5,6 +5,7 @@
 
 #include "coordinator/job/input.hpp"
 #include "coordinator/job/output.hpp"
+#include "coordinator/job/shared_output.hpp"
 #include "coordinator/schedule/scheduler.hpp"
 
 namespace counterchain {
@@ -40,11 +41,14 @@ struct JobContext {
 // What all jobs do alike: get input to tasks and results to the output, directly if the pool can.
 class Job : public TaskSource, private Storage {
  public:
+  std::optional<Assignment> next() final;
+  bool starved() const final { return starved_; }
   void take(const Assignment& assignment, const Result& result, std::size_t node) final;
 
  protected:
   explicit Job(const JobContext& context);
 
+  virtual std::optional<Assignment> next_task() = 0;
   virtual void on_result(const Assignment& assignment, const Result& result, std::size_t node) = 0;
 
   // Schedules every task, then checks that the input has not changed.
@@ -54,6 +58,8 @@ class Job : public TaskSource, private Storage {
   std::shared_ptr<Task> new_task(Operation operation, const Scheme& scheme, Secret key,
                                  bool direct);
 
+  // If a stream has not yet delivered so much, the job is starved and must give no task.
+  bool has_arrived(std::uint64_t size);
   // Adds up to `size` bytes of input as the task's only piece, and returns whether they end it.
   bool load_piece(Task& task, std::uint64_t offset, std::uint64_t size, std::size_t spare_room = 0);
 
@@ -75,6 +81,8 @@ class Job : public TaskSource, private Storage {
   const JobContext& context_;
   double started_at_;
   std::optional<SharedFiles> shared_;
+  SharedOutput shared_output_;
+  bool starved_ = false;
   std::uint64_t processed_ = 0;
   std::uint64_t written_ = 0;
   std::map<std::uint64_t, Buffer> held_;

@@ -15,6 +15,12 @@ class NoOutput final : public Output {
   void write(std::uint64_t /*offset*/, ByteView /*bytes*/) override {}
 };
 
+Buffer zeros(std::size_t size) {
+  Buffer buffer(size);
+  std::ranges::fill(buffer.bytes(), 0);
+  return buffer;
+}
+
 class OpenJob final : public Job {
  public:
   OpenJob(const Container& container, const JobContext& context, const OpenSettings& settings,
@@ -33,9 +39,13 @@ class OpenJob final : public Job {
       const std::uint64_t last = body == 0 ? 0 : (body - 1) / stride_;
       // Only the last segment can prove that an offset lies beyond the end.
       next_index_ = std::min(begin_ / container_.segment_size, last);
-      output().resize(clip(start_of(last) + most_plaintext_in(body - last * stride_)) - begin_);
+      weigh_size(body - last * stride_);
+      if (!input().is_device()) {
+        output().resize(clip(start_of(last) + (body - last * stride_)) - begin_);
+      }
     }
     report_.stats = run_tasks();
+    size_is_credible_ ? confirm_losses() : end_at_first_loss();
     if (reached_ < begin_ && report_.damage.empty()) {
       throw Error(Failure::usage,
                   fmt::format("--offset {} is beyond the end of the plaintext, which has {} bytes",
@@ -46,44 +56,67 @@ class OpenJob final : public Job {
     return report_;
   }
 
-  std::optional<Assignment> next() override {
-    while (!ended_ && !backlogged()) {
+  bool examines_failed_reads() const override { return salvage_ && input().size(); }
+
+ private:
+  struct Segment {
+    // The input ends with it.
+    bool last = false;
+    bool answered = false;
+    // Of its plaintext. If it is damaged, the least that this can have been.
+    std::uint64_t size = 0;
+    Diagnosis diagnosis;
+  };
+
+  std::optional<Assignment> next_task() override {
+    while (!ended_ && !backlogged() && has_arrived(stride_)) {
       const std::uint64_t index = next_index_++;
       const bool wholly_wanted = start_of(index) >= begin_ && start_of(index + 1) <= end_;
-      const auto task = new_task(operation_, container_.scheme, {}, wholly_wanted);
-      const bool last =
-          load_piece(*task, container_.header_bytes.size() + index * stride_, stride_);
-      if (start_of(index + 1) <= begin_ && !last) {
+      // What is on a device has no known size, so neither has the output.
+      const auto task =
+          new_task(operation_, container_.scheme, {}, wholly_wanted && !input().is_device());
+      const bool last = load_segment(*task, container_.header_bytes.size() + index * stride_);
+      if (last) {
+        weigh_size(task->size());
+      } else if (start_of(index + 1) <= begin_) {
         continue;
       }
       ended_ = last || start_of(index + 1) >= end_;
       task->key = container_.keys.for_segment(container_.scheme, index, last);
       task->pieces[0].write_offset = clip(start_of(index)) - begin_;
-      unsettled_[index].last = last;
+      unsettled_[index] = {
+          .last = last, .size = last ? least_plaintext_in(task->size()) : container_.segment_size};
       return Assignment{index, task};
     }
     return std::nullopt;
   }
 
- private:
-  struct Segment {
-    bool last = false;
-    bool answered = false;
-    std::uint64_t size = 0;
-    std::optional<Damage::Cause> cause;
-    // Of one that is authentic but ends the file wrongly.
-    std::optional<Buffer> plaintext;
-  };
+  bool load_segment(Task& task, std::uint64_t offset) {
+    try {
+      return load_piece(task, offset, stride_);
+    } catch (const Error&) {
+      if (!examines_failed_reads()) {
+        throw;
+      }
+    }
+    // Zeros fail authentication, and so have the segment examined.
+    task.data = zeros(std::min(stride_, *input().size() - offset));
+    task.pieces = {{.size = task.data.size(), .read_offset = offset}};
+    return !input().has_byte_at(offset + task.size());
+  }
 
   std::uint64_t start_of(std::uint64_t index) const { return index * container_.segment_size; }
   std::uint64_t clip(std::uint64_t offset) const { return std::clamp(offset, begin_, end_); }
 
   // Padding hides the exact size until the segment is decrypted.
-  std::uint64_t most_plaintext_in(std::uint64_t stored) const {
-    const Scheme& scheme = container_.scheme;
-    const std::uint64_t slack = scheme.mode().padded ? scheme.cipher().block_size - 1 : 0;
-    const std::uint64_t added = sealed_segment_size(scheme, 0);
-    return stored < added ? 0 : std::min(stored - added + slack, container_.segment_size);
+  std::uint64_t least_plaintext_in(std::uint64_t stored) const {
+    return stored - std::min(stored, sealed_segment_size(container_.scheme, 0));
+  }
+
+  void weigh_size(std::uint64_t stored_last) {
+    size_is_credible_ =
+        !input().is_device() &&
+        sealed_segment_size(container_.scheme, least_plaintext_in(stored_last)) == stored_last;
   }
 
   void on_result(const Assignment& assignment, const Result& result,
@@ -95,12 +128,10 @@ class OpenJob final : public Job {
     Segment& segment = found->second;
     segment.answered = true;
     if (result.forged) {
-      examine(assignment, segment);
-      ended_ = ended_ || !salvage_;
-    } else {
-      segment.size = operation_ == Operation::verify_segment
-                         ? most_plaintext_in(assignment.task->size())
-                         : result.size;
+      segment.diagnosis = examine(assignment, segment.last);
+      ended_ = ended_ || (!salvage_ && segment.diagnosis.cause);
+    } else if (operation_ == Operation::open_segment) {
+      segment.size = result.size;
       put_wanted_part(assignment.id, result.data);
     }
     // In order, so that the damage reported is the first, after all that came before it.
@@ -110,55 +141,85 @@ class OpenJob final : public Job {
     }
   }
 
-  void examine(const Assignment& assignment, Segment& segment) const {
+  Diagnosis examine(const Assignment& assignment, bool last) const {
     const Task& task = *assignment.task;
-    const Buffer stored = task.storage ? Buffer(task.size()) : task.data;
-    if (task.storage) {
-      input().read(task.pieces[0].read_offset, stored.bytes());
+    Buffer stored = task.data;
+    try {
+      stored = input().size() ? input().take(task.pieces[0].read_offset, task.size(), 0) : stored;
+    } catch (const Error&) {
+      input().check_unchanged();
+      if (!salvage_) {
+        throw;
+      }
+      return {Damage::Cause::unreadable};
     }
-    const auto [cause, plaintext] =
-        diagnose(container_, assignment.id, segment.last, stored.bytes());
-    segment.cause = cause;
-    segment.size = plaintext ? plaintext->size() : most_plaintext_in(stored.size());
-    segment.plaintext = plaintext;
+    return diagnose(container_, assignment.id, last, stored.bytes());
   }
 
   void settle(std::uint64_t index, const Segment& segment) {
+    const auto& [cause, plaintext, is_last] = segment.diagnosis;
     ++report_.segments;
-    reached_ = start_of(index) + segment.size;
-    if (!segment.cause) {
-      return;
+    // A damaged last segment could end anywhere, unless the input's own end says where.
+    const bool size_known =
+        !(is_last || segment.last) || !cause || (segment.last && size_is_credible_);
+    const std::uint64_t size = size_known ? segment.size : 0;
+    reached_ = start_of(index) + (plaintext ? plaintext->size() : size);
+    if (cause && !plaintext) {
+      suspect({*cause, index, 1, clip(start_of(index)), clip(reached_) - clip(start_of(index))});
+    } else if (cause && !(cause == Damage::Cause::extended && input().is_device())) {
+      suspect({*cause, index + 1, 0, reached_, 0});
     }
-    const bool authentic = segment.plaintext.has_value();
-    const Damage damage = authentic ? Damage{*segment.cause, index + 1, 0, reached_, 0}
-                                    : Damage{*segment.cause, index, 1, clip(start_of(index)),
-                                             clip(reached_) - clip(start_of(index))};
+    if (!cause || plaintext || is_last) {
+      confirm_losses();
+    }
+    if (plaintext) {
+      put_wanted_part(index, *plaintext);
+    }
+    if (is_last) {
+      ended_ = true;
+      unsettled_.clear();
+    }
+  }
+
+  // What fails may be no part of the sealed file, but only follow it, until a later segment is
+  // found.
+  void suspect(const Damage& damage) {
     if (!salvage_) {
       throw Error(
           Failure::damaged, fmt::format("{} is damaged: {}", input().name(), describe(damage)),
           "`counterchain verify` lists all the damage, and `decrypt --salvage` recovers the rest");
     }
-    record(damage);
-    if (authentic) {
-      put_wanted_part(index, *segment.plaintext);
-      ended_ = true;
-      unsettled_.clear();
-    } else if (operation_ == Operation::open_segment) {
-      const Buffer zeros(segment.size);
-      std::ranges::fill(zeros.bytes(), 0);
-      put_wanted_part(index, zeros);
+    if (!suspected_.empty() && suspected_.back().cause == damage.cause) {
+      suspected_.back().segments += damage.segments;
+      suspected_.back().length += damage.length;
+    } else {
+      suspected_.push_back(damage);
     }
   }
 
-  void record(const Damage& damage) {
-    Damage* previous = report_.damage.empty() ? nullptr : &report_.damage.back();
-    if (previous != nullptr && previous->cause == damage.cause &&
-        previous->first_segment + previous->segments == damage.first_segment) {
-      previous->segments += damage.segments;
-      previous->length += damage.length;
-    } else {
+  void confirm_losses() {
+    for (const Damage& damage : std::exchange(suspected_, {})) {
       report_.damage.push_back(damage);
+      const Buffer filling = zeros(std::min<std::uint64_t>(damage.length, mebibyte));
+      for (std::uint64_t done = 0; done < damage.length; done += filling.size()) {
+        put(damage.offset + done - begin_,
+            filling.part(0, std::min(filling.size(), damage.length - done)));
+      }
     }
+  }
+
+  // Nothing shows how much of what has failed since was ever sealed.
+  void end_at_first_loss() {
+    if (suspected_.empty()) {
+      return;
+    }
+    const Damage& first = suspected_.front();
+    const bool unreadable = first.cause == Damage::Cause::unreadable;
+    report_.damage.push_back(
+        {unreadable ? first.cause : Damage::Cause::end, first.first_segment, 1, first.offset, 0});
+    report_.segments -=
+        suspected_.back().first_segment + suspected_.back().segments - (first.first_segment + 1);
+    reached_ = first.offset;
   }
 
   void put_wanted_part(std::uint64_t index, const Buffer& plaintext) {
@@ -179,6 +240,10 @@ class OpenJob final : public Job {
   std::uint64_t next_index_ = 0;
   bool ended_ = false;
   std::map<std::uint64_t, Segment> unsettled_;
+  // The input is as long as a sealed file can be, so it is taken to be neither cut nor extended.
+  bool size_is_credible_ = true;
+  // The damage since the last segment that is known to belong to the sealed file.
+  std::vector<Damage> suspected_;
   // The end of the last settled segment's plaintext.
   std::uint64_t reached_ = 0;
   OpenReport report_;

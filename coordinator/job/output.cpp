@@ -17,17 +17,13 @@ class FileOutput final : public Output {
   FileOutput(const std::string& path, const Replacement::Settings& settings)
       : replacement_(path, settings) {}
 
-  bool seekable() const override { return true; }
-  void write(std::uint64_t offset, ByteView bytes) override {
-    replacement_.file().write(bytes, offset);
-  }
+  bool seekable() const override { return replacement_.seekable(); }
+  void write(std::uint64_t offset, ByteView bytes) override { replacement_.write(offset, bytes); }
+  void resize(std::uint64_t size) override { replacement_.resize(size); }
   void commit() override { replacement_.commit(); }
   std::filesystem::path temporary_path() const override { return replacement_.temporary_path(); }
-
-  void resize(std::uint64_t size) override {
-    if (ftruncate(replacement_.file().descriptor(), static_cast<off_t>(size)) != 0) {
-      throw_system_error("cannot write " + replacement_.file().name());
-    }
+  std::optional<std::filesystem::path> set_old_file_aside() override {
+    return replacement_.set_old_file_aside();
   }
 
  private:

@@ -18,6 +18,8 @@ class Output {
   virtual void resize(std::uint64_t /*size*/) {}
   // The job has succeeded, so make the result visible.
   virtual void commit() {}
+  // Saves what that would replace, if anything, and returns its new name.
+  virtual std::optional<std::filesystem::path> set_old_file_aside() { return std::nullopt; }
 
   virtual bool is_terminal() const { return false; }
   // By which workers can open it, if they can.

@@ -8,6 +8,7 @@
 #include "common/base/units.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "coordinator/job/dealing.hpp"
+#include "coordinator/job/held_input.hpp"
 
 namespace counterchain {
 namespace {
@@ -69,11 +70,13 @@ class RawJob final : public Job {
     return stats;
   }
 
-  std::optional<Assignment> next() override {
+ private:
+  std::optional<Assignment> next_task() override {
     const auto lane = std::ranges::find_if(
         lanes_, [](const Lane& each) { return !each.busy && !each.spans.empty(); });
     // Processes fill the output from many places at once, so their backlog does not drain.
-    if (lane == lanes_.end() || (backlogged() && cut_ != Cut::by_process)) {
+    if (lane == lanes_.end() || (backlogged() && cut_ != Cut::by_process) ||
+        (!input().size() && !has_arrived(piece_size(1)))) {
       return std::nullopt;
     }
     const std::shared_ptr<Task> task = input().size() ? cut_seekable(*lane) : cut_stream();
@@ -98,7 +101,6 @@ class RawJob final : public Job {
     return assignment;
   }
 
- private:
   // Spans that travel together, so that their node runs them side by side.
   struct Lane {
     std::vector<std::size_t> spans;
@@ -175,6 +177,7 @@ class RawJob final : public Job {
       MutableBytes rest = task->data.bytes();
       for (const Piece& piece : task->pieces) {
         input().read(piece.read_offset, rest.first(piece.size));
+        input().forget(piece.read_offset, piece.size);
         rest = rest.subspan(piece.size);
       }
     }
@@ -307,12 +310,8 @@ JobStats run_raw(const RawMessage& message, Direction direction, const JobContex
   if (input.size() || (limit == unknown_size && input.has_byte_at(max_block_size))) {
     return RawJob(message, direction, context).run();
   }
-  // Pages that the input does not reach are never touched, and cost nothing.
-  const Buffer room(limit == unknown_size ? max_block_size : limit + 1);
-  const std::size_t size = input.read(0, room.bytes());
-  check_limit(message.scheme, size, limit);
-  input.check_unchanged();
-  MemoryInput held(room.bytes().first(size), input.name());
+  HeldInput held(input, limit);
+  check_limit(message.scheme, *held.size(), limit);
   return RawJob(message, direction, {held, context.output, context.pool, context.settings}).run();
 }
 

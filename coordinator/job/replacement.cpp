@@ -1,10 +1,14 @@
 #include "coordinator/job/replacement.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+
+#include "common/program/log.hpp"
+#include "coordinator/job/naming.hpp"
 
 namespace counterchain {
 
@@ -34,12 +38,16 @@ Replacement::Replacement(fs::path target, const Settings& settings)
     : target_(std::move(target)),
       directory_(target_.has_parent_path() ? target_.parent_path() : "."),
       settings_(settings) {
+  if (std::error_code missing; settings.force && fs::is_regular_file(target_, missing)) {
+    require_replaceable(target_);
+  }
   int descriptor = -1;
   // An unnamed file is linked through /proc.
   if (!settings.for_workers && access("/proc/self/fd", X_OK) == 0) {
     descriptor = open(directory_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, settings.mode);
   }
   if (descriptor < 0) {
+    seekable_ = rehearse_writing(directory_, target_);
     pick_temporary_name();
     descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
                       settings.for_workers ? 0600 : settings.mode);
@@ -66,48 +74,101 @@ void Replacement::open_to_group() {
         fchown(file_.descriptor(), static_cast<uid_t>(-1), directory.st_gid);
   }
   // Workers only write, so the group never gets to read decrypted data.
-  fchmod(file_.descriptor(), 0620);
+  opened_to_group_ = fchmod(file_.descriptor(), 0620) == 0;
+}
+
+void Replacement::write(std::uint64_t offset, ByteView bytes) {
+  file_.write(bytes, offset);
+  if (!bytes.empty() && offset + bytes.size() > size_) {
+    size_ = offset + bytes.size();
+  }
+}
+
+void Replacement::resize(std::uint64_t size) {
+  if (!seekable_) {
+    return;
+  }
+  if (ftruncate(file_.descriptor(), static_cast<off_t>(size)) != 0) {
+    throw_system_error("cannot write " + file_.name());
+  }
+  size_ = size;
+}
+
+std::optional<fs::path> Replacement::set_old_file_aside() {
+  if (struct stat old{}; !settings_.force || stat(target_.c_str(), &old) != 0 || old.st_size == 0) {
+    return std::nullopt;
+  }
+  for (unsigned number = 1;; ++number) {
+    const fs::path kept =
+        fmt::format("{}.old{}", target_.string(), number == 1 ? "" : fmt::format("-{}", number));
+    if (rename_without_replacing(target_, kept)) {
+      return kept;
+    }
+    if (errno != EEXIST) {
+      throw_system_error(fmt::format("cannot keep {} as {}", target_.string(), kept.string()));
+    }
+  }
+}
+
+void Replacement::keep_old_owner() const {
+  struct stat old{};
+  struct stat directory{};
+  const struct stat own = file_.status();
+  if (stat(target_.c_str(), &old) != 0 || stat(directory_.c_str(), &directory) != 0 ||
+      (old.st_uid == own.st_uid && old.st_gid == own.st_gid)) {
+    return;
+  }
+  // In a place like /tmp, anyone could have put the old file there in order to be given the new
+  // one.
+  const bool planted = (directory.st_mode & S_ISVTX) != 0 && (directory.st_mode & S_IWOTH) != 0 &&
+                       old.st_uid != own.st_uid && old.st_uid != directory.st_uid;
+  if (planted || fchown(file_.descriptor(), old.st_uid, old.st_gid) != 0) {
+    // The group can often be kept where the owner cannot.
+    const bool grouped =
+        !planted && fchown(file_.descriptor(), static_cast<uid_t>(-1), old.st_gid) == 0;
+    log::warning(fmt::format("{} belonged to {}:{}, and now belongs to {}:{}", target_.string(),
+                             old.st_uid, old.st_gid, own.st_uid,
+                             grouped ? old.st_gid : own.st_gid));
+  }
 }
 
 bool Replacement::link_as(const fs::path& path) const {
-  const std::string self = "/proc/self/fd/" + std::to_string(file_.descriptor());
-  return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  return linkat(AT_FDCWD, file_.path_in_proc().c_str(), AT_FDCWD, path.c_str(),
+                AT_SYMLINK_FOLLOW) == 0;
 }
 
-// Each way fails with EEXIST if the name is taken. File systems differ in which they have.
-bool Replacement::rename_without_replacing() {
-  if (renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, target_.c_str(), RENAME_NOREPLACE) == 0) {
-    return true;
+// A file system that stores a file when it is closed or renamed may fail at that without a word.
+void Replacement::check_stored(const fs::path& path) const {
+  struct statx status{};
+  if (statx(AT_FDCWD, path.c_str(), AT_STATX_FORCE_SYNC, STATX_SIZE, &status) != 0) {
+    throw_system_error("cannot find what was written to " + target_.string());
   }
-  if (errno == EEXIST) {
-    return false;
+  if (status.stx_size != size_) {
+    throw Error(Failure::io,
+                fmt::format("cannot write {}: the file system has kept {} bytes of {}",
+                            target_.string(), status.stx_size, size_),
+                "write to another file system, and copy the file from there");
   }
-  const File placeholder(open(target_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600),
-                         target_);
-  if (placeholder.descriptor() < 0) {
-    return false;
-  }
-  if (rename(temporary_.c_str(), target_.c_str()) != 0) {
-    const int cause = errno;
-    unlink(target_.c_str());
-    errno = cause;
-    return false;
-  }
-  return true;
 }
 
 void Replacement::commit() {
-  if ((settings_.for_workers &&
-       fchmod(file_.descriptor(), settings_.mode & ~current_umask()) != 0) ||
-      (fsync(file_.descriptor()) != 0 && errno != EINVAL)) {
+  if ((opened_to_group_ && fchmod(file_.descriptor(), settings_.mode & ~current_umask()) != 0) ||
+      (fsync(file_.descriptor()) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP)) {
     throw_system_error("cannot write " + target_.string());
+  }
+  if (settings_.force) {
+    keep_old_owner();
+  }
+  const bool was_named = !temporary_.empty();
+  if (was_named) {
+    file_.close();
+    check_stored(temporary_);
   }
   const SignalsHeld held;
   bool named = false;
-  if (!temporary_.empty()) {
-    file_.close();
+  if (was_named) {
     named = settings_.force ? rename(temporary_.c_str(), target_.c_str()) == 0
-                            : rename_without_replacing();
+                            : rename_without_replacing(temporary_, target_);
   } else if (settings_.force) {
     pick_temporary_name();
     named = link_as(temporary_) && rename(temporary_.c_str(), target_.c_str()) == 0;
@@ -122,6 +183,9 @@ void Replacement::commit() {
   }
   removal_.cancel();
   sync_directory(directory_);
+  if (was_named) {
+    check_stored(target_);
+  }
 }
 
 }  // namespace counterchain

@@ -21,17 +21,24 @@ class Replacement {
 
   Replacement(std::filesystem::path target, const Settings& settings);
 
-  const File& file() const { return file_; }
+  // If not, each write must follow the last, and resize() does nothing.
+  bool seekable() const { return seekable_; }
+  // From any thread, if it is within the size.
+  void write(std::uint64_t offset, ByteView bytes);
+  void resize(std::uint64_t size);
   // Empty while the file has no name at all.
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
+  // Moves the old file to a free name beside it, and returns that, unless there is nothing in it.
+  std::optional<std::filesystem::path> set_old_file_aside();
   void commit();
 
  private:
   void pick_temporary_name();
   void open_to_group();
+  void keep_old_owner() const;
   bool link_as(const std::filesystem::path& path) const;
-  bool rename_without_replacing();
+  void check_stored(const std::filesystem::path& path) const;
 
   std::filesystem::path target_;
   std::filesystem::path directory_;
@@ -39,6 +46,9 @@ class Replacement {
   std::filesystem::path temporary_;
   Cleanup removal_;
   File file_;
+  bool seekable_ = true;
+  bool opened_to_group_ = false;
+  std::uint64_t size_ = 0;
 };
 
 Error already_exists(const std::string& path);

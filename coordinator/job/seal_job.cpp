@@ -27,8 +27,9 @@ class SealJob final : public Job {
     return stats;
   }
 
-  std::optional<Assignment> next() override {
-    if (ended_ || backlogged()) {
+ private:
+  std::optional<Assignment> next_task() override {
+    if (ended_ || backlogged() || !has_arrived(container_.segment_size)) {
       return std::nullopt;
     }
     const std::uint64_t index = next_index_++;
@@ -41,10 +42,27 @@ class SealJob final : public Job {
     task->key = container_.keys.for_segment(container_.scheme, index, ended_);
     task->pieces[0].write_offset = position_of(container_, index);
     plaintext_size_ += task->size();
+    if (task->paging) {
+      plan_pages(*task->paging);
+    }
     return Assignment{index, task};
   }
 
- private:
+  // Segments do not end on pages. Left to the coordinator, their ends would be a sixteenth of a
+  // file.
+  void plan_pages(Paging& paging) {
+    const std::uint64_t left = *input().size() - plaintext_size_;
+    const std::uint64_t next_size = std::min(left, container_.segment_size);
+    const bool spills =
+        next_size >= Paging::page_size && container_.scheme.cut(Direction::encrypt) != Cut::never;
+    paging.start_is_taken = std::exchange(last_task_spills_, spills);
+    if (spills) {
+      paging.next_size = next_size;
+      paging.next_key =
+          container_.keys.for_segment(container_.scheme, next_index_, next_size == left);
+    }
+  }
+
   void on_result(const Assignment& assignment, const Result& result,
                  std::size_t /*node*/) override {
     put(position_of(container_, assignment.id), result.data);
@@ -54,6 +72,7 @@ class SealJob final : public Job {
   std::uint64_t next_index_ = 0;
   std::uint64_t plaintext_size_ = 0;
   bool ended_ = false;
+  bool last_task_spills_ = false;
 };
 
 }  // namespace

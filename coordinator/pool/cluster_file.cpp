@@ -33,7 +33,7 @@ void add_workers(std::string_view hosts, const std::optional<PublicKey>& key,
 std::vector<WorkerAddress> read_cluster_file(const std::string& path) {
   const Secret text = read_text_file(path);
   std::vector<WorkerAddress> workers;
-  for (const auto& [number, line] : content_lines(text)) {
+  for (const auto& [number, line, with_comment] : content_lines(text)) {
     const std::string where = fmt::format("{} line {}", path, number);
     const std::size_t gap = line.find_last_of(" \t");
     if (gap == std::string_view::npos) {

@@ -1,117 +1,214 @@
 #include "coordinator/pool/connection.hpp"
 
 #include <fmt/core.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <cmath>
+#include <thread>
 
 #include "common/version/version.hpp"
-#include "common/wire/address.hpp"
 
 namespace counterchain {
+namespace {
 
-Connection::Connection(zmq::context_t& context, const WorkerAddress& address,
-                       const Secret& node_key, std::size_t index, Node& node,
-                       std::deque<Event>& events)
-    : index_(index), node_(node), events_(events), secure_(address.key.has_value()) {
-  node_ = {.name = address.name, .up = false, .problem = "the host does not answer"};
-  std::string endpoint = address.endpoint;
-  try {
-    endpoint = endpoint.empty() ? tcp_endpoint(parse_address(address.name)) : endpoint;
-  } catch (const Error& error) {
-    go_down(error.what());
-  }
-  socket_ = make_socket(context, zmq::socket_type::dealer, endpoint);
-  // Drops what is queued when the link breaks, so a restarted worker gets no stale tasks.
-  socket_.set(zmq::sockopt::immediate, true);
-  socket_.set(zmq::sockopt::sndhwm, 0);
-  socket_.set(zmq::sockopt::connect_timeout, 3000);
-  socket_.set(zmq::sockopt::reconnect_ivl, endpoint.starts_with("ipc://") ? 5 : 100);
-  if (secure_) {
-    connect_with_curve(socket_, node_key, *address.key);
-  }
+// In seconds. A worker that has said no is left alone for longer than one whose link broke.
+constexpr double short_pause = 0.25;
+constexpr double long_pause = 2;
 
-  const std::string monitor_endpoint = fmt::format("inproc://monitor-{}", index);
-  if (zmq_socket_monitor(socket_.handle(), monitor_endpoint.c_str(), ZMQ_EVENT_ALL) != 0) {
-    throw zmq::error_t();
-  }
-  monitor_ = zmq::socket_t(context, zmq::socket_type::pair);
-  monitor_.set(zmq::sockopt::linger, 0);
-  // A full monitor would block ZeroMQ's thread while we wait for a pipe.
-  monitor_.set(zmq::sockopt::rcvhwm, 0);
-  monitor_.connect(monitor_endpoint);
-  if (!endpoint.empty()) {
-    socket_.connect(endpoint);
-  }
+constexpr const char* unreachable = "nobody is listening there, or the host cannot be reached";
+
+// The other host acknowledges nothing, not even keepalives. ZMQ_TCP_MAXRT would tell too, but it
+// also ends the link to a worker that is only too busy to read.
+bool is_cut(int descriptor) {
+  constexpr std::uint32_t least_milliseconds = 4000;
+  tcp_info state{};
+  socklen_t size = sizeof state;
+  return getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &state, &size) == 0 &&
+         (state.tcpi_retransmits > 0 || state.tcpi_probes > 1) &&
+         std::min(state.tcpi_last_ack_recv, state.tcpi_last_data_recv) >
+             std::max(least_milliseconds, 8 * (state.tcpi_rtt / 1000));
 }
 
-Connection::~Connection() { zmq_socket_monitor(socket_.handle(), nullptr, 0); }
+}  // namespace
+
+Connection::Link::Link(zmq::context_t& context, const std::string& endpoint)
+    : socket(make_socket(context, zmq::socket_type::dealer, endpoint)),
+      monitor(context, socket, ZMQ_EVENT_ALL) {
+  // Drops what is queued when the link breaks, so a restarted worker gets no stale tasks.
+  socket.set(zmq::sockopt::immediate, true);
+  socket.set(zmq::sockopt::sndhwm, 0);
+  socket.set(zmq::sockopt::reconnect_ivl, endpoint.starts_with("ipc://") ? 5 : 100);
+}
+
+Connection::Connection(zmq::context_t& context, const WorkerAddress& address, Secret node_key,
+                       std::size_t index, Node& node, std::deque<Event>& events)
+    : context_(context),
+      address_(address),
+      node_key_(std::move(node_key)),
+      index_(index),
+      node_(node),
+      events_(events),
+      endpoint_(address.endpoint) {
+  node_ = {.name = address.name, .up = false, .problem = "the host does not answer"};
+  endpoint_.empty() ? start_lookup() : dial();
+}
 
 std::array<zmq::pollitem_t, 2> Connection::poll_items() {
-  return {{{monitor_.handle(), 0, ZMQ_POLLIN, 0},
-           {socket_.handle(), 0,
+  if (!link_) {
+    return {{{nullptr, -1, 0, 0}, {nullptr, -1, 0, 0}}};
+  }
+  return {{link_->monitor.poll_item(),
+           {link_->socket.handle(), 0,
             static_cast<short>(owes_hello_ ? ZMQ_POLLIN | ZMQ_POLLOUT : ZMQ_POLLIN), 0}}};
 }
 
 void Connection::service(short monitor_events, short socket_events) {
-  if ((socket_events & ZMQ_POLLOUT) != 0 && send_frames(socket_, encode(Hello{}))) {
+  if ((socket_events & ZMQ_POLLOUT) != 0 && send_frames(link_->socket, encode(Hello{}))) {
     owes_hello_ = false;
     hello_sent_at_ = wall_seconds();
   }
   if ((socket_events & ZMQ_POLLIN) != 0) {
-    if (const std::optional<Received> received = receive_frames(socket_)) {
+    if (const std::optional<Received> received = receive_frames(link_->socket)) {
       on_message(*received);
     }
   }
-  while (monitor_events != 0) {
-    const std::vector<zmq::message_t> parts = receive_parts(monitor_);
-    if (parts.empty()) {
-      break;
+  if (monitor_events != 0) {
+    while (const std::optional<Monitor::Event> event = link_->monitor.next()) {
+      on_monitor_event(*event);
     }
-    std::uint16_t event = 0;
-    std::memcpy(&event, parts[0].data(), sizeof event);
-    on_monitor_event(event);
+  }
+  if (wall_seconds() >= due_at_) {
+    keep_up();
   }
 }
 
 void Connection::send(const Frames& frames) {
-  if (!send_frames(socket_, frames)) {
-    go_down("the connection was lost");
+  if (!link_ || !send_frames(link_->socket, frames)) {
+    go_down("the connection was lost", short_pause);
   }
 }
 
-void Connection::on_monitor_event(int event) {
-  switch (event) {
+void Connection::keep_up() {
+  // A local worker's socket loses its name once it has been reached.
+  if (!address_.endpoint.empty()) {
+    due_at_ = HUGE_VAL;
+  } else if (descriptor_ >= 0) {
+    lookup_ = {};
+    due_at_ = wall_seconds() + short_pause;
+    if (is_cut(descriptor_)) {
+      go_down("the host has stopped answering", 0);
+      link_.reset();
+    }
+  } else if (lookup_.valid()) {
+    finish_lookup();
+  } else {
+    if (!settled_) {
+      go_down(unreachable, 0);
+    }
+    start_lookup();
+  }
+}
+
+// On a thread, since a name server that is down must not hold up the other workers.
+void Connection::start_lookup() {
+  try {
+    const Address address = parse_address(address_.name);
+    std::packaged_task<std::string()> lookup([address] { return tcp_endpoint(address); });
+    lookup_ = lookup.get_future();
+    if (address.is_numeric()) {
+      lookup();
+    } else {
+      std::thread(std::move(lookup)).detach();
+    }
+  } catch (const std::exception& error) {
+    lookup_ = {};
+    go_down(fmt::format("cannot look it up: {}", error.what()), long_pause);
+    return;
+  }
+  finish_lookup();
+}
+
+void Connection::finish_lookup() {
+  if (lookup_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    due_at_ = wall_seconds() + (settled_ ? 0.05 : 0.001);
+    return;
+  }
+  try {
+    endpoint_ = lookup_.get();
+  } catch (const Error& error) {
+    if (endpoint_.empty()) {
+      go_down(error.what(), long_pause);
+      return;
+    }
+  }
+  dial();
+}
+
+void Connection::dial() {
+  link_.reset();
+  owes_hello_ = false;
+  due_at_ = wall_seconds() + long_pause;
+  try {
+    link_.emplace(context_, endpoint_);
+    if (address_.key) {
+      connect_with_curve(link_->socket, node_key_, *address_.key);
+    }
+    link_->socket.connect(endpoint_);
+  } catch (const zmq::error_t& error) {
+    // ZeroMQ frees the old socket's descriptors in its own time.
+    link_.reset();
+    go_down(fmt::format("cannot connect: {}", error.what()), short_pause);
+  }
+}
+
+void Connection::on_monitor_event(const Monitor::Event& event) {
+  switch (event.kind) {
     case ZMQ_EVENT_CONNECTED:
+      descriptor_ = event.value;
+      shook_hands_ = false;
       node_.problem =
           settled_ ? node_.problem
                    : "it accepts connections but does not answer; it is stopped, or is no worker";
       break;
     case ZMQ_EVENT_CONNECT_RETRIED:
       if (!settled_) {
-        go_down("nobody is listening there, or the host cannot be reached");
+        go_down(unreachable, long_pause);
       }
       break;
     case ZMQ_EVENT_HANDSHAKE_SUCCEEDED:
-      owes_hello_ = true;
+      owes_hello_ = shook_hands_ = true;
       node_.problem = settled_ ? node_.problem : "it speaks ZeroMQ but does not answer as a worker";
       break;
     case ZMQ_EVENT_HANDSHAKE_FAILED_AUTH:
-      go_down(
-          "it refuses this coordinator's key; add the node key's .pub line to its --allow file");
+      go_down("it refuses this coordinator's key; add the node key's .pub line to its --allow file",
+              long_pause);
       break;
     case ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL:
     case ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL:
-      go_down(secure_ ? "the handshake failed: the cluster file has the wrong key for this worker, "
-                        "or it runs with --insecure"
-                      : "the handshake failed: it wants keys (--cluster), or is no worker");
+      // ZeroMQ reports a message that fails to decrypt in the same way.
+      go_down(shook_hands_ ? "a message was damaged on its way" : handshake_problem(),
+              shook_hands_ ? short_pause : long_pause);
       break;
     case ZMQ_EVENT_DISCONNECTED:
       if (node_.up || !settled_) {
-        go_down("the connection was lost");
+        go_down("the connection was lost", short_pause);
       }
+      descriptor_ = -1;
       owes_hello_ = false;
       break;
     default:
       break;
   }
+}
+
+std::string Connection::handshake_problem() const {
+  if (!node_.build.empty()) {
+    return "the handshake failed, though it worked before: the link or the worker has changed";
+  }
+  return address_.key ? "the handshake failed: the cluster file has the wrong key for this worker, "
+                        "or it runs with --insecure"
+                      : "the handshake failed: it wants keys (--cluster), or is no worker";
 }
 
 void Connection::on_message(const Received& received) {
@@ -128,7 +225,7 @@ void Connection::on_message(const Received& received) {
     if (const auto* error = std::get_if<Error>(&reply.outcome);
         error != nullptr && reply.ticket.attempt == 0) {
       // A refusal of no particular task is a refusal of them all.
-      go_down(error->what());
+      go_down(error->what(), long_pause);
       return;
     }
     if (std::optional<Stay>& stay = reply.stay) {
@@ -137,7 +234,7 @@ void Connection::on_message(const Received& received) {
     }
     events_.push_back({Event::Kind::replied, index_, std::move(reply)});
   } catch (const Error& error) {
-    go_down(error.what());
+    go_down(error.what(), long_pause);
   }
 }
 
@@ -149,9 +246,10 @@ void Connection::on_welcome(const Welcome& welcome) {
   clock_offset_ = std::exchange(hello_sent_at_, 0) + round_trip / 2 - welcome.clock_seconds;
   welcome_ = welcome;
   if (welcome.protocol != protocol_version) {
-    go_down(fmt::format(
-        "it speaks protocol {} (version {}), and this coordinator speaks protocol {} (version {})",
-        welcome.protocol, welcome.version, protocol_version, version()));
+    go_down(fmt::format("it speaks protocol {} (version {}), and this coordinator speaks protocol "
+                        "{} (version {})",
+                        welcome.protocol, welcome.version, protocol_version, version()),
+            long_pause);
     return;
   }
   node_ = {.name = node_.name,
@@ -159,13 +257,20 @@ void Connection::on_welcome(const Welcome& welcome) {
            .build = welcome.build,
            .machine = welcome.machine,
            .round_trip_seconds = round_trip};
+  if (welcome.build != build_hash()) {
+    node_.trials_passed = std::make_shared<std::set<std::string>>();
+  }
   settled_ = true;
   events_.push_back({Event::Kind::joined, index_});
 }
 
-void Connection::go_down(const std::string& problem) {
+void Connection::go_down(const std::string& problem, double pause) {
   node_.problem = problem;
   settled_ = true;
+  descriptor_ = -1;
+  // A deadline that is still to come stands, or failing often would put it off for ever.
+  const double now = wall_seconds();
+  due_at_ = node_.up || due_at_ <= now ? now + pause : std::min(due_at_, now + pause);
   hello_sent_at_ = 0;
   if (std::exchange(node_.up, false)) {
     events_.push_back({Event::Kind::lost, index_});

@@ -70,6 +70,7 @@ bool has_exited(pid_t child) {
 // A base class, so that the workers start before the pool connects and end after it has closed.
 struct Children {
   explicit Children(unsigned count) {
+    require_room_for_workers(count);
     const std::string program = worker_program();
     // A parent that ignores SIGCHLD would have us kill a number that may be another's by now.
     std::signal(SIGCHLD, SIG_DFL);
@@ -98,8 +99,8 @@ class LocalPool final : private Children, public RemotePool {
     const double deadline = wall_seconds() + timeout_seconds;
     while (!std::ranges::all_of(nodes(), &Node::up)) {
       if (wall_seconds() > deadline || std::ranges::any_of(ids, has_exited)) {
-        throw Error(Failure::workers, "a local worker did not start",
-                    "counterchain-worker must be of the same version as this program");
+        // A worker that ends says why itself.
+        throw Error(Failure::workers, "a local worker did not start" + other_version());
       }
       wait(0.05);
     }
@@ -112,6 +113,16 @@ class LocalPool final : private Children, public RemotePool {
   PoolTraits traits() const override {
     return {
         .placement = "local", .transport = "ipc", .node_speed = RemotePool::traits().node_speed};
+  }
+
+ private:
+  std::string other_version() const {
+    for (std::size_t node = 0; node < nodes().size(); ++node) {
+      if (welcome(node).protocol != protocol_version) {
+        return ": " + nodes()[node].problem;
+      }
+    }
+    return {};
   }
 };
 

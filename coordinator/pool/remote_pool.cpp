@@ -1,14 +1,34 @@
 #include "coordinator/pool/remote_pool.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "common/base/host.hpp"
+#include "common/base/limits.hpp"
 #include "common/program/log.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/pool/connection.hpp"
 #include "coordinator/schedule/roster.hpp"
 
 namespace counterchain {
+namespace {
+
+// They do the copying, and CURVE's encryption.
+std::size_t io_threads_for(std::size_t workers) {
+  return std::min<std::size_t>({workers, available_cores(), 8});
+}
+
+}  // namespace
+
+void require_room_for_workers(std::size_t count) {
+  const std::string purpose = fmt::format("using {} worker{}", count, count == 1 ? "" : "s");
+  // With ZeroMQ's reaper.
+  const std::size_t threads = io_threads_for(count) + 1;
+  // A worker takes a connection, a socket and the two ends of its monitor, and a thread takes two.
+  require_descriptors(4 * count + 2 * threads + 4, purpose);
+  require_threads(threads, purpose);
+}
 
 struct RemotePool::Sockets {
   zmq::context_t context;
@@ -17,15 +37,12 @@ struct RemotePool::Sockets {
 };
 
 RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key)
-    : secure_(workers.front().key.has_value()),
-      nodes_(workers.size()),
-      sockets_(std::make_unique<Sockets>()) {
-  const auto count = static_cast<int>(workers.size());
-  // Each worker takes a socket and the two ends of its monitor.
-  sockets_->context.set(zmq::ctxopt::max_sockets, 3 * count + 8);
-  // These threads do the copying, and CURVE's encryption.
-  sockets_->context.set(zmq::ctxopt::io_threads,
-                        std::min({count, static_cast<int>(available_cores()), 8}));
+    : secure_(workers.front().key.has_value()), nodes_(workers.size()) {
+  require_room_for_workers(workers.size());
+  sockets_ = std::make_unique<Sockets>();
+  // Three each, and as many again while they are dialled anew.
+  sockets_->context.set(zmq::ctxopt::max_sockets, static_cast<int>(6 * workers.size() + 8));
+  sockets_->context.set(zmq::ctxopt::io_threads, static_cast<int>(io_threads_for(workers.size())));
   for (std::size_t i = 0; i < workers.size(); ++i) {
     sockets_->connections.emplace_back(sockets_->context, workers[i], node_key, i, nodes_[i],
                                        sockets_->events);
@@ -34,18 +51,25 @@ RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& 
 
 RemotePool::~RemotePool() = default;
 
-void RemotePool::settle(double timeout_seconds) {
+void RemotePool::settle(double timeout_seconds, Stragglers stragglers) {
   constexpr double longest_wait = 4;
-  const double deadline = wall_seconds() + std::min(longest_wait, 0.9 * timeout_seconds);
+  constexpr double longest_gap = 0.3;
+  const double limit = wall_seconds() + std::min(longest_wait, 0.9 * timeout_seconds);
+  double deadline = limit;
   while (wall_seconds() < deadline &&
          !std::ranges::all_of(sockets_->connections, &Connection::settled)) {
-    poll(std::max(0.0, deadline - wall_seconds()));
+    poll(deadline - wall_seconds());
+    if (!std::exchange(sockets_->events, {}).empty() && stragglers == Stragglers::join_later) {
+      deadline = std::ranges::any_of(nodes_, &Node::up)
+                     ? std::min(limit, wall_seconds() + longest_gap)
+                     : limit;
+    }
   }
   sockets_->events.clear();
 }
 
-void RemotePool::require_a_worker(double timeout_seconds) {
-  settle(timeout_seconds);
+void RemotePool::require_a_worker(double timeout_seconds, Stragglers stragglers) {
+  settle(timeout_seconds, stragglers);
   std::vector<Node> down = nodes_;
   std::erase_if(down, [](const Node& node) { return node.up; });
   if (down.size() == nodes_.size()) {
@@ -84,7 +108,7 @@ void RemotePool::send(std::size_t node, const Ticket& ticket, std::shared_ptr<co
 std::optional<Event> RemotePool::wait(double seconds) {
   const double deadline = wall_seconds() + seconds;
   while (sockets_->events.empty()) {
-    poll(std::max(0.0, deadline - wall_seconds()));
+    poll(deadline - wall_seconds());
     if (sockets_->events.empty() && wall_seconds() >= deadline) {
       return std::nullopt;
     }
@@ -106,8 +130,10 @@ void RemotePool::measure_link(const Reply& reply) {
 
 void RemotePool::poll(double seconds) {
   std::vector<zmq::pollitem_t> items;
+  const double now = wall_seconds();
   for (Connection& connection : sockets_->connections) {
     std::ranges::copy(connection.poll_items(), std::back_inserter(items));
+    seconds = std::max(0.0, std::min(seconds, connection.due_at() - now));
   }
   const double due = wall_seconds() + seconds;
   poll_sockets(items, seconds);

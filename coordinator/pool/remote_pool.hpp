@@ -8,6 +8,12 @@
 
 namespace counterchain {
 
+// Throws, naming the limit, unless this process can have the descriptors and threads for so many.
+void require_room_for_workers(std::size_t count);
+
+// Workers that are silent for a moment longer than the others.
+enum class Stragglers { are_waited_for, join_later };
+
 // Workers reached over ZeroMQ, each of them a node.
 class RemotePool : public Pool {
  public:
@@ -16,9 +22,9 @@ class RemotePool : public Pool {
   ~RemotePool() override;
 
   // Waits until each worker is up or has failed, or a few seconds have passed.
-  void settle(double timeout_seconds);
+  void settle(double timeout_seconds, Stragglers stragglers = Stragglers::are_waited_for);
   // Then warns of those that are down, and throws if all are.
-  void require_a_worker(double timeout_seconds);
+  void require_a_worker(double timeout_seconds, Stragglers stragglers);
 
   const Welcome& welcome(std::size_t node) const;
 

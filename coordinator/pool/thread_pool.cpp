@@ -1,7 +1,11 @@
 #include "coordinator/pool/thread_pool.hpp"
 
+#include <fmt/core.h>
+
 #include <thread>
 
+#include "common/base/limits.hpp"
+#include "common/program/log.hpp"
 #include "common/task/execute.hpp"
 #include "common/task/queue.hpp"
 #include "common/version/version.hpp"
@@ -32,10 +36,11 @@ class ThreadPool final : public Pool {
 
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     Runner& runner = runners_[node];
-    if (!runner.thread.joinable()) {
-      runner.thread = std::jthread([this, node] { serve(node); });
+    if (runner.thread.joinable() || start_thread(node)) {
+      runner.inbox.push({ticket, std::move(task)});
+    } else {
+      replies_.push({Event::Kind::replied, node, answer(ticket, *task)});
     }
-    runner.inbox.push({ticket, std::move(task)});
     ++unanswered_;
   }
 
@@ -60,6 +65,20 @@ class ThreadPool final : public Pool {
     std::jthread thread;
   };
 
+  // Under a limit on threads or memory, the caller's thread stands in.
+  bool start_thread(std::size_t node) {
+    try {
+      runners_[node].thread = std::jthread([this, node] { serve(node); });
+      return true;
+    } catch (const std::system_error& error) {
+      if (!std::exchange(warned_, true)) {
+        log::warning(fmt::format("fewer than {} threads could be started; {}", runners_.size(),
+                                 limit_behind(error.code().value())));
+      }
+      return false;
+    }
+  }
+
   void serve(std::size_t node) {
     while (const auto work = runners_[node].inbox.pop()) {
       replies_.push({Event::Kind::replied, node, answer(work->first, *work->second)});
@@ -69,6 +88,7 @@ class ThreadPool final : public Pool {
   std::vector<Node> nodes_;
   WallClock clock_;
   std::size_t unanswered_ = 0;
+  bool warned_ = false;
   Queue<Event> replies_;
   std::vector<Runner> runners_;
 };

@@ -1,38 +1,23 @@
 #include "coordinator/report/gnuplot.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <array>
-#include <cerrno>
+#include "common/base/file.hpp"
+#include "common/program/child.hpp"
 
 namespace counterchain::report {
 
 Drawing run_gnuplot(const std::filesystem::path& script) {
-  std::string program = "gnuplot";
-  std::string without_user_settings = "--default-settings";
-  std::string file = "./" + script.filename().string();
-  const std::array<char*, 4> arguments{program.data(), without_user_settings.data(), file.data()};
-  posix_spawn_file_actions_t actions{};
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, script.parent_path().c_str());
   // It warns of harmless things, such as a range with one value in it.
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-  }
-  pid_t child = 0;
-  const int problem =
-      posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (problem != 0) {
+  const File nothing = File::open("/dev/null", O_RDWR);
+  const int stream = nothing.descriptor();
+  const std::optional<pid_t> child =
+      start_child({"gnuplot", "--default-settings", "./" + script.filename().string()},
+                  {stream, stream, stream, script.parent_path()});
+  if (!child) {
     return Drawing::no_gnuplot;
   }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0 ? Drawing::done : Drawing::failed;
+  return wait_for_child(*child) == 0 ? Drawing::done : Drawing::failed;
 }
 
 }  // namespace counterchain::report

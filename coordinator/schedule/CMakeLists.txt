@@ -1,4 +1,4 @@
 counterchain_library(schedule PRECOMPILED core_headers
-  SOURCES roster.cpp scheduler.cpp timeline.cpp
+  SOURCES pending_writes.cpp roster.cpp scheduler.cpp timeline.cpp trial.cpp
   PUBLIC counterchain::task
   PRIVATE counterchain::program)

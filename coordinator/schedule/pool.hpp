@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,8 @@ struct Node {
   Machine machine{};
   // Of an empty message.
   double round_trip_seconds = 0;
+  // If it runs another build than ours: the kinds of task that it has been seen to get right.
+  std::shared_ptr<std::set<std::string>> trials_passed{};
 };
 
 struct PoolTraits {

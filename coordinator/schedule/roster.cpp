@@ -13,7 +13,7 @@ unsigned Roster::full_window(std::size_t node) const { return 2 * pool_.nodes()[
 bool Roster::has_room(std::size_t node) const {
   // A queue on a slow node would only leave others waiting for it at the end.
   const bool slow = !pool_.traits().in_process && standing_[node].seconds_per_task > 4 * best_pace_;
-  return usable(node) &&
+  return prompt(node) && !owes_trial(node) &&
          standing_[node].outstanding < (slow ? pool_.nodes()[node].threads : full_window(node));
 }
 
@@ -48,12 +48,15 @@ std::optional<std::size_t> Roster::least_loaded(
   return best;
 }
 
-void Roster::answered(std::size_t node, double seconds, unsigned held_when_sent) {
+void Roster::answered(std::size_t node, double sent_at, double now, unsigned held_when_sent) {
   const auto blend = [](double& average, double sample) {
     average = average == 0 ? sample : 0.75 * average + 0.25 * sample;
   };
   Standing& standing = standing_[node];
   --standing.outstanding;
+  standing.answered_at = now;
+  standing.late = false;
+  const double seconds = now - sent_at;
   blend(standing.latency, seconds);
   blend(standing.seconds_per_task, seconds / static_cast<double>(divide_rounding_up(
                                                  held_when_sent, pool_.nodes()[node].threads)));
@@ -82,7 +85,7 @@ Error Roster::failure(const std::string& cause) const {
     if (dismissal) {
       nodes[node].problem = dismissal->what();
     } else if (nodes[node].up) {
-      nodes[node].problem = standing_[node].outstanding == 0 ? "idle" : "it has not replied";
+      nodes[node].problem = idle(node) ? "idle" : "it has not replied";
     }
   }
   return {unanimous ? first->failure() : Failure::workers,

@@ -8,7 +8,9 @@
 
 #include "common/program/log.hpp"
 #include "common/task/execute.hpp"
+#include "coordinator/schedule/pending_writes.hpp"
 #include "coordinator/schedule/roster.hpp"
+#include "coordinator/schedule/trial.hpp"
 
 namespace counterchain {
 namespace {
@@ -27,7 +29,7 @@ struct Attempt {
 
 struct Answer {
   std::size_t node;
-  Digest summary;
+  Summary summary;
 };
 
 // A task stays here until it is done and every attempt at it has been accounted for.
@@ -80,25 +82,24 @@ class Scheduler {
   ~Scheduler() { pool_.end_job(); }
 
   ScheduleStats run() {
-    last_progress_ = now();
     for (;;) {
       place_waiting();
       const bool source_waits = draw_from_source();
-      if (source_waits && open_ == 0) {
-        align_clocks(stats_.timeline.trips, roster_.size());
-        return std::move(stats_);
+      const bool starved = source_waits && source_.starved();
+      if (source_waits && !starved && open_ == 0) {
+        break;
       }
-      const std::optional<Event> event = pool_.wait(tick_seconds);
-      if (event) {
-        handle(*event);
-      }
+      const bool heard = starved ? handle_arrivals() : handle_next(tick_seconds);
       if (!pool_.traits().in_process) {
-        if (settings_.duplicate_overdue && (source_waits || saturated())) {
-          duplicate_overdue();
+        if (settings_.duplicate_overdue) {
+          look_for_overdue(source_waits || saturated());
         }
-        give_up_if_stuck(!event);
+        give_up_if_stuck(!heard);
       }
     }
+    await_pending_writes();
+    align_clocks(stats_.timeline.trips, roster_.size());
+    return std::move(stats_);
   }
 
  private:
@@ -119,9 +120,21 @@ class Scheduler {
     while (open_ == 0 || (!saturated() &&
                           roster_.any([&](std::size_t node) { return roster_.has_room(node); }))) {
       std::optional<Assignment> next;
-      timed(stats_.cut_seconds, [&] { next = source_.next(); });
+      double seconds = 0;
+      timed(seconds, [&] { next = source_.next(); });
+      // Workers are attended to while the input stalls, so their clock runs.
+      stats_.cut_seconds += !next && source_.starved() ? 0 : seconds;
       if (!next) {
         return true;
+      }
+      if (open_ == 0) {
+        last_progress_ = now();
+      }
+      if (!trial_) {
+        roster_.require(trial_.emplace(*next->task));
+        for (std::size_t node = 0; node < roster_.size(); ++node) {
+          put_on_trial(node);
+        }
       }
       if (settings_.even_shares && !next->preferred_node) {
         next->preferred_node = next->id % roster_.size();
@@ -135,6 +148,13 @@ class Scheduler {
     return false;
   }
 
+  void put_on_trial(std::size_t node) {
+    if (roster_.usable(node) && roster_.owes_trial(node)) {
+      roster_.set_on_trial_since(node, now());
+      pool_.send(node, {job_, Trial::id, 1}, trial_->task());
+    }
+  }
+
   void place_waiting() {
     for (const std::uint64_t id : std::exchange(waiting_, {})) {
       if (!place(entries_.at(id))) {
@@ -145,13 +165,17 @@ class Scheduler {
 
   bool place(Entry& entry) {
     const auto eligible = [&](std::size_t node) {
-      return roster_.usable(node) && !entry.involves(node);
+      return roster_.prompt(node) && !entry.involves(node);
     };
     const std::optional<std::size_t> preferred = entry.assignment.preferred_node;
     const bool wanted = preferred && eligible(*preferred);
     const bool honoured = wanted && roster_.has_room(*preferred);
-    if (wanted && !honoured && settings_.even_shares) {
-      return false;
+    if (wanted && !honoured) {
+      const std::optional<double> since = roster_.on_trial_since(*preferred);
+      if (settings_.even_shares ||
+          (since && now() - *since < patience(entry.assignment, *preferred))) {
+        return false;
+      }
     }
     if (const std::optional<std::size_t> node =
             honoured ? preferred : roster_.least_loaded(eligible)) {
@@ -171,13 +195,16 @@ class Scheduler {
     const Ticket ticket{job_, entry.assignment.id, ++entry.attempts};
     entry.outstanding.push_back(
         {ticket.attempt, node, now(), roster_.sent(node), pool_.clock().now()});
+    pending_writes_.sent(node, ticket, *entry.assignment.task);
+    stats_.pages_were_shared |=
+        entry.assignment.task->shared && !pool_.nodes()[node].machine.keeps_to_pages;
     timed(stats_.send_seconds, [&] { pool_.send(node, ticket, entry.assignment.task); });
   }
 
-  // How old a task must be before an idle node runs it too.
-  double patience(const Assignment& assignment, std::size_t idle_node) const {
+  // How old a task must be to count as overdue, by that node's standards.
+  double patience(const Assignment& assignment, std::size_t node) const {
     constexpr double slow_link_bytes_per_second = 10e6;
-    const double latency = roster_.latency(idle_node);
+    const double latency = roster_.latency(node);
     const double cautious =
         std::min(settings_.timeout_seconds / 4,
                  2 + static_cast<double>(assignment.task->size()) / slow_link_bytes_per_second);
@@ -186,11 +213,25 @@ class Scheduler {
     return std::max(least, std::min(1.5 * latency, settings_.timeout_seconds / 2));
   }
 
-  void duplicate_overdue() {
+  void look_for_overdue(bool nothing_else_to_send) {
     if (now() < last_overdue_check_ + tick_seconds / 2) {
       return;
     }
     last_overdue_check_ = now();
+    for (const auto& [id, entry] : entries_) {
+      for (const Attempt& attempt : entry.outstanding) {
+        const double due_since = last_overdue_check_ - patience(entry.assignment, attempt.node);
+        if (attempt.sent_at < due_since) {
+          roster_.expect_answer_since(attempt.node, due_since);
+        }
+      }
+    }
+    if (nothing_else_to_send) {
+      duplicate_overdue();
+    }
+  }
+
+  void duplicate_overdue() {
     std::vector<std::size_t> idle;
     for (std::size_t node = 0; node < roster_.size(); ++node) {
       if (roster_.idle(node)) {
@@ -204,8 +245,11 @@ class Scheduler {
     for (const std::size_t node : idle) {
       const auto overdue = std::ranges::find_if(entries_, [&](const auto& item) {
         const Entry& entry = item.second;
+        // Once a second attempt is overdue too, every idle node gets one. Trying many hung nodes in
+        // turn would outlast the timeout.
         return !entry.done && !entry.outstanding.empty() &&
-               last_overdue_check_ - entry.outstanding.back().sent_at >
+               last_overdue_check_ -
+                       entry.outstanding[entry.outstanding.size() > 1 ? 1 : 0].sent_at >
                    patience(entry.assignment, node);
       });
       if (overdue == entries_.end()) {
@@ -235,6 +279,31 @@ class Scheduler {
     }
   }
 
+  void await_pending_writes() {
+    constexpr double longest_wait = 3;
+    const double deadline = now() + std::min(longest_wait, settings_.timeout_seconds);
+    while (pending_writes_.may_be_answered() && now() < deadline) {
+      handle_next(tick_seconds);
+    }
+    pending_writes_.warn(pool_.nodes());
+  }
+
+  // Each returns whether there was any event.
+  bool handle_next(double seconds) {
+    const std::optional<Event> event = pool_.wait(seconds);
+    if (event) {
+      handle(*event);
+    }
+    return event.has_value();
+  }
+
+  bool handle_arrivals() {
+    const bool any = handle_next(0);
+    while (any && handle_next(0)) {
+    }
+    return any;
+  }
+
   void handle(const Event& event) {
     const Node& node = pool_.nodes()[event.node];
     if (event.kind == Event::Kind::replied) {
@@ -242,17 +311,27 @@ class Scheduler {
       return;
     }
     take_back_tasks(event.node);
+    pending_writes_.cut_off(event.node);
     if (event.kind == Event::Kind::lost) {
       log::warning(fmt::format("lost {}: {}", node.name, node.problem));
     } else {
       roster_.readmit(event.node);
       stats_.nodes[event.node].speed = pool_.speed_of(event.node);
       log::info(node.name + " has joined");
+      put_on_trial(event.node);
     }
   }
 
   void receive(std::size_t node, const Reply& reply) {
-    const auto found = reply.ticket.job == job_ ? entries_.find(reply.ticket.task) : entries_.end();
+    if (reply.ticket.job != job_) {
+      return;
+    }
+    if (reply.ticket.task == Trial::id) {
+      end_trial(node, reply);
+      return;
+    }
+    pending_writes_.answered(node, reply.ticket);
+    const auto found = entries_.find(reply.ticket.task);
     if (found == entries_.end()) {
       return;
     }
@@ -263,21 +342,37 @@ class Scheduler {
       return;
     }
     const auto* result = std::get_if<Result>(&reply.outcome);
-    if (result == nullptr || !fits(*result, *entry.assignment.task)) {
+    const bool failed_to_read = result == nullptr && source_.examines_failed_reads() &&
+                                std::get<Error>(reply.outcome).failure() == Failure::io;
+    if (!failed_to_read && (result == nullptr || !fits(*result, *entry.assignment.task))) {
       dismiss(node, result ? Error(Failure::workers, "it sent a malformed reply")
                            : std::get<Error>(reply.outcome));
       return;
     }
-    roster_.answered(node, now() - attempt->sent_at, attempt->held_by_node);
-    if (settings_.traced) {
+    roster_.answered(node, attempt->sent_at, now(), attempt->held_by_node);
+    last_progress_ = now();
+    if (settings_.traced && !failed_to_read) {
       stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.clock().now()));
     }
     entry.outstanding.erase(attempt);
-    accept(entry, node, *result);
+    if (failed_to_read || (entry.done && !entry.first_answer)) {
+      finish(entry, node, {.forged = true});
+    } else {
+      accept(entry, node, *result);
+    }
+  }
+
+  void end_trial(std::size_t node, const Reply& reply) {
+    if (!roster_.on_trial_since(node)) {
+      return;
+    }
+    roster_.set_on_trial_since(node, std::nullopt);
+    if (const std::optional<Error> reason = trial_->judge(pool_.nodes()[node], reply)) {
+      dismiss(node, *reason);
+    }
   }
 
   void accept(Entry& entry, std::size_t node, const Result& result) {
-    last_progress_ = now();
     if (entry.first_answer) {
       if (entry.first_answer->summary != summary_of(result)) {
         throw disagreement(entry, {node, summary_of(result)});
@@ -325,7 +420,7 @@ class Scheduler {
     const std::string& one = pool_.nodes()[entry.first_answer->node].name;
     const std::string& other = pool_.nodes()[second.node].name;
     if (!entry.done) {
-      const Digest right = summary_of(run_here(entry));
+      const Summary right = summary_of(run_here(entry));
       if (right == second.summary || right == entry.first_answer->summary) {
         return computes_wrongly(right == second.summary ? one : other, entry);
       }
@@ -392,6 +487,8 @@ class Scheduler {
   const std::size_t max_open_;
   const std::uint64_t max_bytes_in_flight_;
   std::uint64_t job_ = 0;
+  std::optional<Trial> trial_;
+  PendingWrites pending_writes_;
   std::map<std::uint64_t, Entry> entries_;
   // Tasks that are not done and that no node holds.
   std::set<std::uint64_t> waiting_;

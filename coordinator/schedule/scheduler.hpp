@@ -47,6 +47,8 @@ struct ScheduleStats {
   double cut_seconds = 0;
   double send_seconds = 0;
   double join_seconds = 0;
+  // A node that does not keep to pages was given a task with shared files.
+  bool pages_were_shared = false;
   // Empty unless traced.
   Timeline timeline{};
 };

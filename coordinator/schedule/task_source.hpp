@@ -36,8 +36,12 @@ class TaskSource {
  public:
   virtual ~TaskSource() = default;
 
-  // Nothing means: not before another result comes.
+  // Nothing means: not before another result comes, unless it is starved.
   virtual std::optional<Assignment> next() = 0;
+  // The last call of next() waited a moment for input, in vain. Ask again.
+  virtual bool starved() const { return false; }
+  // If so, a task that fails to read or write comes back as forged, and its node is not blamed.
+  virtual bool examines_failed_reads() const { return false; }
   // Once for each task, in any order, with a result that fits it.
   virtual void take(const Assignment& assignment, const Result& result, std::size_t node) = 0;
 };

@@ -1,4 +1,4 @@
-target_sources(counterchain_segment PRIVATE gmac.cpp)
+target_sources(counterchain_segment PRIVATE gmac.cpp prefixes.cpp)
 
 if(COUNTERCHAIN_X86_64)
   target_sources(counterchain_segment PRIVATE ghash_vpclmul.cpp)

@@ -21,19 +21,10 @@ using Preamble = std::array<std::uint8_t, 9>;
 // Generous to a busy machine, yet it ends a child that hangs without running.
 constexpr unsigned seconds_per_cpu_second = 10;
 
-std::array<File, 2> make_pipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw_system_error("cannot make a pipe");
-  }
-  const std::string name = "the pipe from a child process";
-  return {File(ends[0], name), File(ends[1], name)};
-}
-
 // The parent reports a crash. A sanitizer's own report is slow, and needs memory that may be gone.
 void die_on_writing_errors() {
   std::signal(SIGPIPE, SIG_DFL);
-  dup2(make_pipe()[1].descriptor(), STDERR_FILENO);
+  dup2(make_pipe("stderr").writing.descriptor(), STDERR_FILENO);
 }
 
 std::size_t mapped_memory() {
@@ -97,7 +88,7 @@ class Reaper {
 }  // namespace
 
 Confined run_confined(const Allowance& allowance, const std::function<Bytes()>& work) {
-  auto [reading, writing] = make_pipe();
+  auto [reading, writing] = make_pipe("the pipe from a child process");
   const pid_t child = fork();
   if (child < 0) {
     throw_system_error("cannot start a child process");

@@ -1,10 +1,8 @@
 #include "coordinator/analysis/audit/practrand.hpp"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,24 +10,14 @@
 
 #include "common/base/file.hpp"
 #include "common/mode/keyed_scheme.hpp"
+#include "common/program/child.hpp"
 
 namespace counterchain::audit {
 namespace {
 
 std::optional<pid_t> start_rng_test(const File& input, const File& output, unsigned size_log2) {
-  std::array<std::string, 4> words{"RNG_test", "stdin64", "-tlmax", std::to_string(size_log2)};
-  std::array<char*, words.size() + 1> arguments{};
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions{};
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDERR_FILENO);
-  pid_t child = 0;
-  const int problem =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  return problem == 0 ? std::optional(child) : std::nullopt;
+  return start_child({"RNG_test", "stdin64", "-tlmax", std::to_string(size_log2)},
+                     {input.descriptor(), output.descriptor(), output.descriptor()});
 }
 
 // Returns false once the reader has gone. A pipe would raise SIGPIPE then.
@@ -79,8 +67,7 @@ PractRand run_practrand(const Subject& subject, std::size_t index, unsigned size
   send_ciphertext(Trial(subject, "practrand", index).unpadded(), std::uint64_t{2} << size_log2,
                   input);
   input.close();
-  while (waitpid(*child, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  wait_for_child(*child);
 
   Bytes printed(mebibyte);
   printed.resize(output.read(printed, 0));

@@ -38,7 +38,7 @@ class Repeated final : public TaskSource {
  private:
   std::size_t left_;
   std::shared_ptr<Task> task_;
-  Digest expected_;
+  Summary expected_;
 };
 
 struct Simulation {

@@ -1,0 +1,46 @@
+#include "common/program/child.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "common/base/file.hpp"
+
+namespace counterchain {
+
+std::optional<pid_t> start_child(std::vector<std::string> words, const ChildSettings& settings) {
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    arguments[i] = words[i].data();
+  }
+  // If our parent ignored it, the child's status would be thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
+  posix_spawn_file_actions_t actions{};
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, settings.input, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, settings.output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, settings.errors, STDERR_FILENO);
+  if (!settings.directory.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, settings.directory.c_str());
+  }
+  pid_t child = 0;
+  const int problem =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = problem;
+  return problem == 0 ? std::optional(child) : std::nullopt;
+}
+
+int wait_for_child(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) {
+      throw_system_error("cannot wait for a child process");
+    }
+  }
+  return status;
+}
+
+}  // namespace counterchain

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sys/types.h>
+#include <unistd.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace counterchain {
+
+struct ChildSettings {
+  int input = STDIN_FILENO;
+  int output = STDOUT_FILENO;
+  int errors = STDERR_FILENO;
+  // Empty for this program's own.
+  std::string directory{};
+};
+
+// Looks for the program on the PATH. If it cannot be started, errno says why.
+std::optional<pid_t> start_child(std::vector<std::string> words, const ChildSettings& settings);
+
+// The status as waitpid() gives it, so zero for success.
+int wait_for_child(pid_t child);
+
+}  // namespace counterchain

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "common/mode/scheme.hpp"
+
+namespace counterchain {
+
+// Work on a sealed segment of which only the start is wanted, or whose end is unknown.
+
+// Fills `out` with the start of what seal_segment() gives for a plaintext of that size, which is
+// longer than `out`. It reads only as much as that takes. Not for a mode that is never cut.
+void seal_start(const Scheme& scheme, std::string_view kernel, ByteView keys,
+                std::uint64_t plaintext_size, const ReadAt& read_plaintext, MutableBytes out);
+
+// Whether the first block proves that these keys sealed what is stored here, whatever has become
+// of the rest. Only the counter of a mode with processes can.
+bool starts_as_segment(const Scheme& scheme, ByteView keys, ByteView stored);
+
+// The size of the authentic segment that the bytes start with, whatever follows it.
+std::optional<std::size_t> find_segment_end(const Scheme& scheme, ByteView keys, ByteView stored);
+
+}  // namespace counterchain

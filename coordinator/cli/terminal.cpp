@@ -1,0 +1,91 @@
+#include "coordinator/cli/terminal.hpp"
+
+#include <fcntl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "common/program/signals.hpp"
+
+namespace counterchain {
+namespace {
+
+// For the signal handlers.
+int descriptor = -1;
+termios usual_settings;
+termios silent_settings;
+std::atomic<const char*> open_prompt = "";
+
+// A shell turns the echo on when a job stops, and leaves it on when the job goes on.
+void on_continue(int /*signal*/) {
+  const int interrupted_errno = errno;
+  tcsetattr(descriptor, TCSANOW, &silent_settings);
+  const char* prompt = open_prompt;
+  [[maybe_unused]] const ssize_t written = write(descriptor, prompt, std::strlen(prompt));
+  errno = interrupted_errno;
+}
+
+void on_stop(int signal) {
+  const int interrupted_errno = errno;
+  // The shell may have the terminal already, if another program of the pipeline stopped first.
+  if (tcgetpgrp(descriptor) == getpgrp()) {
+    tcsetattr(descriptor, TCSANOW, &usual_settings);
+  }
+  take_default_action(signal);
+  handle_signal(signal, on_stop);
+  // The kernel drops the signal if no shell could continue us.
+  tcsetattr(descriptor, TCSANOW, &silent_settings);
+  errno = interrupted_errno;
+}
+
+// All terminals share /dev/tty, so each pipeline locks a byte of its own.
+void wait_for_turn(const File& terminal) {
+  struct flock turn{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = getpgrp(), .l_len = 1};
+  while (fcntl(terminal.descriptor(), F_SETLKW, &turn) != 0 && errno == EINTR) {
+  }
+}
+
+}  // namespace
+
+SilentTerminal::SilentTerminal() : terminal_(open("/dev/tty", O_RDWR | O_CLOEXEC), "the terminal") {
+  if (terminal_.descriptor() < 0) {
+    throw Error(Failure::usage, "there is no terminal on which to ask for a passphrase",
+                "use --passphrase-file FILE");
+  }
+  wait_for_turn(terminal_);
+  descriptor = terminal_.descriptor();
+  // In the background this stops us, so that the settings kept are not those of a shell's editor.
+  tcdrain(descriptor);
+  restore_ = Cleanup::restore_terminal(descriptor);
+  tcgetattr(descriptor, &usual_settings);
+  silent_settings = usual_settings;
+  silent_settings.c_lflag = (silent_settings.c_lflag & ~ECHO) | ECHONL | ICANON;
+  handle_signal(SIGTSTP, on_stop);
+  handle_signal(SIGCONT, on_continue);
+  tcsetattr(descriptor, TCSANOW, &silent_settings);
+}
+
+SilentTerminal::~SilentTerminal() {
+  handle_signal(SIGTSTP, SIG_DFL);
+  handle_signal(SIGCONT, SIG_DFL);
+}
+
+Secret SilentTerminal::ask(const char* prompt) const {
+  open_prompt = prompt;
+  terminal_.write(bytes_of(prompt));
+  // A terminal's longest line.
+  Secret typed(4096);
+  std::size_t size = 0;
+  while (size < typed.size() && terminal_.read(typed.writable().subspan(size, 1)) == 1 &&
+         typed.view()[size] != '\n') {
+    ++size;
+  }
+  open_prompt = "";
+  return Secret(typed.view().first(size));
+}
+
+}  // namespace counterchain

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "common/base/file.hpp"
+#include "common/base/secret.hpp"
+#include "common/program/cleanup.hpp"
+
+namespace counterchain {
+
+// The controlling terminal, with its echo off for as long as this exists and the program is in the
+// foreground. The programs of a pipeline take turns to have one.
+class SilentTerminal {
+ public:
+  SilentTerminal();
+  SilentTerminal(const SilentTerminal&) = delete;
+  SilentTerminal& operator=(const SilentTerminal&) = delete;
+  ~SilentTerminal();
+
+  // A line, without its end. The prompt is a literal.
+  Secret ask(const char* prompt) const;
+
+ private:
+  File terminal_;
+  Cleanup restore_;
+};
+
+}  // namespace counterchain

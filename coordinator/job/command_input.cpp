@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include "common/program/child.hpp"
+#include "common/program/cleanup.hpp"
+#include "coordinator/job/stream_input.hpp"
+
+namespace counterchain {
+namespace {
+
+class CommandInput final : public StreamInput {
+ public:
+  CommandInput(std::string command, Pipe pipe)
+      : StreamInput(std::move(pipe.reading)),
+        command_(std::move(command)),
+        its_output_(std::move(pipe.writing)) {}
+
+ private:
+  // Not earlier, so that a mistake in a flag runs nothing, and a prompt of its own follows ours.
+  void before_reading() override {
+    if (child_) {
+      return;
+    }
+    child_ = start_child({"/bin/sh", "-c", "--", command_}, {.output = its_output_.descriptor()});
+    if (!child_) {
+      throw_system_error("cannot run /bin/sh");
+    }
+    ending_ = Cleanup::end_child(*child_);
+    its_output_ = {};
+  }
+
+  // The command is not shown, since it may hold a password.
+  void at_end() override {
+    const int status = wait_for_child(*child_);
+    ending_.cancel();
+    if (status != 0) {
+      throw Error(Failure::io,
+                  WIFSIGNALED(status)
+                      ? fmt::format("the command was ended by signal {}", WTERMSIG(status))
+                      : fmt::format("the command exited with status {}", WEXITSTATUS(status)),
+                  "its output may not be whole, so the result was not completed");
+    }
+  }
+
+  std::string command_;
+  File its_output_;
+  std::optional<pid_t> child_;
+  Cleanup ending_;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> command_input(const std::string& command) {
+  return std::make_unique<CommandInput>(command, make_pipe("the command's output"));
+}
+
+}  // namespace counterchain

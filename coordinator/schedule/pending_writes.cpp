@@ -1,0 +1,54 @@
+#include "coordinator/schedule/pending_writes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/program/log.hpp"
+#include "common/segment/segment.hpp"
+#include "common/task/pages.hpp"
+
+namespace counterchain {
+
+void PendingWrites::sent(std::size_t node, const Ticket& ticket, const Task& task) {
+  if (!task.shared) {
+    return;
+  }
+  const std::uint64_t size =
+      task.operation == Operation::seal_segment
+          ? sealed_segment_size(task.scheme, task.size())
+          : task.size() - std::min(task.size(), sealed_segment_size(task.scheme, 0));
+  const std::uint64_t from = task.pieces[0].write_offset;
+  const std::uint64_t spill = task.paging ? PageCut(task, size).spill : 0;
+  writes_.emplace(std::tuple(node, ticket.task, ticket.attempt),
+                  Write{from, from + std::max<std::uint64_t>(1, size) + spill});
+}
+
+void PendingWrites::answered(std::size_t node, const Ticket& ticket) {
+  writes_.erase({node, ticket.task, ticket.attempt});
+}
+
+void PendingWrites::cut_off(std::size_t node) {
+  for (auto& [attempt, write] : writes_) {
+    write.connected = write.connected && std::get<0>(attempt) != node;
+  }
+}
+
+bool PendingWrites::may_be_answered() const {
+  return std::ranges::any_of(writes_, [](const auto& item) { return item.second.connected; });
+}
+
+void PendingWrites::warn(const std::vector<Node>& nodes) const {
+  std::map<std::size_t, std::vector<std::string>> ranges;
+  for (const auto& [attempt, write] : writes_) {
+    ranges[std::get<0>(attempt)].push_back(fmt::format("{}-{}", write.from, write.to - 1));
+  }
+  for (const auto& [node, own] : ranges) {
+    log::warning(fmt::format(
+        "{} has not answered, and may still write bytes {} of the output; make sure that it has "
+        "stopped before you change that file",
+        nodes[node].name, fmt::join(own, ", ")));
+  }
+}
+
+}  // namespace counterchain

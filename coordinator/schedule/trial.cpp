@@ -1,0 +1,54 @@
+#include "coordinator/schedule/trial.hpp"
+
+#include <fmt/core.h>
+
+#include "common/task/execute.hpp"
+
+namespace counterchain {
+
+Trial::Trial(const Task& model)
+    : model_{model.operation, model.scheme, model.kernel, model.key, model.pieces},
+      kind_(fmt::format("{} {} {} {}", static_cast<int>(model.operation),
+                        model.scheme.description(), model.scheme.processes(), model.kernel)) {
+  // Made-up data would only fail the mode's own tag, under any cipher.
+  if (!model.is_segment() && model.scheme.cut(Direction::decrypt) == Cut::never) {
+    model_.operation = Operation::encrypt_spans;
+  }
+}
+
+bool Trial::is_owed_by(const Node& node) const {
+  return node.trials_passed && !node.trials_passed->contains(kind_);
+}
+
+std::shared_ptr<const Task> Trial::task() {
+  if (!task_) {
+    // The job's kernel may be one that only the workers have.
+    Task sample = model_;
+    sample.kernel = auto_kernel;
+    sample = sample_of(sample, 16 * kibibyte);
+    right_ = summary_of(execute(sample));
+    sample.kernel = model_.kernel;
+    task_ = std::make_shared<Task>(sample);
+  }
+  return task_;
+}
+
+std::optional<Error> Trial::judge(const Node& node, const Reply& reply) {
+  const auto* result = std::get_if<Result>(&reply.outcome);
+  if (result == nullptr) {
+    return std::get<Error>(reply.outcome);
+  }
+  if (!fits(*result, *task()) || summary_of(*result) != right_) {
+    return Error(Failure::workers,
+                 fmt::format("its build, {}, computes {} differently from this one", node.build,
+                             model_.scheme.description()),
+                 "install one build on all hosts, and give a changed cipher a name of its own");
+  }
+  // It may have been restarted with our own build since it replied.
+  if (node.trials_passed) {
+    node.trials_passed->insert(kind_);
+  }
+  return std::nullopt;
+}
+
+}  // namespace counterchain

@@ -1,0 +1,36 @@
+#include "worker/lobby.hpp"
+
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+
+namespace counterchain {
+
+Lobby::Lobby(zmq::context_t& context, zmq::socket_t& socket)
+    : monitor_(context, socket, ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED) {}
+
+void Lobby::update() {
+  while (const std::optional<Monitor::Event> event = monitor_.next()) {
+    std::erase(waiting_, event->value);
+    if (event->kind == ZMQ_EVENT_ACCEPTED) {
+      waiting_.push_back(event->value);
+    }
+  }
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  // Strangers must leave descriptors for coordinators and their files.
+  while (waiting_.size() > std::min<std::size_t>(capacity, files.rlim_cur / 4)) {
+    // ZeroMQ has no call for this. It closes the descriptor itself when it sees the end.
+    shutdown(waiting_.front(), SHUT_RDWR);
+    waiting_.pop_front();
+  }
+}
+
+void Lobby::admit(int descriptor) {
+  // Its arrival may not have been read yet.
+  update();
+  std::erase(waiting_, descriptor);
+}
+
+}  // namespace counterchain

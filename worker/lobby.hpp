@@ -1,0 +1,29 @@
+#pragma once
+
+#include <deque>
+
+#include "common/wire/monitor.hpp"
+
+namespace counterchain {
+
+// The connections that have yet to deliver a message, which takes a key where keys are used.
+// Anyone can open one, and have it hold a descriptor and a frame's memory, so only the newest stay.
+class Lobby {
+ public:
+  static constexpr std::size_t capacity = 64;
+
+  Lobby(zmq::context_t& context, zmq::socket_t& socket);
+
+  // Call update() when this is readable.
+  zmq::pollitem_t poll_item() { return monitor_.poll_item(); }
+  void update();
+
+  void admit(int descriptor);
+
+ private:
+  Monitor monitor_;
+  // The oldest first.
+  std::deque<int> waiting_;
+};
+
+}  // namespace counterchain
