@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the unit tests and the kept fuzz inputs under ASan and UBSan, then the tests of the scheduler
-# and the pools under TSan.
+# Runs the unit tests and the kept fuzz inputs under ASan and UBSan, then the tests of the jobs, the
+# scheduler, the pools and the worker's server under TSan.
 # Usage: scripts/sanitize.sh [address|thread]
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -45,7 +45,8 @@ bool fits(const Result& result, const Task& task) {
     return false;
   }
   if (result.forged) {
-    return task.operation != Operation::encrypt_spans && task.operation != Operation::seal_segment;
+    return result.size == 0 && task.operation != Operation::encrypt_spans &&
+           task.operation != Operation::seal_segment;
   }
   return size_fits(result.size, task) && data_fits(result, task) &&
          result.digest.size() == (task.wants_digest ? sizeof(Digest) : 0) &&

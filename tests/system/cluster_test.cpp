@@ -2,46 +2,14 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
-#include <thread>
 
-#include "common/task/execute.hpp"
-#include "common/wire/socket.hpp"
+#include "tests/system/mock_worker.hpp"
 #include "tests/system/program.hpp"
 
 namespace counterchain::test {
 namespace {
 
 using testing::HasSubstr;
-
-// Speaks the protocol on loopback, and lets a test spoil what it answers.
-class MockWorker {
- public:
-  explicit MockWorker(std::function<Frames(Reply)> spoil,
-                      const Welcome& welcome = describe_this_node(1, false))
-      : socket_(make_socket(context_, zmq::socket_type::router, "tcp://")) {
-    socket_.bind("tcp://127.0.0.1:*");
-    address = socket_.get(zmq::sockopt::last_endpoint).substr(6);
-    thread_ = std::jthread([this, spoil = std::move(spoil), welcome](const std::stop_token& stop) {
-      std::vector<zmq::pollitem_t> items{{socket_.handle(), 0, ZMQ_POLLIN, 0}};
-      while (!stop.stop_requested()) {
-        poll_sockets(items, 0.02);
-        if (const auto received = receive_frames(socket_)) {
-          const auto request = decode_request(*received->frames);
-          const auto* task = std::get_if<TaskRequest>(&request);
-          send_frames(socket_, task ? spoil(answer(task->ticket, task->task)) : encode(welcome),
-                      received->route);
-        }
-      }
-    });
-  }
-
-  std::string address;
-
- private:
-  zmq::context_t context_;
-  zmq::socket_t socket_;
-  std::jthread thread_;
-};
 
 class Cluster : public Program {
  protected:
@@ -209,6 +177,46 @@ TEST_F(Cluster, RecheckNamesAWorkerThatComputesWrongly) {
             4, faulty.address + " computes wrongly");
   }
   EXPECT_FALSE(exists("out"));
+}
+
+TEST_F(Cluster, AWorkerOfAnotherBuildIsUsedOnlyIfItComputesTheSame) {
+  Welcome other = describe_this_node(1, false);
+  other.build = "edited";
+  const MockWorker sound([](const Reply& reply) { return encode(reply); }, other);
+  const MockWorker edited(
+      [](Reply reply) {
+        std::get<Result>(reply.outcome).data.bytes()[20] ^= 1;
+        return encode(reply);
+      },
+      other);
+  const std::string raw = "--raw --key-hex " + std::string(64, '1');
+  for (const std::string& keys :
+       {std::string("-k key"), raw, raw + " --mode gcm --iv-hex " + std::string(24, '2')}) {
+    ok(fmt::format(
+        "counterchain encrypt {0} {1} plain | counterchain decrypt {0} {1} | cmp - plain", keys,
+        "--insecure --workers " + edited.address + "," + sound.address));
+    refused(fmt::format("counterchain encrypt {} plain -o out --insecure --workers {}", keys,
+                        edited.address),
+            4, "its build, edited, computes aes-256 in ");
+  }
+}
+
+TEST_F(Cluster, ACutLinkIsDialledAnewAndANameLookedUpAgain) {
+  if (run("unshare -rnm sh -c 'ip link set lo up && mount --bind allow /etc/hosts'").status != 0) {
+    GTEST_SKIP() << "this user cannot make a network of its own";
+  }
+  write("script", R"sh(
+    set -e; ip link set lo up; echo 127.0.0.2 node > hosts; mount --bind hosts /etc/hosts
+    seen() { until grep -qs "$1" "$2"; do sleep 0.02; done; }
+    counterchain-worker --listen 127.0.0.2:7700 --insecure 2> first & seen listening first
+    counterchain-worker --listen 127.0.0.3:7700 --insecure 2> second & seen listening second
+    trap 'kill $(jobs -p)' EXIT
+    {
+      cat plain; ip route add blackhole 127.0.0.2 table local; seen 'stopped answering' job
+      echo 127.0.0.3 node > hosts; cat plain
+    } | counterchain encrypt -k key --insecure --workers node -o sealed 2> job)sh");
+  ok("unshare -rnm bash script; counterchain decrypt -k key sealed | cmp - <(cat plain plain)");
+  EXPECT_THAT(read("job"), HasSubstr("node:7700 has joined"));
 }
 
 TEST_F(Cluster, WorkersReadAndWriteASharedDirectoryThemselves) {

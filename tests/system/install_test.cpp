@@ -35,6 +35,14 @@ TEST_F(Installed, AnotherProjectFindsAndUsesTheCore) {
               testing::MatchesRegex("[0-9a-f]{96}\nhello\n"));
 }
 
+TEST_F(Installed, AProgramForTheReleasedHeadersStillWorks) {
+  ok(fmt::format(R"(
+    cmake -G Ninja -S '{}' -B released -DCMAKE_PREFIX_PATH="$PWD/prefix" >&2
+    cmake --build released >&2
+    released/headers '{}')",
+                 data_file("../released").string(), data_file("format-1").string()));
+}
+
 TEST_F(Installed, TheHeadersNeedNoneThatWasLeftOut) {
   ok(R"(
     find prefix/include -name '*.hpp' -printf '#include <%P>\n' > all.cpp

@@ -34,8 +34,9 @@ Process::Process(const std::string& command, const std::string& directory)
     : out_(capture()), err_(capture()) {
   const std::string script = fmt::format(
       "export PATH='{0}':$PATH HOME='{1}' TMPDIR='{1}'; unset XDG_CONFIG_HOME; umask 022; set -o "
-      "pipefail; cd\n{2}",
-      PROGRAM_DIR, directory, command);
+      "pipefail; cd\n"
+      "on() {{ ODD=$1 LD_PRELOAD='{3}' ASAN_OPTIONS=verify_asan_link_order=0 \"${{@:2}}\"; }}\n{2}",
+      PROGRAM_DIR, directory, command, ODD_STORAGE);
   int ends[2]{};
   if (pipe2(ends, O_CLOEXEC) != 0) {
     throw_system_error("cannot make a pipe");
@@ -49,7 +50,10 @@ Process::Process(const std::string& command, const std::string& directory)
   }
   if (id_ == 0) {
     setsid();
-    std::signal(SIGPIPE, SIG_DFL);
+    // Whatever runs the tests may have ignored some.
+    for (int signal = 1; signal < NSIG; ++signal) {
+      std::signal(signal, SIG_DFL);
+    }
     dup2(read_end.descriptor(), STDIN_FILENO);
     dup2(out_.descriptor(), STDOUT_FILENO);
     dup2(err_.descriptor(), STDERR_FILENO);

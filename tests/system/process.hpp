@@ -19,6 +19,7 @@ struct Outcome {
 
 // A bash command in a process group of its own, with the programs under test on its PATH and the
 // directory as its home. Start it with `exec` to signal or measure the program itself.
+// `on KIND COMMAND` runs a command on the odd storage of tests/support/odd_storage.cpp.
 class Process {
  public:
   Process(const std::string& command, const std::string& directory);

@@ -20,8 +20,12 @@ void Program::refused(const std::string& command, int status, std::string_view w
       << command << lines;
 }
 
-Worker Program::start_worker(const std::string& flags, const std::string& address) const {
-  Worker worker{start(fmt::format("exec counterchain-worker --listen {} {}", address, flags)), {}};
+Worker Program::start_worker(const std::string& flags, const std::string& address,
+                             std::string_view storage) const {
+  Worker worker{
+      start(fmt::format("{} exec counterchain-worker --listen {} {}",
+                        storage.empty() ? "" : fmt::format("on {}", storage), address, flags)),
+      {}};
   constexpr std::string_view ready = "listening on ";
   const bool started = eventually([&] {
     const std::string log = worker.process->err();

@@ -28,7 +28,8 @@ class Program : public testing::Test {
   // Expects that exit code, and `words` on stderr beside exactly one `error:` line.
   void refused(const std::string& command, int status, std::string_view words) const;
 
-  Worker start_worker(const std::string& flags, const std::string& address = "127.0.0.1:0") const;
+  Worker start_worker(const std::string& flags, const std::string& address = "127.0.0.1:0",
+                      std::string_view storage = {}) const;
 
   void write(std::string_view name, std::string_view content) const;
   void write_random(std::string_view name, std::size_t size, std::uint64_t seed = 1) const;

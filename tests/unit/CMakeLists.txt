@@ -1,5 +1,7 @@
 # Jobs are tested on real threads.
 set(job_needs counterchain::pool)
+# And the remote pool on real servers, in one process, where the sanitizers see both.
+set(pool_needs counterchain::job counterchain::worker)
 
 # One program for each source folder, so that a change rebuilds only its own tests.
 file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)

@@ -8,6 +8,7 @@
 #include "common/block_keys/bkg.hpp"
 #include "common/block_keys/logistic.hpp"
 #include "common/block_keys/lorenz96.hpp"
+#include "common/cipher/cipher.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain {
@@ -126,6 +127,11 @@ TEST(Generators, CarryOnFromTheirStateAtAnyCut) {
       EXPECT_EQ(keys, whole) << generator.name << " cut at " << cut;
     }
   }
+}
+
+TEST(Generators, ANewOneIsWeakUntilItSaysOtherwise) {
+  EXPECT_EQ(Generator{.name = "new"}.weakness, Cipher().weakness);
+  EXPECT_FALSE(Cipher().weakness.empty());
 }
 
 }  // namespace

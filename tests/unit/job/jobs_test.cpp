@@ -149,12 +149,7 @@ RC_GTEST_PROP(SealedJob, ExtendedReorderedAndSplicedFilesAreRefused, (std::uint6
   Sealed extended = sealed;
   append(extended.file,
          pick(0, 1) == 0 ? seeded_bytes(pick(1, 300), seed) : copy_of(extended.segment(one)));
-  // A padded last segment can be as long as a whole one without being full.
-  const bool shifts_nothing = (sealed.file.size() - sealed.header_size) % sealed.stride == 0;
-  const bool fits_in_last = (sealed.file.size() - sealed.header_size) / sealed.stride ==
-                            (extended.file.size() - sealed.header_size - 1) / sealed.stride;
-  RC_ASSERT(static_cast<bool>(is_refused(extended.file, sealed.plaintext, seed,
-                                         shifts_nothing || fits_in_last ? "extended" : "")));
+  RC_ASSERT(static_cast<bool>(is_refused(extended.file, sealed.plaintext, seed, "extended")));
 
   Sealed reordered = sealed;
   std::ranges::swap_ranges(reordered.segment(one), reordered.segment(other));
@@ -228,12 +223,72 @@ RC_GTEST_PROP(SealedJob, SalvageKeepsEveryWholeSegmentOfACutFile, (std::uint64_t
 
 RC_GTEST_PROP(SealedJob, SalvageKeepsAllOfAnExtendedFile, (std::uint64_t seed)) {
   Sealed sealed(any_scheme(), awkward_size(segment_size, 3), seed);
-  append(sealed.file, Bytes(pick(1, 400)));
+  append(sealed.file, pick(0, 1) == 0 ? Bytes(pick(1, 400)) : seeded_bytes(pick(1, 400), seed));
   const Plumbing plumbing(sealed.file, pick(0, 19));
   const OpenReport report = open(plumbing, {.salvage = true});
   RC_ASSERT(report.damage.size() == 1U);
   RC_ASSERT(report.damage[0].cause == Damage::Cause::extended);
   RC_ASSERT(plumbing.written() == sealed.plaintext);
+}
+
+RC_GTEST_PROP(SealedJob, OldBytesAfterTheEndOfADeviceAreNoDamage, (std::uint64_t seed)) {
+  Sealed sealed(any_scheme(), awkward_size(segment_size, 3), seed);
+  append(sealed.file, seeded_bytes(pick(0, 2000), seed));
+  DiskInput disk(sealed.file);
+  disk.device = true;
+  const Plumbing plumbing({}, pick(0, 19));
+  const Container container = unlock(read_header(disk), credentials());
+  open_sealed(container, {disk, plumbing.context.output, plumbing.context.pool});
+  RC_ASSERT(plumbing.written() == sealed.plaintext);
+  RC_ASSERT(verify_sealed(container, disk, plumbing.context.pool, {}).damage.empty());
+}
+
+RC_GTEST_PROP(SealedJob, SalvageOfADamagedEndInventsNoBytes, (std::uint64_t seed)) {
+  enum { in_place, cut, on_a_device, before_other_data };
+  const std::size_t how = pick(in_place, before_other_data);
+  Sealed sealed(how == before_other_data ? Scheme() : any_scheme(), awkward_size(segment_size, 4),
+                seed);
+  const std::size_t size = sealed.plaintext.size();
+  sealed.file.back() ^= 1;
+  if (how == cut) {
+    sealed.file.resize(pick(sealed.header_size, sealed.file.size() - 1));
+  } else if (how != in_place) {
+    append(sealed.file, seeded_bytes(pick(sealed.stride, 2000), seed));
+  }
+  DiskInput disk(sealed.file);
+  disk.device = how == on_a_device;
+  const Plumbing plumbing({}, pick(0, 19));
+  const OpenReport report =
+      open_sealed(unlock(read_header(disk), credentials()),
+                  {disk, plumbing.context.output, plumbing.context.pool}, {.salvage = true});
+  RC_ASSERT(report.damage.size() == 1U);
+  const Damage& damage = report.damage[0];
+  RC_ASSERT(damage.offset + damage.length <= size);
+  RC_ASSERT(how == cut || damage.offset + segment_size >= size);
+  Bytes expected = copy_of(ByteView(sealed.plaintext).first(damage.offset));
+  expected.resize(damage.offset + damage.length);
+  RC_ASSERT(plumbing.written() == expected);
+}
+
+RC_GTEST_PROP(SealedJob, AReadErrorCostsOnlyItsSegmentAndOnlyIfItLasts, (std::uint64_t seed)) {
+  const Sealed sealed(any_scheme(), 6 * segment_size, seed);
+  const std::size_t lost = pick(0, 5);
+  const bool lasts = pick(0, 1) == 0;
+  DiskInput disk(sealed.file);
+  const Container container = unlock(read_header(disk), credentials());
+  disk.bad_byte = sealed.header_size + lost * sealed.stride + pick(0, sealed.stride - 1);
+  disk.failures_left = lasts ? 1000 : 1;
+  const Plumbing plumbing({}, pick(0, 19));
+  const JobContext context{disk, plumbing.context.output, plumbing.context.pool};
+  const OpenReport report = open_sealed(container, context, {.salvage = true});
+  Bytes expected = sealed.plaintext;
+  if (lasts) {
+    std::ranges::fill(MutableBytes(expected).subspan(lost * segment_size, segment_size), 0);
+    RC_ASSERT(report.damage.at(0).cause == Damage::Cause::unreadable);
+    RC_ASSERT(verify_sealed(container, disk, context.pool, {}).damage.at(0).first_segment == lost);
+  }
+  RC_ASSERT(report.damage.size() == (lasts ? 1U : 0U));
+  RC_ASSERT(plumbing.written() == expected);
 }
 
 }  // namespace

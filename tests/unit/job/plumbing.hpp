@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "coordinator/job/open_job.hpp"
 #include "coordinator/job/seal_job.hpp"
 #include "coordinator/pool/thread_pool.hpp"
@@ -14,6 +16,8 @@ class PipeInput final : public Input {
   std::string name() const override { return "the pipe"; }
   std::optional<std::uint64_t> size() const override { return std::nullopt; }
   bool has_byte_at(std::uint64_t offset) override { return memory_.has_byte_at(offset); }
+  // It stalls now and then.
+  bool await(std::size_t /*size*/) override { return ++waits_ % 5 > 1; }
 
   std::size_t read(std::uint64_t offset, MutableBytes out) override {
     if (offset != position_) {
@@ -26,6 +30,31 @@ class PipeInput final : public Input {
  private:
   MemoryInput memory_;
   std::uint64_t position_ = 0;
+  unsigned waits_ = 0;
+};
+
+// A file with a bad sector, which may be on a device.
+class DiskInput final : public Input {
+ public:
+  explicit DiskInput(ByteView bytes) : memory_(bytes) {}
+
+  std::string name() const override { return "the disk"; }
+  std::optional<std::uint64_t> size() const override { return memory_.size(); }
+  bool is_device() const override { return device; }
+
+  std::size_t read(std::uint64_t offset, MutableBytes out) override {
+    if (bad_byte >= offset && bad_byte - offset < out.size() && failures_left-- > 0) {
+      throw Error(Failure::io, "cannot read the disk: Input/output error");
+    }
+    return memory_.read(offset, out);
+  }
+
+  bool device = false;
+  std::uint64_t bad_byte = UINT64_MAX;
+  std::atomic<int> failures_left = 1000;
+
+ private:
+  MemoryInput memory_;
 };
 
 class PipeOutput final : public Output {

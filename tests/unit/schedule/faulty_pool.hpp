@@ -13,7 +13,19 @@ namespace counterchain::test {
 // Nodes on a virtual clock that really execute their tasks, and fail as they are told to.
 class FaultyPool final : public Pool, private Clock {
  public:
-  enum class Fault { dies, restarts, hangs, resumes, malformed, refuses, miscomputes, accuses };
+  enum class Fault {
+    dies,
+    restarts,
+    hangs,
+    resumes,
+    garbles,
+    malformed,
+    refuses,
+    miscomputes,
+    accuses
+  };
+  // The faults before this one must cost no more than a retry.
+  static constexpr auto survivable = static_cast<std::uint64_t>(Fault::miscomputes);
 
   static constexpr double setup_seconds = 0.025;
 
@@ -30,12 +42,20 @@ class FaultyPool final : public Pool, private Clock {
     plan_.emplace(time, std::pair(node, fault));
   }
 
+  // Of another build, which gets every task wrong if it is `edited`.
+  void give_other_build(std::size_t node, bool edited) {
+    nodes_[node].trials_passed = std::make_shared<std::set<std::string>>();
+    machines_[node].edited = edited;
+  }
+  std::size_t tasks_sent_to(std::size_t node) const { return machines_[node].tasks_sent; }
+
   PoolTraits traits() const override { return {.nodes_return = true}; }
   const std::vector<Node>& nodes() const override { return nodes_; }
   Clock& clock() override { return *this; }
 
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     Machine& machine = machines_[node];
+    ++machine.tasks_sent;
     if (machine.queue.empty()) {
       machine.done_at = now_ + machine.seconds_per_task;
     }
@@ -67,6 +87,8 @@ class FaultyPool final : public Pool, private Clock {
   struct Machine {
     double seconds_per_task = 0.1;
     std::optional<Fault> fault;
+    bool edited = false;
+    std::size_t tasks_sent = 0;
     std::deque<std::pair<Ticket, std::shared_ptr<const Task>>> queue;
     double done_at = 0;
 
@@ -88,6 +110,11 @@ class FaultyPool final : public Pool, private Clock {
 
   Event reply_from(std::size_t node) {
     Machine& machine = machines_[node];
+    // A damaged frame ends the connection, which is then dialled anew.
+    if (machine.fault == Fault::garbles) {
+      plan(now_ + 0.25, node, Fault::restarts);
+      return *strike(node, Fault::dies);
+    }
     Reply reply = answer(machine.queue.front().first, *machine.queue.front().second);
     machine.queue.pop_front();
     machine.done_at = now_ + machine.seconds_per_task;
@@ -96,8 +123,8 @@ class FaultyPool final : public Pool, private Clock {
     result.compute_seconds = setup_seconds + machine.seconds_per_task;
     reply.stay.reset();
     if (machine.fault == Fault::malformed) {
-      result.data = {};
-    } else if (machine.fault == Fault::miscomputes) {
+      result.size += 100;
+    } else if (machine.fault == Fault::miscomputes || machine.edited) {
       result.data.bytes()[0] ^= 1;
     } else if (machine.fault == Fault::accuses) {
       result = {.forged = true};

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
-
 #include "common/program/log.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
@@ -59,30 +57,33 @@ ScheduleStats run(FaultyPool& pool, CheckedSource source, const ScheduleSettings
   return stats;
 }
 
-TEST(Scheduler, EveryTaskIsTakenOnceUnderSeededFaults) {
-  std::uint64_t retries = 0;
-  for (std::uint64_t seed = 0; seed < 600; ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    std::mt19937_64 random(seed);
-    const std::size_t nodes = 2 + random() % 7;
-    const std::size_t survivor = random() % nodes;
-    FaultyPool pool(nodes);
-    for (std::size_t node = 0; node < nodes; ++node) {
-      pool.set_seconds_per_task(node, 0.01 * static_cast<double>(1 + random() % 30));
-      for (std::uint64_t count = node == survivor ? 0 : random() % 5; count > 0; --count) {
-        // Any fault up to `refuses`: those that must cost only a retry.
-        pool.plan(0.001 * static_cast<double>(random() % 3000), node,
-                  static_cast<Fault>(random() % 6));
-      }
-    }
-    const std::size_t tasks = 1 + random() % 60;
-    const std::size_t most_out = seed % 3 == 0 ? 1 + random() % 8 : 1000;
-    retries +=
-        run(pool, CheckedSource(tasks, most_out, seed % 5 == 0 ? nodes : 0),
-            {.recheck = seed % 4 == 0, .max_bytes_in_flight = seed % 7 == 0 ? 100 : mebibyte})
-            .retries;
+TEST(Scheduler, AChainFindsTheOneLiveNodeAmongManyHungOnes) {
+  FaultyPool pool(200);
+  for (std::size_t node = 0; node < 199; ++node) {
+    pool.plan(0, node, Fault::hangs);
   }
-  EXPECT_GT(retries, 600);
+  EXPECT_EQ(run(pool, CheckedSource(50, 1)).nodes.back().tasks, 50);
+}
+
+TEST(Scheduler, AnOverdueNodeGetsNoNewWorkUntilItAnswers) {
+  for (const bool resumes : {false, true}) {
+    FaultyPool pool(2);
+    pool.plan(0, 0, Fault::hangs);
+    pool.plan(resumes ? 4 : 1000, 0, Fault::resumes);
+    // Every task would rather go to the hung node.
+    run(pool, CheckedSource(50, 1, 1));
+    EXPECT_EQ(pool.tasks_sent_to(0) > 1, resumes);
+  }
+}
+
+TEST(Scheduler, ANodeOfAnotherBuildIsTriedOnceAndUsedOnlyIfItIsRight) {
+  FaultyPool pool(2);
+  pool.give_other_build(0, true);
+  pool.give_other_build(1, false);
+  run(pool, CheckedSource(10));
+  run(pool, CheckedSource(10));
+  EXPECT_EQ(pool.tasks_sent_to(0), 2);
+  EXPECT_EQ(pool.tasks_sent_to(1), 21);
 }
 
 TEST(Scheduler, HealthyNodesShareTheWorkWithoutRetries) {

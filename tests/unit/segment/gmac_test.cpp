@@ -2,8 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "common/base/gcrypt.hpp"
 #include "common/cipher/cipher.hpp"
+#include "common/segment/gmac/prefixes.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain {
@@ -38,6 +41,22 @@ TEST(EncryptedGmac, AgreesWithTheLibraryOnWholeSegments) {
   for (const std::size_t size : {mebibyte - 1, mebibyte, mebibyte + 48}) {
     expect_same_as_library(test::seeded_bytes(size, 3), size);
     expect_same_as_library(Bytes(size, 0xff), size);
+  }
+}
+
+TEST(EncryptedGmac, ATaggedPrefixIsFoundAtEveryLength) {
+  const Bytes k1 = test::seeded_bytes(32, 1);
+  const Bytes k2 = test::seeded_bytes(32, 2);
+  std::vector<std::size_t> sizes(600);
+  std::iota(sizes.begin(), sizes.end(), 0);
+  sizes.insert(sizes.end(), {65'535, 65'536, mebibyte + 1});
+  for (const std::size_t size : sizes) {
+    Bytes bytes = test::seeded_bytes(size, size);
+    append(bytes, encrypted_gmac(k1, k2, bytes, scalar_kernel));
+    append(bytes, test::seeded_bytes(size % 40, 3));
+    EXPECT_EQ(find_tagged_prefix(k1, k2, bytes), size);
+    bytes[size / 2] ^= 1;
+    EXPECT_EQ(find_tagged_prefix(k1, k2, bytes), std::nullopt) << size;
   }
 }
 

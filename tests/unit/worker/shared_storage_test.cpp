@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
+#include <thread>
+
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 
@@ -78,6 +81,36 @@ TEST_F(Share, AnotherFileOrAChangedOneIsNoticedBeforeWriting) {
   EXPECT_TRUE(fails(Failure::workers, "another file",
                     [&] { copy([&] { write_file(scratch / "share/sub/in", Bytes(101)); }); }));
   EXPECT_EQ(written(), Bytes());
+}
+
+TEST_F(Share, ACoarserClockShowsTheSameFile) {
+  const std::array<timespec, 2> times{{{1'700'000'000, 123'456'789}, {1'700'000'000, 123'456'789}}};
+  ASSERT_EQ(utimensat(AT_FDCWD, (scratch / "share/sub/in").c_str(), times.data(), 0), 0);
+  constexpr std::int64_t second = 1'700'000'000'000'000'000;
+  for (const std::int64_t seen : {123'456'700, 123'456'800, 123'456'000, 123'000'000, 0}) {
+    files.input_modified_nanoseconds = second + seen;
+    EXPECT_NO_THROW(copy()) << seen;
+  }
+  for (const std::int64_t other : {123'456'788, 123'456'600, 2'000'000'000}) {
+    files.input_modified_nanoseconds = second + other;
+    EXPECT_TRUE(fails(Failure::workers, "another file", [&] { copy(); })) << other;
+  }
+}
+
+TEST_F(Share, ALeaseIsWaitedOut) {
+  std::signal(SIGIO, SIG_IGN);
+  const File leased = File::open(scratch / "share/sub/in", O_RDONLY);
+  if (fcntl(leased.descriptor(), F_SETLEASE, F_WRLCK) != 0) {
+    GTEST_SKIP() << "this file system has no leases";
+  }
+  const std::jthread holder([&](const std::stop_token& stop) {
+    while (fcntl(leased.descriptor(), F_GETLEASE) == F_WRLCK && !stop.stop_requested()) {
+      usleep(1000);
+    }
+    fcntl(leased.descriptor(), F_SETLEASE, F_UNLCK);
+  });
+  copy();
+  EXPECT_EQ(written().size(), 10);
 }
 
 }  // namespace

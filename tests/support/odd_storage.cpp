@@ -1,0 +1,107 @@
+// Preloaded into a program, this makes its files behave as on the storage that ODD names:
+//   object     an object store: no unnamed files, links or seeking
+//   forgetful  likewise, and a renamed file loses its content
+//   fixed      likewise, and nothing can be renamed
+//   logged     each write's range goes to the file `writes-PID`
+//   stalled    a write waits for the file `go`, having made the file `stalled`
+//   scratched  the byte at 1.5 MiB cannot be read
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+namespace {
+
+bool is(std::string_view kind) {
+  const char* odd = std::getenv("ODD");
+  return odd != nullptr && kind == odd;
+}
+
+bool is_store() { return is("object") || is("forgetful") || is("fixed"); }
+
+int fail(int cause) {
+  errno = cause;
+  return -1;
+}
+
+template <typename... Arguments>
+int call(long number, Arguments... arguments) {
+  return static_cast<int>(syscall(number, arguments...));
+}
+
+void append_to(const std::string& name, const std::string& text) {
+  const int log = call(SYS_openat, AT_FDCWD, name.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
+  call(SYS_write, log, text.data(), text.size());
+  close(log);
+}
+
+}  // namespace
+
+// The C library fixes these signatures.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,modernize-avoid-variadic-functions)
+extern "C" {
+
+int open(const char* path, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  const auto mode = va_arg(rest, mode_t);
+  va_end(rest);
+  return is_store() && (flags & O_TMPFILE) == O_TMPFILE
+             ? fail(EOPNOTSUPP)
+             : call(SYS_openat, AT_FDCWD, path, flags, mode);
+}
+
+int link(const char* from, const char* to) noexcept {
+  return is_store() ? fail(ENOSYS) : call(SYS_linkat, AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+int renameat2(int from_at, const char* from, int to_at, const char* to, unsigned flags) noexcept {
+  if (is("fixed") || (is_store() && flags != 0)) {
+    return fail(is("fixed") ? ENOSYS : EINVAL);
+  }
+  if (is("forgetful") && truncate(from, 0) != 0) {
+    return -1;
+  }
+  return call(SYS_renameat2, from_at, from, to_at, to, flags);
+}
+
+int rename(const char* from, const char* to) noexcept {
+  return renameat2(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+int ftruncate(int file, off_t size) noexcept {
+  return is_store() ? fail(EPERM) : call(SYS_ftruncate, file, size);
+}
+
+ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
+  if (is_store() && offset != lseek(file, 0, SEEK_END)) {
+    return fail(ESPIPE);
+  }
+  if (is("logged")) {
+    append_to("writes-" + std::to_string(getpid()),
+              std::to_string(offset) + " " + std::to_string(size) + "\n");
+  }
+  if (is("stalled")) {
+    append_to("stalled", "");
+    while (access("go", F_OK) != 0) {
+      usleep(2000);
+    }
+  }
+  return syscall(SYS_pwrite64, file, data, size, offset);
+}
+
+ssize_t pread(int file, void* data, size_t size, off_t offset) {
+  constexpr off_t scratch = 3 << 19;
+  if (is("scratched") && offset <= scratch && scratch < offset + static_cast<off_t>(size)) {
+    return fail(EIO);
+  }
+  return syscall(SYS_pread64, file, data, size, offset);
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,modernize-avoid-variadic-functions)

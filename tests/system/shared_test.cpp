@@ -1,0 +1,129 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <sstream>
+
+#include "tests/system/mock_worker.hpp"
+#include "tests/system/program.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using testing::HasSubstr;
+
+class SharedWrites : public Program {
+ protected:
+  SharedWrites() {
+    write_random("plain", 6 * mebibyte + 70'001);
+    ok("counterchain keygen -o key; counterchain encrypt -k key plain -o sealed");
+  }
+
+  Worker start_sharing(std::string_view storage = {}) const {
+    return start_worker("--insecure --threads 1 --share .", "127.0.0.1:0", storage);
+  }
+
+  static std::string flags(const std::string& workers) {
+    return " -k key --force --insecure --shared . --workers " + workers;
+  }
+
+  // Expects that no page was written by two processes, and returns how many bytes that one wrote.
+  std::uint64_t check_pages(const std::string& process) const {
+    std::map<std::uint64_t, std::string> writers;
+    std::uint64_t own = 0;
+    for (const std::string& name : directory.names()) {
+      std::istringstream log(name.starts_with("writes-") ? read(name) : "");
+      // The rehearsal writes single bytes, to another file.
+      for (std::uint64_t at = 0, size = 0; log >> at >> size;) {
+        own += name == "writes-" + process ? size : 0;
+        for (std::uint64_t page = at >> 16; size > 1 && page <= (at + size - 1) >> 16; ++page) {
+          EXPECT_EQ(writers.emplace(page, name).first->second, name) << "page " << page;
+        }
+      }
+    }
+    ok("rm writes-*");
+    return own;
+  }
+
+  // Returns how many bytes the coordinator wrote, or nothing if a task was run twice.
+  std::optional<std::uint64_t> run_logged(const std::string& command) const {
+    const auto job = start("on logged exec counterchain " + command + " --stats /dev/stdout");
+    const Outcome outcome = job->wait();
+    EXPECT_EQ(outcome.status, 0) << command << outcome.err;
+    if (outcome.out.find("\"retries\": 0") == std::string::npos) {
+      ok("rm writes-*");
+      return std::nullopt;
+    }
+    return check_pages(std::to_string(job->id()));
+  }
+};
+
+TEST_F(SharedWrites, NoTwoHostsWriteOnePage) {
+  const Worker one = start_sharing("logged");
+  const Worker two = start_sharing("logged");
+  const std::string shared = flags(one.address + "," + two.address);
+  for (const char* scheme :
+       {"", "--segment-size 64KiB", "--segment-size 100016", "--segment-size 60000", "--mode gcm",
+        "--mode ctr --segment-size 333344", "--cipher des --processes 3",
+        "--cipher serpent --mode ecb --block-keys bkg"}) {
+    SCOPED_TRACE(scheme);
+    const auto by_coordinator =
+        run_logged(fmt::format("encrypt plain -o new --allow-weak {} {}", scheme, shared));
+    if (scheme[0] == 0) {
+      // Only the first page and the last.
+      EXPECT_LE(by_coordinator, 128 * kibibyte);
+    }
+    run_logged("decrypt new -o back" + shared);
+    run_logged("decrypt new --offset 1000 -o part" + shared);
+    ok("cmp back plain; tail -c +1001 plain | cmp - part");
+  }
+}
+
+TEST_F(SharedWrites, WhatOlderWorkersWriteIsReadBack) {
+  const Worker recent = start_sharing();
+  const Welcome older = describe_this_node(1, true);
+  const MockWorker sound([](const Reply& reply) { return encode(reply); }, older, directory.path());
+  for (const char* more : {"", " --recheck"}) {
+    const Outcome outcome = run("counterchain encrypt plain -o new" +
+                                flags(sound.address + "," + recent.address) + more);
+    EXPECT_THAT(outcome.err, HasSubstr("reading the output back"));
+    ok("counterchain decrypt -k key new | cmp - plain; rm new");
+  }
+
+  // Its host writes back a stale copy of the page that has the header.
+  const MockWorker careless(
+      [&](const Reply& reply) {
+        for (const std::string& name : directory.names()) {
+          if (is_temporary_file_name(name)) {
+            File::open(directory / name, O_WRONLY).write(Bytes(8), 0);
+          }
+        }
+        return encode(reply);
+      },
+      older, directory.path());
+  refused("counterchain encrypt plain -o new" + flags(careless.address), 3,
+          "has not kept bytes 0-");
+  EXPECT_FALSE(exists("new"));
+}
+
+TEST_F(SharedWrites, AWorkerThatMayStillWriteIsNamedWithItsRange) {
+  const Worker stalled = start_sharing("stalled");
+  const Worker sound = start_sharing();
+  const Outcome outcome =
+      run("counterchain decrypt sealed -o back" + flags(stalled.address + "," + sound.address));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err,
+              testing::ContainsRegex(stalled.address +
+                                     " has not answered, and may still write bytes [0-9]+-[0-9]+"));
+  ok("cmp back plain");
+}
+
+TEST_F(SharedWrites, SalvageTakesAWorkersReadErrorForDamage) {
+  const Worker worker = start_sharing("scratched");
+  refused("on scratched counterchain decrypt sealed --salvage -o back" + flags(worker.address), 1,
+          "segment 1 (plaintext bytes 1048576-2097151) cannot be read");
+  ok("cmp -n 1MiB back plain; cmp -i 2MiB back plain");
+}
+
+}  // namespace
+}  // namespace counterchain::test

@@ -1,0 +1,249 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "tests/system/program.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// The signals, limits and terminals that a program runs under, and values as people type them.
+class Surroundings : public Program {
+ protected:
+  Surroundings() {
+    write("plain", "hello\n");
+    ok("counterchain keygen -o key; counterchain encrypt -k key plain -o sealed");
+  }
+
+  // Types each line into an interactive shell once the screen ends with its cue.
+  std::string screen_after(const std::vector<std::pair<std::string, std::string>>& steps) const {
+    const auto terminal =
+        start("exec script -qec \"PS1='ready> ' TERM=dumb bash --norc -i\" /dev/null");
+    std::size_t seen = 0;
+    for (const auto& [cue, keys] : steps) {
+      EXPECT_TRUE(eventually([&] { return terminal->out().substr(seen).ends_with(cue); }))
+          << cue << " never came after " << terminal->out();
+      seen = terminal->out().size();
+      terminal->feed(bytes_of(keys));
+    }
+    return terminal->wait().out;
+  }
+
+  const std::string raw = "--raw --key-hex " + std::string(64, '1');
+};
+
+TEST_F(Surroundings, Sigusr1PrintsProgressAndEndsNothing) {
+  const auto job = start("exec counterchain encrypt -q -k key --local 2 -o new");
+  job->feed(Bytes(3 * mebibyte + 1));
+  EXPECT_TRUE(eventually([&] {
+    kill(-job->id(), SIGUSR1);
+    return job->err().find("progress: 3145728 bytes, ") != std::string::npos;
+  }));
+  const Outcome outcome = job->wait();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, Not(HasSubstr("lost")));
+}
+
+TEST_F(Surroundings, NoSignalLeavesATemporaryFile) {
+  const std::vector<std::string> names = directory.names();
+  for (const int signal : {SIGUSR2, SIGALRM, SIGABRT, SIGPWR, SIGRTMIN + 1}) {
+    const auto job = start("on object exec counterchain encrypt -k key -o new");
+    job->feed(Bytes(3 * mebibyte));
+    job->signal(signal);
+    EXPECT_EQ(job->wait().status, 128 + signal);
+    EXPECT_EQ(directory.names(), names) << signal;
+  }
+}
+
+TEST_F(Surroundings, ASignalThatWasIgnoredStaysIgnored) {
+  const auto job =
+      start("trap '' HUP INT QUIT TERM; exec counterchain encrypt -k key --local 1 -o new");
+  job->feed(Bytes(3 * mebibyte));
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
+    kill(-job->id(), signal);
+  }
+  job->feed(Bytes(3 * mebibyte));
+  const Outcome outcome = job->wait();
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+TEST_F(Surroundings, AWorkerTakesOnlyADeadSocketsPath) {
+  refused("counterchain-worker --insecure --listen ipc://plain", 2, "is not a socket");
+  EXPECT_EQ(read("plain"), "hello\n");
+  Worker first = start_worker("--insecure", "ipc://socket");
+  refused("counterchain-worker --insecure --listen ipc://socket", 2, "is in use");
+  first.process.reset();
+  EXPECT_EQ(start_worker("--insecure", "ipc://socket").address, "socket");
+}
+
+TEST_F(Surroundings, TooFewDescriptorsAreNamed) {
+  const Worker worker = start_worker("--insecure");
+  const std::vector<std::string> names = directory.names();
+  for (const std::string& placement : {std::string("--threads 2"), std::string("--local 3"),
+                                       "--insecure --workers " + worker.address}) {
+    int status = 0;
+    for (int limit = 5; limit <= 32; ++limit) {
+      const Outcome outcome =
+          run(fmt::format("ulimit -n {}; exec counterchain decrypt -k key sealed -o /dev/stdout {}",
+                          limit, placement));
+      status = outcome.status;
+      EXPECT_THAT(status == 0 ? outcome.out : outcome.err,
+                  HasSubstr(status == 0 ? "hello" : fmt::format("`ulimit -n` is {}", limit)));
+    }
+    EXPECT_EQ(status, 0) << placement;
+  }
+  EXPECT_EQ(directory.names(), names);
+  refused("ulimit -n 9; counterchain-worker --insecure --listen 127.0.0.1:0", 3,
+          "`ulimit -n` is 9");
+}
+
+TEST_F(Surroundings, LittleMemoryIsEnoughOrIsNamed) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer reserves terabytes";
+#endif
+  ok(
+      fmt::format("ulimit -v 100000; cat plain | counterchain encrypt {0} | counterchain decrypt "
+                  "{0} | cmp - plain",
+                  raw));
+  ok("ulimit -v 150000 -s 500000; head -c 30M /dev/zero | counterchain encrypt -k key --threads 8 "
+     "> /dev/null");
+  refused("ulimit -v 100000; head -c 200M /dev/zero | counterchain encrypt " + raw, 2,
+          "`ulimit -v` is 100000");
+  refused("ulimit -v 100000; counterchain encrypt --passphrase-file plain plain -o new", 2,
+          "`ulimit -v` is 100000");
+  refused("ulimit -v 100000; counterchain-worker --insecure --listen 127.0.0.1:0 --threads 500", 3,
+          "`ulimit -v` is 100000");
+  refused("ulimit -f 1; head -c 1M /dev/zero | counterchain encrypt -k key -o new", 3,
+          "`ulimit -f` is 1");
+
+  const Outcome held =
+      run(fmt::format("head -c 256M /dev/zero | counterchain encrypt {0} --threads 2 | "
+                      "counterchain decrypt {0} --threads 2 | cmp - <(head -c 256M /dev/zero)",
+                      raw));
+  EXPECT_EQ(held.status, 0);
+  EXPECT_LT(held.peak_memory, 320 * mebibyte);
+}
+
+TEST_F(Surroundings, FipsModeIsNamed) {
+  refused("LIBGCRYPT_FORCE_FIPS_MODE=1 counterchain encrypt -k key --cipher des --allow-weak plain",
+          2, "FIPS mode");
+}
+
+TEST_F(Surroundings, APassphraseStaysHiddenAfterASuspension) {
+  const std::string screen =
+      screen_after({{"ready> ", "counterchain encrypt --ask-passphrase plain -o new\n"},
+                    {"Passphrase: ", "\x1a"},
+                    {"ready> ", "fg\n"},
+                    {"Passphrase: ", "heron\n"},
+                    {"again: ", "heron\n"},
+                    {"ready> ", "exit\n"}});
+  EXPECT_THAT(screen, Not(HasSubstr("heron")));
+  EXPECT_EQ(ok("counterchain decrypt --passphrase-file <(echo heron) new"), "hello\n");
+}
+
+TEST_F(Surroundings, ThePromptsOfAPipelineTakeTurns) {
+  ok("counterchain encrypt --passphrase-file <(echo heron) plain -o old");
+  const std::string screen =
+      screen_after({{"ready> ",
+                     "counterchain decrypt --ask-passphrase old | counterchain encrypt "
+                     "--ask-passphrase -o new; stty -a\n"},
+                    {"Passphrase: ", "heron\n"},
+                    {"Passphrase: ", "wagtail\n"},
+                    {"again: ", "wagtail\n"},
+                    {"ready> ", "exit\n"}});
+  EXPECT_THAT(screen, Not(testing::ContainsRegex("heron|wagtail| -echo ")));
+  EXPECT_EQ(ok("counterchain decrypt --passphrase-file <(echo wagtail) new"), "hello\n");
+}
+
+TEST_F(Surroundings, SealingTakesOnlyAPassphraseThatIsPlainlyText) {
+  const std::string encrypt = "counterchain encrypt plain -o new --passphrase-file ";
+  refused(encrypt + R"(<(printf 'sesame!\0'))", 2, "zero bytes");
+  refused(encrypt + R"(<(printf 'a\x01b'))", 2, "control characters");
+  // What the first of them has always been read as.
+  ok(encrypt + R"(<(printf 'sesame!\0' | iconv -f UTF-16LE))");
+  EXPECT_EQ(ok(R"(counterchain decrypt new --passphrase-file <(printf 'sesame!\0'))"), "hello\n");
+  refused("counterchain decrypt new --passphrase-file <(echo 'Grün ')", 5,
+          "spaces at either end count, and so do accents");
+  EXPECT_THAT(run(encrypt + R"(<(printf 'a \nb\n' | iconv -t UTF-16LE) --force)").err,
+              testing::ContainsRegex("ends with a space.*first line only"));
+}
+
+TEST_F(Surroundings, NoRecipientSlotsRefusesWhatAPublicKeyCanForge) {
+  ok("counterchain encrypt -r key.pub plain -o forged; counterchain verify -k key forged");
+  refused("counterchain decrypt -k key --no-recipient-slots forged", 5, "only recipient slots");
+  ok("counterchain keygen -o theirs; counterchain encrypt -k theirs -r key.pub plain -o forged "
+     "--force");
+  refused("counterchain verify -k key --no-recipient-slots forged", 5, "wrong key");
+  EXPECT_EQ(ok("counterchain decrypt -k key --no-recipient-slots sealed"), "hello\n");
+}
+
+TEST_F(Surroundings, ADashIsStdinForAKeyUnlessAFileHasThatName) {
+  EXPECT_EQ(ok("cat key | counterchain decrypt -k - sealed"), "hello\n");
+  refused("counterchain encrypt -k - -o new < key", 2, "both stdin");
+  refused("counterchain encrypt -k - plain -o key --force < key", 2, "same file");
+  const Outcome outcome = run("cp key ./-; counterchain decrypt -k - < sealed");
+  EXPECT_EQ(outcome.out, "hello\n");
+  EXPECT_THAT(outcome.err, HasSubstr("the file of that name"));
+}
+
+TEST_F(Surroundings, AQuotedConfigValueIsTakenWhole) {
+  for (const auto& [line, name, warns] : {std::tuple{R"("a #1.cch")", "a #1.cch", false},
+                                          {R"('b #2' # it's "new")", "b #2", false},
+                                          {"c # a comment", "c", false},
+                                          {"d#4", "d#4", false},
+                                          {"e #5.cch", "e", true},
+                                          {"\"f # 6", "\"f", true}}) {
+    write("config", fmt::format("key = key\noutput = {}\n", line));
+    EXPECT_EQ(
+        run("counterchain encrypt --config config plain").err.starts_with("warning: config line 2"),
+        warns)
+        << line;
+    EXPECT_TRUE(exists(name)) << line;
+  }
+}
+
+TEST_F(Surroundings, AValueThatCouldMeanTwoThingsGetsAWarning) {
+  const std::string decrypt = "decrypt -k key sealed ";
+  // These stop at --repeat, or for want of --insecure, before anything is run or contacted.
+  const std::string sweep = "sweep --simulate --repeat 0 ";
+  for (const auto& [command, words] :
+       {std::pair{decrypt + "--length 1KB", "KiB are 1024"},
+        {decrypt + "--length 1Mb", "not in bits"},
+        {decrypt + "--length 1.000", "decimal point"},
+        {decrypt + "--threads 010", "not as octal"},
+        {decrypt + "-o=out", "'=out'"},
+        {decrypt + "-output", "'utput'"},
+        {sweep + "--sizes 1,500", "as two items"},
+        {sweep + "--sizes 1,5MB", "as two items"},
+        {sweep + "--latency 5", "not in milliseconds"},
+        {decrypt + "--workers ::1:7700", "without a port"},
+        {decrypt + "--workers 127.0.0.010", "octal"},
+        {decrypt + "--workers localhost,localhost:1", "the usual port"}}) {
+    EXPECT_THAT(run("counterchain " + command).err,
+                testing::ContainsRegex(std::string("^warning: .*") + words))
+        << command;
+  }
+  for (const std::string& command :
+       {decrypt + "--length 1kB --offset 0 --threads 8 --timeout 1.5 -oplain2",
+        decrypt + "--offset 1M", decrypt + "--workers '127.0.0.[1,10]:7700,[::1]:7700'",
+        sweep +
+            "--sizes 16,256,1MB,2MiB --nodes 1,100 --latency 0,0.001,5ms --node-speed 0.125,1"}) {
+    EXPECT_THAT(run("counterchain " + command).err, Not(HasSubstr("takes '"))) << command;
+  }
+}
+
+TEST_F(Surroundings, OpensslsSaltedHeaderGetsAWarning) {
+  write("salted", "Salted__" + std::string(24, 'x'));
+  const std::string decrypt = "counterchain decrypt --mode ecb --padding none " + raw;
+  for (const std::string& command : {decrypt + " salted", "cat salted | " + decrypt}) {
+    const Outcome outcome = run(command);
+    EXPECT_THAT(outcome.err, HasSubstr("Salted__ header"));
+    EXPECT_EQ(outcome.out.size(), 32);
+  }
+}
+
+}  // namespace
+}  // namespace counterchain::test

@@ -1,0 +1,137 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "common/mode/message.hpp"
+#include "common/program/log.hpp"
+#include "common/segment/segment.hpp"
+#include "coordinator/job/raw_job.hpp"
+#include "tests/support/data.hpp"
+#include "tests/unit/job/plumbing.hpp"
+#include "tests/unit/schedule/faulty_pool.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using Fault = FaultyPool::Fault;
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr std::uint64_t schedules = 500;
+#else
+constexpr std::uint64_t schedules = 10'000;
+#endif
+
+// A real job on nodes that fail as its seed says. One of them only ever stumbles.
+class Schedule {
+ public:
+  explicit Schedule(std::uint64_t seed)
+      : random_(seed),
+        pool_(1 + below(seed % 10 == 0 ? 40 : 8)),
+        plaintext_(seeded_bytes(below(2500), seed)) {
+    const std::size_t survivor = below(pool_.nodes().size());
+    const bool mostly_hung = below(4) == 0;
+    for (std::size_t node = 0; node < pool_.nodes().size(); ++node) {
+      pool_.set_seconds_per_task(node, 0.01 * static_cast<double>(1 + below(30)));
+      if (below(5) == 0) {
+        pool_.give_other_build(node, node != survivor && below(2) == 0);
+      }
+      for (std::uint64_t count = below(5); count > 0; --count) {
+        const double time = 0.001 * static_cast<double>(below(3000));
+        const auto any = static_cast<Fault>(below(FaultyPool::survivable));
+        pool_.plan(time, node, node == survivor ? Fault::garbles : any);
+      }
+      if (mostly_hung && node != survivor) {
+        pool_.plan(0.001 * static_cast<double>(below(500)), node, Fault::hangs);
+      }
+    }
+    settings_.schedule = {.recheck = below(4) == 0,
+                          .max_bytes_in_flight = below(7) == 0 ? 200 : mebibyte};
+    settings_.task_size = 64 + below(300);
+  }
+
+  // Returns the number of retries.
+  std::uint64_t run() {
+    constexpr std::array modes{"cc", "cc", "cbc", "ctr", "ecb", "ofb", "cfb", "gcm"};
+    const Scheme scheme(
+        {.mode = modes.at(below(modes.size())), .processes = static_cast<unsigned>(1 + below(16))});
+    return below(2) == 0 ? run_raw_job(scheme) : run_sealed_job(scheme);
+  }
+
+ private:
+  std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
+
+  JobContext on_faulty_nodes(const Plumbing& plumbing) {
+    return {plumbing.context.input, plumbing.context.output, pool_, settings_};
+  }
+
+  std::uint64_t run_raw_job(const Scheme& scheme) {
+    const RawMessage raw{scheme, Secret(seeded_bytes(32, 1)),
+                         seeded_bytes(scheme.sizes().sealed_iv, 2)};
+    const Bytes message = encrypt_message({scheme, raw.key.view(), raw.iv}, plaintext_);
+    const bool encrypts = below(2) == 0;
+    const Plumbing plumbing(encrypts ? plaintext_ : message, below(4));
+    const JobStats stats =
+        run_raw(raw, encrypts ? Direction::encrypt : Direction::decrypt, on_faulty_nodes(plumbing));
+    EXPECT_EQ(plumbing.written(), encrypts ? message : plaintext_);
+    return stats.retries;
+  }
+
+  std::uint64_t run_sealed_job(const Scheme& scheme) {
+    constexpr std::size_t segment_size = 64;
+    static const Credentials credentials{.keys = {UserKey(Secret(seeded_bytes(32, 7)))}};
+    const Container container = create_container(scheme, segment_size, credentials);
+    Bytes file = container.header_bytes;
+    const std::size_t count =
+        std::max<std::size_t>(1, divide_rounding_up(plaintext_.size(), segment_size));
+    for (std::size_t index = 0; index < count; ++index) {
+      const ByteView rest = ByteView(plaintext_).subspan(index * segment_size);
+      const ByteView part = rest.first(std::min(segment_size, rest.size()));
+      Bytes sealed(sealed_segment_size(scheme, part.size()));
+      seal_segment(scheme, auto_kernel,
+                   container.keys.for_segment(scheme, index, index + 1 == count).view(), part,
+                   sealed);
+      append(file, sealed);
+    }
+
+    const std::uint64_t kind = below(count > 1 ? 3 : 2);
+    const Plumbing plumbing(kind == 0 ? plaintext_ : file, below(4));
+    if (kind == 0) {
+      const JobStats stats = seal(container, on_faulty_nodes(plumbing));
+      EXPECT_EQ(plumbing.written(), file);
+      return stats.retries;
+    }
+    DiskInput disk(file);
+    Bytes expected = plaintext_;
+    if (kind == 2) {
+      const std::size_t lost = below(count - 1);
+      const std::size_t stride = sealed_segment_size(scheme, segment_size);
+      disk.bad_byte = container.header_bytes.size() + lost * stride + below(stride);
+      std::ranges::fill(MutableBytes(expected).subspan(lost * segment_size, segment_size), 0);
+    }
+    Input& input = kind == 2 ? disk : plumbing.context.input;
+    read_header(input);
+    const OpenReport report = open_sealed(
+        container, {input, plumbing.context.output, pool_, settings_}, {.salvage = kind == 2});
+    EXPECT_EQ(plumbing.written(), expected);
+    EXPECT_EQ(report.damage.size(), kind - 1);
+    return report.stats.retries;
+  }
+
+  std::mt19937_64 random_;
+  FaultyPool pool_;
+  Bytes plaintext_;
+  JobSettings settings_;
+};
+
+TEST(FaultSchedules, EveryJobEndsWithTheRightBytesWhileOneNodeIsHealthy) {
+  log::set_level(log::Level::quiet);
+  std::uint64_t retries = 0;
+  for (std::uint64_t seed = 0; seed < schedules && !HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    EXPECT_NO_THROW(retries += Schedule(seed).run());
+  }
+  EXPECT_GT(retries, schedules);
+}
+
+}  // namespace
+}  // namespace counterchain::test
