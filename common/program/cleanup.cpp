@@ -28,7 +28,8 @@ struct Cleanup::Action {
       kill(child, SIGKILL);
       waitpid(child, nullptr, 0);
     }
-    if (terminal >= 0) {
+    // In the background, the terminal is the shell's.
+    if (terminal >= 0 && tcgetpgrp(terminal) == getpgrp()) {
       tcsetattr(terminal, TCSANOW, &settings);
     }
   }

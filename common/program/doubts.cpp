@@ -100,8 +100,8 @@ std::string_view doubt_about_pair(std::string_view kind, std::string_view one,
   }
   const auto [number, unit] = amount_in(next);
   const bool thousands = number.size() == 3 && (number[0] == '0' || number.ends_with("00"));
-  const bool one_number = kind != "COUNTS" && is_number(one) && one.size() <= 2 &&
-                          is_number(number) && (thousands || !unit.empty());
+  const bool one_number =
+      is_number(one) && one.size() <= 2 && is_number(number) && (thousands || !unit.empty());
   return one_number ? "as two items, not as one number with a comma in it" : "";
 }
 
@@ -117,7 +117,8 @@ std::string doubt_about(const Option& option, std::string_view value) {
     if (const std::string_view how = doubt_about_item(option.value, item); !how.empty()) {
       return say(item, how);
     }
-    const bool is_list = option.value.ends_with('S') || option.value.ends_with("...");
+    const bool is_list = option.value == "SIZES" || option.value == "TIMES" ||
+                         option.value == "SPEEDS" || option.value.ends_with("...");
     const std::string_view how =
         is_list && i > 0 ? doubt_about_pair(option.value, trimmed(items[i - 1]), items[i]) : "";
     if (!how.empty()) {

@@ -51,6 +51,7 @@ void error(std::string_view cause, std::string_view hint) {
 }
 
 void damage(std::string_view text) { write(spdlog::level::err, "damage: ", text); }
+void caution(std::string_view text) { write(spdlog::level::err, "warning: ", text); }
 void warning(std::string_view text) { write(spdlog::level::warn, "warning: ", text); }
 void info(std::string_view text) { write(spdlog::level::info, {}, text); }
 void detail(std::string_view text) { write(spdlog::level::debug, {}, text); }

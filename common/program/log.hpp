@@ -15,6 +15,8 @@ void set_level(Level level);
 void error(std::string_view cause, std::string_view hint = {});
 // Data that was lost, which is reported even when quiet.
 void damage(std::string_view text);
+// A warning that data is at risk, likewise.
+void caution(std::string_view text);
 void warning(std::string_view text);
 void info(std::string_view text);
 void detail(std::string_view text);

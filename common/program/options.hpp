@@ -10,7 +10,7 @@ namespace counterchain {
 // One definition serves the command line, config files and --help.
 struct Option {
   std::string_view name;
-  // What --help calls the value. Empty for a switch.
+  // What --help calls the value, which also tells doubt_about() its kind. Empty for a switch.
   std::string_view value;
   std::string_view help;
   char letter = 0;

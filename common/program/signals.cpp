@@ -51,8 +51,6 @@ void handle_signal(int signal, void (*handler)(int)) {
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   sigfillset(&action.sa_mask);
-  // Held, it would let a background job change the terminal.
-  sigdelset(&action.sa_mask, SIGTTOU);
   if (!is_ignored(signal)) {
     sigaction(signal, &action, nullptr);
   }

@@ -20,25 +20,28 @@ termios usual_settings;
 termios silent_settings;
 std::atomic<const char*> open_prompt = "";
 
+// In the background the terminal is the shell's, and reading from it will stop us.
+bool apply_if_in_foreground(const termios& settings) {
+  return tcgetpgrp(descriptor) == getpgrp() && tcsetattr(descriptor, TCSANOW, &settings) == 0;
+}
+
 // A shell turns the echo on when a job stops, and leaves it on when the job goes on.
 void on_continue(int /*signal*/) {
   const int interrupted_errno = errno;
-  tcsetattr(descriptor, TCSANOW, &silent_settings);
-  const char* prompt = open_prompt;
-  [[maybe_unused]] const ssize_t written = write(descriptor, prompt, std::strlen(prompt));
+  if (apply_if_in_foreground(silent_settings)) {
+    const char* prompt = open_prompt;
+    [[maybe_unused]] const ssize_t written = write(descriptor, prompt, std::strlen(prompt));
+  }
   errno = interrupted_errno;
 }
 
 void on_stop(int signal) {
   const int interrupted_errno = errno;
-  // The shell may have the terminal already, if another program of the pipeline stopped first.
-  if (tcgetpgrp(descriptor) == getpgrp()) {
-    tcsetattr(descriptor, TCSANOW, &usual_settings);
-  }
+  apply_if_in_foreground(usual_settings);
   take_default_action(signal);
   handle_signal(signal, on_stop);
   // The kernel drops the signal if no shell could continue us.
-  tcsetattr(descriptor, TCSANOW, &silent_settings);
+  apply_if_in_foreground(silent_settings);
   errno = interrupted_errno;
 }
 

@@ -1,6 +1,7 @@
 #include "coordinator/cli/transfer.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -27,10 +28,31 @@ void refuse_one_name(const Options& options, std::string_view flag, std::string_
   }
 }
 
+void warn_of_hidden_losses(const Options& options) {
+  const std::string command = options.text(from_command_option.name);
+  const std::size_t bar = command.find('|');
+  if (bar != std::string::npos && command[bar + 1] != '|' &&
+      command.find("pipefail") == std::string::npos) {
+    log::warning(
+        "a pipeline's status is its last command's; to have every one count, use `bash -o pipefail "
+        "-c '...'`");
+  }
+  if (struct stat input{}; !options.on_command_line(from_command_option.name) &&
+                           fstat(STDIN_FILENO, &input) == 0 && !S_ISCHR(input.st_mode)) {
+    log::warning("the input is the config file's from-command, and not stdin");
+  }
+}
+
+// A pipe ends in the same way whether its writer had nothing to say or failed.
+bool is_empty_pipe(Input& input) {
+  return !S_ISREG(input.file()->status().st_mode) && !input.has_byte_at(0);
+}
+
 std::unique_ptr<Input> input_from(const Options& options) {
   if (!options.operands().empty()) {
     options.refuse({from_command_option.name}, "takes the place of IN, so give only one of them");
   } else if (options.has(from_command_option.name)) {
+    warn_of_hidden_losses(options);
     return command_input(options.text(from_command_option.name));
   }
   return open_input(input_path(options));
@@ -130,6 +152,10 @@ JobContext Transfer::start(const Scheme& scheme, std::optional<std::uint64_t> ex
   title_ = fmt::format("{} on {} node{} ({})", scheme.description(), pool_->nodes().size(),
                        pool_->nodes().size() == 1 ? "" : "s", pool_->traits().placement);
   log::detail(title_);
+  if (output_->is_device() && is_empty_pipe(*input_)) {
+    throw Error(Failure::io, input_->name() + " is empty, so the device is left as it was",
+                "to write an empty result there, name an empty file as the input");
+  }
   bar_.emplace(expected, !output_->is_terminal());
   settings.progress = [this](std::uint64_t done) { bar_->update(done); };
   return {*input_, *output_, *pool_, settings};
@@ -145,10 +171,9 @@ void Transfer::finish(const JobStats& stats) {
     trace_->add(title_ + (is_emulated(stats) ? ", emulated" : ""), stats);
     trace_output = &trace_->close();
   }
-  // A pipe ends in the same way whether its writer had nothing to say or failed.
-  if (!S_ISREG(input_->file()->status().st_mode) && !input_->has_byte_at(0)) {
+  if (is_empty_pipe(*input_)) {
     if (const std::optional<std::filesystem::path> kept = output_->set_old_file_aside()) {
-      log::warning(fmt::format("{} was empty, so the old {} is kept as {}", input_->name(),
+      log::caution(fmt::format("{} was empty, so the old {} is kept as {}", input_->name(),
                                options_.text("output"), kept->string()));
     }
   }

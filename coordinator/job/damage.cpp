@@ -16,17 +16,29 @@ Diagnosis diagnose(const Container& container, std::uint64_t index, bool last, B
     return size ? std::optional(room.part(0, *size)) : std::nullopt;
   };
   if (const auto plaintext = open(last, stored.size())) {
-    return {std::nullopt, plaintext};
+    return {std::nullopt, plaintext, last ? Place::last : Place::inner};
   }
   if (const auto plaintext = last ? open(false, stored.size()) : std::nullopt) {
-    return {Damage::Cause::cut, plaintext};
+    return {Damage::Cause::cut, plaintext, Place::inner};
   }
   const Secret last_keys = container.keys.for_segment(container.scheme, index, true);
   if (const auto end = find_segment_end(container.scheme, last_keys.view(), stored)) {
-    return {Damage::Cause::extended, open(true, *end), true};
+    return {Damage::Cause::extended, open(true, *end), Place::last};
   }
-  const bool is_last = starts_as_segment(container.scheme, last_keys.view(), stored);
-  return {last || is_last ? Damage::Cause::end : Damage::Cause::segment, std::nullopt, is_last};
+  if (starts_as_segment(container.scheme, last_keys.view(), stored)) {
+    return {Damage::Cause::end, std::nullopt, Place::last};
+  }
+  const Secret inner_keys = container.keys.for_segment(container.scheme, index, false);
+  return {last ? Damage::Cause::end : Damage::Cause::segment, std::nullopt,
+          starts_as_segment(container.scheme, inner_keys.view(), stored) ? Place::inner
+                                                                         : Place::unproven};
+}
+
+Diagnosis diagnose_unreadable(const Container& container, std::uint64_t index, ByteView readable) {
+  Diagnosis diagnosis = diagnose(container, index, false, readable);
+  // The sealed file may end before the bad sector.
+  diagnosis.cause = diagnosis.plaintext ? Damage::Cause::extended : Damage::Cause::unreadable;
+  return diagnosis;
 }
 
 std::string describe(const Damage& damage) {

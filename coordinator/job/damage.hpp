@@ -33,16 +33,21 @@ struct Damage {
 
 std::string describe(const Damage& damage);
 
+// Where in the sealed file a segment is proven to belong, even if it is damaged.
+enum class Place { unproven, inner, last };
+
 struct Diagnosis {
   // Nothing if it is sound after all, as when only the first read of it failed.
   std::optional<Damage::Cause> cause{};
   // If the segment is authentic, whatever is wrong with the file's end.
   std::optional<Buffer> plaintext{};
-  // It is proven to be the sealed file's last, even if it is damaged.
-  bool is_last = false;
+  Place place = Place::unproven;
 };
 
 // Finds out why the bytes stored at a segment's place fail. `last` says that the file ends there.
 Diagnosis diagnose(const Container& container, std::uint64_t index, bool last, ByteView stored);
+
+// Likewise where reading has failed, given what could be read before that.
+Diagnosis diagnose_unreadable(const Container& container, std::uint64_t index, ByteView readable);
 
 }  // namespace counterchain

@@ -21,6 +21,17 @@ Buffer zeros(std::size_t size) {
   return buffer;
 }
 
+void add_to(std::vector<Damage>& list, const Damage& damage) {
+  Damage* previous = list.empty() ? nullptr : &list.back();
+  if (previous != nullptr && previous->cause == damage.cause &&
+      previous->first_segment + previous->segments == damage.first_segment) {
+    previous->segments += damage.segments;
+    previous->length += damage.length;
+  } else {
+    list.push_back(damage);
+  }
+}
+
 class OpenJob final : public Job {
  public:
   OpenJob(const Container& container, const JobContext& context, const OpenSettings& settings,
@@ -39,13 +50,12 @@ class OpenJob final : public Job {
       const std::uint64_t last = body == 0 ? 0 : (body - 1) / stride_;
       // Only the last segment can prove that an offset lies beyond the end.
       next_index_ = std::min(begin_ / container_.segment_size, last);
-      weigh_size(body - last * stride_);
       if (!input().is_device()) {
         output().resize(clip(start_of(last) + (body - last * stride_)) - begin_);
       }
     }
     report_.stats = run_tasks();
-    size_is_credible_ ? confirm_losses() : end_at_first_loss();
+    end_at_first_loss();
     if (reached_ < begin_ && report_.damage.empty()) {
       throw Error(Failure::usage,
                   fmt::format("--offset {} is beyond the end of the plaintext, which has {} bytes",
@@ -56,36 +66,39 @@ class OpenJob final : public Job {
     return report_;
   }
 
-  bool examines_failed_reads() const override { return salvage_ && input().size(); }
+  bool examines_failed_reads() const override {
+    return (salvage_ && input().size()) || input().is_device();
+  }
 
  private:
   struct Segment {
     // The input ends with it.
     bool last = false;
+    // Otherwise it is read only to show that the damaged ones before it existed.
+    bool wanted = true;
+    std::uint64_t stored_size = 0;
     bool answered = false;
-    // Of its plaintext. If it is damaged, the least that this can have been.
-    std::uint64_t size = 0;
+    std::uint64_t plaintext_size = 0;
     Diagnosis diagnosis;
   };
 
   std::optional<Assignment> next_task() override {
-    while (!ended_ && !backlogged() && has_arrived(stride_)) {
+    const bool needs_proof = unsettled_.empty() && !suspected_.empty();
+    while (!ended_ && (!past_range_ || needs_proof) && !backlogged() && has_arrived(stride_)) {
       const std::uint64_t index = next_index_++;
       const bool wholly_wanted = start_of(index) >= begin_ && start_of(index + 1) <= end_;
       // What is on a device has no known size, so neither has the output.
       const auto task =
           new_task(operation_, container_.scheme, {}, wholly_wanted && !input().is_device());
       const bool last = load_segment(*task, container_.header_bytes.size() + index * stride_);
-      if (last) {
-        weigh_size(task->size());
-      } else if (start_of(index + 1) <= begin_) {
+      if (start_of(index + 1) <= begin_ && !last) {
         continue;
       }
-      ended_ = last || start_of(index + 1) >= end_;
       task->key = container_.keys.for_segment(container_.scheme, index, last);
       task->pieces[0].write_offset = clip(start_of(index)) - begin_;
-      unsettled_[index] = {
-          .last = last, .size = last ? least_plaintext_in(task->size()) : container_.segment_size};
+      unsettled_[index] = {.last = last, .wanted = !past_range_, .stored_size = task->size()};
+      past_range_ = start_of(index + 1) >= end_;
+      ended_ = last;
       return Assignment{index, task};
     }
     return std::nullopt;
@@ -108,17 +121,6 @@ class OpenJob final : public Job {
   std::uint64_t start_of(std::uint64_t index) const { return index * container_.segment_size; }
   std::uint64_t clip(std::uint64_t offset) const { return std::clamp(offset, begin_, end_); }
 
-  // Padding hides the exact size until the segment is decrypted.
-  std::uint64_t least_plaintext_in(std::uint64_t stored) const {
-    return stored - std::min(stored, sealed_segment_size(container_.scheme, 0));
-  }
-
-  void weigh_size(std::uint64_t stored_last) {
-    size_is_credible_ =
-        !input().is_device() &&
-        sealed_segment_size(container_.scheme, least_plaintext_in(stored_last)) == stored_last;
-  }
-
   void on_result(const Assignment& assignment, const Result& result,
                  std::size_t /*node*/) override {
     const auto found = unsettled_.find(assignment.id);
@@ -131,7 +133,7 @@ class OpenJob final : public Job {
       segment.diagnosis = examine(assignment, segment.last);
       ended_ = ended_ || (!salvage_ && segment.diagnosis.cause);
     } else if (operation_ == Operation::open_segment) {
-      segment.size = result.size;
+      segment.plaintext_size = result.size;
       put_wanted_part(assignment.id, result.data);
     }
     // In order, so that the damage reported is the first, after all that came before it.
@@ -143,39 +145,63 @@ class OpenJob final : public Job {
 
   Diagnosis examine(const Assignment& assignment, bool last) const {
     const Task& task = *assignment.task;
-    Buffer stored = task.data;
+    if (!input().size()) {
+      return diagnose(container_, assignment.id, last, task.data.bytes());
+    }
+    const Buffer stored(task.size());
+    const std::uint64_t start = task.pieces[0].read_offset;
+    std::size_t done = 0;
     try {
-      stored = input().size() ? input().take(task.pieces[0].read_offset, task.size(), 0) : stored;
+      // A sector at a time, so that all before a bad one is had.
+      for (constexpr std::size_t sector = 4 * kibibyte; done < stored.size();) {
+        const std::size_t count = std::min(stored.size() - done, sector - (start + done) % sector);
+        input().read(start + done, stored.bytes().subspan(done, count));
+        done += count;
+      }
     } catch (const Error&) {
       input().check_unchanged();
-      if (!salvage_) {
-        throw;
-      }
-      return {Damage::Cause::unreadable};
+      return diagnose_unreadable(container_, assignment.id, stored.bytes().first(done));
     }
     return diagnose(container_, assignment.id, last, stored.bytes());
   }
 
-  void settle(std::uint64_t index, const Segment& segment) {
-    const auto& [cause, plaintext, is_last] = segment.diagnosis;
-    ++report_.segments;
-    // A damaged last segment could end anywhere, unless the input's own end says where.
-    const bool size_known =
-        !(is_last || segment.last) || !cause || (segment.last && size_is_credible_);
-    const std::uint64_t size = size_known ? segment.size : 0;
-    reached_ = start_of(index) + (plaintext ? plaintext->size() : size);
-    if (cause && !plaintext) {
-      suspect({*cause, index, 1, clip(start_of(index)), clip(reached_) - clip(start_of(index))});
-    } else if (cause && !(cause == Damage::Cause::extended && input().is_device())) {
-      suspect({*cause, index + 1, 0, reached_, 0});
+  // How much plaintext a damaged segment had at least, if it existed.
+  std::uint64_t lost_in(const Segment& segment) const {
+    const Place place = segment.diagnosis.place;
+    if (!segment.last) {
+      return place == Place::last ? 0 : container_.segment_size;
     }
-    if (!cause || plaintext || is_last) {
+    const std::uint64_t added = sealed_segment_size(container_.scheme, 0);
+    const std::uint64_t least = segment.stored_size - std::min(segment.stored_size, added);
+    // A last segment ends where the input does, unless something shows otherwise.
+    const bool fits = !input().is_device() &&
+                      sealed_segment_size(container_.scheme, least) == segment.stored_size;
+    return place == Place::inner || fits ? least : 0;
+  }
+
+  void settle(std::uint64_t index, const Segment& segment) {
+    const auto& [cause, plaintext, place] = segment.diagnosis;
+    // An inner segment proves that one more follows it, and the header that there is a first.
+    const bool is_due = index == 0 || (report_.segments != 0 && suspected_.empty());
+    const bool exists = !cause || place != Place::unproven || (segment.last && is_due);
+    ++report_.segments;
+    const std::uint64_t start = start_of(index);
+    if (plaintext) {
+      reached_ = start + plaintext->size();
+    } else {
+      reached_ = start + (cause ? lost_in(segment) : segment.plaintext_size);
+    }
+    if (cause && segment.wanted && !(cause == Damage::Cause::extended && input().is_device())) {
+      suspect(plaintext ? Damage{*cause, index + 1, 0, reached_, 0}
+                        : Damage{*cause, index, 1, clip(start), clip(reached_) - clip(start)});
+    }
+    if (exists) {
       confirm_losses();
     }
     if (plaintext) {
       put_wanted_part(index, *plaintext);
     }
-    if (is_last) {
+    if (place == Place::last) {
       ended_ = true;
       unsettled_.clear();
     }
@@ -185,21 +211,20 @@ class OpenJob final : public Job {
   // found.
   void suspect(const Damage& damage) {
     if (!salvage_) {
+      const bool may_be_past_end = input().is_device() && begin_ != 0 && report_.segments == 1;
       throw Error(
-          Failure::damaged, fmt::format("{} is damaged: {}", input().name(), describe(damage)),
+          damage.cause == Damage::Cause::unreadable ? Failure::io : Failure::damaged,
+          fmt::format("{} is damaged{}: {}", input().name(),
+                      may_be_past_end ? ", or --offset is past the sealed file's end" : "",
+                      describe(damage)),
           "`counterchain verify` lists all the damage, and `decrypt --salvage` recovers the rest");
     }
-    if (!suspected_.empty() && suspected_.back().cause == damage.cause) {
-      suspected_.back().segments += damage.segments;
-      suspected_.back().length += damage.length;
-    } else {
-      suspected_.push_back(damage);
-    }
+    add_to(suspected_, damage);
   }
 
   void confirm_losses() {
     for (const Damage& damage : std::exchange(suspected_, {})) {
-      report_.damage.push_back(damage);
+      add_to(report_.damage, damage);
       const Buffer filling = zeros(std::min<std::uint64_t>(damage.length, mebibyte));
       for (std::uint64_t done = 0; done < damage.length; done += filling.size()) {
         put(damage.offset + done - begin_,
@@ -217,8 +242,7 @@ class OpenJob final : public Job {
     const bool unreadable = first.cause == Damage::Cause::unreadable;
     report_.damage.push_back(
         {unreadable ? first.cause : Damage::Cause::end, first.first_segment, 1, first.offset, 0});
-    report_.segments -=
-        suspected_.back().first_segment + suspected_.back().segments - (first.first_segment + 1);
+    report_.segments = first.first_segment + 1;
     reached_ = first.offset;
   }
 
@@ -238,10 +262,9 @@ class OpenJob final : public Job {
   std::uint64_t end_;
   std::uint64_t stride_;
   std::uint64_t next_index_ = 0;
+  bool past_range_ = false;
   bool ended_ = false;
   std::map<std::uint64_t, Segment> unsettled_;
-  // The input is as long as a sealed file can be, so it is taken to be neither cut nor extended.
-  bool size_is_credible_ = true;
   // The damage since the last segment that is known to belong to the sealed file.
   std::vector<Damage> suspected_;
   // The end of the last settled segment's plaintext.

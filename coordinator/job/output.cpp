@@ -36,10 +36,11 @@ class StreamOutput final : public Output {
 
   bool seekable() const override { return false; }
   void write(std::uint64_t /*offset*/, ByteView bytes) override { file_.write(bytes); }
+  bool is_device() const override { return S_ISBLK(file_.status().st_mode); }
   bool is_terminal() const override { return isatty(file_.descriptor()) != 0; }
 
   void commit() override {
-    if (S_ISBLK(file_.status().st_mode) && fsync(file_.descriptor()) != 0) {
+    if (is_device() && fsync(file_.descriptor()) != 0) {
       throw_system_error("cannot write " + file_.name());
     }
     file_.close();

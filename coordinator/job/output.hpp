@@ -21,6 +21,8 @@ class Output {
   // Saves what that would replace, if anything, and returns its new name.
   virtual std::optional<std::filesystem::path> set_old_file_aside() { return std::nullopt; }
 
+  // Writing to it destroys what it held at once.
+  virtual bool is_device() const { return false; }
   virtual bool is_terminal() const { return false; }
   // By which workers can open it, if they can.
   virtual std::filesystem::path temporary_path() const { return {}; }

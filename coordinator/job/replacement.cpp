@@ -38,7 +38,9 @@ Replacement::Replacement(fs::path target, const Settings& settings)
     : target_(std::move(target)),
       directory_(target_.has_parent_path() ? target_.parent_path() : "."),
       settings_(settings) {
-  if (std::error_code missing; settings.force && fs::is_regular_file(target_, missing)) {
+  if (struct stat old{};
+      settings.force && stat(target_.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
+    old_ = old;
     require_replaceable(target_);
   }
   int descriptor = -1;
@@ -110,11 +112,10 @@ std::optional<fs::path> Replacement::set_old_file_aside() {
   }
 }
 
-void Replacement::keep_old_owner() const {
-  struct stat old{};
+void Replacement::keep_owner_of(const struct stat& old) const {
   struct stat directory{};
   const struct stat own = file_.status();
-  if (stat(target_.c_str(), &old) != 0 || stat(directory_.c_str(), &directory) != 0 ||
+  if (stat(directory_.c_str(), &directory) != 0 ||
       (old.st_uid == own.st_uid && old.st_gid == own.st_gid)) {
     return;
   }
@@ -156,8 +157,8 @@ void Replacement::commit() {
       (fsync(file_.descriptor()) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP)) {
     throw_system_error("cannot write " + target_.string());
   }
-  if (settings_.force) {
-    keep_old_owner();
+  if (old_) {
+    keep_owner_of(*old_);
   }
   const bool was_named = !temporary_.empty();
   if (was_named) {

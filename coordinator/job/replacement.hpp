@@ -36,13 +36,15 @@ class Replacement {
  private:
   void pick_temporary_name();
   void open_to_group();
-  void keep_old_owner() const;
+  void keep_owner_of(const struct stat& old) const;
   bool link_as(const std::filesystem::path& path) const;
   void check_stored(const std::filesystem::path& path) const;
 
   std::filesystem::path target_;
   std::filesystem::path directory_;
   Settings settings_;
+  // Of the file that it replaces.
+  std::optional<struct stat> old_;
   std::filesystem::path temporary_;
   Cleanup removal_;
   File file_;

@@ -16,6 +16,8 @@ namespace {
 constexpr double short_pause = 0.25;
 constexpr double long_pause = 2;
 
+constexpr const char* silent =
+    "it accepts connections but does not answer; it is stopped, or is no worker";
 constexpr const char* unreachable = "nobody is listening there, or the host cannot be reached";
 
 // The other host acknowledges nothing, not even keepalives. ZMQ_TCP_MAXRT would tell too, but it
@@ -166,10 +168,9 @@ void Connection::on_monitor_event(const Monitor::Event& event) {
   switch (event.kind) {
     case ZMQ_EVENT_CONNECTED:
       descriptor_ = event.value;
+      connected_at_ = wall_seconds();
       shook_hands_ = false;
-      node_.problem =
-          settled_ ? node_.problem
-                   : "it accepts connections but does not answer; it is stopped, or is no worker";
+      node_.problem = settled_ ? node_.problem : silent;
       break;
     case ZMQ_EVENT_CONNECT_RETRIED:
       if (!settled_) {
@@ -203,6 +204,10 @@ void Connection::on_monitor_event(const Monitor::Event& event) {
 }
 
 std::string Connection::handshake_problem() const {
+  // A wrong key fails at once, and ZeroMQ gives up on silence after 30 s.
+  if (wall_seconds() > connected_at_ + 25) {
+    return silent;
+  }
   if (!node_.build.empty()) {
     return "the handshake failed, though it worked before: the link or the worker has changed";
   }

@@ -63,6 +63,7 @@ class Connection {
   std::optional<Link> link_;
   // Of the live connection, which ZeroMQ owns, or -1.
   int descriptor_ = -1;
+  double connected_at_ = 0;
   bool shook_hands_ = false;
   bool settled_ = false;
   bool owes_hello_ = false;

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <map>
+
+#include "common/base/limits.hpp"
 
 namespace counterchain {
 
@@ -88,11 +91,13 @@ Error Roster::failure(const std::string& cause) const {
       nodes[node].problem = idle(node) ? "idle" : "it has not replied";
     }
   }
+  // Local workers have our limits, and ZeroMQ drops a connection that it has no memory for.
+  std::string hint = pool_.traits().placement == "local" ? limit_behind(ENOMEM) : "";
+  if (hint.empty()) {
+    hint = "check the workers with `counterchain status`, or raise --timeout if they are only slow";
+  }
   return {unanimous ? first->failure() : Failure::workers,
-          fmt::format("{}: {}", cause, list_problems(nodes)),
-          unanimous ? first->hint()
-                    : "check the workers with `counterchain status`, or raise --timeout if they "
-                      "are only slow"};
+          fmt::format("{}: {}", cause, list_problems(nodes)), unanimous ? first->hint() : hint};
 }
 
 std::string list_problems(const std::vector<Node>& nodes) {

@@ -86,6 +86,8 @@ TEST_F(Storage, ForceKeepsTheOwnerUnlessAnyoneCouldHavePlantedTheFile) {
   const std::string restore =
       "counterchain decrypt -k key sealed -o store/old --force; stat -c %u:%g store/old";
   EXPECT_EQ(ok(restore), "1234:4321\n");
+  EXPECT_EQ(ok(": | counterchain encrypt -k key -o store/old --force; stat -c %u store/old"),
+            "1234\n");
   const Outcome outcome = run("chmod 1777 store; " + restore);
   EXPECT_EQ(outcome.out, "0:0\n");
   EXPECT_THAT(outcome.err, HasSubstr("belonged to 1234:4321"));
@@ -94,7 +96,7 @@ TEST_F(Storage, ForceKeepsTheOwnerUnlessAnyoneCouldHavePlantedTheFile) {
 TEST_F(Storage, AnEmptyPipeNeverCostsTheOldFile) {
   ok("counterchain keygen -o wrong; cp sealed before");
   const std::string rekey =
-      "counterchain decrypt -k wrong sealed | counterchain encrypt -k key -o sealed --force";
+      "counterchain decrypt -k wrong sealed | counterchain encrypt -q -k key -o sealed --force";
   EXPECT_THAT(run(rekey).err,
               HasSubstr("stdin was empty, so the old sealed is kept as sealed.old\n"));
   EXPECT_THAT(run(rekey).err, HasSubstr("is kept as sealed.old-2"));
@@ -118,6 +120,9 @@ TEST_F(Storage, ACommandsOutputIsCommittedOnlyIfItSucceeds) {
       "counterchain encrypt -k key --from-command 'cat plain; false' > new; counterchain verify -k "
       "key new 2>&-",
       1, "status 1");
+  EXPECT_THAT(run(encrypt + "'false | echo part'").err, HasSubstr("pipefail"));
+  EXPECT_THAT(run("counterchain encrypt -k key --config <(echo from-command = true) < plain").err,
+              HasSubstr("and not stdin"));
   ok("trap '' CHLD; " + encrypt + "'cat - plain' <<< a");
   ok("counterchain decrypt -k key sealed | cmp - <(echo a; cat plain)");
 }
@@ -128,6 +133,8 @@ TEST_F(Storage, WhatWasSealedToAUsedDeviceOpensFromIt) {
     device=$(losetup -f --show disk) || exit 77
     trap 'losetup -d $device' EXIT; set -e
     counterchain encrypt -k key plain -o $device --force
+    : | counterchain encrypt -k key -o $device --force && exit 1
+    counterchain encrypt -k key --from-command false -o $device --force && exit 1
     counterchain verify -k key $device
     counterchain decrypt -k key $device -o back; cmp back plain
     counterchain decrypt -k key --local 2 < $device | cmp - plain)");

@@ -190,7 +190,9 @@ RC_GTEST_PROP(SealedJob, SalvageLosesExactlyTheDamagedSegments, (std::uint64_t s
   std::set<std::uint64_t> damaged;
   for (std::size_t count = pick(1, 6); count > 0; --count) {
     const std::size_t index = pick(0, segments - 1);
-    if (damaged.insert(index).second) {
+    // Two damaged ones at the end could as well be one, with other data after it.
+    const bool ends_a_run = index >= segments - 2 && damaged.contains(2 * segments - 3 - index);
+    if (!ends_a_run && damaged.insert(index).second) {
       sealed.segment(index)[pick(0, sealed.stride - 1)] ^= 0x40;
       std::ranges::fill(MutableBytes(expected).subspan(index * segment_size, segment_size), 0);
     }
@@ -246,8 +248,7 @@ RC_GTEST_PROP(SealedJob, OldBytesAfterTheEndOfADeviceAreNoDamage, (std::uint64_t
 RC_GTEST_PROP(SealedJob, SalvageOfADamagedEndInventsNoBytes, (std::uint64_t seed)) {
   enum { in_place, cut, on_a_device, before_other_data };
   const std::size_t how = pick(in_place, before_other_data);
-  Sealed sealed(how == before_other_data ? Scheme() : any_scheme(), awkward_size(segment_size, 4),
-                seed);
+  Sealed sealed(any_scheme(), awkward_size(segment_size, 4), seed);
   const std::size_t size = sealed.plaintext.size();
   sealed.file.back() ^= 1;
   if (how == cut) {
@@ -268,6 +269,47 @@ RC_GTEST_PROP(SealedJob, SalvageOfADamagedEndInventsNoBytes, (std::uint64_t seed
   Bytes expected = copy_of(ByteView(sealed.plaintext).first(damage.offset));
   expected.resize(damage.offset + damage.length);
   RC_ASSERT(plumbing.written() == expected);
+}
+
+TEST(SealedJob, ItsCounterShowsThatADamagedSegmentExisted) {
+  Sealed sealed(Scheme(), 4 * segment_size, 1);
+  for (const std::size_t index : {1, 2, 3}) {
+    sealed.segment(index)[20] ^= 1;
+  }
+  const Plumbing plumbing(sealed.file, 0);
+  open(plumbing, {.salvage = true});
+  EXPECT_EQ(plumbing.written().size(), sealed.plaintext.size());
+}
+
+RC_GTEST_PROP(SealedJob, ASalvagedRangeHasZerosOnlyForWhatExisted, (std::uint64_t seed)) {
+  Sealed sealed(any_scheme(), 6 * segment_size, seed);
+  std::ranges::fill(sealed.segment(1), 0);
+  std::ranges::fill(sealed.segment(2), 0);
+  append(sealed.file, seeded_bytes(10 * sealed.stride + pick(0, 40), seed));
+  const Plumbing within(sealed.file, pick(0, 19));
+  const OpenReport report = open(within, {.length = 2 * segment_size, .salvage = true});
+  RC_ASSERT(report.damage.size() == 1U && report.damage[0].segments == 1U);
+  RC_ASSERT(within.written().size() == 2 * segment_size);
+  const Plumbing beyond(sealed.file, pick(0, 19));
+  open(beyond, {.offset = pick(6, 20) * segment_size, .salvage = true});
+  RC_ASSERT(beyond.written().empty());
+}
+
+TEST(SealedJob, ABadSectorAfterTheEndOfADeviceIsNoDamage) {
+  const Container container = create_container(Scheme(), 16 * kibibyte, credentials());
+  const Bytes plaintext = seeded_bytes(20'000, 1);
+  const Plumbing sealing(plaintext, 0);
+  seal(container, sealing.context);
+  Bytes image = sealing.written();
+  image.resize(100'000);
+  for (const std::uint64_t bad_byte : {25'000, 40'000}) {
+    DiskInput disk(image);
+    disk.device = true;
+    disk.bad_byte = bad_byte;
+    const Plumbing plumbing({}, 0);
+    open_sealed(container, {disk, plumbing.context.output, plumbing.context.pool});
+    EXPECT_EQ(plumbing.written(), plaintext);
+  }
 }
 
 RC_GTEST_PROP(SealedJob, AReadErrorCostsOnlyItsSegmentAndOnlyIfItLasts, (std::uint64_t seed)) {
