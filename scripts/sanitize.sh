@@ -18,6 +18,7 @@ check() {
   done | xargs -P "$(nproc)" -L 1 setarch -R
 }
 
+export TSAN_OPTIONS="suppressions='$PWD/tests/support/tsan.suppressions' ${TSAN_OPTIONS:-}"
 mapfile -t programs < <(
   find tests/unit -mindepth 1 -maxdepth 1 -type d -printf '%f_test\n'
   find tests/fuzz/corpus -mindepth 1 -maxdepth 1 -type d -printf '%f_fuzz\n'
