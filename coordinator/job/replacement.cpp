@@ -101,7 +101,7 @@ std::optional<fs::path> Replacement::set_old_file_aside() {
     return std::nullopt;
   }
   for (unsigned number = 1;; ++number) {
-    const fs::path kept =
+    fs::path kept =
         fmt::format("{}.old{}", target_.string(), number == 1 ? "" : fmt::format("-{}", number));
     if (rename_without_replacing(target_, kept)) {
       return kept;
