@@ -11,26 +11,24 @@ namespace {
 
 constexpr std::uint32_t metadata_events = IN_ATTRIB | IN_MOVE_SELF;
 
-File watch(const File& file) {
-  // Ending a watch takes milliseconds, and a smaller file is read in one go.
-  if (const struct stat status = file.status();
-      !S_ISREG(status.st_mode) || std::cmp_less_equal(status.st_size, mebibyte)) {
-    return {};
-  }
-  File events(inotify_init1(IN_CLOEXEC | IN_NONBLOCK), "inotify");
-  inotify_add_watch(events.descriptor(), file.path_in_proc().c_str(),
-                    IN_MODIFY | IN_CLOSE_WRITE | metadata_events);
-  return events;
-}
-
 auto metadata_of(const struct stat& status) {
   return std::tuple(status.st_nlink, status.st_mode, status.st_uid, status.st_gid);
 }
 
 }  // namespace
 
-FileInput::FileInput(File file)
-    : file_(std::move(file)), watch_(watch(file_)), at_start_(file_.status()) {}
+FileInput::FileInput(File file) : file_(std::move(file)), at_start_(file_.status()) {}
+
+void FileInput::watch() {
+  if (std::exchange(watched_, true) || !S_ISREG(at_start_.st_mode)) {
+    return;
+  }
+  // A later event must not explain an earlier change.
+  check_unchanged();
+  watch_ = File(inotify_init1(IN_CLOEXEC | IN_NONBLOCK), "inotify");
+  inotify_add_watch(watch_.descriptor(), file_.path_in_proc().c_str(),
+                    IN_MODIFY | IN_CLOSE_WRITE | metadata_events);
+}
 
 std::uint32_t FileInput::events_so_far() const {
   // Those of a file have no name after them.

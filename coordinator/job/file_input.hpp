@@ -13,6 +13,7 @@ class FileInput : public Input {
   const File* file() const override { return &file_; }
   bool is_device() const override { return S_ISBLK(at_start_.st_mode); }
   void check_unchanged() const override;
+  void watch() override;
 
  protected:
   Error changed(std::string_view how = {}) const;
@@ -21,8 +22,9 @@ class FileInput : public Input {
   std::uint32_t events_so_far() const;
 
   File file_;
-  // inotify, if it could be had.
+  // inotify, once it is asked for and if it can be had.
   File watch_;
+  bool watched_ = false;
   struct stat at_start_;
   mutable std::uint32_t events_ = 0;
 };

@@ -40,6 +40,12 @@ JobStats Job::run_tasks() {
 
 std::optional<Assignment> Job::next() {
   starved_ = false;
+  // Watching would slow a short job, but a pipe can hold one up at any moment.
+  constexpr double long_job_seconds = 0.25;
+  if ((!output().seekable() && input().size() > mebibyte) ||
+      now() > started_at_ + long_job_seconds) {
+    input().watch();
+  }
   return next_task();
 }
 
