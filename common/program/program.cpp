@@ -84,7 +84,7 @@ int run_program(int argc, char** argv, int (*body)(const std::vector<std::string
 OptionGroup general_options() {
   return {"General",
           {{"config", "FILE", "read `flag = value` lines; the command line wins"},
-           {"quiet", "", "print errors only", 'q'},
+           {"quiet", "", "print only errors, and warnings that data is at risk", 'q'},
            {"verbose", "", "say what is being done", 'v'},
            {"version", "", "print the version and the build"},
            {"help", "", "print this help", 'h'}}};
