@@ -50,7 +50,7 @@ TEST_F(Storage, AnRcloneMountGetsWholeFiles) {
   write("script", R"(
     mkdir mount; rclone mount --config /dev/null store mount & rclone=$!
     until mountpoint -q mount; do kill -0 $rclone || exit 77; sleep 0.05; done
-    trap 'umount -l mount; kill $rclone; wait' EXIT)" +
+    trap 'umount mount; wait' EXIT)" +
                       fill("mount"));
   if (run("command -v rclone && unshare -m true").status != 0) {
     GTEST_SKIP() << "this needs rclone and root";
