@@ -13,6 +13,10 @@ Job::Job(const JobContext& context)
       shared_output_(context.output),
       max_held_bytes_(std::min<std::uint64_t>((4 + 2 * context.pool.nodes().size()) * mebibyte,
                                               usual_bytes_in_flight(context.pool))) {
+  // Watching would slow a short job, but a pipe can hold one up from its first byte.
+  if (!context.output.seekable() && context.input.size() > mebibyte) {
+    context.input.watch();
+  }
   if (!context.settings.shared_directory.empty()) {
     shared_ = share_files(context.settings.shared_directory, context.input, context.output);
   }
@@ -40,10 +44,8 @@ JobStats Job::run_tasks() {
 
 std::optional<Assignment> Job::next() {
   starved_ = false;
-  // Watching would slow a short job, but a pipe can hold one up at any moment.
   constexpr double long_job_seconds = 0.25;
-  if ((!output().seekable() && input().size() > mebibyte) ||
-      now() > started_at_ + long_job_seconds) {
+  if (now() > started_at_ + long_job_seconds) {
     input().watch();
   }
   return next_task();
