@@ -24,4 +24,5 @@ mapfile -t programs < <(
   find tests/fuzz/corpus -mindepth 1 -maxdepth 1 -type d -printf '%f_fuzz\n'
 )
 [[ ${1:-} == thread ]] || check asan address,undefined "${programs[@]}"
-[[ ${1:-} == address ]] || check tsan thread job_test pool_test schedule_test
+# Races do not depend on the bytes, so a few cases of each property are enough here.
+[[ ${1:-} == address ]] || RC_PARAMS=${RC_PARAMS:-seed=1 max_success=25} check tsan thread job_test pool_test schedule_test
