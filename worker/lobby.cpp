@@ -6,9 +6,20 @@
 #include <algorithm>
 
 namespace counterchain {
+namespace {
+
+// Strangers must leave descriptors for coordinators and their files.
+std::size_t room_for_strangers() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  return std::min<std::size_t>(Lobby::capacity, files.rlim_cur / 4);
+}
+
+}  // namespace
 
 Lobby::Lobby(zmq::context_t& context, zmq::socket_t& socket)
-    : monitor_(context, socket, ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED) {}
+    : monitor_(context, socket, ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED),
+      room_(room_for_strangers()) {}
 
 void Lobby::update() {
   while (const std::optional<Monitor::Event> event = monitor_.next()) {
@@ -17,10 +28,7 @@ void Lobby::update() {
       waiting_.push_back(event->value);
     }
   }
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  // Strangers must leave descriptors for coordinators and their files.
-  while (waiting_.size() > std::min<std::size_t>(capacity, files.rlim_cur / 4)) {
+  while (waiting_.size() > room_) {
     // ZeroMQ has no call for this. It closes the descriptor itself when it sees the end.
     shutdown(waiting_.front(), SHUT_RDWR);
     waiting_.pop_front();

@@ -22,6 +22,7 @@ class Lobby {
 
  private:
   Monitor monitor_;
+  std::size_t room_;
   // The oldest first.
   std::deque<int> waiting_;
 };

@@ -42,7 +42,9 @@ void wipe_secrets(proto::Request& request) {
   }
   proto::Task& task = *request.mutable_task();
   wipe_string(task.mutable_key());
-  wipe_string(task.mutable_paging()->mutable_next_key());
+  if (task.has_paging()) {
+    wipe_string(task.mutable_paging()->mutable_next_key());
+  }
   for (proto::Task::Piece& piece : *task.mutable_pieces()) {
     wipe_string(piece.mutable_state());
   }

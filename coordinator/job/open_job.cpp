@@ -225,6 +225,9 @@ class OpenJob final : public Job {
   void confirm_losses() {
     for (const Damage& damage : std::exchange(suspected_, {})) {
       add_to(report_.damage, damage);
+      if (operation_ == Operation::verify_segment) {
+        continue;
+      }
       const Buffer filling = zeros(std::min<std::uint64_t>(damage.length, mebibyte));
       for (std::uint64_t done = 0; done < damage.length; done += filling.size()) {
         put(damage.offset + done - begin_,
