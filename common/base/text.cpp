@@ -60,6 +60,16 @@ std::optional<Secret> to_utf8(ByteView raw, const char* encoding, const std::str
   return Secret(converted.view().first(converted.size() - out_left));
 }
 
+std::string_view without_comment(std::string_view line) {
+  for (std::size_t at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
+    const std::string_view before = trimmed(line.substr(0, at));
+    if (at == 0 || before.size() != at) {
+      return before;
+    }
+  }
+  return line;
+}
+
 File open_small_file(const std::string& path) {
   if (means_stdin(path)) {
     return File::duplicate(STDIN_FILENO, "stdin");
@@ -149,16 +159,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     start = end + 1;
   }
   return parts;
-}
-
-std::string_view without_comment(std::string_view line) {
-  for (std::size_t at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
-    const std::string_view before = trimmed(line.substr(0, at));
-    if (at == 0 || before.size() != at) {
-      return before;
-    }
-  }
-  return line;
 }
 
 std::vector<TextLine> content_lines(const Secret& text) {

@@ -31,9 +31,7 @@ struct TextLine {
   std::string_view with_comment;
 };
 
-// A `#` that starts a word starts a comment.
-std::string_view without_comment(std::string_view line);
-// The lines that say something, trimmed.
+// The lines that say something, trimmed. A `#` that starts a word starts a comment.
 std::vector<TextLine> content_lines(const Secret& text);
 
 bool is_utf8(ByteView bytes);

@@ -8,6 +8,9 @@ namespace counterchain {
 
 // Work on a sealed segment of which only the start is wanted, or whose end is unknown.
 
+// Padding hides the exact size until the segment is decrypted.
+std::uint64_t least_plaintext_size(const Scheme& scheme, std::uint64_t sealed_size);
+
 // Fills `out` with the start of what seal_segment() gives for a plaintext of that size, which is
 // longer than `out`. It reads only as much as that takes. Not for a mode that is never cut.
 void seal_start(const Scheme& scheme, std::string_view kernel, ByteView keys,

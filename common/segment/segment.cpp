@@ -71,6 +71,10 @@ std::optional<std::size_t> open_segment(const Scheme& scheme, std::string_view k
                          sealed.first(sealed.size() - tag_size), out);
 }
 
+std::uint64_t least_plaintext_size(const Scheme& scheme, std::uint64_t sealed_size) {
+  return sealed_size - std::min(sealed_size, sealed_segment_size(scheme, 0));
+}
+
 void seal_start(const Scheme& scheme, std::string_view kernel, ByteView keys,
                 std::uint64_t plaintext_size, const ReadAt& read_plaintext, MutableBytes out) {
   check_keys(scheme, keys);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/segment/partial.hpp"
 #include "common/segment/segment.hpp"
 
 namespace counterchain {
@@ -171,8 +172,7 @@ class OpenJob final : public Job {
     if (!segment.last) {
       return place == Place::last ? 0 : container_.segment_size;
     }
-    const std::uint64_t added = sealed_segment_size(container_.scheme, 0);
-    const std::uint64_t least = segment.stored_size - std::min(segment.stored_size, added);
+    const std::uint64_t least = least_plaintext_size(container_.scheme, segment.stored_size);
     // A last segment ends where the input does, unless something shows otherwise.
     const bool fits = !input().is_device() &&
                       sealed_segment_size(container_.scheme, least) == segment.stored_size;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/program/log.hpp"
+#include "common/segment/partial.hpp"
 #include "common/segment/segment.hpp"
 #include "common/task/pages.hpp"
 
@@ -14,10 +15,9 @@ void PendingWrites::sent(std::size_t node, const Ticket& ticket, const Task& tas
   if (!task.shared) {
     return;
   }
-  const std::uint64_t size =
-      task.operation == Operation::seal_segment
-          ? sealed_segment_size(task.scheme, task.size())
-          : task.size() - std::min(task.size(), sealed_segment_size(task.scheme, 0));
+  const std::uint64_t size = task.operation == Operation::seal_segment
+                                 ? sealed_segment_size(task.scheme, task.size())
+                                 : least_plaintext_size(task.scheme, task.size());
   const std::uint64_t from = task.pieces[0].write_offset;
   const std::uint64_t spill = task.paging ? PageCut(task, size).spill : 0;
   writes_.emplace(std::tuple(node, ticket.task, ticket.attempt),

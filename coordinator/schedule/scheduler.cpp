@@ -355,6 +355,7 @@ class Scheduler {
       stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.clock().now()));
     }
     entry.outstanding.erase(attempt);
+    // A task that was finished by a failed read has no answer to compare a late one with.
     if (failed_to_read || (entry.done && !entry.first_answer)) {
       finish(entry, node, {.forged = true});
     } else {

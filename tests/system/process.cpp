@@ -37,12 +37,8 @@ Process::Process(const std::string& command, const std::string& directory)
       "pipefail; cd\n"
       "on() {{ ODD=$1 LD_PRELOAD='{3}' ASAN_OPTIONS=verify_asan_link_order=0 \"${{@:2}}\"; }}\n{2}",
       PROGRAM_DIR, directory, command, ODD_STORAGE);
-  int ends[2]{};
-  if (pipe2(ends, O_CLOEXEC) != 0) {
-    throw_system_error("cannot make a pipe");
-  }
-  const File read_end(ends[0], "stdin");
-  input_ = File(ends[1], "stdin");
+  Pipe pipe = make_pipe("stdin");
+  input_ = std::move(pipe.writing);
   std::signal(SIGPIPE, SIG_IGN);
   id_ = fork();
   if (id_ < 0) {
@@ -54,7 +50,7 @@ Process::Process(const std::string& command, const std::string& directory)
     for (int signal = 1; signal < NSIG; ++signal) {
       std::signal(signal, SIG_DFL);
     }
-    dup2(read_end.descriptor(), STDIN_FILENO);
+    dup2(pipe.reading.descriptor(), STDIN_FILENO);
     dup2(out_.descriptor(), STDOUT_FILENO);
     dup2(err_.descriptor(), STDERR_FILENO);
     execl("/bin/bash", "bash", "-c", script.c_str(), nullptr);

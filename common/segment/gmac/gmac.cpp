@@ -31,10 +31,7 @@ Tag library_gmac(ByteView key, ByteView message) {
 // SP 800-38D, section 7.1, with the message as associated data and no plaintext.
 Tag vpclmul_gmac(ByteView key, ByteView message) {
   constexpr std::size_t block = 16;
-  // Counter blocks 0 and 1 encrypt to the hash key and the tag's mask.
-  Secret derived(2 * block);
-  derived.writable().back() = 1;
-  encrypt_in_place(key, derived.writable());
+  const Secret derived = hash_key_and_mask(key);
   const std::uint8_t* hash_key = derived.view().data();
 
   const std::size_t tail = message.size() % block;
@@ -78,6 +75,14 @@ Gmac select_gmac(std::string_view kernel) {
 }
 
 }  // namespace
+
+// They are counter blocks 0 and 1, encrypted.
+Secret hash_key_and_mask(ByteView key) {
+  Secret derived(2 * sizeof(Tag));
+  derived.writable().back() = 1;
+  encrypt_in_place(key, derived.writable());
+  return derived;
+}
 
 Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message, std::string_view kernel) {
   Tag tag = select_gmac(kernel)(k1, message);

@@ -6,6 +6,7 @@
 
 #include "common/base/gcrypt.hpp"
 #include "common/base/secret.hpp"
+#include "common/segment/gmac/gmac.hpp"
 
 namespace counterchain {
 namespace {
@@ -58,11 +59,7 @@ class Multiplier {
 // The GMAC of the blocks X1 to Xn is X1·H^(n+1) + ... + Xn·H^2 + length·H + mask. Each term is
 // linear, so one more byte costs only its own share of them.
 std::optional<std::size_t> find_tagged_prefix(ByteView k1, ByteView k2, ByteView bytes) {
-  // Counter blocks 0 and 1 encrypt to the hash key and the tag's mask.
-  Secret derived(2 * block);
-  derived.writable().back() = 1;
-  GcryptHandle(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_ECB, k1)
-      .encrypt(derived.view(), derived.writable());
+  const Secret derived = hash_key_and_mask(k1);
   const Element hash_key = Element::load(derived.view().data());
   const Multiplier h(hash_key);
   const Multiplier h_squared(h.times(hash_key));
