@@ -7,7 +7,7 @@
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/task/pace.hpp"
-#include "coordinator/experiment/configuration.hpp"
+#include "coordinator/experiment/measure/configuration.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 
 namespace counterchain {

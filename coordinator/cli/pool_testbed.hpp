@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "common/program/options.hpp"
-#include "coordinator/experiment/testbed.hpp"
+#include "coordinator/experiment/measure/testbed.hpp"
 
 namespace counterchain {
 

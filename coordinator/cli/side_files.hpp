@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/program/options.hpp"
-#include "coordinator/experiment/trace.hpp"
+#include "coordinator/experiment/measure/trace.hpp"
 
 namespace counterchain {
 

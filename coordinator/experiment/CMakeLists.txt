@@ -7,7 +7,7 @@ foreach(paper counter-chain double-des speck serpent-lorenz serpent-logistic)
 endforeach()
 file(CONFIGURE OUTPUT paper_texts.inc CONTENT "@PAPER_TEXTS@" @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 counterchain_library(experiment PRECOMPILED json_headers
   SOURCES ${sources}
   PUBLIC counterchain::job counterchain::report

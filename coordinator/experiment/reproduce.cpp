@@ -6,12 +6,12 @@
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/experiment/exhibit.hpp"
-#include "coordinator/experiment/judge.hpp"
-#include "coordinator/experiment/overview.hpp"
-#include "coordinator/experiment/reach.hpp"
-#include "coordinator/experiment/security.hpp"
-#include "coordinator/experiment/timeline_plot.hpp"
+#include "coordinator/experiment/paper/judge.hpp"
+#include "coordinator/experiment/present/exhibit.hpp"
+#include "coordinator/experiment/present/overview.hpp"
+#include "coordinator/experiment/present/reach.hpp"
+#include "coordinator/experiment/present/timeline_plot.hpp"
+#include "coordinator/experiment/security/security.hpp"
 
 namespace counterchain {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/experiment/plan.hpp"
+#include "coordinator/experiment/paper/plan.hpp"
 
 namespace counterchain {
 

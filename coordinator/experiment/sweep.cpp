@@ -4,8 +4,8 @@
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/experiment/overview.hpp"
-#include "coordinator/experiment/timeline_plot.hpp"
+#include "coordinator/experiment/present/overview.hpp"
+#include "coordinator/experiment/present/timeline_plot.hpp"
 
 namespace counterchain {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/experiment/runner.hpp"
+#include "coordinator/experiment/measure/runner.hpp"
 
 namespace counterchain {
 

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "common/task/execute.hpp"
-#include "coordinator/experiment/exhibit.hpp"
-#include "coordinator/experiment/judge.hpp"
+#include "coordinator/experiment/paper/judge.hpp"
+#include "coordinator/experiment/present/exhibit.hpp"
 #include "coordinator/experiment/reproduce.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"

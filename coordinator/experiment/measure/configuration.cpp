@@ -1,0 +1,124 @@
+#include "coordinator/experiment/measure/configuration.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/base/error.hpp"
+#include "common/base/names.hpp"
+
+namespace counterchain {
+namespace {
+
+bool has_processes(std::string_view mode) {
+  return find_named(modes(), mode, "mode").encryption == Cut::by_process;
+}
+
+struct NamedDirection {
+  std::string_view name;
+  Direction direction;
+};
+
+constexpr std::array<NamedDirection, 2> directions{
+    {{"encrypt", Direction::encrypt}, {"decrypt", Direction::decrypt}}};
+
+template <typename Value>
+void multiply(std::vector<Configuration>& all, Value Configuration::* field,
+              const std::vector<Value>& values) {
+  constexpr std::size_t most = 20'000;
+  if (all.size() * values.size() > most) {
+    throw Error(Failure::usage, fmt::format("the lists make more than {} combinations", most),
+                "split them between several sweeps");
+  }
+  for (Configuration configuration : std::exchange(all, {})) {
+    for (const Value& value : values) {
+      configuration.*field = value;
+      all.push_back(configuration);
+    }
+  }
+}
+
+}  // namespace
+
+Scheme Configuration::scheme() const {
+  const unsigned usual = has_processes(mode) ? std::min(nodes, max_processes) : 1;
+  return Scheme({cipher, mode, block_keys, processes == 0 ? usual : processes});
+}
+
+Configuration Configuration::placed_like(const Configuration& other) const {
+  Configuration placed = *this;
+  placed.link = other.link;
+  placed.latency = other.latency;
+  placed.node_speed = other.node_speed;
+  return placed;
+}
+
+std::string_view timing_name(bool simulated) { return simulated ? "simulated" : "measured"; }
+
+std::string_view name_of(Direction direction) {
+  return std::ranges::find(directions, direction, &NamedDirection::direction)->name;
+}
+
+Direction direction_named(std::string_view name) {
+  return find_named(directions, name, "direction").direction;
+}
+
+std::string size_name(std::uint64_t bytes) {
+  constexpr std::pair<std::string_view, std::uint64_t> units[] = {
+      {"GiB", 1024 * mebibyte}, {"GB", 1'000'000'000}, {"MiB", mebibyte},
+      {"MB", 1'000'000},        {"kB", 1000},          {"KiB", kibibyte}};
+  for (const auto& [name, unit] : units) {
+    if (bytes != 0 && bytes % unit == 0) {
+      return fmt::format("{} {}", bytes / unit, name);
+    }
+  }
+  return fmt::format("{} B", bytes);
+}
+
+std::string nodes_name(unsigned nodes) {
+  return fmt::format("{} node{}", nodes, nodes == 1 ? "" : "s");
+}
+
+std::string scheme_name(const Configuration& configuration) {
+  return fmt::format(
+      "{} {}{}", configuration.cipher, configuration.mode,
+      configuration.block_keys == no_block_keys ? "" : " " + configuration.block_keys);
+}
+
+std::string describe(const Configuration& configuration) {
+  return fmt::format("{}, {} on {}", scheme_name(configuration), size_name(configuration.bytes),
+                     nodes_name(configuration.nodes));
+}
+
+std::vector<Configuration> combinations(const Grid& grid) {
+  std::vector<Configuration> all{{.sealed = grid.sealed,
+                                  .padding = grid.padding,
+                                  .full_copy = grid.full_copy,
+                                  .weak_scaling = grid.weak_scaling}};
+  multiply(all, &Configuration::cipher, grid.ciphers);
+  multiply(all, &Configuration::mode, grid.modes);
+  multiply(all, &Configuration::block_keys, grid.block_keys);
+  multiply(all, &Configuration::processes, grid.processes);
+  for (Configuration& configuration : all) {
+    configuration.processes = has_processes(configuration.mode) ? configuration.processes : 0;
+  }
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  multiply(all, &Configuration::direction, grid.directions);
+  multiply(all, &Configuration::kernel, grid.kernels);
+  multiply(all, &Configuration::link, grid.links);
+  multiply(all, &Configuration::latency, grid.latencies);
+  for (Configuration& configuration : all) {
+    configuration.latency = configuration.has_simulated_link() ? configuration.latency : 0;
+  }
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  multiply(all, &Configuration::node_speed, grid.node_speeds);
+  multiply(all, &Configuration::bytes, grid.sizes);
+  multiply(all, &Configuration::nodes, grid.nodes);
+  for (Configuration& configuration : all) {
+    configuration.bytes *= grid.weak_scaling ? configuration.nodes : 1;
+  }
+  return all;
+}
+
+}  // namespace counterchain

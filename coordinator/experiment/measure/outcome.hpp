@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "coordinator/experiment/measure/configuration.hpp"
+#include "coordinator/experiment/measure/estimate.hpp"
+#include "coordinator/schedule/scheduler.hpp"
+
+namespace counterchain {
+
+// One timed run. Times are in seconds.
+struct Sample {
+  double wall = 0;
+  // The busiest node's.
+  double compute = 0;
+  // The coordinator's and all nodes'.
+  double cpu = 0;
+  double cut = 0;
+  // The rest of the wall time: sending, and waiting for the network or for a core.
+  double send = 0;
+  double join = 0;
+  std::uint64_t retries = 0;
+  // More nodes had work than this host has cores.
+  bool oversubscribed = false;
+  // The slowest node's, which a worker's own setting may put below the configuration's.
+  double node_speed = 1;
+};
+
+// The medians of one configuration's runs.
+struct Outcome {
+  Outcome(Configuration timed, const std::vector<Sample>& samples);
+
+  Configuration configuration;
+  std::size_t repeats;
+  Estimate wall;
+  Estimate compute;
+  double cpu;
+  double cut;
+  double send;
+  double join;
+  bool oversubscribed;
+  double node_speed;
+  // The last run, if the report draws its timeline.
+  std::optional<ScheduleStats> traced;
+
+  // Measured, on workers that behaved as slower machines.
+  bool emulated() const { return !configuration.simulated() && node_speed != 1; }
+};
+
+struct Phase {
+  std::string_view name;
+  double seconds;
+};
+
+// Where the time went.
+std::array<Phase, 4> phases_of(const Outcome& outcome);
+
+// Which time a figure rests on.
+struct Metric {
+  std::string_view name;
+  std::string_view phrase;
+  Estimate Outcome::* time;
+};
+
+inline constexpr Metric compute_time{"compute", "in compute time", &Outcome::compute};
+inline constexpr Metric end_to_end{"end to end", "end to end", &Outcome::wall};
+
+const Outcome* find_outcome(const std::vector<Outcome>& all, const Configuration& configuration);
+
+// Finds what an outcome is compared with, without a search. The outcomes must outlive it.
+class OutcomeIndex {
+ public:
+  explicit OutcomeIndex(const std::vector<Outcome>& all);
+
+  const Outcome* find(const Configuration& configuration) const;
+  const Outcome* on_fewest_nodes(const Configuration& configuration) const;
+
+ private:
+  std::map<Configuration, const Outcome*> all_;
+  std::map<Configuration, const Outcome*> on_fewest_nodes_;
+};
+
+// What more nodes bring with the kernel fixed, and what a kernel brings with the nodes fixed.
+struct Gains {
+  Gains(const OutcomeIndex& all, const Outcome& outcome);
+
+  // The same configuration on the fewest nodes that were timed.
+  const Outcome* baseline;
+  // Under weak scaling these are scaled: they allow for the larger size.
+  Estimate speedup;
+  Estimate compute_speedup;
+  // Fractions, end to end.
+  double efficiency;
+  double reduction;
+  // Karp and Flatt's: the serial part that would explain the speed-up of one size over one node.
+  std::optional<double> serial_fraction;
+  // In compute time over `scalar`, if that was timed too.
+  std::optional<double> lanes;
+};
+
+}  // namespace counterchain

@@ -1,0 +1,86 @@
+#include "coordinator/experiment/present/timeline_plot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "coordinator/experiment/present/plotting.hpp"
+#include "coordinator/report/table.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::size_t most_rows = 16;
+constexpr std::size_t most_trips = 2000;
+
+std::string label_of(const NodeStats& node) {
+  const std::vector<unsigned> processes = numbers_of(node.processes);
+  if (processes.empty()) {
+    return node.name;
+  }
+  constexpr std::size_t most_listed = 4;
+  return processes.size() > most_listed
+             ? fmt::format("{}, {} processes", node.name, processes.size())
+             : fmt::format("{}, process {}", node.name, fmt::join(processes, "+"));
+}
+
+}  // namespace
+
+Configuration best_for_a_timeline(const std::vector<Configuration>& configurations) {
+  return std::ranges::max(configurations, {}, [](const Configuration& each) {
+    const auto nodes = static_cast<int>(each.nodes);
+    return std::tuple(each.nodes <= most_rows ? nodes : -nodes, each.scheme().processes() > 1,
+                      each.bytes, -each.node_speed);
+  });
+}
+
+report::Plot timeline_plot(const Outcome& outcome, std::string name) {
+  const ScheduleStats& job = *outcome.traced;
+  const Timeline& timeline = job.timeline;
+  const std::size_t rows = std::min(most_rows, job.nodes.size());
+  report::Plot plot{
+      .name = std::move(name),
+      .title = "One run of " + describe(outcome.configuration),
+      .kind = report::Plot::Kind::spans,
+      .x = {.label = "time (ms)", .least = 0},
+      .y = {.ticks = {{0, "coordinator"}}, .least = static_cast<double>(rows) + 0.6, .most = -0.5},
+      .series = {{"sending"}, {"computing"}, {"returning"}},
+      .notes = {timing_of(outcome)}};
+  note_oversubscription(plot, {&outcome});
+  for (std::size_t node = 0; node < rows; ++node) {
+    plot.y.ticks.push_back({static_cast<double>(node + 1), label_of(job.nodes[node])});
+  }
+  const auto span = [&](double row, double start, double end) {
+    const double from = 1e3 * (start - timeline.start);
+    return report::Point{from, row, from, 1e3 * (end - timeline.start)};
+  };
+  std::size_t drawn = 0;
+  bool estimated = false;
+  for (const Trip& trip : timeline.trips) {
+    if (trip.node < rows && drawn < most_trips) {
+      constexpr double step = report::span_height;
+      const auto row = static_cast<double>(trip.node + 1);
+      plot.series[0].points.push_back(span(row - step, trip.sent, trip.stay.arrived));
+      plot.series[1].points.push_back(span(row, trip.stay.started, trip.stay.finished));
+      plot.series[2].points.push_back(span(row + step, trip.stay.finished, trip.received));
+      estimated |= trip.estimated;
+      ++drawn;
+    }
+  }
+  for (const Timeline::Step& step : timeline.steps) {
+    // To scale, it could not be seen.
+    const double shown = std::max(step.end - step.start, (timeline.end - timeline.start) / 100);
+    plot.series.push_back(
+        {fmt::format("{} ({} µs)", step.name, report::number(1e6 * (step.end - step.start), 2)),
+         {span(0, step.start, step.start + shown)}});
+  }
+  if (drawn < timeline.trips.size()) {
+    plot.notes.push_back(fmt::format("{} of its {} tasks", drawn, timeline.trips.size()));
+  }
+  if (estimated) {
+    plot.notes.emplace_back("estimated: these workers do not say when they computed");
+  }
+  return plot;
+}
+
+}  // namespace counterchain
