@@ -12,14 +12,6 @@
 namespace counterchain {
 namespace {
 
-std::string csv_of(const report::Table& table) {
-  std::string text = report::csv_line(table.header);
-  for (const report::Row& row : table.rows) {
-    text += report::csv_line(row);
-  }
-  return text;
-}
-
 int run(const Options& options) {
   const audit::Subject subject{
       .scheme = scheme_from(options), .seed = seed_from(options), .threads = threads_from(options)};
@@ -34,7 +26,7 @@ int run(const Options& options) {
   log::status("");
   directory.remove_results();
   directory.write("audit.json", as_json(found));
-  directory.write("modes.csv", csv_of(found.modes));
+  directory.write("modes.csv", report::as_csv(found.modes));
   directory.write(as_page(found));
   print(as_text(found));
   log::info("wrote " + (directory.path() / "report.html").string());

@@ -6,9 +6,12 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
+#include "common/program/cleanup.hpp"
 #include "common/program/log.hpp"
 #include "coordinator/report/gnuplot.hpp"
+#include "coordinator/report/page_files.hpp"
 
 namespace counterchain::report {
 
@@ -19,26 +22,107 @@ namespace {
 constexpr std::array result_names{"results.csv", "results.json", "claims.json",
                                   "audit.json",  "modes.csv",    "report.html"};
 
+// Its files come in sets of one stem, and a comment in one of them says whose the set is.
+struct Folder {
+  std::string_view name;
+  char comment;
+  // The marked one first.
+  std::span<const std::string_view> extensions;
+};
+
+constexpr std::string_view plot_extensions[]{".gp", ".svg", ".pdf"};
+constexpr std::string_view table_extensions[]{".tex", ".csv"};
+constexpr Folder plots_folder{"plots", '#', plot_extensions};
+constexpr Folder tables_folder{"tables", '%', table_extensions};
+constexpr std::array folders{plots_folder, tables_folder};
+
 // It names the file, so that a copy counts as the user's own.
-std::string mark_for(const fs::path& script) {
-  return fmt::format("# Written by counterchain, whose --force removes {}.\n",
-                     script.filename().string());
+std::string mark_for(const Folder& folder, const std::string& stem) {
+  return fmt::format("{} Written by counterchain, whose --force removes {}{}.\n", folder.comment,
+                     stem, folder.extensions[0]);
 }
 
 std::string content_of(const fs::path& path) {
-  const File file = File::open(path, O_RDONLY);
+  const File file = File::open(path, O_RDONLY | O_NOFOLLOW);
   Bytes content(file.stamp().size);
   content.resize(file.read(content));
   return std::string(text_of(content));
 }
 
-bool is_users_plot(fs::path file) {
-  if (file.extension() != ".gp" && file.extension() != ".svg") {
-    return false;
+bool is_plain_file(const fs::path& path) { return fs::is_regular_file(fs::symlink_status(path)); }
+
+bool is_marked(const Folder& folder, fs::path file) {
+  file.replace_extension(folder.extensions[0]);
+  return is_plain_file(file) && content_of(file).starts_with(mark_for(folder, file.stem()));
+}
+
+bool is_users_file(const fs::path& inside, const fs::path& file) {
+  return std::ranges::any_of(folders, [&](const Folder& folder) {
+    return inside.parent_path() == folder.name && !is_marked(folder, file);
+  });
+}
+
+// A link in its place is replaced.
+Directory folder_in(const fs::path& parent, const Folder& folder) {
+  if (fs::is_symlink(parent / folder.name)) {
+    fs::remove(parent / folder.name);
   }
-  file.replace_extension(".gp");
-  return !fs::is_regular_file(fs::symlink_status(file)) ||
-         !content_of(file).starts_with(mark_for(file));
+  return Directory(parent / folder.name);
+}
+
+void write_tables(const Directory& tables, const std::vector<TableFile>& files) {
+  for (const TableFile& file : files) {
+    const Table table{file.caption, file.table->header, file.table->rows, file.stem};
+    tables.write(file.stem + ".tex", mark_for(tables_folder, file.stem) + as_latex(table));
+    tables.write(file.stem + ".csv", as_csv(table));
+  }
+}
+
+void remove_pictures(fs::path script) {
+  for (const std::string_view extension : plots_folder.extensions.subspan(1)) {
+    fs::remove(script.replace_extension(extension));
+  }
+}
+
+void draw_plots(const Directory& plots, const std::vector<PlotFile>& files) {
+  std::vector<fs::path> scripts;
+  for (const PlotFile& file : files) {
+    Plot plot = *file.plot;
+    plot.name = file.stem;
+    plots.write(file.stem + ".gp", mark_for(plots_folder, file.stem) + gnuplot_script(plot));
+    scripts.push_back(plots.path() / (file.stem + ".gp"));
+    // Gnuplot would follow a link.
+    remove_pictures(scripts.back());
+  }
+  const std::vector<Drawing> drawings = run_gnuplot(scripts);
+  for (std::size_t i = 0; i < scripts.size(); ++i) {
+    if (drawings[i] == Drawing::failed) {
+      // They would be unfinished.
+      remove_pictures(scripts[i]);
+      log::warning("gnuplot could not draw " + scripts[i].string());
+    }
+  }
+  if (std::ranges::count(drawings, Drawing::no_gnuplot) != 0) {
+    log::warning("gnuplot is not installed, so the report has no plots; their scripts are in " +
+                 plots.path().string());
+  }
+}
+
+KeptFiles pictures_in(const fs::path& plots, const std::string& stem) {
+  const fs::path svg = plots / (stem + ".svg");
+  if (!fs::is_directory(fs::symlink_status(plots)) || !is_plain_file(svg) ||
+      !is_marked(plots_folder, svg)) {
+    return {};
+  }
+  return {content_of(svg), is_plain_file(plots / (stem + ".pdf"))};
+}
+
+File create_new(const fs::path& path, const fs::path& shown) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0) {
+    throw_system_error("cannot create " + shown.string());
+  }
+  return {descriptor, shown};
 }
 
 }  // namespace
@@ -62,16 +146,17 @@ std::vector<fs::path> Directory::results() const {
   for (const char* name : result_names) {
     look_for(path_ / name);
   }
-  const fs::path plots = path_ / "plots";
-  if (fs::is_directory(fs::symlink_status(plots))) {
-    for (fs::path file : fs::directory_iterator(plots)) {
-      if (file.extension() == ".gp") {
+  for (const Folder& folder : folders) {
+    const fs::path path = path_ / folder.name;
+    if (!fs::is_directory(fs::symlink_status(path))) {
+      look_for(path);
+      continue;
+    }
+    for (const fs::directory_entry& file : fs::directory_iterator(path)) {
+      if (std::ranges::count(folder.extensions, file.path().extension().string()) != 0) {
         found.push_back(file);
-        look_for(file.replace_extension(".svg"));
       }
     }
-  } else {
-    look_for(plots);
   }
   return found;
 }
@@ -80,12 +165,15 @@ bool Directory::would_write(const fs::path& file) const {
   const fs::path inside =
       fs::weakly_canonical(fs::absolute(file)).lexically_relative(fs::canonical(path_));
   return std::ranges::count(result_names, inside) != 0 ||
-         (!inside.empty() && *inside.begin() == "plots");
+         (!inside.empty() &&
+          std::ranges::count(folders, inside.begin()->string(), &Folder::name) != 0);
 }
 
 void Directory::remove_results() const {
   std::vector<fs::path> files = results();
-  std::erase_if(files, is_users_plot);
+  std::erase_if(files, [&](const fs::path& file) {
+    return is_users_file(file.lexically_relative(path_), file);
+  });
   for (const fs::path& file : files) {
     std::error_code ignored;
     fs::remove(file, ignored);
@@ -95,49 +183,35 @@ void Directory::remove_results() const {
 File Directory::create(const std::string& name) const {
   const fs::path path = path_ / name;
   unlink(path.c_str());
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) {
-    throw_system_error("cannot create " + path.string());
-  }
-  return {descriptor, path};
+  return create_new(path, path);
 }
 
 void Directory::write(const std::string& name, std::string_view content) const {
-  File file = create(name);
+  const fs::path path = path_ / name;
+  const fs::path temporary = path.parent_path() / temporary_file_name();
+  Cleanup cleanup = Cleanup::remove(temporary);
+  File file = create_new(temporary, path);
   file.write(bytes_of(content));
   file.close();
+  if (rename(temporary.c_str(), path.c_str()) != 0) {
+    throw_system_error("cannot create " + path.string());
+  }
+  cleanup.cancel();
 }
 
 void Directory::write(const Page& page) const {
-  if (fs::is_symlink(path_ / "plots")) {
-    fs::remove(path_ / "plots");
+  const PageFiles files(page);
+  if (!files.tables().empty()) {
+    write_tables(folder_in(path_, tables_folder), files.tables());
   }
-  bool lacks_gnuplot = false;
-  const auto draw = [&](const Plot& plot) -> std::string {
-    const Directory plots(path_ / "plots");
-    const std::string stem = file_stem(plot.name);
-    const fs::path script = plots.path() / (stem + ".gp");
-    const fs::path svg = plots.path() / (stem + ".svg");
-    plots.write(script.filename(), mark_for(script) + gnuplot_script(plot));
-    // Gnuplot would follow a link.
-    fs::remove(svg);
-    const Drawing drawing = run_gnuplot(script);
-    if (drawing == Drawing::done) {
-      return content_of(svg);
-    }
-    // It would be unfinished.
-    fs::remove(svg);
-    lacks_gnuplot = drawing == Drawing::no_gnuplot;
-    if (!lacks_gnuplot) {
-      log::warning("gnuplot could not draw " + script.string());
-    }
-    return {};
-  };
-  write("report.html", as_html(page, draw));
-  if (lacks_gnuplot) {
-    log::warning("gnuplot is not installed, so the report has no plots; their scripts are in " +
-                 (path_ / "plots").string());
+  if (!files.plots().empty()) {
+    draw_plots(folder_in(path_, plots_folder), files.plots());
   }
+  const fs::path plots = path_ / plots_folder.name;
+  write("report.html",
+        as_html(
+            page, [&](const Plot& plot) { return pictures_in(plots, files.stem_of(plot)).svg; },
+            [&](const KeptPlot& plot) { return pictures_in(plots, file_stem(plot.name)); }));
 }
 
 }  // namespace counterchain::report

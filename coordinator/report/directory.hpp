@@ -20,14 +20,16 @@ class Directory {
   std::vector<std::filesystem::path> results() const;
   // Whether a run would write that file.
   bool would_write(const std::filesystem::path& file) const;
-  // Spares the plots whose scripts someone else wrote.
+  // Spares the plots whose scripts, and the tables whose LaTeX, someone else wrote or copied.
   void remove_results() const;
 
   // Empty, for writing bit by bit.
   File create(const std::string& name) const;
+  // All or nothing, even if the program is interrupted. For the main thread.
   void write(const std::string& name, std::string_view content) const;
 
-  // report.html, and in plots/ each plot's script and, if gnuplot is installed, its SVG.
+  // report.html, in tables/ each table's LaTeX and CSV, and in plots/ each plot's script and,
+  // if gnuplot is installed, its SVG and PDF.
   void write(const Page& page) const;
 
  private:

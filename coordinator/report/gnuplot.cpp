@@ -3,21 +3,31 @@
 #include <fcntl.h>
 
 #include "common/base/file.hpp"
+#include "common/base/host.hpp"
 #include "common/program/child.hpp"
 
 namespace counterchain::report {
 
-Drawing run_gnuplot(const std::filesystem::path& script) {
-  // It warns of harmless things, such as a range with one value in it.
+std::vector<Drawing> run_gnuplot(const std::vector<std::filesystem::path>& scripts) {
+  // It warns of harmless things, such as a series with no points.
   const File nothing = File::open("/dev/null", O_RDWR);
   const int stream = nothing.descriptor();
-  const std::optional<pid_t> child =
-      start_child({"gnuplot", "--default-settings", "./" + script.filename().string()},
-                  {stream, stream, stream, script.parent_path()});
-  if (!child) {
-    return Drawing::no_gnuplot;
+  const std::size_t cores = available_cores();
+  std::vector<std::optional<pid_t>> children;
+  std::vector<Drawing> drawings;
+  while (drawings.size() < scripts.size()) {
+    if (children.size() < scripts.size() && children.size() - drawings.size() < cores) {
+      const std::filesystem::path& script = scripts[children.size()];
+      children.push_back(
+          start_child({"gnuplot", "--default-settings", "./" + script.filename().string()},
+                      {stream, stream, stream, script.parent_path()}));
+    } else if (const std::optional<pid_t> oldest = children[drawings.size()]) {
+      drawings.push_back(wait_for_child(*oldest) == 0 ? Drawing::done : Drawing::failed);
+    } else {
+      drawings.push_back(Drawing::no_gnuplot);
+    }
   }
-  return wait_for_child(*child) == 0 ? Drawing::done : Drawing::failed;
+  return drawings;
 }
 
 }  // namespace counterchain::report

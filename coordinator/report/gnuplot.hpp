@@ -1,12 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 namespace counterchain::report {
 
 enum class Drawing { done, failed, no_gnuplot };
 
-// Runs the script in its own directory.
-Drawing run_gnuplot(const std::filesystem::path& script);
+// Runs each script in its own directory, as many at once as there are cores.
+std::vector<Drawing> run_gnuplot(const std::vector<std::filesystem::path>& scripts);
 
 }  // namespace counterchain::report

@@ -3,56 +3,13 @@
 #include <fmt/core.h>
 #include <sodium/utils.h>
 
+#include "coordinator/report/html.hpp"
+#include "coordinator/report/page_files.hpp"
+#include "coordinator/report/page_head.hpp"
+#include "coordinator/report/summary_html.hpp"
+
 namespace counterchain::report {
 namespace {
-
-constexpr std::string_view head = R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<style>
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff;
-       max-width: 76rem; margin: 2rem auto; padding: 0 1.2rem }
-h2 { margin-top: 2.4rem; border-bottom: 1px solid #d5dae1 }
-h3 { margin: 1.2rem 0 .4rem; font-size: 1.05rem }
-p { max-width: 52rem; overflow-wrap: anywhere }
-.finding { display: flex; gap: .7rem; align-items: baseline; margin: .35rem 0; max-width: 66rem }
-.finding b { flex: 0 0 7.2rem; text-align: center; font-size: .8rem; border-radius: .3rem;
-             padding: .1rem 0; background: #e9ecf0 }
-.finding .good, td.good { background: #dcf2e3; color: #12572c }
-.finding .bad, td.bad { background: #fbe3dc; color: #8c2410 }
-.table { overflow-x: auto; margin: 1.2rem 0 }
-table { border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums }
-.title, summary { font-weight: 600; margin-bottom: .3rem }
-summary { cursor: pointer }
-th, td { padding: .25rem .6rem; text-align: left; vertical-align: top;
-         border-bottom: 1px solid #e4e7ec }
-th { background: #f3f5f8; vertical-align: bottom }
-.number { text-align: right }
-td.number, td.good, td.bad { white-space: nowrap }
-figure { display: inline-block; vertical-align: top; margin: .5rem .5rem .5rem 0; max-width: 100% }
-.plot { width: 37rem }
-.plot img { width: 100% }
-.gallery img { width: 16rem; image-rendering: pixelated; border: 1px solid #d5dae1 }
-figcaption { font-size: .88rem; max-width: 16rem }
-nav { margin-top: 1.5rem }
-nav a { margin-right: 1rem; display: inline-block; color: #0b5cad }
-</style>
-)";
-
-std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char letter : plain_text(text)) {
-    if (std::string_view("<>&\"'").find(letter) == std::string_view::npos) {
-      html += letter;
-    } else {
-      html += fmt::format("&#{};", static_cast<int>(letter));
-    }
-  }
-  return html;
-}
 
 // Browsers run no script in an image, so an SVG is shown as one.
 std::string image_html(std::string_view type, ByteView content, std::string_view description) {
@@ -62,13 +19,6 @@ std::string image_html(std::string_view type, ByteView content, std::string_view
   base64.pop_back();
   return fmt::format(R"(<img alt="{}" src="data:image/{};base64,{}">)", escaped(description), type,
                      base64);
-}
-
-std::string_view class_for(std::string_view verdict) {
-  if (verdict == "holds" || verdict == "pass") {
-    return R"( class="good")";
-  }
-  return verdict == "does not hold" || verdict == "fail" ? R"( class="bad")" : "";
 }
 
 std::string table_html(const Table& table) {
@@ -91,28 +41,51 @@ std::string table_html(const Table& table) {
   return html + "</table>";
 }
 
+std::string table_links(std::string_view stem) {
+  return fmt::format(R"(<a href="tables/{0}.tex">LaTeX</a> <a href="tables/{0}.csv">CSV</a>)",
+                     stem);
+}
+
+std::string plot_html(std::string_view svg, std::string_view title, std::string_view pdf_stem) {
+  return fmt::format(
+      R"(<figure class="plot">{}{}</figure>)", image_html("svg+xml", bytes_of(svg), title),
+      pdf_stem.empty()
+          ? ""
+          : fmt::format(R"(<div class="files"><a href="plots/{}.pdf">PDF</a></div>)", pdf_stem));
+}
+
 struct BlockWriter {
+  const PageFiles& files;
   const std::function<std::string(const Plot&)>& draw;
+  const std::function<KeptFiles(const KeptPlot&)>& find_kept;
 
   std::string operator()(const std::string& paragraph) const {
     return fmt::format("<p>{}</p>", escaped(paragraph));
   }
   std::string operator()(const Table& table) const {
     return fmt::format(R"(<div class="table"><div class="title">{}</div>{}</div>)",
-                       escaped(table.title), table_html(table));
+                       escaped(table.title), linked(table));
   }
   std::string operator()(const Details& details) const {
     return fmt::format(R"(<details class="table"><summary>{}</summary>{}</details>)",
-                       escaped(details.table.title), table_html(details.table));
+                       escaped(details.table.title), linked(details.table));
   }
   std::string operator()(const Plot& plot) const {
     const std::string svg = draw(plot);
     return svg.empty()
                ? (*this)(fmt::format("Not drawn: {}. To draw it, run gnuplot on plots/{}.gp.",
-                                     plot.title, file_stem(plot.name)))
-               : fmt::format(R"(<figure class="plot">{}</figure>)",
-                             image_html("svg+xml", bytes_of(svg), plot.title));
+                                     plot.title, files.stem_of(plot)))
+               : plot_html(svg, plot.title, files.stem_of(plot));
   }
+  std::string operator()(const KeptPlot& plot) const {
+    const KeptFiles kept = find_kept ? find_kept(plot) : KeptFiles{};
+    return kept.svg.empty()
+               ? ""
+               : plot_html(kept.svg, plot.title, kept.has_pdf ? file_stem(plot.name) : "");
+  }
+  std::string operator()(const Card& card) const { return card_html(card); }
+  std::string operator()(const Network& network) const { return network_html(network); }
+  std::string operator()(const Scores& scores) const { return scores_html(scores); }
   std::string operator()(const Gallery& gallery) const {
     std::string html = R"(<div class="gallery">)";
     for (const Image& image : gallery.images) {
@@ -121,7 +94,44 @@ struct BlockWriter {
     }
     return html + "</div>";
   }
+
+  std::string linked(const Table& table) const {
+    return fmt::format(R"({}<div class="files">{}</div>)", table_html(table),
+                       table_links(files.file_of(table).stem));
+  }
 };
+
+std::string opening_html(const std::vector<Block>& blocks, const BlockWriter& writer) {
+  std::string left;
+  std::string right;
+  std::string below;
+  for (const Block& block : blocks) {
+    const std::string html = std::visit(writer, block);
+    if (std::holds_alternative<Plot>(block) || std::holds_alternative<KeptPlot>(block)) {
+      left += html;
+    } else if (std::holds_alternative<Network>(block) || std::holds_alternative<Scores>(block)) {
+      right += html;
+    } else {
+      below += html + "\n";
+    }
+  }
+  const auto side = [](const std::string& html) {
+    return html.empty() ? "" : "<div>" + html + "</div>\n";
+  };
+  const std::string sides = side(left) + side(right);
+  return (sides.empty() ? "" : "<div class=\"opening\">" + sides + "</div>\n") + below;
+}
+
+std::string unshown_html(const std::vector<Table>& tables, const PageFiles& files) {
+  std::string links;
+  for (const Table& table : tables) {
+    const TableFile& file = files.file_of(table);
+    links +=
+        fmt::format("{}{} ({})", links.empty() ? "" : ", ",
+                    escaped(table.title.empty() ? file.stem : table.title), table_links(file.stem));
+  }
+  return links.empty() ? "" : "<footer>More tables: " + links + ".</footer>\n";
+}
 
 std::string findings_html(const std::vector<Finding>& findings) {
   std::string html = findings.empty() ? "" : "<h2>Findings</h2>\n";
@@ -131,17 +141,18 @@ std::string findings_html(const std::vector<Finding>& findings) {
       heading = finding.heading;
       html += fmt::format("<h3>{}</h3>\n", escaped(heading));
     }
-    const std::string badge =
-        fmt::format("<b{}>{}</b>", class_for(finding.label), escaped(finding.label));
     html += fmt::format("<div class=\"finding\">{}<span>{}</span></div>\n",
-                        finding.label.empty() ? "" : badge, escaped(finding.text));
+                        badge_html(finding.label), escaped(finding.text));
   }
   return html;
 }
 
 }  // namespace
 
-std::string as_html(const Page& page, const std::function<std::string(const Plot&)>& draw) {
+std::string as_html(const Page& page, const std::function<std::string(const Plot&)>& draw,
+                    const std::function<KeptFiles(const KeptPlot&)>& find_kept) {
+  const PageFiles files(page);
+  const BlockWriter writer{files, draw, find_kept};
   std::string contents;
   std::string body;
   for (std::size_t i = 0; i < page.sections.size(); ++i) {
@@ -149,12 +160,13 @@ std::string as_html(const Page& page, const std::function<std::string(const Plot
     contents += fmt::format("<a href=\"#section{}\">{}</a>\n", i + 1, escaped(section.title));
     body += fmt::format("<h2 id=\"section{}\">{}</h2>\n", i + 1, escaped(section.title));
     for (const Block& block : section.blocks) {
-      body += std::visit(BlockWriter{draw}, block) + "\n";
+      body += std::visit(writer, block) + "\n";
     }
   }
   return fmt::format(
-      "{0}<title>{1}</title>\n<h1>{1}</h1>\n<p>{2}</p>\n{3}<nav>{4}</nav>\n{5}</html>\n", head,
-      escaped(page.title), escaped(page.summary), findings_html(page.findings), contents, body);
+      "{0}<title>{1}</title>\n<h1>{1}</h1>\n<p>{2}</p>\n{3}{4}<nav>{5}</nav>\n{6}{7}</html>\n",
+      page_head, escaped(page.title), escaped(page.summary), opening_html(page.opening, writer),
+      findings_html(page.findings), contents, body, unshown_html(page.unshown, files));
 }
 
 }  // namespace counterchain::report

@@ -26,8 +26,52 @@ struct Details {
   Table table;
 };
 
-// A string is a paragraph.
-using Block = std::variant<std::string, Table, Details, Plot, Gallery>;
+struct Fact {
+  std::string name;
+  std::string text;
+};
+
+// One claim, under a badge.
+struct Card {
+  std::string label;
+  std::string text;
+  std::vector<Fact> facts{};
+  // Hidden until the reader opens them.
+  std::vector<Fact> folded{};
+};
+
+// A picture of the testbed.
+struct Network {
+  std::string coordinator;
+  // Empty for shared memory.
+  std::string link;
+  unsigned nodes = 0;
+  // Describes each of them.
+  std::string node;
+  std::string caption;
+};
+
+// How many of a paper's claims have each badge.
+struct Score {
+  // The index of the section that its title leads to.
+  std::size_t section;
+  std::string title;
+  std::vector<std::pair<std::string, unsigned>> counts;
+};
+
+struct Scores {
+  std::vector<Score> rows;
+};
+
+// A plot as an earlier run left it, or nothing if it is gone.
+struct KeptPlot {
+  std::string name;
+  std::string title;
+};
+
+// A string is a paragraph. Plots of one name are one plot.
+using Block =
+    std::variant<std::string, Table, Details, Plot, Gallery, Card, Network, Scores, KeptPlot>;
 
 struct Section {
   std::string title;
@@ -47,9 +91,21 @@ struct Page {
   std::string summary{};
   std::vector<Finding> findings{};
   std::vector<Section> sections{};
+  // The first screen: plots on the left, networks and scores on the right, and the rest below.
+  std::vector<Block> opening{};
+  // Only linked to, at the end.
+  std::vector<Table> unshown{};
 };
 
-// One file that refers to no other. `draw` gives a plot's SVG, or nothing if it cannot.
-std::string as_html(const Page& page, const std::function<std::string(const Plot&)>& draw);
+struct KeptFiles {
+  // Empty if there is none.
+  std::string svg{};
+  bool has_pdf = false;
+};
+
+// One file that needs no other, though it links to those in plots/ and tables/.
+// `draw` gives a plot's SVG, or nothing if it cannot.
+std::string as_html(const Page& page, const std::function<std::string(const Plot&)>& draw,
+                    const std::function<KeptFiles(const KeptPlot&)>& find_kept = {});
 
 }  // namespace counterchain::report

@@ -3,18 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
-#include "coordinator/report/table.hpp"
+#include "coordinator/report/letters.hpp"
+#include "coordinator/report/plot_layout.hpp"
+#include "coordinator/report/plot_style.hpp"
 
 namespace counterchain::report {
 namespace {
-
-// Okabe and Ito's, which colour-blind readers can tell apart.
-constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                             "#e69f00", "#56b4e9", "#000000", "#999999"};
-constexpr std::array markers{7, 5, 9, 13, 11, 6, 4, 8, 12};
 
 // Between single quotes gnuplot substitutes nothing. A tick's label is also a format.
 std::string literal(std::string_view text, bool is_format = false) {
@@ -30,74 +25,104 @@ std::string literal(std::string_view text, bool is_format = false) {
   return result + "'";
 }
 
-std::string axis_settings(char name, const Axis& axis, std::optional<double> default_least) {
-  const auto bound = [](std::optional<double> value) {
-    return value ? fmt::format("{}", *value) : "*";
-  };
-  std::string text = fmt::format("set {}label {}\n", name, literal(axis.label));
-  if (axis.logarithmic) {
-    text += fmt::format("set logscale {0}\nset format {0} '%.10g'\n", name);
-    default_least.reset();
-  }
-  text += fmt::format("set {}range [{}:{}]\n", name, bound(axis.least ? axis.least : default_least),
-                      bound(axis.most));
-  std::vector<std::string> ticks;
-  ticks.reserve(axis.ticks.size());
-  for (const Tick& tick : axis.ticks) {
-    ticks.push_back(fmt::format("{} {}", literal(tick.label, true), tick.at));
-  }
-  if (!ticks.empty()) {
-    text += fmt::format("set {0}tics ({1})\nunset m{0}tics\n", name, fmt::join(ticks, ", "));
-  }
-  return text;
-}
-
-std::string data_block(const Series& series, std::size_t index) {
+std::string data_block(const Plot& plot, std::size_t index) {
   std::string text = fmt::format("$series{} << END\n", index);
-  for (const Point& point : series.points) {
-    const bool has_bar = point.low != point.high;
-    if (std::isfinite(point.x) && std::isfinite(point.y)) {
-      text += fmt::format("{:.9g} {:.6g}{}\n", point.x, point.y,
-                          has_bar ? fmt::format(" {:.6g} {:.6g}", point.low, point.high) : "");
+  for (const Point& point : plot.series[index].points) {
+    if (!std::isfinite(point.x) || !std::isfinite(point.y)) {
+      continue;
     }
+    // A logarithmic axis has no place for an end at or below zero.
+    const bool off_scale = plot.kind != Plot::Kind::spans && plot.y.logarithmic && point.low <= 0;
+    text += fmt::format("{:.9g} {:.6g}", point.x, point.y);
+    if (point.has_bar()) {
+      text += fmt::format(" {:.6g} {:.6g}", off_scale ? point.y * 1e-9 : point.low, point.high);
+    }
+    text += '\n';
   }
   return text + "END\n";
 }
 
-std::string drawing(const Plot& plot, std::size_t index) {
-  const Series& series = plot.series[index];
-  const std::size_t look = series.colour.value_or(index);
-  std::string colour = colours.at(look % colours.size());
-  if (plot.kind == Plot::Kind::spans) {
-    return fmt::format(
-        "$series{0} using 1:2:3:4:($2-{1}):($2+{1}) with boxxyerror fill solid 0.6 border lw 0.7 "
-        "lc rgb '{2}' title {3}",
-        index, span_height / 2, colour, literal(series.name));
+std::string range_settings(char name, const Scale& scale) {
+  return fmt::format("{}set {}range [{:.12g}:{:.12g}]\n",
+                     scale.logarithmic ? fmt::format("set logscale {}\n", name) : "", name,
+                     scale.from, scale.to);
+}
+
+std::string tick_settings(char name, const std::vector<Tick>& ticks) {
+  std::vector<std::string> items;
+  items.reserve(ticks.size());
+  for (const Tick& tick : ticks) {
+    items.push_back(fmt::format("{} {:.12g}", literal(tick.label, true), tick.at));
   }
-  std::string x = "1";
-  std::string style;
-  if (plot.kind == Plot::Kind::bars) {
-    const auto count = static_cast<double>(plot.series.size());
-    x = fmt::format("($1{:+.4f})", 0.8 * ((static_cast<double>(index) + 0.5) / count - 0.5));
-    style = fmt::format("boxes fill solid {} noborder", series.dashed ? 0.4 : 1.0);
-  } else if (plot.kind == Plot::Kind::scatter) {
-    style = fmt::format("points pt 7 ps {}", series.points.size() > 200 ? 0.25 : 0.7);
-  } else if (series.points.size() > 40) {
-    style = fmt::format("lines lw 1.5 dt {}", series.dashed ? 2 : 1);
-  } else {
-    style = fmt::format("linespoints lw 2 dt {} pt {} ps {}", series.dashed ? 2 : 1,
-                        markers.at(look % markers.size()), series.dashed ? 0.4 : 0.7);
+  return items.empty() ? fmt::format("unset {}tics\n", name)
+                       : fmt::format("set {}tics nomirror out scale 0.5 ({})\n", name,
+                                     fmt::join(items, ", "));
+}
+
+std::string position(const Layout& layout, const Place& place) {
+  return fmt::format("at screen {:.4f},{:.4f}", place.x / layout.width,
+                     1 - place.y / layout.height);
+}
+
+std::string layout_settings(const Layout& layout) {
+  std::string text = fmt::format(
+      "set lmargin at screen {:.4f}\nset rmargin at screen {:.4f}\n"
+      "set tmargin at screen {:.4f}\nset bmargin at screen {:.4f}\nunset label\n",
+      layout.top_left.x / layout.width, layout.bottom_right.x / layout.width,
+      1 - layout.top_left.y / layout.height, 1 - layout.bottom_right.y / layout.height);
+  for (const Label& label : layout.labels) {
+    text += fmt::format("set label {} {} {}{}\n", literal(label.text), position(layout, label.at),
+                        label.setting == Label::Setting::flush_left ? "left" : "center",
+                        label.setting == Label::Setting::upright ? " rotate by 90" : "");
   }
-  std::string text = fmt::format("$series{} using {}:2 with {} lc rgb '{}' title {}", index, x,
-                                 style, colour, literal(series.name));
-  if (std::ranges::any_of(series.points, [](const Point& at) { return at.low != at.high; })) {
-    // Gnuplot 5.4's own error bars blank out what lies around each point.
-    text += fmt::format(
-        ", \\\n  $series{} using {}:3:(0):($4-$3) with vectors "
-        "heads size screen 0.005,90 fixed lc rgb '{}' notitle",
-        index, x, plot.kind == Plot::Kind::bars ? "black" : colour);
+  return text + tick_settings('x', layout.x_ticks) + tick_settings('y', layout.y_ticks);
+}
+
+std::string picture(const Plot& plot, const Layout& layout, const Pen& pen,
+                    std::string_view extension) {
+  std::vector<std::string> drawings;
+  for (const bool on_top : {false, true}) {
+    for (std::size_t index = 0; index < plot.series.size(); ++index) {
+      if (plot.series[index].reported != on_top) {
+        continue;
+      }
+      const Label& name = layout.legend[index];
+      drawings.push_back(drawing_of(
+          plot, index, pen,
+          name.text.empty()
+              ? "notitle"
+              : fmt::format("title {} {}", literal(name.text), position(layout, name.at))));
+    }
   }
-  return text;
+  return fmt::format(
+      "set output '{0}.{1}'\nset border 3 lw {2}\nset grid lt 1 lw {2} lc rgb '#e8e8e8'\n{3}"
+      "plot {4}\n",
+      file_stem(plot.name), extension, pen.line, layout_settings(layout),
+      fmt::join(drawings, ", \\\n  "));
+}
+
+std::string svg_commands(const Plot& plot) {
+  constexpr double width = 760;
+  constexpr double em = 16;
+  const Layout layout = lay_out(plot, width / em);
+  return fmt::format(
+             "\nset terminal svg size {},{:.0f} dynamic noenhanced font 'sans-serif,{}' "
+             "background 'white'\n",
+             width, em * layout.height, em) +
+         picture(plot, layout, {}, "svg");
+}
+
+std::string pdf_commands(const Plot& plot) {
+  constexpr double inches = 3.5;
+  constexpr double points_per_inch = 72;
+  constexpr double em = 7;
+  const Layout layout = lay_out(plot, inches * points_per_inch / em);
+  // Cairo's text is sized for 96 dots to the inch, which the font scale undoes.
+  return fmt::format(
+             "\nset terminal pdfcairo size {}in,{:.3f}in noenhanced font 'sans-serif,{}' "
+             "fontscale 0.75\n",
+             inches, em * layout.height / points_per_inch, em) +
+         picture(plot, layout, {.line = 0.9, .marker = 0.6, .for_print = true}, "pdf");
 }
 
 }  // namespace
@@ -110,43 +135,12 @@ std::string file_stem(std::string_view name) {
 }
 
 std::string gnuplot_script(const Plot& plot) {
-  constexpr std::size_t legend_letters = 84;
-  constexpr std::size_t sample_letters = 9;
-  std::size_t named = 0;
-  std::size_t longest = 0;
-  bool negative = false;
-  std::string data;
-  std::vector<std::string> drawings;
+  std::string script = "set encoding utf8\nset key Left reverse samplen 2.5\n";
+  script += range_settings('x', x_scale(plot)) + range_settings('y', y_scale(plot));
   for (std::size_t index = 0; index < plot.series.size(); ++index) {
-    const Series& series = plot.series[index];
-    named += series.name.empty() ? 0 : 1;
-    longest = std::max(longest, series.name.size());
-    negative |= std::ranges::any_of(series.points, [](const Point& at) { return at.y < 0; });
-    data += data_block(series, index);
-    drawings.push_back(drawing(plot, index));
+    script += data_block(plot, index);
   }
-  // The legend goes below, and the picture grows to hold it.
-  const std::size_t columns = std::max<std::size_t>(1, legend_letters / (longest + sample_letters));
-  const std::size_t legend_rows = (named + columns - 1) / columns;
-  std::string title = literal(plot.title);
-  for (const std::string& note : plot.notes) {
-    title += R"( . "\n" . )" + literal(note);
-  }
-  std::string script = fmt::format(
-      "set encoding utf8\n"
-      "set terminal svg size 760,{} dynamic noenhanced font 'sans-serif,16' background 'white'\n"
-      "set output '{}.svg'\n"
-      "set title {}\n"
-      "set key below Left reverse samplen 2.5 height 0.4 maxcols {}\n"
-      "set xlabel offset 0, 0.6\n"
-      "set border 3\nset tics nomirror out scale 0.5\nset grid lt 1 lc rgb '#e8e8e8'\n"
-      "set boxwidth {:.4f}\nset offsets graph 0.03, graph 0.03, 0, 0\n",
-      460 + 24 * (legend_rows + plot.notes.size()), file_stem(plot.name), title, columns,
-      0.8 / static_cast<double>(std::max<std::size_t>(1, plot.series.size())));
-  const bool from_zero = plot.kind != Plot::Kind::scatter && !negative;
-  script += axis_settings('x', plot.x, std::nullopt);
-  script += axis_settings('y', plot.y, from_zero ? std::optional(0.0) : std::nullopt);
-  return fmt::format("{}{}plot {}\n", script, data, fmt::join(drawings, ", \\\n  "));
+  return script + svg_commands(plot) + pdf_commands(plot);
 }
 
 }  // namespace counterchain::report

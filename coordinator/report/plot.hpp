@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,9 +10,11 @@ namespace counterchain::report {
 struct Point {
   double x = 0;
   double y = 0;
-  // The ends of an error bar. There is none if they are equal.
+  // The ends of an error bar. There is none if they are equal, or one is not finite.
   double low = 0;
   double high = 0;
+
+  bool has_bar() const { return low != high && std::isfinite(low) && std::isfinite(high); }
 };
 
 // The colour for a line that is no result.
@@ -26,6 +29,8 @@ struct Series {
   bool dashed = false;
   // Series of one number share a colour. By default each has its own.
   std::optional<std::size_t> colour{};
+  // A paper's printed points: large open markers, on top of the rest.
+  bool reported = false;
 };
 
 struct Tick {
@@ -37,8 +42,9 @@ struct Axis {
   // With its unit.
   std::string label;
   bool logarithmic = false;
-  // By default gnuplot chooses these. Lines and bars then stand on a y of zero.
+  // Round numbers by default. Those whose labels would collide are left out.
   std::vector<Tick> ticks{};
+  // By default the data decide, but lines and bars stand on a y of zero.
   std::optional<double> least{};
   std::optional<double> most{};
 };
@@ -62,7 +68,8 @@ struct Plot {
 // Letters, digits and dashes.
 std::string file_stem(std::string_view name);
 
-// Holds the data, and writes <file_stem(plot.name)>.svg into the directory where it is run.
+// Holds the data, and writes <file_stem(plot.name)>.svg and .pdf into the directory where it is
+// run. The PDF is as wide as a journal's column, and can be read in grey.
 std::string gnuplot_script(const Plot& plot);
 
 }  // namespace counterchain::report

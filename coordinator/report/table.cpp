@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
-#include <charconv>
 #include <cmath>
 
 #include "common/base/text.hpp"
@@ -15,31 +13,7 @@ namespace {
 constexpr std::size_t widest_cell = 48;
 constexpr std::size_t widest_prose = 100;
 
-bool continues_letter(unsigned char byte) { return (byte & 0xc0) == 0x80; }
-
-std::size_t width_of(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, continues_letter);
-}
-
-// Of the printable UTF-8 letter at the front, or 0 if there is none.
-std::size_t letter_size(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t size = std::countl_one(lead);
-  if (size == 0) {
-    return lead >= ' ' && lead != 0x7f ? 1 : 0;
-  }
-  if (size == 1 || size > 4 || size > text.size() ||
-      !std::ranges::all_of(text.substr(1, size - 1), continues_letter)) {
-    return 0;
-  }
-  char32_t code = lead & (0x7f >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    code = code << 6 | (byte & 0x3f);
-  }
-  constexpr char32_t least[] = {0xa0, 0x800, 0x10000};
-  const bool reserved = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
-  return code >= least[size - 2] && code <= 0x10ffff && !reserved ? size : 0;
-}
+std::size_t width_of(std::string_view text) { return letters_of(text).size(); }
 
 std::vector<std::string> lines_of(std::string_view text, std::size_t width) {
   const std::string plain = plain_text(text);
@@ -79,12 +53,6 @@ std::string row_text(const Row& row, const std::vector<Column>& columns) {
     text += '\n';
   }
   return text;
-}
-
-bool is_number(const std::string& text) {
-  double value = 0;
-  const char* const last = text.data() + text.size();
-  return std::from_chars(text.data(), last, value).ptr == last;
 }
 
 }  // namespace
@@ -128,28 +96,6 @@ std::string wrapped(std::string_view text, std::size_t indent) {
   return result;
 }
 
-std::string csv_line(const Row& fields) {
-  std::string line;
-  for (const std::string& field : fields) {
-    std::string text = plain_text(field);
-    if (trimmed(text).find_first_of("=+-@") == 0 && !is_number(text)) {
-      text.insert(0, "'");
-    }
-    line += &field == fields.data() ? "" : ",";
-    // Some spreadsheets also split at semicolons.
-    if (text.find_first_of("\",;") == std::string::npos) {
-      line += text;
-      continue;
-    }
-    line += '"';
-    for (const char letter : text) {
-      line.append(letter == '"' ? 2 : 1, letter);
-    }
-    line += '"';
-  }
-  return line + "\n";
-}
-
 std::string number(double value, int digits) {
   if (!std::isfinite(value)) {
     return "-";
@@ -160,16 +106,6 @@ std::string number(double value, int digits) {
   const int exponent = static_cast<int>(std::floor(std::log10(std::abs(value))));
   return exponent < -5 ? fmt::format("{:.{}e}", value, digits - 1)
                        : fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent));
-}
-
-std::string plain_text(std::string_view text) {
-  std::string plain;
-  while (!text.empty()) {
-    const std::size_t size = letter_size(text);
-    plain += size == 0 ? "?" : text.substr(0, size);
-    text.remove_prefix(std::max<std::size_t>(size, 1));
-  }
-  return plain;
 }
 
 }  // namespace counterchain::report

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "coordinator/report/letters.hpp"
+
 namespace counterchain::report {
 
 using Row = std::vector<std::string>;
@@ -11,6 +13,8 @@ struct Table {
   std::string title;
   Row header;
   std::vector<Row> rows{};
+  // Names its files. By default the title does.
+  std::string name{};
 
   // Such a column is set flush right.
   bool is_numeric(std::size_t column) const;
@@ -18,6 +22,12 @@ struct Table {
 
 // For a terminal. Long cells wrap.
 std::string as_text(const Table& table);
+
+// The header and the rows, without the title.
+std::string as_csv(const Table& table);
+
+// Floats to \input into a two-column article: one, or several if the table is long.
+std::string as_latex(const Table& table);
 
 // Breaks prose into lines for a terminal, each after that many spaces.
 std::string wrapped(std::string_view text, std::size_t indent = 0);
@@ -27,8 +37,5 @@ std::string csv_line(const Row& fields);
 
 // That many significant digits, with no exponent unless it is very small. NaN is a dash.
 std::string number(double value, int digits = 3);
-
-// Valid UTF-8 on one line: control characters and stray bytes become question marks.
-std::string plain_text(std::string_view text);
 
 }  // namespace counterchain::report

@@ -1,0 +1,56 @@
+#include "coordinator/report/letters.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace counterchain::report {
+namespace {
+
+bool continues_letter(unsigned char byte) { return (byte & 0xc0) == 0x80; }
+
+// Of the printable UTF-8 letter at the front, or 0 if there is none.
+std::size_t letter_size(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const std::size_t size = std::countl_one(lead);
+  if (size == 0) {
+    return lead >= ' ' && lead != 0x7f ? 1 : 0;
+  }
+  if (size == 1 || size > 4 || size > text.size() ||
+      !std::ranges::all_of(text.substr(1, size - 1), continues_letter)) {
+    return 0;
+  }
+  const char32_t code = code_of(text.substr(0, size));
+  constexpr char32_t least[] = {0xa0, 0x800, 0x10000};
+  const bool reserved = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
+  return code >= least[size - 2] && code <= 0x10ffff && !reserved ? size : 0;
+}
+
+}  // namespace
+
+std::string plain_text(std::string_view text) {
+  std::string plain;
+  for (const std::string_view letter : letters_of(text)) {
+    plain += letter;
+  }
+  return plain;
+}
+
+std::vector<std::string_view> letters_of(std::string_view text) {
+  std::vector<std::string_view> letters;
+  while (!text.empty()) {
+    const std::size_t size = letter_size(text);
+    letters.push_back(size == 0 ? "?" : text.substr(0, size));
+    text.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return letters;
+}
+
+char32_t code_of(std::string_view letter) {
+  char32_t code = letter[0] & (letter.size() == 1 ? 0x7f : 0x7f >> letter.size());
+  for (const char byte : letter.substr(1)) {
+    code = code << 6 | (byte & 0x3f);
+  }
+  return code;
+}
+
+}  // namespace counterchain::report

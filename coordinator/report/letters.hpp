@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace counterchain::report {
+
+// Valid UTF-8 on one line: control characters and stray bytes become question marks.
+std::string plain_text(std::string_view text);
+
+// The same, one code point at a time. They point into the text.
+std::vector<std::string_view> letters_of(std::string_view text);
+
+char32_t code_of(std::string_view letter);
+
+}  // namespace counterchain::report
