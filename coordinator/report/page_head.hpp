@@ -22,16 +22,18 @@ p, .card, .network { overflow-wrap: anywhere }
 a { color: #0b5cad }
 b { text-align: center; font-size: .8rem; border-radius: .3rem; padding: .1rem 0;
     background: #e9ecf0 }
-.good { background: #b9e4c6; color: #12572c }
-.partly { background: #e6f4dc; color: #3d5a14 }
-.bad { background: #f8cdc2; color: #8c2410 }
-.open { background: #fcefb0; color: #634d00 }
+.good { background: #dcf2e3; color: #12572c }
+.bad { background: #fbe3dc; color: #8c2410 }
+.confirmed { background: #a9dfba; color: #12572c }
+.conditional { background: #e6f4dc; color: #3d5a14 }
+.refuted { background: #f6bfb2; color: #7a1d0b }
+.inconclusive { background: #fcefb0; color: #634d00 }
 .fitted { background: #ccd2da }
 .finding { display: flex; gap: .7rem; align-items: baseline; margin: .35rem 0; max-width: 66rem }
 .finding b { flex: 0 0 7.2rem }
 .card { margin: 0; padding: .4rem 0; border-bottom: 1px solid #e4e7ec; font-size: .88rem;
         line-height: 1.4 }
-.card > div { flex: 1; position: relative }
+.card > div { flex: 1 }
 .card strong { font-size: .95rem; font-weight: 600 }
 .card dl { display: grid; grid-template-columns: minmax(3.6rem, max-content) minmax(50%, 1fr);
            gap: 0 .6rem; margin: 0 }

@@ -55,8 +55,8 @@ std::string tick_settings(char name, const std::vector<Tick>& ticks) {
     items.push_back(fmt::format("{} {:.12g}", literal(tick.label, true), tick.at));
   }
   return items.empty() ? fmt::format("unset {}tics\n", name)
-                       : fmt::format("set {}tics nomirror out scale 0.5 ({})\n", name,
-                                     fmt::join(items, ", "));
+                       : fmt::format("set {}tics nomirror out scale 0.5 offset 0,{} ({})\n", name,
+                                     name == 'x' ? 0.4 : 0, fmt::join(items, ", "));
 }
 
 std::string position(const Layout& layout, const Place& place) {
@@ -87,11 +87,10 @@ std::string picture(const Plot& plot, const Layout& layout, const Pen& pen,
         continue;
       }
       const Label& name = layout.legend[index];
-      drawings.push_back(drawing_of(
-          plot, index, pen,
-          name.text.empty()
-              ? "notitle"
-              : fmt::format("title {} {}", literal(name.text), position(layout, name.at))));
+      drawings.push_back(drawing_of(plot, index, pen,
+                                    name.text.empty()
+                                        ? KeyEntry{}
+                                        : KeyEntry{literal(name.text), position(layout, name.at)}));
     }
   }
   return fmt::format(

@@ -111,7 +111,7 @@ Layout lay_out(const Plot& plot, double width) {
 
   // Every row of spans needs its name.
   const std::size_t rows = plot.kind == Plot::Kind::spans ? plot.y.ticks.size() : 0;
-  const double height = std::max(10 + width / 5, 1.5 * static_cast<double>(rows));
+  const double height = std::max(9 + width / 4, 1.5 * static_cast<double>(rows));
   layout.top_left = {add_y_axis(layout, plot, height), layout.height};
   layout.height += height;
   layout.bottom_right = {width - 2 * edge, layout.height};

@@ -13,8 +13,13 @@ struct Pen {
   bool for_print = false;
 };
 
-// The part of a `plot` command that draws $series<index>, with any error bars. `title` is the
-// clause for the legend.
-std::string drawing_of(const Plot& plot, std::size_t index, const Pen& pen, std::string_view title);
+// In gnuplot's words. Empty for a series that is not in the legend.
+struct KeyEntry {
+  std::string name{};
+  std::string position{};
+};
+
+// The part of a `plot` command that draws $series<index>, with any error bars.
+std::string drawing_of(const Plot& plot, std::size_t index, const Pen& pen, const KeyEntry& entry);
 
 }  // namespace counterchain::report

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "coordinator/report/html.hpp"
 
@@ -56,17 +57,18 @@ std::string network_html(const Network& network) {
 
 std::string scores_html(const Scores& scores) {
   std::vector<std::string_view> labels;
+  std::set<std::string_view> used;
   std::string rows;
   for (const Score& score : scores.rows) {
     std::string bar;
     for (const auto& [label, count] : score.counts) {
-      if (count == 0) {
-        continue;
-      }
-      bar += fmt::format(R"(<b{0} style="flex-grow:{1}" title="{1} {2}">{1}</b>)", class_for(label),
-                         count, escaped(label));
       if (std::ranges::count(labels, label) == 0) {
         labels.emplace_back(label);
+      }
+      if (count != 0) {
+        used.insert(label);
+        bar += fmt::format(R"(<b{0} style="flex-grow:{1}" title="{1} {2}">{1}</b>)",
+                           class_for(label), count, escaped(label));
       }
     }
     rows += fmt::format(R"(<a href="#section{0}" title="{1}">{1}</a><div class="bar">{2}</div>)",
@@ -74,7 +76,7 @@ std::string scores_html(const Scores& scores) {
   }
   std::string legend;
   for (const std::string_view label : labels) {
-    legend += badge_html(label);
+    legend += used.contains(label) ? badge_html(label) : "";
   }
   return fmt::format(R"(<div class="scores">{}<div class="legend">{}</div></div>)", rows, legend);
 }

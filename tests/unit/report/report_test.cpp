@@ -23,7 +23,9 @@ Plot plot_of(Plot::Kind kind, const std::string& text) {
           .kind = kind,
           .x = {.label = text, .ticks = {{1, text}, {2, "two"}}},
           .y = {.label = text},
-          .series = {{text, {{1, 2, 1.5, 2.5}, {2, 3}, {3, NAN}}}, {"other", {{1, 1}}, true}}};
+          .series = {{text, {{1, 2, 1.5, 2.5}, {2, 3}, {3, NAN}}},
+                     {"other", {{1, 1}}, true},
+                     {text, {{2, 2}}, false, 0, true}}};
 }
 
 std::string text_in(const std::filesystem::path& path) {
@@ -56,15 +58,28 @@ TEST(Csv, QuotesFieldsAndDisarmsFormulas) {
             ",\"a,b\",\"say \"\"x\"\"\",-1.5e-3,'=1+1,' @x,'-x\n");
 }
 
+TEST(Csv, ATableIsItsHeaderAndRows) {
+  EXPECT_EQ(as_csv({"Title", {"a", "b"}, {{"1", "x,y"}, {"=2", ""}}}), "a,b\n1,\"x,y\"\n'=2,\n");
+}
+
 TEST(Page, TextStaysText) {
   const Table table{awkward, {awkward}, {{awkward}}};
-  const Page page{awkward,
-                  awkward,
-                  {{awkward, awkward, awkward}},
-                  {{awkward,
-                    {awkward, table, Details{table}, plot_of(Plot::Kind::lines, awkward),
-                     Gallery{{{awkward, {1, 2, 3}}}}}}}};
-  const std::string html = as_html(page, [](const Plot&) { return "<svg/>"; });
+  const Page page{
+      awkward,
+      awkward,
+      {{awkward, awkward, awkward}},
+      {{awkward,
+        {awkward, table, Details{table}, plot_of(Plot::Kind::lines, awkward),
+         Gallery{{{awkward, {1, 2, 3}}}},
+         Card{awkward, awkward, {{awkward, awkward}}, {{awkward, awkward}}},
+         KeptPlot{awkward, awkward}, "see http://localhost"}}},
+      {Network{awkward, awkward, 2, awkward, awkward}, Scores{{{0, awkward, {{awkward, 1}}}}}},
+      {{awkward, {awkward}, {}, awkward}}};
+  const std::string html = as_html(
+      page, [](const Plot&) { return "<svg/>"; },
+      [](const KeptPlot&) { return KeptFiles{"<svg/>", true}; });
+  EXPECT_THAT(html, Not(HasSubstr("'touch")));
+  EXPECT_THAT(html, Not(HasSubstr("://")));
   EXPECT_THAT(html, Not(HasSubstr("<b>&\"")));
   EXPECT_THAT(html, Not(HasSubstr("\xff")));
   EXPECT_THAT(html, HasSubstr("<h1>&#60;b&#62;&#38;&#34;&#39; "));
@@ -73,11 +88,13 @@ TEST(Page, TextStaysText) {
 }
 
 TEST(Directory, GnuplotDrawsEveryKindAndRunsNoneOfItsText) {
-  for (const auto kind : {Plot::Kind::lines, Plot::Kind::bars, Plot::Kind::scatter}) {
+  for (const auto kind :
+       {Plot::Kind::lines, Plot::Kind::bars, Plot::Kind::scatter, Plot::Kind::spans}) {
     const test::ScratchDirectory scratch;
     Directory(scratch.path()).write(Page{.sections = {{"", {plot_of(kind, awkward)}}}});
     EXPECT_THAT(scratch.names(), ElementsAre("plots", "report.html"));
     EXPECT_FALSE(std::filesystem::exists(scratch / "plots/made"));
+    EXPECT_THAT(text_in(scratch / "plots/figure.pdf"), testing::StartsWith("%PDF"));
     const std::string svg = text_in(scratch / "plots/figure.svg");
     EXPECT_THAT(svg, HasSubstr("`touch made`; system(’touch made’) @x %s"));
     EXPECT_THAT(svg, Not(HasSubstr("<b>")));
@@ -96,6 +113,8 @@ TEST(Directory, WithoutGnuplotThePageAndScriptsRemain) {
   EXPECT_THAT(text_in(scratch / "report.html"), HasSubstr("Not drawn: Time"));
   EXPECT_THAT(text_in(scratch / "plots/figure.gp"), HasSubstr("1 2 1.5 2.5\n2 3\nEND"));
   EXPECT_FALSE(std::filesystem::exists(scratch / "plots/figure.svg"));
+  EXPECT_FALSE(std::filesystem::exists(scratch / "plots/figure.pdf"));
+  EXPECT_THAT(text_in(scratch / "report.html"), Not(HasSubstr(".pdf")));
 }
 
 TEST(Directory, RefusesAFileInItsPlace) {
