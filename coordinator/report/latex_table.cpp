@@ -15,7 +15,7 @@ namespace {
 constexpr double latex_ems_per_em = 0.9;
 // Of the two-column article class, at \footnotesize.
 constexpr double column_width = 30;
-constexpr double page_width = 61;
+constexpr double page_width = 63;
 constexpr double column_gap = 1.1;
 constexpr std::size_t lines_per_float = 48;
 
@@ -58,7 +58,7 @@ Column measured(const Table& table, std::size_t index) {
 }
 
 double total(const std::vector<Column>& columns, double Column::* width) {
-  double sum = -column_gap;
+  double sum = 0;
   for (const Column& column : columns) {
     sum += column.*width + column_gap;
   }
@@ -71,9 +71,7 @@ void share_out(double width, std::vector<Column>& columns) {
   const double wanted = total(columns, &Column::most) - least;
   const double share = wanted > 0 ? std::clamp((width - least) / wanted, 0.0, 1.0) : 1;
   for (Column& column : columns) {
-    // However full the table, prose is not set a word to a line.
-    column.width =
-        column.least + std::max(share, column.numeric ? 0 : 0.08) * (column.most - column.least);
+    column.width = column.least + share * (column.most - column.least);
   }
 }
 
@@ -143,7 +141,7 @@ constexpr std::string_view float_format = R"(\begin{{{0}}}[tp]
 \caption{{{1}}}{2}
 \smallskip\footnotesize\setlength{{\tabcolsep}}{{0.5em}}
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
-\begin{{tabular}}{{@{{}}{3}@{{}}}}
+\begin{{tabular}}{{{3}}}
 \toprule
 {4}\midrule
 {5}\bottomrule

@@ -23,7 +23,7 @@ TEST(Latex, ASmallTableTakesOneColumn) {
       as_latex({"50% off", {"mode", "ms"}, {{"c_c", "-1.5"}, {"short"}, {"a", "1", "b"}}, "a b"});
   EXPECT_THAT(latex, StartsWith("% Needs \\usepackage{array,booktabs,graphicx}.\n\\begin{table}"));
   EXPECT_THAT(latex, HasSubstr(R"(\caption{50\% off}\label{tab:a-b})"));
-  EXPECT_THAT(latex, HasSubstr("{@{}lr@{}}"));
+  EXPECT_THAT(latex, HasSubstr("{lr}"));
   EXPECT_THAT(latex, HasSubstr("c\\_c & $-$1.5 \\\\\nshort &  \\\\\na & 1 \\\\\n\\bottomrule"));
 }
 
@@ -34,7 +34,7 @@ TEST(Latex, ProseWrapsAcrossThePage) {
   }
   const std::string latex = as_latex({"", {"n", "text"}, {{"1", prose}}});
   EXPECT_THAT(latex, HasSubstr("\\begin{table*}"));
-  EXPECT_THAT(latex, HasSubstr(R"({@{}r>{\raggedright\arraybackslash}p{53.0em}@{}})"));
+  EXPECT_THAT(latex, HasSubstr(R"({r>{\raggedright\arraybackslash}p{53.8em}})"));
 }
 
 TEST(Latex, ALongTableBecomesSeveralFloats) {
