@@ -38,3 +38,5 @@ install(FILES cmake/counterchain-config.cmake ${PROJECT_BINARY_DIR}/counterchain
 
 install(FILES README.md TYPE DOC COMPONENT programs)
 install(DIRECTORY docs TYPE DOC COMPONENT programs PATTERN generator EXCLUDE)
+# For those who write a paper of their own.
+install(DIRECTORY coordinator/experiment/papers TYPE DOC COMPONENT programs)

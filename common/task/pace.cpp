@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "common/base/clock.hpp"
 #include "common/task/execute.hpp"
@@ -12,11 +13,9 @@ namespace counterchain {
 namespace {
 
 // The best of many runs, since whatever else the host does only adds time.
-double measure_seconds_per_byte(const Task& task) {
+double measure_seconds_per_byte(const Task& sample) {
   constexpr double budget_seconds = 0.02;
   constexpr int least_runs = 5;
-  // A `ccm` message may have to be under 64 KiB.
-  const Task sample = sample_of(task, 60 * kibibyte);
   const double start = thread_cpu_seconds();
   double best = INFINITY;
   for (int run = 0; run < least_runs || thread_cpu_seconds() < start + budget_seconds; ++run) {
@@ -34,17 +33,67 @@ auto work_of(const Task& task) {
                     task.is_segment() ? scheme.processes() : task.pieces.size());
 }
 
+// It is kept, so it must not hold a user's key, or a state that follows from one.
+Task sample_without_secrets(const Task& task) {
+  Task blank{task.operation, task.scheme, task.kernel, Secret::random(task.key.size()),
+             task.pieces};
+  if (const Generator* generator = task.scheme.generator(); generator && !task.is_segment()) {
+    for (Piece& piece : blank.pieces) {
+      copy_bytes(generator->start(blank.key.view()).view(),
+                 piece.state.writable().last(generator->state_size));
+    }
+  }
+  // A `ccm` message may have to be under 64 KiB.
+  return sample_of(blank, 60 * kibibyte);
+}
+
+struct Cost {
+  Task sample;
+  double first = measure_seconds_per_byte(sample);
+  double seconds_per_byte = first;
+  bool used = false;
+};
+
+struct Costs {
+  std::mutex mutex;
+  std::map<decltype(work_of(Task())), Cost> by_work;
+};
+
+Costs& costs() {
+  static Costs all;
+  return all;
+}
+
 }  // namespace
 
 double steady_seconds(const Task& task) {
-  static std::mutex mutex;
-  static std::map<decltype(work_of(task)), double> costs;
   const auto work = work_of(task);
+  auto& [mutex, by_work] = costs();
   const std::scoped_lock lock(mutex);
-  if (!costs.contains(work)) {
-    costs.emplace(work, measure_seconds_per_byte(task));
+  if (!by_work.contains(work)) {
+    by_work.emplace(work, Cost{sample_without_secrets(task)});
   }
-  return costs.at(work) * static_cast<double>(task.size());
+  Cost& cost = by_work.at(work);
+  cost.used = true;
+  return cost.seconds_per_byte * static_cast<double>(task.size());
+}
+
+void renew_steady_costs() {
+  auto& [mutex, by_work] = costs();
+  const std::scoped_lock lock(mutex);
+  std::vector<Cost*> renewed;
+  double log_drift = 0;
+  for (auto& [work, cost] : by_work) {
+    if (std::exchange(cost.used, false)) {
+      cost.seconds_per_byte = measure_seconds_per_byte(cost.sample);
+      log_drift += std::log(cost.seconds_per_byte / cost.first);
+      renewed.push_back(&cost);
+    }
+  }
+  // What they share is a drift of this host, which must not undo a calibration.
+  for (Cost* cost : renewed) {
+    cost->seconds_per_byte /= std::exp(log_drift / static_cast<double>(renewed.size()));
+  }
 }
 
 }  // namespace counterchain

@@ -12,4 +12,8 @@ inline constexpr double least_node_speed = 1e-6;
 // by a node's speed multiplies no noise.
 double steady_seconds(const Task& task);
 
+// Measures again each cost that was used since the last call, so that the spread of repeated runs
+// includes the error in how the costs compare.
+void renew_steady_costs();
+
 }  // namespace counterchain

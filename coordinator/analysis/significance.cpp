@@ -20,6 +20,11 @@ using Policy = policies::policy<policies::overflow_error<policies::ignore_error>
 
 double normal_p(double z) { return std::erfc(std::abs(z) / std::numbers::sqrt2); }
 
+double student_bound(double p, double degrees_of_freedom) {
+  const double x = boost::math::ibeta_inv(degrees_of_freedom / 2, 0.5, p, Policy());
+  return std::sqrt(degrees_of_freedom * (1 - x) / x);
+}
+
 double chi_square_p(double statistic, double degrees_of_freedom) {
   if (std::isinf(statistic)) {
     return 0;

@@ -22,6 +22,8 @@ double smallest_of_p(double smallest, std::size_t count);
 
 // The z whose normal_p() is `p`.
 double normal_bound(double p);
+// The same for Student's t.
+double student_bound(double p, double degrees_of_freedom);
 
 // Pearson's statistic. Without `shares`, all classes are equally likely.
 double chi_square(std::span<const std::uint64_t> counts, std::span<const double> shares = {});

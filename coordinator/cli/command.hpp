@@ -30,6 +30,8 @@ Command schemes_command();
 Command status_command();
 Command sweep_command();
 Command reproduce_command();
+Command report_command();
+Command compare_command();
 Command analyze_command();
 Command audit_command();
 

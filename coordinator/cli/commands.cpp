@@ -13,6 +13,8 @@ std::vector<Command> commands() {
       status_command(),     //
       sweep_command(),      //
       reproduce_command(),  //
+      report_command(),     //
+      compare_command(),    //
       analyze_command(),    //
       audit_command(),      //
   };

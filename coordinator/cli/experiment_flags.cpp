@@ -2,18 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/experiment/measure/configuration.hpp"
-#include "coordinator/pool/simulated_link.hpp"
 
 namespace counterchain {
 
 report::Directory results_directory(const Options& options, std::string_view usual_path,
-                                    const std::string& input) {
+                                    const std::string& input, bool resumes) {
   const std::string path = options.text("output", usual_path);
   if (path == "-") {
     throw Error(Failure::usage, "the results are several files, so -o must name a directory");
@@ -28,7 +25,7 @@ report::Directory results_directory(const Options& options, std::string_view usu
                   "name another directory with -o");
     }
   }
-  if (!earlier.empty() && !options.is_on("force")) {
+  if (!earlier.empty() && !resumes && !options.is_on("force")) {
     throw Error(Failure::usage,
                 fmt::format("{} already holds results or plots, such as {}", printable(path),
                             printable(earlier.front().lexically_relative(path).string())),
@@ -42,18 +39,7 @@ std::uint64_t seed_from(const Options& options) {
 }
 
 unsigned repeats_from(const Options& options, unsigned otherwise) {
-  return static_cast<unsigned>(options.count("repeat", 1, 100'000, otherwise));
-}
-
-std::string link_named(std::string_view text) {
-  const double rate = parse_link_rate(text);
-  if (std::isinf(rate)) {
-    return std::string(no_link);
-  }
-  if (rate < 1e6) {
-    return fmt::format("{:g}kbit", rate / 1e3);
-  }
-  return rate < 1e9 ? fmt::format("{:g}mbit", rate / 1e6) : fmt::format("{:.10g}gbit", rate / 1e9);
+  return static_cast<unsigned>(options.count("repeat", 1, most_repeats, otherwise));
 }
 
 double latency_named(std::string_view text) { return parse_seconds(text, "--latency"); }

@@ -14,14 +14,12 @@ inline constexpr Option seed_option{"seed", "N", "of the data, keys and IVs (def
 inline constexpr Option simulate_option{
     "simulate", "", "run on a virtual clock, with up to 1024 nodes on a simulated LAN"};
 
-// Refuses one that holds results, unless forced, and one where `input` is among them.
+// Refuses one that holds results, unless forced or resumed, and one where `input` is among them.
 report::Directory results_directory(const Options& options, std::string_view usual_path,
-                                    const std::string& input = {});
+                                    const std::string& input = {}, bool resumes = false);
 std::uint64_t seed_from(const Options& options);
 unsigned repeats_from(const Options& options, unsigned otherwise);
 
-// Checks it, and spells it in one way.
-std::string link_named(std::string_view text);
 double latency_named(std::string_view text);
 double node_speed_named(std::string_view text);
 

@@ -112,11 +112,13 @@ class PoolTestbed final : public Testbed {
     }
   }
 
-  std::unique_ptr<Pool> pool_for(const Configuration& configuration) override {
+  std::unique_ptr<Pool> pool_for(const Configuration& configuration,
+                                 bool output_is_unused) override {
     if (configuration.simulated()) {
       return make_simulated_pool({configuration.nodes, parse_link_rate(configuration.link),
                                   configuration.latency, configuration.node_speed,
-                                  configuration.full_copy ? configuration.bytes : 0});
+                                  configuration.full_copy ? configuration.bytes : 0,
+                                  output_is_unused});
     }
     if (workers_ != nullptr) {
       workers_->emulate(configuration.node_speed);

@@ -4,6 +4,7 @@
 
 #include "common/base/host.hpp"
 #include "common/base/names.hpp"
+#include "common/base/units.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
@@ -12,20 +13,39 @@
 namespace counterchain {
 namespace {
 
-std::vector<const Paper*> papers_from(const Options& options) {
-  std::vector<const Paper*> chosen;
+Paper paper_named(const std::string& name) {
+  const bool is_built_in = std::ranges::any_of(
+      papers(), [&](const Paper& paper) { return same_name(paper.name, name); });
+  std::error_code ignored;
+  const bool is_a_file = name.find_first_of("./") != std::string::npos || name == "-" ||
+                         std::filesystem::is_regular_file(name, ignored);
+  return is_a_file && !is_built_in ? load_paper(name) : find_named(papers(), name, "paper");
+}
+
+std::vector<Paper> papers_from(const Options& options) {
+  std::vector<Paper> chosen;
   for (const std::string& name : options.operands()) {
-    const Paper* paper = &find_named(papers(), name, "paper");
-    if (std::ranges::count(chosen, paper) == 0) {
-      chosen.push_back(paper);
+    Paper paper = paper_named(name);
+    const auto namesake = std::ranges::find(chosen, paper.name, &Paper::name);
+    if (namesake == chosen.end()) {
+      chosen.push_back(std::move(paper));
+    } else if (namesake->definition != paper.definition) {
+      throw Error(Failure::usage, "two of the papers have the name " + paper.name,
+                  "change the `name` in one file");
     }
   }
-  if (chosen.empty()) {
-    for (const Paper& paper : papers()) {
-      chosen.push_back(&paper);
-    }
+  return chosen.empty() ? papers() : chosen;
+}
+
+double budget_from(const Options& options) {
+  if (options.has("budget")) {
+    return parse_seconds(options.text("budget"), "--budget");
   }
-  return chosen;
+  // Whoever gives a number of runs gets that many.
+  if (options.has("repeat")) {
+    return 0;
+  }
+  return options.is_on("quick") ? 2 : 120;
 }
 
 std::optional<double> node_speed_from(const Options& options) {
@@ -41,6 +61,7 @@ int run(const Options& options) {
       .papers = papers_from(options),
       .quick = options.is_on("quick"),
       .repeats = repeats_from(options, 0),
+      .budget = budget_from(options),
       .seed = seed_from(options),
       .link = options.has("link") ? link_named(options.text("link")) : "",
       .latency = options.has("latency") ? latency_named(options.text("latency")) : usual_latency,
@@ -57,10 +78,11 @@ Command reproduce_command() {
   return {
       .name = "reproduce",
       .synopsis =
-          "[counter-chain double-des speck serpent-lorenz serpent-logistic] [-o DIR] [--quick]",
-      .summary = "Rerun the papers' experiments and judge their claims",
+          "[counter-chain double-des speck serpent-lorenz serpent-logistic FILE.json] [-o DIR] "
+          "[--quick]",
+      .summary = "Rerun the papers' experiments, or your own, and judge their claims",
       .examples =
-          {"counterchain reproduce --quick",
+          {"counterchain reproduce --quick", "counterchain reproduce my-paper.json -o mine",
            "counterchain reproduce counter-chain --cluster cluster --node-key node.key -o testbed"},
       .options =
           {{"Runs (of all five papers, unless some are named)",
@@ -68,6 +90,9 @@ Command reproduce_command() {
              replace_results_option,
              {"quick", "", "3 repeats, and a few sizes up to 4 MiB"},
              {"repeat", "N", "timed runs of each configuration (default: the paper's)"},
+             {"budget", "TIME",
+              "for each paper's further runs of undecided claims (default: 2min; quick: 2s; with "
+              "--repeat: 0)"},
              {"practrand-keys", "N", "for RNG_test, if it is installed (default: 4; quick: 1)"},
              seed_option}},
            placement_options(),

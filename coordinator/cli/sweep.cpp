@@ -185,11 +185,14 @@ int run(const Options& options) {
       options.has("input") ? open_input(options.text("input")) : nullptr;
   Bytes plaintext = plaintext_for(grid, input.get(), seed);
   Series series{"", runnable(combinations(grid), *testbed), repeats};
+  const bool resumes = options.one_of({"force", "resume"}) == "resume" &&
+                       std::filesystem::exists(options.text("output", "results") + "/results.csv");
   const report::Directory directory =
-      results_directory(options, "results", options.text("input", ""));
+      results_directory(options, "results", options.text("input", ""), resumes);
   const std::unique_ptr<Trace> trace = trace_from(options, input.get(), directory);
   series.trace = trace.get();
-  sweep(std::move(series), std::move(plaintext), seed, *testbed, directory);
+  sweep(std::move(series), {std::move(plaintext), seed, input == nullptr}, resumes, *testbed,
+        directory);
   return 0;
 }
 
@@ -217,6 +220,7 @@ Command sweep_command() {
            {"Runs",
             {results_option,
              replace_results_option,
+             {"resume", "", "go on from the rows of an interrupted sweep, with the same settings"},
              {"sealed", "", "time sealed files, not raw messages"},
              {"weak-scaling", "", "take the sizes to be for each node"},
              task_size_option,

@@ -11,5 +11,5 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 counterchain_library(experiment PRECOMPILED json_headers
   SOURCES ${sources}
   PUBLIC counterchain::job counterchain::report
-  PRIVATE counterchain::analysis counterchain::version)
+  PRIVATE counterchain::analysis counterchain::pool counterchain::version)
 target_include_directories(counterchain_experiment PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -139,10 +139,23 @@ class SimulatedPool final : public Pool {
     return std::nullopt;
   }
 
+  Reply reply_to(const Ticket& ticket, const Task& task) const {
+    if (!lan_.output_is_unused || lan_.node_speed == 1 || task.storage != nullptr ||
+        task.operation != Operation::encrypt_spans) {
+      return answer(ticket, task);
+    }
+    Reply reply = answer(ticket, sample_of(task, task.pieces.size() * max_block_size));
+    if (auto* result = std::get_if<Result>(&reply.outcome)) {
+      result->size = task.size();
+      result->data = task.data;
+    }
+    return reply;
+  }
+
   // Returns how long the node takes.
   double run(Journey& journey) const {
     const double start = thread_cpu_seconds();
-    journey.reply = answer(journey.reply.ticket, *journey.task);
+    journey.reply = reply_to(journey.reply.ticket, *journey.task);
     double seconds = thread_cpu_seconds() - start;
     if (auto* result = std::get_if<Result>(&journey.reply.outcome);
         result && lan_.node_speed != 1) {

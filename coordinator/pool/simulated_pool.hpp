@@ -20,6 +20,8 @@ struct SimulatedLan {
   double node_speed = 1;
   // If not zero, each node is sent this many bytes before its first task, and tasks carry no more.
   std::uint64_t full_copy_size = 0;
+  // Nobody reads the output, so a raw encryption whose time is modelled anyway may skip its blocks.
+  bool output_is_unused = false;
 };
 
 // Tasks really run, on the calling thread. The pool's clock is virtual: it moves by the CPU time

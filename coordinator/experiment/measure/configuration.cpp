@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
+#include "coordinator/pool/simulated_link.hpp"
 
 namespace counterchain {
 namespace {
-
-bool has_processes(std::string_view mode) {
-  return find_named(modes(), mode, "mode").encryption == Cut::by_process;
-}
 
 struct NamedDirection {
   std::string_view name;
@@ -46,12 +44,35 @@ Scheme Configuration::scheme() const {
   return Scheme({cipher, mode, block_keys, processes == 0 ? usual : processes});
 }
 
+unsigned Configuration::usable_nodes() const {
+  const Scheme used = scheme();
+  if (sealed || used.cut(direction) == Cut::anywhere) {
+    return nodes;
+  }
+  return used.cut(direction) == Cut::by_process ? std::min(nodes, used.processes()) : 1;
+}
+
 Configuration Configuration::placed_like(const Configuration& other) const {
   Configuration placed = *this;
   placed.link = other.link;
   placed.latency = other.latency;
   placed.node_speed = other.node_speed;
   return placed;
+}
+
+bool has_processes(std::string_view mode) {
+  return find_named(modes(), mode, "mode").encryption == Cut::by_process;
+}
+
+std::string link_named(std::string_view text) {
+  const double rate = parse_link_rate(text);
+  if (std::isinf(rate)) {
+    return std::string(no_link);
+  }
+  if (rate < 1e6) {
+    return fmt::format("{:g}kbit", rate / 1e3);
+  }
+  return rate < 1e9 ? fmt::format("{:g}mbit", rate / 1e6) : fmt::format("{:.10g}gbit", rate / 1e9);
 }
 
 std::string_view timing_name(bool simulated) { return simulated ? "simulated" : "measured"; }

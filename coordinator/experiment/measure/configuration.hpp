@@ -11,6 +11,7 @@ namespace counterchain {
 inline constexpr std::string_view no_link = "none";
 inline constexpr std::string_view usual_link = "100mbit";
 inline constexpr double usual_latency = 0.2e-3;
+inline constexpr unsigned most_repeats = 100'000;
 
 // One thing to time.
 struct Configuration {
@@ -44,9 +45,15 @@ struct Configuration {
   // What stays the same when only the nodes change: all the bytes, or each node's.
   std::uint64_t size() const { return weak_scaling ? bytes / nodes : bytes; }
   Scheme scheme() const;
+  // How many of the nodes its mode can keep at work.
+  unsigned usable_nodes() const;
   // With the other's link, latency and node speed.
   Configuration placed_like(const Configuration& other) const;
 };
+
+bool has_processes(std::string_view mode);
+// Checks it, and spells it in one way.
+std::string link_named(std::string_view text);
 
 std::string_view timing_name(bool simulated);
 std::string_view name_of(Direction direction);

@@ -36,6 +36,7 @@ Testbed::Facts facts_of_this_host() {
           {"host", host_name()},
           {"cpu", cpu_model()},
           {"cores", std::to_string(available_cores())},
+          {"usable_cores", fmt::format("{:g}", usable_cores())},
           {"memory", format_size(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))},
           {"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
           {"version", std::string(version())},

@@ -34,18 +34,36 @@ Interval interval_for(std::size_t samples) {
   return interval;
 }
 
-constexpr std::array<Figure, 7> figures{{
-    {"ms", "time (ms)", "time", " ms", false, [](double t, double, double) { return 1e3 * t; }},
-    {"s", "time (s)", "time", " s", false, [](double t, double, double) { return t; }},
-    {"MB/s", "throughput (MB/s)", "throughput", " MB/s", false,
+// Robbins's mixture martingale under Jeffreys's prior: the logarithm of the evidence against a fair
+// coin, from that many heads. By Ville's inequality it ever passes -log(risk) with chance `risk`.
+double evidence_against_fairness(std::size_t heads, std::size_t tosses) {
+  const auto k = static_cast<double>(heads);
+  const auto n = static_cast<double>(tosses);
+  return n * std::numbers::ln2 + std::lgamma(k + 0.5) + std::lgamma(n - k + 0.5) -
+         std::lgamma(n + 1) - std::log(std::numbers::pi);
+}
+
+double middle_of(const std::vector<double>& sorted) {
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+constexpr std::array<Figure, 9> all_figures{{
+    {"ms", "time (ms)", "time", " ms", false, false,
+     [](double t, double, double) { return 1e3 * t; }},
+    {"s", "time (s)", "time", " s", false, false, [](double t, double, double) { return t; }},
+    {"calls", "block-cipher calls", "count", " calls", false, false,
+     [](double t, double, double) { return t; }},
+    {"MB/s", "throughput (MB/s)", "throughput", " MB/s", false, true,
      [](double t, double, double bytes) { return bytes / t / 1e6; }},
-    {"Gbit/s", "throughput (Gbit/s)", "throughput", " Gbit/s", false,
+    {"Gbit/s", "throughput (Gbit/s)", "throughput", " Gbit/s", false, true,
      [](double t, double, double bytes) { return 8 * bytes / t / 1e9; }},
-    {"speed-up", "speed-up (×)", "speed-up", "×", true,
+    {"speed-up", "speed-up (×)", "speed-up", "×", true, true,
      [](double t, double base, double) { return base / t; }},
-    {"reduction", "time reduction (%)", "time reduction", "%", true,
+    {"reduction", "time reduction (%)", "time reduction", "%", true, true,
      [](double t, double base, double) { return 100 * (1 - t / base); }},
-    {"ratio", "ratio of times (×)", "ratio of times", "×", true,
+    {"ms saved", "time saved (ms)", "time saved", " ms", true, true,
+     [](double t, double base, double) { return 1e3 * (base - t); }},
+    {"ratio", "ratio (×)", "ratio", "×", true, false,
      [](double t, double base, double) { return t / base; }},
 }};
 
@@ -55,12 +73,28 @@ Estimate median_of(std::vector<double> samples) {
   std::ranges::sort(samples);
   const std::size_t count = samples.size();
   const std::size_t outside = interval_for(count).outside;
-  return {(samples[(count - 1) / 2] + samples[count / 2]) / 2, samples[outside],
-          samples[count - 1 - outside]};
+  return {middle_of(samples), samples[outside], samples[count - 1 - outside]};
+}
+
+Estimate sequential_median_of(std::vector<double> samples, double risk) {
+  std::ranges::sort(samples);
+  const std::size_t count = samples.size();
+  Estimate median{middle_of(samples), -HUGE_VAL, HUGE_VAL};
+  for (std::size_t outside = 0;
+       2 * outside < count && evidence_against_fairness(outside, count) >= -std::log(risk);
+       ++outside) {
+    median.low = samples[outside];
+    median.high = samples[count - 1 - outside];
+  }
+  return median;
 }
 
 double confidence_with(std::size_t samples) {
   return std::max(0.0, interval_for(samples).confidence);
+}
+
+double rounded(double value, int digits) {
+  return std::stod(fmt::format("{:.{}g}", value, digits));
 }
 
 Estimate Figure::of(const Estimate& time, const Estimate& baseline, std::uint64_t bytes) const {
@@ -74,18 +108,27 @@ Estimate Figure::of(const Estimate& time, const Estimate& baseline, std::uint64_
   return {value, std::min(slow, fast), std::max(slow, fast)};
 }
 
+double Figure::tolerance_at(double value) const { return suffix == "%" ? 3 : std::abs(value) / 10; }
+
 std::string Figure::digits(double value) const {
-  if (!relative || !std::isfinite(value)) {
+  if (name == "calls") {
+    return fmt::format("{:.0f}", value);
+  }
+  if (!is_pure_ratio() || !std::isfinite(value)) {
     return report::number(value);
   }
   if (suffix == "%") {
     return fmt::format("{:.1f}", std::abs(value) < 0.05 ? 0 : value);
   }
-  return value < 0.1 ? report::number(value, 2) : fmt::format("{:.2f}", value);
+  return value < 0.9995 ? report::number(value) : fmt::format("{:.2f}", value);
 }
 
 std::string Figure::text(double value) const { return digits(value).append(suffix); }
 
-const Figure& figure_named(std::string_view name) { return find_named(figures, name, "figure"); }
+std::span<const Figure> figures() { return all_figures; }
+
+const Figure& figure_named(std::string_view name) {
+  return find_named(all_figures, name, "figure");
+}
 
 }  // namespace counterchain

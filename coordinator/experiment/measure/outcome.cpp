@@ -1,5 +1,7 @@
 #include "coordinator/experiment/measure/outcome.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace counterchain {
@@ -17,9 +19,8 @@ Configuration on_one_node(Configuration configuration) {
   return configuration;
 }
 
-Estimate speedup_of(const Outcome& outcome, const Outcome& baseline, const Metric& metric) {
-  const Estimate plain =
-      figure_named("speed-up").of(outcome.*metric.time, baseline.*metric.time, 0);
+Estimate speedup_of(const Outcome& outcome, const Outcome& baseline, Estimate Outcome::* time) {
+  const Estimate plain = figure_named("speed-up").of(outcome.*time, baseline.*time, 0);
   const double work = outcome.configuration.weak_scaling
                           ? 1.0 * outcome.configuration.nodes / baseline.configuration.nodes
                           : 1;
@@ -28,9 +29,9 @@ Estimate speedup_of(const Outcome& outcome, const Outcome& baseline, const Metri
 
 }  // namespace
 
-Outcome::Outcome(Configuration timed, const std::vector<Sample>& samples)
+Outcome::Outcome(Configuration timed, std::vector<Sample> runs)
     : configuration(std::move(timed)),
-      repeats(samples.size()),
+      samples(std::move(runs)),
       wall(median(samples, &Sample::wall)),
       compute(median(samples, &Sample::compute)),
       cpu(median(samples, &Sample::cpu).value),
@@ -38,13 +39,62 @@ Outcome::Outcome(Configuration timed, const std::vector<Sample>& samples)
       send(median(samples, &Sample::send).value),
       join(median(samples, &Sample::join).value),
       oversubscribed(std::ranges::any_of(samples, &Sample::oversubscribed)),
-      node_speed(samples.front().node_speed) {}
+      busy(std::ranges::any_of(samples, &Sample::busy)),
+      node_speed(samples.front().node_speed) {
+  std::ranges::stable_sort(samples, {}, &Sample::round);
+}
+
+bool Outcome::mostly_busy() const {
+  return 2 * std::ranges::count(samples, true, &Sample::busy) >= std::ssize(samples);
+}
+
+const Sample* Outcome::in_round(unsigned round) const {
+  const auto found = std::ranges::lower_bound(samples, round, {}, &Sample::round);
+  return found == samples.end() || found->round != round ? nullptr : &*found;
+}
+
+std::string_view kind_of(const Outcome& outcome) {
+  return outcome.emulated() ? "emulated" : timing_name(outcome.configuration.simulated());
+}
+
+std::string link_of(const Outcome& outcome) {
+  const Configuration& of = outcome.configuration;
+  std::string text(kind_of(outcome));
+  if (of.simulated()) {
+    text += " " + (of.has_simulated_link() ? of.link : "threads");
+  }
+  const std::string latency = fmt::format("{:g}", 1e3 * of.latency);
+  if (of.has_simulated_link() && latency != fmt::format("{:g}", 1e3 * usual_latency)) {
+    text += fmt::format(" with {} ms latency", latency);
+  }
+  return text;
+}
+
+std::string timing_of(const Outcome& outcome) {
+  return link_of(outcome) +
+         (outcome.node_speed == 1 ? "" : fmt::format(" at node speed {:g}", outcome.node_speed));
+}
 
 std::array<Phase, 4> phases_of(const Outcome& outcome) {
   return {{{"cutting", outcome.cut},
            {"sending and waiting", outcome.send},
            {"computing", outcome.compute.value},
            {"joining", outcome.join}}};
+}
+
+std::vector<Outcome> in_shared_rounds(const std::vector<Outcome>& all) {
+  std::size_t rounds = SIZE_MAX;
+  for (const Outcome& outcome : all) {
+    rounds = std::min(rounds, outcome.samples.size());
+  }
+  std::vector<Outcome> shared;
+  shared.reserve(all.size());
+  for (const Outcome& outcome : all) {
+    const std::span first = std::span(outcome.samples).first(rounds);
+    shared.emplace_back(outcome.configuration, std::vector(first.begin(), first.end())).traced =
+        outcome.traced;
+  }
+  return shared;
 }
 
 const Outcome* find_outcome(const std::vector<Outcome>& all, const Configuration& configuration) {
@@ -73,8 +123,8 @@ const Outcome* OutcomeIndex::on_fewest_nodes(const Configuration& configuration)
 
 Gains::Gains(const OutcomeIndex& all, const Outcome& outcome)
     : baseline(all.on_fewest_nodes(outcome.configuration)),
-      speedup(speedup_of(outcome, *baseline, end_to_end)),
-      compute_speedup(speedup_of(outcome, *baseline, compute_time)),
+      speedup(speedup_of(outcome, *baseline, &Outcome::wall)),
+      compute_speedup(speedup_of(outcome, *baseline, &Outcome::compute)),
       efficiency(speedup.value * baseline->configuration.nodes / outcome.configuration.nodes),
       reduction(1 - 1 / speedup.value) {
   if (const double nodes = outcome.configuration.nodes;

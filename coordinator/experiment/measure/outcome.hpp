@@ -26,14 +26,19 @@ struct Sample {
   bool oversubscribed = false;
   // The slowest node's, which a worker's own setting may put below the configuration's.
   double node_speed = 1;
+  // Other programs took the cores that it needed.
+  bool busy = false;
+  // From 1. The runs of one round are close in time, so their ratios are free of drift.
+  unsigned round = 1;
 };
 
 // The medians of one configuration's runs.
 struct Outcome {
-  Outcome(Configuration timed, const std::vector<Sample>& samples);
+  Outcome(Configuration timed, std::vector<Sample> runs);
 
   Configuration configuration;
-  std::size_t repeats;
+  // In the order of their rounds.
+  std::vector<Sample> samples;
   Estimate wall;
   Estimate compute;
   double cpu;
@@ -41,13 +46,23 @@ struct Outcome {
   double send;
   double join;
   bool oversubscribed;
+  bool busy;
   double node_speed;
   // The last run, if the report draws its timeline.
   std::optional<ScheduleStats> traced;
 
   // Measured, on workers that behaved as slower machines.
   bool emulated() const { return !configuration.simulated() && node_speed != 1; }
+  bool mostly_busy() const;
+  const Sample* in_round(unsigned round) const;
 };
+
+// "measured", "emulated" or "simulated".
+std::string_view kind_of(const Outcome& outcome);
+// That, with a simulated link and any unusual latency.
+std::string link_of(const Outcome& outcome);
+// That, with any node speed, as in "simulated 100mbit at node speed 0.5".
+std::string timing_of(const Outcome& outcome);
 
 struct Phase {
   std::string_view name;
@@ -57,15 +72,8 @@ struct Phase {
 // Where the time went.
 std::array<Phase, 4> phases_of(const Outcome& outcome);
 
-// Which time a figure rests on.
-struct Metric {
-  std::string_view name;
-  std::string_view phrase;
-  Estimate Outcome::* time;
-};
-
-inline constexpr Metric compute_time{"compute", "in compute time", &Outcome::compute};
-inline constexpr Metric end_to_end{"end to end", "end to end", &Outcome::wall};
+// With only the first rounds, which all of them ran, so that drift falls on all alike.
+std::vector<Outcome> in_shared_rounds(const std::vector<Outcome>& all);
 
 const Outcome* find_outcome(const std::vector<Outcome>& all, const Configuration& configuration);
 

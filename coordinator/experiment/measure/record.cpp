@@ -1,31 +1,18 @@
 #include "coordinator/experiment/measure/record.hpp"
 
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
 
 #include "common/base/host.hpp"
+#include "common/base/text.hpp"
 #include "coordinator/experiment/measure/environment.hpp"
 #include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {
-
-Json fields_of(const Configuration& configuration, double node_speed) {
-  return {{"cipher", configuration.cipher},
-          {"mode", configuration.mode},
-          {"block_keys", configuration.block_keys},
-          {"direction", name_of(configuration.direction)},
-          {"format", configuration.sealed ? "sealed" : "raw"},
-          {"bytes", configuration.bytes},
-          {"nodes", configuration.nodes},
-          {"processes", configuration.scheme().processes()},
-          {"kernel", configuration.kernel},
-          {"link", configuration.link},
-          {"timing", timing_name(configuration.simulated())},
-          {"distribution", configuration.full_copy ? "full-copy" : "slices"},
-          {"node_speed", node_speed},
-          {"latency_seconds", configuration.simulated() ? Json(configuration.latency) : Json()},
-          {"emulated", !configuration.simulated() && node_speed != 1}};
-}
 
 Json json_of(const Estimate& estimate) {
   return {{"median", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
@@ -35,8 +22,8 @@ Json json_of(std::string_view paper, const Outcome& outcome, const Gains& gains)
   Json json = fields_of(outcome.configuration, outcome.node_speed);
   json.update(
       {{"paper", paper},
-       {"repeats", outcome.repeats},
-       {"confidence", confidence_with(outcome.repeats)},
+       {"repeats", outcome.samples.size()},
+       {"confidence", confidence_with(outcome.samples.size())},
        {"wall_seconds", json_of(outcome.wall)},
        {"compute_seconds", json_of(outcome.compute)},
        {"cpu_seconds", outcome.cpu},
@@ -50,57 +37,10 @@ Json json_of(std::string_view paper, const Outcome& outcome, const Gains& gains)
        {"efficiency", gains.efficiency},
        {"time_reduction", gains.reduction},
        {"serial_fraction", gains.serial_fraction ? Json(*gains.serial_fraction) : Json()},
-       {"weak_scaling", outcome.configuration.weak_scaling},
        {"lane_gain", gains.lanes ? Json(*gains.lanes) : Json()},
-       {"oversubscribed", outcome.oversubscribed}});
+       {"oversubscribed", outcome.oversubscribed},
+       {"busy", outcome.busy}});
   return json;
-}
-
-const report::Row& columns() {
-  static const report::Row names{"cipher",
-                                 "mode",
-                                 "block_keys",
-                                 "direction",
-                                 "format",
-                                 "bytes",
-                                 "nodes",
-                                 "processes",
-                                 "kernel",
-                                 "placement",
-                                 "transport",
-                                 "link",
-                                 "build",
-                                 "repeat",
-                                 "timing",
-                                 "wall_seconds",
-                                 "compute_seconds",
-                                 "cpu_seconds",
-                                 "cut_seconds",
-                                 "send_seconds",
-                                 "join_seconds",
-                                 "retries",
-                                 "oversubscribed",
-                                 "distribution",
-                                 "paper",
-                                 "node_speed",
-                                 "latency_seconds",
-                                 "seed",
-                                 "host",
-                                 "emulated"};
-  return names;
-}
-
-std::string cell_for(std::string_view column, const Json& value) {
-  if (column == "node_speed") {
-    return fmt::format("{}", value.get<double>());
-  }
-  if (value.is_number_float()) {
-    return fmt::format("{:.9f}", value.get<double>());
-  }
-  if (value.is_null()) {
-    return "";
-  }
-  return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
 Json json_of(const Node& worker) {
@@ -113,101 +53,90 @@ Json json_of(const Node& worker) {
           {"speed", machine.speed}};
 }
 
+// Some file systems have no locks, and then nothing stops a second writer.
+void lock(const File& csv) {
+  if (flock(csv.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw Error(Failure::usage, "another run is still writing " + printable(csv.name()));
+  }
+}
+
 File start_afresh(const report::Directory& directory) {
   directory.remove_results();
-  return directory.create("results.csv");
+  File csv = directory.create("results.csv");
+  lock(csv);
+  csv.write(bytes_of(header_line()));
+  return csv;
+}
+
+File go_on_after(const std::filesystem::path& path) {
+  File csv = File::open(path, O_RDWR | O_APPEND | O_NOFOLLOW);
+  lock(csv);
+  Bytes content(csv.stamp().size);
+  content.resize(csv.read(content));
+  if (!text_of(content).starts_with(header_line())) {
+    throw Error(
+        Failure::usage,
+        printable(path.string()) + " has been saved by another program, so no rows can be added",
+        "`counterchain report` still reads it, and --force starts afresh");
+  }
+  // The interruption may have cut the last line short.
+  if (ftruncate(csv.descriptor(), static_cast<off_t>(text_of(content).rfind('\n') + 1)) != 0) {
+    throw_system_error("cannot write " + path.string());
+  }
+  return csv;
 }
 
 }  // namespace
 
-Record::Record(const report::Directory& directory, const Testbed& testbed, std::uint64_t seed)
+Record::Record(const report::Directory& directory, const Testbed& testbed, Heading heading)
     : directory_(directory),
-      facts_(facts_of_this_host()),
-      workers_(testbed.workers()),
-      seed_(seed),
-      csv_(start_afresh(directory)) {
-  std::ranges::copy(testbed.facts(), std::back_inserter(facts_));
-  csv_.write(bytes_of(report::csv_line(columns())));
-  write_json(false);
+      heading_(std::move(heading)),
+      csv_(start_afresh(directory)),
+      summary_{{"complete", false}, {"seed", heading_.seed}} {
+  for (const Testbed::Facts& facts : {facts_of_this_host(), testbed.facts()}) {
+    for (const auto& [name, value] : facts) {
+      summary_["environment"][name] = value;
+    }
+  }
+  summary_["workers"] = Json::array();
+  for (const Node& worker : testbed.workers()) {
+    summary_["workers"].push_back(json_of(worker));
+  }
+  summary_.update(heading_.fields);
+  summary_["results"] = Json::array();
+  save();
 }
 
-void Record::add_run(std::string_view paper, const Configuration& configuration, const Pool& pool,
-                     unsigned repeat, const Sample& sample) const {
-  Json fields = fields_of(configuration, sample.node_speed);
-  fields.update({{"placement", pool.traits().placement},
-                 {"transport", pool.traits().transport},
-                 {"build", pool.nodes().front().build},
-                 {"repeat", repeat},
-                 {"wall_seconds", sample.wall},
-                 {"compute_seconds", sample.compute},
-                 {"cpu_seconds", sample.cpu},
-                 {"cut_seconds", sample.cut},
-                 {"send_seconds", sample.send},
-                 {"join_seconds", sample.join},
-                 {"retries", sample.retries},
-                 {"oversubscribed", sample.oversubscribed},
-                 {"paper", paper},
-                 {"seed", seed_},
-                 {"host", host_name()}});
-  report::Row row;
-  for (const std::string& column : columns()) {
-    row.push_back(cell_for(column, fields.at(column)));
-  }
-  csv_.write(bytes_of(report::csv_line(row)));
+Record::Record(const report::Directory& directory, Heading heading, const SavedResults& earlier)
+    : directory_(directory),
+      heading_(std::move(heading)),
+      csv_(go_on_after(directory.path() / "results.csv")),
+      summary_(earlier.summary) {
+  summary_["results"] = Json::array();
+}
+
+void Record::add_run(const Configuration& configuration, const Pool& pool, const Sample& sample,
+                     Json circumstances) const {
+  circumstances.update({{"placement", pool.traits().placement},
+                        {"transport", pool.traits().transport},
+                        {"build", pool.nodes().front().build},
+                        {"seed", heading_.seed},
+                        {"host", host_name()},
+                        {"input", heading_.input}});
+  csv_.write(bytes_of(row_line(configuration, sample, circumstances)));
 }
 
 void Record::add_outcomes(std::string_view paper, const std::vector<Outcome>& outcomes) {
-  outcomes_.emplace_back(paper, outcomes);
-  write_json(false);
+  const OutcomeIndex index(outcomes);
+  for (const Outcome& outcome : outcomes) {
+    summary_["results"].push_back(json_of(paper, outcome, Gains(index, outcome)));
+  }
+  save();
 }
 
-void Record::write_json(bool complete) const {
-  Json json{{"complete", complete}, {"seed", seed_}};
-  for (const auto& [name, value] : facts_) {
-    json["environment"][name] = value;
-  }
-  json["workers"] = Json::array();
-  for (const Node& worker : workers_) {
-    json["workers"].push_back(json_of(worker));
-  }
-  json["results"] = Json::array();
-  for (const auto& [paper, outcomes] : outcomes_) {
-    const OutcomeIndex index(outcomes);
-    for (const Outcome& outcome : outcomes) {
-      json["results"].push_back(json_of(paper, outcome, Gains(index, outcome)));
-    }
-  }
-  directory_.write("results.json", json_text(json));
-}
-
-report::Section Record::method() const {
-  report::Table table{"Environment", {"name", "value"}, {{"seed", std::to_string(seed_)}}};
-  for (const auto& [name, value] : facts_) {
-    table.rows.push_back({name, value});
-  }
-  const char* runs =
-      "Each job runs from memory to memory through the real scheduler. After a warm-up the "
-      "configurations of one size take turns in shuffled order, so that drift in the machine's "
-      "speed falls on all alike. Each configuration's output is compared, outside the timing, "
-      "with that of a single thread. Over a network, every node gets an equal share of a raw "
-      "message, however fast it is. results.csv has every run.";
-  const char* times =
-      "Times are medians. End to end is the whole job on the coordinator's clock. Compute time is "
-      "the CPU time that the busiest node spent in the cipher. Intervals and error bars are 95% "
-      "confidence intervals of the median; with fewer than six repeats they span all the runs. "
-      "Those of a ratio span all that the intervals of its two times allow.";
-  const char* emulation =
-      "An emulated figure is measured on real workers and the real clock. Each worker does the "
-      "work, and then waits out the time that a slower machine would have needed: a cost "
-      "measured once for the scheme, over the node speed. That time is its compute time.";
-  const char* simulation =
-      "A simulated figure comes from the same scheduler on a virtual clock. Each task really "
-      "runs, and costs its node its measured CPU time, or at another node speed what an "
-      "emulated node would take. Messages share the coordinator's link, and the coordinator's "
-      "own CPU time counts. Encryption of the links, and contention between threads for memory, "
-      "are not modelled. docs/simulation.md gives the simulation's errors against a lab of "
-      "shaped links.";
-  return {"Method", {runs, times, emulation, simulation, table}};
+void Record::finish() {
+  summary_["complete"] = true;
+  save();
 }
 
 }  // namespace counterchain

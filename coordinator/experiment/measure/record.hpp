@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/experiment/measure/outcome.hpp"
+#include "coordinator/experiment/measure/rows.hpp"
 #include "coordinator/experiment/measure/testbed.hpp"
 #include "coordinator/report/directory.hpp"
 
@@ -9,26 +9,35 @@ namespace counterchain {
 // An experiment's results.csv and results.json. Each row is in the file as soon as it is added.
 class Record {
  public:
+  struct Heading {
+    std::uint64_t seed = 1;
+    // The digest of the plaintext, unless the seed gave it.
+    std::string input{};
+    // Further fields of results.json.
+    Json fields = Json::object();
+  };
+
   // Removes the earlier results, which would not match.
-  Record(const report::Directory& directory, const Testbed& testbed, std::uint64_t seed);
+  Record(const report::Directory& directory, const Testbed& testbed, Heading heading);
+  // Adds to the rows of an interrupted run.
+  Record(const report::Directory& directory, Heading heading, const SavedResults& earlier);
 
-  void add_run(std::string_view paper, const Configuration& configuration, const Pool& pool,
-               unsigned repeat, const Sample& sample) const;
+  // `circumstances` has the paper, the configuration's number and the task size.
+  void add_run(const Configuration& configuration, const Pool& pool, const Sample& sample,
+               Json circumstances) const;
   void add_outcomes(std::string_view paper, const std::vector<Outcome>& outcomes);
-  void finish() const { write_json(true); }
+  void finish();
 
-  // The hardware, versions and settings, and how the times were taken.
-  report::Section method() const;
+  // The content of results.json.
+  const Json& summary() const { return summary_; }
 
  private:
-  void write_json(bool complete) const;
+  void save() const { directory_.write("results.json", json_text(summary_)); }
 
   const report::Directory& directory_;
-  Testbed::Facts facts_;
-  std::vector<Node> workers_;
-  std::uint64_t seed_;
+  Heading heading_;
   File csv_;
-  std::vector<std::pair<std::string, std::vector<Outcome>>> outcomes_;
+  Json summary_;
 };
 
 }  // namespace counterchain

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <map>
-#include <random>
+#include <numeric>
 #include <set>
 
 #include "common/base/host.hpp"
 #include "common/program/log.hpp"
-#include "coordinator/experiment/present/plotting.hpp"
+#include "common/task/pace.hpp"
 
 namespace counterchain {
 namespace {
@@ -63,13 +63,15 @@ class Progress {
   double work_done_ = 0;
 };
 
-struct Run {
+struct Timed {
   Sample sample;
   JobStats stats;
+  // Of this host, for the run to have all that it could use.
+  double cores = 1;
 };
 
-Run time_once(const Configuration& configuration, Workload& workload, const Testbed& testbed,
-              Pool& pool, bool traced) {
+Timed time_once(const Configuration& configuration, Workload& workload, const Testbed& testbed,
+                Pool& pool, bool traced) {
   JobSettings settings = testbed.settings_for(configuration);
   settings.schedule.traced = traced;
   const double cpu_before = process_cpu_seconds();
@@ -92,30 +94,38 @@ Run time_once(const Configuration& configuration, Workload& workload, const Test
   sample.send = std::max(0.0, sample.wall - sample.cut - sample.compute - sample.join);
   if (configuration.simulated()) {
     sample.cpu = all_compute + stats.cut_seconds + stats.send_seconds + stats.join_seconds;
-  } else {
-    sample.cpu += pool.traits().in_process ? 0 : all_compute;
-    // An emulated node computes for only that part of its time.
-    const double load = std::ranges::max(stats.nodes, {}, &NodeStats::speed).speed;
-    sample.oversubscribed = load * testbed.nodes_on_this_host(busy) > available_cores();
+    return {sample, std::move(stats)};
   }
-  return {sample, std::move(stats)};
+  sample.cpu += pool.traits().in_process ? 0 : all_compute;
+  // An emulated node computes for only that part of its time.
+  const double share = std::ranges::max(stats.nodes, {}, &NodeStats::speed).speed;
+  sample.oversubscribed = share * testbed.nodes_on_this_host(busy) > usable_cores();
+  // Not `busy`: a node that never got a core may have had no task.
+  const double cores = share * testbed.nodes_on_this_host(configuration.usable_nodes());
+  return {sample, std::move(stats), std::max(1.0, cores)};
 }
 
-std::string title_of(const Configuration& configuration, const Sample& sample, unsigned round) {
+// For much of the time none of its threads ran. Waking them takes a moment on any host.
+bool waited_for_a_core(const Sample& sample) { return sample.wall > 1.25 * sample.cpu + 0.5e-3; }
+
+// Its nodes' times come from a cost per byte, which is the best of many runs.
+bool is_modelled(const Configuration& configuration) {
+  return configuration.simulated() && configuration.node_speed != 1;
+}
+
+std::string title_of(const Configuration& configuration, const Sample& sample) {
   return fmt::format("{}, {}, {} kernel, {}, run {}", describe(configuration),
                      name_of(configuration.direction), configuration.kernel,
-                     timing_of(Outcome(configuration, {sample})), round);
+                     timing_of(Outcome(configuration, {sample})), sample.round);
 }
-
-// The configurations of one size, which take turns. Round 0 is the warm-up.
-struct Group {
-  std::vector<std::size_t> members;
-  unsigned first_round = 0;
-};
 
 }  // namespace
 
 std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& testbed) {
+  // A paper may have only claims about security.
+  if (all.empty()) {
+    return all;
+  }
   std::set<std::string> seen;
   std::vector<Error> reasons;
   std::erase_if(all, [&](const Configuration& configuration) {
@@ -135,8 +145,10 @@ std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& tes
                 reasons.front().hint());
   }
   // Making the largest real pool checks its workers, before any earlier results are lost.
-  testbed.pool_for(std::ranges::max(
-      all, {}, [](const Configuration& each) { return each.simulated() ? 0 : each.nodes; }));
+  testbed.pool_for(
+      std::ranges::max(all, {},
+                       [](const Configuration& each) { return each.simulated() ? 0 : each.nodes; }),
+      false);
   for (const Error& reason : reasons) {
     log::info(fmt::format("skipped: {}", reason.what()));
   }
@@ -144,80 +156,177 @@ std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& tes
 }
 
 std::uint64_t largest_size(const std::vector<Configuration>& configurations) {
-  return std::ranges::max(configurations, {}, &Configuration::bytes).bytes;
+  return configurations.empty() ? 0
+                                : std::ranges::max(configurations, {}, &Configuration::bytes).bytes;
 }
 
-std::vector<Outcome> time_series(const Series& series, Workload& workload, Testbed& testbed,
-                                 Record& record) {
-  const std::vector<Configuration>& all = series.configurations;
-  std::map<std::uint64_t, Group> groups;
+struct Runner::Run : Timed {
+  std::unique_ptr<Pool> pool;
+  double real_seconds = 0;
+};
+
+Runner::Runner(const Series& series, Workload& workload, Testbed& testbed, Record& record)
+    : series_(series),
+      workload_(workload),
+      testbed_(testbed),
+      record_(record),
+      load_(!testbed.workers().empty()),
+      random_(workload.seed()),
+      samples_(series.configurations.size()) {}
+
+void Runner::resume(const std::vector<SavedRuns>& earlier) {
+  for (const SavedRuns& runs : earlier) {
+    for (const Sample& sample : runs.outcome.samples) {
+      samples_.at(runs.number - 1).emplace(sample.round, sample);
+    }
+  }
+}
+
+void Runner::run_planned() {
+  const std::vector<Configuration>& all = series_.configurations;
+  Indexes unfinished;
   for (std::size_t index = 0; index < all.size(); ++index) {
-    groups[all[index].size()].members.push_back(index);
-  }
-  Progress progress(series.paper);
-  for (auto& [bytes, group] : groups) {
-    group.first_round = bytes > std::max(largest_warmed_size, groups.begin()->first) ? 1 : 0;
-    progress.expect(bytes, group.members.size() * (series.repeats + 1 - group.first_round));
-  }
-
-  std::vector<std::vector<Sample>> samples(all.size());
-  std::map<std::size_t, ScheduleStats> kept;
-  const auto run = [&](std::size_t index, unsigned round, bool checked) {
-    const Configuration& configuration = all[index];
-    workload.prepare(configuration, checked);
-    const std::unique_ptr<Pool> pool = testbed.pool_for(configuration);
-    const bool shown = std::ranges::count(series.shown, configuration) != 0;
-    const auto [sample, stats] =
-        time_once(configuration, workload, testbed, *pool, shown || series.trace != nullptr);
-    if (checked) {
-      workload.check();
+    if (samples_[index].size() < series_.repeats) {
+      unfinished.push_back(index);
     }
-    if (round != 0) {
-      samples[index].push_back(sample);
-      record.add_run(series.paper, configuration, *pool, round, sample);
-      if (series.trace != nullptr) {
-        series.trace->add(title_of(configuration, sample, round), stats);
+  }
+  std::ranges::stable_sort(unfinished, {}, [&](std::size_t index) { return all[index].size(); });
+  Progress progress(series_.paper);
+  Indexes warmed;
+  for (const std::size_t index : unfinished) {
+    const bool warms =
+        all[index].size() <= std::max(largest_warmed_size, all[unfinished[0]].size());
+    if (warms) {
+      warmed.push_back(index);
+    }
+    progress.expect(all[index].size(), series_.repeats - samples_[index].size() + (warms ? 1 : 0));
+  }
+  for (const std::size_t index : warmed) {
+    run(index, 0);
+    progress.count_run(all[index].size());
+  }
+  while (rounds_ < series_.repeats) {
+    begin_round();
+    for (const std::size_t index : in_shuffled_order(unfinished)) {
+      if (!samples_[index].contains(rounds_)) {
+        run(index, rounds_);
+        progress.count_run(all[index].size());
       }
     }
-    if (shown && round == series.repeats) {
-      kept.emplace(index, stats);
-    }
-    progress.count_run(configuration.size());
-  };
-  std::mt19937_64 random(workload.seed());
-  for (auto& [bytes, group] : groups) {
-    log::detail(
-        fmt::format("timing {} configurations of {}", group.members.size(), size_name(bytes)));
-    for (unsigned round = group.first_round; round <= series.repeats; ++round) {
-      for (const std::size_t index : group.members) {
-        run(index, round, round == group.first_round);
-      }
-      // A run can slow the one after it, which must not always be the same one.
-      std::ranges::shuffle(group.members, random);
+  }
+  // Rows keep no timeline, so a resumed series may lack one.
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (!timelines_.contains(index) && std::ranges::count(series_.shown, all[index]) != 0) {
+      run(index, 0);
     }
   }
+}
 
+void Runner::run_again(const std::set<Configuration>& wanted) {
+  Indexes indexes(samples_.size());
+  std::iota(indexes.begin(), indexes.end(), 0);
+  std::erase_if(indexes,
+                [&](std::size_t index) { return !wanted.contains(series_.configurations[index]); });
+  begin_round();
+  for (const std::size_t index : in_shuffled_order(indexes)) {
+    run(index, rounds_);
+  }
+}
+
+// A run can slow the one after it, which must not always be the same one. Those of one size stay
+// together, since most ratios are between them.
+Runner::Indexes Runner::in_shuffled_order(Indexes indexes) {
+  std::ranges::shuffle(indexes, random_);
+  std::map<std::uint64_t, std::uint64_t> turns;
+  const auto size_of = [&](std::size_t index) { return series_.configurations[index].size(); };
+  for (const std::size_t index : indexes) {
+    turns.emplace(size_of(index), random_());
+  }
+  std::ranges::stable_sort(indexes, {}, [&](std::size_t index) { return turns[size_of(index)]; });
+  return indexes;
+}
+
+void Runner::begin_round() {
+  // A verdict's interval must include the error of the costs that its runs were modelled on.
+  if (rounds_++ != 0 && !series_.paper.empty()) {
+    renew_steady_costs();
+  }
+}
+
+// Round 0 is the warm-up.
+void Runner::run(std::size_t index, unsigned round) {
+  const Configuration& configuration = series_.configurations[index];
+  // A modelled speed changes no bytes, so one check serves for them all.
+  Configuration for_check = configuration;
+  for_check.node_speed = is_modelled(configuration) ? 1 : configuration.node_speed;
+  Run timed = attempt(configuration, checked_.insert(for_check).second);
+  for (unsigned attempts = 1; round != 0 && timed.sample.busy && may_run_again(timed, attempts);
+       ++attempts) {
+    timed = attempt(configuration, false);
+  }
+  if (std::ranges::count(series_.shown, configuration) != 0) {
+    timelines_[index] = timed.stats;
+  }
+  if (round == 0) {
+    return;
+  }
+  timed.sample.round = round;
+  samples_[index].emplace(round, timed.sample);
+  const std::uint64_t task_size = testbed_.settings_for(configuration).task_size;
+  record_.add_run(configuration, *timed.pool, timed.sample,
+                  {{"paper", series_.paper},
+                   {"configuration", index + 1},
+                   {"task_size", task_size == 0 ? Json() : Json(task_size)}});
+  if (series_.trace != nullptr) {
+    series_.trace->add(title_of(configuration, timed.sample), timed.stats);
+  }
+}
+
+Runner::Run Runner::attempt(const Configuration& configuration, bool checked) {
+  const double start = wall_seconds();
+  workload_.prepare(configuration, checked);
+  std::unique_ptr<Pool> pool = testbed_.pool_for(configuration, !checked);
+  const bool traced =
+      series_.trace != nullptr || std::ranges::count(series_.shown, configuration) != 0;
+  Timed timed = time_once(configuration, workload_, testbed_, *pool, traced);
+  if (checked) {
+    workload_.check();
+  }
+  load_.look();
+  const bool on_threads = !configuration.simulated() && pool->traits().in_process;
+  // A simulation counts CPU time, which others still change through the caches that they share.
+  timed.sample.busy = !is_modelled(configuration) &&
+                      (!load_.leaves(timed.cores) || (on_threads && !timed.sample.oversubscribed &&
+                                                      waited_for_a_core(timed.sample)));
+  return {std::move(timed), std::move(pool), wall_seconds() - start};
+}
+
+// A host that stays busy must not hold the series up for ever.
+bool Runner::may_run_again(const Run& spoiled, unsigned attempts) {
+  constexpr double share_of_the_time = 0.2;
+  constexpr unsigned most_attempts_without_load = 3;
+  if (seconds_spoiled_ > share_of_the_time * (wall_seconds() - started_at_) ||
+      (load_.leaves(spoiled.cores) && attempts >= most_attempts_without_load)) {
+    return false;
+  }
+  seconds_spoiled_ += spoiled.real_seconds;
+  return true;
+}
+
+std::vector<Outcome> Runner::outcomes() const {
   std::vector<Outcome> outcomes;
-  outcomes.reserve(all.size());
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    outcomes.emplace_back(all[index], samples[index]);
+  outcomes.reserve(samples_.size());
+  for (std::size_t index = 0; index < samples_.size(); ++index) {
+    std::vector<Sample> runs;
+    for (const auto& [round, sample] : samples_[index]) {
+      runs.push_back(sample);
+    }
+    outcomes.emplace_back(series_.configurations[index], std::move(runs));
   }
-  for (auto& [index, stats] : kept) {
-    outcomes[index].traced = std::move(stats);
+  for (const auto& [index, stats] : timelines_) {
+    outcomes[index].traced = stats;
   }
-  record.add_outcomes(series.paper, outcomes);
   return outcomes;
-}
-
-std::string oversubscription_warning(const std::vector<Outcome>& outcomes) {
-  const auto count = std::ranges::count(outcomes, true, &Outcome::oversubscribed);
-  return count == 0
-             ? ""
-             : fmt::format(
-                   "{} of the {} configurations had more busy workers than this host has cores "
-                   "({}), so their end-to-end times understate what that many nodes would give. "
-                   "They are marked as oversubscribed; --simulate has no such limit.",
-                   count, outcomes.size(), available_cores());
 }
 
 }  // namespace counterchain

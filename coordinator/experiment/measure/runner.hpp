@@ -1,5 +1,8 @@
 #pragma once
 
+#include <random>
+
+#include "coordinator/experiment/measure/host_load.hpp"
 #include "coordinator/experiment/measure/record.hpp"
 #include "coordinator/experiment/measure/trace.hpp"
 #include "coordinator/experiment/measure/workload.hpp"
@@ -23,11 +26,46 @@ std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& tes
 
 std::uint64_t largest_size(const std::vector<Configuration>& configurations);
 
-// Times, checks and records every configuration, the smallest size first.
-std::vector<Outcome> time_series(const Series& series, Workload& workload, Testbed& testbed,
-                                 Record& record);
+// Times, checks and records a series in rounds. A round has each configuration once.
+class Runner {
+ public:
+  // All must outlive it.
+  Runner(const Series& series, Workload& workload, Testbed& testbed, Record& record);
 
-// A sentence, or nothing if no run had more busy nodes than cores.
-std::string oversubscription_warning(const std::vector<Outcome>& outcomes);
+  // Takes these as done.
+  void resume(const std::vector<SavedRuns>& earlier);
+  // The warm-up, and the series' repeats.
+  void run_planned();
+  // One further round, of only these.
+  void run_again(const std::set<Configuration>& wanted);
+  unsigned rounds() const { return rounds_; }
+
+  // In the series' order.
+  std::vector<Outcome> outcomes() const;
+
+ private:
+  struct Run;
+  using Indexes = std::vector<std::size_t>;
+
+  Indexes in_shuffled_order(Indexes indexes);
+  void begin_round();
+  void run(std::size_t index, unsigned round);
+  Run attempt(const Configuration& configuration, bool checked);
+  bool may_run_again(const Run& spoiled, unsigned attempts);
+
+  const Series& series_;
+  Workload& workload_;
+  Testbed& testbed_;
+  Record& record_;
+  HostLoad load_;
+  std::mt19937_64 random_;
+  unsigned rounds_ = 0;
+  // For each configuration, by round.
+  std::vector<std::map<unsigned, Sample>> samples_;
+  std::map<std::size_t, ScheduleStats> timelines_;
+  std::set<Configuration> checked_;
+  double started_at_ = wall_seconds();
+  double seconds_spoiled_ = 0;
+};
 
 }  // namespace counterchain

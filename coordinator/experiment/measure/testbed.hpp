@@ -30,7 +30,8 @@ class Testbed {
   // Throws a usage error if the configuration cannot run here.
   virtual void check(const Configuration& configuration) const = 0;
   // For one job.
-  virtual std::unique_ptr<Pool> pool_for(const Configuration& configuration) = 0;
+  virtual std::unique_ptr<Pool> pool_for(const Configuration& configuration,
+                                         bool output_is_unused) = 0;
   virtual JobSettings settings_for(const Configuration& configuration) const = 0;
 };
 

@@ -2,64 +2,157 @@
 
 #include <algorithm>
 
-#include "coordinator/experiment/present/plotting.hpp"
+#include "coordinator/experiment/paper/call_count.hpp"
 
 namespace counterchain {
-std::vector<Configuration> Evidence::selected(const Selection& selection) const {
-  std::vector<Configuration> found;
-  for (const Outcome& outcome : outcomes_) {
-    const Configuration unplaced = outcome.configuration.placed_like({});
-    if (selection.allows(unplaced) && std::ranges::count(found, unplaced) == 0) {
-      found.push_back(unplaced);
-    }
+namespace {
+
+struct TimedPair {
+  const Outcome* at;
+  const Outcome* baseline;
+};
+
+// The figure that a perfect division gives, if the baseline does the same work on one node.
+std::optional<double> ideal_figure(const Comparison& comparison, const TimedPair& pair) {
+  Configuration at = pair.at->configuration;
+  const Configuration& baseline = pair.baseline->configuration;
+  const unsigned shares = at.usable_nodes();
+  at.nodes = baseline.nodes;
+  at.full_copy = baseline.full_copy;
+  // Each chain of cc is a cbc. But several chains on one node can also share its vector lanes.
+  at.mode = at.mode == "cc" && baseline.mode == "cbc" ? baseline.mode : at.mode;
+  if (!comparison.figure->is_pure_ratio() || !comparison.rivals.empty() || at != baseline ||
+      at.processes != 0 || shares == 1 || baseline.usable_nodes() != 1) {
+    return std::nullopt;
   }
-  return found;
+  return comparison.figure->formula(1, shares, 0);
 }
 
-const Outcome* Evidence::find(const Configuration& configuration, Runs runs) const {
-  const auto found = std::ranges::find_if(outcomes_, [&](const Outcome& outcome) {
-    return outcome.configuration.simulated() == (runs == Runs::simulated) &&
-           outcome.configuration.bytes == configuration.bytes &&
-           outcome.configuration.placed_like({}) == configuration;
+// One configuration's figure, less its best rival's. `time_of` gives an outcome's time.
+template <typename Time>
+double figure_of(const Comparison& comparison, const Metric& metric,
+                 const std::vector<TimedPair>& pairs, Time time_of) {
+  const Metric& of_baseline = comparison.against_one_host ? compute_time : metric;
+  std::vector<double> values(pairs.size());
+  std::ranges::transform(pairs, values.begin(), [&](const TimedPair& pair) {
+    return comparison.figure->formula(time_of(*pair.at, metric),
+                                      time_of(*pair.baseline, of_baseline),
+                                      static_cast<double>(pair.at->configuration.bytes));
   });
-  return found == outcomes_.end() ? nullptr : &*found;
+  return values[0] - (values.size() == 1 ? 0 : std::ranges::max(std::span(values).subspan(1)));
 }
+
+}  // namespace
 
 std::string_view Reading::kind() const {
   return kind_of(**std::ranges::min_element(outcomes, {}, &Outcome::node_speed));
 }
 
-Runs Evidence::runs_for(const std::vector<Comparison>& comparisons, const Metric& metric) const {
-  const bool measured = std::ranges::all_of(comparisons, [&](const Comparison& comparison) {
-    return read(comparison, metric, Runs::measured).has_value();
-  });
-  const bool needs_simulation = !measured || (lacks_network_ && metric.time == end_to_end.time);
-  const bool has_simulation =
-      std::ranges::any_of(outcomes_, &Configuration::simulated, &Outcome::configuration);
-  return needs_simulation && has_simulation ? Runs::simulated : Runs::measured;
+Evidence::Evidence(const std::vector<Outcome>& outcomes, bool lacks_network,
+                   const std::optional<Platform>& only)
+    : lacks_network_(lacks_network) {
+  for (const Outcome& outcome : outcomes) {
+    const Configuration& of = outcome.configuration;
+    if (!only ||
+        (of.node_speed == only->node_speed && (!of.simulated() || of.link == only->link))) {
+      outcomes_[of.placed_like({})][of.simulated() ? Runs::simulated : Runs::measured] = &outcome;
+      has_simulation_ |= of.simulated();
+    }
+  }
 }
 
-std::optional<Reading> Evidence::read(const Comparison& comparison, const Metric& metric,
-                                      Runs runs) const {
-  const std::vector<Configuration> configurations = selected(comparison.at);
-  const auto baseline_time = comparison.against_one_host ? compute_time.time : metric.time;
-  Reading reading{.count = configurations.size(), .simulated = runs == Runs::simulated};
-  for (const Configuration& configuration : configurations) {
-    const Outcome* outcome = find(configuration, runs);
-    const Outcome* baseline = find(comparison.against.applied_to(configuration), runs);
-    if (outcome == nullptr || baseline == nullptr) {
-      return std::nullopt;
+std::vector<Configuration> Evidence::selected(const Selection& selection) const {
+  std::vector<Configuration> found;
+  for (const auto& [configuration, outcomes] : outcomes_) {
+    if (selection.allows(configuration)) {
+      found.push_back(configuration);
     }
-    const Estimate one =
-        comparison.figure->of(outcome->*metric.time, baseline->*baseline_time, configuration.bytes);
-    for (const auto part : {&Estimate::value, &Estimate::low, &Estimate::high}) {
-      reading.mean.*part += one.*part / static_cast<double>(reading.count);
-    }
-    reading.least = std::ranges::min(reading.least, one, {}, &Estimate::value);
-    reading.most = std::ranges::max(reading.most, one, {}, &Estimate::value);
-    reading.outcomes.insert(reading.outcomes.end(), {outcome, baseline});
   }
-  return reading.count == 0 ? std::nullopt : std::optional(reading);
+  return found;
+}
+
+Runs Evidence::runs_for(const std::vector<Comparison>& comparisons, const Metric& metric) const {
+  const bool measured = !(lacks_network_ && metric == end_to_end) &&
+                        std::ranges::all_of(comparisons, [&](const Comparison& each) {
+                          return read(each, metric, Runs::measured, selected(each.at)).has_value();
+                        });
+  return measured || !has_simulation_ ? Runs::measured : Runs::simulated;
+}
+
+std::optional<Reading> Evidence::read(const Comparison& comparison, const Metric& metric, Runs runs,
+                                      std::span<const Configuration> configurations) const {
+  const auto find = [&](const Configuration& configuration) -> const Outcome* {
+    const auto found = outcomes_.find(configuration);
+    return found == outcomes_.end() || !found->second.contains(runs) ? nullptr
+                                                                     : found->second.at(runs);
+  };
+  Reading reading;
+  std::vector<std::vector<TimedPair>> terms;
+  for (const Configuration& configuration : configurations) {
+    terms.emplace_back();
+    for (const auto& [at, baseline] : comparison.pairs_for(configuration)) {
+      const TimedPair pair = terms.back().emplace_back(TimedPair{find(at), find(baseline)});
+      reading.outcomes.insert(reading.outcomes.end(), {pair.at, pair.baseline});
+    }
+  }
+  if (terms.empty() || std::ranges::count(reading.outcomes, nullptr) != 0) {
+    return std::nullopt;
+  }
+  const auto mean_of = [&](const auto& value_of) {
+    double sum = 0;
+    for (const std::vector<TimedPair>& pairs : terms) {
+      sum += value_of(pairs);
+    }
+    return sum / static_cast<double>(terms.size());
+  };
+  const auto mean_figure = [&](const auto& time_of) {
+    return mean_of(
+        [&](const auto& pairs) { return figure_of(comparison, metric, pairs, time_of); });
+  };
+  if (metric == cipher_calls) {
+    reading.rounds = {mean_figure([](const Outcome& outcome, const Metric& /*metric*/) {
+      return static_cast<double>(calls_on_critical_path(outcome.configuration));
+    })};
+    return reading;
+  }
+
+  const bool more_is_better = comparison.figure->more_is_better;
+  (more_is_better ? reading.most_possible : reading.least_possible) =
+      mean_of([&](const auto& pairs) {
+        return ideal_figure(comparison, pairs[0]).value_or(more_is_better ? HUGE_VAL : -HUGE_VAL);
+      });
+  std::vector<double> spoiled_rounds;
+  for (const Sample& first : reading.outcomes.front()->samples) {
+    if (std::ranges::all_of(reading.outcomes,
+                            [&](const Outcome* each) { return each->in_round(first.round); })) {
+      bool spoiled = false;
+      const double value = mean_figure([&](const Outcome& outcome, const Metric& of) {
+        const Sample& sample = *outcome.in_round(first.round);
+        spoiled |= sample.busy || (sample.oversubscribed && of == end_to_end);
+        return std::max(sample.*of.time, 1e-9);
+      });
+      (spoiled ? spoiled_rounds : reading.rounds).push_back(value);
+    }
+  }
+  reading.spoiled = spoiled_rounds.size() > reading.rounds.size();
+  if (reading.spoiled) {
+    std::ranges::copy(spoiled_rounds, std::back_inserter(reading.rounds));
+  }
+  return reading.rounds.empty() ? std::nullopt : std::optional(reading);
+}
+
+Dossier::Dossier(const Paper& its_paper, const Setup& its_setup,
+                 const std::vector<Outcome>& outcomes)
+    : paper(its_paper),
+      setup(its_setup),
+      today(outcomes, setup.lacks_network,
+            setup.own ? std::optional(Platform{setup.own->link, 1}) : std::nullopt) {
+  if (setup.own) {
+    own.emplace(outcomes, setup.lacks_network, setup.own);
+  }
+  for (const Platform& platform : setup.range) {
+    range.emplace_back(outcomes, true, platform);
+  }
 }
 
 }  // namespace counterchain

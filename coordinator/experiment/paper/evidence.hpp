@@ -1,19 +1,23 @@
 #pragma once
 
+#include <cmath>
+
 #include "coordinator/experiment/paper/paper.hpp"
+#include "coordinator/experiment/paper/setup.hpp"
 
 namespace counterchain {
 
 // Which runs a figure is taken from. No figure mixes the two.
 enum class Runs { measured, simulated };
 
-// A comparison's figure, over the configurations that it selects.
+// A comparison's mean over some configurations, in each round that ran them all.
 struct Reading {
-  Estimate mean;
-  Estimate least{std::numeric_limits<double>::infinity()};
-  Estimate most{-std::numeric_limits<double>::infinity()};
-  std::size_t count = 0;
-  bool simulated = false;
+  // Without those that a busy or oversubscribed host spoiled, unless most were.
+  std::vector<double> rounds{};
+  bool spoiled = false;
+  // What dividing the work allows.
+  double least_possible = -HUGE_VAL;
+  double most_possible = HUGE_VAL;
   // Baselines included.
   std::vector<const Outcome*> outcomes{};
 
@@ -22,12 +26,12 @@ struct Reading {
 };
 
 // One paper's outcomes on one kind of hardware. Either none or all were simulated, and some were
-// perhaps measured too.
+// perhaps measured too. The outcomes must outlive it.
 class Evidence {
  public:
   // `lacks_network`: the paper had a network, and the measured runs had none.
-  Evidence(std::vector<Outcome> outcomes, bool lacks_network)
-      : outcomes_(std::move(outcomes)), lacks_network_(lacks_network) {}
+  Evidence(const std::vector<Outcome>& outcomes, bool lacks_network,
+           const std::optional<Platform>& only = {});
 
   // Each once, as if measured.
   std::vector<Configuration> selected(const Selection& selection) const;
@@ -35,14 +39,26 @@ class Evidence {
   // Measured runs if they cover all the comparisons and had the network that the metric needs.
   Runs runs_for(const std::vector<Comparison>& comparisons, const Metric& metric) const;
 
-  // Nothing if it selects nothing, or if one of the runs is missing.
-  std::optional<Reading> read(const Comparison& comparison, const Metric& metric, Runs runs) const;
+  // Nothing if there is no configuration, or if one of the runs is missing.
+  std::optional<Reading> read(const Comparison& comparison, const Metric& metric, Runs runs,
+                              std::span<const Configuration> configurations) const;
 
  private:
-  const Outcome* find(const Configuration& configuration, Runs runs) const;
-
-  std::vector<Outcome> outcomes_;
+  std::map<Configuration, std::map<Runs, const Outcome*>> outcomes_;
   bool lacks_network_;
+  bool has_simulation_ = false;
+};
+
+// A paper's evidence on every kind of hardware. All that it is given must outlive it.
+struct Dossier {
+  Dossier(const Paper& its_paper, const Setup& its_setup, const std::vector<Outcome>& outcomes);
+
+  const Paper& paper;
+  const Setup& setup;
+  Evidence today;
+  // If the paper has hardware: on that, and on each platform of the setup's range.
+  std::optional<Evidence> own;
+  std::vector<Evidence> range;
 };
 
 // What follows "end to end" where a figure is given for both.

@@ -3,133 +3,205 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
-#include <set>
+
+#include "coordinator/experiment/paper/weighing.hpp"
+#include "coordinator/experiment/paper/wording.hpp"
 
 namespace counterchain {
 namespace {
 
-// A claim's figure in one metric, on one kind of hardware.
-struct View {
-  Reading reading;
-  const Metric* metric;
+// A claim on one platform.
+struct Hearing {
+  Weighing weighing;
   const Evidence* evidence;
-  std::string phrase;
+  // Without one, it is today's hardware.
+  std::optional<Platform> platform{};
 };
 
-// The one that the verdict rests on comes first.
-std::vector<View> views_of(const SpeedClaim& claim, const Evidence& today, const Evidence* own) {
-  std::vector<View> views;
-  const auto add = [&](const Evidence& evidence, const Metric& metric, std::string_view hardware) {
-    const std::optional<Reading> reading =
-        evidence.read(claim.comparison, metric, evidence.runs_for({claim.comparison}, metric));
-    // Workers emulate only some configurations, whose mean would be another figure.
-    if (reading && reading->count == today.selected(claim.comparison.at).size()) {
-      views.push_back(
-          {*reading, &metric, &evidence,
-           fmt::format("{}{}{}", metric.phrase, hardware.empty() ? "" : " ", hardware)});
+bool is_on_a_network(const SpeedTest& test, const Dossier& dossier) {
+  return test.metric == end_to_end && !dossier.paper.link.empty();
+}
+
+// Workers emulate only some configurations, whose mean would be another figure.
+bool covers(const Evidence& evidence, const SpeedTest& test, const Dossier& dossier) {
+  return evidence.selected(test.comparison.at).size() ==
+         dossier.today.selected(test.comparison.at).size();
+}
+
+// Those that the finding rests on. The first gives the claim its numbers.
+std::vector<Hearing> hearings_of(const SpeedTest& test, const Bounds& bounds,
+                                 const Dossier& dossier) {
+  std::vector<Hearing> hearings;
+  const bool on_own = dossier.own && test.metric == end_to_end;
+  const std::size_t others = on_own && bounds.any() ? dossier.range.size() : 0;
+  const auto hear = [&](const Evidence& evidence, const std::optional<Platform>& platform) {
+    const std::optional<Weighing> weighing =
+        weigh(test, bounds, evidence, claim_risk / static_cast<double>(1 + others),
+              is_on_a_network(test, dossier));
+    if (weighing && covers(evidence, test, dossier)) {
+      hearings.push_back({*weighing, &evidence, platform});
     }
   };
-  if (own != nullptr) {
-    add(*own, end_to_end, on_own_hardware);
+  if (on_own) {
+    hear(*dossier.own, dossier.setup.own);
   }
-  add(today, end_to_end, own == nullptr ? "" : on_todays_hardware);
-  add(today, compute_time, "");
-  std::ranges::stable_partition(
-      views, [&](const View& view) { return view.metric->time == claim.metric.time; });
-  return views;
+  if (hearings.empty()) {
+    hear(dossier.today, std::nullopt);
+    return hearings;
+  }
+  for (std::size_t i = 0; i < others; ++i) {
+    hear(dossier.range[i], dossier.setup.range[i]);
+  }
+  return hearings;
 }
 
-std::string observation(const SpeedClaim& claim, const View& view) {
-  const Reading& reading = view.reading;
-  const Figure& figure = *claim.comparison.figure;
-  const std::string value = claim.each && reading.count > 1
-                                ? fmt::format("{} to {}", figure.text(reading.least.value),
-                                              figure.text(reading.most.value))
-                                : figure.text(reading.mean.value);
-  return fmt::format("{} {} ({})", value, view.phrase, reading.kind());
+// Whether other hardware fits the paper, and was not heard.
+bool range_is_untried(const std::vector<Hearing>& hearings, const SpeedTest& test,
+                      const Dossier& dossier) {
+  const std::optional<Hardware>& hardware = dossier.paper.hardware;
+  if (!hardware || test.metric != end_to_end) {
+    return false;
+  }
+  const bool has_range = !hardware->possible_rates.empty() || !hardware->possible_links.empty();
+  return !hearings.front().platform || hearings.size() <= dossier.range.size() ||
+         (has_range && hearings.front().weighing.reading.kind() != "simulated");
 }
 
-std::string rule_of(const SpeedClaim& claim, std::string_view phrase, std::size_t count) {
-  const Figure& figure = *claim.comparison.figure;
-  std::vector<std::string> bounds;
-  if (claim.least) {
-    bounds.push_back(fmt::format("at least {}{}", *claim.least, figure.suffix));
-  }
-  if (claim.most) {
-    bounds.push_back(fmt::format("at most {}{}", *claim.most, figure.suffix));
-  }
-  if (bounds.empty()) {
-    return "the figure belongs to the paper's hardware, so ours is shown and not judged";
-  }
-  const std::string scope = count > 1
-                                ? fmt::format(" {} {} configurations",
-                                              claim.each ? "in each of" : "on average over", count)
-                                : "";
-  return fmt::format("holds if the {}, {}, is {}{}", figure.noun, phrase,
-                     fmt::join(bounds, " and "), scope);
-}
-
-// Looks at every size that was timed, and not just at the claim's.
-std::string find_crossover(const SpeedClaim& claim, const Crossover& crossover,
-                           const Evidence& evidence) {
-  Comparison comparison = claim.comparison;
-  comparison.at.most_size = Selection().most_size;
-  const Runs runs = evidence.runs_for({comparison}, claim.metric);
-  std::set<std::uint64_t, std::greater<>> sizes;
-  for (const Configuration& configuration : evidence.selected(comparison.at)) {
-    sizes.insert(configuration.bytes);
-  }
-  std::uint64_t from = 0;
-  for (const std::uint64_t size : sizes) {
-    comparison.at.sizes = {size};
-    const std::optional<Reading> reading = evidence.read(comparison, claim.metric, runs);
-    if (!reading || reading->least.value <= crossover.above) {
-      break;
+std::string where_it_holds(std::vector<Hearing> hearings, const Figure& figure, double host_rate) {
+  std::ranges::stable_sort(hearings, {}, [](const Hearing& hearing) {
+    return hearing.platform.value_or(Platform()).node_speed;
+  });
+  std::vector<std::string> sentences;
+  for (const auto& [finding, verb] : {std::pair{Finding::confirmed, "holds"},
+                                      {Finding::refuted, "fails"},
+                                      {Finding::inconclusive, "is undecided"}}) {
+    std::vector<std::string> places;
+    for (const Hearing& hearing : hearings) {
+      if (hearing.platform && hearing.weighing.finding == finding) {
+        places.push_back(fmt::format("{} ({})", describe(*hearing.platform, host_rate),
+                                     figure.text(hearing.weighing.estimate.value)));
+      }
     }
-    from = size;
+    if (!places.empty()) {
+      sentences.push_back(fmt::format("It {} with nodes of {}.", verb, fmt::join(places, ", ")));
+    }
   }
-  const std::string condition = fmt::format("every {} is above {}", comparison.figure->noun,
-                                            comparison.figure->text(crossover.above));
-  return from == 0 ? "; there is no crossover from which " + condition
-                   : fmt::format("; our crossover is at {} {}, the first size timed from which {}",
-                                 from / crossover.unit_bytes, crossover.unit, condition);
+  return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+void find(Claim& claim, const std::vector<Hearing>& hearings, const SpeedTest& test,
+          const Dossier& dossier) {
+  const Weighing& lead = hearings.front().weighing;
+  const auto count = [&](Finding finding) {
+    return std::ranges::count_if(
+        hearings, [&](const Hearing& hearing) { return hearing.weighing.finding == finding; });
+  };
+  claim.finding = test.rule == SpeedTest::Rule::fitted ? Finding::fitted : lead.finding;
+  if (!claim.bounds.any() || lead.cause == Weighing::Cause::impossible) {
+    return;
+  }
+  const bool untried = range_is_untried(hearings, test, dossier);
+  if (untried || count(lead.finding) != std::ssize(hearings)) {
+    claim.finding = count(Finding::confirmed) != 0 ? Finding::conditional : Finding::inconclusive;
+  }
+  if (untried && lead.finding != Finding::inconclusive) {
+    claim.condition = fmt::format(
+        "It {} on these nodes. Other hardware fits the paper too, and --simulate tries it.",
+        lead.finding == Finding::confirmed ? "holds" : "fails");
+  } else if (hearings.size() > 1) {
+    claim.condition = where_it_holds(hearings, *test.comparison.figure, dossier.setup.host_rate);
+  }
+}
+
+std::string phrase_for(const Metric& metric, bool on_own, const Dossier& dossier) {
+  return metric == end_to_end && dossier.own
+             ? fmt::format("{} {}", metric.phrase, on_own ? on_own_hardware : on_todays_hardware)
+             : std::string(metric.phrase);
+}
+
+std::string asides(const SpeedTest& test, const Hearing& lead, const Dossier& dossier) {
+  std::string text;
+  const auto add = [&](const Evidence& evidence, const Metric& metric) {
+    SpeedTest other = test;
+    other.metric = metric;
+    const std::optional<Weighing> weighing = weigh(other, {}, evidence, claim_risk, true);
+    if (weighing && covers(evidence, test, dossier) &&
+        (&evidence != lead.evidence || metric != test.metric)) {
+      text += fmt::format("{}{} {} ({})", text.empty() ? "" : "; ", figures_in(*weighing, other),
+                          phrase_for(metric, &evidence != &dossier.today, dossier),
+                          kind_in(*weighing, other));
+    }
+  };
+  if (test.metric != cipher_calls) {
+    if (dossier.own) {
+      add(*dossier.own, end_to_end);
+    }
+    add(dossier.today, end_to_end);
+    add(dossier.today, compute_time);
+  }
+  return text;
+}
+
+std::string agreement_of(const Estimate& estimate, double value, const Figure& figure) {
+  const double tolerance = figure.tolerance_at(value);
+  const Finding finding = Bounds{value - tolerance, value + tolerance}.finding_for(estimate);
+  if (finding == Finding::refuted) {
+    return estimate.value > value ? "above" : "below";
+  }
+  return finding == Finding::confirmed ? "matches" : "unclear";
 }
 
 }  // namespace
 
-Claim judge(const SpeedClaim& claim, const Evidence& today, const Evidence* own) {
-  const std::vector<View> views = views_of(claim, today, own);
-  Claim judged{.claim = claim.claim,
-               .reported = claim.reported,
-               .observed = "the runs that it needs were not made",
-               .rule = rule_of(claim, claim.metric.phrase, 0),
-               .note = claim.note};
-  if (views.empty()) {
-    return judged;
+Claim judge(Claim claim, const SpeedTest& test, const Dossier& dossier) {
+  const std::vector<Hearing> hearings = hearings_of(test, claim.bounds, dossier);
+  if (hearings.empty()) {
+    claim.observed = "the runs that it needs were not made";
+    claim.rule = rule_of(test, claim.bounds, test.metric.phrase, 0);
+    return claim;
   }
-  const Reading& reading = views.front().reading;
-  std::vector<std::string> observations(views.size());
-  std::ranges::transform(views, observations.begin(), std::bind_front(observation, claim));
-  judged.observed = fmt::format("{}", fmt::join(observations, "; "));
-  judged.rule = rule_of(claim, views.front().phrase, reading.count);
-  judged.timing = timing_name(reading.simulated);
-  judged.emulated = reading.kind() == "emulated";
-  if (claim.least || claim.most) {
-    const Estimate& least = claim.each ? reading.least : reading.mean;
-    const Estimate& most = claim.each ? reading.most : reading.mean;
-    const auto within = [&](double lowest, double highest) {
-      return lowest >= claim.least.value_or(lowest) && highest <= claim.most.value_or(highest);
-    };
-    judged.verdict = holds_if(within(least.value, most.value));
-    if (within(least.high, most.low) != within(least.low, most.high)) {
-      judged.observed += "; the confidence interval reaches across the rule's bound";
+  const Hearing& lead = hearings.front();
+  const Weighing& weighing = lead.weighing;
+  const std::string phrase = phrase_for(test.metric, lead.platform.has_value(), dossier);
+  claim.observed = observation(weighing, test, phrase);
+  claim.asides = asides(test, lead, dossier);
+  if (test.crossover) {
+    claim.observed += "; " + crossover_in(*lead.evidence, test, *test.crossover, dossier.paper);
+  }
+  claim.rule = rule_of(test, claim.bounds, phrase, weighing.count);
+  claim.estimate = weighing.estimate;
+  if (test.metric == cipher_calls) {
+    claim.timing = "argument";
+  } else {
+    claim.timing = timing_name(weighing.reading.kind() == "simulated");
+    claim.emulated = weighing.reading.kind() == "emulated";
+  }
+  if (test.value) {
+    const bool doubtful = weighing.reading.spoiled || weighing.cause == Weighing::Cause::noise;
+    claim.agreement = doubtful
+                          ? "unclear"
+                          : agreement_of(weighing.estimate, *test.value, *test.comparison.figure);
+  }
+  find(claim, hearings, test, dossier);
+  return claim;
+}
+
+Undecided undecided_in(const Dossier& dossier) {
+  Undecided undecided;
+  for (const Assertion& assertion : dossier.paper.claims) {
+    const auto* test = std::get_if<SpeedTest>(&assertion.test);
+    if (test == nullptr || test->metric == cipher_calls) {
+      continue;
+    }
+    for (const Hearing& hearing : hearings_of(*test, assertion.claim.bounds, dossier)) {
+      const std::vector<Configuration>& wanted = hearing.weighing.undecided;
+      undecided.configurations.insert(wanted.begin(), wanted.end());
+      if (hearing.weighing.lacks_rounds) {
+        undecided.lacking_rounds.insert(wanted.begin(), wanted.end());
+      }
     }
   }
-  if (claim.crossover) {
-    judged.observed += find_crossover(claim, *claim.crossover, *views.front().evidence);
-  }
-  return judged;
+  return undecided;
 }
 
 }  // namespace counterchain

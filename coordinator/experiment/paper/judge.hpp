@@ -1,12 +1,22 @@
 #pragma once
 
-#include "coordinator/experiment/paper/claim.hpp"
+#include <set>
+
 #include "coordinator/experiment/paper/evidence.hpp"
 
 namespace counterchain {
 
-// The rule's words come from the same numbers as the verdict. An end-to-end claim is judged on
-// the paper's own hardware, if there is evidence from that.
-Claim judge(const SpeedClaim& claim, const Evidence& today, const Evidence* own = nullptr);
+// The claim with its finding. The rule's words come from the same numbers. An end-to-end claim is
+// judged on the paper's own hardware, and on the rest of its range.
+Claim judge(Claim claim, const SpeedTest& test, const Dossier& dossier);
+
+// What to run again for the claims that are still open.
+struct Undecided {
+  std::set<Configuration> configurations;
+  // Those among them that have had too few rounds for any interval.
+  std::set<Configuration> lacking_rounds;
+};
+
+Undecided undecided_in(const Dossier& dossier);
 
 }  // namespace counterchain

@@ -1,40 +1,12 @@
 #pragma once
 
-#include <limits>
 #include <map>
-#include <optional>
+#include <variant>
 
-#include "coordinator/experiment/measure/outcome.hpp"
+#include "coordinator/experiment/paper/claim.hpp"
+#include "coordinator/experiment/paper/selection.hpp"
 
 namespace counterchain {
-
-// Picks configurations. An empty list allows any value.
-struct Selection {
-  std::vector<std::string> ciphers{};
-  std::vector<std::string> modes{};
-  std::vector<std::string> block_keys{};
-  std::vector<std::string> kernels{};
-  std::vector<Direction> directions{};
-  std::vector<std::uint64_t> sizes{};
-  std::vector<unsigned> nodes{};
-  std::optional<bool> full_copy{};
-  std::uint64_t least_size = 0;
-  std::uint64_t most_size = std::numeric_limits<std::uint64_t>::max();
-
-  bool allows(const Configuration& configuration) const;
-  // With each field that has a list here set to that list's first value.
-  Configuration applied_to(Configuration configuration) const;
-};
-
-// A figure for each configuration selected.
-struct Comparison {
-  Selection at;
-  // Turns a configuration into its baseline.
-  Selection against{};
-  // The baseline is a program on one host, so only its compute time counts.
-  bool against_one_host = false;
-  const Figure* figure = nullptr;
-};
 
 // One of a paper's tables or figures.
 struct Exhibit {
@@ -52,29 +24,39 @@ struct Exhibit {
   bool in_terminal = false;
   // One end-to-end plot shows both kinds of hardware, and the exhibit comes first.
   bool headline = false;
+  // Without one it is shown both end to end and in compute time.
+  std::optional<Metric> metric{};
   std::vector<Column> columns{};
 };
 
-// Asks for the size from which a claim's figure stays above a value.
-struct Crossover {
-  double above = 0;
-  std::string unit;
-  std::uint64_t unit_bytes = 1;
-};
+// How a claim about speed is judged.
+struct SpeedTest {
+  // What the paper's figure is to the claim's bounds.
+  enum class Rule { matches, at_least_as_good, fitted };
 
-// A claim about speed, and the rule that judges it.
-struct SpeedClaim {
-  std::string claim;
-  std::string reported;
   Comparison comparison;
-  Metric metric = compute_time;
+  Metric metric = end_to_end;
   // The bounds apply to every configuration selected, and not just to their mean.
   bool each = false;
-  // With neither, the claim cannot be tested.
-  std::optional<double> least{};
-  std::optional<double> most{};
-  std::string note{};
-  std::optional<Crossover> crossover{};
+  // The paper's figure.
+  std::optional<double> value{};
+  std::optional<Rule> rule{};
+  // Asks for the size from which the figure stays above this.
+  std::optional<double> crossover{};
+};
+
+// How a claim about security is judged: by the grades of these checks, or by the claim's bounds.
+struct AuditTest {
+  SchemeNames scheme;
+  std::vector<std::string> checks;
+  // The claim is that the scheme does better than this one.
+  std::optional<SchemeNames> against{};
+};
+
+struct Assertion {
+  // As far as the paper's file gives it. With no test, an argument has settled it.
+  Claim claim;
+  std::variant<std::monostate, SpeedTest, AuditTest> test{};
 };
 
 // A paper's headline saving, which is timed again at many node speeds.
@@ -95,9 +77,12 @@ struct Hardware {
   double bytes_per_second = 0;
   // Where that figure comes from.
   std::string basis;
+  // Other speeds and links that the paper does not rule out.
+  std::vector<double> possible_rates{};
+  std::vector<std::string> possible_links{};
   // What real workers emulate. All the studies would take hours on the real clock.
-  std::vector<Selection> emulated;
-  Selection timeline;
+  std::vector<Selection> emulated{};
+  std::optional<Selection> timeline{};
   std::optional<Reach> reach{};
 };
 
@@ -110,20 +95,28 @@ struct Paper {
   std::string name;
   std::string title;
   // What the paper did, and what we had to assume.
-  std::vector<std::string> setting;
+  std::vector<std::string> setting{};
   // The speed of its network. Empty if it ran on one host.
-  std::string link;
+  std::string link{};
   unsigned repeats = 0;
   // In which it counts sizes.
-  std::string unit;
+  std::string unit = "bytes";
   std::uint64_t unit_bytes = 1;
   std::vector<Study> studies{};
   std::vector<Exhibit> exhibits{};
-  std::vector<SpeedClaim> claims{};
+  std::vector<Assertion> claims{};
   std::optional<Hardware> hardware{};
+  // What it was read from.
+  Json definition{};
+
+  // Each once, as if measured.
+  std::vector<Configuration> studied(bool quick) const;
 };
 
 // Read from the files in papers/, which are built in.
 const std::vector<Paper>& papers();
+
+// Throws a usage error that names the file and the place.
+Paper load_paper(const std::string& path);
 
 }  // namespace counterchain

@@ -19,41 +19,38 @@ double bytes_per_second_here(const Configuration& reference) {
   return static_cast<double>(task.size()) / steady_seconds(task);
 }
 
-// Short enough for a label, and for typing after --node-speed.
-double to_three_digits(double value) {
-  const double scale = std::pow(10, 2 - std::floor(std::log10(value)));
-  return std::round(value * scale) / scale;
-}
-
 class Planner {
  public:
   Planner(const Paper& paper, const ReproduceSettings& settings, const Testbed& testbed)
-      : paper_(paper), settings_(settings), testbed_(testbed) {
+      : paper_(paper),
+        settings_(settings),
+        testbed_(testbed),
+        studied_(paper.studied(settings.quick)) {
     const unsigned own_repeats = settings.quick ? quick_repeats : paper.repeats;
     const bool has_network = testbed.placement() == "cluster";
     plan_.paper = paper.name;
     plan_.repeats = settings.repeats == 0 ? own_repeats : settings.repeats;
-    plan_.lacks_network = !paper.link.empty() && !has_network;
+    plan_.setup.lacks_network = !paper.link.empty() && !has_network;
     if (paper.link.empty() && !has_network) {
-      plan_.link = no_link;
+      link_ = no_link;
     } else if (!settings.link.empty()) {
-      plan_.link = settings.link;
+      link_ = settings.link;
     } else {
-      plan_.link = paper.link.empty() ? usual_link : paper.link;
+      link_ = paper.link.empty() ? usual_link : paper.link;
     }
     // A simulated time needs a simulated baseline, so a paper is simulated whole or not at all.
     simulates_ =
-        plan_.lacks_network || std::ranges::any_of(paper.studies, [&](const Paper::Study& study) {
-          return study.grid.full_copy || std::ranges::max(study.grid.nodes) > testbed.nodes();
+        plan_.setup.lacks_network || std::ranges::any_of(studied_, [&](const Configuration& each) {
+          return each.full_copy || each.nodes > testbed.nodes();
         });
   }
 
   Plan make() {
     const double speed = paper_.hardware ? 1 : settings_.node_speed.value_or(1);
-    for (const Configuration& each : studied()) {
+    for (const Configuration& each : studied_) {
       measure(each, speed < 1 && testbed_.can_emulate() ? speed : 1);
       if (simulates_) {
-        simulate(each, speed, plan_.link);
+        simulate(each, speed, link_);
       }
     }
     if (paper_.hardware) {
@@ -63,44 +60,77 @@ class Planner {
   }
 
  private:
-  std::vector<Configuration> studied() const {
-    std::vector<Configuration> all;
-    for (const Paper::Study& study : paper_.studies) {
-      Grid grid = study.grid;
-      grid.sizes = settings_.quick ? study.quick_sizes : grid.sizes;
-      std::ranges::copy(combinations(grid), std::back_inserter(all));
-    }
-    return all;
-  }
-
   void add_own_hardware(const Hardware& hardware) {
-    plan_.host_rate = bytes_per_second_here(hardware.reference);
-    plan_.paper_speed = settings_.node_speed.value_or(speed_for(hardware.bytes_per_second));
-    const bool emulates = !simulates_ && testbed_.can_emulate() && plan_.paper_speed <= 1;
+    Setup& setup = plan_.setup;
+    setup.host_rate = bytes_per_second_here(hardware.reference);
+    setup.overridden = settings_.node_speed.has_value();
+    const double speed = settings_.node_speed.value_or(speed_for(hardware.bytes_per_second));
+    setup.own = {link_, speed};
+    const bool emulates = !simulates_ && testbed_.can_emulate() && speed <= 1;
     const bool is_asked_to = settings_.node_speed && testbed_.can_emulate();
-    for (const Configuration& each : studied()) {
+    for (const Configuration& each : studied_) {
       const bool is_quick = std::ranges::any_of(
           hardware.emulated, [&](const Selection& selection) { return selection.allows(each); });
       if ((emulates || is_asked_to) && is_quick) {
-        measure(each, plan_.paper_speed);
+        measure(each, speed);
       }
       if (!emulates) {
-        simulate(each, plan_.paper_speed, plan_.link);
+        simulate(each, speed, link_);
       }
     }
     for (const Configuration& each : plan_.configurations) {
-      if (hardware.timeline.allows(each) &&
+      if (hardware.timeline && hardware.timeline->allows(each) &&
           each.simulated() == (each.node_speed == 1 ? simulates_ : !emulates)) {
         plan_.shown.push_back(each);
       }
+    }
+    if (!emulates) {
+      add_range(hardware, {link_, speed});
     }
     if (hardware.reach) {
       add_reach(*hardware.reach, hardware.bytes_per_second, emulates);
     }
   }
 
+  // Short enough for a label, and for typing after --node-speed.
   double speed_for(double bytes_per_second) const {
-    return to_three_digits(bytes_per_second / plan_.host_rate);
+    return rounded(bytes_per_second / plan_.setup.host_rate, 3);
+  }
+
+  void add_range(const Hardware& hardware, const Platform& own) {
+    std::set speeds{own.node_speed};
+    for (const double rate : hardware.possible_rates) {
+      speeds.insert(speed_for(rate));
+    }
+    std::set links(hardware.possible_links.begin(), hardware.possible_links.end());
+    links.insert(own.link);
+    const std::set<Configuration> needed = judged_end_to_end();
+    for (const double speed : speeds) {
+      for (const std::string& link : links) {
+        if (Platform{link, speed} != own) {
+          plan_.setup.range.push_back({link, speed});
+          std::ranges::for_each(needed, [&](const auto& each) { simulate(each, speed, link); });
+        }
+      }
+    }
+  }
+
+  std::set<Configuration> judged_end_to_end() const {
+    std::set<Configuration> needed;
+    for (const Assertion& assertion : paper_.claims) {
+      const auto* test = std::get_if<SpeedTest>(&assertion.test);
+      if (test == nullptr || test->metric != end_to_end || !assertion.claim.bounds.any()) {
+        continue;
+      }
+      for (const Configuration& each : studied_) {
+        if (test->comparison.at.allows(each)) {
+          for (const auto& [at, baseline] : test->comparison.pairs_for(each)) {
+            needed.insert({at, baseline});
+          }
+        }
+      }
+    }
+    return needed;
   }
 
   void add_reach(const Reach& reach, double paper_rate, bool emulates) {
@@ -112,7 +142,7 @@ class Planner {
       const double speed = speed_for(paper_rate * std::exp2(doublings));
       for (const Configuration& each : {reach.at, reach.against}) {
         if (!emulates) {
-          simulate(each, speed, plan_.link);
+          simulate(each, speed, link_);
           for (const std::string& link : reach.links) {
             simulate(each, speed, link);
           }
@@ -138,7 +168,7 @@ class Planner {
   }
 
   void add(const Configuration& configuration) {
-    if (std::ranges::count(plan_.configurations, configuration) == 0) {
+    if (planned_.insert(configuration).second) {
       plan_.configurations.push_back(configuration);
     }
   }
@@ -146,7 +176,11 @@ class Planner {
   const Paper& paper_;
   const ReproduceSettings& settings_;
   const Testbed& testbed_;
+  std::vector<Configuration> studied_;
+  // Of the runs that are simulated.
+  std::string link_;
   Plan plan_;
+  std::set<Configuration> planned_;
   bool simulates_ = false;
 };
 

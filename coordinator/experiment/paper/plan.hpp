@@ -2,15 +2,18 @@
 
 #include "coordinator/experiment/measure/runner.hpp"
 #include "coordinator/experiment/paper/paper.hpp"
+#include "coordinator/experiment/paper/setup.hpp"
 
 namespace counterchain {
 
 struct ReproduceSettings {
-  std::vector<const Paper*> papers{};
+  std::vector<Paper> papers{};
   // Few repeats and small sizes.
   bool quick = false;
   // Zero for each paper's own.
   unsigned repeats = 0;
+  // The seconds that a paper may spend on further rounds for its undecided claims.
+  double budget = 0;
   std::uint64_t seed = 1;
   // Of a simulated network. Empty for each paper's own.
   std::string link{};
@@ -23,14 +26,7 @@ struct ReproduceSettings {
 
 // A paper's runs.
 struct Plan : Series {
-  // Of those that are simulated.
-  std::string link{};
-  // The paper had a network, and the measured runs have none.
-  bool lacks_network = false;
-  // If the paper has hardware: this host's speed at the scheme that defines it, in bytes a
-  // second, and the node speed that stands for it.
-  double host_rate = 0;
-  double paper_speed = 1;
+  Setup setup{};
 };
 
 // What the testbed can measure of a paper, and simulations of the rest.

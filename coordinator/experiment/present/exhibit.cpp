@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "coordinator/experiment/present/plotting.hpp"
@@ -11,7 +12,7 @@ namespace counterchain {
 namespace {
 
 // By the row's size in bytes or its number of nodes.
-using Readings = std::map<std::uint64_t, Reading>;
+using Readings = std::map<std::uint64_t, Estimate>;
 
 // An exhibit's figures for one metric, on one kind of hardware.
 struct Layer {
@@ -22,6 +23,7 @@ struct Layer {
   std::vector<const Outcome*> outcomes{};
 
   const Outcome& slowest() const { return *std::ranges::min(outcomes, {}, &Outcome::node_speed); }
+  std::string_view kind() const { return metric == cipher_calls ? "counted" : kind_of(slowest()); }
   std::string name() const {
     return fmt::format("{}{}{}", metric.name, hardware.empty() ? "" : " ", hardware);
   }
@@ -36,17 +38,15 @@ Layer layer_of(const Exhibit& exhibit, const Evidence& evidence, const Metric& m
   std::ranges::transform(exhibit.columns, comparisons.begin(), &Exhibit::Column::comparison);
   const Runs runs = evidence.runs_for(comparisons, metric);
   Layer layer{metric, hardware};
-  for (Comparison& cell : comparisons) {
+  for (const Comparison& comparison : comparisons) {
+    std::map<std::uint64_t, std::vector<Configuration>> cells;
+    for (const Configuration& each : evidence.selected(comparison.at)) {
+      cells[exhibit.rows_are_nodes ? each.nodes : each.bytes].push_back(each);
+    }
     Readings& column = layer.columns.emplace_back();
-    for (const Configuration& configuration : evidence.selected(cell.at)) {
-      if (exhibit.rows_are_nodes) {
-        cell.at.nodes = {configuration.nodes};
-      } else {
-        cell.at.sizes = {configuration.bytes};
-      }
-      const std::uint64_t row = exhibit.rows_are_nodes ? configuration.nodes : configuration.bytes;
-      if (const std::optional<Reading> reading = evidence.read(cell, metric, runs)) {
-        column[row] = *reading;
+    for (const auto& [row, cell] : cells) {
+      if (const std::optional<Reading> reading = evidence.read(comparison, metric, runs, cell)) {
+        column[row] = median_of(reading->rounds);
         std::ranges::copy(reading->outcomes, std::back_inserter(layer.outcomes));
       }
     }
@@ -62,13 +62,15 @@ class Renderer {
   report::Table table(std::span<const Layer> layers) const {
     report::Table table{fmt::format("{}: {}", exhibit_.title, figure_.label),
                         {rows_label(), "source"}};
+    table.name =
+        fmt::format("{}-{}", paper_.name, exhibit_.plot.empty() ? table.title : exhibit_.plot);
     for (const Exhibit::Column& column : exhibit_.columns) {
       table.header.push_back(column.label);
     }
     std::set<std::uint64_t> rows;
-    for (const Readings& column : layers.front().columns) {
-      for (const auto& [row, reading] : column) {
-        rows.insert(row);
+    for (const Layer& layer : layers) {
+      for (const Readings& column : layer.columns) {
+        std::ranges::copy(std::views::keys(column), std::inserter(rows, rows.end()));
       }
     }
     for (const std::uint64_t row : rows) {
@@ -97,24 +99,31 @@ class Renderer {
                             alone && lead.hardware == on_own_hardware ? "-own" : ""),
         .title = exhibit_.title,
         .x = {rows_label()},
-        .y = {fmt::format("{}, {}", figure_.label, lead.metric.name)}};
+        .y = {lead.metric == cipher_calls
+                  ? std::string(figure_.label)
+                  : fmt::format("{}, {}", figure_.label, lead.metric.name)}};
     std::vector<const Outcome*> outcomes;
     for (const Layer& layer : layers) {
       plot.notes.push_back(fmt::format("{}{}{}", layer.hardware, layer.hardware.empty() ? "" : ": ",
-                                       timing_of(layer.slowest())));
+                                       layer.metric == cipher_calls ? "counted on the critical path"
+                                                                    : timing_of(layer.slowest())));
       std::ranges::copy(layer.outcomes, std::back_inserter(outcomes));
       for (std::size_t i = 0; i < layer.columns.size(); ++i) {
         const std::string& label = exhibit_.columns[i].label;
         plot.series.push_back({alone ? label : fmt::format("{} {}", label, layer.hardware)});
         for (const auto& [row, reading] : layer.columns[i]) {
-          plot.series.back().points.push_back(point_at(x_of(row), reading.mean));
+          plot.series.back().points.push_back(point_at(x_of(row), reading));
         }
       }
     }
-    note_oversubscription(plot, outcomes);
-    // The paper's own times would only show that its hardware was slower.
-    for (std::size_t i = 0; figure_.relative && i < exhibit_.columns.size(); ++i) {
-      report::Series printed{exhibit_.columns[i].label + ", paper", {}, true, i};
+    if (lead.metric != cipher_calls) {
+      note_spoiled_runs(plot, outcomes);
+    }
+    // Beside today's times, the paper's would only show that its hardware was slower.
+    const bool comparable =
+        figure_.relative || lead.metric == cipher_calls || lead.hardware == on_own_hardware;
+    for (std::size_t i = 0; comparable && i < exhibit_.columns.size(); ++i) {
+      report::Series printed{exhibit_.columns[i].label + ", paper", {}, true, i, true};
       for (const auto& [row, value] : exhibit_.columns[i].printed) {
         printed.points.push_back({x_of(row), value});
       }
@@ -127,7 +136,6 @@ class Renderer {
       add_ideal_speedup(plot, 1);
     }
     fit_axes(plot, whole_number);
-    plot.y.logarithmic = plot.y.logarithmic && figure_.suffix != "%";
     return plot;
   }
 
@@ -150,10 +158,10 @@ class Renderer {
   }
 
   report::Row our_row(const Layer& layer, std::uint64_t row) const {
-    report::Row cells{"", fmt::format("{} ({})", layer.name(), kind_of(layer.slowest()))};
+    report::Row cells{"", fmt::format("{} ({})", layer.name(), layer.kind())};
     for (const Readings& column : layer.columns) {
       const auto found = column.find(row);
-      cells.push_back(found == column.end() ? "" : figure_.digits(found->second.mean.value));
+      cells.push_back(found == column.end() ? "" : figure_.digits(found->second.value));
     }
     return cells;
   }
@@ -165,21 +173,28 @@ class Renderer {
 
 }  // namespace
 
-Rendering render(const Paper& paper, const Exhibit& exhibit, const Evidence& today,
-                 const Evidence* own) {
-  std::vector layers{layer_of(exhibit, today, compute_time)};
-  if (own != nullptr) {
-    layers.push_back(layer_of(exhibit, *own, end_to_end, on_own_hardware));
+Rendering render(const Exhibit& exhibit, const Dossier& dossier) {
+  std::vector<Layer> layers;
+  if (exhibit.metric.value_or(end_to_end) == end_to_end) {
+    if (dossier.own) {
+      layers.push_back(layer_of(exhibit, *dossier.own, end_to_end, on_own_hardware));
+    }
+    layers.push_back(
+        layer_of(exhibit, dossier.today, end_to_end, dossier.own ? on_todays_hardware : ""));
   }
-  layers.push_back(layer_of(exhibit, today, end_to_end, own == nullptr ? "" : on_todays_hardware));
-  const Renderer renderer(paper, exhibit);
+  if (exhibit.metric != end_to_end) {
+    layers.push_back(layer_of(exhibit, dossier.today, exhibit.metric.value_or(compute_time)));
+  }
+  const Renderer renderer(dossier.paper, exhibit);
   Rendering rendering{renderer.table(layers), {}};
   std::erase_if(layers, [&](const Layer& layer) {
     return exhibit.plot.empty() || layer.outcomes.empty() ||
            (layer.hardware == on_own_hardware && !layer.has_a_line());
   });
-  if (exhibit.headline && layers.size() > 1) {
-    rendering.plots = {renderer.plot(std::span(layers).subspan(1))};
+  if (exhibit.headline && !layers.empty()) {
+    const Metric first = layers.front().metric;
+    std::erase_if(layers, [&](const Layer& layer) { return layer.metric != first; });
+    rendering.plots = {renderer.plot(layers)};
     return rendering;
   }
   for (const Layer& layer : layers) {

@@ -11,8 +11,6 @@ struct Rendering {
   std::vector<report::Plot> plots;
 };
 
-// `own` is from the paper's own hardware, if it has any.
-Rendering render(const Paper& paper, const Exhibit& exhibit, const Evidence& today,
-                 const Evidence* own = nullptr);
+Rendering render(const Exhibit& exhibit, const Dossier& dossier);
 
 }  // namespace counterchain

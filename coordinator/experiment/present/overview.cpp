@@ -30,6 +30,13 @@ std::string interval(const Estimate& time) {
   return fmt::format("{}-{}", milliseconds(time.low), milliseconds(time.high));
 }
 
+std::string_view flaw_of(const Outcome& outcome) {
+  if (outcome.oversubscribed) {
+    return "oversubscribed";
+  }
+  return outcome.busy ? "busy" : "";
+}
+
 std::string times_text(double factor) { return figure_named("speed-up").text(factor); }
 
 }  // namespace
@@ -39,6 +46,8 @@ Overview::Overview(const std::vector<Outcome>& outcomes) : outcomes_(outcomes), 
   for (const Outcome& outcome : outcomes) {
     std::ranges::transform(common, traits_of(outcome, timing_of(outcome)), common.begin(),
                            [](const auto& a, const auto& b) { return a == b ? a : ""; });
+    least_runs_ = std::min(least_runs_, outcome.samples.size());
+    most_runs_ = std::max(most_runs_, outcome.samples.size());
   }
   // The scheme always names a family.
   common.front().clear();
@@ -81,18 +90,23 @@ std::vector<const Outcome*> Overview::Family::on_most_nodes() const {
   return found;
 }
 
+std::string Overview::shared_traits() const { return fmt::format("{}", fmt::join(shared_, ", ")); }
+
 std::string Overview::caption() const {
-  const std::size_t repeats = outcomes_.front().repeats;
+  const std::string runs = least_runs_ == most_runs_
+                               ? std::to_string(most_runs_)
+                               : fmt::format("{} to {}", least_runs_, most_runs_);
   return fmt::format("{}{}{}",
-                     repeats == 1 ? "One run" : fmt::format("Medians of {} runs", repeats),
-                     shared_.empty() ? "" : ": ", fmt::join(shared_, ", "));
+                     most_runs_ == 1 ? "One run" : fmt::format("Medians of {} runs", runs),
+                     shared_.empty() ? "" : ": ", shared_traits());
 }
 
-report::Table Overview::table(std::string title, const report::Row& header,
+report::Table Overview::table(std::string name, std::string title, const report::Row& header,
                               const std::function<report::Row(const Outcome&)>& cells) const {
-  report::Table table{std::move(title), {"scheme", "size", "nodes"}};
+  report::Table table{std::move(title), {"scheme", "size", "nodes"}, {}, std::move(name)};
   std::ranges::copy(header, std::back_inserter(table.header));
-  const bool flagged = std::ranges::any_of(outcomes_, &Outcome::oversubscribed);
+  const bool flagged =
+      std::ranges::any_of(outcomes_, [](const Outcome& each) { return !flaw_of(each).empty(); });
   if (flagged) {
     table.header.emplace_back("note");
   }
@@ -102,7 +116,7 @@ report::Table Overview::table(std::string title, const report::Row& header,
                       std::to_string(outcome->configuration.nodes)};
       std::ranges::copy(cells(*outcome), std::back_inserter(row));
       if (flagged) {
-        row.emplace_back(outcome->oversubscribed ? "oversubscribed" : "");
+        row.emplace_back(flaw_of(*outcome));
       }
       table.rows.push_back(std::move(row));
     }
@@ -110,9 +124,10 @@ report::Table Overview::table(std::string title, const report::Row& header,
   return table;
 }
 
-report::Table Overview::times() const {
-  const double confidence = confidence_with(outcomes_.front().repeats);
+report::Table Overview::times(std::string name) const {
+  const double confidence = confidence_with(least_runs_);
   report::Table times = table(
+      std::move(name),
       fmt::format("End to end. {}. Gains are over the fewest nodes, with the same kernel.",
                   caption()),
       {"time (ms)", fmt::format("{:.0f}% interval", 100 * std::min(0.95, confidence)), "MB/s",
@@ -128,7 +143,7 @@ report::Table Overview::times() const {
                 gains.serial_fraction ? fmt::format("{:.3f}", *gains.serial_fraction) : "-"};
       });
   // One run has no interval.
-  if (outcomes_.front().repeats == 1) {
+  if (least_runs_ == 1) {
     constexpr std::ptrdiff_t interval_column = 4;
     times.header.erase(times.header.begin() + interval_column);
     for (report::Row& row : times.rows) {
@@ -138,8 +153,9 @@ report::Table Overview::times() const {
   return times;
 }
 
-report::Table Overview::breakdown() const {
-  return table(fmt::format("Where the time went (ms), and the gains in compute time from nodes and "
+report::Table Overview::breakdown(std::string name) const {
+  return table(std::move(name),
+               fmt::format("Where the time went (ms), and the gains in compute time from nodes and "
                            "from vector lanes. {}.",
                            caption()),
                {"cut", "send", "compute", "join", "all CPU", "from nodes", "from lanes"},

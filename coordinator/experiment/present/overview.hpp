@@ -12,8 +12,12 @@ class Overview {
 
   // What all the outcomes have in common.
   std::string caption() const;
-  report::Table times() const;
-  report::Table breakdown() const;
+  std::string shared_traits() const;
+  // The traits that not all outcomes share, with that text for the timing.
+  std::string name_for(const Outcome& outcome, const std::string& timing) const;
+  // The names are for their files.
+  report::Table times(std::string name) const;
+  report::Table breakdown(std::string name) const;
   std::vector<report::Block> plots() const;
   std::vector<report::Finding> findings() const;
 
@@ -28,9 +32,7 @@ class Overview {
     std::vector<const Outcome*> on_most_nodes() const;
   };
 
-  // The traits that not all outcomes share, with that text for the timing.
-  std::string name_for(const Outcome& outcome, const std::string& timing) const;
-  report::Table table(std::string title, const report::Row& header,
+  report::Table table(std::string name, std::string title, const report::Row& header,
                       const std::function<report::Row(const Outcome&)>& cells) const;
   void add_plots(std::span<const Family> families, const std::string& suffix,
                  std::vector<report::Block>& to) const;
@@ -38,6 +40,8 @@ class Overview {
 
   const std::vector<Outcome>& outcomes_;
   OutcomeIndex index_;
+  std::size_t least_runs_ = SIZE_MAX;
+  std::size_t most_runs_ = 0;
   std::vector<std::string> shared_;
   std::vector<Family> families_;
 };

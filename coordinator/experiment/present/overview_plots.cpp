@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "coordinator/experiment/present/overview.hpp"
 #include "coordinator/experiment/present/plotting.hpp"
@@ -15,6 +16,15 @@ std::string suffix_from(std::size_t first_line) {
   return first_line == 0 ? "" : fmt::format("-{}", first_line / most_lines + 1);
 }
 
+// For a title.
+std::string ciphers_of(const std::vector<const Outcome*>& outcomes) {
+  std::set<std::string> names;
+  for (const Outcome* outcome : outcomes) {
+    names.insert(outcome->configuration.cipher);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 }  // namespace
 
 void Overview::add_plots(std::span<const Family> families, const std::string& suffix,
@@ -24,20 +34,20 @@ void Overview::add_plots(std::span<const Family> families, const std::string& su
   for (const Family& family : families) {
     std::ranges::copy(family.members, std::back_inserter(shown));
   }
-  const auto start = [&](std::string_view name, std::string subject, std::string y) {
+  const auto start = [&](std::string_view name, std::string_view subject, std::string y) {
     report::Plot plot{.name = fmt::format("{}{}", name, suffix),
-                      .title = std::move(subject),
+                      .title = fmt::format("{}: {}", ciphers_of(shown), subject),
                       .x = {"nodes"},
                       .y = {std::move(y)},
-                      .notes = {fmt::format("{}", fmt::join(shared_, ", "))}};
-    note_oversubscription(plot, shown);
+                      .notes = {shared_traits()}};
+    note_spoiled_runs(plot, shown);
     return plot;
   };
   const std::string size = size_name(last.size());
-  std::array by_nodes{start("end-to-end", "End to end, " + size, "time (ms)"),
-                      start("compute", "Busiest node, " + size, "compute time (ms)"),
-                      start("speed-up", "Speed-up, " + size, "end-to-end speed-up (×)"),
-                      start("compute-speed-up", "Speed-up, " + size, "compute speed-up (×)")};
+  std::array by_nodes{start("end-to-end", "end to end, " + size, "time (ms)"),
+                      start("compute", "busiest node, " + size, "compute time (ms)"),
+                      start("speed-up", "speed-up, " + size, "end-to-end speed-up (×)"),
+                      start("compute-speed-up", "speed-up, " + size, "compute speed-up (×)")};
   report::Plot by_size =
       start("throughput", nodes_name(last.nodes), "end-to-end throughput (MB/s)");
   by_size.x.label = "message size";
@@ -126,7 +136,7 @@ void Overview::add_node_speed_plots(std::vector<report::Block>& to) const {
                                            size_name(lead.size()), nodes_name(lead.nodes)),
                       .x = {"node speed, as a multiple of this host's"},
                       .y = {"time saved, end to end (%)"},
-                      .notes = {fmt::format("{}", fmt::join(shared_, ", "))}};
+                      .notes = {shared_traits()}};
     std::vector<const Outcome*> shown;
     for (Line& line : std::span(lines).subspan(first, std::min(most_lines, lines.size() - first))) {
       const Outcome& slowest = *std::ranges::min(line.outcomes, {}, &Outcome::node_speed);
@@ -135,9 +145,9 @@ void Overview::add_node_speed_plots(std::vector<report::Block>& to) const {
       plot.series.push_back(line.series);
       std::ranges::copy(line.outcomes, std::back_inserter(shown));
     }
-    note_oversubscription(plot, shown);
+    note_spoiled_runs(plot, shown);
     fit_axes(plot, [](double speed) { return fmt::format("{:g}", speed); });
-    plot.y.logarithmic = false;
+    plot.title = fmt::format("{}: {}", ciphers_of(shown), plot.title);
     to.emplace_back(plot);
   }
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <algorithm>
 #include <set>
 
 namespace counterchain {
@@ -23,13 +23,15 @@ void fit_axes(report::Plot& plot, std::string (*tick_label)(double x)) {
     return *values.begin() > 0 && *values.rbegin() > factor * *values.begin();
   };
   plot.x.logarithmic = spreads(xs, 10);
-  plot.y.logarithmic = spreads(ys, 40);
-  const auto place = [&](double x) { return plot.x.logarithmic ? std::log(x) : x; };
-  const double least_gap = (place(*xs.rbegin()) - place(*xs.begin())) / 12;
+  const bool in_percent = plot.y.label.find("(%)") != std::string::npos;
+  plot.y.logarithmic = !in_percent && spreads(ys, 40);
+  // A saving has no lower limit, and one great loss would flatten all the rest.
+  if (constexpr double floor = -100; in_percent && *ys.begin() < floor && *ys.rbegin() > floor) {
+    plot.y.least = floor;
+    plot.notes.emplace_back("the table has the values below -100%");
+  }
   for (const double x : xs) {
-    if (plot.x.ticks.empty() || place(x) - place(plot.x.ticks.back().at) >= least_gap) {
-      plot.x.ticks.push_back({x, tick_label(x)});
-    }
+    plot.x.ticks.push_back({x, tick_label(x)});
   }
   if (plot.x.logarithmic) {
     plot.x.least = *xs.begin() / 1.2;
@@ -38,28 +40,6 @@ void fit_axes(report::Plot& plot, std::string (*tick_label)(double x)) {
 }
 
 std::string whole_number(double x) { return fmt::format("{:.0f}", x); }
-
-std::string_view kind_of(const Outcome& outcome) {
-  return outcome.emulated() ? "emulated" : timing_name(outcome.configuration.simulated());
-}
-
-std::string link_of(const Outcome& outcome) {
-  const Configuration& of = outcome.configuration;
-  std::string text(kind_of(outcome));
-  if (of.simulated()) {
-    text += " " + (of.has_simulated_link() ? of.link : "threads");
-  }
-  const std::string latency = fmt::format("{:g}", 1e3 * of.latency);
-  if (of.has_simulated_link() && latency != fmt::format("{:g}", 1e3 * usual_latency)) {
-    text += fmt::format(" with {} ms latency", latency);
-  }
-  return text;
-}
-
-std::string timing_of(const Outcome& outcome) {
-  return link_of(outcome) +
-         (outcome.node_speed == 1 ? "" : fmt::format(" at node speed {:g}", outcome.node_speed));
-}
 
 void add_ideal_speedup(report::Plot& plot, unsigned baseline_nodes) {
   std::set<double> counts;
@@ -75,7 +55,7 @@ void add_ideal_speedup(report::Plot& plot, unsigned baseline_nodes) {
   plot.series.push_back(ideal);
 }
 
-void note_oversubscription(report::Plot& plot, const std::vector<const Outcome*>& outcomes) {
+void note_spoiled_runs(report::Plot& plot, const std::vector<const Outcome*>& outcomes) {
   std::set<unsigned> nodes;
   for (const Outcome* outcome : outcomes) {
     if (outcome->oversubscribed) {
@@ -85,6 +65,10 @@ void note_oversubscription(report::Plot& plot, const std::vector<const Outcome*>
   if (!nodes.empty()) {
     plot.notes.push_back(
         fmt::format("some runs on {} or more were oversubscribed", nodes_name(*nodes.begin())));
+  }
+  // A median shrugs off a few.
+  if (std::ranges::any_of(outcomes, &Outcome::mostly_busy)) {
+    plot.notes.emplace_back("some points were timed on a busy host");
   }
 }
 

@@ -77,15 +77,14 @@ report::Plot plot_of(const std::vector<Curves>& all, std::vector<report::Point> 
   plot.x.least = line.points.front().x / 1.2;
   plot.x.most = line.points.back().x * 1.2;
   plot.series.push_back(line);
-  note_oversubscription(plot, all.front().outcomes);
+  note_spoiled_runs(plot, all.front().outcomes);
   return plot;
 }
 
 }  // namespace
 
-std::optional<Conclusion> conclude(const Paper& paper, double host_rate,
+std::optional<Conclusion> conclude(const std::string& paper, const Reach& reach, double host_rate,
                                    const std::vector<Outcome>& outcomes) {
-  const Reach& reach = *paper.hardware->reach;
   const std::vector<Curves> all = curves_of(reach, host_rate, outcomes);
   if (all.empty()) {
     return std::nullopt;
@@ -98,7 +97,9 @@ std::optional<Conclusion> conclude(const Paper& paper, double host_rate,
           "such node working alone, with no network. This host does {} MB/s. {}",
           reach.reported, reach.least, report::number(host_rate / 1e6, 2), reach.note),
       .table = {"Where the result holds: " + subject,
-                {"link", "the paper's result appears", "the cluster beats one host"}}};
+                {"link", "the paper's result appears", "the cluster beats one host"},
+                {},
+                paper + "-node-speed"}};
   for (const Curves& curves : all) {
     conclusion.table.rows.push_back({curves.link,
                                      speeds_reaching(curves.against_one_node, reach.least),
@@ -106,11 +107,11 @@ std::optional<Conclusion> conclude(const Paper& paper, double host_rate,
   }
   report::Plot of_paper = plot_of(all, &Curves::against_one_node,
                                   {"the paper", {{0, reach.reported}}, true, report::grey});
-  of_paper.name = paper.name + "-node-speed";
+  of_paper.name = paper + "-node-speed";
   of_paper.title = subject + ", against one node";
   report::Plot of_host =
       plot_of(all, &Curves::against_one_host, {"one host alone", {{0, 0}}, true, report::grey});
-  of_host.name = paper.name + "-node-speed-one-host";
+  of_host.name = paper + "-node-speed-one-host";
   of_host.title = subject + ", against one host with no network";
   conclusion.plots = {of_paper, of_host};
   return conclusion;

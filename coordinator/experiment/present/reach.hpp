@@ -14,7 +14,7 @@ struct Conclusion {
 
 // `host_rate` is the bytes a second that a node speed of 1 stands for. Nothing if no link was timed
 // at several node speeds.
-std::optional<Conclusion> conclude(const Paper& paper, double host_rate,
+std::optional<Conclusion> conclude(const std::string& paper, const Reach& reach, double host_rate,
                                    const std::vector<Outcome>& outcomes);
 
 }  // namespace counterchain

@@ -24,18 +24,7 @@ std::string label_of(const NodeStats& node) {
              : fmt::format("{}, process {}", node.name, fmt::join(processes, "+"));
 }
 
-}  // namespace
-
-Configuration best_for_a_timeline(const std::vector<Configuration>& configurations) {
-  return std::ranges::max(configurations, {}, [](const Configuration& each) {
-    const auto nodes = static_cast<int>(each.nodes);
-    return std::tuple(each.nodes <= most_rows ? nodes : -nodes, each.scheme().processes() > 1,
-                      each.bytes, -each.node_speed);
-  });
-}
-
-report::Plot timeline_plot(const Outcome& outcome, std::string name) {
-  const ScheduleStats& job = *outcome.traced;
+report::Plot timeline_plot(const Outcome& outcome, const ScheduleStats& job, std::string name) {
   const Timeline& timeline = job.timeline;
   const std::size_t rows = std::min(most_rows, job.nodes.size());
   report::Plot plot{
@@ -46,7 +35,7 @@ report::Plot timeline_plot(const Outcome& outcome, std::string name) {
       .y = {.ticks = {{0, "coordinator"}}, .least = static_cast<double>(rows) + 0.6, .most = -0.5},
       .series = {{"sending"}, {"computing"}, {"returning"}},
       .notes = {timing_of(outcome)}};
-  note_oversubscription(plot, {&outcome});
+  note_spoiled_runs(plot, {&outcome});
   for (std::size_t node = 0; node < rows; ++node) {
     plot.y.ticks.push_back({static_cast<double>(node + 1), label_of(job.nodes[node])});
   }
@@ -81,6 +70,23 @@ report::Plot timeline_plot(const Outcome& outcome, std::string name) {
     plot.notes.emplace_back("estimated: these workers do not say when they computed");
   }
   return plot;
+}
+
+}  // namespace
+
+Configuration best_for_a_timeline(const std::vector<Configuration>& configurations) {
+  return std::ranges::max(configurations, {}, [](const Configuration& each) {
+    const auto nodes = static_cast<int>(each.nodes);
+    return std::tuple(each.nodes <= most_rows ? nodes : -nodes, each.scheme().processes() > 1,
+                      each.bytes, -each.node_speed);
+  });
+}
+
+report::Block timeline_of(const Outcome* outcome, std::string name) {
+  if (outcome == nullptr || !outcome->traced) {
+    return report::KeptPlot{std::move(name), "The timeline of one run"};
+  }
+  return timeline_plot(*outcome, *outcome->traced, std::move(name));
 }
 
 }  // namespace counterchain

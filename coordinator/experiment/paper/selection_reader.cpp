@@ -1,0 +1,195 @@
+#include "coordinator/experiment/paper/selection_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/base/names.hpp"
+#include "coordinator/experiment/paper/call_count.hpp"
+#include "coordinator/pool/simulated_pool.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::array<std::string_view, 8> list_keys{
+    "cipher", "mode", "block_keys", "processes", "kernel", "direction", "size", "nodes"};
+
+// Leaves the list as it is if the key is missing.
+template <typename Value, typename Read>
+void read_list(const JsonField& object, std::string_view key, std::vector<Value>& list, Read read) {
+  constexpr std::size_t most_values = 256;
+  if (const std::optional<JsonField> field = object.find(key)) {
+    const std::vector<JsonField> items = object.items(key);
+    if (items.empty() || items.size() > most_values) {
+      field->refuse(fmt::format("a list must have from 1 to {} values", most_values));
+    }
+    list.clear();
+    for (const JsonField& item : items) {
+      list.push_back(static_cast<Value>(read(item)));
+    }
+  }
+}
+
+template <typename Table>
+const auto& row_named(const Table& table, const JsonField& word) {
+  std::vector<std::string_view> names;
+  names.reserve(table.size());
+  for (const auto& row : table) {
+    names.push_back(row.name);
+  }
+  return table[word.among(names)];
+}
+
+// Spelt as freely as on the command line.
+template <typename Table>
+auto name_in(const Table& table, std::string_view what) {
+  return [&table, what](const JsonField& item) {
+    const std::string name = item.text();
+    return item.blame([&] { return std::string(find_named(table, name, what).name); });
+  };
+}
+
+std::string generator_in(const JsonField& item) {
+  return same_name(item.text(), no_block_keys) ? std::string(no_block_keys)
+                                               : name_in(generators(), "block-key generator")(item);
+}
+
+std::string in_full(const Configuration& configuration) {
+  return fmt::format("{}{}, {}, {} kernel{}", describe(configuration),
+                     configuration.processes == 0
+                         ? ""
+                         : fmt::format(" with {} processes", configuration.processes),
+                     name_of(configuration.direction), configuration.kernel,
+                     configuration.full_copy ? ", full copy" : "");
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> SelectionReader::sizes(const JsonField& object,
+                                                  std::string_view key) const {
+  constexpr std::uint64_t largest = std::uint64_t{1} << 40;
+  std::vector<std::uint64_t> all;
+  read_list(object, key, all, [&](const JsonField& item) {
+    return unit_bytes_ * item.count(1, largest / unit_bytes_);
+  });
+  return all;
+}
+
+Selection SelectionReader::selection(const JsonField& object, Selection general,
+                                     std::vector<std::string_view> other_keys) const {
+  other_keys.insert(other_keys.begin(), {"full_copy", "least_size", "most_size"});
+  other_keys.insert(other_keys.begin(), list_keys.begin(), list_keys.end());
+  object.allow_only(other_keys);
+  read_list(object, "cipher", general.ciphers, name_in(ciphers(), "cipher"));
+  read_list(object, "mode", general.modes, name_in(modes(), "mode"));
+  read_list(object, "block_keys", general.block_keys, generator_in);
+  read_list(object, "processes", general.processes,
+            [](const JsonField& item) { return item.count(0, max_processes); });
+  read_list(object, "kernel", general.kernels, [](const JsonField& item) { return item.text(); });
+  read_list(object, "direction", general.directions,
+            [](const JsonField& item) { return item.among({"encrypt", "decrypt"}); });
+  read_list(object, "nodes", general.nodes,
+            [](const JsonField& item) { return item.count(1, max_simulated_nodes); });
+  if (object.find("size")) {
+    general.sizes = sizes(object, "size");
+  }
+  if (object.find("full_copy")) {
+    general.full_copy = object.flag("full_copy");
+  }
+  for (const auto& [key, limit] :
+       {std::pair{"least_size", &general.least_size}, std::pair{"most_size", &general.most_size}}) {
+    if (const std::optional<JsonField> field = object.find(key)) {
+      *limit = unit_bytes_ * field->count(0, (std::uint64_t{1} << 50) / unit_bytes_);
+    }
+  }
+  return general;
+}
+
+Selection SelectionReader::change(const JsonField& object, Selection general,
+                                  std::vector<std::string_view> other_keys) const {
+  for (const std::string_view key : list_keys) {
+    if (object.items(key).size() > 1) {
+      object.at(key).refuse("it must be one value here, not a list");
+    }
+  }
+  for (const std::string_view key : {"least_size", "most_size"}) {
+    if (object.find(key)) {
+      object.at(key).refuse("it has no meaning here", "give one `size`");
+    }
+  }
+  return selection(object, std::move(general), std::move(other_keys));
+}
+
+Comparison SelectionReader::comparison(const JsonField& object, Comparison general) const {
+  if (const std::optional<JsonField> at = object.find("at")) {
+    general.at = selection(*at, general.at);
+  }
+  if (const std::optional<JsonField> against = object.find("against")) {
+    general.against = change(*against, general.against, {"one_host"});
+    general.against_one_host =
+        against->find("one_host") ? against->flag("one_host") : general.against_one_host;
+  }
+  if (const std::optional<JsonField> figure = object.find("figure")) {
+    general.figure = &row_named(figures(), *figure);
+  }
+  for (const JsonField& rival : object.items("rivals", 16)) {
+    rival.allow_only({"at", "against"});
+    general.rivals.push_back({change(rival.at("at")), change(rival.at("against"))});
+  }
+  return general;
+}
+
+SchemeNames scheme_in(const JsonField& object) {
+  object.allow_only({"cipher", "mode", "block_keys", "processes"});
+  SchemeNames names{name_in(ciphers(), "cipher")(object.at("cipher")),
+                    name_in(modes(), "mode")(object.at("mode"))};
+  if (const std::optional<JsonField> field = object.find("block_keys")) {
+    names.block_keys = generator_in(*field);
+  }
+  if (const std::optional<JsonField> field = object.find("processes")) {
+    names.processes = static_cast<unsigned>(field->count(1, max_processes));
+  }
+  return object.blame([&] { return Scheme(names).names(); });
+}
+
+Metric metric_in(const JsonField& word) { return row_named(metrics, word); }
+
+std::vector<Configuration> selected_by(const Selection& selection, const JsonField& place,
+                                       const std::set<Configuration>& studied) {
+  std::vector<Configuration> found;
+  std::ranges::copy_if(studied, std::back_inserter(found),
+                       [&](const Configuration& each) { return selection.allows(each); });
+  if (found.empty()) {
+    place.refuse("it selects nothing that a study runs", "sizes count in the paper's `unit`");
+  }
+  return found;
+}
+
+void check_comparison(const Comparison& comparison, const Metric& metric, const JsonField& place,
+                      const std::set<Configuration>& studied) {
+  const Figure& figure = *comparison.figure;
+  if ((metric == cipher_calls) != (figure.name == "calls") && !figure.is_pure_ratio()) {
+    place.refuse(
+        fmt::format("the figure '{}' does not go with the time '{}'", figure.name, metric.name));
+  }
+  bool has_baseline = comparison.against_one_host;
+  for (const Configuration& each : selected_by(comparison.at, place, studied)) {
+    for (const auto& [at, baseline] : comparison.pairs_for(each)) {
+      has_baseline |= at != baseline;
+      for (const Configuration& needed : {at, baseline}) {
+        if (!studied.contains(needed)) {
+          place.refuse(fmt::format("it needs {}, which no study runs", in_full(needed)));
+        }
+        if (metric == cipher_calls) {
+          place.blame([&] { check_countable(needed); });
+        }
+      }
+    }
+  }
+  if (has_baseline != figure.relative) {
+    place.refuse(fmt::format("the figure '{}' {} `against`", figure.name,
+                             figure.relative ? "needs another run in" : "takes no"));
+  }
+}
+
+}  // namespace counterchain

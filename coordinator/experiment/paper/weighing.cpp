@@ -1,0 +1,79 @@
+#include "coordinator/experiment/paper/weighing.hpp"
+
+#include <algorithm>
+
+namespace counterchain {
+namespace {
+
+Weighing weigh_one(const SpeedTest& test, const Bounds& bounds, const Reading& reading, double risk,
+                   bool on_a_network) {
+  Weighing one{.reading = reading};
+  const Estimate found = test.metric == cipher_calls ? median_of(reading.rounds)
+                                                     : sequential_median_of(reading.rounds, risk);
+  const auto possible = [&](double value) {
+    return std::clamp(value, reading.least_possible, reading.most_possible);
+  };
+  one.estimate = {possible(found.value), possible(found.low), possible(found.high)};
+  one.lowest = one.highest = found.value;
+  one.finding = bounds.finding_for(one.estimate);
+  const double excess = std::abs(found.value - one.estimate.value);
+  if (bounds.finding_for({0, reading.least_possible, reading.most_possible}) == Finding::refuted) {
+    one.cause = Weighing::Cause::impossible;
+  } else if (reading.spoiled) {
+    one.cause = Weighing::Cause::spoiled;
+  } else if (!on_a_network && excess > test.comparison.figure->tolerance_at(one.estimate.value)) {
+    one.cause = Weighing::Cause::noise;
+  }
+  if (bounds.any() &&
+      (one.cause == Weighing::Cause::spoiled || one.cause == Weighing::Cause::noise)) {
+    one.finding = Finding::inconclusive;
+  }
+  one.lacks_rounds = std::isinf(found.low) && !reading.spoiled;
+  return one;
+}
+
+}  // namespace
+
+std::optional<Weighing> weigh(const SpeedTest& test, const Bounds& bounds, const Evidence& evidence,
+                              double risk, bool on_a_network) {
+  const std::vector<Configuration> all = evidence.selected(test.comparison.at);
+  const Runs runs = evidence.runs_for({test.comparison}, test.metric);
+  const std::size_t step = test.each ? 1 : all.size();
+  std::vector<Weighing> parts;
+  for (std::size_t first = 0; first < all.size(); first += step) {
+    const std::optional<Reading> reading =
+        evidence.read(test.comparison, test.metric, runs, std::span(all).subspan(first, step));
+    if (!reading) {
+      return std::nullopt;
+    }
+    // Bonferroni's share, since any one of them can refute the claim.
+    const double share = static_cast<double>(step) / static_cast<double>(all.size());
+    parts.push_back(weigh_one(test, bounds, *reading, risk * share, on_a_network));
+  }
+  if (parts.empty()) {
+    return std::nullopt;
+  }
+  Weighing whole = std::ranges::min(parts, {}, [&](const Weighing& part) {
+    return std::tuple(part.finding != Finding::refuted, part.finding != Finding::inconclusive,
+                      bounds.margin_of(part.estimate.value));
+  });
+  whole.count = all.size();
+  whole.lowest = std::ranges::min(parts, {}, &Weighing::lowest).lowest;
+  whole.highest = std::ranges::max(parts, {}, &Weighing::highest).highest;
+  whole.lacks_rounds = false;
+  for (const Weighing& part : parts) {
+    // More rounds bring no more cores.
+    const bool hopeless = part.reading.spoiled &&
+                          std::ranges::any_of(part.reading.outcomes, &Outcome::oversubscribed);
+    const bool open = part.finding == Finding::inconclusive && whole.finding == part.finding;
+    // Even a figure that decides nothing should have an interval.
+    if (!hopeless && (open || (part.lacks_rounds && !test.each))) {
+      whole.lacks_rounds |= part.lacks_rounds;
+      std::ranges::transform(part.reading.outcomes, std::back_inserter(whole.undecided),
+                             &Outcome::configuration);
+    }
+  }
+  return whole;
+}
+
+}  // namespace counterchain
