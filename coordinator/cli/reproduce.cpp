@@ -67,7 +67,9 @@ int run(const Options& options) {
       .latency = options.has("latency") ? latency_named(options.text("latency")) : usual_latency,
       .node_speed = node_speed_from(options),
       .practrand_keys = options.count("practrand-keys", 1, 1000, 0)};
-  const std::unique_ptr<Testbed> testbed = testbed_from(options, available_cores());
+  // What a CPU quota has no room for is simulated.
+  const std::unique_ptr<Testbed> testbed =
+      testbed_from(options, std::max(1U, static_cast<unsigned>(usable_cores())));
   reproduce(settings, *testbed, results_directory(options, "results"));
   return 0;
 }

@@ -15,14 +15,16 @@ namespace {
 // Further rounds, of only the runs that open claims rest on.
 void run_until_decided(const Paper& paper, const Setup& setup, double budget, Runner& runner) {
   constexpr unsigned most_further_rounds = 500;
-  const double deadline = wall_seconds() + budget;
+  double deadline = HUGE_VAL;
   for (unsigned round = 0; budget > 0 && round < most_further_rounds; ++round) {
     const std::vector<Outcome> outcomes = runner.outcomes();
     const Undecided undecided = undecided_in({paper, setup, outcomes});
-    // A slow host must not be left with no interval at all.
-    const std::set<Configuration>& wanted =
-        wall_seconds() < deadline ? undecided.configurations : undecided.lacking_rounds;
-    if (wanted.empty()) {
+    // The budget starts once every claim has an interval, so that a slow host gets one too.
+    if (!undecided.lacks_rounds) {
+      deadline = std::min(deadline, wall_seconds() + budget);
+    }
+    const std::set<Configuration>& wanted = undecided.configurations;
+    if (wanted.empty() || wall_seconds() > deadline) {
       break;
     }
     log::status(fmt::format("{}: round {}, of {} runs for undecided claims", paper.name,

@@ -10,7 +10,6 @@ namespace counterchain::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 
 class Emulation : public Program {
  protected:
@@ -84,7 +83,7 @@ TEST_F(Emulation, WorksForEveryModeInBothFormatsAndDirections) {
         fmt::format("counterchain sweep --force --insecure --workers {} --mode {} --sizes 1,999 "
                     "--direction encrypt,decrypt --repeat 1 {}",
                     worker.address, modes, flags));
-    EXPECT_THAT(read("results/results.csv"), Not(HasSubstr("false\n"))) << flags;
+    EXPECT_EQ(ok("cut -d, -f30 results/results.csv | uniq"), "emulated\ntrue\n") << flags;
   }
 }
 

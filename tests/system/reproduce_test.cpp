@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -24,6 +23,9 @@ TEST_F(Reproduce, JudgesAllFivePapers) {
     papers.insert(claim.at("paper").get<std::string>());
     for (const char* field : {"claim", "reported", "observed", "rule", "timing"}) {
       EXPECT_NE(claim.at(field), "") << claim;
+    }
+    for (const char* field : {"value", "low", "high", "least", "most"}) {
+      EXPECT_TRUE(claim.at(field).is_number() || claim.at(field).is_null()) << claim;
     }
     EXPECT_THAT(claim.at("verdict").get<std::string>(),
                 AnyOf("holds", "does not hold", "not testable"));
@@ -55,14 +57,11 @@ TEST_F(Reproduce, ShowsThePapersSavingsOnItsCalibratedHardware) {
                     HasSubstr("end to end on the paper's hardware (simulated)"),
                     HasSubstr("end to end on today's hardware (simulated)"),
                     ContainsRegex("simulated 1gbit +below [0-9.]+ MB/s")));
-  const nlohmann::json results = nlohmann::json::parse(read("results/results.json"))["results"];
-  // Only the calibrated speed has this size on every number of nodes.
-  const auto calibrated = std::ranges::find_if(results, [](const nlohmann::json& each) {
-    return each["bytes"] == 1'000'000 && each["node_speed"] != 1;
-  });
+  const nlohmann::json summary = nlohmann::json::parse(read("results/results.json"));
+  const nlohmann::json& calibrated = summary["papers"][0]["setup"]["own"];
   std::map<std::pair<std::string, int>, double> seconds;
-  for (const nlohmann::json& each : results) {
-    if (each["node_speed"] == calibrated->at("node_speed") && each["link"] == "100mbit" &&
+  for (const nlohmann::json& each : summary["results"]) {
+    if (each["node_speed"] == calibrated.at("node_speed") && each["link"] == "100mbit" &&
         each["cipher"] == "des" && each["bytes"] == 200'000) {
       seconds[{each["mode"], each["nodes"]}] = each["wall_seconds"]["median"];
     }

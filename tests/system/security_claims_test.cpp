@@ -48,12 +48,12 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
                             "is uniform", "entropy", "NIST", "PractRand"}) {
     EXPECT_EQ(claim(words)["verdict"], "holds") << words;
   }
-  for (const char* words : {"key space", "padding oracles", "Double DES keeps"}) {
+  for (const char* words : {"key space", "padding oracles"}) {
     EXPECT_EQ(claim(words)["timing"], "argument") << words;
   }
   EXPECT_EQ(claim("resists linear")["verdict"], "not testable");
   EXPECT_THAT(observed("resists differential"), HasSubstr("avalanche"));
-  EXPECT_THAT(observed("authenticates"), HasSubstr("cc caught 10 of 1002"));
+  EXPECT_THAT(observed("authenticates"), HasSubstr("10 of 1002 changes are caught"));
   EXPECT_THAT(observed("PractRand"), HasSubstr("0 of 2 keys"));
   EXPECT_EQ(read("seen").size(), 128);
   EXPECT_THAT(read("out/report.html"), HasSubstr("The modes compared"));

@@ -196,9 +196,7 @@ Undecided undecided_in(const Dossier& dossier) {
     for (const Hearing& hearing : hearings_of(*test, assertion.claim.bounds, dossier)) {
       const std::vector<Configuration>& wanted = hearing.weighing.undecided;
       undecided.configurations.insert(wanted.begin(), wanted.end());
-      if (hearing.weighing.lacks_rounds) {
-        undecided.lacking_rounds.insert(wanted.begin(), wanted.end());
-      }
+      undecided.lacks_rounds |= hearing.weighing.lacks_rounds;
     }
   }
   return undecided;

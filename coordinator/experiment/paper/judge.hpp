@@ -13,8 +13,8 @@ Claim judge(Claim claim, const SpeedTest& test, const Dossier& dossier);
 // What to run again for the claims that are still open.
 struct Undecided {
   std::set<Configuration> configurations;
-  // Those among them that have had too few rounds for any interval.
-  std::set<Configuration> lacking_rounds;
+  // Some of them have had too few rounds for any interval.
+  bool lacks_rounds = false;
 };
 
 Undecided undecided_in(const Dossier& dossier);

@@ -13,7 +13,7 @@ check_testbed() {
   before=$(ip netns list)
   expect_exit 0 "8 +paper +87.*paper's hardware \(emulated\).*today's hardware \(measured\)" \
     env TESTBED_MARK="$LAB" scripts/testbed.sh "$results" --repeat 1
-  grep -q ',8,8,scalar,cluster,tcp,.*,true$' "$results/results.csv"
+  grep -qx '8,8,scalar,cluster,tcp,true' <(cut -d, -f7-11,30 "$results/results.csv")
   expect_exit 2 'already holds results' env TESTBED_MARK="$LAB" scripts/testbed.sh "$results"
   expect_exit 3 'Read-only' scripts/testbed.sh /run/counterchain-results
   testbed_is_gone
