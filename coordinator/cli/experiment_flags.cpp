@@ -10,7 +10,7 @@
 namespace counterchain {
 
 report::Directory results_directory(const Options& options, std::string_view usual_path,
-                                    const std::string& input, bool resumes) {
+                                    const std::string& input, Resumption resumption) {
   const std::string path = options.text("output", usual_path);
   if (path == "-") {
     throw Error(Failure::usage, "the results are several files, so -o must name a directory");
@@ -25,11 +25,12 @@ report::Directory results_directory(const Options& options, std::string_view usu
                   "name another directory with -o");
     }
   }
-  if (!earlier.empty() && !resumes && !options.is_on("force")) {
+  if (!earlier.empty() && resumption != Resumption::asked && !options.is_on("force")) {
     throw Error(Failure::usage,
                 fmt::format("{} already holds results or plots, such as {}", printable(path),
                             printable(earlier.front().lexically_relative(path).string())),
-                "name another directory with -o, or add --force to replace them");
+                fmt::format("name another directory with -o, or add --force to replace them{}",
+                            resumption == Resumption::possible ? " or --resume to go on" : ""));
   }
   return directory;
 }

@@ -14,9 +14,12 @@ inline constexpr Option seed_option{"seed", "N", "of the data, keys and IVs (def
 inline constexpr Option simulate_option{
     "simulate", "", "run on a virtual clock, with up to 1024 nodes on a simulated LAN"};
 
+enum class Resumption { none, possible, asked };
+
 // Refuses one that holds results, unless forced or resumed, and one where `input` is among them.
 report::Directory results_directory(const Options& options, std::string_view usual_path,
-                                    const std::string& input = {}, bool resumes = false);
+                                    const std::string& input = {},
+                                    Resumption resumption = Resumption::none);
 std::uint64_t seed_from(const Options& options);
 unsigned repeats_from(const Options& options, unsigned otherwise);
 

@@ -24,7 +24,7 @@ TEST_F(Installed, TheProgramsRunFromThePrefixAlone) {
     mv prefix 'moved prefix'; PATH="$PWD/moved prefix/bin:/usr/bin:/bin"
     counterchain keygen -o key
     counterchain encrypt -k key --local 2 plain | counterchain decrypt -k key | cmp - plain
-    counterchain reproduce --repeat 1 'moved prefix'/share/doc/counterchain/example-paper.json)");
+    counterchain reproduce --repeat 1 'moved prefix'/share/doc/counterchain/docs/example-paper.json)");
 }
 
 TEST_F(Installed, AnotherProjectFindsAndUsesTheCore) {

@@ -71,7 +71,7 @@ TEST_F(OwnPaper, ReadsTheSameHoweverItWasSavedAndItsTextStaysText) {
   ok(R"(sed 's/$/\r/' plain | iconv -f UTF-8 -t UTF-16 > 'my paper.json'
         counterchain reproduce 'my paper.json'; counterchain report results)");
   EXPECT_EQ(claims().at(0)["finding"], "refuted");
-  EXPECT_THAT(read("results/report.html"), HasSubstr("&lt;script&gt;é"));
+  EXPECT_THAT(read("results/report.html"), HasSubstr("&#60;script&#62;é"));
   EXPECT_THAT(read("results/tables/x-claims.csv"), HasSubstr("'=1+1"));
   EXPECT_THAT(read("results/tables/x-claims.tex"), Not(HasSubstr("\\input{x}")));
 }

@@ -40,7 +40,7 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
   install_rng_test(R"(length= (2^%s bytes)\n  no anomalies\n)");
   reproduce("--practrand-keys 2");
   for (const char* words : {"authenticates", "ecb with lorenz96", "a different key", "Five rounds",
-                            "resists differential"}) {
+                            "differential attacks"}) {
     EXPECT_EQ(claim(words)["verdict"], "does not hold") << words;
     EXPECT_EQ(claim(words)["timing"], "measured") << words;
   }
@@ -52,7 +52,7 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
     EXPECT_EQ(claim(words)["timing"], "argument") << words;
   }
   EXPECT_EQ(claim("resists linear")["verdict"], "not testable");
-  EXPECT_THAT(observed("resists differential"), HasSubstr("avalanche"));
+  EXPECT_THAT(observed("differential attacks"), HasSubstr("avalanche"));
   EXPECT_THAT(observed("authenticates"), HasSubstr("10 of 1002 changes are caught"));
   EXPECT_THAT(observed("PractRand"), HasSubstr("0 of 2 keys"));
   EXPECT_EQ(read("seen").size(), 128);

@@ -183,6 +183,8 @@ TEST_F(Judge, OneClusterCannotRefuteAPaperWhoseHardwareIsUnknown) {
   give_it_hardware();
   setup.lacks_network = false;
   setup.range.clear();
+  add(1, {1});
+  add(4, {1});
   add(1, {12}, {"", slow.node_speed});
   add(4, {4}, {"", slow.node_speed});
   EXPECT_EQ(found(R"("least": 2)"), Finding::conditional);

@@ -122,10 +122,15 @@ TEST(Gains, WeakScalingAllowsForTheLargerSize) {
 TEST(Runner, WarmsUpAndThenTakesTurnsInShuffledOrder) {
   FakeTestbed testbed("threads", 8);
   const std::vector<unsigned> nodes{1, 2, 3, 4, 5, 6, 7, 8};
-  time_grid({.ciphers = {"des"}, .modes = {"cc"}, .sizes = {1000}, .nodes = nodes}, testbed);
-  // A run that a busy host spoiled is made again at once.
-  std::vector<unsigned>& order = testbed.order;
-  order.erase(std::ranges::unique(order).begin(), order.end());
+  // Modelled runs, which a busy host cannot spoil.
+  time_grid({.ciphers = {"des"},
+             .modes = {"cc"},
+             .links = {"1gbit"},
+             .node_speeds = {0.5},
+             .sizes = {1000},
+             .nodes = nodes},
+            testbed);
+  const std::vector<unsigned>& order = testbed.order;
   ASSERT_EQ(order.size(), 3 * nodes.size());
   std::set<std::vector<unsigned>> rounds;
   for (auto start = order.begin(); start != order.end(); start += 8) {
