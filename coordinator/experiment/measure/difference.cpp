@@ -9,7 +9,8 @@
 namespace counterchain {
 namespace {
 
-// The mean of the logarithms of the times, without the fastest and the slowest fifth.
+// The mean of the logarithms of the times, without the slowest 30%: whatever else the host does
+// only adds time.
 struct TrimmedMean {
   double mean = 0;
   double variance = 0;
@@ -24,12 +25,11 @@ TrimmedMean trimmed_mean_of(const Outcome& outcome) {
   std::vector<double> logs(samples.size());
   std::ranges::transform(samples, logs.begin(), [](const Sample& at) { return std::log(at.wall); });
   std::ranges::sort(logs);
-  const std::size_t trimmed = logs.size() / 5;
-  const std::span kept = std::span(logs).subspan(trimmed, logs.size() - 2 * trimmed);
+  const std::size_t trimmed = logs.size() * 3 / 10;
+  const std::span kept = std::span(logs).first(logs.size() - trimmed);
   const auto count = static_cast<double>(kept.size());
   const double mean = std::reduce(kept.begin(), kept.end()) / count;
-  // Its variance comes from the samples with their ends moved in, not dropped.
-  std::ranges::fill(std::span(logs).first(trimmed), kept.front());
+  // Its variance comes from the samples with the slowest moved in, not dropped.
   std::ranges::fill(std::span(logs).last(trimmed), kept.back());
   const double centre = std::reduce(logs.begin(), logs.end()) / static_cast<double>(logs.size());
   double squares = 0;
@@ -79,6 +79,8 @@ std::vector<Difference> differences(const SavedResults& first, const SavedResult
     const TrimmedMean after = trimmed_mean_of(each.second->outcome);
     // Bonferroni's share, which needs no independence.
     each.ratio = ratio_of(before, after, comparison_risk / static_cast<double>(all.size()));
+    each.first_seconds = std::exp(before.mean);
+    each.second_seconds = std::exp(after.mean);
     each.busy = before.busy || after.busy;
   }
   return all;

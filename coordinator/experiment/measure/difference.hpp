@@ -13,7 +13,10 @@ inline constexpr double least_change = 0.05;
 struct Difference {
   const SavedRuns* first;
   const SavedRuns* second;
-  // Of the second's end-to-end time to the first's. Single runs give it no bounds.
+  // End to end.
+  double first_seconds = 0;
+  double second_seconds = 0;
+  // Of the second to the first. Single runs give it no bounds.
   Estimate ratio{};
   // It rests on runs that a busy host spoiled.
   bool busy = false;

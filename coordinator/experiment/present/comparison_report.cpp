@@ -52,6 +52,12 @@ std::string change_in(const Difference& difference) {
   return difference.busy ? "busy host" : change;
 }
 
+bool may_hide_a_change(const Difference& difference) {
+  const Estimate& ratio = difference.ratio;
+  return !difference.busy && !difference.differs() && std::isfinite(ratio.high) &&
+         std::max(ratio.high, 1 / ratio.low) > 1.2;
+}
+
 report::Table table_of(const std::vector<Difference>& all) {
   std::vector<Outcome> outcomes;
   outcomes.reserve(all.size());
@@ -68,8 +74,8 @@ report::Table table_of(const std::vector<Difference>& all) {
     const Outcome& before = each.first->outcome;
     table.rows.push_back(
         {overview.name_for(before, timing_of(before)), size_name(before.configuration.size()),
-         std::to_string(before.configuration.nodes), report::number(1e3 * before.wall.value),
-         report::number(1e3 * each.second->outcome.wall.value), ratio.text(each.ratio.value),
+         std::to_string(before.configuration.nodes), report::number(1e3 * each.first_seconds),
+         report::number(1e3 * each.second_seconds), ratio.text(each.ratio.value),
          std::isinf(each.ratio.high)
              ? "-"
              : fmt::format("{}-{}", ratio.digits(each.ratio.low), ratio.digits(each.ratio.high)),
@@ -94,6 +100,8 @@ std::string comparison_text(const SavedResults& first, const SavedResults& secon
   add(std::ranges::count_if(all,
                             [](const Difference& each) { return std::isinf(each.ratio.high); }),
       "Not judged, with a single run");
+  add(std::ranges::count_if(all, may_hide_a_change),
+      "Too noisy to rule out a change of 20%, without more repeats");
   add(first.runs.size() - all.size(), "Only in the first");
   add(second.runs.size() - all.size(), "Only in the second");
   for (const Json& each : changed_circumstances(first, second)) {
@@ -117,8 +125,8 @@ Json comparison_json(const SavedResults& first, const SavedResults& second) {
     const Outcome& before = each.first->outcome;
     Json entry = fields_of(before.configuration, before.node_speed);
     entry.update({{"paper", each.first->paper},
-                  {"first_seconds", before.wall.value},
-                  {"second_seconds", each.second->outcome.wall.value},
+                  {"first_seconds", each.first_seconds},
+                  {"second_seconds", each.second_seconds},
                   {"ratio", each.ratio.value},
                   {"low", each.ratio.low},
                   {"high", each.ratio.high},
