@@ -78,21 +78,18 @@ double steady_seconds(const Task& task) {
   return cost.seconds_per_byte * static_cast<double>(task.size());
 }
 
-void renew_steady_costs() {
+void renew_steady_costs(const Task& anchor) {
+  steady_seconds(anchor);
   auto& [mutex, by_work] = costs();
   const std::scoped_lock lock(mutex);
-  std::vector<Cost*> renewed;
-  double log_drift = 0;
+  Cost& fixed = by_work.at(work_of(anchor));
+  fixed.used = false;
+  fixed.seconds_per_byte = fixed.first;
+  const double drift = measure_seconds_per_byte(fixed.sample) / fixed.first;
   for (auto& [work, cost] : by_work) {
     if (std::exchange(cost.used, false)) {
-      cost.seconds_per_byte = measure_seconds_per_byte(cost.sample);
-      log_drift += std::log(cost.seconds_per_byte / cost.first);
-      renewed.push_back(&cost);
+      cost.seconds_per_byte = measure_seconds_per_byte(cost.sample) / drift;
     }
-  }
-  // What they share is a drift of this host, which must not undo a calibration.
-  for (Cost* cost : renewed) {
-    cost->seconds_per_byte /= std::exp(log_drift / static_cast<double>(renewed.size()));
   }
 }
 

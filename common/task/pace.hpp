@@ -13,7 +13,8 @@ inline constexpr double least_node_speed = 1e-6;
 double steady_seconds(const Task& task);
 
 // Measures again each cost that was used since the last call, so that the spread of repeated runs
-// includes the error in how the costs compare.
-void renew_steady_costs();
+// includes the error in how the costs compare. They are scaled so that the anchor's is as it
+// first was, since a drift of this host must not undo a calibration.
+void renew_steady_costs(const Task& anchor);
 
 }  // namespace counterchain

@@ -247,9 +247,10 @@ Runner::Indexes Runner::in_shuffled_order(Indexes indexes) {
 }
 
 void Runner::begin_round() {
+  ++rounds_;
   // A verdict's interval must include the error of the costs that its runs were modelled on.
-  if (rounds_++ != 0 && !series_.paper.empty()) {
-    renew_steady_costs();
+  if (series_.cost_anchor) {
+    renew_steady_costs(*series_.cost_anchor);
   }
 }
 

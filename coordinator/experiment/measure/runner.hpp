@@ -18,6 +18,8 @@ struct Series {
   std::vector<Configuration> shown{};
   // Gets every timed run, unless it is null.
   Trace* trace = nullptr;
+  // If set, each round measures anew what slowed nodes' work costs beside this task's.
+  std::optional<Task> cost_anchor{};
 };
 
 // Leaves out the configurations that cannot run, with a note of each reason. Throws if none can,

@@ -89,6 +89,18 @@ std::string where_it_holds(std::vector<Hearing> hearings, const Figure& figure, 
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
+// Simulated nodes share this host's traits, such as overlapping independent blocks. These do not.
+std::optional<Weighing> weigh_in_calls(SpeedTest test, const Bounds& bounds,
+                                       const Dossier& dossier) {
+  const std::optional<Hardware>& hardware = dossier.paper.hardware;
+  if (!hardware || !hardware->may_cost_only_calls || test.metric != end_to_end ||
+      !test.comparison.figure->is_pure_ratio() || test.comparison.against_one_host) {
+    return std::nullopt;
+  }
+  test.metric = cipher_calls;
+  return weigh(test, bounds, dossier.today, claim_risk, false);
+}
+
 void find(Claim& claim, const std::vector<Hearing>& hearings, const SpeedTest& test,
           const Dossier& dossier) {
   const Weighing& lead = hearings.front().weighing;
@@ -110,6 +122,15 @@ void find(Claim& claim, const std::vector<Hearing>& hearings, const SpeedTest& t
         lead.finding == Finding::confirmed ? "holds" : "fails");
   } else if (hearings.size() > 1) {
     claim.condition = where_it_holds(hearings, *test.comparison.figure, dossier.setup.host_rate);
+  }
+  if (const std::optional<Weighing> counted = weigh_in_calls(test, claim.bounds, dossier)) {
+    const bool holds = counted->finding == Finding::confirmed;
+    if (holds != (claim.finding == Finding::confirmed)) {
+      claim.finding = Finding::conditional;
+    }
+    claim.condition += fmt::format("{}It {} where only cipher calls take time ({}).",
+                                   claim.condition.empty() ? "" : " ", holds ? "holds" : "fails",
+                                   test.comparison.figure->text(counted->estimate.value));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "coordinator/experiment/paper/call_count.hpp"
 #include "coordinator/experiment/paper/claim_reader.hpp"
 #include "coordinator/report/plot.hpp"
 
@@ -128,10 +129,14 @@ class Reader {
                       .basis = object.text("basis")};
     object.at("scheme").blame([&] { check_runnable(hardware.reference); });
     if (const std::optional<JsonField> range = object.find("range")) {
-      range->allow_only({"bytes_per_second", "link"});
+      range->allow_only({"bytes_per_second", "link", "calls"});
       std::ranges::transform(range->items("bytes_per_second", most_choices),
                              std::back_inserter(hardware.possible_rates), rate_in);
       hardware.possible_links = links_in(*range, "link");
+      hardware.may_cost_only_calls = range->flag("calls");
+      if (hardware.may_cost_only_calls) {
+        range->at("calls").blame([&] { std::ranges::for_each(studied_, check_countable); });
+      }
     }
     for (const JsonField& each : object.items("emulated", most_parts)) {
       selected_by(hardware.emulated.emplace_back(selections_.selection(each, usual_)), each,

@@ -10,13 +10,12 @@ namespace {
 
 constexpr unsigned quick_repeats = 3;
 
-double bytes_per_second_here(const Configuration& reference) {
+Task task_of(const Configuration& reference) {
   const Scheme scheme = reference.scheme();
-  const Task task{.scheme = scheme,
-                  .kernel = reference.kernel,
-                  .key = Secret(seeded_data(scheme.cipher().key_size, 1)),
-                  .pieces = {{.size = mebibyte, .state = Secret(scheme.sizes().state)}}};
-  return static_cast<double>(task.size()) / steady_seconds(task);
+  return {.scheme = scheme,
+          .kernel = reference.kernel,
+          .key = Secret(seeded_data(scheme.cipher().key_size, 1)),
+          .pieces = {{.size = mebibyte, .state = Secret(scheme.sizes().state)}}};
 }
 
 class Planner {
@@ -55,6 +54,8 @@ class Planner {
     }
     if (paper_.hardware) {
       add_own_hardware(*paper_.hardware);
+    } else if (speed != 1 && !studied_.empty()) {
+      plan_.cost_anchor = task_of(studied_.front());
     }
     return plan_;
   }
@@ -62,7 +63,8 @@ class Planner {
  private:
   void add_own_hardware(const Hardware& hardware) {
     Setup& setup = plan_.setup;
-    setup.host_rate = bytes_per_second_here(hardware.reference);
+    const Task& reference = plan_.cost_anchor.emplace(task_of(hardware.reference));
+    setup.host_rate = static_cast<double>(reference.size()) / steady_seconds(reference);
     setup.overridden = settings_.node_speed.has_value();
     const double speed = settings_.node_speed.value_or(speed_for(hardware.bytes_per_second));
     setup.own = {link_, speed};

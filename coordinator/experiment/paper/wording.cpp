@@ -71,8 +71,9 @@ std::string kind_in(const Weighing& weighing, const SpeedTest& test) {
 
 std::string observation(const Weighing& weighing, const SpeedTest& test, std::string_view phrase) {
   const Figure& figure = *test.comparison.figure;
-  std::string text =
-      fmt::format("{} {} ({})", figures_in(weighing, test), phrase, kind_in(weighing, test));
+  std::string text = fmt::format("{}{} {} ({})", figures_in(weighing, test),
+                                 test.comparison.rivals.empty() ? "" : " beyond its best rival,",
+                                 phrase, kind_in(weighing, test));
   if (test.metric == cipher_calls) {
     return text;
   }

@@ -120,16 +120,8 @@ class Renderer {
       note_spoiled_runs(plot, outcomes);
     }
     // Beside today's times, the paper's would only show that its hardware was slower.
-    const bool comparable =
-        figure_.relative || lead.metric == cipher_calls || lead.hardware == on_own_hardware;
-    for (std::size_t i = 0; comparable && i < exhibit_.columns.size(); ++i) {
-      report::Series printed{exhibit_.columns[i].label + ", paper", {}, true, i, true};
-      for (const auto& [row, value] : exhibit_.columns[i].printed) {
-        printed.points.push_back({x_of(row), value});
-      }
-      if (!printed.points.empty()) {
-        plot.series.push_back(printed);
-      }
+    if (figure_.relative || lead.metric == cipher_calls || lead.hardware == on_own_hardware) {
+      add_printed(plot);
     }
     if (exhibit_.rows_are_nodes && figure_.name == "speed-up" &&
         exhibit_.columns.front().comparison.against.nodes == std::vector{1U}) {
@@ -146,6 +138,18 @@ class Renderer {
 
   double x_of(std::uint64_t row) const {
     return static_cast<double>(exhibit_.rows_are_nodes ? row : row / paper_.unit_bytes);
+  }
+
+  void add_printed(report::Plot& plot) const {
+    for (std::size_t i = 0; i < exhibit_.columns.size(); ++i) {
+      report::Series printed{exhibit_.columns[i].label + ", paper", {}, true, i, true};
+      for (const auto& [row, value] : exhibit_.columns[i].printed) {
+        printed.points.push_back({x_of(row), value});
+      }
+      if (!printed.points.empty()) {
+        plot.series.push_back(printed);
+      }
+    }
   }
 
   report::Row printed_row(std::uint64_t row) const {

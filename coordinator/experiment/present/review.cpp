@@ -129,6 +129,7 @@ void Review::add(const Paper& paper, const Setup& setup, const std::vector<Outco
 
 void Review::finish(const Json& summary, const report::Directory& directory) {
   std::vector<std::string> counts;
+  counts.reserve(counts_.size());
   for (const auto& [finding, count] : counts_) {
     counts.push_back(fmt::format("{} {}", count, name_of(finding)));
   }

@@ -36,6 +36,18 @@ TEST(SteadySeconds, AChainCostsTheSameInCbcAndInCc) {
   EXPECT_EQ(steady_seconds(des_task("cc", 800)), steady_seconds(des_task("cbc", 800)));
 }
 
+TEST(SteadySeconds, RenewalKeepsOnlyTheAnchors) {
+  const Task anchor = des_task("cbc", 800);
+  const Task other = des_task("ctr", 800);
+  const double anchors = steady_seconds(anchor);
+  const double others = steady_seconds(other);
+  renew_steady_costs(other);
+  EXPECT_NE(steady_seconds(anchor), anchors);
+  EXPECT_EQ(steady_seconds(other), others);
+  renew_steady_costs(anchor);
+  EXPECT_EQ(steady_seconds(anchor), anchors);
+}
+
 TEST(Execute, CountsTheKeysSetUpApart) {
   const Result result = execute(des_task("cbc", 8000));
   EXPECT_GT(result.setup_seconds, 0);
