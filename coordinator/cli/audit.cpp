@@ -18,7 +18,7 @@ int run(const Options& options) {
   const std::size_t sequences = options.count("sequences", 0, 10'000, audit::usual_sequences);
   const audit::Picture picture =
       options.has("image") ? audit::load_picture(options.text("image")) : audit::drawn_picture();
-  const report::Directory directory = results_directory(options, "audit", options.text("image"));
+  const report::Directory directory = results_directory(options, "audit", {options.text("image")});
 
   const audit::Audit found = audit::run_audit(
       subject, picture, sequences,

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/task/pace.hpp"
@@ -10,7 +12,7 @@
 namespace counterchain {
 
 report::Directory results_directory(const Options& options, std::string_view usual_path,
-                                    const std::string& input, Resumption resumption) {
+                                    const std::vector<std::string>& inputs, Resumption resumption) {
   const std::string path = options.text("output", usual_path);
   if (path == "-") {
     throw Error(Failure::usage, "the results are several files, so -o must name a directory");
@@ -18,8 +20,10 @@ report::Directory results_directory(const Options& options, std::string_view usu
   report::Directory directory(path);
   const std::vector<std::filesystem::path> earlier = directory.results();
   for (const std::filesystem::path& file : earlier) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(file, input == "-" ? "/dev/stdin" : input, missing)) {
+    if (std::ranges::any_of(inputs, [&](const std::string& input) {
+          std::error_code missing;
+          return std::filesystem::equivalent(file, input == "-" ? "/dev/stdin" : input, missing);
+        })) {
       throw Error(Failure::usage,
                   fmt::format("the results would replace the input, {}", printable(file.string())),
                   "name another directory with -o");

@@ -70,7 +70,7 @@ int run(const Options& options) {
   // What a CPU quota has no room for is simulated.
   const std::unique_ptr<Testbed> testbed =
       testbed_from(options, std::max(1U, static_cast<unsigned>(usable_cores())));
-  reproduce(settings, *testbed, results_directory(options, "results"));
+  reproduce(settings, *testbed, results_directory(options, "results", options.operands()));
   return 0;
 }
 

@@ -188,7 +188,7 @@ int run(const Options& options) {
   const bool resumes = options.one_of({"force", "resume"}) == "resume" &&
                        std::filesystem::exists(options.text("output", "results") + "/results.csv");
   const report::Directory directory =
-      results_directory(options, "results", options.text("input", ""),
+      results_directory(options, "results", {options.text("input", "")},
                         resumes ? Resumption::asked : Resumption::possible);
   const std::unique_ptr<Trace> trace = trace_from(options, input.get(), directory);
   series.trace = trace.get();

@@ -14,18 +14,6 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-std::string stem_from_title(std::string_view title) {
-  constexpr std::size_t longest = 60;
-  std::string stem;
-  for (const char letter : lower_case(file_stem(title))) {
-    if (stem.size() < longest && (letter != '-' || (!stem.empty() && stem.back() != '-'))) {
-      stem += letter;
-    }
-  }
-  stem.erase(stem.find_last_not_of('-') + 1);
-  return stem.empty() ? "table" : stem;
-}
-
 // Some file systems ignore case.
 std::string claim_stem(std::string_view name, std::set<std::string>& taken) {
   constexpr std::size_t longest = 120;
@@ -40,6 +28,18 @@ std::string claim_stem(std::string_view name, std::set<std::string>& taken) {
 const std::string& plot_name(const PlotFile& file) { return file.plot->name; }
 
 }  // namespace
+
+std::string stem_from_title(std::string_view title) {
+  constexpr std::size_t longest = 60;
+  std::string stem;
+  for (const char letter : lower_case(file_stem(title))) {
+    if (stem.size() < longest && (letter != '-' || (!stem.empty() && stem.back() != '-'))) {
+      stem += letter;
+    }
+  }
+  stem.erase(stem.find_last_not_of('-') + 1);
+  return stem.empty() ? "table" : stem;
+}
 
 PageFiles::PageFiles(const Page& page) {
   add(page.opening, page.title);

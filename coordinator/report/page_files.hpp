@@ -4,6 +4,9 @@
 
 namespace counterchain::report {
 
+// Its first words in lower case, with a dash between them.
+std::string stem_from_title(std::string_view title);
+
 struct PlotFile {
   const Plot* plot = nullptr;
   std::string stem{};

@@ -88,6 +88,11 @@ TEST_F(OwnPaper, AMistakeIsNamedWithItsFileAndPlace) {
       {R"({"mode": "cbc"})", R"({"mode": "cc"})", "claims[1]: it needs aes-128 cc"},
       {"repeated-blocks", "repeats", "claims[2].checks: unknown value 'repeats'"},
       {"[1.5, 1.6]", "[1.5]", "exhibits[0].columns[0].printed: it has 1 values"},
+      {R"("nodes": 2, "size")", R"("nodes": [2, 4], "size")",
+       "claims[0]: nodes[1] selects nothing"},
+      {R"(rows": [1, 4])", R"(rows": [1, 8])", "exhibits[0].columns[0].printed[1]: no study runs"},
+      {R"(, "rule": "matches")", "", "claims[1]: a `value` needs a `rule`"},
+      {"repeated-blocks", "logistic-paper-range", "claims[2].checks: that check needs"},
       {"aes-128", "aes-129", "usual.cipher: unknown cipher"},
       {"[1, 2]", "[1, -2]", "studies[0].nodes[1]: it must be a whole number"},
       {"fast-ctr", "../up", "name: it must be 1 to 60 letters"}};
@@ -98,6 +103,15 @@ TEST_F(OwnPaper, AMistakeIsNamedWithItsFileAndPlace) {
   write_changed("1.6 times", "twice");
   refused("counterchain reproduce paper.json changed.json", 2, "have the name fast-ctr");
   EXPECT_FALSE(exists("results"));
+  ok("mkdir own; cp paper.json own/claims.json");
+  refused("counterchain reproduce own/claims.json -o own --force", 2, "would replace the input");
+}
+
+TEST_F(OwnPaper, ACheckThatCouldNotRunConfirmsNothing) {
+  write("paper.json", R"({"name": "x", "claims": {"claim": "It looks random",
+      "scheme": {"cipher": "aes-128", "mode": "ctr"}, "checks": ["repeated-blocks", "practrand"]}})");
+  ok("PATH=$(dirname \"$(command -v counterchain)\") counterchain reproduce paper.json");
+  EXPECT_EQ(claims().at(0)["finding"], "not testable");
 }
 
 }  // namespace

@@ -99,6 +99,7 @@ TEST_F(SavedResults, TodaysRunIsComparedWithTheFirstReleases) {
 TEST_F(SavedResults, WhatCannotBeReadIsNamed) {
   copy_released();
   refused("counterchain report nowhere", 2, "no file nowhere/results.csv");
+  refused("counterchain report sweep/results.csv", 2, "name the directory");
   refused("counterchain compare sweep", 2, "two directories");
   refused("counterchain compare sweep paper", 2, "share no configuration");
   ok("sed -i '3s/encrypt/sideways/' sweep/results.csv; sed -i 2,\\$d paper/results.csv");

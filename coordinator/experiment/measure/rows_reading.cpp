@@ -205,6 +205,10 @@ class RowReader {
 }  // namespace
 
 SavedResults read_results(const fs::path& directory) {
+  if (std::error_code ignored; fs::is_regular_file(directory, ignored)) {
+    throw Error(Failure::usage, printable(directory.string()) + " is a file",
+                "name the directory that holds results.csv");
+  }
   const fs::path rows = directory / "results.csv";
   const Secret text = text_in(rows);
   SavedResults saved;

@@ -50,6 +50,9 @@ SpeedTest speed_test_in(const JsonField& object, const Comparison& comparison, C
     }
     test.rule = named;
     claim.bounds = bounds_around(object.at("value").number(), named, *comparison.figure);
+  } else if (test.value && !claim.bounds.any()) {
+    object.refuse("a `value` needs a `rule`, or `least` or `most`",
+                  "to show a figure without judging it, put it in `reported`");
   }
   if (claim.reported.empty() && test.value) {
     claim.reported = fmt::format("{:g}{}", *test.value, comparison.figure->suffix);
@@ -63,6 +66,9 @@ AuditTest audit_test_in(const JsonField& object, Claim& claim) {
   const std::vector<std::string_view> names = check_names();
   for (const JsonField& name : object.items("checks", names.size())) {
     test.checks.emplace_back(names[name.among(names)]);
+    if (test.checks.back() == "logistic-paper-range" && test.scheme.block_keys != "logistic") {
+      name.refuse("that check needs a scheme with logistic block keys");
+    }
   }
   if (test.checks.empty()) {
     object.at("checks").refuse("it names no check");

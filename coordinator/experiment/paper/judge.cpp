@@ -177,7 +177,7 @@ std::string agreement_of(const Estimate& estimate, double value, const Figure& f
 Claim judge(Claim claim, const SpeedTest& test, const Dossier& dossier) {
   const std::vector<Hearing> hearings = hearings_of(test, claim.bounds, dossier);
   if (hearings.empty()) {
-    claim.observed = "the runs that it needs were not made";
+    claim.observed = "the runs that it needs were not made, as when --quick leaves out its size";
     claim.rule = rule_of(test, claim.bounds, test.metric.phrase, 0);
     return claim;
   }

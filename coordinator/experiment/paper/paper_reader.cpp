@@ -107,7 +107,7 @@ class Reader {
         (exhibit.rows_are_nodes ? SelectionReader(1) : selections_).sizes(object, "printed_rows");
     const Comparison general = selections_.comparison(object, {usual_});
     for (const JsonField& each : object.items("columns", most_choices)) {
-      exhibit.columns.push_back(column(each, general, rows));
+      exhibit.columns.push_back(column(each, general, rows, exhibit.rows_are_nodes));
       check_comparison(exhibit.columns.back().comparison, exhibit.metric.value_or(end_to_end), each,
                        studied_);
     }
@@ -169,7 +169,7 @@ class Reader {
   }
 
   Exhibit::Column column(const JsonField& object, const Comparison& general,
-                         const std::vector<std::uint64_t>& rows) const {
+                         const std::vector<std::uint64_t>& rows, bool rows_are_nodes) const {
     object.allow_only({"label", "at", "against", "printed"});
     Exhibit::Column column{object.at("label").text(), selections_.comparison(object, general)};
     const std::vector<JsonField> printed = object.items("printed");
@@ -178,8 +178,15 @@ class Reader {
           fmt::format("it has {} values, and `printed_rows` has {}", printed.size(), rows.size()),
           "write null where the paper has none");
     }
+    std::set<std::uint64_t> rows_run;
+    for (const Configuration& each : selected_by(column.comparison.at, object, studied_)) {
+      rows_run.insert(rows_are_nodes ? each.nodes : each.bytes);
+    }
     for (std::size_t row = 0; row < printed.size(); ++row) {
       if (!printed[row].json().is_null()) {
+        if (!rows_run.contains(rows[row])) {
+          printed[row].refuse("no study runs its row of `printed_rows`");
+        }
         column.printed[rows[row]] = printed[row].number();
       }
     }

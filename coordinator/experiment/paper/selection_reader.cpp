@@ -63,6 +63,20 @@ std::string in_full(const Configuration& configuration) {
                      configuration.full_copy ? ", full copy" : "");
 }
 
+// Or else a claim would be judged on less than it says.
+template <typename Value>
+void check_each_is_found(const Selection& selection, std::vector<Value> Selection::* list,
+                         std::string_view key, const std::vector<Configuration>& found,
+                         const JsonField& place) {
+  Selection narrowed = selection;
+  for (std::size_t index = 0; index < (selection.*list).size(); ++index) {
+    narrowed.*list = {(selection.*list)[index]};
+    if (std::ranges::none_of(found, [&](const auto& each) { return narrowed.allows(each); })) {
+      place.refuse(fmt::format("{}[{}] selects nothing that a study runs", key, index));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> SelectionReader::sizes(const JsonField& object,
@@ -162,6 +176,12 @@ std::vector<Configuration> selected_by(const Selection& selection, const JsonFie
   if (found.empty()) {
     place.refuse("it selects nothing that a study runs", "sizes count in the paper's `unit`");
   }
+  const auto check = [&](auto... lists) {
+    const auto* key = list_keys.begin();
+    (check_each_is_found(selection, lists, *key++, found, place), ...);
+  };
+  check(&Selection::ciphers, &Selection::modes, &Selection::block_keys, &Selection::processes,
+        &Selection::kernels, &Selection::directions, &Selection::sizes, &Selection::nodes);
   return found;
 }
 

@@ -17,8 +17,12 @@ Weighing weigh_one(const SpeedTest& test, const Bounds& bounds, const Reading& r
   one.lowest = one.highest = found.value;
   one.finding = bounds.finding_for(one.estimate);
   const double excess = std::abs(found.value - one.estimate.value);
-  if (bounds.finding_for({0, reading.least_possible, reading.most_possible}) == Finding::refuted) {
+  // The tolerance is for our noise, and makes no figure possible.
+  const bool claims_too_much = bounds.any() && test.rule && possible(*test.value) != *test.value;
+  if (claims_too_much ||
+      bounds.finding_for({0, reading.least_possible, reading.most_possible}) == Finding::refuted) {
     one.cause = Weighing::Cause::impossible;
+    one.finding = Finding::refuted;
   } else if (reading.spoiled) {
     one.cause = Weighing::Cause::spoiled;
   } else if (!on_a_network && excess > test.comparison.figure->tolerance_at(one.estimate.value)) {

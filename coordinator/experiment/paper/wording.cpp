@@ -99,6 +99,7 @@ std::string crossover_in(const Evidence& evidence, SpeedTest test, double above,
   at.most_size = Selection().most_size;
   at.sizes.clear();
   test.each = true;
+  test.rule.reset();
   std::set<std::uint64_t, std::greater<>> sizes;
   for (const Configuration& configuration : evidence.selected(at)) {
     sizes.insert(configuration.bytes);
@@ -106,16 +107,17 @@ std::string crossover_in(const Evidence& evidence, SpeedTest test, double above,
   std::uint64_t from = 0;
   for (const std::uint64_t size : sizes) {
     at.sizes = {size};
-    const std::optional<Weighing> weighing = weigh(test, {}, evidence, claim_risk, true);
-    if (!weighing || weighing->lowest <= above) {
+    const std::optional<Weighing> weighing =
+        weigh(test, {.least = above}, evidence, claim_risk, true);
+    if (!weighing || weighing->finding != Finding::confirmed) {
       break;
     }
     from = size;
   }
   const Figure& figure = *test.comparison.figure;
   const std::string condition =
-      fmt::format("every median {} is above {:g}{}", figure.noun, above, figure.suffix);
-  return from == 0 ? "there is no crossover from which " + condition
+      fmt::format("every interval of the {} is above {:g}{}", figure.noun, above, figure.suffix);
+  return from == 0 ? "no size was timed from which " + condition
                    : fmt::format("our crossover is at {} {}, the first size timed from which {}",
                                  from / paper.unit_bytes, paper.unit, condition);
 }

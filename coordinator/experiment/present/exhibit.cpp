@@ -7,6 +7,7 @@
 #include <set>
 
 #include "coordinator/experiment/present/plotting.hpp"
+#include "coordinator/report/page_files.hpp"
 
 namespace counterchain {
 namespace {
@@ -63,7 +64,8 @@ class Renderer {
     report::Table table{fmt::format("{}: {}", exhibit_.title, figure_.label),
                         {rows_label(), "source"}};
     table.name =
-        fmt::format("{}-{}", paper_.name, exhibit_.plot.empty() ? table.title : exhibit_.plot);
+        fmt::format("{}-{}", paper_.name,
+                    exhibit_.plot.empty() ? report::stem_from_title(table.title) : exhibit_.plot);
     for (const Exhibit::Column& column : exhibit_.columns) {
       table.header.push_back(column.label);
     }

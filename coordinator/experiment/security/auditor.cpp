@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "common/base/host.hpp"
 #include "coordinator/analysis/audit/presentation.hpp"
@@ -13,19 +12,25 @@ namespace {
 
 using audit::Check;
 
-Finding finding_of(const std::vector<Check>& checks, const Bounds& bounds) {
-  std::set<Finding> found;
-  for (const Check& check : checks) {
-    if (bounds.any() && check.value) {
-      found.insert(bounds.finding_for({*check.value, *check.value, *check.value}));
-    } else if (!bounds.any() && check.grade != Grade::not_applicable) {
-      found.insert(check.grade == Grade::pass ? Finding::confirmed : Finding::refuted);
-    }
-  }
-  if (found.contains(Finding::refuted)) {
+bool goes_by(const Check& check, std::string_view name) {
+  return check.name == name || (name == "nist" && check.name.starts_with("nist-"));
+}
+
+// Every name must have had a say for it to be confirmed.
+Finding finding_of(std::vector<Check> checks, const std::vector<std::string>& names,
+                   const Bounds& bounds) {
+  std::erase_if(checks, [&](const Check& check) {
+    return bounds.any() ? !check.value : check.grade == Grade::not_applicable;
+  });
+  if (std::ranges::any_of(checks, [&](const Check& check) {
+        return bounds.any() ? bounds.margin_of(*check.value) < 0 : check.grade != Grade::pass;
+      })) {
     return Finding::refuted;
   }
-  return found.empty() ? Finding::not_testable : Finding::confirmed;
+  const auto had_a_say = [&](const std::string& name) {
+    return std::ranges::any_of(checks, [&](const Check& check) { return goes_by(check, name); });
+  };
+  return std::ranges::all_of(names, had_a_say) ? Finding::confirmed : Finding::not_testable;
 }
 
 std::string results_of(const std::vector<Check>& checks) {
@@ -61,9 +66,7 @@ std::vector<Check> Auditor::cite(const SchemeNames& names, const std::vector<std
           : audited_.emplace_back(Audited{{scheme, settings_.seed, available_cores()}});
   std::vector<Check> found;
   for (const std::string& name : checks) {
-    const auto is_meant = [&](const Check& check) {
-      return check.name == name || (name == "nist" && check.name.starts_with("nist-"));
-    };
+    const auto is_meant = [&](const Check& check) { return goes_by(check, name); };
     if (std::ranges::none_of(audited.made, is_meant)) {
       std::ranges::move(checks_with(name, audited.subject, settings_),
                         std::back_inserter(audited.made));
@@ -80,7 +83,7 @@ std::vector<Check> Auditor::cite(const SchemeNames& names, const std::vector<std
 
 Claim Auditor::judge(Claim claim, const AuditTest& test) {
   const std::vector<Check> checks = cite(test.scheme, test.checks);
-  claim.finding = finding_of(checks, claim.bounds);
+  claim.finding = finding_of(checks, test.checks, claim.bounds);
   claim.observed = results_of(checks);
   claim.rule =
       fmt::format("holds if {} {} in the audit's {}", Scheme(test.scheme).description(),
@@ -96,9 +99,10 @@ Claim Auditor::judge(Claim claim, const AuditTest& test) {
     const std::vector<Check> others = cite(*test.against, test.checks);
     const std::string other = Scheme(*test.against).description();
     claim.observed += fmt::format("; for {}, {}", other, results_of(others));
-    claim.rule +=
-        fmt::format(", and {} does not; if the two fare alike, it is not testable", other);
-    const Finding of_other = finding_of(others, claim.bounds);
+    claim.rule += fmt::format(
+        ", and {} does not; if the two fare alike, or one is not graded, it is not testable",
+        other);
+    const Finding of_other = finding_of(others, test.checks, claim.bounds);
     if (of_other == claim.finding || of_other == Finding::not_testable) {
       claim.finding = Finding::not_testable;
     }

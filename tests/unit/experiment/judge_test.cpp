@@ -132,6 +132,13 @@ TEST_F(Judge, AFigureBeyondDividingTheWorkConfirmsNothing) {
   EXPECT_EQ(found(R"("least": 5)"), Finding::refuted);
 }
 
+TEST_F(Judge, TheToleranceMakesNoFigurePossible) {
+  add(1, {12});
+  add(4, {3});
+  EXPECT_EQ(found(R"("value": 4, "rule": "at least as good")"), Finding::confirmed);
+  EXPECT_EQ(found(R"("value": 4.2, "rule": "at least as good")"), Finding::refuted);
+}
+
 TEST_F(Judge, ABusyOrOversubscribedHostRefutesNothing) {
   for (bool Sample::* const flag : {&Sample::busy, &Sample::oversubscribed}) {
     outcomes.clear();

@@ -190,13 +190,15 @@ TEST(Compare, TwoRunsOfOneBuildSeldomDifferHoweverManyConfigurationsTheyHave) {
 TEST(Compare, FindsOneConfigurationThatIsAFifthSlower) {
   std::mt19937_64 random(1);
   int found = 0;
+  double sum = 0;
   for (int attempt = 0; attempt < 100; ++attempt) {
     const SavedResults first = noisy_run(random);
     const SavedResults second = noisy_run(random, 1.2);
     const Difference slower = differences(first, second).front();
-    EXPECT_NEAR(slower.ratio.value, 1.2, 0.08);
+    sum += slower.ratio.value;
     found += slower.differs() ? 1 : 0;
   }
+  EXPECT_NEAR(sum / 100, 1.2, 0.01);
   EXPECT_GE(found, 80);
 }
 
