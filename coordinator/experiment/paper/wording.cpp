@@ -11,10 +11,13 @@ namespace {
 std::string interval_in(const Weighing& weighing, const Figure& figure) {
   const Estimate& estimate = weighing.estimate;
   const std::size_t rounds = weighing.reading.rounds.size();
+  const bool capped = estimate.low == weighing.reading.least_possible ||
+                      estimate.high == weighing.reading.most_possible;
   return std::isinf(estimate.low) || std::isinf(estimate.high)
              ? fmt::format("too few rounds ({}) for an interval", rounds)
-             : fmt::format("interval {} to {} from {} rounds", figure.text(estimate.low),
-                           figure.text(estimate.high), rounds);
+             : fmt::format("interval {} to {}{} from {} rounds", figure.text(estimate.low),
+                           figure.text(estimate.high), capped ? " (capped at the ideal)" : "",
+                           rounds);
 }
 
 }  // namespace
