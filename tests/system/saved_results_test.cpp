@@ -18,7 +18,7 @@ class SavedResults : public Program {
   }
 
   const std::string sweep =
-      "counterchain sweep --cipher des --mode cbc,cc --sizes 100kB --nodes 1,2 --repeat 40";
+      "counterchain sweep --cipher des --mode cbc,cc --sizes 1MB --nodes 1,2 --repeat 40";
 };
 
 TEST_F(SavedResults, AKilledSweepGoesOnAndEndsWithEachRunOnce) {
