@@ -18,7 +18,7 @@ enum class Resumption { none, possible, asked };
 
 // Refuses one that holds results, unless forced or resumed, and one where an input is among them.
 report::Directory results_directory(const Options& options, std::string_view usual_path,
-                                    const std::vector<std::string>& inputs = {},
+                                    const std::vector<std::string>& inputs,
                                     Resumption resumption = Resumption::none);
 std::uint64_t seed_from(const Options& options);
 unsigned repeats_from(const Options& options, unsigned otherwise);

@@ -40,7 +40,7 @@ void multiply(std::vector<Configuration>& all, Value Configuration::* field,
 }  // namespace
 
 Scheme Configuration::scheme() const {
-  const unsigned usual = has_processes(mode) ? std::min(nodes, max_processes) : 1;
+  const unsigned usual = has_processes(mode) ? usual_processes() : 1;
   return Scheme({cipher, mode, block_keys, processes == 0 ? usual : processes});
 }
 

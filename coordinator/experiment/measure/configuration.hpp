@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,8 @@ struct Configuration {
   bool has_simulated_link() const { return simulated() && link != no_link; }
   // What stays the same when only the nodes change: all the bytes, or each node's.
   std::uint64_t size() const { return weak_scaling ? bytes / nodes : bytes; }
+  // What zero processes stands for, in a mode that has them.
+  unsigned usual_processes() const { return std::min(nodes, max_processes); }
   Scheme scheme() const;
   // How many of the nodes its mode can keep at work.
   unsigned usable_nodes() const;

@@ -53,6 +53,10 @@ const Sample* Outcome::in_round(unsigned round) const {
   return found == samples.end() || found->round != round ? nullptr : &*found;
 }
 
+const Outcome& slowest_of(const std::vector<const Outcome*>& outcomes) {
+  return *std::ranges::min(outcomes, {}, &Outcome::node_speed);
+}
+
 std::string_view kind_of(const Outcome& outcome) {
   return outcome.emulated() ? "emulated" : timing_name(outcome.configuration.simulated());
 }

@@ -57,6 +57,9 @@ struct Outcome {
   const Sample* in_round(unsigned round) const;
 };
 
+// The one on the slowest nodes, which labels them all.
+const Outcome& slowest_of(const std::vector<const Outcome*>& outcomes);
+
 // "measured", "emulated" or "simulated".
 std::string_view kind_of(const Outcome& outcome);
 // That, with a simulated link and any unusual latency.

@@ -141,7 +141,7 @@ Sample sample_in(const Cells& cells, double node_speed) {
 void let_chains_follow_nodes(std::vector<SavedRuns>& all) {
   const auto follows = [](const SavedRuns& runs) {
     const Configuration& of = runs.outcome.configuration;
-    return of.processes == 0 || of.processes == std::min(of.nodes, max_processes);
+    return of.processes == 0 || of.processes == of.usual_processes();
   };
   const bool all_follow = std::ranges::all_of(all, follows);
   for (SavedRuns& runs : all) {

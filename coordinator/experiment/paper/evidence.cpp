@@ -44,17 +44,14 @@ double figure_of(const Comparison& comparison, const Metric& metric,
 
 }  // namespace
 
-std::string_view Reading::kind() const {
-  return kind_of(**std::ranges::min_element(outcomes, {}, &Outcome::node_speed));
-}
+std::string_view Reading::kind() const { return kind_of(slowest_of(outcomes)); }
 
 Evidence::Evidence(const std::vector<Outcome>& outcomes, bool lacks_network,
                    const std::optional<Platform>& only)
     : lacks_network_(lacks_network) {
   for (const Outcome& outcome : outcomes) {
     const Configuration& of = outcome.configuration;
-    if (!only ||
-        (of.node_speed == only->node_speed && (!of.simulated() || of.link == only->link))) {
+    if (!only || only->ran(of)) {
       outcomes_[of.placed_like({})][of.simulated() ? Runs::simulated : Runs::measured] = &outcome;
       has_simulation_ |= of.simulated();
     }

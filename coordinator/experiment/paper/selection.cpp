@@ -38,9 +38,8 @@ Configuration Selection::applied_to(Configuration configuration) const {
 }
 
 Configuration in_usual_terms(Configuration configuration) {
-  if (configuration.processes != 0 &&
-      (configuration.processes == std::min(configuration.nodes, max_processes) ||
-       !has_processes(configuration.mode))) {
+  if (configuration.processes != 0 && (configuration.processes == configuration.usual_processes() ||
+                                       !has_processes(configuration.mode))) {
     configuration.processes = 0;
   }
   return configuration;
@@ -49,7 +48,7 @@ Configuration in_usual_terms(Configuration configuration) {
 std::vector<Comparison::Pair> Comparison::pairs_for(const Configuration& configuration) const {
   // Processes that were asked for stay, whatever the nodes become.
   Configuration from = configuration;
-  if (const unsigned used = std::min(from.nodes, max_processes);
+  if (const unsigned used = from.usual_processes();
       from.processes == 0 && std::ranges::count(at.processes, used) != 0) {
     from.processes = used;
   }

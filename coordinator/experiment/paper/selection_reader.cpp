@@ -176,12 +176,17 @@ std::vector<Configuration> selected_by(const Selection& selection, const JsonFie
   if (found.empty()) {
     place.refuse("it selects nothing that a study runs", "sizes count in the paper's `unit`");
   }
-  const auto check = [&](auto... lists) {
-    const auto* key = list_keys.begin();
-    (check_each_is_found(selection, lists, *key++, found, place), ...);
+  const auto check = [&](std::string_view key, auto list) {
+    check_each_is_found(selection, list, key, found, place);
   };
-  check(&Selection::ciphers, &Selection::modes, &Selection::block_keys, &Selection::processes,
-        &Selection::kernels, &Selection::directions, &Selection::sizes, &Selection::nodes);
+  check("cipher", &Selection::ciphers);
+  check("mode", &Selection::modes);
+  check("block_keys", &Selection::block_keys);
+  check("processes", &Selection::processes);
+  check("kernel", &Selection::kernels);
+  check("direction", &Selection::directions);
+  check("size", &Selection::sizes);
+  check("nodes", &Selection::nodes);
   return found;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "coordinator/experiment/measure/configuration.hpp"
 #include "coordinator/experiment/measure/json_field.hpp"
 
 namespace counterchain {
@@ -10,6 +11,10 @@ struct Platform {
   double node_speed = 1;
 
   bool operator==(const Platform&) const = default;
+
+  bool ran(const Configuration& of) const {
+    return of.node_speed == node_speed && (!of.simulated() || of.link == link);
+  }
 };
 
 // What a paper's rows do not say of their run.

@@ -23,8 +23,9 @@ struct Layer {
   std::vector<Readings> columns{};
   std::vector<const Outcome*> outcomes{};
 
-  const Outcome& slowest() const { return *std::ranges::min(outcomes, {}, &Outcome::node_speed); }
-  std::string_view kind() const { return metric == cipher_calls ? "counted" : kind_of(slowest()); }
+  std::string_view kind() const {
+    return metric == cipher_calls ? "counted" : kind_of(slowest_of(outcomes));
+  }
   std::string name() const {
     return fmt::format("{}{}{}", metric.name, hardware.empty() ? "" : " ", hardware);
   }
@@ -107,8 +108,9 @@ class Renderer {
     std::vector<const Outcome*> outcomes;
     for (const Layer& layer : layers) {
       plot.notes.push_back(fmt::format("{}{}{}", layer.hardware, layer.hardware.empty() ? "" : ": ",
-                                       layer.metric == cipher_calls ? "counted on the critical path"
-                                                                    : timing_of(layer.slowest())));
+                                       layer.metric == cipher_calls
+                                           ? "counted on the critical path"
+                                           : timing_of(slowest_of(layer.outcomes))));
       std::ranges::copy(layer.outcomes, std::back_inserter(outcomes));
       for (std::size_t i = 0; i < layer.columns.size(); ++i) {
         const std::string& label = exhibit_.columns[i].label;

@@ -139,7 +139,7 @@ void Overview::add_node_speed_plots(std::vector<report::Block>& to) const {
                       .notes = {shared_traits()}};
     std::vector<const Outcome*> shown;
     for (Line& line : std::span(lines).subspan(first, std::min(most_lines, lines.size() - first))) {
-      const Outcome& slowest = *std::ranges::min(line.outcomes, {}, &Outcome::node_speed);
+      const Outcome& slowest = slowest_of(line.outcomes);
       line.series.name = name_for(slowest, link_of(slowest));
       std::ranges::sort(line.series.points, {}, &report::Point::x);
       plot.series.push_back(line.series);

@@ -136,9 +136,7 @@ report::Network network_of(const Dossier& dossier, const std::vector<Outcome>& o
   const std::optional<Platform>& own = dossier.setup.own;
   const Outcome& largest = *std::ranges::max_element(outcomes, {}, [&](const Outcome& each) {
     const Configuration& of = each.configuration;
-    return std::tuple(
-        own && of.node_speed == own->node_speed && (!of.simulated() || of.link == own->link),
-        of.nodes, of.simulated() == dossier.setup.lacks_network);
+    return std::tuple(own && own->ran(of), of.nodes, of.simulated() == dossier.setup.lacks_network);
   });
   const Configuration& of = largest.configuration;
   const bool has_real_link = !dossier.paper.link.empty() && !dossier.setup.lacks_network;
