@@ -1,6 +1,7 @@
 add_subdirectory(schedule)
 add_subdirectory(pool)
 add_subdirectory(job)
+add_subdirectory(engine)
 add_subdirectory(analysis)
 add_subdirectory(report)
 add_subdirectory(experiment)

@@ -3,10 +3,12 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <csignal>
 
 #include "common/base/host.hpp"
+#include "common/base/key_file.hpp"
 #include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
@@ -37,7 +39,7 @@ ServerSettings settings_from(const Options& options) {
                 "data cross the network in the clear");
   }
   if (options.has("node-key")) {
-    settings.node_key = load_secret_key(KeyKind::node_secret, options.text("node-key"));
+    settings.node_key = load_node_key(options.text("node-key"), program_caller());
   }
   if (!settings.endpoint.starts_with("ipc://")) {
     settings.endpoint = tcp_endpoint(parse_address(settings.endpoint));
@@ -106,12 +108,17 @@ int serve(const std::vector<std::string>& arguments) {
     return 0;
   }
   if (options.has("config")) {
-    options.add_config(options.text("config"), Source::config_file, usage.options);
+    options.add_config(options.text("config"), Origin::config_file, usage.options);
   }
   apply_verbosity(options);
   const ServerSettings settings = settings_from(options);
   test_kernels();
 
+  const bool tethered = options.is_on("until-stdin-closes");
+  if (tethered) {
+    // What Ctrl-C means is for the program that started this one to say.
+    std::signal(SIGINT, SIG_IGN);
+  }
   const File signals = watch_signals();
   Server server(settings);
   log::start(true);
@@ -125,16 +132,16 @@ int serve(const std::vector<std::string>& arguments) {
   }
   log::info("listening on " + endpoint.substr(endpoint.find("//") + 2));
   tell_systemd_we_are_ready();
-  for (;;) {
-    server.serve_until(signals.descriptor());
+  while (server.serve_until(signals.descriptor(), tethered ? STDIN_FILENO : -1)) {
     signalfd_siginfo caught{};
     signals.read({reinterpret_cast<std::uint8_t*>(&caught), sizeof caught});
     if (caught.ssi_signo != SIGHUP) {
-      log::info("stopping");
-      return 0;
+      break;
     }
     server.reload_allow_list();
   }
+  log::info("stopping");
+  return 0;
 }
 
 }  // namespace

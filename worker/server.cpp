@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -100,11 +101,12 @@ void Server::reload_allow_list() {
   }
 }
 
-void Server::serve_until(int descriptor) {
+bool Server::serve_until(int descriptor, int tether) {
   std::vector<zmq::pollitem_t> items{{nullptr, descriptor, ZMQ_POLLIN, 0},
                                      {nullptr, wake_.descriptor(), ZMQ_POLLIN, 0},
                                      {socket_.handle(), 0, 0, 0},
-                                     lobby_.poll_item()};
+                                     lobby_.poll_item(),
+                                     {nullptr, tether, ZMQ_POLLIN, 0}};
   if (gatekeeper_) {
     items.push_back({gatekeeper_->socket().handle(), 0, ZMQ_POLLIN, 0});
   }
@@ -120,10 +122,15 @@ void Server::serve_until(int descriptor) {
     if (items[3].revents != 0) {
       lobby_.update();
     }
-    if (gatekeeper_ && items[4].revents != 0) {
+    if (std::array<char, 256> ignored{};
+        items[4].revents != 0 && read(tether, ignored.data(), ignored.size()) <= 0) {
+      return false;
+    }
+    if (gatekeeper_ && items[5].revents != 0) {
       gatekeeper_->answer();
     }
   } while (items[0].revents == 0);
+  return true;
 }
 
 void Server::accept() {

@@ -38,8 +38,8 @@ class Server {
   // With the port that was picked.
   std::string endpoint() const;
 
-  // Serves until `descriptor` is readable.
-  void serve_until(int descriptor);
+  // Serves until `descriptor` is readable, or returns false once the file `tether` has ended.
+  bool serve_until(int descriptor, int tether = -1);
   void reload_allow_list();
 
  private:

@@ -21,7 +21,9 @@ Usage worker_usage() {
                 {"speed", "FACTOR",
                  "emulate a machine this many times as fast, above 0 and at most 1 (default: 1)"},
                 {"share", "DIR",
-                 "the only directory whose files a coordinator may have read and written"}}},
+                 "the only directory whose files a coordinator may have read and written"},
+                {"until-stdin-closes", "",
+                 "end when stdin does, and ignore Ctrl-C, as --local workers do"}}},
               general_options()}};
 }
 

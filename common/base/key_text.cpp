@@ -85,18 +85,6 @@ bool holds_key_text(std::string_view text) {
   });
 }
 
-Secret read_secret_key_file(KeyKind kind, const std::string& path) {
-  const Secret text = read_text_file(path);
-  const std::vector<TextLine> lines = content_lines(text);
-  Secret key = key_from_text(kind, lines.empty() ? "" : lines[0].text, path);
-  if (lines.size() > 1) {
-    throw Error(Failure::usage,
-                fmt::format("{} has more after its key, on line {}", path, lines[1].number),
-                "keep each secret key in a file of its own");
-  }
-  return key;
-}
-
 std::vector<PublicKey> read_public_key_file(KeyKind kind, const std::string& path) {
   const Secret text = read_text_file(path);
   std::vector<PublicKey> keys;

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "common/base/file.hpp"
+#include "common/base/letters.hpp"
 #include "common/base/limits.hpp"
 
 namespace counterchain {
@@ -193,10 +194,7 @@ std::string without_keys(std::string_view text) {
 
 std::string printable(std::string_view text) {
   constexpr std::size_t longest = 500;
-  std::string safe(text.substr(0, longest));
-  std::ranges::replace_if(
-      safe, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
-  return safe;
+  return plain_text(text.substr(0, longest));
 }
 
 }  // namespace counterchain

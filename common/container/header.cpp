@@ -1,12 +1,12 @@
 #include "common/container/header.hpp"
 
 #include <fmt/core.h>
-#include <google/protobuf/stubs/logging.h>
 
 #include <algorithm>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "common/container/stretching.hpp"
 #include "proto/header.pb.h"
 
 namespace counterchain {
@@ -60,6 +60,12 @@ Error not_ours(std::string_view start, const std::string& name) {
   }
   return {Failure::damaged, name + " is not a sealed file, or its start is damaged",
           "a raw message needs --raw, with its scheme and key"};
+}
+
+bool names_are_text(const proto::Header& in) {
+  const auto is_text = [](const std::string& name) { return is_utf8(bytes_of(name)); };
+  return is_text(in.cipher()) && is_text(in.mode()) && is_text(in.block_keys()) &&
+         std::ranges::all_of(in.slots(), is_text, &proto::KeySlot::kind);
 }
 
 Header header_from(const proto::Header& in) {
@@ -117,10 +123,15 @@ Bytes encode_header(const Header& header, const Secret& file_key) {
 
 Container create_container(const Scheme& scheme, std::uint64_t segment_size,
                            const Credentials& credentials) {
+  return create_container(scheme, segment_size, credentials, {});
+}
+
+Container create_container(const Scheme& scheme, std::uint64_t segment_size,
+                           const Credentials& credentials, const Caller& caller) {
   check_segment_size(segment_size);
   const Secret file_key = Secret::random(file_key_size);
-  const Bytes bytes =
-      encode_header({scheme.names(), segment_size, wrap_file_key(file_key, credentials)}, file_key);
+  const Bytes bytes = encode_header(
+      {scheme.names(), segment_size, wrap_file_key(file_key, credentials, caller)}, file_key);
   return {scheme, segment_size, bytes, FileKeys(file_key, stored_mac(bytes))};
 }
 
@@ -154,8 +165,9 @@ StoredHeader read_header(const std::function<std::size_t(MutableBytes)>& read,
             "damaged");
 
   proto::Header message;
-  const google::protobuf::LogSilencer quiet;
-  refuse_if(!message.ParseFromArray(&bytes[prefix_size], static_cast<int>(size)), "malformed");
+  refuse_if(!message.ParseFromArray(&bytes[prefix_size], static_cast<int>(size)) ||
+                !names_are_text(message),
+            "malformed");
   Header header = header_from(message);
   refuse_if(header.slots.empty() || header.slots.size() > max_key_slots ||
                 std::ranges::count(header.slots, passphrase_slot, &KeySlot::kind) > 1,
@@ -165,7 +177,11 @@ StoredHeader read_header(const std::function<std::size_t(MutableBytes)>& read,
 }
 
 Container unlock(const StoredHeader& stored, const Credentials& credentials) {
-  const Secret file_key = unwrap_file_key(stored.header.slots, credentials);
+  return unlock(stored, credentials, {});
+}
+
+Container unlock(const StoredHeader& stored, const Credentials& credentials, const Caller& caller) {
+  const Secret file_key = unwrap_file_key(stored.header.slots, credentials, caller);
   const Digest mac =
       header_mac(file_key, ByteView(stored.bytes).first(stored.bytes.size() - suffix_size));
   if (!equal_in_constant_time(mac, stored_mac(stored.bytes))) {

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <memory>
 
 #include "common/base/error.hpp"
 #include "common/base/limits.hpp"
 #include "common/base/text.hpp"
+#include "common/container/stretching.hpp"
 
 namespace counterchain {
 namespace {
@@ -56,7 +58,22 @@ std::optional<Secret> unwrap_as(const Bytes& box, const UserKey& key) {
   return file_key;
 }
 
-Secret stretch(const std::function<Secret()>& ask, const KeySlot& slot) {
+Secret argon2(const Secret& passphrase, const KeySlot& slot) {
+  const auto [memory_kib, passes] = slot.cost;
+  Secret key(crypto_secretbox_KEYBYTES);
+  if (crypto_pwhash(key.writable().data(), key.size(),
+                    reinterpret_cast<const char*>(passphrase.view().data()), passphrase.size(),
+                    slot.salt.data(), passes, memory_kib * kibibyte,
+                    crypto_pwhash_ALG_ARGON2ID13) != 0) {
+    throw Error(
+        Failure::usage,
+        fmt::format("the passphrase needs {} MiB of memory, which is not free", memory_kib / 1024),
+        limit_behind(ENOMEM));
+  }
+  return key;
+}
+
+Secret stretch(const std::function<Secret()>& ask, const KeySlot& slot, const Caller& caller) {
   const auto [memory_kib, passes] = slot.cost;
   if (memory_kib > highest_cost.memory_kib || passes > highest_cost.passes) {
     throw Error(
@@ -69,18 +86,9 @@ Secret stretch(const std::function<Secret()>& ask, const KeySlot& slot) {
       memory_kib * kibibyte < crypto_pwhash_MEMLIMIT_MIN) {
     throw Error(Failure::damaged, "the passphrase slot is malformed");
   }
-  const Secret passphrase = ask();
-  Secret key(crypto_secretbox_KEYBYTES);
-  if (crypto_pwhash(key.writable().data(), key.size(),
-                    reinterpret_cast<const char*>(passphrase.view().data()), passphrase.size(),
-                    slot.salt.data(), passes, memory_kib * kibibyte,
-                    crypto_pwhash_ALG_ARGON2ID13) != 0) {
-    throw Error(
-        Failure::usage,
-        fmt::format("the passphrase needs {} MiB of memory, which is not free", memory_kib / 1024),
-        limit_behind(ENOMEM));
-  }
-  return key;
+  const auto key = std::make_shared<Secret>();
+  caller.wait_for([key, slot, passphrase = ask()] { *key = argon2(passphrase, slot); });
+  return *key;
 }
 
 std::optional<Secret> try_key(const std::vector<KeySlot>& slots, const UserKey& key) {
@@ -123,6 +131,11 @@ Error wrong_key(const std::vector<KeySlot>& slots, const Credentials& credential
 }  // namespace
 
 std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& credentials) {
+  return wrap_file_key(file_key, credentials, {});
+}
+
+std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& credentials,
+                                   const Caller& caller) {
   require_sodium();
   const std::size_t count =
       credentials.keys.size() + credentials.recipients.size() + (credentials.passphrase ? 1 : 0);
@@ -145,13 +158,18 @@ std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& cr
                  .salt = Bytes(crypto_pwhash_SALTBYTES),
                  .cost = credentials.cost};
     fill_random(slot.salt);
-    slot.wrapped_key = wrap(file_key, stretch(credentials.passphrase, slot));
+    slot.wrapped_key = wrap(file_key, stretch(credentials.passphrase, slot, caller));
     slots.push_back(slot);
   }
   return slots;
 }
 
 Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& credentials) {
+  return unwrap_file_key(slots, credentials, {});
+}
+
+Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& credentials,
+                       const Caller& caller) {
   require_sodium();
   for (const UserKey& key : credentials.keys) {
     if (auto file_key = try_key(slots, key)) {
@@ -160,7 +178,7 @@ Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& cre
   }
   const auto slot = std::ranges::find(slots, passphrase_slot, &KeySlot::kind);
   if (slot != slots.end() && credentials.passphrase) {
-    if (auto file_key = unwrap(slot->wrapped_key, stretch(credentials.passphrase, *slot))) {
+    if (auto file_key = unwrap(slot->wrapped_key, stretch(credentials.passphrase, *slot, caller))) {
       return *file_key;
     }
   }

@@ -1,4 +1,4 @@
 counterchain_library(program PRECOMPILED core_headers
-  SOURCES child.cpp cleanup.cpp doubts.cpp log.cpp options.cpp program.cpp signals.cpp usage.cpp
+  SOURCES doubts.cpp log.cpp options.cpp program.cpp signals.cpp usage.cpp
   PUBLIC counterchain::base
   PRIVATE Boost::program_options spdlog::spdlog counterchain::version)

@@ -51,10 +51,15 @@ void error(std::string_view cause, std::string_view hint) {
 }
 
 void damage(std::string_view text) { write(spdlog::level::err, "damage: ", text); }
-void caution(std::string_view text) { write(spdlog::level::err, "warning: ", text); }
 void warning(std::string_view text) { write(spdlog::level::warn, "warning: ", text); }
 void info(std::string_view text) { write(spdlog::level::info, {}, text); }
 void detail(std::string_view text) { write(spdlog::level::debug, {}, text); }
+
+void notice(Notice notice, std::string_view text) {
+  constexpr spdlog::level::level_enum levels[] = {spdlog::level::debug, spdlog::level::info,
+                                                  spdlog::level::warn, spdlog::level::err};
+  write(levels[static_cast<int>(notice)], notice >= Notice::warning ? "warning: " : "", text);
+}
 
 bool shows_status() {
   return logger().should_log(spdlog::level::info) && isatty(STDERR_FILENO) != 0;

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "common/base/notice.hpp"
+
 namespace counterchain::log {
 
 // Lines on stderr, through spdlog. Nothing secret may be passed here.
@@ -15,11 +17,11 @@ void set_level(Level level);
 void error(std::string_view cause, std::string_view hint = {});
 // Data that was lost, which is reported even when quiet.
 void damage(std::string_view text);
-// A warning that data is at risk, likewise.
-void caution(std::string_view text);
 void warning(std::string_view text);
 void info(std::string_view text);
 void detail(std::string_view text);
+// A caution is shown even when quiet.
+void notice(Notice notice, std::string_view text);
 
 // Shows a line that the next one replaces, such as a progress bar. Empty text clears it.
 void status(std::string_view text);

@@ -131,7 +131,7 @@ Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::
                       fmt::format("--{} needs a value, and is followed by {}", option->name, value),
                       fmt::format("for a file of that name, write ./{}", value));
         }
-        set(*option, value, Source::command_line);
+        set(*option, value, Origin::command_line);
         if (!option->value.empty() && may_be_mistyped(*option, parsed.original_tokens.at(0))) {
           doubts_.push_back(fmt::format("-{} takes '{}' as its value; the long flag is --{}",
                                         option->letter, printable(without_keys(value)),
@@ -149,7 +149,7 @@ Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::
 }
 
 // Boost's own reader would take a `#` inside a path for a comment, and gives no line numbers.
-void Options::add_config(const std::string& path, Source source,
+void Options::add_config(const std::string& path, Origin source,
                          const std::vector<OptionGroup>& elsewhere) {
   const Secret content = read_text_file(path);
   for (const TextLine& line : content_lines(content)) {
@@ -179,7 +179,7 @@ void Options::add_config(const std::string& path, Source source,
   }
 }
 
-void Options::set(const Option& option, const std::string& value, Source source) {
+void Options::set(const Option& option, const std::string& value, Origin source) {
   if (value.empty()) {
     throw Error(Failure::usage, fmt::format("--{} is empty", option.name));
   }
@@ -196,9 +196,9 @@ void Options::set(const Option& option, const std::string& value, Source source)
   }
 }
 
-Source Options::source(std::string_view name) const {
+Origin Options::source(std::string_view name) const {
   const auto found = given_.find(name);
-  return found == given_.end() ? Source::unset : found->second.source;
+  return found == given_.end() ? Origin::unset : found->second.source;
 }
 
 std::vector<std::string> Options::all(std::string_view name) const {
@@ -222,10 +222,10 @@ std::optional<std::uint64_t> Options::size(std::string_view name) const {
 std::string_view Options::one_of(const std::vector<std::string_view>& names) const {
   const auto rank = [&](std::string_view name) {
     const bool switched_off = has(name) && find(groups_, name)->value.empty() && !is_on(name);
-    return switched_off ? Source::unset : source(name);
+    return switched_off ? Origin::unset : source(name);
   };
   const std::string_view chosen = *std::ranges::max_element(names, {}, rank);
-  if (rank(chosen) == Source::unset) {
+  if (rank(chosen) == Origin::unset) {
     return {};
   }
   for (const std::string_view name : names) {

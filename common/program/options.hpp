@@ -23,7 +23,7 @@ struct OptionGroup {
 };
 
 // A later source wins.
-enum class Source { unset, user_config, config_file, command_line };
+enum class Origin { unset, user_config, config_file, command_line };
 
 // The options that a run was given. Accessors take names without dashes, and throw usage errors.
 class Options {
@@ -32,15 +32,15 @@ class Options {
   Options(const std::vector<OptionGroup>& groups, const std::vector<std::string>& arguments);
 
   // Reads `flag = value` lines. Flags in `elsewhere` belong to other commands, and are skipped.
-  void add_config(const std::string& path, Source source,
+  void add_config(const std::string& path, Origin source,
                   const std::vector<OptionGroup>& elsewhere);
 
   const std::vector<std::string>& operands() const { return operands_; }
   // Says how each value that could mean two things was taken.
   const std::vector<std::string>& doubts() const { return doubts_; }
-  Source source(std::string_view name) const;
-  bool has(std::string_view name) const { return source(name) != Source::unset; }
-  bool on_command_line(std::string_view name) const { return source(name) == Source::command_line; }
+  Origin source(std::string_view name) const;
+  bool has(std::string_view name) const { return source(name) != Origin::unset; }
+  bool on_command_line(std::string_view name) const { return source(name) == Origin::command_line; }
 
   bool is_on(std::string_view name) const { return text(name) == "true"; }
   std::string text(std::string_view name, std::string_view otherwise = {}) const;
@@ -57,11 +57,11 @@ class Options {
 
  private:
   struct Given {
-    Source source = Source::unset;
+    Origin source = Origin::unset;
     std::vector<std::string> values;
   };
 
-  void set(const Option& option, const std::string& value, Source source);
+  void set(const Option& option, const std::string& value, Origin source);
 
   std::vector<OptionGroup> groups_;
   std::map<std::string, Given, std::less<>> given_;

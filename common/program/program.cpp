@@ -14,6 +14,7 @@
 #include "common/base/file.hpp"
 #include "common/base/limits.hpp"
 #include "common/program/log.hpp"
+#include "common/program/signals.hpp"
 #include "common/version/version.hpp"
 
 namespace counterchain {
@@ -64,6 +65,8 @@ int run_program(int argc, char** argv, int (*body)(const std::vector<std::string
   set_limits();
   reserve_little();
   reuse_freed_buffers();
+  // If our parent ignored it, our children's statuses would be thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     return body({argv + std::min(argc, 1), argv + argc});
   } catch (const Error& error) {
@@ -109,15 +112,6 @@ void print_version(std::string_view program) {
   print(fmt::format("{} {} (build {})\n", program, version(), build_hash()));
 }
 
-Secret load_secret_key(KeyKind kind, const std::string& path) {
-  Secret key = read_secret_key_file(kind, path);
-  struct stat status{};
-  if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-      (status.st_mode & S_IROTH) != 0) {
-    log::warning(
-        fmt::format("the secret key {} is readable by others; restrict it with chmod 600", path));
-  }
-  return key;
-}
+Caller program_caller() { return {.on_notice = log::notice, .cleanups = program_cleanups()}; }
 
 }  // namespace counterchain

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/base/key_text.hpp"
+#include "common/base/caller.hpp"
 #include "common/program/options.hpp"
 
 namespace counterchain {
@@ -22,7 +22,7 @@ void apply_verbosity(const Options& options);
 void print(std::string_view text);
 void print_version(std::string_view program);
 
-// Warns if other users can read the file.
-Secret load_secret_key(KeyKind kind, const std::string& path);
+// The log, and the signal handlers' list.
+Caller program_caller();
 
 }  // namespace counterchain

@@ -1,6 +1,7 @@
 #include "common/program/signals.hpp"
 
 #include <fmt/core.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <array>
@@ -39,6 +40,26 @@ void print_progress(int /*signal*/) {
   errno = interrupted_errno;
 }
 
+Cleanups cleanups;
+pthread_t main_thread;
+
+void clean_up_and_die(int signal) {
+  if (pthread_equal(pthread_self(), main_thread) == 0) {
+    pthread_kill(main_thread, signal);
+    if (signal == SIGABRT) {
+      // On return, abort() would end the program before the main thread has cleaned up.
+      sleep(1);
+    }
+    return;
+  }
+  for (const auto& undo : cleanups) {
+    undo();
+  }
+  take_default_action(signal);
+  // The first process of a container cannot die by its own signal.
+  _exit(128 + signal);
+}
+
 }  // namespace
 
 bool is_ignored(int signal) {
@@ -64,6 +85,22 @@ void take_default_action(int signal) {
   pthread_sigmask(SIG_UNBLOCK, &only_this, nullptr);
   std::raise(signal);
 }
+
+void clean_up_on_signals() {
+  main_thread = pthread_self();
+  // Every signal that ends a program, but for the faults after which no code can be trusted.
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM,
+                           SIGSTKFLT, SIGXCPU, SIGVTALRM, SIGPROF, SIGIO, SIGPWR}) {
+    handle_signal(signal, clean_up_and_die);
+  }
+  for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) {
+    handle_signal(signal, clean_up_and_die);
+  }
+  // A file-size limit is then a write error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+Cleanups* program_cleanups() { return &cleanups; }
 
 void report_progress_on_signal() {
   started_at = wall_seconds();

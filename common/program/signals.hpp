@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "common/base/cleanup.hpp"
+
 namespace counterchain {
 
 // As under nohup, or in a script's background job.
@@ -14,6 +16,11 @@ void handle_signal(int signal, void (*handler)(int));
 
 // For a handler: does what the signal would have done without it.
 void take_default_action(int signal);
+
+// Makes the signals that end a program first run these, wherever the program is, and then end it
+// quietly by that same signal. They are the main thread's.
+void clean_up_on_signals();
+Cleanups* program_cleanups();
 
 // Has SIGUSR1 print a line on stderr, as it does for dd, even while the program is blocked.
 void report_progress_on_signal();

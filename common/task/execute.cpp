@@ -167,6 +167,10 @@ Reply answer(const Ticket& ticket, const Task& task) {
     return {ticket, error};
   } catch (const std::bad_alloc&) {
     return {ticket, Error(Failure::workers, "out of memory", limit_behind(ENOMEM))};
+  } catch (const std::exception& error) {
+    return {ticket, Error(Failure::io, error.what())};
+  } catch (...) {
+    return {ticket, Error(Failure::io, "a task failed with an exception of unknown type")};
   }
 }
 

@@ -1,7 +1,6 @@
 #include "common/wire/messages.hpp"
 
 #include <fmt/core.h>
-#include <google/protobuf/stubs/logging.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +24,6 @@ template <typename Message>
 bool parse(const Frames& frames, Message& message) {
   // Parsing multiplies the size of a crafted message, so bound it first.
   constexpr std::size_t max_header_size = 64 * kibibyte;
-  const google::protobuf::LogSilencer quiet;
   return frames.header.size() <= max_header_size &&
          message.ParseFromArray(frames.header.view().data(),
                                 static_cast<int>(frames.header.size()));

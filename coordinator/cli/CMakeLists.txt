@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
 counterchain_library(cli PRECOMPILED json_headers
   SOURCES ${sources}
-  PUBLIC counterchain::experiment counterchain::job counterchain::pool
+  PUBLIC counterchain::engine counterchain::experiment
   PRIVATE counterchain::analysis counterchain::version)
 
 add_executable(counterchain main.cpp)

@@ -13,8 +13,9 @@ namespace counterchain {
 namespace {
 
 int run(const Options& options) {
-  const audit::Subject subject{
-      .scheme = scheme_from(options), .seed = seed_from(options), .threads = threads_from(options)};
+  const audit::Subject subject{.scheme = Scheme(scheme_from(options)),
+                               .seed = seed_from(options),
+                               .threads = threads_from(options)};
   const std::size_t sequences = options.count("sequences", 0, 10'000, audit::usual_sequences);
   const audit::Picture picture =
       options.has("image") ? audit::load_picture(options.text("image")) : audit::drawn_picture();

@@ -10,7 +10,6 @@
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
-#include "common/program/cleanup.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "common/program/signals.hpp"
@@ -44,8 +43,17 @@ std::string user_config_path() {
   return home == nullptr ? "" : fmt::format("{}/.config/counterchain/config", home);
 }
 
-constexpr std::array text_file_flags{"key",      "recipient", "passphrase-file", "key-hex-file",
-                                     "node-key", "cluster",   "config"};
+constexpr std::array text_file_flags{"key",
+                                     "recipient",
+                                     "passphrase-file",
+                                     "key-hex-file",
+                                     "node-key",
+                                     "cluster",
+                                     "config",
+                                     "key-passphrase-file",
+                                     "new-key",
+                                     "new-recipient",
+                                     "new-passphrase-file"};
 
 // Reading a key from the input's own pipe would swallow the input, and seal nothing.
 void refuse_text_from_the_input(const Options& options) {
@@ -78,10 +86,10 @@ void add_configs(Options& options, const std::vector<Command>& all) {
     known.insert(known.end(), command.options.begin(), command.options.end());
   }
   if (options.has("config")) {
-    options.add_config(options.text("config"), Source::config_file, known);
+    options.add_config(options.text("config"), Origin::config_file, known);
   }
   if (const std::string path = user_config_path(); access(path.c_str(), F_OK) == 0) {
-    options.add_config(path, Source::user_config, known);
+    options.add_config(path, Origin::user_config, known);
   }
 }
 
@@ -148,18 +156,12 @@ int dispatch(const std::vector<std::string>& arguments) {
 
 std::vector<ProtectedFile> text_files_named(const Options& options) {
   std::vector<ProtectedFile> files;
-  const auto add = [&](const std::string& path, const std::string& role) {
-    if (struct stat status{};
-        (means_stdin(path) ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) == 0) {
-      files.push_back({status, role});
-    }
-  };
   for (const char* flag : text_file_flags) {
     for (const std::string& path : options.all(flag)) {
-      add(path, fmt::format("--{} {}", flag, path));
+      protect_text_file(path, fmt::format("--{} {}", flag, path), files);
     }
   }
-  add(user_config_path(), "your config");
+  protect_text_file(user_config_path(), "your config", files);
   return files;
 }
 

@@ -25,6 +25,7 @@ Command keygen_command();
 Command encrypt_command();
 Command decrypt_command();
 Command verify_command();
+Command rekey_command();
 Command inspect_command();
 Command schemes_command();
 Command status_command();

@@ -8,6 +8,7 @@ std::vector<Command> commands() {
       encrypt_command(),    //
       decrypt_command(),    //
       verify_command(),     //
+      rekey_command(),      //
       inspect_command(),    //
       schemes_command(),    //
       status_command(),     //

@@ -1,34 +1,23 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "common/program/log.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/key_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/scheme_flags.hpp"
 #include "coordinator/cli/transfer.hpp"
-#include "coordinator/job/open_job.hpp"
 
 namespace counterchain {
 namespace {
 
 void decrypt_raw(const Options& options) {
-  const RawMessage message = raw_message_from(options, Direction::decrypt);
-  Transfer transfer(options, Direction::decrypt);
-  if (transfer.input().starts_with("Salted__")) {
-    log::warning(
-        "the input starts with the 16-byte Salted__ header of `openssl enc`, which is being taken "
-        "for ciphertext; drop it with `tail -c +17`");
-  }
-  transfer.finish(run_raw(message, Direction::decrypt,
-                          transfer.start(message.scheme, transfer.input().size())));
-  if (!message.scheme.mode().caveat.empty()) {
-    log::warning(message.scheme.mode().caveat);
-  }
+  const Raw raw = raw_from(options);
+  run_job(options, [&](Engine& engine, const Control& control) {
+    return engine.decrypt_raw(source_from(options), sink_from(options), raw, control);
+  });
 }
 
-[[noreturn]] void report_losses(const OpenReport& report, const std::string& name) {
+[[noreturn]] void report_losses(const Report& report, const std::string& name) {
   std::uint64_t lost = 0;
   for (const Damage& damage : report.damage) {
     log::damage(describe(damage));
@@ -37,32 +26,21 @@ void decrypt_raw(const Options& options) {
   throw Error(
       Failure::damaged,
       fmt::format("{} is damaged: {} bytes were recovered, and {} are zeros in place of lost ones",
-                  name, report.stats.bytes - lost, lost));
+                  name, report.bytes - lost, lost));
 }
 
 void decrypt_sealed(const Options& options) {
   options.refuse({"cipher", "mode", "block-keys", "processes", "allow-weak"},
                  "is not needed: a sealed file's header gives its scheme");
-  OpenSettings settings{.offset = options.size("offset").value_or(0),
+  const Opening opening{.offset = options.size("offset").value_or(0),
+                        .length = options.size("length"),
                         .salvage = options.is_on("salvage")};
-  settings.length = options.size("length").value_or(settings.length);
-  const Credentials credentials = credentials_from(options, Direction::decrypt);
-  Transfer transfer(options, Direction::decrypt);
-  const Container container = unlock_input(options, transfer.input(), credentials);
-
-  std::optional<std::uint64_t> expected = transfer.input().size();
-  if (expected) {
-    expected = std::min(*expected - std::min(*expected, settings.offset), settings.length);
-  }
-  const OpenReport report =
-      open_sealed(container, transfer.start(container.scheme, expected), settings);
-  transfer.finish(report.stats);
+  const Keys keys = keys_from(options, Direction::decrypt);
+  const Report report = run_job(options, [&](Engine& engine, const Control& control) {
+    return engine.open(source_from(options), sink_from(options), keys, opening, control);
+  });
   if (!report.damage.empty()) {
-    report_losses(report, transfer.input().name());
-  }
-  if (options.has("length") && report.stats.bytes < settings.length) {
-    log::warning(fmt::format("the plaintext ends after {} of the {} bytes asked for",
-                             report.stats.bytes, settings.length));
+    report_losses(report, source_name(options));
   }
 }
 

@@ -1,35 +1,27 @@
-#include <fmt/format.h>
-
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/key_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/scheme_flags.hpp"
 #include "coordinator/cli/transfer.hpp"
-#include "coordinator/job/seal_job.hpp"
 
 namespace counterchain {
 namespace {
 
 void encrypt_raw(const Options& options) {
-  const RawMessage message = raw_message_from(options, Direction::encrypt);
-  Transfer transfer(options, Direction::encrypt);
-  transfer.finish(run_raw(message, Direction::encrypt,
-                          transfer.start(message.scheme, transfer.input().size())));
+  const Raw raw = raw_from(options);
+  run_job(options, [&](Engine& engine, const Control& control) {
+    return engine.encrypt_raw(source_from(options), sink_from(options), raw, control);
+  });
 }
 
 void encrypt_sealed(const Options& options) {
-  const Scheme scheme = scheme_from(options);
-  if (!scheme.weaknesses().empty() && !options.is_on("allow-weak")) {
-    throw Error(
-        Failure::usage,
-        fmt::format("{} is weak ({})", scheme.description(), fmt::join(scheme.weaknesses(), "; ")),
-        "use the default scheme for real data, or --allow-weak for an experiment");
-  }
-  const Credentials credentials = credentials_from(options, Direction::encrypt);
-  Transfer transfer(options, Direction::encrypt);
-  const Container container = create_container(
-      scheme, options.size("segment-size").value_or(default_segment_size), credentials);
-  transfer.finish(seal(container, transfer.start(scheme, transfer.input().size())));
+  const Sealing sealing{.scheme = scheme_from(options),
+                        .segment_size = options.size("segment-size").value_or(default_segment_size),
+                        .allow_weak = options.is_on("allow-weak")};
+  const Keys keys = keys_from(options, Direction::encrypt);
+  run_job(options, [&](Engine& engine, const Control& control) {
+    return engine.seal(source_from(options), sink_from(options), keys, sealing, control);
+  });
 }
 
 int run(const Options& options) {

@@ -6,8 +6,11 @@
 
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "common/program/program.hpp"
 #include "common/task/pace.hpp"
+#include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/experiment/measure/configuration.hpp"
+#include "coordinator/experiment/measure/pool_testbed.hpp"
 
 namespace counterchain {
 
@@ -51,6 +54,26 @@ double latency_named(std::string_view text) { return parse_seconds(text, "--late
 
 double node_speed_named(std::string_view text) {
   return parse_factor(text, "--node-speed", least_node_speed, 1 / least_node_speed);
+}
+
+std::unique_ptr<Testbed> testbed_from(const Options& options, unsigned usual_threads) {
+  const bool simulates = options.is_on("simulate");
+  if (simulates) {
+    options.refuse({"threads", "local", "cluster", "workers"}, "cannot be used with --simulate");
+  }
+  // A config file's workers are not looked at then.
+  EngineSettings workers = simulates ? EngineSettings() : workers_from(options);
+  if (!simulates && placement_from(options) == "threads" && !workers.placement.threads) {
+    workers.placement.threads = usual_threads;
+  }
+  const JobSettings settings{.schedule = {.timeout_seconds = workers.timeout_seconds},
+                             .task_size = task_size_from(options).value_or(0),
+                             .caller = program_caller()};
+  return make_testbed(
+      simulates ? nullptr : start_pool(workers, Stragglers::are_waited_for, program_caller()),
+      settings,
+      {{"simulated_latency", options.text("latency", "0.2 ms")},
+       {"simulated_node_speed", options.text("node-speed", "1, unless a row says otherwise")}});
 }
 
 }  // namespace counterchain

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/program/options.hpp"
+#include "coordinator/experiment/measure/testbed.hpp"
 #include "coordinator/report/directory.hpp"
 
 namespace counterchain {
@@ -25,5 +26,8 @@ unsigned repeats_from(const Options& options, unsigned otherwise);
 
 double latency_named(std::string_view text);
 double node_speed_named(std::string_view text);
+
+// Starts or connects to the workers. Without any placement flag, it has that many threads.
+std::unique_ptr<Testbed> testbed_from(const Options& options, unsigned usual_threads);
 
 }  // namespace counterchain

@@ -2,8 +2,8 @@
 
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "common/container/geometry.hpp"
 #include "common/program/program.hpp"
-#include "common/segment/segment.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/job/open_job.hpp"
 #include "coordinator/report/json.hpp"
@@ -44,8 +44,8 @@ int run(const Options& options) {
     json["weak"] = !scheme->weaknesses().empty();
   }
   if (scheme && input->size()) {
-    json["segments"] = divide_rounding_up(*input->size() - bytes.size(),
-                                          sealed_segment_size(*scheme, header.segment_size));
+    json["segments"] =
+        Geometry(*scheme, header.segment_size, bytes.size()).segments_in(*input->size());
   }
   if (options.is_on("json")) {
     for (const KeySlot& slot : header.slots) {

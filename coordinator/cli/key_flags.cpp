@@ -1,17 +1,55 @@
 #include "coordinator/cli/key_flags.hpp"
 
-#include "common/program/program.hpp"
+#include "common/base/text.hpp"
 #include "coordinator/cli/passphrase.hpp"
-#include "coordinator/job/open_job.hpp"
 
 namespace counterchain {
+namespace {
+
+std::vector<std::filesystem::path> paths_from(const Options& options, std::string_view flag) {
+  const std::vector<std::string> all = options.all(flag);
+  return {all.begin(), all.end()};
+}
+
+// The flags of the keys that open a file, or those that seal it, start with `prefix`.
+Keys keys_named(const Options& options, const std::string& prefix,
+                const std::function<Secret()>& ask) {
+  Keys keys{.keys = paths_from(options, prefix + "key"),
+            .recipients = paths_from(options, prefix + "recipient"),
+            .no_recipient_slots = options.is_on("no-recipient-slots")};
+  const PassphraseFlags own = passphrase_from(options, prefix);
+  keys.passphrase_file = own.file;
+  if (own.asks) {
+    keys.passphrase = ask;
+  }
+  const PassphraseFlags of_keys = passphrase_from(options, "key-");
+  keys.key_passphrase_file = of_keys.file;
+  if (of_keys.asks) {
+    keys.key_passphrase = [](const std::filesystem::path& key) {
+      return ask_passphrase("Passphrase for " + printable(key.string()));
+    };
+  }
+  return keys;
+}
+
+}  // namespace
+
+PassphraseFlags passphrase_from(const Options& options, const std::string& prefix) {
+  const std::string ask = "ask-" + prefix + "passphrase";
+  const std::string file = prefix + "passphrase-file";
+  if (options.one_of({ask, file}) == file) {
+    return {.file = options.text(file)};
+  }
+  return {.asks = options.is_on(ask)};
+}
 
 OptionGroup key_options(Direction direction) {
-  OptionGroup group{
-      "Keys",
-      {{"key", "FILE", "a secret key from keygen; may repeat", 'k', true},
-       {"ask-passphrase", "", "ask for a passphrase on the terminal"},
-       {"passphrase-file", "FILE", "take the passphrase from the file's first line"}}};
+  OptionGroup group{"Keys",
+                    {{"key", "FILE", "a secret key from keygen; may repeat", 'k', true},
+                     {"ask-passphrase", "", "ask for a passphrase on the terminal"},
+                     {"passphrase-file", "FILE", "take the passphrase from the file's first line"},
+                     {"ask-key-passphrase", "", "ask for the passphrase of a sealed key file"},
+                     {"key-passphrase-file", "FILE", "take that from the file's first line"}}};
   if (direction == Direction::encrypt) {
     group.options.insert(
         group.options.begin() + 1,
@@ -25,48 +63,22 @@ OptionGroup key_options(Direction direction) {
   return group;
 }
 
-Credentials credentials_from(const Options& options, Direction direction) {
-  Credentials credentials;
-  for (const std::string& path : options.all("key")) {
-    credentials.keys.emplace_back(load_secret_key(KeyKind::secret, path));
-  }
-  for (const std::string& path : options.all("recipient")) {
-    const std::vector<PublicKey> keys = read_public_key_file(KeyKind::recipient, path);
-    if (keys.empty()) {
-      throw Error(Failure::usage, path + " holds no public key");
-    }
-    credentials.recipients.insert(credentials.recipients.end(), keys.begin(), keys.end());
-  }
-  if (options.one_of({"ask-passphrase", "passphrase-file"}) == "passphrase-file") {
-    credentials.passphrase = [line = read_passphrase(options.text("passphrase-file"), direction)] {
-      return line;
-    };
-  } else if (options.is_on("ask-passphrase")) {
-    credentials.passphrase = [direction] { return ask_passphrase(direction); };
-  }
-  if (credentials.keys.empty() && credentials.recipients.empty() && !credentials.passphrase) {
-    throw Error(Failure::usage, "no key given",
-                direction == Direction::encrypt
-                    ? "use -k FILE, -r FILE.pub, --ask-passphrase or --passphrase-file FILE; "
-                      "`counterchain keygen -o FILE` makes a key"
-                    : "use -k FILE, --ask-passphrase or --passphrase-file FILE; `counterchain "
-                      "inspect` shows which the file takes");
-  }
-  return credentials;
+Keys keys_from(const Options& options, Direction direction) {
+  return keys_named(options, "", [direction] {
+    return (direction == Direction::encrypt ? ask_new_passphrase : ask_passphrase)("Passphrase");
+  });
 }
 
-Container unlock_input(const Options& options, Input& input, const Credentials& credentials) {
-  StoredHeader stored = read_header(input);
-  const auto is_recipients = [](const KeySlot& slot) { return slot.kind == recipient_slot; };
-  if (options.is_on("no-recipient-slots")) {
-    std::erase_if(stored.header.slots, is_recipients);
-  }
-  if (stored.header.slots.empty()) {
-    throw Error(Failure::wrong_key,
-                input.name() + " has only recipient slots, which --no-recipient-slots rules out",
-                "anyone with the public key could have made it");
-  }
-  return unlock(stored, credentials);
+OptionGroup new_key_options() {
+  return {"New keys, which replace all the old ones",
+          {{"new-key", "FILE", "a secret key; may repeat", 0, true},
+           {"new-recipient", "FILE.pub", "a public key; may repeat", 0, true},
+           {"ask-new-passphrase", "", "ask for a passphrase on the terminal"},
+           {"new-passphrase-file", "FILE", "take the passphrase from the file's first line"}}};
+}
+
+Keys new_keys_from(const Options& options) {
+  return keys_named(options, "new-", [] { return ask_new_passphrase("New passphrase"); });
 }
 
 }  // namespace counterchain

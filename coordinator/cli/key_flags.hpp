@@ -1,19 +1,23 @@
 #pragma once
 
-#include "common/container/header.hpp"
-#include "common/mode/scheme.hpp"
 #include "common/program/options.hpp"
-#include "coordinator/job/input.hpp"
+#include "coordinator/engine/engine.hpp"
 
 namespace counterchain {
 
+// --PREFIXpassphrase-file, or else --ask-PREFIXpassphrase.
+struct PassphraseFlags {
+  std::optional<std::filesystem::path> file{};
+  bool asks = false;
+};
+PassphraseFlags passphrase_from(const Options& options, const std::string& prefix);
+
 // Sealing also takes recipients.
 OptionGroup key_options(Direction direction);
+Keys keys_from(const Options& options, Direction direction);
 
-// Reads the key files, and throws if no key is given. A passphrase is asked for only if needed.
-Credentials credentials_from(const Options& options, Direction direction);
-
-// Reads the header, and opens it through a slot that the options allow.
-Container unlock_input(const Options& options, Input& input, const Credentials& credentials);
+// Those that `rekey` seals to.
+OptionGroup new_key_options();
+Keys new_keys_from(const Options& options);
 
 }  // namespace counterchain

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
-#include "common/container/user_key.hpp"
 #include "common/program/log.hpp"
+#include "common/program/signals.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/job/replacement.hpp"
+#include "coordinator/cli/key_flags.hpp"
+#include "coordinator/cli/passphrase.hpp"
+#include "coordinator/engine/front_end.hpp"
 
 namespace counterchain {
 namespace {
@@ -13,31 +15,19 @@ int run(const Options& options) {
   if (path == "-") {
     throw Error(Failure::usage, "keygen needs -o FILE");
   }
-  const std::string public_path = path + ".pub";
-  for (const std::string& each : {path, public_path}) {
-    if (struct stat status{}; lstat(each.c_str(), &status) == 0) {
-      throw Error(Failure::usage, each + " already exists",
-                  "keygen never overwrites a key; choose another name");
+  NewKey key{.node = options.is_on("node")};
+  // A config file's passphrase is not meant for a node key.
+  if (!key.node || options.on_command_line("key-passphrase-file") ||
+      options.on_command_line("ask-key-passphrase")) {
+    const auto [file, asks] = passphrase_from(options, "key-");
+    key.key_passphrase_file = file;
+    if (asks) {
+      key.key_passphrase = [] { return ask_new_passphrase("Passphrase for the new key"); };
     }
   }
-  const bool node = options.is_on("node");
-  const Secret secret = Secret::random(key_size_in_text);
-  const PublicKey public_key = node ? public_key_of(secret.view()) : UserKey(secret).public_key();
-  const std::string fingerprint = to_hex(fingerprint_of(public_key));
-
-  Replacement secret_file(path, {.mode = 0600});
-  const Secret text = Secret::joined(
-      bytes_of(fmt::format("# Keep this secret. Fingerprint: {}\n", fingerprint)),
-      key_to_text(node ? KeyKind::node_secret : KeyKind::secret, secret.view()).view());
-  secret_file.write(0, Secret::joined(text.view(), bytes_of("\n")).view());
-  Replacement public_file(public_path, {});
-  public_file.write(
-      0, bytes_of(public_key_to_text(node ? KeyKind::node_public : KeyKind::recipient, public_key) +
-                  "\n"));
-  // In this order, there is never a public key to seal to whose secret is missing.
-  secret_file.commit();
-  public_file.commit();
-  log::info(fmt::format("wrote {} and {} (fingerprint {})", path, public_path, fingerprint));
+  const std::string fingerprint =
+      Engine({.notify = log::notice}, {.cleanups = program_cleanups()}).keygen(path, key);
+  log::info(fmt::format("wrote {0} and {0}.pub (fingerprint {1})", path, fingerprint));
   return 0;
 }
 
@@ -51,7 +41,10 @@ Command keygen_command() {
                        "counterchain keygen --node -o coordinator.key"},
           .options = {{"Key",
                        {{"output", "FILE", "the secret key; the public one goes to FILE.pub", 'o'},
-                        {"node", "", "make a network key for a coordinator or a worker"}}}},
+                        {"node", "", "make a network key for a coordinator or a worker"},
+                        {"ask-key-passphrase", "",
+                         "seal the secret key with a passphrase from the terminal"},
+                        {"key-passphrase-file", "FILE", "or with the file's first line"}}}},
           .run = run};
 }
 

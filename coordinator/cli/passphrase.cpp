@@ -3,52 +3,10 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <algorithm>
-
-#include "common/base/key_text.hpp"
-#include "common/base/text.hpp"
-#include "common/program/log.hpp"
 #include "coordinator/cli/terminal.hpp"
 
 namespace counterchain {
 namespace {
-
-Error not_text(const std::string& where, std::string_view fault) {
-  return {Failure::usage, where + std::string(fault),
-          "a passphrase is text; for a random secret, use `counterchain keygen`"};
-}
-
-bool is_control(std::uint8_t byte) {
-  return (byte < ' ' && byte != '\t' && byte != '\n') || byte == 0x7f;
-}
-
-Secret first_line(const Secret& text, const std::string& where, Direction direction) {
-  const std::string_view all = text_of(text.view());
-  const std::string_view line = split(all, '\n').front();
-  // All of it, since a binary file may happen to start with a short line of text.
-  if (!is_utf8(text.view())) {
-    throw not_text(where, " is not UTF-8 text");
-  }
-  if (holds_key_text(all)) {
-    throw Error(Failure::usage, where + " is from a key file, and would be no secret",
-                "give a key file with -k or -r");
-  }
-  if (line.empty()) {
-    throw Error(Failure::usage, where + " is empty");
-  }
-  if (direction == Direction::encrypt) {
-    if (std::ranges::any_of(text.view(), is_control)) {
-      throw not_text(where, " is not plain text: it has control characters");
-    }
-    if (trimmed(line) != line) {
-      log::warning(where + " starts or ends with a space, which counts");
-    }
-    if (!trimmed(all.substr(line.size())).empty()) {
-      log::warning(where + " is its first line only, and the others do not count");
-    }
-  }
-  return Secret(bytes_of(line));
-}
 
 // In `decrypt | encrypt`, the old passphrase is asked for first.
 void let_the_pipe_ask_first() {
@@ -61,25 +19,13 @@ void let_the_pipe_ask_first() {
 
 }  // namespace
 
-Secret read_passphrase(const std::string& path, Direction direction) {
-  const std::string where = "the passphrase in " + path;
-  const Secret raw = read_small_file(path);
-  const Secret text = normalize_text(raw.view(), path);
-  // The guess is safe only where it has done no more than drop every other byte, a zero.
-  if (direction == Direction::encrypt && encoding_is_guessed(raw.view()) &&
-      std::ranges::any_of(text.view(), [](std::uint8_t byte) { return byte > 0x7f; })) {
-    throw not_text(where, " is not plain text: it has zero bytes, and no UTF-16 byte-order mark");
-  }
-  return first_line(text, where, direction);
-}
+Secret ask_passphrase(const std::string& name) { return SilentTerminal().ask(name + ": "); }
 
-Secret ask_passphrase(Direction direction) {
-  if (direction == Direction::encrypt) {
-    let_the_pipe_ask_first();
-  }
+Secret ask_new_passphrase(const std::string& name) {
+  let_the_pipe_ask_first();
   const SilentTerminal terminal;
-  Secret passphrase = first_line(terminal.ask("Passphrase: "), "the passphrase", direction);
-  if (direction == Direction::encrypt && passphrase != terminal.ask("Passphrase again: ")) {
+  Secret passphrase = terminal.ask(name + ": ");
+  if (!passphrase.empty() && passphrase != terminal.ask(name + " again: ")) {
     throw Error(Failure::usage, "the two passphrases differ");
   }
   return passphrase;

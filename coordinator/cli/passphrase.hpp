@@ -3,13 +3,13 @@
 #include <string>
 
 #include "common/base/secret.hpp"
-#include "common/cipher/cipher.hpp"
 
 namespace counterchain {
 
-// Sealing takes only what is plainly text. Opening takes all that sealing ever has.
+// Each asks on the terminal, for what the prompt calls it.
 
-Secret read_passphrase(const std::string& path, Direction direction);
-Secret ask_passphrase(Direction direction);
+Secret ask_passphrase(const std::string& name);
+// Asks twice, since a slip would lock the data away.
+Secret ask_new_passphrase(const std::string& name);
 
 }  // namespace counterchain

@@ -8,7 +8,6 @@
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
-#include "coordinator/cli/pool_testbed.hpp"
 
 namespace counterchain {
 namespace {

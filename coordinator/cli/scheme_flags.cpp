@@ -1,8 +1,7 @@
 #include "coordinator/cli/scheme_flags.hpp"
 
-#include <fmt/core.h>
-
 #include "common/base/text.hpp"
+#include "coordinator/cli/placement_flags.hpp"
 
 namespace counterchain {
 namespace {
@@ -36,12 +35,11 @@ OptionGroup scheme_options() {
            {"processes", "N", "the chains of a cc message, 1 to 16 (default: 16)"}}};
 }
 
-Scheme scheme_from(const Options& options) {
+SchemeNames scheme_from(const Options& options) {
   const SchemeNames usual;
-  return Scheme(
-      {options.text("cipher", usual.cipher), options.text("mode", usual.mode),
-       options.text("block-keys", usual.block_keys),
-       static_cast<unsigned>(options.count("processes", 1, max_processes, usual.processes))});
+  return {options.text("cipher", usual.cipher), options.text("mode", usual.mode),
+          options.text("block-keys", usual.block_keys),
+          static_cast<unsigned>(options.count("processes", 1, max_processes, usual.processes))};
 }
 
 OptionGroup raw_options() {
@@ -53,27 +51,26 @@ OptionGroup raw_options() {
            {"padding", "NAME", "pkcs7 (default), none or zero, for ecb, cbc and cc"}}};
 }
 
-RawMessage raw_message_from(const Options& options, Direction direction) {
-  RawMessage message{scheme_from(options), raw_key_from(options),
-                     from_hex(options.text("iv-hex"), "--iv-hex"),
-                     padding_named(options.text("padding", "pkcs7"))};
-  const Scheme& scheme = message.scheme;
-  if (!scheme.mode().padded && message.padding == Padding::zero) {
-    options.refuse({"padding"}, fmt::format("zero does not apply to {}, which is not padded",
-                                            scheme.mode().name));
+Raw raw_from(const Options& options) {
+  Raw raw{.scheme = scheme_from(options)};
+  const bool padded = Scheme(raw.scheme).mode().padded;
+  raw.key = raw_key_from(options);
+  if (options.has("iv-hex")) {
+    raw.iv = from_hex(options.text("iv-hex"), "--iv-hex");
   }
-  if (direction == Direction::encrypt && !options.has("iv-hex") && scheme.sizes().head != 0) {
-    message.iv.resize(scheme.sizes().most_iv);
-    fill_random(message.iv);
+  const Padding padding = padding_named(options.text("padding", "pkcs7"));
+  // A config file's padding is for the modes that pad.
+  if (padded || options.on_command_line("padding")) {
+    raw.padding = padding;
   }
-  scheme.check_key(message.key.view());
-  scheme.check_iv(direction, message.iv);
-  return message;
+  raw.task_size = task_size_from(options);
+  return raw;
 }
 
 void check_format_flags(const Options& options) {
   if (options.is_on("raw")) {
-    options.refuse({"key", "recipient", "ask-passphrase", "passphrase-file", "no-recipient-slots"},
+    options.refuse({"key", "recipient", "ask-passphrase", "passphrase-file", "ask-key-passphrase",
+                    "key-passphrase-file", "no-recipient-slots"},
                    "is for sealed files; --raw takes --key-hex or --key-hex-file");
     options.refuse({"offset", "length", "salvage", "segment-size", "shared"},
                    "is for sealed files, not for --raw");

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "common/program/program.hpp"
+
 namespace counterchain {
 namespace {
 
@@ -20,7 +22,7 @@ std::unique_ptr<Output> open_side_file(const std::string& path, bool force,
     front.resize(File::open(path, O_RDONLY).read(front));
     force = front.empty() || is_of_its_kind(text_of(front));
   }
-  return open_output(path, {.force = force}, kept);
+  return open_output(path, {.force = force}, kept, program_caller());
 }
 
 }  // namespace

@@ -56,12 +56,13 @@ std::string line_for(const RemotePool& pool, std::size_t index, std::size_t name
 }
 
 int run(const Options& options) {
-  if (!is_remote(options)) {
+  const EngineSettings settings = workers_from(options);
+  if (!is_remote(settings.placement)) {
     throw Error(Failure::usage, "status needs workers to ask",
                 "use --cluster FILE, or --workers HOST:PORT,... --insecure");
   }
-  const auto pool = remote_pool_from(options);
-  pool->settle(timeout_from(options));
+  const auto pool = dial_workers(settings.placement, program_caller());
+  pool->settle(settings.timeout_seconds);
   const std::vector<Node>& nodes = pool->nodes();
   const std::size_t name_width =
       std::ranges::max(nodes, {}, [](const Node& node) { return node.name.size(); }).name.size();

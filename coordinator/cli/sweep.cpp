@@ -12,7 +12,6 @@
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
-#include "coordinator/cli/pool_testbed.hpp"
 #include "coordinator/cli/side_files.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 

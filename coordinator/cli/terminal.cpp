@@ -63,8 +63,8 @@ SilentTerminal::SilentTerminal() : terminal_(open("/dev/tty", O_RDWR | O_CLOEXEC
   descriptor = terminal_.descriptor();
   // In the background this stops us, so that the settings kept are not those of a shell's editor.
   tcdrain(descriptor);
-  restore_ = Cleanup::restore_terminal(descriptor);
   tcgetattr(descriptor, &usual_settings);
+  restore_ = Cleanup(program_cleanups(), [] { apply_if_in_foreground(usual_settings); });
   silent_settings = usual_settings;
   silent_settings.c_lflag = (silent_settings.c_lflag & ~ECHO) | ECHONL | ICANON;
   handle_signal(SIGTSTP, on_stop);
@@ -77,8 +77,9 @@ SilentTerminal::~SilentTerminal() {
   handle_signal(SIGCONT, SIG_DFL);
 }
 
-Secret SilentTerminal::ask(const char* prompt) const {
-  open_prompt = prompt;
+Secret SilentTerminal::ask(const std::string& prompt) const {
+  open_prompt = prompt.c_str();
+  const Cleanup closing(nullptr, [] { open_prompt = ""; });
   terminal_.write(bytes_of(prompt));
   // A terminal's longest line.
   Secret typed(4096);
@@ -87,7 +88,6 @@ Secret SilentTerminal::ask(const char* prompt) const {
          typed.view()[size] != '\n') {
     ++size;
   }
-  open_prompt = "";
   return Secret(typed.view().first(size));
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "common/base/cleanup.hpp"
 #include "common/base/file.hpp"
 #include "common/base/secret.hpp"
-#include "common/program/cleanup.hpp"
 
 namespace counterchain {
 
@@ -15,8 +15,8 @@ class SilentTerminal {
   SilentTerminal& operator=(const SilentTerminal&) = delete;
   ~SilentTerminal();
 
-  // A line, without its end. The prompt is a literal.
-  Secret ask(const char* prompt) const;
+  // A line, without its end.
+  Secret ask(const std::string& prompt) const;
 
  private:
   File terminal_;

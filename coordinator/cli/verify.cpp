@@ -1,22 +1,17 @@
 #include <fmt/core.h>
 
-#include <array>
-
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/key_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
-#include "coordinator/cli/progress_bar.hpp"
-#include "coordinator/job/open_job.hpp"
+#include "coordinator/cli/transfer.hpp"
 #include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {
 
-Json json_of(const OpenReport& report) {
-  // In the order of Damage::Cause.
-  constexpr std::array causes{"segment", "end", "cut", "extended", "unreadable"};
+Json json_of(const Report& report) {
   Json json{
       {"intact", report.damage.empty()}, {"segments", report.segments}, {"damaged", Json::array()}};
   for (const Damage& damage : report.damage) {
@@ -24,23 +19,16 @@ Json json_of(const OpenReport& report) {
                                {"length", damage.length},
                                {"first_segment", damage.first_segment},
                                {"segments", damage.segments},
-                               {"cause", causes.at(static_cast<std::size_t>(damage.cause))}});
+                               {"cause", name_of(damage.cause)}});
   }
   return json;
 }
 
-OpenReport check(const Options& options, Input& input, const Credentials& credentials) {
-  const Container container = unlock_input(options, input, credentials);
-  ProgressBar bar(input.size(), true);
-  JobSettings settings = job_settings_from(options, container.scheme);
-  settings.progress = [&](std::uint64_t done) { bar.update(done); };
-  return verify_sealed(container, input, *pool_from(options), settings);
-}
-
 int run(const Options& options) {
-  const Credentials credentials = credentials_from(options, Direction::decrypt);
-  const auto input = open_input(input_path(options));
-  const OpenReport report = check(options, *input, credentials);
+  const Keys keys = keys_from(options, Direction::decrypt);
+  const Report report = run_job(options, [&](Engine& engine, const Control& control) {
+    return engine.verify(source_from(options), keys, control);
+  });
   if (options.is_on("json")) {
     print(json_text(json_of(report)));
   } else {
@@ -49,10 +37,10 @@ int run(const Options& options) {
     }
   }
   if (!report.damage.empty()) {
-    throw Error(Failure::damaged, input->name() + " is damaged",
+    throw Error(Failure::damaged, source_name(options) + " is damaged",
                 "`decrypt --salvage` recovers the intact segments");
   }
-  log::info(fmt::format("{} is intact ({} segment{})", input->name(), report.segments,
+  log::info(fmt::format("{} is intact ({} segment{})", source_name(options), report.segments,
                         report.segments == 1 ? "" : "s"));
   return 0;
 }

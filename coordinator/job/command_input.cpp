@@ -1,36 +1,44 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
-#include "common/program/child.hpp"
-#include "common/program/cleanup.hpp"
+#include "common/base/child.hpp"
 #include "coordinator/job/stream_input.hpp"
 
 namespace counterchain {
 namespace {
 
-class CommandInput final : public StreamInput {
+class CommandInput final : public FileStream {
  public:
-  CommandInput(std::string command, Pipe pipe)
-      : StreamInput(std::move(pipe.reading)),
+  CommandInput(std::string command, Pipe pipe, Caller caller)
+      : FileStream(std::move(pipe.reading), std::move(caller)),
         command_(std::move(command)),
         its_output_(std::move(pipe.writing)) {}
 
  private:
-  // Not earlier, so that a mistake in a flag runs nothing, and a prompt of its own follows ours.
-  void before_reading() override {
-    if (child_) {
-      return;
+  std::optional<std::size_t> read_within(MutableBytes out, double seconds) override {
+    if (!child_) {
+      start();
     }
+    const std::optional<std::size_t> count = FileStream::read_within(out, seconds);
+    if (count == 0U) {
+      check_status();
+    }
+    return count;
+  }
+
+  // Not earlier, so that a mistake in a flag runs nothing, and a prompt of its own follows ours.
+  void start() {
     child_ = start_child({"/bin/sh", "-c", "--", command_}, {.output = its_output_.descriptor()});
     if (!child_) {
       throw_system_error("cannot run /bin/sh");
     }
-    ending_ = Cleanup::end_child(*child_);
+    ending_ = end_child_later(caller().cleanups, *child_);
     its_output_ = {};
   }
 
   // The command is not shown, since it may hold a password.
-  void at_end() override {
+  void check_status() {
+    caller().wait_until([&] { return has_exited(*child_); });
     const int status = wait_for_child(*child_);
     ending_.cancel();
     if (status != 0) {
@@ -50,8 +58,8 @@ class CommandInput final : public StreamInput {
 
 }  // namespace
 
-std::unique_ptr<Input> command_input(const std::string& command) {
-  return std::make_unique<CommandInput>(command, make_pipe("the command's output"));
+std::unique_ptr<Input> command_input(const std::string& command, const Caller& caller) {
+  return std::make_unique<CommandInput>(command, make_pipe("the command's output"), caller);
 }
 
 }  // namespace counterchain

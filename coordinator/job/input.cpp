@@ -4,21 +4,25 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "coordinator/job/stream_input.hpp"
 
 namespace counterchain {
 namespace {
 
-class SeekableInput final : public FileInput {
+class SeekableInput final : public Input {
  public:
   SeekableInput(File file, std::uint64_t start, std::uint64_t end)
-      : FileInput(std::move(file)), start_(start), size_(end - start) {}
+      : start_(start), size_(end - start) {
+    read_from(std::move(file));
+  }
 
+  std::string name() const override { return file()->name(); }
   std::optional<std::uint64_t> size() const override { return size_; }
 
   std::size_t read(std::uint64_t offset, MutableBytes out) override {
-    const MutableBytes expected = out.first(std::min(out.size(), size_ - std::min(offset, size_)));
+    const MutableBytes expected = part_that_exists(offset, out);
     if (file()->read(expected, start_ + offset) != expected.size()) {
       throw changed();
     }
@@ -41,8 +45,29 @@ Buffer Input::take(std::uint64_t offset, std::size_t size, std::size_t spare_roo
   return room.part(0, read(offset, room.bytes().first(size)) + spare_room);
 }
 
-std::unique_ptr<Input> open_input(const std::string& path) {
-  File file = path == "-" ? File::duplicate(STDIN_FILENO, "stdin") : File::open(path, O_RDONLY);
+void Input::check_unchanged() const {
+  if (watched_) {
+    watched_->check_unchanged();
+  }
+}
+
+void Input::watch() {
+  if (watched_) {
+    watched_->watch();
+  }
+}
+
+std::unique_ptr<Input> open_input(const std::string& path, const Caller& caller) {
+  if (path == "-") {
+    return input_of(File::duplicate(STDIN_FILENO, "stdin"), caller);
+  }
+  // Otherwise open() would wait for a FIFO's writer, where it cannot be cancelled.
+  std::error_code ignored;
+  const int patience = std::filesystem::is_fifo(path, ignored) ? O_NONBLOCK : 0;
+  return input_of(File::open(path, O_RDONLY | patience), caller);
+}
+
+std::unique_ptr<Input> input_of(File file, const Caller& caller) {
   const struct stat status = file.status();
   if (S_ISDIR(status.st_mode)) {
     throw Error(Failure::io, file.name() + " is a directory",
@@ -59,7 +84,7 @@ std::unique_ptr<Input> open_input(const std::string& path) {
       return std::make_unique<SeekableInput>(std::move(file), start, end);
     }
   }
-  return std::make_unique<StreamInput>(std::move(file));
+  return std::make_unique<FileStream>(std::move(file), caller);
 }
 
 std::size_t MemoryInput::read(std::uint64_t offset, MutableBytes out) {

@@ -5,7 +5,8 @@
 #include <string>
 
 #include "common/base/buffer.hpp"
-#include "common/base/file.hpp"
+#include "common/base/caller.hpp"
+#include "coordinator/job/watched_file.hpp"
 
 namespace counterchain {
 
@@ -14,8 +15,9 @@ class Input {
   virtual ~Input() = default;
 
   virtual std::string name() const = 0;
-  // Known if the input can seek. Any thread may then read from any offset.
+  // Known if the input can seek.
   virtual std::optional<std::uint64_t> size() const = 0;
+  virtual bool is_for_any_thread() const { return size().has_value(); }
   // Short only at the end. Without a size, each read follows the last.
   virtual std::size_t read(std::uint64_t offset, MutableBytes out) = 0;
   // May read ahead up to that offset.
@@ -32,18 +34,32 @@ class Input {
   virtual void forget(std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
 
   // Its size is the device's, and says nothing about what was written to it.
-  virtual bool is_device() const { return false; }
-  virtual void check_unchanged() const {}
-  // Lets that tell writes from other changes from now on. It adds about 10 ms to a run.
-  virtual void watch() {}
-  virtual const File* file() const { return nullptr; }
+  virtual bool is_device() const { return watched_ && watched_->is_device(); }
+  virtual void check_unchanged() const;
+  // As WatchedFile::watch().
+  virtual void watch();
+  // Null if it is not read from one.
+  const File* file() const { return watched_ ? &watched_->file() : nullptr; }
+
+ protected:
+  // Of `out`, read at that offset of an input with a size.
+  MutableBytes part_that_exists(std::uint64_t offset, MutableBytes out) const {
+    return out.first(std::min(out.size(), *size() - std::min(offset, *size())));
+  }
+  void read_from(File file) { watched_.emplace(std::move(file)); }
+  Error changed() const { return watched_->changed(); }
+
+ private:
+  std::optional<WatchedFile> watched_;
 };
 
+// From where the file stands.
+std::unique_ptr<Input> input_of(File file, const Caller& caller);
 // "-" is stdin.
-std::unique_ptr<Input> open_input(const std::string& path);
+std::unique_ptr<Input> open_input(const std::string& path, const Caller& caller = {});
 
 // What a shell command prints. It starts at the first read. If it fails, so does reaching the end.
-std::unique_ptr<Input> command_input(const std::string& command);
+std::unique_ptr<Input> command_input(const std::string& command, const Caller& caller);
 
 // Bytes that the caller keeps alive.
 class MemoryInput final : public Input {

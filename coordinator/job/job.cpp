@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "common/program/log.hpp"
 #include "coordinator/job/shared_files.hpp"
 
 namespace counterchain {
@@ -25,7 +24,8 @@ Job::Job(const JobContext& context)
 JobStats Job::run_tasks() {
   JobStats stats;
   try {
-    static_cast<ScheduleStats&>(stats) = schedule(*this, context_.pool, context_.settings.schedule);
+    static_cast<ScheduleStats&>(stats) =
+        schedule(*this, context_.pool, settings().schedule, settings().caller);
   } catch (const Error&) {
     // A changed input would be the cause of whatever else went wrong.
     input().check_unchanged();
@@ -33,8 +33,10 @@ JobStats Job::run_tasks() {
   }
   input().check_unchanged();
   if (stats.pages_were_shared) {
-    log::info("reading the output back, since some workers are too old to keep to whole pages");
-    shared_output_.read_back();
+    settings().caller.tell(
+        Notice::info,
+        "reading the output back, since some workers are too old to keep to whole pages");
+    shared_output_.read_back(settings().caller);
   }
   stats.timeline.start = started_at_;
   stats.timeline.end = now();
@@ -68,7 +70,8 @@ std::shared_ptr<Task> Job::new_task(Operation operation, const Scheme& scheme, S
                                     bool direct) {
   auto task =
       std::make_shared<Task>(Task{operation, scheme, context_.settings.kernel, std::move(key)});
-  if (direct && input().size() && output().seekable() && (shared_ || pool().traits().in_process)) {
+  if (direct && input().is_for_any_thread() && output().seekable() &&
+      (shared_ || pool().traits().reaches_storage())) {
     task->storage = this;
     task->shared = shared_;
     task->paging = shared_ ? std::optional(Paging()) : std::nullopt;
@@ -99,6 +102,7 @@ void Job::put(std::uint64_t offset, const Buffer& data) {
   if (data.size() == 0) {
     return;
   }
+  settings().caller.pulse();
   if (shared_) {
     shared_output_.note(offset, data.bytes());
   }

@@ -19,6 +19,7 @@ struct JobSettings {
   std::string shared_directory{};
   // Told how many bytes of input have been processed.
   std::function<void(std::uint64_t)> progress{};
+  Caller caller{};
 };
 
 struct JobStats : ScheduleStats {

@@ -7,7 +7,6 @@
 #include <cstdio>
 
 #include "common/base/file.hpp"
-#include "common/program/cleanup.hpp"
 
 namespace counterchain {
 
@@ -43,10 +42,10 @@ void require_replaceable(const fs::path& file) {
   }
 }
 
-bool rehearse_writing(const fs::path& directory, const std::string& target) {
+bool rehearse_writing(const fs::path& directory, const std::string& target, Cleanups* cleanups) {
   const fs::path first = directory / temporary_file_name();
   const fs::path second = directory / temporary_file_name();
-  const Cleanup removals[] = {Cleanup::remove(first), Cleanup::remove(second)};
+  const Cleanup removals[] = {Cleanup::remove(cleanups, first), Cleanup::remove(cleanups, second)};
   const int descriptor = open(first.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
   if (descriptor < 0) {
     throw_system_error("cannot create " + target);

@@ -4,17 +4,12 @@
 
 #include <algorithm>
 
+#include "common/container/geometry.hpp"
 #include "common/segment/partial.hpp"
 #include "common/segment/segment.hpp"
 
 namespace counterchain {
 namespace {
-
-class NoOutput final : public Output {
- public:
-  bool seekable() const override { return true; }
-  void write(std::uint64_t /*offset*/, ByteView /*bytes*/) override {}
-};
 
 Buffer zeros(std::size_t size) {
   Buffer buffer(size);
@@ -43,16 +38,13 @@ class OpenJob final : public Job {
         salvage_(settings.salvage),
         begin_(settings.offset),
         end_(begin_ + std::min(settings.length, ~begin_)),
-        stride_(sealed_segment_size(container.scheme, container.segment_size)) {}
+        geometry_(container) {}
 
   OpenReport run() {
     if (const std::optional<std::uint64_t> size = input().size()) {
-      const std::uint64_t body = *size - container_.header_bytes.size();
-      const std::uint64_t last = body == 0 ? 0 : (body - 1) / stride_;
-      // Only the last segment can prove that an offset lies beyond the end.
-      next_index_ = std::min(begin_ / container_.segment_size, last);
+      next_index_ = geometry_.segment_for(begin_, *size);
       if (!input().is_device()) {
-        output().resize(clip(start_of(last) + (body - last * stride_)) - begin_);
+        output().resize(clip(geometry_.most_plaintext_in(*size)) - begin_);
       }
     }
     report_.stats = run_tasks();
@@ -85,13 +77,14 @@ class OpenJob final : public Job {
 
   std::optional<Assignment> next_task() override {
     const bool needs_proof = unsettled_.empty() && !suspected_.empty();
-    while (!ended_ && (!past_range_ || needs_proof) && !backlogged() && has_arrived(stride_)) {
+    while (!ended_ && (!past_range_ || needs_proof) && !backlogged() &&
+           has_arrived(geometry_.stride())) {
       const std::uint64_t index = next_index_++;
       const bool wholly_wanted = start_of(index) >= begin_ && start_of(index + 1) <= end_;
       // What is on a device has no known size, so neither has the output.
       const auto task =
           new_task(operation_, container_.scheme, {}, wholly_wanted && !input().is_device());
-      const bool last = load_segment(*task, container_.header_bytes.size() + index * stride_);
+      const bool last = load_segment(*task, geometry_.stored_start(index));
       if (start_of(index + 1) <= begin_ && !last) {
         continue;
       }
@@ -107,19 +100,19 @@ class OpenJob final : public Job {
 
   bool load_segment(Task& task, std::uint64_t offset) {
     try {
-      return load_piece(task, offset, stride_);
+      return load_piece(task, offset, geometry_.stride());
     } catch (const Error&) {
       if (!examines_failed_reads()) {
         throw;
       }
     }
     // Zeros fail authentication, and so have the segment examined.
-    task.data = zeros(std::min(stride_, *input().size() - offset));
+    task.data = zeros(std::min(geometry_.stride(), *input().size() - offset));
     task.pieces = {{.size = task.data.size(), .read_offset = offset}};
     return !input().has_byte_at(offset + task.size());
   }
 
-  std::uint64_t start_of(std::uint64_t index) const { return index * container_.segment_size; }
+  std::uint64_t start_of(std::uint64_t index) const { return geometry_.plaintext_start(index); }
   std::uint64_t clip(std::uint64_t offset) const { return std::clamp(offset, begin_, end_); }
 
   void on_result(const Assignment& assignment, const Result& result,
@@ -212,12 +205,8 @@ class OpenJob final : public Job {
   void suspect(const Damage& damage) {
     if (!salvage_) {
       const bool may_be_past_end = input().is_device() && begin_ != 0 && report_.segments == 1;
-      throw Error(
-          damage.cause == Damage::Cause::unreadable ? Failure::io : Failure::damaged,
-          fmt::format("{} is damaged{}: {}", input().name(),
-                      may_be_past_end ? ", or --offset is past the sealed file's end" : "",
-                      describe(damage)),
-          "`counterchain verify` lists all the damage, and `decrypt --salvage` recovers the rest");
+      throw damage_error(input().name(), damage,
+                         may_be_past_end ? ", or --offset is past the sealed file's end" : "");
     }
     add_to(suspected_, damage);
   }
@@ -263,7 +252,7 @@ class OpenJob final : public Job {
   // The plaintext wanted.
   std::uint64_t begin_;
   std::uint64_t end_;
-  std::uint64_t stride_;
+  Geometry geometry_;
   std::uint64_t next_index_ = 0;
   bool past_range_ = false;
   bool ended_ = false;

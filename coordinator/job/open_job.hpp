@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "common/container/header.hpp"
-#include "coordinator/job/damage.hpp"
+#include "coordinator/job/diagnosis.hpp"
 #include "coordinator/job/job.hpp"
 
 namespace counterchain {

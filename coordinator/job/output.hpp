@@ -18,8 +18,8 @@ class Output {
   virtual void resize(std::uint64_t /*size*/) {}
   // The job has succeeded, so make the result visible.
   virtual void commit() {}
-  // Saves what that would replace, if anything, and returns its new name.
-  virtual std::optional<std::filesystem::path> set_old_file_aside() { return std::nullopt; }
+  // Has that save any file that it would replace, with a warning that gives the reason.
+  virtual void keep_old_file(const std::string& /*reason*/) {}
 
   // Writing to it destroys what it held at once.
   virtual bool is_device() const { return false; }
@@ -32,20 +32,36 @@ class Output {
 struct ProtectedFile {
   struct stat status;
   std::string role;
+  // Only writing into it would do harm.
+  bool may_be_replaced = false;
 };
+
+// Adds it if it exists. "-" may be stdin.
+void protect_text_file(const std::string& path, const std::string& role,
+                       std::vector<ProtectedFile>& files);
 
 // "-" is stdout. A regular file is replaced as a whole; a device or FIFO is written directly.
 std::unique_ptr<Output> open_output(const std::string& path, const Replacement::Settings& settings,
-                                    const std::vector<ProtectedFile>& protected_files = {});
+                                    const std::vector<ProtectedFile>& protected_files = {},
+                                    const Caller& caller = {});
+std::unique_ptr<Output> output_of(File file, const std::vector<ProtectedFile>& protected_files,
+                                  const Caller& caller);
+
+class NoOutput final : public Output {
+ public:
+  bool seekable() const override { return true; }
+  void write(std::uint64_t /*offset*/, ByteView /*bytes*/) override {}
+};
 
 // Reusing one for messages of one size costs no allocation.
-class MemoryOutput final : public Output {
+class MemoryOutput : public Output {
  public:
   bool seekable() const override { return true; }
   void write(std::uint64_t offset, ByteView bytes) override;
   void resize(std::uint64_t size) override { bytes_.resize(size); }
 
   const Bytes& bytes() const { return bytes_; }
+  Bytes& bytes() { return bytes_; }
 
  private:
   Bytes bytes_;

@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "common/program/log.hpp"
 #include "coordinator/job/naming.hpp"
 
 namespace counterchain {
@@ -15,12 +14,6 @@ namespace counterchain {
 namespace fs = std::filesystem;
 
 namespace {
-
-mode_t current_umask() {
-  const mode_t mask = umask(077);
-  umask(mask);
-  return mask;
-}
 
 void sync_directory(const fs::path& path) {
   const File directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path);
@@ -30,14 +23,23 @@ void sync_directory(const fs::path& path) {
 
 }  // namespace
 
+void sync_to_storage(const File& file, const Caller& caller) {
+  caller.wait_for([own = std::make_shared<File>(File::duplicate(file.descriptor(), file.name()))] {
+    if (fsync(own->descriptor()) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP) {
+      throw_system_error("cannot write " + own->name());
+    }
+  });
+}
+
 Error already_exists(const std::string& path) {
   return {Failure::usage, path + " already exists", "use --force to replace it"};
 }
 
-Replacement::Replacement(fs::path target, const Settings& settings)
+Replacement::Replacement(fs::path target, const Settings& settings, Caller caller)
     : target_(std::move(target)),
       directory_(target_.has_parent_path() ? target_.parent_path() : "."),
-      settings_(settings) {
+      settings_(settings),
+      caller_(std::move(caller)) {
   if (struct stat old{};
       settings.force && stat(target_.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
     old_ = old;
@@ -49,15 +51,18 @@ Replacement::Replacement(fs::path target, const Settings& settings)
     descriptor = open(directory_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, settings.mode);
   }
   if (descriptor < 0) {
-    seekable_ = rehearse_writing(directory_, target_);
+    seekable_ = rehearse_writing(directory_, target_, caller_.cleanups);
     pick_temporary_name();
-    descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
-                      settings.for_workers ? 0600 : settings.mode);
+    descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, settings.mode);
   }
   if (descriptor < 0) {
     throw_system_error("cannot create " + target_.string());
   }
   file_ = File(descriptor, target_);
+  if (settings.is_new_version) {
+    // A file system without modes has given the old file the same one.
+    fchmod(descriptor, settings.mode);
+  }
   if (settings.for_workers) {
     open_to_group();
   }
@@ -65,7 +70,7 @@ Replacement::Replacement(fs::path target, const Settings& settings)
 
 void Replacement::pick_temporary_name() {
   temporary_ = directory_ / temporary_file_name();
-  removal_ = Cleanup::remove(temporary_);
+  removal_ = Cleanup::remove(caller_.cleanups, temporary_);
 }
 
 void Replacement::open_to_group() {
@@ -76,7 +81,10 @@ void Replacement::open_to_group() {
         fchown(file_.descriptor(), static_cast<uid_t>(-1), directory.st_gid);
   }
   // Workers only write, so the group never gets to read decrypted data.
-  opened_to_group_ = fchmod(file_.descriptor(), 0620) == 0;
+  if (const mode_t mode = file_.status().st_mode & ACCESSPERMS;
+      fchmod(file_.descriptor(), 0620) == 0) {
+    final_mode_ = mode;
+  }
 }
 
 void Replacement::write(std::uint64_t offset, ByteView bytes) {
@@ -96,15 +104,29 @@ void Replacement::resize(std::uint64_t size) {
   size_ = size;
 }
 
-std::optional<fs::path> Replacement::set_old_file_aside() {
+void Replacement::check_old_file_is_unchanged() const {
+  struct stat now{};
+  if (!old_ || stat(target_.c_str(), &now) != 0 || !same_file(now, *old_) ||
+      now.st_size != old_->st_size ||
+      stamp_of(now).modified_nanoseconds != stamp_of(*old_).modified_nanoseconds) {
+    throw Error(Failure::io,
+                target_.string() + " was changed or replaced meanwhile, and is left as it is",
+                "try again when nothing is writing to it");
+  }
+}
+
+void Replacement::set_old_file_aside() {
   if (struct stat old{}; !settings_.force || stat(target_.c_str(), &old) != 0 || old.st_size == 0) {
-    return std::nullopt;
+    return;
   }
   for (unsigned number = 1;; ++number) {
     fs::path kept =
         fmt::format("{}.old{}", target_.string(), number == 1 ? "" : fmt::format("-{}", number));
     if (rename_without_replacing(target_, kept)) {
-      return kept;
+      caller_.tell(Notice::caution,
+                   fmt::format("{}, so the old {} is kept as {}", reason_to_keep_old_,
+                               target_.string(), kept.string()));
+      return;
     }
     if (errno != EEXIST) {
       throw_system_error(fmt::format("cannot keep {} as {}", target_.string(), kept.string()));
@@ -127,9 +149,9 @@ void Replacement::keep_owner_of(const struct stat& old) const {
     // The group can often be kept where the owner cannot.
     const bool grouped =
         !planted && fchown(file_.descriptor(), static_cast<uid_t>(-1), old.st_gid) == 0;
-    log::warning(fmt::format("{} belonged to {}:{}, and now belongs to {}:{}", target_.string(),
-                             old.st_uid, old.st_gid, own.st_uid,
-                             grouped ? old.st_gid : own.st_gid));
+    caller_.tell(Notice::warning, fmt::format("{} belonged to {}:{}, and now belongs to {}:{}",
+                                              target_.string(), old.st_uid, old.st_gid, own.st_uid,
+                                              grouped ? old.st_gid : own.st_gid));
   }
 }
 
@@ -153,10 +175,11 @@ void Replacement::check_stored(const fs::path& path) const {
 }
 
 void Replacement::commit() {
-  if ((opened_to_group_ && fchmod(file_.descriptor(), settings_.mode & ~current_umask()) != 0) ||
-      (fsync(file_.descriptor()) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP)) {
+  if (final_mode_ && fchmod(file_.descriptor(), *final_mode_) != 0) {
     throw_system_error("cannot write " + target_.string());
   }
+  // A small file is not worth a thread.
+  sync_to_storage(file_, size_ > mebibyte ? caller_ : Caller());
   if (old_) {
     keep_owner_of(*old_);
   }
@@ -164,6 +187,12 @@ void Replacement::commit() {
   if (was_named) {
     file_.close();
     check_stored(temporary_);
+  }
+  if (!reason_to_keep_old_.empty()) {
+    set_old_file_aside();
+  }
+  if (settings_.is_new_version) {
+    check_old_file_is_unchanged();
   }
   const SignalsHeld held;
   bool named = false;

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "common/base/caller.hpp"
 #include "common/base/file.hpp"
-#include "common/program/cleanup.hpp"
 
 namespace counterchain {
 
@@ -15,11 +15,13 @@ class Replacement {
     bool force = false;
     // Less the umask.
     mode_t mode = 0666;
+    // Of the file that is there now. It gets `mode` whatever the umask, and replaces no other.
+    bool is_new_version = false;
     // Workers in the directory's group will open it by name.
     bool for_workers = false;
   };
 
-  Replacement(std::filesystem::path target, const Settings& settings);
+  Replacement(std::filesystem::path target, const Settings& settings, Caller caller = {});
 
   // If not, each write must follow the last, and resize() does nothing.
   bool seekable() const { return seekable_; }
@@ -29,13 +31,15 @@ class Replacement {
   // Empty while the file has no name at all.
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
-  // Moves the old file to a free name beside it, and returns that, unless there is nothing in it.
-  std::optional<std::filesystem::path> set_old_file_aside();
+  // Has commit() move the old file to a free name beside it, unless there is nothing in it.
+  void keep_old_file(const std::string& reason) { reason_to_keep_old_ = reason; }
   void commit();
 
  private:
   void pick_temporary_name();
   void open_to_group();
+  void set_old_file_aside();
+  void check_old_file_is_unchanged() const;
   void keep_owner_of(const struct stat& old) const;
   bool link_as(const std::filesystem::path& path) const;
   void check_stored(const std::filesystem::path& path) const;
@@ -43,15 +47,21 @@ class Replacement {
   std::filesystem::path target_;
   std::filesystem::path directory_;
   Settings settings_;
+  Caller caller_;
   // Of the file that it replaces.
   std::optional<struct stat> old_;
+  std::string reason_to_keep_old_;
   std::filesystem::path temporary_;
   Cleanup removal_;
   File file_;
   bool seekable_ = true;
-  bool opened_to_group_ = false;
+  // If it has another mode until it is committed.
+  std::optional<mode_t> final_mode_;
   std::uint64_t size_ = 0;
 };
+
+// Where the file system can.
+void sync_to_storage(const File& file, const Caller& caller);
 
 Error already_exists(const std::string& path);
 

@@ -2,24 +2,19 @@
 
 #include <algorithm>
 
-#include "common/segment/segment.hpp"
+#include "common/container/geometry.hpp"
 
 namespace counterchain {
 namespace {
 
-std::uint64_t position_of(const Container& container, std::uint64_t index) {
-  return container.header_bytes.size() +
-         index * sealed_segment_size(container.scheme, container.segment_size);
-}
-
 class SealJob final : public Job {
  public:
   SealJob(const Container& container, const JobContext& context)
-      : Job(context), container_(container) {}
+      : Job(context), container_(container), geometry_(container) {}
 
   JobStats run() {
     if (const std::optional<std::uint64_t> size = input().size()) {
-      output().resize(sealed_file_size(container_, *size));
+      output().resize(geometry_.file_size_for(*size));
     }
     put(0, Buffer::copied(container_.header_bytes));
     JobStats stats = run_tasks();
@@ -40,7 +35,7 @@ class SealJob final : public Job {
       input().check_unchanged();
     }
     task->key = container_.keys.for_segment(container_.scheme, index, ended_);
-    task->pieces[0].write_offset = position_of(container_, index);
+    task->pieces[0].write_offset = geometry_.stored_start(index);
     plaintext_size_ += task->size();
     if (task->paging) {
       plan_pages(*task->paging);
@@ -65,10 +60,11 @@ class SealJob final : public Job {
 
   void on_result(const Assignment& assignment, const Result& result,
                  std::size_t /*node*/) override {
-    put(position_of(container_, assignment.id), result.data);
+    put(geometry_.stored_start(assignment.id), result.data);
   }
 
   const Container& container_;
+  Geometry geometry_;
   std::uint64_t next_index_ = 0;
   std::uint64_t plaintext_size_ = 0;
   bool ended_ = false;
@@ -76,13 +72,6 @@ class SealJob final : public Job {
 };
 
 }  // namespace
-
-std::uint64_t sealed_file_size(const Container& container, std::uint64_t plaintext_size) {
-  const std::uint64_t whole =
-      plaintext_size == 0 ? 0 : (plaintext_size - 1) / container.segment_size;
-  return position_of(container, whole) +
-         sealed_segment_size(container.scheme, plaintext_size - whole * container.segment_size);
-}
 
 JobStats seal(const Container& container, const JobContext& context) {
   return SealJob(container, context).run();

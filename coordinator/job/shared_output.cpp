@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "common/task/pages.hpp"
 
@@ -28,15 +27,14 @@ void SharedOutput::note(std::uint64_t offset, ByteView bytes) {
   receipts_.push_back({offset, bytes.size(), sha256({bytes})});
 }
 
-void SharedOutput::read_back() const {
+void SharedOutput::read_back(const Caller& caller) const {
   const File file = File::open(output_.temporary_path(), O_RDONLY);
   // Otherwise this host's cache would answer for the storage.
-  if (fsync(file.descriptor()) != 0 && errno != EINVAL) {
-    throw_system_error("cannot write the output");
-  }
+  sync_to_storage(file, caller);
   posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
   Bytes stored;
   for (const Receipt& receipt : receipts_) {
+    caller.pulse();
     stored.resize(receipt.size);
     if (file.read(stored, receipt.offset) != stored.size() || sha256({stored}) != receipt.digest) {
       throw Error(Failure::io,

@@ -18,7 +18,7 @@ class SharedOutput {
   void note(std::uint64_t offset, ByteView bytes);
 
   // Throws unless the storage holds all that was written.
-  void read_back() const;
+  void read_back(const Caller& caller) const;
 
  private:
   struct Receipt {

@@ -8,7 +8,10 @@
 
 namespace counterchain {
 
-StreamInput::StreamInput(File file) : FileInput(std::move(file)) { widen_pipe(*this->file()); }
+FileStream::FileStream(File file, Caller caller) : StreamInput(std::move(caller)) {
+  widen_pipe(file);
+  read_from(std::move(file));
+}
 
 std::size_t StreamInput::read(std::uint64_t offset, MutableBytes out) {
   require_position(offset);
@@ -75,19 +78,16 @@ void StreamInput::read_ahead(std::size_t size, double deadline) {
 }
 
 void StreamInput::pull(MutableBytes out, std::size_t& filled, double deadline) {
-  before_reading();
   while (!ended_ && filled < out.size()) {
     const double left = deadline - wall_seconds();
     if (left <= 0) {
       return;
     }
     const std::optional<std::size_t> count =
-        file()->read_within(out.subspan(filled), std::min(left, 60.0));
+        read_within(out.subspan(filled), std::min(left, pulse_seconds));
     filled += count.value_or(0);
-    if (count == 0U) {
-      ended_ = true;
-      at_end();
-    }
+    ended_ = count == 0U;
+    caller_.pulse();
   }
 }
 

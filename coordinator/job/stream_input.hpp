@@ -1,13 +1,13 @@
 #pragma once
 
-#include "coordinator/job/file_input.hpp"
+#include "coordinator/job/input.hpp"
 
 namespace counterchain {
 
-// A pipe, or anything else that is read from its start to its end.
-class StreamInput : public FileInput {
+// Anything that is read from its start to its end.
+class StreamInput : public Input {
  public:
-  explicit StreamInput(File file);
+  explicit StreamInput(Caller caller) : caller_(std::move(caller)) {}
 
   std::optional<std::uint64_t> size() const override { return std::nullopt; }
   std::size_t read(std::uint64_t offset, MutableBytes out) override;
@@ -17,8 +17,9 @@ class StreamInput : public FileInput {
   Buffer take(std::uint64_t offset, std::size_t size, std::size_t spare_room) override;
 
  protected:
-  virtual void before_reading() {}
-  virtual void at_end() {}
+  // As File::read_within().
+  virtual std::optional<std::size_t> read_within(MutableBytes out, double seconds) = 0;
+  const Caller& caller() const { return caller_; }
 
  private:
   void require_position(std::uint64_t offset) const;
@@ -27,12 +28,26 @@ class StreamInput : public FileInput {
   void pull(MutableBytes out, std::size_t& filled, double deadline);
   void read_ahead(std::size_t size, double deadline);
 
+  Caller caller_;
   std::uint64_t position_ = 0;
   // Its first `held_` bytes are those from the position on.
   Buffer ahead_;
   std::size_t held_ = 0;
   // A terminal or a FIFO may give more after its end, which must stay the end.
   bool ended_ = false;
+};
+
+// A pipe, or another file that cannot seek.
+class FileStream : public StreamInput {
+ public:
+  FileStream(File file, Caller caller);
+
+  std::string name() const override { return file()->name(); }
+
+ protected:
+  std::optional<std::size_t> read_within(MutableBytes out, double seconds) override {
+    return file()->read_within(out, seconds);
+  }
 };
 
 }  // namespace counterchain

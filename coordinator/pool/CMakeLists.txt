@@ -1,5 +1,5 @@
 counterchain_library(pool PRECOMPILED core_headers
   SOURCES cluster_file.cpp connection.cpp local_workers.cpp remote_pool.cpp thread_pool.cpp
           first_nodes.cpp simulated_link.cpp simulated_pool.cpp
-  PUBLIC counterchain::program counterchain::schedule counterchain::wire
+  PUBLIC counterchain::schedule counterchain::wire
   PRIVATE counterchain::version)

@@ -2,29 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
-#include <filesystem>
 
+#include "common/base/child.hpp"
 #include "common/base/file.hpp"
-#include "common/program/cleanup.hpp"
 
 namespace counterchain {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::string worker_program() {
-  const fs::path path = fs::read_symlink("/proc/self/exe").parent_path() / "counterchain-worker";
-  if (access(path.c_str(), X_OK) != 0) {
-    throw_system_error("cannot run " + path.string(), Failure::workers);
-  }
-  return path;
-}
 
 // Mode 0700, which is what keeps other users off the sockets.
 std::string make_private_directory() {
@@ -40,52 +25,34 @@ std::string make_private_directory() {
   return path;
 }
 
-pid_t start_worker(const std::string& program, const std::string& endpoint) {
-  const std::array<const char*, 8> arguments{program.c_str(), "--listen",  endpoint.c_str(),
-                                             "--insecure",    "--threads", "1",
-                                             "--quiet",       nullptr};
-  const File nothing = File::open("/dev/null", O_RDWR);
-  const pid_t parent = getpid();
-  const pid_t child = fork();
-  if (child < 0) {
-    throw_system_error("cannot start a worker", Failure::workers);
-  }
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(nothing.descriptor(), STDIN_FILENO);
-    dup2(nothing.descriptor(), STDOUT_FILENO);
-    if (getppid() == parent) {
-      execv(program.c_str(), const_cast<char* const*>(arguments.data()));
-    }
-    _exit(127);
-  }
-  return child;
-}
-
-bool has_exited(pid_t child) {
-  siginfo_t info{};
-  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
-}
-
 // A base class, so that the workers start before the pool connects and end after it has closed.
 struct Children {
-  explicit Children(unsigned count) {
+  Children(const std::string& program, unsigned count, Cleanups* cleanups) {
     require_room_for_workers(count);
-    const std::string program = worker_program();
-    // A parent that ignores SIGCHLD would have us kill a number that may be another's by now.
-    std::signal(SIGCHLD, SIG_DFL);
+    Pipe pipe = make_pipe("the workers' stdin");
+    tether = std::move(pipe.writing);
+    const File nothing = File::open("/dev/null", O_WRONLY);
     const SignalsHeld held;
     const std::string path = make_private_directory();
-    directory = Cleanup::remove(path);
+    directory = Cleanup::remove(cleanups, path);
     for (unsigned number = 1; number <= count; ++number) {
       const std::string socket = fmt::format("{}/{}", path, number);
-      socket_files.push_back(Cleanup::remove(socket));
+      socket_files.push_back(Cleanup::remove(cleanups, socket));
       addresses.push_back({fmt::format("local-{}", number), "ipc://" + socket});
-      ids.push_back(start_worker(program, addresses.back().endpoint));
-      processes.push_back(Cleanup::end_child(ids.back()));
+      const std::optional<pid_t> child =
+          start_child({program, "--listen", addresses.back().endpoint, "--insecure", "--threads",
+                       "1", "--quiet", "--until-stdin-closes"},
+                      {.input = pipe.reading.descriptor(), .output = nothing.descriptor()});
+      if (!child) {
+        throw_system_error("cannot run " + program, Failure::workers);
+      }
+      ids.push_back(*child);
+      processes.push_back(end_child_later(cleanups, *child));
     }
   }
 
+  // Closes when this process ends. PR_SET_PDEATHSIG would go off when the starting thread does.
+  File tether;
   Cleanup directory;
   std::vector<Cleanup> socket_files;
   std::vector<Cleanup> processes;
@@ -95,14 +62,17 @@ struct Children {
 
 class LocalPool final : private Children, public RemotePool {
  public:
-  LocalPool(unsigned count, double timeout_seconds) : Children(count), RemotePool(addresses, {}) {
+  LocalPool(const std::string& program, unsigned count, double timeout_seconds,
+            const Caller& caller)
+      : Children(program, count, caller.cleanups), RemotePool(addresses, {}, caller) {
     const double deadline = wall_seconds() + timeout_seconds;
     while (!std::ranges::all_of(nodes(), &Node::up)) {
       if (wall_seconds() > deadline || std::ranges::any_of(ids, has_exited)) {
         // A worker that ends says why itself.
         throw Error(Failure::workers, "a local worker did not start" + other_version());
       }
-      wait(0.05);
+      caller.pulse();
+      wait(pulse_seconds);
     }
     settle(timeout_seconds);
     // With the names gone nobody else can connect, and even SIGKILL leaves nothing behind.
@@ -128,8 +98,9 @@ class LocalPool final : private Children, public RemotePool {
 
 }  // namespace
 
-std::unique_ptr<RemotePool> start_local_workers(unsigned count, double timeout_seconds) {
-  return std::make_unique<LocalPool>(count, timeout_seconds);
+std::unique_ptr<RemotePool> start_local_workers(const std::string& program, unsigned count,
+                                                double timeout_seconds, const Caller& caller) {
+  return std::make_unique<LocalPool>(program, count, timeout_seconds, caller);
 }
 
 }  // namespace counterchain

@@ -9,7 +9,8 @@ namespace counterchain {
 inline constexpr unsigned max_local_workers = 256;
 
 // Starts one-thread worker processes on private Unix sockets. They end with the pool, and with
-// this process however it ends. The worker program must be beside this one.
-std::unique_ptr<RemotePool> start_local_workers(unsigned count, double timeout_seconds);
+// this process however it ends. A program without a slash is looked for on the PATH.
+std::unique_ptr<RemotePool> start_local_workers(const std::string& program, unsigned count,
+                                                double timeout_seconds, const Caller& caller);
 
 }  // namespace counterchain

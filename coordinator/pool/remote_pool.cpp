@@ -6,7 +6,6 @@
 
 #include "common/base/host.hpp"
 #include "common/base/limits.hpp"
-#include "common/program/log.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/pool/connection.hpp"
 #include "coordinator/schedule/roster.hpp"
@@ -36,8 +35,9 @@ struct RemotePool::Sockets {
   std::deque<Connection> connections;
 };
 
-RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key)
-    : secure_(workers.front().key.has_value()), nodes_(workers.size()) {
+RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key,
+                       Caller caller)
+    : caller_(std::move(caller)), secure_(workers.front().key.has_value()), nodes_(workers.size()) {
   require_room_for_workers(workers.size());
   sockets_ = std::make_unique<Sockets>();
   // Three each, and as many again while they are dialled anew.
@@ -58,7 +58,8 @@ void RemotePool::settle(double timeout_seconds, Stragglers stragglers) {
   double deadline = limit;
   while (wall_seconds() < deadline &&
          !std::ranges::all_of(sockets_->connections, &Connection::settled)) {
-    poll(deadline - wall_seconds());
+    caller_.pulse();
+    poll(std::min(pulse_seconds, deadline - wall_seconds()));
     if (!std::exchange(sockets_->events, {}).empty() && stragglers == Stragglers::join_later) {
       deadline = std::ranges::any_of(nodes_, &Node::up)
                      ? std::min(limit, wall_seconds() + longest_gap)
@@ -77,7 +78,7 @@ void RemotePool::require_a_worker(double timeout_seconds, Stragglers stragglers)
                 "`counterchain status` shows each worker");
   }
   if (!down.empty()) {
-    log::warning("starting without " + list_problems(down));
+    caller_.tell(Notice::warning, "starting without " + list_problems(down));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "common/base/caller.hpp"
 #include "common/wire/messages.hpp"
 #include "coordinator/pool/cluster_file.hpp"
 #include "coordinator/schedule/pool.hpp"
@@ -18,7 +19,7 @@ enum class Stragglers { are_waited_for, join_later };
 class RemotePool : public Pool {
  public:
   // Starts connecting. `node_key` is used with the workers that have keys.
-  RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key);
+  RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key, Caller caller = {});
   ~RemotePool() override;
 
   // Waits until each worker is up or has failed, or a few seconds have passed.
@@ -57,6 +58,7 @@ class RemotePool : public Pool {
   void poll(double seconds);
   void measure_link(const Reply& reply);
 
+  Caller caller_;
   bool secure_;
   double node_speed_ = 1;
   Flow flow_;

@@ -50,7 +50,6 @@ class SimulatedPool final : public Pool {
     return {
         .placement = "simulated",
         .transport = shares_memory() ? "memory" : "tcp",
-        .in_process = shares_memory(),
         .node_speed = lan_.node_speed,
         .link_bytes_per_second = lan_.bits_per_second / 8 * mebibyte / bytes_on_the_wire(mebibyte)};
   }

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "common/base/limits.hpp"
-#include "common/program/log.hpp"
 #include "common/task/execute.hpp"
 #include "common/task/queue.hpp"
 #include "common/version/version.hpp"
@@ -15,7 +14,7 @@ namespace {
 
 class ThreadPool final : public Pool {
  public:
-  explicit ThreadPool(unsigned threads) : runners_(threads) {
+  ThreadPool(unsigned threads, Caller caller) : caller_(std::move(caller)), runners_(threads) {
     for (unsigned number = 1; number <= threads; ++number) {
       nodes_.push_back(
           {.name = "thread-" + std::to_string(number), .build = std::string(build_hash())});
@@ -28,9 +27,7 @@ class ThreadPool final : public Pool {
     }
   }
 
-  PoolTraits traits() const override {
-    return {.placement = "threads", .transport = "memory", .in_process = true};
-  }
+  PoolTraits traits() const override { return {.placement = "threads", .transport = "memory"}; }
   const std::vector<Node>& nodes() const override { return nodes_; }
   Clock& clock() override { return clock_; }
 
@@ -72,7 +69,8 @@ class ThreadPool final : public Pool {
       return true;
     } catch (const std::system_error& error) {
       if (!std::exchange(warned_, true)) {
-        log::warning(fmt::format("fewer than {} threads could be started; {}", runners_.size(),
+        caller_.tell(Notice::warning,
+                     fmt::format("fewer than {} threads could be started; {}", runners_.size(),
                                  limit_behind(error.code().value())));
       }
       return false;
@@ -85,6 +83,7 @@ class ThreadPool final : public Pool {
     }
   }
 
+  Caller caller_;
   std::vector<Node> nodes_;
   WallClock clock_;
   std::size_t unanswered_ = 0;
@@ -95,8 +94,8 @@ class ThreadPool final : public Pool {
 
 }  // namespace
 
-std::unique_ptr<Pool> make_thread_pool(unsigned threads) {
-  return std::make_unique<ThreadPool>(threads);
+std::unique_ptr<Pool> make_thread_pool(unsigned threads, const Caller& caller) {
+  return std::make_unique<ThreadPool>(threads, caller);
 }
 
 }  // namespace counterchain

@@ -8,8 +8,8 @@
 #include <array>
 #include <span>
 
-#include "common/program/cleanup.hpp"
 #include "common/program/log.hpp"
+#include "common/program/signals.hpp"
 #include "coordinator/report/gnuplot.hpp"
 #include "coordinator/report/page_files.hpp"
 
@@ -189,7 +189,7 @@ File Directory::create(const std::string& name) const {
 void Directory::write(const std::string& name, std::string_view content) const {
   const fs::path path = path_ / name;
   const fs::path temporary = path.parent_path() / temporary_file_name();
-  Cleanup cleanup = Cleanup::remove(temporary);
+  Cleanup cleanup = Cleanup::remove(program_cleanups(), temporary);
   File file = create_new(temporary, path);
   file.write(bytes_of(content));
   file.close();

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
+#include "common/base/child.hpp"
 #include "common/base/file.hpp"
 #include "common/base/host.hpp"
-#include "common/program/child.hpp"
 
 namespace counterchain::report {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "coordinator/report/letters.hpp"
+#include "common/base/letters.hpp"
 
 namespace counterchain::report {
 

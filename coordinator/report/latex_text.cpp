@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <map>
 
-#include "coordinator/report/letters.hpp"
+#include "common/base/letters.hpp"
 
 namespace counterchain::report {
 namespace {

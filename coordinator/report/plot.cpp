@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "coordinator/report/letters.hpp"
+#include "common/base/letters.hpp"
 #include "coordinator/report/plot_layout.hpp"
 #include "coordinator/report/plot_style.hpp"
 

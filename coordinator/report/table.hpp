@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "coordinator/report/letters.hpp"
+#include "common/base/letters.hpp"
 
 namespace counterchain::report {
 

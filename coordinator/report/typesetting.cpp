@@ -1,7 +1,7 @@
 #include "coordinator/report/typesetting.hpp"
 
+#include "common/base/letters.hpp"
 #include "common/base/text.hpp"
-#include "coordinator/report/letters.hpp"
 
 namespace counterchain::report {
 namespace {

@@ -1,4 +1,3 @@
 counterchain_library(schedule PRECOMPILED core_headers
   SOURCES pending_writes.cpp roster.cpp scheduler.cpp timeline.cpp trial.cpp
-  PUBLIC counterchain::task
-  PRIVATE counterchain::program)
+  PUBLIC counterchain::task)

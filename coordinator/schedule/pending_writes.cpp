@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "common/program/log.hpp"
 #include "common/segment/partial.hpp"
 #include "common/segment/segment.hpp"
 #include "common/task/pages.hpp"
@@ -38,16 +37,16 @@ bool PendingWrites::may_be_answered() const {
   return std::ranges::any_of(writes_, [](const auto& item) { return item.second.connected; });
 }
 
-void PendingWrites::warn(const std::vector<Node>& nodes) const {
+void PendingWrites::warn(const std::vector<Node>& nodes, const Caller& caller) const {
   std::map<std::size_t, std::vector<std::string>> ranges;
   for (const auto& [attempt, write] : writes_) {
     ranges[std::get<0>(attempt)].push_back(fmt::format("{}-{}", write.from, write.to - 1));
   }
   for (const auto& [node, own] : ranges) {
-    log::caution(fmt::format(
-        "{} has not answered, and may still write bytes {} of the output; make sure that it has "
-        "stopped before you change that file",
-        nodes[node].name, fmt::join(own, ", ")));
+    caller.tell(Notice::caution, fmt::format("{} has not answered, and may still write bytes {} of "
+                                             "the output; make sure that it has "
+                                             "stopped before you change that file",
+                                             nodes[node].name, fmt::join(own, ", ")));
   }
 }
 

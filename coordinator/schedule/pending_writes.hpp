@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "common/base/caller.hpp"
 #include "coordinator/schedule/pool.hpp"
 
 namespace counterchain {
@@ -16,7 +17,7 @@ class PendingWrites {
   void cut_off(std::size_t node);
 
   bool may_be_answered() const;
-  void warn(const std::vector<Node>& nodes) const;
+  void warn(const std::vector<Node>& nodes, const Caller& caller) const;
 
  private:
   struct Write {

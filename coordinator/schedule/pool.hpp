@@ -43,8 +43,6 @@ struct PoolTraits {
   // "threads", "local" or "cluster", and "memory", "ipc", "tcp" or "curve".
   std::string_view placement;
   std::string_view transport;
-  // Its tasks can reach the job's storage, and are never lost.
-  bool in_process = false;
   // A node that is down may come back.
   bool nodes_return = false;
   // What its nodes are emulated or simulated at, as a multiple of this host's speed.
@@ -53,6 +51,17 @@ struct PoolTraits {
   double link_bytes_per_second = 0;
 
   bool has_network() const { return transport == "tcp" || transport == "curve"; }
+
+  // Tasks read and write the job's storage themselves, and so need not carry their bytes.
+  bool reaches_storage() const { return transport == "memory"; }
+  // A task can go missing, or be stuck on a slow node.
+  bool may_lose_tasks() const { return transport != "memory"; }
+  // A node's report of a bad tag needs no second look.
+  bool is_believed() const { return transport == "memory"; }
+  // A task that fails on one node would fail on all, so it ends the job.
+  bool shares_failures() const { return transport == "memory"; }
+  // Its nodes' computing is part of this process's CPU time.
+  bool uses_our_cpu_time() const { return transport == "memory"; }
 };
 
 struct Event {

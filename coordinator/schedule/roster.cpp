@@ -15,7 +15,8 @@ unsigned Roster::full_window(std::size_t node) const { return 2 * pool_.nodes()[
 
 bool Roster::has_room(std::size_t node) const {
   // A queue on a slow node would only leave others waiting for it at the end.
-  const bool slow = !pool_.traits().in_process && standing_[node].seconds_per_task > 4 * best_pace_;
+  const bool slow =
+      pool_.traits().may_lose_tasks() && standing_[node].seconds_per_task > 4 * best_pace_;
   return prompt(node) && !owes_trial(node) &&
          standing_[node].outstanding < (slow ? pool_.nodes()[node].threads : full_window(node));
 }

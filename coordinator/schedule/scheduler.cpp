@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "common/program/log.hpp"
 #include "common/task/execute.hpp"
 #include "coordinator/schedule/pending_writes.hpp"
 #include "coordinator/schedule/roster.hpp"
@@ -64,10 +63,11 @@ Trip trip_of(const Entry& entry, const Attempt& attempt, const Reply& reply, dou
 
 class Scheduler {
  public:
-  Scheduler(TaskSource& source, Pool& pool, const ScheduleSettings& settings)
+  Scheduler(TaskSource& source, Pool& pool, const ScheduleSettings& settings, const Caller& caller)
       : source_(source),
         pool_(pool),
         settings_(settings),
+        caller_(caller),
         roster_(pool),
         max_open_(2 * roster_.capacity()),
         max_bytes_in_flight_(settings.max_bytes_in_flight == 0 ? usual_bytes_in_flight(pool)
@@ -90,7 +90,7 @@ class Scheduler {
         break;
       }
       const bool heard = starved ? handle_arrivals() : handle_next(tick_seconds);
-      if (!pool_.traits().in_process) {
+      if (pool_.traits().may_lose_tasks()) {
         if (settings_.duplicate_overdue) {
           look_for_overdue(source_waits || saturated());
         }
@@ -285,11 +285,14 @@ class Scheduler {
     while (pending_writes_.may_be_answered() && now() < deadline) {
       handle_next(tick_seconds);
     }
-    pending_writes_.warn(pool_.nodes());
+    pending_writes_.warn(pool_.nodes(), caller_);
   }
 
   // Each returns whether there was any event.
   bool handle_next(double seconds) {
+    if (caller_.on_pulse) {
+      timed(stats_.join_seconds, caller_.on_pulse);
+    }
     const std::optional<Event> event = pool_.wait(seconds);
     if (event) {
       handle(*event);
@@ -313,11 +316,11 @@ class Scheduler {
     take_back_tasks(event.node);
     pending_writes_.cut_off(event.node);
     if (event.kind == Event::Kind::lost) {
-      log::warning(fmt::format("lost {}: {}", node.name, node.problem));
+      caller_.tell(Notice::warning, fmt::format("lost {}: {}", node.name, node.problem));
     } else {
       roster_.readmit(event.node);
       stats_.nodes[event.node].speed = pool_.speed_of(event.node);
-      log::info(node.name + " has joined");
+      caller_.tell(Notice::info, node.name + " has joined");
       put_on_trial(event.node);
     }
   }
@@ -381,7 +384,7 @@ class Scheduler {
       finish(entry, entry.first_answer->node, result);
       return;
     }
-    const bool accuses_data = result.forged && !pool_.traits().in_process;
+    const bool accuses_data = result.forged && !pool_.traits().is_believed();
     if (settings_.recheck || accuses_data || !entry.outstanding.empty()) {
       entry.first_answer = {node, summary_of(result)};
     }
@@ -457,13 +460,14 @@ class Scheduler {
   }
 
   void dismiss(std::size_t node, const Error& reason) {
-    if (pool_.traits().in_process) {
+    if (pool_.traits().shares_failures()) {
       throw Error(reason.failure(), reason.what(), reason.hint());
     }
     roster_.dismiss(node, reason);
     take_back_tasks(node);
     if (!roster_.hopeless()) {
-      log::warning(fmt::format("going on without {}: {}", pool_.nodes()[node].name, reason.what()));
+      caller_.tell(Notice::warning,
+                   fmt::format("going on without {}: {}", pool_.nodes()[node].name, reason.what()));
     }
   }
 
@@ -484,6 +488,7 @@ class Scheduler {
   TaskSource& source_;
   Pool& pool_;
   const ScheduleSettings& settings_;
+  const Caller& caller_;
   Roster roster_;
   const std::size_t max_open_;
   const std::uint64_t max_bytes_in_flight_;
@@ -503,12 +508,13 @@ class Scheduler {
 }  // namespace
 
 std::uint64_t usual_bytes_in_flight(const Pool& pool) {
-  const std::uint64_t workers = pool.traits().in_process ? 0 : pool.nodes().size();
+  const std::uint64_t workers = pool.traits().reaches_storage() ? 0 : pool.nodes().size();
   return std::max<std::uint64_t>(128, 2 * workers) * mebibyte;
 }
 
-ScheduleStats schedule(TaskSource& source, Pool& pool, const ScheduleSettings& settings) {
-  return Scheduler(source, pool, settings).run();
+ScheduleStats schedule(TaskSource& source, Pool& pool, const ScheduleSettings& settings,
+                       const Caller& caller) {
+  return Scheduler(source, pool, settings, caller).run();
 }
 
 }  // namespace counterchain

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/caller.hpp"
 #include "coordinator/schedule/pool.hpp"
 #include "coordinator/schedule/timeline.hpp"
 
@@ -54,6 +55,7 @@ struct ScheduleStats {
 };
 
 // Runs every task of the source, or throws.
-ScheduleStats schedule(TaskSource& source, Pool& pool, const ScheduleSettings& settings);
+ScheduleStats schedule(TaskSource& source, Pool& pool, const ScheduleSettings& settings,
+                       const Caller& caller = {});
 
 }  // namespace counterchain

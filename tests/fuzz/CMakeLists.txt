@@ -2,7 +2,7 @@
 # inputs kept in its folder of corpus/.
 set(container_needs counterchain::job counterchain::pool)
 set(task_needs counterchain::wire)
-set(text_needs counterchain::pool)
+set(text_needs counterchain::pool counterchain::program)
 
 foreach(name container task text)
   add_executable(${name}_fuzz ${name}_fuzz.cpp)

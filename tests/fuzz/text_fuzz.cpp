@@ -40,7 +40,7 @@ void test(ByteView bytes) {
     const std::vector<OptionGroup> groups{
         general_options(), {"", {{"key", "FILE", "", 'k', true}, {"threads", "N", ""}}}};
     Options options(groups, {});
-    options.add_config(path, Source::config_file, groups);
+    options.add_config(path, Origin::config_file, groups);
     options.count("threads", 1, 8, 1);
     options.one_of({"quiet", "verbose"});
   });

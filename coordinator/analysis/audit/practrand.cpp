@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <array>
 
+#include "common/base/child.hpp"
 #include "common/base/file.hpp"
 #include "common/mode/keyed_scheme.hpp"
-#include "common/program/child.hpp"
 
 namespace counterchain::audit {
 namespace {

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "common/base/units.hpp"
+#include "common/container/geometry.hpp"
 #include "common/mode/message.hpp"
 #include "common/segment/segment.hpp"
 #include "coordinator/job/open_job.hpp"
@@ -98,7 +99,7 @@ void Workload::check() {
 }
 
 std::uint64_t Workload::ciphertext_size() const {
-  return container_ ? sealed_file_size(*container_, configuration_.bytes)
+  return container_ ? Geometry(*container_).file_size_for(configuration_.bytes)
                     : message_.scheme.message_size(message_.padding, configuration_.bytes);
 }
 

@@ -20,8 +20,8 @@ std::vector<Difference> shared_by(const SavedResults& first, const SavedResults&
                          outcome.configuration.kernel, timing_of(outcome));
     };
     throw Error(Failure::usage, "the two runs share no configuration",
-                report::plain_text(fmt::format("the first starts with {}; the second with {}",
-                                               sample(first), sample(second))));
+                plain_text(fmt::format("the first starts with {}; the second with {}",
+                                       sample(first), sample(second))));
   }
   return all;
 }

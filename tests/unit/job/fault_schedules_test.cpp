@@ -3,7 +3,6 @@
 #include <random>
 
 #include "common/mode/message.hpp"
-#include "common/program/log.hpp"
 #include "common/segment/segment.hpp"
 #include "coordinator/job/raw_job.hpp"
 #include "tests/support/data.hpp"
@@ -124,7 +123,6 @@ class Schedule {
 };
 
 TEST(FaultSchedules, EveryJobEndsWithTheRightBytesWhileOneNodeIsHealthy) {
-  log::set_level(log::Level::quiet);
   std::uint64_t retries = 0;
   for (std::uint64_t seed = 0; seed < schedules && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));

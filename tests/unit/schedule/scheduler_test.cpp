@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "common/program/log.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/unit/schedule/faulty_pool.hpp"
@@ -51,7 +50,6 @@ class CheckedSource final : public TaskSource {
 };
 
 ScheduleStats run(FaultyPool& pool, CheckedSource source, const ScheduleSettings& settings = {}) {
-  log::set_level(log::Level::quiet);
   const ScheduleStats stats = schedule(source, pool, settings);
   EXPECT_EQ(source.times_taken, std::vector<int>(source.times_taken.size(), 1));
   return stats;

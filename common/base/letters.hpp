@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-namespace counterchain::report {
+namespace counterchain {
 
 // Valid UTF-8 on one line: control characters and stray bytes become question marks.
 std::string plain_text(std::string_view text);
@@ -13,4 +14,4 @@ std::vector<std::string_view> letters_of(std::string_view text);
 
 char32_t code_of(std::string_view letter);
 
-}  // namespace counterchain::report
+}  // namespace counterchain

@@ -1,4 +1,4 @@
-#include "coordinator/cli/pool_testbed.hpp"
+#include "coordinator/experiment/measure/pool_testbed.hpp"
 
 #include <fmt/format.h>
 
@@ -6,24 +6,13 @@
 
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
-#include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/pool/first_nodes.hpp"
+#include "coordinator/pool/remote_pool.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
-#include "coordinator/pool/thread_pool.hpp"
 
 namespace counterchain {
 namespace {
-
-std::unique_ptr<Pool> real_pool_from(const Options& options, unsigned usual_threads) {
-  if (options.is_on("simulate")) {
-    options.refuse({"threads", "local", "cluster", "workers"}, "cannot be used with --simulate");
-    return nullptr;
-  }
-  return placement_from(options) == "threads" && !options.has("threads")
-             ? make_thread_pool(usual_threads)
-             : pool_from(options);
-}
 
 // Older workers do not say which machine they are on.
 bool is_on_this_host(const Node& node) {
@@ -34,13 +23,10 @@ bool is_on_this_host(const Node& node) {
 
 class PoolTestbed final : public Testbed {
  public:
-  PoolTestbed(const Options& options, unsigned usual_threads)
-      : settings_{.schedule = {.timeout_seconds = timeout_from(options)},
-                  .task_size = task_size_from(options)},
-        simulated_{
-            {"simulated_latency", options.text("latency", "0.2 ms")},
-            {"simulated_node_speed", options.text("node-speed", "1, unless a row says otherwise")}},
-        pool_(real_pool_from(options, usual_threads)),
+  PoolTestbed(std::unique_ptr<Pool> pool, JobSettings settings, Facts simulated)
+      : settings_(std::move(settings)),
+        simulated_(std::move(simulated)),
+        pool_(std::move(pool)),
         workers_(dynamic_cast<RemotePool*>(pool_.get())) {}
 
   std::string_view placement() const override { return pool_ ? pool_->traits().placement : ""; }
@@ -181,8 +167,9 @@ class PoolTestbed final : public Testbed {
 
 }  // namespace
 
-std::unique_ptr<Testbed> testbed_from(const Options& options, unsigned usual_threads) {
-  return std::make_unique<PoolTestbed>(options, usual_threads);
+std::unique_ptr<Testbed> make_testbed(std::unique_ptr<Pool> pool, JobSettings settings,
+                                      Testbed::Facts simulated) {
+  return std::make_unique<PoolTestbed>(std::move(pool), std::move(settings), std::move(simulated));
 }
 
 }  // namespace counterchain

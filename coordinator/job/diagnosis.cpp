@@ -1,4 +1,4 @@
-#include "coordinator/job/damage.hpp"
+#include "coordinator/job/diagnosis.hpp"
 
 #include <fmt/core.h>
 
@@ -41,33 +41,10 @@ Diagnosis diagnose_unreadable(const Container& container, std::uint64_t index, B
   return diagnosis;
 }
 
-std::string describe(const Damage& damage) {
-  const std::string bytes =
-      damage.length == 0
-          ? fmt::format("plaintext from byte {}", damage.offset)
-          : fmt::format("plaintext bytes {}-{}", damage.offset, damage.offset + damage.length - 1);
-  const std::string segments = damage.segments == 1
-                                   ? fmt::format("segment {}", damage.first_segment)
-                                   : fmt::format("segments {}-{}", damage.first_segment,
-                                                 damage.first_segment + damage.segments - 1);
-  switch (damage.cause) {
-    case Damage::Cause::cut:
-      return fmt::format("it is cut short after segment {} ({} is missing)",
-                         damage.first_segment - 1, bytes);
-    case Damage::Cause::extended:
-      return fmt::format("it was extended: other data follows its last segment, {}",
-                         damage.first_segment - 1);
-    case Damage::Cause::end:
-      return fmt::format(
-          "segment {} ({}, and any after) fails authentication: the file was cut short, extended "
-          "or changed at its end",
-          damage.first_segment, bytes);
-    case Damage::Cause::unreadable:
-      return fmt::format("{} ({}) cannot be read: the storage reports an error", segments, bytes);
-    default:
-      return fmt::format("{} ({}) {} authentication: changed, moved or taken from another file",
-                         segments, bytes, damage.segments == 1 ? "fails" : "fail");
-  }
+Error damage_error(const std::string& name, const Damage& damage, std::string_view doubt) {
+  return {damage.cause == Damage::Cause::unreadable ? Failure::io : Failure::damaged,
+          fmt::format("{} is damaged{}: {}", name, doubt, describe(damage)),
+          "`counterchain verify` lists all the damage, and `decrypt --salvage` recovers the rest"};
 }
 
 }  // namespace counterchain

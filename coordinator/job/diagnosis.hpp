@@ -4,34 +4,11 @@
 #include <string>
 
 #include "common/base/buffer.hpp"
+#include "common/base/error.hpp"
+#include "common/container/damage.hpp"
 #include "common/container/header.hpp"
 
 namespace counterchain {
-
-// Neighbouring segments that fail for one reason.
-struct Damage {
-  enum class Cause {
-    // Changed, moved, or from another file.
-    segment,
-    // The last segment here fails, as it also does if the file was cut or extended inside it.
-    end,
-    // The file stops between two segments.
-    cut,
-    // The sealed data is whole, but more follows it.
-    extended,
-    // Reading fails there.
-    unreadable,
-  };
-
-  Cause cause = Cause::segment;
-  std::uint64_t first_segment = 0;
-  std::uint64_t segments = 0;
-  // The plaintext that is lost. After `end` or `cut`, more may be missing.
-  std::uint64_t offset = 0;
-  std::uint64_t length = 0;
-};
-
-std::string describe(const Damage& damage);
 
 // Where in the sealed file a segment is proven to belong, even if it is damaged.
 enum class Place { unproven, inner, last };
@@ -49,5 +26,8 @@ Diagnosis diagnose(const Container& container, std::uint64_t index, bool last, B
 
 // Likewise where reading has failed, given what could be read before that.
 Diagnosis diagnose_unreadable(const Container& container, std::uint64_t index, ByteView readable);
+
+// `doubt` names what else it could mean.
+Error damage_error(const std::string& name, const Damage& damage, std::string_view doubt = {});
 
 }  // namespace counterchain

@@ -1,21 +1,19 @@
 #pragma once
 
-#include "coordinator/job/input.hpp"
+#include "common/base/file.hpp"
 
 namespace counterchain {
 
 // An open file, which can tell whether its content has changed while it was read.
-class FileInput : public Input {
+class WatchedFile {
  public:
-  explicit FileInput(File file);
+  explicit WatchedFile(File file);
 
-  std::string name() const override { return file_.name(); }
-  const File* file() const override { return &file_; }
-  bool is_device() const override { return S_ISBLK(at_start_.st_mode); }
-  void check_unchanged() const override;
-  void watch() override;
-
- protected:
+  const File& file() const { return file_; }
+  bool is_device() const { return S_ISBLK(at_start_.st_mode); }
+  void check_unchanged() const;
+  // Lets that tell writes from other changes from now on. It adds about 10 ms to a run.
+  void watch();
   Error changed(std::string_view how = {}) const;
 
  private:

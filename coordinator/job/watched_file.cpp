@@ -1,4 +1,4 @@
-#include "coordinator/job/file_input.hpp"
+#include "coordinator/job/watched_file.hpp"
 
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -17,9 +17,9 @@ auto metadata_of(const struct stat& status) {
 
 }  // namespace
 
-FileInput::FileInput(File file) : file_(std::move(file)), at_start_(file_.status()) {}
+WatchedFile::WatchedFile(File file) : file_(std::move(file)), at_start_(file_.status()) {}
 
-void FileInput::watch() {
+void WatchedFile::watch() {
   if (std::exchange(watched_, true) || !S_ISREG(at_start_.st_mode)) {
     return;
   }
@@ -30,7 +30,7 @@ void FileInput::watch() {
                     IN_MODIFY | IN_CLOSE_WRITE | metadata_events);
 }
 
-std::uint32_t FileInput::events_so_far() const {
+std::uint32_t WatchedFile::events_so_far() const {
   // Those of a file have no name after them.
   for (inotify_event event{}; ::read(watch_.descriptor(), &event, sizeof event) > 0;) {
     events_ |= event.mask;
@@ -40,7 +40,7 @@ std::uint32_t FileInput::events_so_far() const {
 
 // A writer can put the modification time back, but not the ctime. That also moves for a new link or
 // a chmod, so it may move only where something else shows such a cause, and nothing shows a write.
-void FileInput::check_unchanged() const {
+void WatchedFile::check_unchanged() const {
   if (!S_ISREG(at_start_.st_mode)) {
     return;
   }
@@ -59,8 +59,8 @@ void FileInput::check_unchanged() const {
   }
 }
 
-Error FileInput::changed(std::string_view how) const {
-  return {Failure::io, name() + " changed while it was being read" + std::string(how),
+Error WatchedFile::changed(std::string_view how) const {
+  return {Failure::io, file_.name() + " changed while it was being read" + std::string(how),
           "try again when nothing is writing to it, or use a snapshot"};
 }
 

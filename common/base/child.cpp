@@ -1,4 +1,4 @@
-#include "common/program/child.hpp"
+#include "common/base/child.hpp"
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -15,8 +15,6 @@ std::optional<pid_t> start_child(std::vector<std::string> words, const ChildSett
   for (std::size_t i = 0; i < words.size(); ++i) {
     arguments[i] = words[i].data();
   }
-  // If our parent ignored it, the child's status would be thrown away.
-  std::signal(SIGCHLD, SIG_DFL);
   posix_spawn_file_actions_t actions{};
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, settings.input, STDIN_FILENO);
@@ -41,6 +39,21 @@ int wait_for_child(pid_t child) {
     }
   }
   return status;
+}
+
+bool has_exited(pid_t child) {
+  siginfo_t info{};
+  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+Cleanup end_child_later(Cleanups* list, pid_t child) {
+  return {list, [child] {
+            // Where SIGCHLD is ignored, a dead child's number may be another process's by now.
+            if (waitpid(child, nullptr, WNOHANG) == 0) {
+              kill(child, SIGKILL);
+              waitpid(child, nullptr, 0);
+            }
+          }};
 }
 
 }  // namespace counterchain

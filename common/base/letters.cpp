@@ -1,12 +1,12 @@
-#include "coordinator/report/letters.hpp"
+#include "common/base/letters.hpp"
 
 #include <algorithm>
 #include <bit>
 
-namespace counterchain::report {
-namespace {
+#include "common/base/text.hpp"
 
-bool continues_letter(unsigned char byte) { return (byte & 0xc0) == 0x80; }
+namespace counterchain {
+namespace {
 
 // Of the printable UTF-8 letter at the front, or 0 if there is none.
 std::size_t letter_size(std::string_view text) {
@@ -15,14 +15,11 @@ std::size_t letter_size(std::string_view text) {
   if (size == 0) {
     return lead >= ' ' && lead != 0x7f ? 1 : 0;
   }
-  if (size == 1 || size > 4 || size > text.size() ||
-      !std::ranges::all_of(text.substr(1, size - 1), continues_letter)) {
+  if (size > std::min<std::size_t>(4, text.size()) || !is_utf8(bytes_of(text.substr(0, size)))) {
     return 0;
   }
   const char32_t code = code_of(text.substr(0, size));
-  constexpr char32_t least[] = {0xa0, 0x800, 0x10000};
-  const bool reserved = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
-  return code >= least[size - 2] && code <= 0x10ffff && !reserved ? size : 0;
+  return code >= 0xa0 && code <= 0x10ffff && code != 0xfffe && code != 0xffff ? size : 0;
 }
 
 }  // namespace
@@ -53,4 +50,4 @@ char32_t code_of(std::string_view letter) {
   return code;
 }
 
-}  // namespace counterchain::report
+}  // namespace counterchain

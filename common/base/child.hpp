@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "common/base/cleanup.hpp"
+
 namespace counterchain {
 
 struct ChildSettings {
@@ -22,5 +24,11 @@ std::optional<pid_t> start_child(std::vector<std::string> words, const ChildSett
 
 // The status as waitpid() gives it, so zero for success.
 int wait_for_child(pid_t child);
+
+// Does not reap it. True also if something else in the process has.
+bool has_exited(pid_t child);
+
+// Kills and reaps.
+Cleanup end_child_later(Cleanups* list, pid_t child);
 
 }  // namespace counterchain

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace counterchain {
+
+// Neighbouring segments that fail for one reason.
+struct Damage {
+  enum class Cause {
+    // Changed, moved, or from another file.
+    segment,
+    // The last segment here fails, as it also does if the file was cut or extended inside it.
+    end,
+    // The file stops between two segments.
+    cut,
+    // The sealed data is whole, but more follows it.
+    extended,
+    // Reading fails there.
+    unreadable,
+  };
+
+  Cause cause = Cause::segment;
+  std::uint64_t first_segment = 0;
+  std::uint64_t segments = 0;
+  // The plaintext that is lost. After `end` or `cut`, more may be missing.
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+};
+
+std::string describe(const Damage& damage);
+// As the enumerator is spelt.
+std::string_view name_of(Damage::Cause cause);
+
+}  // namespace counterchain

@@ -1,0 +1,274 @@
+#pragma once
+
+#include <concepts>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+
+#include "common/base/error.hpp"
+#include "common/base/notice.hpp"
+#include "common/container/damage.hpp"
+#include "common/container/header.hpp"
+
+// CMake sets this to the worker that was installed with the library.
+#ifndef COUNTERCHAIN_WORKER
+#define COUNTERCHAIN_WORKER "counterchain-worker"
+#endif
+
+// Sealing and opening files, as the command line does.
+//
+// Fields are named after the flags, which errors' hints mention. The structs may gain fields, so
+// use them by name. Failures are thrown as Error, and whatever a callback throws passes through.
+// Nothing here prints, or handles a signal: a pipe with no reader raises SIGPIPE, as write() does.
+namespace counterchain {
+
+class Input;
+class Output;
+struct Caller;
+struct FrontEnd;
+struct SinkNeeds;
+
+// Where bytes come from. A job opens it, and calls its function on the job's own thread only.
+class Source {
+ public:
+  // A file, a device or a FIFO. It is an error if a file changes while it is read.
+  template <std::convertible_to<std::filesystem::path> Path>
+  Source(const Path& path) : Source(file(path)) {}
+  static Source file(const std::filesystem::path& path);
+  // They must stay as they are until the job or the Reader has ended.
+  static Source memory(ByteView bytes);
+  // From where it stands. It is not closed.
+  static Source descriptor(int descriptor, const std::string& name = "the input");
+  // `read` fills some of the buffer and returns how much, which is 0 only at the end.
+  static Source stream(std::function<std::size_t(MutableBytes)> read,
+                       const std::string& name = "the input");
+  // `read` fills all of the buffer from that offset, or throws.
+  static Source seekable(std::uint64_t size, std::function<void(std::uint64_t, MutableBytes)> read,
+                         const std::string& name = "the input");
+  // What /bin/sh prints for it. If the command fails, so does the job.
+  static Source command(const std::string& command);
+
+ private:
+  friend struct FrontEnd;
+  using Opener = std::function<std::unique_ptr<Input>(const Caller&)>;
+  explicit Source(Opener open) : open_(std::move(open)) {}
+
+  Opener open_;
+};
+
+// Where bytes go. After a failure, a file or memory is as it was before. Anything else has had
+// the start of the result, and no plaintext of a sealed file that is not authentic.
+class Sink {
+ public:
+  // A regular file gets its name once it is whole and synced. Without `force` it must be new.
+  template <std::convertible_to<std::filesystem::path> Path>
+  Sink(const Path& path) : Sink(file(path)) {}
+  static Sink file(const std::filesystem::path& path, bool force = false);
+  // It is assigned at the end, so it may be the source too.
+  static Sink memory(Bytes& bytes);
+  // From where it stands. It is not closed.
+  static Sink descriptor(int descriptor, const std::string& name = "the output");
+  // `write` gets the bytes in order, on the job's own thread.
+  static Sink stream(std::function<void(ByteView)> write);
+
+ private:
+  friend struct FrontEnd;
+  using Opener = std::function<std::unique_ptr<Output>(const SinkNeeds&)>;
+  explicit Sink(Opener open) : open_(std::move(open)) {}
+
+  Opener open_;
+};
+
+// Sealing makes a slot for each, and any one of them opens the file. Each job reads the files.
+struct Keys {
+  // Files from keygen, which may be sealed with a passphrase.
+  std::vector<std::filesystem::path> keys{};
+  // Their .pub files. For sealing only.
+  std::vector<std::filesystem::path> recipients{};
+  // From Engine::load_keys().
+  std::vector<UserKey> loaded{};
+  // Its first line counts. The function is called only if there is need, and if there is no file.
+  std::optional<std::filesystem::path> passphrase_file{};
+  std::function<Secret()> passphrase{};
+  // Likewise for a sealed key file. They add no slot.
+  std::optional<std::filesystem::path> key_passphrase_file{};
+  std::function<Secret(const std::filesystem::path& key)> key_passphrase{};
+  // Do not open through a slot that anyone with the public key could have made.
+  bool no_recipient_slots = false;
+  // Of a new passphrase slot.
+  Argon2Cost cost{};
+};
+
+// At most one of `threads`, `local`, `cluster` and `workers`. With none, a thread for each core.
+struct Placement {
+  std::optional<unsigned> threads{};
+  // One-thread worker processes, which end with the engine or with this process.
+  std::optional<unsigned> local{};
+  std::optional<std::filesystem::path> cluster{};
+  std::optional<std::filesystem::path> node_key{};
+  // "HOST:PORT,...", in the clear, so it needs `insecure`.
+  std::optional<std::string> workers{};
+  bool insecure = false;
+  // This host's mount of the remote workers' directory. Only seal() and open() use it.
+  std::filesystem::path shared{};
+  // Have local workers emulate machines this many times as fast.
+  std::optional<double> node_speed{};
+  // For `local`. Without a slash, it is looked for on the PATH.
+  std::filesystem::path worker_program = COUNTERCHAIN_WORKER;
+};
+
+struct EngineSettings {
+  Placement placement{};
+  // The longest wait for any result from a worker.
+  double timeout_seconds = 30;
+  // Have a second node confirm each result.
+  bool recheck = false;
+  std::string kernel{auto_kernel};
+  // Called on the job's thread.
+  Notify notify{};
+};
+
+struct Sealing {
+  SchemeNames scheme{};
+  std::uint64_t segment_size = default_segment_size;
+  bool allow_weak = false;
+};
+
+struct Opening {
+  // Of the plaintext. Only the segments that hold it are read.
+  std::uint64_t offset = 0;
+  std::optional<std::uint64_t> length{};
+  // Write zeros for what is damaged, and list it in the report. Otherwise damage throws.
+  bool salvage = false;
+};
+
+// A scheme's bare message, for experiments: most changes to it go undetected.
+struct Raw {
+  SchemeNames scheme{};
+  Secret key{};
+  // Counter Chain draws its own if there is none, and carries it.
+  std::optional<Bytes> iv{};
+  Padding padding = Padding::pkcs7;
+  std::optional<std::uint64_t> task_size{};
+};
+
+struct NewKey {
+  // A network key, for a coordinator or a worker. It cannot be sealed.
+  bool node = false;
+  // With either, the secret key's file is sealed.
+  std::optional<std::filesystem::path> key_passphrase_file{};
+  std::function<Secret()> key_passphrase{};
+  Argon2Cost cost{};
+};
+
+struct Control {
+  // Any thread may request it. The job throws Cancelled within 0.2 s, unless it has to wait for a
+  // callback, a file or a terminal that has stalled, or for a long task on one of its own threads.
+  std::stop_token stop{};
+  // Called on the job's thread at least every 0.1 s, but for the same waits. Counts input.
+  std::function<void(std::uint64_t done, std::optional<std::uint64_t> total)> progress{};
+};
+
+// It is no Error, since nothing has gone wrong.
+class Cancelled : public std::exception {
+ public:
+  const char* what() const noexcept override { return "the job was cancelled"; }
+};
+
+struct Report {
+  struct Worker {
+    std::string name;
+    std::uint64_t tasks = 0;
+    std::uint64_t bytes = 0;
+    double compute_seconds = 0;
+    // Not 1 if it emulates another machine.
+    double speed = 1;
+    // Those of a raw `cc` message that it ran, counting from 1.
+    std::vector<unsigned> processes{};
+  };
+
+  // Of plaintext. verify() counts none.
+  std::uint64_t bytes = 0;
+  // Without start-up, Argon2 or the final sync.
+  double seconds = 0;
+  std::uint64_t retries = 0;
+  bool emulated = false;
+  std::vector<Worker> workers{};
+  // Of a raw `cc` message.
+  Bytes mac{};
+  // Read by open() or verify().
+  std::uint64_t segments = 0;
+  std::vector<Damage> damage{};
+};
+
+// Runs one job at a time, on the thread that calls it and on its placement. Any thread may do so,
+// and a call during another is refused. Engines share nothing.
+//
+// A job looks at its keys, source, sink, header and workers in that order, and the first that is
+// wrong decides the Failure. After any failure, Sink says what is left, and the engine still works.
+class Engine {
+ public:
+  // Checks the settings. Threads and workers start at the first job, and are kept for the next.
+  explicit Engine(EngineSettings settings = {});
+  // For the command line and Python.
+  Engine(EngineSettings settings, FrontEnd front_end);
+  Engine(Engine&&) noexcept;
+  Engine& operator=(Engine&&) noexcept;
+  ~Engine();
+
+  // The sink may not be the source's file, nor one of the keys'.
+  Report seal(const Source& source, const Sink& sink, const Keys& keys, const Sealing& sealing = {},
+              const Control& control = {});
+  // Likewise. A new file gets mode 0600.
+  Report open(const Source& source, const Sink& sink, const Keys& keys, const Opening& opening = {},
+              const Control& control = {});
+  // Checks every segment and writes nothing. Damage is reported, and thrown only for the header.
+  Report verify(const Source& source, const Keys& keys, const Control& control = {});
+
+  // Seals afresh, in the same scheme, under a new file key that only `to` opens. No plaintext
+  // reaches a file, and any damage throws.
+  Report rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
+               const Control& control = {});
+  // The same, replacing a regular file atomically. After a failure it is as it was.
+  Report rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
+               const Control& control = {});
+
+  // As seal() and open(), but nothing that the sink gets is authenticated.
+  Report encrypt_raw(const Source& source, const Sink& sink, const Raw& raw,
+                     const Control& control = {});
+  Report decrypt_raw(const Source& source, const Sink& sink, const Raw& raw,
+                     const Control& control = {});
+
+  // Writes `path` and `path`.pub, which must be new, and returns the fingerprint. A failure may
+  // leave the secret key alone, but never the public one.
+  std::string keygen(const std::filesystem::path& path, const NewKey& key = {},
+                     const Control& control = {});
+  // Reads the secret keys once for many jobs, which saves a sealed one's Argon2. Writes nothing.
+  std::vector<UserKey> load_keys(const Keys& keys, const Control& control = {});
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+// A sealed file's plaintext, read at any offset. It starts no thread. Any number of threads may
+// read at once, and each then calls the source's function itself. A failure leaves it usable.
+class Reader {
+ public:
+  // Authenticates the header. The source must be able to seek, and cannot be a device.
+  Reader(const Source& source, const Keys& keys, const Notify& notify = {});
+
+  // Authenticates the last segment, so a file that was cut short or extended throws.
+  std::uint64_t size() const;
+  // Short only at the authenticated end. If it throws, `out` holds nothing that is not authentic.
+  std::size_t read(std::uint64_t offset, MutableBytes out) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace counterchain

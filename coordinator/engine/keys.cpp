@@ -1,0 +1,148 @@
+#include "coordinator/engine/keys.hpp"
+
+#include <fmt/core.h>
+
+#include "common/base/key_file.hpp"
+#include "common/base/text.hpp"
+#include "common/container/stretching.hpp"
+#include "coordinator/engine/passphrase.hpp"
+#include "coordinator/job/open_job.hpp"
+#include "coordinator/job/plaintext.hpp"
+
+namespace counterchain {
+namespace {
+
+Error no_key(KeyUse use) {
+  // In the order of KeyUse.
+  constexpr std::array hints{
+      "use -k FILE, --ask-passphrase or --passphrase-file FILE; `counterchain inspect` shows which "
+      "the file takes",
+      "use -k FILE, -r FILE.pub, --ask-passphrase or --passphrase-file FILE; `counterchain keygen "
+      "-o FILE` makes a key",
+      "use --new-key FILE, --new-recipient FILE.pub, --ask-new-passphrase or --new-passphrase-file "
+      "FILE"};
+  return {Failure::usage, use == KeyUse::resealing ? "no new key given" : "no key given",
+          hints.at(static_cast<std::size_t>(use))};
+}
+
+// No text starts so.
+bool is_sealed(const Secret& content) { return text_of(content.view()).starts_with("\211CCH"); }
+
+}  // namespace
+
+const Secret& KeyLoader::content_of(const std::string& path) {
+  if (!contents_.contains(path)) {
+    contents_.emplace(path, read_small_file(path));
+  }
+  return contents_.at(path);
+}
+
+Secret KeyLoader::unseal(const std::string& path, const Keys& keys) {
+  MemoryInput input(content_of(path).view(), path);
+  const StoredHeader stored = read_header(input);
+  if (std::ranges::count(stored.header.slots, passphrase_slot, &KeySlot::kind) == 0) {
+    throw Error(Failure::usage, path + " is a sealed file with no passphrase, not a key file");
+  }
+  if (!keys.key_passphrase_file && !keys.key_passphrase) {
+    throw Error(Failure::usage, fmt::format("the key file {} is sealed", path),
+                "use --ask-key-passphrase or --key-passphrase-file FILE");
+  }
+  const auto passphrase = [&] {
+    const auto& file = keys.key_passphrase_file;
+    return file ? passphrase_in_file(content_of(*file), *file, Direction::decrypt, caller_)
+                : passphrase_in_text(keys.key_passphrase(path), Direction::decrypt, caller_);
+  };
+  const Container container = unlock(stored, {.passphrase = passphrase}, caller_);
+  Secret text(*input.size());
+  for (std::size_t index = 0, size = 0;; ++index) {
+    const auto [plaintext, last] = open_stored_segment(input, container, index);
+    copy_bytes(plaintext.bytes(), text.writable().subspan(size));
+    wipe(plaintext.bytes().data(), plaintext.size());
+    size += plaintext.size();
+    if (last) {
+      return Secret(text.view().first(size));
+    }
+  }
+}
+
+UserKey KeyLoader::secret_key(const std::string& path, const Keys& keys) {
+  if (!is_sealed(content_of(path))) {
+    UserKey key(secret_key_in(KeyKind::secret, content_of(path).view(), path));
+    check_key_is_private(path, caller_);
+    return key;
+  }
+  try {
+    return UserKey(secret_key_in(KeyKind::secret, unseal(path, keys).view(), path));
+  } catch (const Error& error) {
+    if (error.failure() == Failure::wrong_key) {
+      throw Error(Failure::wrong_key, "wrong passphrase for the key file " + path);
+    }
+    // Exit code 1 would blame the data.
+    if (error.failure() == Failure::damaged) {
+      throw Error(Failure::usage, fmt::format("cannot use the key file {}: {}", path, error.what()),
+                  "copy it again from the original");
+    }
+    throw;
+  }
+}
+
+std::vector<UserKey> KeyLoader::secret_keys(const Keys& keys) {
+  std::vector<UserKey> all = keys.loaded;
+  for (const auto& path : keys.keys) {
+    all.push_back(secret_key(path, keys));
+  }
+  return all;
+}
+
+Credentials KeyLoader::credentials(const Keys& keys, KeyUse use) {
+  const Direction direction = use == KeyUse::opening ? Direction::decrypt : Direction::encrypt;
+  Credentials credentials{.keys = secret_keys(keys), .cost = keys.cost};
+  for (const auto& path : use == KeyUse::opening ? Keys().recipients : keys.recipients) {
+    const std::vector<PublicKey> found = read_public_key_file(KeyKind::recipient, path);
+    if (found.empty()) {
+      throw Error(Failure::usage, path.string() + " holds no public key");
+    }
+    credentials.recipients.insert(credentials.recipients.end(), found.begin(), found.end());
+    recipient_files_.push_back(path);
+  }
+  if (const auto& path = keys.passphrase_file) {
+    credentials.passphrase =
+        [line = passphrase_in_file(content_of(*path), *path, direction, caller_)] { return line; };
+  } else if (keys.passphrase) {
+    credentials.passphrase = [ask = keys.passphrase, direction, caller = caller_] {
+      return passphrase_in_text(ask(), direction, caller);
+    };
+  }
+  if (credentials.keys.empty() && credentials.recipients.empty() && !credentials.passphrase) {
+    throw no_key(use);
+  }
+  return credentials;
+}
+
+std::vector<ProtectedFile> KeyLoader::files() const {
+  std::vector<ProtectedFile> files;
+  for (const auto& [path, content] : contents_) {
+    protect_text_file(path, "the key or passphrase file " + path, files);
+  }
+  for (const std::string& path : recipient_files_) {
+    protect_text_file(path, "the public key " + path, files);
+  }
+  return files;
+}
+
+Container unlock_input(Input& input, const Keys& keys, const Credentials& credentials,
+                       const Caller& caller) {
+  StoredHeader stored = read_header(input);
+  if (keys.no_recipient_slots) {
+    std::erase_if(stored.header.slots,
+                  [](const KeySlot& slot) { return slot.kind == recipient_slot; });
+  }
+  if (stored.header.slots.empty()) {
+    throw Error(Failure::wrong_key,
+                input.name() + " has only recipient slots, which --no-recipient-slots rules out",
+                "anyone with the public key could have made it");
+  }
+  return unlock(stored, credentials, caller);
+}
+
+}  // namespace counterchain

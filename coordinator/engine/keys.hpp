@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "coordinator/engine/engine.hpp"
+#include "coordinator/job/input.hpp"
+#include "coordinator/job/output.hpp"
+
+namespace counterchain {
+
+enum class KeyUse { opening, sealing, resealing };
+
+// Reads one job's key and passphrase files. It reads each once, since it may be a pipe.
+class KeyLoader {
+ public:
+  explicit KeyLoader(Caller caller) : caller_(std::move(caller)) {}
+
+  // Throws if no key is given. A passphrase is asked for later, if it is needed.
+  Credentials credentials(const Keys& keys, KeyUse use);
+  std::vector<UserKey> secret_keys(const Keys& keys);
+
+  // Those read so far.
+  std::vector<ProtectedFile> files() const;
+
+ private:
+  const Secret& content_of(const std::string& path);
+  UserKey secret_key(const std::string& path, const Keys& keys);
+  Secret unseal(const std::string& path, const Keys& keys);
+
+  Caller caller_;
+  std::map<std::string, Secret> contents_;
+  std::vector<std::string> recipient_files_;
+};
+
+// Reads the header, and opens it through a slot that the keys allow.
+Container unlock_input(Input& input, const Keys& keys, const Credentials& credentials,
+                       const Caller& caller);
+
+}  // namespace counterchain

@@ -1,0 +1,68 @@
+#include "coordinator/engine/passphrase.hpp"
+
+#include <algorithm>
+
+#include "common/base/error.hpp"
+#include "common/base/key_text.hpp"
+#include "common/base/text.hpp"
+
+namespace counterchain {
+namespace {
+
+Error not_text(const std::string& where, std::string_view fault) {
+  return {Failure::usage, where + std::string(fault),
+          "a passphrase is text; for a random secret, use `counterchain keygen`"};
+}
+
+bool is_control(std::uint8_t byte) {
+  return (byte < ' ' && byte != '\t' && byte != '\n') || byte == 0x7f;
+}
+
+Secret first_line(const Secret& text, const std::string& where, Direction direction,
+                  const Caller& caller) {
+  const std::string_view all = text_of(text.view());
+  const std::string_view line = split(all, '\n').front();
+  // All of it, since a binary file may happen to start with a short line of text.
+  if (!is_utf8(text.view())) {
+    throw not_text(where, " is not UTF-8 text");
+  }
+  if (holds_key_text(all)) {
+    throw Error(Failure::usage, where + " is from a key file, and would be no secret",
+                "give a key file with -k or -r");
+  }
+  if (line.empty()) {
+    throw Error(Failure::usage, where + " is empty");
+  }
+  if (direction == Direction::encrypt) {
+    if (std::ranges::any_of(text.view(), is_control)) {
+      throw not_text(where, " is not plain text: it has control characters");
+    }
+    if (trimmed(line) != line) {
+      caller.tell(Notice::warning, where + " starts or ends with a space, which counts");
+    }
+    if (!trimmed(all.substr(line.size())).empty()) {
+      caller.tell(Notice::warning, where + " is its first line only, and the others do not count");
+    }
+  }
+  return Secret(bytes_of(line));
+}
+
+}  // namespace
+
+Secret passphrase_in_text(const Secret& text, Direction direction, const Caller& caller) {
+  return first_line(text, "the passphrase", direction, caller);
+}
+
+Secret passphrase_in_file(const Secret& content, const std::string& path, Direction direction,
+                          const Caller& caller) {
+  const std::string where = "the passphrase in " + path;
+  const Secret text = normalize_text(content.view(), path);
+  // The guess is safe only where it has done no more than drop every other byte, a zero.
+  if (direction == Direction::encrypt && encoding_is_guessed(content.view()) &&
+      std::ranges::any_of(text.view(), [](std::uint8_t byte) { return byte > 0x7f; })) {
+    throw not_text(where, " is not plain text: it has zero bytes, and no UTF-16 byte-order mark");
+  }
+  return first_line(text, where, direction, caller);
+}
+
+}  // namespace counterchain

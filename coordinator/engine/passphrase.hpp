@@ -1,0 +1,17 @@
+#pragma once
+
+#include "common/base/caller.hpp"
+#include "common/base/secret.hpp"
+#include "common/cipher/cipher.hpp"
+
+namespace counterchain {
+
+// Sealing takes only what is plainly text. Opening takes all that sealing ever has.
+
+// From what a user has typed.
+Secret passphrase_in_text(const Secret& text, Direction direction, const Caller& caller);
+// From the bytes of the file with that name.
+Secret passphrase_in_file(const Secret& content, const std::string& path, Direction direction,
+                          const Caller& caller);
+
+}  // namespace counterchain

@@ -1,0 +1,99 @@
+#include "coordinator/engine/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "common/base/host.hpp"
+#include "common/base/key_file.hpp"
+#include "common/base/names.hpp"
+#include "common/base/text.hpp"
+#include "common/base/units.hpp"
+#include "common/task/pace.hpp"
+#include "coordinator/pool/local_workers.hpp"
+#include "coordinator/pool/thread_pool.hpp"
+
+namespace counterchain {
+namespace {
+
+void refuse_if(bool wrong, const std::string& cause, const std::string& hint = {}) {
+  if (wrong) {
+    throw Error(Failure::usage, cause, hint);
+  }
+}
+
+template <typename Number>
+void check_range(std::string_view flag, std::optional<Number> value, Number least, Number most) {
+  refuse_if(value && !(*value >= least && *value <= most),
+            fmt::format("{} must be from {} to {}", flag, least, most));
+}
+
+}  // namespace
+
+void check_settings(const EngineSettings& settings) {
+  const Placement& where = settings.placement;
+  const std::array given{where.threads.has_value(), where.local.has_value(),
+                         where.cluster.has_value(), where.workers.has_value()};
+  refuse_if(std::ranges::count(given, true) > 1,
+            "give only one of --threads, --local, --cluster and --workers");
+  check_range<unsigned>("--threads", where.threads, 1, max_threads);
+  check_range<unsigned>("--local", where.local, 1, max_local_workers);
+  refuse_if(where.workers && !where.insecure,
+            "--workers sends keys and data in the clear, so it needs --insecure",
+            "use --cluster FILE for encrypted links");
+  refuse_if(where.cluster && where.insecure,
+            "--insecure goes with --workers; --cluster always uses keys");
+  refuse_if(!where.shared.empty() && !is_remote(where),
+            "--shared needs remote workers: --cluster or --workers");
+  refuse_if(where.node_speed && !where.local,
+            "--node-speed needs --local; a remote worker takes --speed");
+  check_range("--node-speed", where.node_speed, least_node_speed, 1.0);
+  refuse_if(std::isnan(settings.timeout_seconds) || settings.timeout_seconds <= 0,
+            "--timeout must be more than zero");
+}
+
+void check_task_size(std::uint64_t size) {
+  constexpr std::uint64_t most = max_task_size / 2;
+  refuse_if(size == 0 || size > most, "--task-size must be from 1 B to " + format_size(most));
+}
+
+std::string kernel_named(std::string_view text) {
+  for (const Cipher& cipher : ciphers()) {
+    for (const Kernel& kernel : cipher.kernels) {
+      if (same_name(text, kernel.name)) {
+        return std::string(kernel.name);
+      }
+    }
+  }
+  return printable(same_name(text, auto_kernel) ? auto_kernel : text);
+}
+
+std::unique_ptr<RemotePool> dial_workers(const Placement& placement, const Caller& caller) {
+  if (placement.workers) {
+    return std::make_unique<RemotePool>(parse_worker_list(*placement.workers), Secret(), caller);
+  }
+  const std::vector<WorkerAddress> workers = read_cluster_file(*placement.cluster);
+  refuse_if(!placement.node_key, "--cluster needs --node-key FILE",
+            "make one with `counterchain keygen --node -o FILE`, and add FILE.pub to each "
+            "worker's --allow file");
+  return std::make_unique<RemotePool>(workers, load_node_key(*placement.node_key, caller), caller);
+}
+
+std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stragglers,
+                                 const Caller& caller) {
+  const Placement& where = settings.placement;
+  if (is_remote(where)) {
+    auto pool = dial_workers(where, caller);
+    pool->require_a_worker(settings.timeout_seconds, stragglers);
+    return pool;
+  }
+  if (where.local) {
+    auto pool =
+        start_local_workers(where.worker_program, *where.local, settings.timeout_seconds, caller);
+    pool->emulate(where.node_speed.value_or(1));
+    return pool;
+  }
+  return make_thread_pool(where.threads.value_or(available_cores()), caller);
+}
+
+}  // namespace counterchain

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "coordinator/engine/engine.hpp"
+#include "coordinator/pool/remote_pool.hpp"
+
+namespace counterchain {
+
+inline bool is_remote(const Placement& placement) { return placement.cluster || placement.workers; }
+
+// Throws if they contradict each other, or pass a limit.
+void check_settings(const EngineSettings& settings);
+void check_task_size(std::uint64_t size);
+
+// The usual spelling, if this CPU has such a kernel. A remote worker may have others.
+std::string kernel_named(std::string_view text);
+
+// Starts the threads or workers, or connects to them. At least one node is up.
+std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stragglers,
+                                 const Caller& caller);
+// Starts connecting to remote workers, and does not wait.
+std::unique_ptr<RemotePool> dial_workers(const Placement& placement, const Caller& caller);
+
+}  // namespace counterchain

@@ -1,0 +1,32 @@
+#include "coordinator/engine/front_end.hpp"
+#include "coordinator/engine/keys.hpp"
+#include "coordinator/job/plaintext.hpp"
+
+namespace counterchain {
+
+struct Reader::State {
+  std::unique_ptr<Input> sealed;
+  std::unique_ptr<Input> plaintext;
+};
+
+Reader::Reader(const Source& source, const Keys& keys, const Notify& notify)
+    : state_(std::make_shared<State>()) {
+  const Caller caller{.on_notice = notify};
+  const Credentials credentials = KeyLoader(caller).credentials(keys, KeyUse::opening);
+  Input& sealed = *(state_->sealed = FrontEnd::open(source, {}));
+  // An empty file is read as a stream, and the header says best what is wrong with it.
+  const bool is_file = sealed.file() != nullptr && S_ISREG(sealed.file()->status().st_mode);
+  if (sealed.is_device() || (!sealed.size() && (!is_file || sealed.has_byte_at(0)))) {
+    throw Error(Failure::usage, sealed.name() + " cannot seek, or has no known end",
+                "decrypt it with --offset and --length instead");
+  }
+  state_->plaintext = plaintext_of(sealed, unlock_input(sealed, keys, credentials, caller), {});
+}
+
+std::uint64_t Reader::size() const { return *state_->plaintext->size(); }
+
+std::size_t Reader::read(std::uint64_t offset, MutableBytes out) const {
+  return state_->plaintext->read(offset, out);
+}
+
+}  // namespace counterchain

@@ -1,0 +1,151 @@
+#include "coordinator/engine/run.hpp"
+
+#include <fmt/core.h>
+
+#include "coordinator/engine/placement.hpp"
+
+namespace counterchain {
+namespace {
+
+void add_stats(const JobStats& stats, Report& report) {
+  report.bytes = stats.bytes;
+  report.seconds = stats.seconds;
+  report.retries = stats.retries;
+  report.mac = stats.mac;
+  for (const NodeStats& node : stats.nodes) {
+    report.emulated = report.emulated || node.speed != 1;
+    report.workers.push_back({node.name, node.tasks, node.bytes, node.compute_seconds, node.speed,
+                              numbers_of(node.processes)});
+  }
+}
+
+}  // namespace
+
+Run::Run(Engine::State& engine, const Control& control)
+    : engine_(engine),
+      control_(control),
+      // A pool keeps its copy for later runs.
+      caller_{.on_notice = engine.settings.notify,
+              .on_pulse = [&engine] { engine.running.load()->pulse(); },
+              .cleanups = engine.front_end.cleanups},
+      keys_(caller_),
+      output_(std::make_unique<NoOutput>()) {
+  if (control.stop.stop_requested()) {
+    throw Cancelled();
+  }
+  if (Run* none = nullptr; !engine.running.compare_exchange_strong(none, this)) {
+    throw Error(Failure::usage, "this engine is running another job",
+                "give each thread an engine of its own");
+  }
+}
+
+Run::~Run() { engine_.running = nullptr; }
+
+void Run::pulse() {
+  // With the scheduler's longest wait, under 0.1 s.
+  constexpr double progress_seconds = 0.04;
+  if (control_.progress && wall_seconds() >= progress_due_) {
+    control_.progress(std::min(done_, total_.value_or(done_)), total_);
+    progress_due_ = wall_seconds() + progress_seconds;
+  }
+  if (control_.stop.stop_requested()) {
+    throw Cancelled();
+  }
+}
+
+Input& Run::open(const Source& source) {
+  input_ = FrontEnd::open(source, caller_);
+  total_ = input_->size();
+  return *input_;
+}
+
+std::vector<ProtectedFile> Run::text_files() const {
+  std::vector<ProtectedFile> files = engine_.front_end.protected_files;
+  std::ranges::copy(keys_.files(), std::back_inserter(files));
+  const Placement& placement = engine_.settings.placement;
+  protect_text_file(placement.cluster.value_or(""), "the cluster file", files);
+  protect_text_file(placement.node_key.value_or(""), "the node key", files);
+  return files;
+}
+
+void Run::open(const Sink& sink, const OutputKind& kind) {
+  shares_files_ = kind.may_be_shared && !engine_.settings.placement.shared.empty();
+  SinkNeeds needs{{.mode = kind.is_plaintext ? 0600U : 0666U, .for_workers = shares_files_},
+                  text_files(),
+                  caller_};
+  if (const File* file = input_->file()) {
+    const struct stat status = file->status();
+    if (kind.follows_input && S_ISREG(status.st_mode)) {
+      needs.file.mode = status.st_mode & ACCESSPERMS;
+    }
+    needs.file.is_new_version = kind.replaces_input;
+    needs.protected_files.push_back({status, "the input", kind.replaces_input});
+  }
+  output_ = FrontEnd::open(sink, needs);
+  if (!kind.is_plaintext && output_->is_terminal()) {
+    throw Error(Failure::usage, "ciphertext is not written to a terminal",
+                "use -o FILE, or redirect stdout");
+  }
+  if (engine_.front_end.opened) {
+    for (ProtectedFile& file : needs.protected_files) {
+      file.may_be_replaced = false;
+    }
+    engine_.front_end.opened(*output_, needs.protected_files);
+  }
+}
+
+// A pipe ends in the same way whether its writer had nothing to say or failed.
+bool Run::input_is_an_empty_pipe() const {
+  const File* file = input_->file();
+  return (file ? !S_ISREG(file->status().st_mode) : !input_->size()) && !input_->has_byte_at(0);
+}
+
+JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total) {
+  total_ = total;
+  const EngineSettings& own = engine_.settings;
+  const JobSettings settings{.kernel = kernel_named(own.kernel),
+                             .schedule = {.timeout_seconds = own.timeout_seconds,
+                                          .recheck = own.recheck,
+                                          .traced = engine_.front_end.traced},
+                             .shared_directory = shares_files_ ? own.placement.shared : "",
+                             .progress = [this](std::uint64_t done) { done_ = done; },
+                             .caller = caller_};
+  // A remote worker may have a kernel that this CPU lacks, and answers for itself.
+  if (!is_remote(own.placement)) {
+    select_kernel(scheme.cipher(), settings.kernel);
+  }
+  pool_ = engine_.pool ? std::move(engine_.pool) : start_pool(own, Stragglers::join_later, caller_);
+  const std::size_t nodes = pool_->nodes().size();
+  const std::string title = fmt::format("{} on {} node{} ({})", scheme.description(), nodes,
+                                        nodes == 1 ? "" : "s", pool_->traits().placement);
+  caller_.tell(Notice::detail, title);
+  if (output_->is_device() && input_is_an_empty_pipe()) {
+    throw Error(Failure::io, input_->name() + " is empty, so the device is left as it was",
+                "to write an empty result there, name an empty file as the input");
+  }
+  if (engine_.front_end.started) {
+    engine_.front_end.started(title, total);
+  }
+  return {input, *output_, *pool_, settings};
+}
+
+Report Run::finish(const JobStats& stats, Report report) {
+  add_stats(stats, report);
+  // A local worker that has died would never come back.
+  if (pool_->traits().nodes_return || std::ranges::all_of(pool_->nodes(), &Node::up)) {
+    engine_.pool = std::move(pool_);
+  }
+  if (engine_.front_end.finished) {
+    engine_.front_end.finished(report, stats);
+  }
+  done_ = total_.value_or(done_);
+  progress_due_ = 0;
+  pulse();
+  if (input_is_an_empty_pipe()) {
+    output_->keep_old_file(input_->name() + " was empty");
+  }
+  output_->commit();
+  return report;
+}
+
+}  // namespace counterchain

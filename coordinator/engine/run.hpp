@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+
+#include "coordinator/engine/front_end.hpp"
+#include "coordinator/engine/keys.hpp"
+
+namespace counterchain {
+
+class Run;
+
+struct Engine::State {
+  EngineSettings settings;
+  FrontEnd front_end;
+  std::atomic<Run*> running = nullptr;
+  // Between jobs.
+  std::unique_ptr<Pool> pool{};
+};
+
+// One call of an engine: its files, its pool and its progress. The steps come in this order.
+class Run {
+ public:
+  Run(Engine::State& engine, const Control& control);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  const Caller& caller() const { return caller_; }
+  KeyLoader& keys() { return keys_; }
+
+  struct OutputKind {
+    bool is_plaintext = false;
+    // Remote workers may write it themselves.
+    bool may_be_shared = false;
+    // It is another version of the input, and no more readable.
+    bool follows_input = false;
+    bool replaces_input = false;
+  };
+
+  Input& open(const Source& source);
+  void open(const Sink& sink, const OutputKind& kind);
+
+  // Starts the pool. Progress counts up to `total` bytes of the job's input.
+  JobContext start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total);
+  // Gives the output its name.
+  Report finish(const JobStats& stats, Report report = {});
+
+ private:
+  void pulse();
+  std::vector<ProtectedFile> text_files() const;
+  bool input_is_an_empty_pipe() const;
+
+  Engine::State& engine_;
+  const Control& control_;
+  Caller caller_;
+  KeyLoader keys_;
+  std::unique_ptr<Input> input_;
+  std::unique_ptr<Output> output_;
+  bool shares_files_ = false;
+  // A job that fails takes it along, with whatever its workers still have to do.
+  std::unique_ptr<Pool> pool_;
+  std::uint64_t done_ = 0;
+  std::optional<std::uint64_t> total_;
+  double progress_due_ = 0;
+};
+
+}  // namespace counterchain

@@ -1,0 +1,73 @@
+#include "coordinator/job/stream_output.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace counterchain {
+
+StreamOutput::StreamOutput(File file, Caller caller)
+    : file_(std::move(file)), type_(file_.status().st_mode), caller_(std::move(caller)) {
+  if (S_ISFIFO(type_)) {
+    widen_pipe(file_);
+    relay_ = make_pipe(file_.name());
+    widen_pipe(relay_.writing);
+    fcntl(relay_.writing.descriptor(), F_SETFL, O_NONBLOCK);
+  }
+}
+
+std::size_t StreamOutput::when_there_is_room(const std::function<ssize_t()>& call) const {
+  for (;;) {
+    if (const ssize_t count = call(); count >= 0) {
+      return count;
+    }
+    if (errno != EAGAIN && errno != EINTR) {
+      throw_system_error("cannot write " + file_.name());
+    }
+    caller_.pulse();
+    pollfd wanted{file_.descriptor(), POLLOUT, 0};
+    poll(&wanted, 1, static_cast<int>(1000 * pulse_seconds));
+  }
+}
+
+// O_NONBLOCK would change the file for all who share it, so each call asks not to wait. For a pipe
+// only splice() can, and it takes the bytes from another pipe without copying them.
+std::size_t StreamOutput::write_some(ByteView bytes) const {
+  if (S_ISSOCK(type_)) {
+    return when_there_is_room(
+        [&] { return send(file_.descriptor(), bytes.data(), bytes.size(), MSG_DONTWAIT); });
+  }
+  if (!S_ISFIFO(type_)) {
+    file_.write(bytes);
+    return bytes.size();
+  }
+  const std::size_t size = when_there_is_room(
+      [&] { return ::write(relay_.writing.descriptor(), bytes.data(), bytes.size()); });
+  for (std::size_t left = size; left != 0;) {
+    left -= when_there_is_room([&] {
+      return splice(relay_.reading.descriptor(), nullptr, file_.descriptor(), nullptr, left,
+                    SPLICE_F_NONBLOCK);
+    });
+  }
+  return size;
+}
+
+void StreamOutput::write(std::uint64_t /*offset*/, ByteView bytes) {
+  while (!bytes.empty()) {
+    bytes = bytes.subspan(write_some(bytes));
+  }
+}
+
+bool StreamOutput::is_terminal() const { return isatty(file_.descriptor()) != 0; }
+
+void StreamOutput::commit() {
+  if (is_device()) {
+    sync_to_storage(file_, caller_);
+  }
+  file_.close();
+}
+
+}  // namespace counterchain

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "coordinator/job/output.hpp"
+
+namespace counterchain {
+
+// A pipe, a socket, a device, or any other open file that is written from where it stands.
+class StreamOutput final : public Output {
+ public:
+  StreamOutput(File file, Caller caller);
+
+  bool seekable() const override { return false; }
+  void write(std::uint64_t offset, ByteView bytes) override;
+  void commit() override;
+  bool is_device() const override { return S_ISBLK(type_); }
+  bool is_terminal() const override;
+
+ private:
+  // Repeats a call that does not wait, and returns how many bytes it has passed on.
+  std::size_t when_there_is_room(const std::function<ssize_t()>& call) const;
+  std::size_t write_some(ByteView bytes) const;
+
+  File file_;
+  mode_t type_;
+  Caller caller_;
+  Pipe relay_;
+};
+
+}  // namespace counterchain
