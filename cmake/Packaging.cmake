@@ -1,14 +1,18 @@
 set(CPACK_GENERATOR DEB)
-set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} programs /)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} programs /
+                                 ${PROJECT_BINARY_DIR} ${PROJECT_NAME} library /)
 set(CPACK_PACKAGE_CONTACT "The Counterchain developers")
 set(CPACK_PACKAGE_DESCRIPTION
     "counterchain encrypts files on threads, on local processes or on a cluster,
-whose hosts run counterchain-worker.")
+whose hosts run counterchain-worker. The C++ library comes with them.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gnuplot-nox)
+# What a program needs to link the library.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libfmt-dev, libgcrypt20-dev, libprotobuf-dev, libsodium-dev, libzmq3-dev, pkgconf")
 
 # The package's version is VERSION+BUILD.RECIPE: the hash of the sources that the programs report,
 # then one of the CMake files. The first is known only after the build, so CPack reads it.

@@ -3,7 +3,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/build.sh --benchmarks >&2
-"${BUILD_DIR:-build}/tests/bin/kernel_bench" --benchmark_repetitions=25
+build=$(realpath -m "${BUILD_DIR:-build}")
+scripts/build.sh --benchmarks --python >&2
+"$build/tests/bin/kernel_bench" --benchmark_repetitions=25
 echo
 tests/bench/files.sh
+echo
+PYTHONPATH=$build/python "$build/venv/bin/python" -B tests/bench/library.py "$build"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the build needs, and leaves both programs in build/bin.
-# Usage: scripts/build.sh [--tests] [--benchmarks] [--list-packages] [-DCMAKE_SETTING=VALUE...]
+# Usage: scripts/build.sh [--tests] [--benchmarks] [--python] [--list-packages] [-DCMAKE_SETTING=VALUE...]
 # BUILD_DIR names another build directory, and TARGETS the only targets to build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -12,6 +12,8 @@ packages=(
   libsodium-dev libspdlog-dev libzmq3-dev nlohmann-json3-dev
   libboost-dev libkissfft-dev libstb-dev
 )
+build=${BUILD_DIR:-build}
+python=
 settings=()
 targets=(counterchain counterchain-worker manual)
 for argument in "$@"; do
@@ -27,20 +29,32 @@ for argument in "$@"; do
       settings+=(-DCOUNTERCHAIN_BENCHMARKS=ON)
       targets=(all)
       ;;
+    --python)
+      packages+=(python3-dev python3-venv)
+      python=$(realpath -m "$build")/venv/bin/python
+      settings+=(-DCOUNTERCHAIN_PYTHON=ON "-DPython_EXECUTABLE=$python")
+      targets=(all)
+      ;;
     --list-packages)
       printf '%s\n' "${packages[@]}"
       exit
       ;;
     -D*) settings+=("$argument") ;;
     *)
-      echo "usage: scripts/build.sh [--tests] [--benchmarks] [-DCMAKE_SETTING=VALUE...]" >&2
+      echo "usage: scripts/build.sh [--tests] [--benchmarks] [--python] [-DCMAKE_SETTING=VALUE...]" >&2
       exit 2
       ;;
   esac
 done
 install_packages "${packages[@]}"
 
-build=${BUILD_DIR:-build}
+requirements=coordinator/python/requirements.txt
+if [[ -n $python ]] && ! cmp -s $requirements "$build/venv/requirements.txt"; then
+  python3 -m venv --clear "$build/venv"
+  "$python" -m pip install -q --disable-pip-version-check --no-compile -r $requirements >&2
+  cp $requirements "$build/venv"
+fi
+
 [[ -f $build/CMakeCache.txt ]] || settings+=(-G Ninja)
 if ((${#settings[@]})); then
   cmake -S . -B "$build" --log-level=WARNING "${settings[@]}"

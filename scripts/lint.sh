@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks formatting and lints the given files, or every tracked file.
-# clang-tidy needs build/ configured with the tests and benchmarks, as .ci/run leaves it.
+# It needs build/ configured with the tests, the benchmarks and Python, as .ci/run leaves it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,6 +14,11 @@ on_files() {
 
 on_files '\.[ch]pp$' clang-format-22 --dry-run --Werror
 on_files '\.(sh|sbatch)$|^\.ci/run$' shellcheck --external-sources
+python_settings=(--config coordinator/python/pyproject.toml --no-cache --quiet)
+on_files '\.pyi?$' build/venv/bin/ruff format --check "${python_settings[@]}"
+on_files '\.pyi?$' build/venv/bin/ruff check "${python_settings[@]}"
+on_files '\.pyi?$' bash -c 'build/venv/bin/mypy --config-file coordinator/python/pyproject.toml \
+  --cache-dir build/mypy coordinator/python/counterchain tests/bench'
 # Clang cannot read GCC's precompiled headers. Without them, it also sees any missing #include.
 mkdir -p build/lint
 sed -E 's/ -Winvalid-pch| -include [^"]*cmake_pch\.hxx//g' build/compile_commands.json \

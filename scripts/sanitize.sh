@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the unit tests and the kept fuzz inputs under ASan and UBSan, then the tests of the jobs, the
-# scheduler, the pools and the worker's server under TSan.
+# Runs the unit tests and the kept fuzz inputs under ASan and UBSan, then the tests of the engine,
+# the jobs, the scheduler, the pools and the worker's server under TSan.
 # Usage: scripts/sanitize.sh [address|thread]
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -25,4 +25,4 @@ mapfile -t programs < <(
 )
 [[ ${1:-} == thread ]] || check asan address,undefined "${programs[@]}"
 # Races do not depend on the bytes, so a few cases of each property are enough here.
-[[ ${1:-} == address ]] || RC_PARAMS=${RC_PARAMS:-seed=1 max_success=25} check tsan thread job_test pool_test schedule_test
+[[ ${1:-} == address ]] || RC_PARAMS=${RC_PARAMS:-seed=1 max_success=25} check tsan thread engine_test job_test pool_test schedule_test

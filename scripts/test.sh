@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Builds and runs the unit and system tests. Arguments go to scripts/build.sh.
+# Builds and runs the unit, system and Python tests. Arguments go to scripts/build.sh.
 # COUNTERCHAIN_VECTORS may name a folder of public test vectors; see docs/development.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/build.sh --tests "$@"
+scripts/build.sh --tests --python "$@"
 ctest --test-dir "${BUILD_DIR:-build}" --parallel "$(nproc)" --output-on-failure --no-tests=error

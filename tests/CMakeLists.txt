@@ -6,6 +6,12 @@ if(COUNTERCHAIN_TESTS)
   if(NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(system)
   endif()
+  if(COUNTERCHAIN_PYTHON)
+    add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
+                                 ${CMAKE_CURRENT_SOURCE_DIR}/python)
+    set_tests_properties(python PROPERTIES TIMEOUT 300 COST 100 ENVIRONMENT_MODIFICATION
+      "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python;PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  endif()
 endif()
 
 if(COUNTERCHAIN_TESTS OR COUNTERCHAIN_FUZZ)

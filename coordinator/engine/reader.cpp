@@ -7,6 +7,7 @@ namespace counterchain {
 struct Reader::State {
   std::unique_ptr<Input> sealed;
   std::unique_ptr<Input> plaintext;
+  std::uint64_t segment_size = 0;
 };
 
 Reader::Reader(const Source& source, const Keys& keys, const Notify& notify)
@@ -20,10 +21,14 @@ Reader::Reader(const Source& source, const Keys& keys, const Notify& notify)
     throw Error(Failure::usage, sealed.name() + " cannot seek, or has no known end",
                 "decrypt it with --offset and --length instead");
   }
-  state_->plaintext = plaintext_of(sealed, unlock_input(sealed, keys, credentials, caller), {});
+  const Container container = unlock_input(sealed, keys, credentials, caller);
+  state_->plaintext = plaintext_of(sealed, container, {});
+  state_->segment_size = container.segment_size;
 }
 
 std::uint64_t Reader::size() const { return *state_->plaintext->size(); }
+
+std::uint64_t Reader::segment_size() const { return state_->segment_size; }
 
 std::size_t Reader::read(std::uint64_t offset, MutableBytes out) const {
   return state_->plaintext->read(offset, out);

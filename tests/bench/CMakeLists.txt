@@ -13,3 +13,8 @@ if(COUNTERCHAIN_X86_64)
   # Its older names collide with Crypto++'s.
   target_compile_definitions(kernel_bench PRIVATE NO_COMPAT_IMB_API_053)
 endif()
+
+add_executable(engine_bench engine.cpp)
+set_target_properties(engine_bench PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_link_libraries(engine_bench PRIVATE counterchain::engine)

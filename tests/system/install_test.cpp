@@ -36,6 +36,19 @@ TEST_F(Installed, AnotherProjectFindsAndUsesTheCore) {
               testing::MatchesRegex("[0-9a-f]{96}\nhello\n"));
 }
 
+TEST_F(Installed, TheManualsProgramSealsAFileOnTheInstalledWorkers) {
+  EXPECT_EQ(ok(fmt::format(R"sh(
+    block() {{ sed -n "/^\`\`\`$1/,/^\`\`\`/p" '{}' | sed '1d; $d'; }}
+    block cmake > CMakeLists.txt; block cpp > main.cpp
+    mv prefix 'moved prefix'; counterchain keygen -o my.key; PATH=/usr/bin:/bin
+    cmake -G Ninja -B seal -DCMAKE_PREFIX_PATH="$PWD/moved prefix" >&2
+    cmake --build seal >&2
+    seq 1000000 1999999 > data.txt
+    seal/seal)sh",
+                           data_file("../../docs/library.md").string())),
+            "1500000\n1500001\n1500\n");
+}
+
 TEST_F(Installed, AProgramForTheReleasedHeadersStillWorks) {
   ok(fmt::format(R"(
     cmake -G Ninja -S '{}' -B released -DCMAKE_PREFIX_PATH="$PWD/prefix" >&2

@@ -9,3 +9,6 @@ list(REMOVE_ITEM folders CMakeLists.txt)
 foreach(folder IN LISTS folders)
   counterchain_test(${folder} ${folder} counterchain::${folder} ${${folder}_needs})
 endforeach()
+
+target_compile_definitions(engine_test PRIVATE WORKER_PROGRAM="$<TARGET_FILE:counterchain-worker>")
+add_dependencies(engine_test counterchain-worker)

@@ -1,0 +1,26 @@
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS PROTECT_STACK ${sources})
+# Its warnings are nanobind's to mend.
+target_compile_options(nanobind-static-ps PRIVATE -w)
+target_link_libraries(_native PRIVATE counterchain::engine counterchain::version)
+# Another module in the process may hold another build of the library.
+target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+add_dependencies(_native counterchain-worker)
+
+if(SKBUILD)
+  install(TARGETS _native counterchain-worker DESTINATION counterchain COMPONENT python)
+else()
+  # With PYTHONPATH=build/python, the package is used in place.
+  set(package ${PROJECT_BINARY_DIR}/python/counterchain)
+  set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB modules CONFIGURE_DEPENDS counterchain/*.py)
+  foreach(path IN LISTS modules ITEMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/counterchain-worker)
+    cmake_path(GET path FILENAME name)
+    file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

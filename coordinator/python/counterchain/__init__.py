@@ -1,0 +1,53 @@
+"""Parallel encryption of files, buffers and streams. Keywords mirror the command line's flags."""
+
+import re as _re
+
+try:
+    from ._native import Key
+    from ._native import version as __version__
+except ImportError as _error:
+    # Debian names a library's package after its soname.
+    if _missing := _re.match(r"(lib[\w-]+)\.so\.([\d.]+): cannot open", str(_error)):
+        _package = "".join(_missing.groups()).replace("_", "-")
+        raise ImportError(f"{_error}; on Debian, run: apt-get install {_package}") from None
+    raise
+
+from ._endpoints import Command
+from ._errors import (
+    DamagedError,
+    Error,
+    InputOutputError,
+    UsageError,
+    WorkersError,
+    WrongKeyError,
+)
+from ._file import File, open
+from ._jobs import decrypt, decrypt_raw, encrypt, encrypt_raw, keygen, load_key, rekey, verify
+from ._notices import CounterchainWarning
+from ._report import Damage, Report, Worker
+
+__all__ = [
+    "Command",
+    "CounterchainWarning",
+    "Damage",
+    "DamagedError",
+    "Error",
+    "File",
+    "InputOutputError",
+    "Key",
+    "Report",
+    "UsageError",
+    "Worker",
+    "WorkersError",
+    "WrongKeyError",
+    "__version__",
+    "decrypt",
+    "decrypt_raw",
+    "encrypt",
+    "encrypt_raw",
+    "keygen",
+    "load_key",
+    "open",
+    "rekey",
+    "verify",
+]

@@ -1,0 +1,57 @@
+"""One exception for each exit code."""
+
+from typing import ClassVar
+
+from ._report import Report
+
+
+class Error(Exception):
+    """`cause` says what is wrong, and `hint`, if it is not empty, what to do next."""
+
+    exit_code: ClassVar[int]
+
+    def __init__(self, cause: str, hint: str = "") -> None:
+        super().__init__(cause, hint)
+        self.cause = cause
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.cause}\nhint: {self.hint}" if self.hint else self.cause
+
+
+class DamagedError(Error):
+    """The data is damaged, or is not ours.
+
+    After `salvage=True`, `report` lists the damage, and without a target, `salvaged` is the rest.
+    """
+
+    exit_code = 1
+    report: Report | None = None
+    salvaged: bytes | None = None
+
+
+class UsageError(Error):
+    """A bad value, key file or cluster file, an existing target, or a limit passed."""
+
+    exit_code = 2
+
+
+class InputOutputError(Error):
+    """Something cannot be read or written, the source changed, or its command failed."""
+
+    exit_code = 3
+
+
+class WorkersError(Error):
+    """The workers could not finish, or disagree."""
+
+    exit_code = 4
+
+
+class WrongKeyError(Error):
+    """No key given opens the file."""
+
+    exit_code = 5
+
+
+BY_EXIT_CODE = {kind.exit_code: kind for kind in Error.__subclasses__()}

@@ -1,0 +1,114 @@
+"""A sealed file's plaintext as a file object."""
+
+import errno
+import io
+import os
+from typing import TYPE_CHECKING, Unpack
+
+from . import _keywords, _native
+from ._call import calling, error_from, names_in
+from ._endpoints import Source, source_from
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+
+class _Plaintext(io.RawIOBase):
+    def __init__(self, reader: _native.Reader, names: list[str]) -> None:
+        self._reader: _native.Reader | None = reader
+        self._names = names
+        self._position = 0
+
+    def _open_reader(self) -> _native.Reader:
+        if self._reader is None:
+            raise ValueError("I/O operation on closed file")
+        return self._reader
+
+    def close(self) -> None:
+        self._reader = None
+        super().close()
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def size(self) -> int:
+        try:
+            return self._open_reader().size()
+        except _native.Failed as failed:
+            raise error_from(failed, self._names) from None
+
+    def fill(self, offset: int, view: memoryview) -> int:
+        try:
+            return self._open_reader().read_into(offset, view)
+        except _native.Failed as failed:
+            raise error_from(failed, self._names) from None
+
+    def left_of_segment(self, offset: int) -> int:
+        segment_size = self._open_reader().segment_size()
+        return segment_size - offset % segment_size
+
+    def read_at(self, offset: int, size: int | None) -> bytes:
+        # A segment at a time, so that Ctrl-C is seen and no more is allocated than exists.
+        data = io.BytesIO()
+        room = memoryview(bytearray(min(self.left_of_segment(0), 2**62 if size is None else size)))
+        while size is None or data.tell() < size:
+            wanted = self.left_of_segment(offset + data.tell())
+            if size is not None:
+                wanted = min(wanted, size - data.tell())
+            if data.write(room[: self.fill(offset + data.tell(), room[:wanted])]) < wanted:
+                break
+        return data.getvalue()
+
+    def readinto(self, buffer: "Buffer", /) -> int:
+        view = memoryview(buffer).cast("B")
+        if view.readonly:
+            raise TypeError("readinto() needs a writable buffer")
+        # Reading ahead must not run into damage that nobody has asked about.
+        count = self.fill(self._position, view[: self.left_of_segment(self._position)])
+        self._position += count
+        return count
+
+    def readall(self) -> bytes:
+        data = self.read_at(self._position, None)
+        self._position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        if whence == os.SEEK_END:
+            offset += self.size()
+        elif whence == os.SEEK_CUR:
+            offset += self._position
+        elif whence != os.SEEK_SET:
+            raise ValueError(f"whence cannot be {whence}")
+        if offset < 0:
+            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+        self._position = offset
+        return offset
+
+
+class File(io.BufferedReader):
+    """A seekable binary file, of which every byte is authenticated before it is given."""
+
+    raw: _Plaintext
+    mode = "rb"
+
+    @property
+    def size(self) -> int:
+        """Authenticates the last segment, so a file that was cut short raises DamagedError."""
+        return self.raw.size()
+
+    def read_at(self, offset: int, size: int) -> bytes:
+        """Leaves the position alone, so any number of threads may call it at once."""
+        if offset < 0 or size < 0:
+            raise ValueError("the offset and the size cannot be negative")
+        return self.raw.read_at(offset, size)
+
+
+def open(source: Source, **keywords: Unpack[_keywords.Open]) -> File:
+    """Opens a sealed file for reading at any offset. Only the segments that are read are opened."""
+    with calling(_keywords.Open, keywords, source) as given:
+        reader = _native.reader(source_from(source, seek=True), given)
+    return File(_Plaintext(reader, names_in(source)), buffer_size=64 * 1024)

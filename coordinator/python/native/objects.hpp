@@ -1,0 +1,36 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <memory>
+#include <string_view>
+
+#include "common/base/bytes.hpp"
+
+namespace counterchain::python {
+
+namespace nb = nanobind;
+
+// A reference that the engine may copy and drop without the GIL.
+inline std::shared_ptr<nb::object> shared(nb::handle object) {
+  return {new nb::object(nb::borrow(object)), [](nb::object* held) {
+            const nb::gil_scoped_acquire gil;
+            delete held;
+          }};
+}
+
+// It may hold a file's name, which need not be UTF-8.
+inline nb::object decoded(std::string_view text) {
+  return nb::steal(
+      PyUnicode_DecodeFSDefaultAndSize(text.data(), static_cast<Py_ssize_t>(text.size())));
+}
+
+inline ByteView view_of(const nb::bytes& bytes) { return bytes_of({bytes.c_str(), bytes.size()}); }
+
+// Of a contiguous memoryview.
+inline MutableBytes memory_of(nb::handle view) {
+  const Py_buffer& buffer = *PyMemoryView_GET_BUFFER(view.ptr());
+  return {static_cast<std::uint8_t*>(buffer.buf), static_cast<std::size_t>(buffer.len)};
+}
+
+}  // namespace counterchain::python

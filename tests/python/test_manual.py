@@ -1,0 +1,22 @@
+import re
+import tarfile
+from pathlib import Path
+
+import pandas
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_examples_run_as_printed(plain, capsys):
+    Path("my.key").unlink()
+    Path("my.key.pub").unlink()
+    Path("notes.txt").write_text("remember this")
+    Path("large").write_bytes(plain)
+    with tarfile.open("data.tar", "w") as archive:
+        archive.add("large")
+        archive.add("notes.txt")
+    names = {"table": pandas.DataFrame({"number": [1, 2, 3]})}
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S):
+        exec(example, names)
+    assert capsys.readouterr().out == "b'remember this'\n"
+    assert names["again"].equals(names["table"])
