@@ -64,7 +64,7 @@ class SeekablePlaintext final : public Unsealing<Input> {
   std::optional<std::uint64_t> size() const override {
     if (size_ == unknown) {
       const std::uint64_t last = geometry_.segment_for(UINT64_MAX, *sealed().size());
-      size_ = geometry_.plaintext_start(last) + segment(last, true).plaintext.size();
+      size_ = geometry_.plaintext_start(last) + segment(last).plaintext.size();
     }
     return size_;
   }
@@ -74,8 +74,7 @@ class SeekablePlaintext final : public Unsealing<Input> {
     for (bool ended = false; !ended && done < out.size();) {
       const std::uint64_t index = geometry_.segment_for(offset + done, *sealed().size());
       const std::uint64_t skipped = offset + done - geometry_.plaintext_start(index);
-      const auto [plaintext, last] =
-          segment(index, skipped != 0 || out.size() - done < container().segment_size);
+      const auto [plaintext, last] = segment(index);
       const ByteView rest = plaintext.bytes().subspan(std::min(skipped, plaintext.size()));
       const std::size_t count = std::min(rest.size(), out.size() - done);
       copy_bytes(rest.first(count), out.subspan(done));
@@ -90,8 +89,7 @@ class SeekablePlaintext final : public Unsealing<Input> {
   // Enough for as many threads to read in small steps, each in its own place.
   static constexpr std::size_t most_kept = 16;
 
-  // One that is only partly wanted is worth keeping for the next read.
-  OpenedSegment segment(std::uint64_t index, bool keep) const {
+  OpenedSegment segment(std::uint64_t index) const {
     std::unique_lock lock(mutex_);
     const auto found = std::ranges::find(kept_, index, &Kept::first);
     if (found != kept_.end()) {
@@ -100,11 +98,9 @@ class SeekablePlaintext final : public Unsealing<Input> {
     }
     lock.unlock();
     OpenedSegment opened = open_stored_segment(sealed(), container(), index);
-    if (keep) {
-      lock.lock();
-      kept_.emplace_front(index, opened);
-      kept_.resize(std::min(kept_.size(), most_kept));
-    }
+    lock.lock();
+    kept_.emplace_front(index, opened);
+    kept_.resize(std::min(kept_.size(), most_kept));
     return opened;
   }
 

@@ -34,7 +34,8 @@ def test_python_and_the_command_open_each_others_files(plain, sealed):
     scheme = {"cipher": "des", "mode": "cc", "key": b"\1" * 8}
     message = counterchain.encrypt_raw(plain, iv=b"\2" * 8, **scheme)
     assert message == command("encrypt", *raw, given=plain)
-    assert counterchain.decrypt_raw(message, **scheme) == plain
+    with pytest.warns(counterchain.CounterchainWarning, match="MAC is partial"):
+        assert counterchain.decrypt_raw(message, **scheme) == plain
 
 
 @pytest.mark.parametrize("size", [0, 1, 1 << 20, 5_000_001])

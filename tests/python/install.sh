@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Builds a wheel from the git URL of HEAD, installs it in a fresh virtual environment, and uses it.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+url="git+file://$PWD@$(git rev-parse HEAD)#subdirectory=coordinator/python"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+python3 -m venv venv
+
+if PKG_CONFIG_LIBDIR=$work venv/bin/pip install "$url" &>log || ! grep -q 'apt-get install .*libsodium-dev' log; then
+  cat log
+  echo "error: a build without its libraries has not named their packages" >&2
+  exit 1
+fi
+
+venv/bin/pip wheel -q "$url"
+venv/bin/pip install -q --no-index counterchain-*.whl
+PATH=/nowhere venv/bin/python - <<'END'
+from importlib import metadata, resources
+
+import counterchain
+
+counterchain.keygen("key")
+assert counterchain.decrypt(counterchain.encrypt(b"hello", keys="key", local=2), keys="key") == b"hello"
+assert counterchain.__version__ == metadata.version("counterchain")
+assert all(resources.files(counterchain).joinpath(name).is_file() for name in ("py.typed", "_native.pyi"))
+END
+echo "The wheel works: $(ls ./*.whl)"
