@@ -11,7 +11,7 @@ enable_language(CXX)
 
 option(COUNTERCHAIN_TESTS "Build the tests" OFF)
 option(COUNTERCHAIN_BENCHMARKS "Build the benchmarks, which need the peer libraries" OFF)
-option(COUNTERCHAIN_PYTHON "Build the Python package, which needs nanobind" ${SKBUILD})
+option(COUNTERCHAIN_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(COUNTERCHAIN_FUZZ "Build the fuzz targets with libFuzzer, which needs Clang" OFF)
 set(COUNTERCHAIN_SANITIZE "" CACHE STRING "The value of -fsanitize, if any")
 option(COUNTERCHAIN_WERROR "Treat compiler warnings as errors" OFF)

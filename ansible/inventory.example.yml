@@ -1,5 +1,5 @@
 ---
-# One coordinator and eight workers. docs/cluster.md lists every setting.
+# One coordinator and eight workers. roles/*/defaults/main.yml explain every setting.
 all:
   vars:
     # An account that SSH lets in and that may use sudo.

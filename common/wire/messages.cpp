@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
@@ -16,7 +17,7 @@ namespace {
 template <typename Message>
 Frames frames_of(Message& message, const Buffer& data = {}) {
   Secret header(message.ByteSizeLong());
-  message.SerializeWithCachedSizesToArray(header.writable().data());
+  std::ignore = message.SerializeWithCachedSizesToArray(header.writable().data());
   return {header, data};
 }
 

@@ -263,8 +263,7 @@ class Reader {
 
   // Authenticates the last segment, so a file that was cut short or extended throws.
   std::uint64_t size() const;
-  // Reading opens whole segments of this much plaintext. The last 16 that were read in part are
-  // kept.
+  // Reading opens whole segments of this much plaintext. The last 16 are kept.
   std::uint64_t segment_size() const;
   // Short only at the authenticated end. If it throws, `out` holds nothing that is not authentic.
   std::size_t read(std::uint64_t offset, MutableBytes out) const;
