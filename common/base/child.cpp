@@ -23,10 +23,21 @@ std::optional<pid_t> start_child(std::vector<std::string> words, const ChildSett
   if (!settings.directory.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, settings.directory.c_str());
   }
+  // The program may hold signals back, or ignore those that a pipeline relies on to end.
+  sigset_t usual{};
+  sigemptyset(&usual);
+  posix_spawnattr_t attributes{};
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &usual);
+  sigaddset(&usual, SIGPIPE);
+  sigaddset(&usual, SIGXFSZ);
+  posix_spawnattr_setsigdefault(&attributes, &usual);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
   const int problem =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
   errno = problem;
   return problem == 0 ? std::optional(child) : std::nullopt;
 }

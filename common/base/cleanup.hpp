@@ -33,7 +33,7 @@ class Cleanup {
 };
 
 // Holds signals back from this thread, so that none falls between making something and its
-// Cleanup. Threads and children that start meanwhile inherit the mask.
+// Cleanup. Threads that start meanwhile inherit the mask.
 class SignalsHeld {
  public:
   SignalsHeld();

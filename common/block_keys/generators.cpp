@@ -6,7 +6,8 @@
 namespace counterchain {
 
 const std::vector<Generator>& generators() {
-  static const std::vector<Generator> table{
+  // Never freed, since a job may still be running when its program exits.
+  static const auto& table = *new std::vector<Generator>{
       lorenz96(),  //
       bkg(),       //
       logistic(),  //

@@ -70,7 +70,7 @@ Bytes chained_sample(const Cipher& cipher, const Kernel& kernel) {
 
 void test_once(const Cipher& cipher, const Kernel& kernel) {
   static std::mutex mutex;
-  static std::set<const Kernel*> passed;
+  static auto& passed = *new std::set<const Kernel*>;
   const std::scoped_lock lock(mutex);
   if (passed.contains(&kernel)) {
     return;

@@ -4,7 +4,8 @@
 namespace counterchain {
 
 const std::vector<Cipher>& ciphers() {
-  static const std::vector<Cipher> table{
+  // Never freed, since a job may still be running when its program exits.
+  static const auto& table = *new std::vector<Cipher>{
       COUNTERCHAIN_ROW(Cipher, aes_128),     //
       COUNTERCHAIN_ROW(Cipher, aes_192),     //
       COUNTERCHAIN_ROW(Cipher, aes_256),     //

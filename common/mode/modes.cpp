@@ -4,7 +4,8 @@
 namespace counterchain {
 
 const std::vector<Mode>& modes() {
-  static const std::vector<Mode> table{
+  // Never freed, since a job may still be running when its program exits.
+  static const auto& table = *new std::vector<Mode>{
       COUNTERCHAIN_ROW(Mode, cc_mode),              //
       COUNTERCHAIN_ROW(Mode, ecb_mode),             //
       COUNTERCHAIN_ROW(Mode, cbc_mode),             //

@@ -237,6 +237,14 @@ std::string_view Options::one_of(const std::vector<std::string_view>& names) con
   return chosen;
 }
 
+void Options::keep_latest_of(const std::vector<std::string_view>& names) {
+  const Origin latest =
+      source(std::ranges::max(names, {}, [&](auto name) { return source(name); }));
+  std::erase_if(given_, [&](const auto& flag) {
+    return flag.second.source < latest && std::ranges::count(names, flag.first) != 0;
+  });
+}
+
 void Options::refuse(const std::vector<std::string_view>& names, std::string_view reason) const {
   for (const std::string_view name : names) {
     if (on_command_line(name)) {

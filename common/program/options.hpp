@@ -52,6 +52,9 @@ class Options {
   // Of flags that exclude each other, the one from the latest source, or an empty string.
   std::string_view one_of(const std::vector<std::string_view>& names) const;
 
+  // Forgets those of them that come from an earlier source than any other does.
+  void keep_latest_of(const std::vector<std::string_view>& names);
+
   // Throws "--NAME <reason>" if one of them is on the command line.
   void refuse(const std::vector<std::string_view>& names, std::string_view reason) const;
 

@@ -60,7 +60,7 @@ struct Costs {
 };
 
 Costs& costs() {
-  static Costs all;
+  static Costs& all = *new Costs;
   return all;
 }
 

@@ -78,7 +78,10 @@ OptionGroup new_key_options() {
 }
 
 Keys new_keys_from(const Options& options) {
-  return keys_named(options, "new-", [] { return ask_new_passphrase("New passphrase"); });
+  // The command line's are all the new keys: a configured one may be the one to be revoked.
+  Options own = options;
+  own.keep_latest_of({"new-key", "new-recipient", "new-passphrase-file", "ask-new-passphrase"});
+  return keys_named(own, "new-", [] { return ask_new_passphrase("New passphrase"); });
 }
 
 }  // namespace counterchain

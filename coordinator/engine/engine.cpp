@@ -137,6 +137,9 @@ Report Engine::verify(const Source& source, const Keys& keys, const Control& con
   const JobContext context = run.start(container.scheme, input, input.size());
   auto [stats, segments, damage] = verify_sealed(container, input, context.pool, context.settings);
   stats.bytes = 0;
+  for (const NodeStats& node : stats.nodes) {
+    stats.bytes += node.bytes;
+  }
   return run.finish(stats, {.segments = segments, .damage = damage});
 }
 

@@ -33,13 +33,13 @@ struct SinkNeeds;
 // Where bytes come from. A job opens it, and calls its function on the job's own thread only.
 class Source {
  public:
-  // A file, a device or a FIFO. It is an error if a file changes while it is read.
+  // A file, a device or a FIFO. A job fails if a file changes while it is read.
   template <std::convertible_to<std::filesystem::path> Path>
   Source(const Path& path) : Source(file(path)) {}
   static Source file(const std::filesystem::path& path);
   // They must stay as they are until the job or the Reader has ended.
   static Source memory(ByteView bytes);
-  // From where it stands. It is not closed.
+  // From where it stands. It is not closed. A file's position moves only when a job succeeds.
   static Source descriptor(int descriptor, const std::string& name = "the input");
   // `read` fills some of the buffer and returns how much, which is 0 only at the end.
   static Source stream(std::function<std::size_t(MutableBytes)> read,
@@ -47,7 +47,8 @@ class Source {
   // `read` fills all of the buffer from that offset, or throws.
   static Source seekable(std::uint64_t size, std::function<void(std::uint64_t, MutableBytes)> read,
                          const std::string& name = "the input");
-  // What /bin/sh prints for it. If the command fails, so does the job.
+  // What /bin/sh prints for it. If the command fails, so does the job, and also if SIGCHLD is
+  // ignored. A job that fails kills the shell alone; what that has started loses its pipe.
   static Source command(const std::string& command);
 
  private:
@@ -62,7 +63,8 @@ class Source {
 // the start of the result, and no plaintext of a sealed file that is not authentic.
 class Sink {
  public:
-  // A regular file gets its name once it is whole and synced. Without `force` it must be new.
+  // A regular file gets its name once it is whole and synced. Without `force` it must be new. An
+  // empty stream may be a writer that failed, so the file that it replaces is kept as PATH.old.
   template <std::convertible_to<std::filesystem::path> Path>
   Sink(const Path& path) : Sink(file(path)) {}
   static Sink file(const std::filesystem::path& path, bool force = false);
@@ -189,7 +191,7 @@ struct Report {
     std::vector<unsigned> processes{};
   };
 
-  // Of plaintext. verify() counts none.
+  // Of plaintext. verify() counts the sealed segments.
   std::uint64_t bytes = 0;
   // Without start-up, Argon2 or the final sync.
   double seconds = 0;
@@ -231,7 +233,8 @@ class Engine {
   // reaches a file, and any damage throws.
   Report rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
                const Control& control = {});
-  // The same, replacing a regular file atomically. After a failure it is as it was.
+  // The same, replacing a regular file atomically, with its mode, owner and extended attributes.
+  // After a failure it is as it was.
   Report rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
                const Control& control = {});
 
@@ -258,8 +261,10 @@ class Engine {
 // read at once, and each then calls the source's function itself. A failure leaves it usable.
 class Reader {
  public:
-  // Authenticates the header. The source must be able to seek, and cannot be a device.
-  Reader(const Source& source, const Keys& keys, const Notify& notify = {});
+  // Authenticates the header. The source must be able to seek, and cannot be a device. The
+  // last two are used only here. A file that changes later still gives only authentic bytes.
+  Reader(const Source& source, const Keys& keys, const Notify& notify = {},
+         const Control& control = {});
 
   // Authenticates the last segment, so a file that was cut short or extended throws.
   std::uint64_t size() const;

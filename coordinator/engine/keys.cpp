@@ -25,6 +25,17 @@ Error no_key(KeyUse use) {
           hints.at(static_cast<std::size_t>(use))};
 }
 
+// A pipe may never deliver, and the job must be able to end meanwhile.
+template <typename Read>
+auto read_patiently(const std::string& path, const Caller& caller, Read read) {
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+    return read(path);
+  }
+  const auto result = std::make_shared<decltype(read(path))>();
+  caller.wait_for([=] { *result = read(path); });
+  return *result;
+}
+
 // No text starts so.
 bool is_sealed(const Secret& content) { return text_of(content.view()).starts_with("\211CCH"); }
 
@@ -32,7 +43,7 @@ bool is_sealed(const Secret& content) { return text_of(content.view()).starts_wi
 
 const Secret& KeyLoader::content_of(const std::string& path) {
   if (!contents_.contains(path)) {
-    contents_.emplace(path, read_small_file(path));
+    contents_.emplace(path, read_patiently(path, caller_, read_small_file));
   }
   return contents_.at(path);
 }
@@ -89,7 +100,10 @@ UserKey KeyLoader::secret_key(const std::string& path, const Keys& keys) {
 std::vector<UserKey> KeyLoader::secret_keys(const Keys& keys) {
   std::vector<UserKey> all = keys.loaded;
   for (const auto& path : keys.keys) {
-    all.push_back(secret_key(path, keys));
+    if (!secret_keys_.contains(path)) {
+      secret_keys_.emplace(path, secret_key(path, keys));
+    }
+    all.push_back(secret_keys_.at(path));
   }
   return all;
 }
@@ -98,7 +112,8 @@ Credentials KeyLoader::credentials(const Keys& keys, KeyUse use) {
   const Direction direction = use == KeyUse::opening ? Direction::decrypt : Direction::encrypt;
   Credentials credentials{.keys = secret_keys(keys), .cost = keys.cost};
   for (const auto& path : use == KeyUse::opening ? Keys().recipients : keys.recipients) {
-    const std::vector<PublicKey> found = read_public_key_file(KeyKind::recipient, path);
+    const std::vector<PublicKey> found =
+        read_patiently(path, caller_, std::bind_front(read_public_key_file, KeyKind::recipient));
     if (found.empty()) {
       throw Error(Failure::usage, path.string() + " holds no public key");
     }

@@ -29,6 +29,7 @@ class KeyLoader {
 
   Caller caller_;
   std::map<std::string, Secret> contents_;
+  std::map<std::string, UserKey> secret_keys_;
   std::vector<std::string> recipient_files_;
 };
 

@@ -50,6 +50,10 @@ Secret first_line(const Secret& text, const std::string& where, Direction direct
 }  // namespace
 
 Secret passphrase_in_text(const Secret& text, Direction direction, const Caller& caller) {
+  if (direction == Direction::encrypt &&
+      trimmed(text_of(text.view())).find('\n') != std::string_view::npos) {
+    throw Error(Failure::usage, "the passphrase has several lines, and must be one");
+  }
   return first_line(text, "the passphrase", direction, caller);
 }
 

@@ -1,5 +1,4 @@
-#include "coordinator/engine/front_end.hpp"
-#include "coordinator/engine/keys.hpp"
+#include "coordinator/engine/run.hpp"
 #include "coordinator/job/plaintext.hpp"
 
 namespace counterchain {
@@ -10,9 +9,9 @@ struct Reader::State {
   std::uint64_t segment_size = 0;
 };
 
-Reader::Reader(const Source& source, const Keys& keys, const Notify& notify)
+Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, const Control& control)
     : state_(std::make_shared<State>()) {
-  const Caller caller{.on_notice = notify};
+  const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }};
   const Credentials credentials = KeyLoader(caller).credentials(keys, KeyUse::opening);
   Input& sealed = *(state_->sealed = FrontEnd::open(source, {}));
   // An empty file is read as a stream, and the header says best what is wrong with it.

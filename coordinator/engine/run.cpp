@@ -19,7 +19,26 @@ void add_stats(const JobStats& stats, Report& report) {
   }
 }
 
+bool has_lost_a_node_for_good(Pool& pool) {
+  if (pool.traits().nodes_return) {
+    return false;
+  }
+  // It hears of a loss only while it waits.
+  while (pool.wait(0)) {
+  }
+  return !std::ranges::all_of(pool.nodes(), &Node::up);
+}
+
 }  // namespace
+
+void pulse_for(const Control& control, std::uint64_t done, std::optional<std::uint64_t> total) {
+  if (control.progress) {
+    control.progress(done, total);
+  }
+  if (control.stop.stop_requested()) {
+    throw Cancelled();
+  }
+}
 
 Run::Run(Engine::State& engine, const Control& control)
     : engine_(engine),
@@ -44,12 +63,9 @@ Run::~Run() { engine_.running = nullptr; }
 void Run::pulse() {
   // With the scheduler's longest wait, under 0.1 s.
   constexpr double progress_seconds = 0.04;
-  if (control_.progress && wall_seconds() >= progress_due_) {
-    control_.progress(std::min(done_, total_.value_or(done_)), total_);
+  if (wall_seconds() >= progress_due_ || control_.stop.stop_requested()) {
+    pulse_for(control_, std::min(done_, total_.value_or(done_)), total_);
     progress_due_ = wall_seconds() + progress_seconds;
-  }
-  if (control_.stop.stop_requested()) {
-    throw Cancelled();
   }
 }
 
@@ -114,7 +130,11 @@ JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uin
   if (!is_remote(own.placement)) {
     select_kernel(scheme.cipher(), settings.kernel);
   }
-  pool_ = engine_.pool ? std::move(engine_.pool) : start_pool(own, Stragglers::join_later, caller_);
+  pool_ = std::move(engine_.pool);
+  if (!pool_ || has_lost_a_node_for_good(*pool_)) {
+    pool_.reset();
+    pool_ = start_pool(own, Stragglers::join_later, caller_);
+  }
   const std::size_t nodes = pool_->nodes().size();
   const std::string title = fmt::format("{} on {} node{} ({})", scheme.description(), nodes,
                                         nodes == 1 ? "" : "s", pool_->traits().placement);
@@ -131,10 +151,7 @@ JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uin
 
 Report Run::finish(const JobStats& stats, Report report) {
   add_stats(stats, report);
-  // A local worker that has died would never come back.
-  if (pool_->traits().nodes_return || std::ranges::all_of(pool_->nodes(), &Node::up)) {
-    engine_.pool = std::move(pool_);
-  }
+  engine_.pool = std::move(pool_);
   if (engine_.front_end.finished) {
     engine_.front_end.finished(report, stats);
   }
@@ -145,6 +162,7 @@ Report Run::finish(const JobStats& stats, Report report) {
     output_->keep_old_file(input_->name() + " was empty");
   }
   output_->commit();
+  input_->move_to_end();
   return report;
 }
 

@@ -17,6 +17,9 @@ struct Engine::State {
   std::unique_ptr<Pool> pool{};
 };
 
+// Reports progress, and throws if the job is to stop.
+void pulse_for(const Control& control, std::uint64_t done, std::optional<std::uint64_t> total);
+
 // One call of an engine: its files, its pool and its progress. The steps come in this order.
 class Run {
  public:

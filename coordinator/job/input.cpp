@@ -21,6 +21,10 @@ class SeekableInput final : public Input {
   std::string name() const override { return file()->name(); }
   std::optional<std::uint64_t> size() const override { return size_; }
 
+  void move_to_end() override {
+    lseek(file()->descriptor(), static_cast<off_t>(start_ + size_), SEEK_SET);
+  }
+
   std::size_t read(std::uint64_t offset, MutableBytes out) override {
     const MutableBytes expected = part_that_exists(offset, out);
     if (file()->read(expected, start_ + offset) != expected.size()) {
@@ -79,7 +83,12 @@ std::unique_ptr<Input> input_of(File file, const Caller& caller) {
       status.st_size > 0 && (status.st_blocks > 0 || status.st_size != getpagesize());
   if ((S_ISREG(status.st_mode) && true_size) || S_ISBLK(status.st_mode)) {
     const off_t start = lseek(file.descriptor(), 0, SEEK_CUR);
-    const off_t end = lseek(file.descriptor(), 0, SEEK_END);
+    const off_t end =
+        S_ISREG(status.st_mode) ? status.st_size : lseek(file.descriptor(), 0, SEEK_END);
+    if (S_ISBLK(status.st_mode)) {
+      // Others share that position, and a job that fails must not have moved it.
+      lseek(file.descriptor(), start, SEEK_SET);
+    }
     if (start >= 0 && end >= start) {
       return std::make_unique<SeekableInput>(std::move(file), start, end);
     }

@@ -32,6 +32,8 @@ class Input {
   virtual Buffer take(std::uint64_t offset, std::size_t size, std::size_t spare_room);
   // Those bytes will not be read again.
   virtual void forget(std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
+  // For whoever reads its descriptor next.
+  virtual void move_to_end() {}
 
   // Its size is the device's, and says nothing about what was written to it.
   virtual bool is_device() const { return watched_ && watched_->is_device(); }

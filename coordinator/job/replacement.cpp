@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/limits.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 
+#include "common/base/text.hpp"
 #include "coordinator/job/naming.hpp"
 
 namespace counterchain {
@@ -115,18 +118,15 @@ void Replacement::check_old_file_is_unchanged() const {
   }
 }
 
-void Replacement::set_old_file_aside() {
+fs::path Replacement::set_old_file_aside() const {
   if (struct stat old{}; !settings_.force || stat(target_.c_str(), &old) != 0 || old.st_size == 0) {
-    return;
+    return {};
   }
   for (unsigned number = 1;; ++number) {
     fs::path kept =
         fmt::format("{}.old{}", target_.string(), number == 1 ? "" : fmt::format("-{}", number));
     if (rename_without_replacing(target_, kept)) {
-      caller_.tell(Notice::caution,
-                   fmt::format("{}, so the old {} is kept as {}", reason_to_keep_old_,
-                               target_.string(), kept.string()));
-      return;
+      return kept;
     }
     if (errno != EEXIST) {
       throw_system_error(fmt::format("cannot keep {} as {}", target_.string(), kept.string()));
@@ -155,6 +155,22 @@ void Replacement::keep_owner_of(const struct stat& old) const {
   }
 }
 
+// They include its ACL.
+void Replacement::copy_attributes() const {
+  std::string names(XATTR_LIST_MAX, '\0');
+  names.resize(std::max<ssize_t>(0, listxattr(target_.c_str(), names.data(), names.size())));
+  Bytes value(XATTR_SIZE_MAX);
+  for (const std::string_view name : split(names, '\0')) {
+    const std::string key(name);
+    const ssize_t size = getxattr(target_.c_str(), key.c_str(), value.data(), value.size());
+    if (!key.empty() &&
+        (size < 0 || fsetxattr(file_.descriptor(), key.c_str(), value.data(), size, 0) != 0)) {
+      caller_.tell(Notice::warning,
+                   fmt::format("{} has lost its attribute {}", target_.string(), printable(key)));
+    }
+  }
+}
+
 bool Replacement::link_as(const fs::path& path) const {
   return linkat(AT_FDCWD, file_.path_in_proc().c_str(), AT_FDCWD, path.c_str(),
                 AT_SYMLINK_FOLLOW) == 0;
@@ -175,6 +191,9 @@ void Replacement::check_stored(const fs::path& path) const {
 }
 
 void Replacement::commit() {
+  if (settings_.is_new_version) {
+    copy_attributes();
+  }
   if (final_mode_ && fchmod(file_.descriptor(), *final_mode_) != 0) {
     throw_system_error("cannot write " + target_.string());
   }
@@ -188,15 +207,34 @@ void Replacement::commit() {
     file_.close();
     check_stored(temporary_);
   }
-  if (!reason_to_keep_old_.empty()) {
-    set_old_file_aside();
-  }
   if (settings_.is_new_version) {
     check_old_file_is_unchanged();
   }
-  const SignalsHeld held;
-  bool named = false;
+  fs::path kept;
+  {
+    const SignalsHeld held;
+    Cleanup putting_back;
+    if (!reason_to_keep_old_.empty()) {
+      kept = set_old_file_aside();
+      putting_back = Cleanup(nullptr, [&] { rename(kept.c_str(), target_.c_str()); });
+    }
+    take_name();
+    putting_back.cancel();
+  }
+  sync_directory(directory_);
   if (was_named) {
+    check_stored(target_);
+  }
+  if (!kept.empty()) {
+    caller_.tell(Notice::caution,
+                 fmt::format("{}, so the old {} is kept as {}", reason_to_keep_old_,
+                             target_.string(), kept.string()));
+  }
+}
+
+void Replacement::take_name() {
+  bool named = false;
+  if (!temporary_.empty()) {
     named = settings_.force ? rename(temporary_.c_str(), target_.c_str()) == 0
                             : rename_without_replacing(temporary_, target_);
   } else if (settings_.force) {
@@ -212,10 +250,6 @@ void Replacement::commit() {
     throw_system_error("cannot create " + target_.string());
   }
   removal_.cancel();
-  sync_directory(directory_);
-  if (was_named) {
-    check_stored(target_);
-  }
 }
 
 }  // namespace counterchain

@@ -15,7 +15,8 @@ class Replacement {
     bool force = false;
     // Less the umask.
     mode_t mode = 0666;
-    // Of the file that is there now. It gets `mode` whatever the umask, and replaces no other.
+    // Of the file that is there now. It gets `mode` whatever the umask, and its extended
+    // attributes, and replaces no other.
     bool is_new_version = false;
     // Workers in the directory's group will open it by name.
     bool for_workers = false;
@@ -38,7 +39,10 @@ class Replacement {
  private:
   void pick_temporary_name();
   void open_to_group();
-  void set_old_file_aside();
+  // Returns its new name, if there is anything in it.
+  std::filesystem::path set_old_file_aside() const;
+  void copy_attributes() const;
+  void take_name();
   void check_old_file_is_unchanged() const;
   void keep_owner_of(const struct stat& old) const;
   bool link_as(const std::filesystem::path& path) const;

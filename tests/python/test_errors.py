@@ -4,6 +4,7 @@ import pickle
 import re
 
 import counterchain
+import numpy
 import pytest
 from counterchain import decrypt, encrypt, encrypt_raw
 
@@ -35,22 +36,24 @@ def test_each_exit_code_has_its_error(sealed, damaged):
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: encrypt(b""), "use keys=, recipients=, passphrase= or passphrase_file="),
-        (lambda: encrypt(b"", "my.key.pub", **KEY), "use force=True"),
+        (lambda: encrypt(b""), "use `keys`, `recipients`, `passphrase` or `passphrase_file`"),
+        (lambda: encrypt(b"", "my.key.pub", **KEY), "use `force=True`"),
         (lambda: encrypt(b"", cipher="des", **KEY), "allow_weak=True"),
-        (lambda: encrypt(b"", threads=-1, **KEY), "threads= must be from 1"),
-        (lambda: encrypt(b"", threads=1, local=1, **KEY), "one of threads=, local="),
-        (lambda: encrypt(b"", workers="127.0.0.1:1", **KEY), "needs insecure=True"),
+        (lambda: encrypt(b"", threads=-1, **KEY), "`threads` must be from 1"),
+        (lambda: encrypt(b"", threads=1, local=1, **KEY), "one of `threads`, `local`"),
+        (lambda: encrypt(b"", workers="127.0.0.1:1", **KEY), "needs `insecure=True`"),
         (lambda: encrypt(b"", kernel="none", **KEY), 'kernel="auto"'),
         (lambda: encrypt(b"", passphrase="a", passphrase_file="b"), "only one of passphrase"),
         (lambda: encrypt(b"", keys="my.key.pub"), "keygen(FILE)"),
         (lambda: encrypt(".", **KEY), "Command("),
         (lambda: decrypt(b"some other data", **KEY), "decrypt_raw()"),
         (lambda: decrypt(encrypt(b"a", **KEY)[:-1], **KEY), "decrypt(salvage=True)"),
-        (lambda: decrypt(encrypt(b"a", **KEY), offset=5, **KEY), "offset= 5 is beyond"),
+        (lambda: decrypt(encrypt(b"a", **KEY), offset=5, **KEY), "`offset` 5 is beyond"),
         (lambda: decrypt(b"", offset=-1, **KEY), "offset"),
-        (lambda: counterchain.rekey(b"", **KEY), "new_keys=, new_recipients=, new_passphrase="),
-        (lambda: encrypt_raw(b"a", key=bytes(32), mode="ctr"), "iv="),
+        (lambda: counterchain.rekey(b"", **KEY), "`new_keys`, `new_recipients`, `new_passphrase`"),
+        (lambda: encrypt_raw(b"a", key=bytes(32), mode="ctr"), "`iv`"),
+        (lambda: encrypt_raw(b"a", key=bytes(3)), "`key` that many bytes"),
+        (lambda: encrypt(b"", passphrase="a\nb"), "several lines"),
         (lambda: encrypt_raw(b"a", key=bytes(32), padding="none"), 'padding="pkcs7"'),
     ],
 )
@@ -75,6 +78,7 @@ def test_a_files_name_is_shown_as_it_is(name):
         (lambda: encrypt(b"", threads="2", **KEY), "threads must be an int"),
         (lambda: encrypt(b"", "out", force="no", **KEY), "force must be True or False"),
         (lambda: encrypt(b"", allow_weak="no", **KEY), "allow_weak must be True or False"),
+        (lambda: encrypt(numpy.array(["text"], dtype=object), **KEY), "Python objects"),
         (lambda: encrypt(7, **KEY), "a source is a path"),
         (lambda: encrypt(b"", b"out", **KEY), "a target is a path"),
         (lambda: encrypt(io.StringIO("text"), **KEY), "binary mode"),
@@ -94,6 +98,15 @@ def test_a_path_is_not_cut_at_a_zero_byte():
         with pytest.raises((counterchain.UsageError, TypeError)):
             call()
     assert not os.path.exists("out")
+
+
+def test_a_failure_leaves_a_file_object_ready_for_another_try(plain, sealed):
+    counterchain.keygen("other.key")
+    source = io.BytesIO(sealed)
+    for call in (decrypt, counterchain.verify, counterchain.open):
+        with pytest.raises(counterchain.WrongKeyError):
+            call(source, keys="other.key")
+    assert decrypt(source, **KEY) == plain
 
 
 def test_what_a_file_or_a_callback_raises_comes_through(plain):

@@ -156,3 +156,20 @@ def test_an_empty_stream_does_not_cost_the_old_file(sealed):
         counterchain.encrypt(io.BytesIO(), "backup", force=True, **KEY)
     assert caught[0].filename == __file__
     assert Path("backup.old").read_bytes() == sealed
+
+
+def test_a_pipeline_ends_as_it_does_in_a_shell():
+    source = counterchain.Command("while :; do echo x; done | head -1 # no pipefail")
+    assert counterchain.decrypt(counterchain.encrypt(source, **KEY), **KEY) == b"x\n"
+
+
+@pytest.mark.parametrize("mode", ["cc", "ctr"])
+def test_salvage_gives_the_same_in_memory_as_in_a_file(plain, mode):
+    whole = counterchain.encrypt(plain[:5000], mode=mode, segment_size=1024, **KEY)
+    for cut in range(300, len(whole), 211):
+        for data in (whole[:cut], whole[:cut] + bytes(1500) + whole[cut + 1500 :]):
+            with pytest.raises(counterchain.DamagedError):
+                counterchain.decrypt(data, "out", salvage=True, force=True, **KEY)
+            with pytest.raises(counterchain.DamagedError) as caught:
+                counterchain.decrypt(data, salvage=True, **KEY)
+            assert caught.value.salvaged == Path("out").read_bytes()

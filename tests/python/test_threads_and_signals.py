@@ -59,3 +59,29 @@ except KeyboardInterrupt:
         # The workers share it, so it ends only when they have.
         assert child.stderr.read() == b""
     assert sorted(os.listdir()) == ["fifo", "my.key", "my.key.pub"]
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "counterchain.encrypt(data, keys='my.key')",
+        "counterchain.encrypt(io.BytesIO(data), io.BytesIO(), keys='my.key')",
+        "file.read_at(0, len(data))",
+    ],
+)
+def test_a_program_can_exit_while_daemon_threads_work(work):
+    script = f"""
+import counterchain, io, threading
+data = bytes(20 << 20)
+file = counterchain.open(counterchain.encrypt(data, keys="my.key"), keys="my.key")
+begun = threading.Semaphore(0)
+def work():
+    while True:
+        {work}
+        begun.release()
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+begun.acquire()
+"""
+    ended = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")

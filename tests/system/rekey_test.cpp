@@ -28,6 +28,12 @@ TEST_F(Rekey, OnlyTheNewKeysOpenTheFileOnEveryPlacement) {
   }
 }
 
+TEST_F(Rekey, AConfiguredKeyDoesNotOutliveItsRevocation) {
+  write("config", "new-recipient = old.pub\noutput = elsewhere\n");
+  ok("counterchain rekey --config config -k old --new-key new sealed");
+  refused("counterchain verify -k old sealed", 5, "wrong key");
+}
+
 TEST_F(Rekey, ItKeepsTheModeAndFollowsALink) {
   EXPECT_EQ(ok(R"(chmod 664 sealed; ln -s sealed link; umask 077
                   counterchain rekey -k old --new-key new link; test -L link; stat -c %a sealed

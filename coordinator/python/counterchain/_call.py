@@ -16,7 +16,7 @@ _WORKER = Path(__file__).with_name("counterchain-worker")
 
 def names_in(*values: object) -> list[str]:
     """The paths among them, and in any list."""
-    nested = (value if isinstance(value, list | tuple) else [value] for value in values)
+    nested = (value if isinstance(value, list | tuple | set) else [value] for value in values)
     return [
         os.fsdecode(one) for each in nested for one in each if isinstance(one, str | os.PathLike)
     ]
@@ -35,6 +35,7 @@ def calling(
     for name in keywords.keys() - known.__annotations__.keys():
         near = difflib.get_close_matches(name, known.__annotations__, n=1)
         raise TypeError(f"unexpected keyword {name!r}" + "".join(f"; is it {n!r}?" for n in near))
+    keywords = {k: list(v) if isinstance(v, Iterator) else v for k, v in keywords.items()}
     # The re module would keep a passphrase in its cache.
     names = names_in(*operands, *(v for k, v in keywords.items() if not k.endswith("passphrase")))
     try:

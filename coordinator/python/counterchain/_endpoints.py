@@ -3,7 +3,10 @@
 import errno
 import io
 import os
+import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
@@ -86,8 +89,27 @@ def _seekable_source(file: Any) -> _native.Source:
     return _native.Source.seekable(size, read_at)
 
 
-def source_from(source: Any, *, seek: bool = False) -> _native.Source:
-    """A file object is read to its end, whatever size it claims, unless it is to `seek` and can."""
+def _can_seek(source: Any) -> bool:
+    return hasattr(source, "seekable") and bool(source.seekable())
+
+
+@contextmanager
+def reading(source: Any, *, seek: bool = False) -> Iterator[_native.Source]:
+    """A file object is read to its end, whatever size it claims, unless it is to `seek` and can.
+
+    After a failure it is put back if it can be, so that another try reads the same bytes.
+    """
+    start = source.tell() if _can_seek(source) else None
+    try:
+        yield _source_from(source, seek and start is not None)
+    except BaseException:
+        if start is not None:
+            with suppress(OSError, ValueError):
+                source.seek(start)
+        raise
+
+
+def _source_from(source: Any, seek: bool) -> _native.Source:
     if isinstance(source, str | os.PathLike):
         return _native.Source.file(_checked(source))
     if isinstance(source, Command):
@@ -97,9 +119,11 @@ def source_from(source: Any, *, seek: bool = False) -> _native.Source:
     except TypeError:
         pass
     else:
+        if "O" in re.sub(":[^:]*:", "", view.format):
+            raise TypeError("the source holds Python objects, whose addresses are not their data")
         return _native.Source.memory(view if view.c_contiguous else memoryview(view.tobytes()))
     _require_binary(source, "read", "a source is a path, a buffer or a binary file")
-    if seek and hasattr(source, "seekable") and source.seekable():
+    if seek:
         return _seekable_source(source)
     return _native.Source.stream(lambda size: _read(source, size))
 

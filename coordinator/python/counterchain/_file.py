@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from . import _keywords, _native
 from ._call import calling, error_from, names_in
-from ._endpoints import Source, source_from
+from ._endpoints import Source, reading
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -18,6 +18,8 @@ class _Plaintext(io.RawIOBase):
         self._reader: _native.Reader | None = reader
         self._names = names
         self._position = 0
+        if names:
+            self.name = names[0]
 
     def _open_reader(self) -> _native.Reader:
         if self._reader is None:
@@ -109,6 +111,6 @@ class File(io.BufferedReader):
 
 def open(source: Source, **keywords: Unpack[_keywords.Open]) -> File:
     """Opens a sealed file for reading at any offset. Only the segments that are read are opened."""
-    with calling(_keywords.Open, keywords, source) as given:
-        reader = _native.reader(source_from(source, seek=True), given)
+    with calling(_keywords.Open, keywords, source) as given, reading(source, seek=True) as opened:
+        reader = _native.reader(opened, given)
     return File(_Plaintext(reader, names_in(source)), buffer_size=64 * 1024)

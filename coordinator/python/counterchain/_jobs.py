@@ -6,7 +6,7 @@ from typing import Any, Unpack, overload
 
 from . import _keywords, _native
 from ._call import calling
-from ._endpoints import Data, Source, Target, sink_from, source_from
+from ._endpoints import Data, Source, Target, reading, sink_from
 from ._errors import DamagedError
 from ._keywords import Path
 from ._report import Report, report_from
@@ -20,11 +20,11 @@ def _transfer(
     keywords: Mapping[str, object],
 ) -> bytes | Report:
     results: list[bytes] = []
-    with calling(known, keywords, source, target) as given:
-        sink = sink_from(target, keywords.get("force"), results)
-        report = report_from(
-            job(source_from(source, seek=bool(keywords.get("offset"))), sink, given)
-        )
+    with (
+        calling(known, keywords, source, target) as given,
+        reading(source, seek=bool(keywords.get("offset"))) as opened,
+    ):
+        report = report_from(job(opened, sink_from(target, keywords.get("force"), results), given))
     if flush := getattr(target, "flush", None):
         flush()
     if report.damaged:
@@ -108,8 +108,8 @@ def rekey(
 
 def verify(source: Source, **keywords: Unpack[_keywords.Verify]) -> Report:
     """Checks every segment. Damage is in the report, and raises only if it is in the header."""
-    with calling(_keywords.Verify, keywords, source) as given:
-        return report_from(_native.verify(source_from(source), given))
+    with calling(_keywords.Verify, keywords, source) as given, reading(source) as opened:
+        return report_from(_native.verify(opened, given))
 
 
 def keygen(path: Path, **keywords: Unpack[_keywords.Keygen]) -> str:

@@ -6,22 +6,24 @@ from collections.abc import Iterable
 # Patterns, of which the first that matches counts. A worker's own flags stay flags.
 _PHRASES = {
     r"runs with --insecure": "runs with --insecure",
-    r"`counterchain keygen --node -o FILE`": "keygen(FILE, node=True)",
-    r"`counterchain keygen(?: -o FILE)?`": "keygen(FILE)",
-    r"`counterchain verify`": "verify()",
-    r"`decrypt --salvage`": "decrypt(salvage=True)",
-    r"tar -c DIR \| counterchain encrypt \.\.\.": 'encrypt(Command("tar -c DIR"), ...)',
-    r"a raw message needs --raw": "a raw message needs decrypt_raw()",
-    r"leave out --raw": "use encrypt()",
-    r"give --iv-hex with .* hex digits": "give iv= that many bytes",
-    r"--iv-hex": "iv=",
+    r"`counterchain keygen --node -o FILE`": "`keygen(FILE, node=True)`",
+    r"`counterchain keygen(?: -o FILE)?`": "`keygen(FILE)`",
+    r"`counterchain verify`": "`verify()`",
+    r"`decrypt --salvage`": "`decrypt(salvage=True)`",
+    r"`counterchain (inspect|status)`": r"the command line's `\1`",
+    r"tar -c DIR \| counterchain encrypt \.\.\.": 'use `Command("tar -c DIR")` as the source',
+    r"a raw message needs --raw": "a raw message needs `decrypt_raw()`",
+    r"leave out --raw": "use `encrypt()`",
+    r"give a key of \d+ hex digits": "give `key` that many bytes, not hex digits",
+    r"give --iv-hex with .* hex digits": "give `iv` that many bytes",
+    r"--iv-hex": "`iv`",
     r"-o FILE(?:, or redirect stdout)?": "a path as the target",
-    r"-k(?: FILE)?": "keys=",
-    r"-r(?: FILE\.pub)?": "recipients=",
-    r"--new-(key|recipient) FILE(?:\.pub)?": r"new_\1s=",
-    r"--ask-passphrase": "passphrase=",
-    r"--ask-(key|new)-passphrase": r"\1_passphrase=",
-    r"--(padding|kernel) (pkcs7|zero|auto|scalar)": r'\1="\2"',
+    r"-k(?: FILE)?": "`keys`",
+    r"-r(?: FILE\.pub)?": "`recipients`",
+    r"--new-(key|recipient) FILE(?:\.pub)?": r"`new_\1s`",
+    r"--ask-passphrase": "`passphrase`",
+    r"--ask-(key|new)-passphrase": r"`\1_passphrase`",
+    r"--(padding|kernel) (pkcs7|zero|auto|scalar)": r'`\1="\2"`',
 }
 _SWITCHES = "allow-weak|force|insecure|no-recipient-slots|recheck"
 _VALUES = (
@@ -36,7 +38,8 @@ def _reworded(words: str) -> str:
         if match := re.fullmatch(pattern, words):
             return match.expand(replacement)
     name = words.removeprefix("--").removesuffix(" FILE")
-    return name.replace("-", "_") + ("=True" if re.fullmatch(_SWITCHES, name) else "=")
+    value = "=True" if re.fullmatch(_SWITCHES, name) else ""
+    return f"`{name.replace('-', '_')}{value}`"
 
 
 def with_keywords(message: str, names: Iterable[str]) -> str:

@@ -17,8 +17,7 @@ class BytesOutput final : public Output {
   BytesOutput(const BytesOutput&) = delete;
   BytesOutput& operator=(const BytesOutput&) = delete;
   ~BytesOutput() override {
-    const nb::gil_scoped_acquire gil;
-    Py_XDECREF(bytes_);
+    with_gil([&] { Py_XDECREF(bytes_); });
   }
 
   bool seekable() const override { return true; }
@@ -40,21 +39,21 @@ class BytesOutput final : public Output {
 
   void commit() override {
     resize(size_);
-    const nb::gil_scoped_acquire gil;
-    results_->attr("append")(nb::handle(bytes_));
+    with_gil([&] { results_->attr("append")(nb::handle(bytes_)); });
   }
 
  private:
   void reserve(std::size_t size) {
-    const nb::gil_scoped_acquire gil;
-    if (bytes_ == nullptr) {
-      bytes_ = PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size));
-    } else {
-      _PyBytes_Resize(&bytes_, static_cast<Py_ssize_t>(size));
-    }
-    if (bytes_ == nullptr) {
-      throw nb::python_error();
-    }
+    with_gil([&] {
+      if (bytes_ == nullptr) {
+        bytes_ = PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size));
+      } else {
+        _PyBytes_Resize(&bytes_, static_cast<Py_ssize_t>(size));
+      }
+      if (bytes_ == nullptr) {
+        throw nb::python_error();
+      }
+    });
     room_ = {reinterpret_cast<std::uint8_t*>(PyBytes_AS_STRING(bytes_)), size};
     // Faulting in small pages takes longer than the cipher does.
     if (size >= 4 * mebibyte) {
@@ -78,15 +77,14 @@ std::size_t copy_from_python(const nb::object& result, MutableBytes out) {
 
 Source stream_source(const nb::callable& read) {
   return Source::stream([read = shared(read)](MutableBytes out) {
-    const nb::gil_scoped_acquire gil;
-    return copy_from_python((*read)(out.size()), out);
+    return with_gil([&] { return copy_from_python((*read)(out.size()), out); });
   });
 }
 
 Source seekable_source(std::uint64_t size, const nb::callable& read) {
   return Source::seekable(size, [read = shared(read)](std::uint64_t offset, MutableBytes out) {
-    const nb::gil_scoped_acquire gil;
-    if (copy_from_python((*read)(offset, out.size()), out) != out.size()) {
+    if (with_gil([&] { return copy_from_python((*read)(offset, out.size()), out); }) !=
+        out.size()) {
       throw Error(Failure::io, "the input changed while it was being read");
     }
   });
@@ -94,8 +92,7 @@ Source seekable_source(std::uint64_t size, const nb::callable& read) {
 
 Sink stream_sink(const nb::callable& write) {
   return Sink::stream([write = shared(write)](ByteView bytes) {
-    const nb::gil_scoped_acquire gil;
-    (*write)(nb::bytes(bytes.data(), bytes.size()));
+    with_gil([&] { (*write)(nb::bytes(bytes.data(), bytes.size())); });
   });
 }
 

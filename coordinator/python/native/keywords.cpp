@@ -99,10 +99,8 @@ std::function<Secret()> passphrase(const nb::dict& keywords, const std::string& 
   if (PyCallable_Check(value.ptr()) == 0) {
     return [secret = secret_in(value, name)] { return secret; };
   }
-  return [ask = shared(value), name] {
-    const nb::gil_scoped_acquire gil;
-    return secret_in((*ask)(), name);
-  };
+  return
+      [ask = shared(value), name] { return with_gil([&] { return secret_in((*ask)(), name); }); };
 }
 
 // One alone stands for a list of one.
@@ -141,8 +139,7 @@ EngineSettings engine_settings_from(const nb::dict& keywords) {
       .recheck = is_on(keywords, "recheck"),
       .notify = [notify = shared(given(keywords, "notify"))](Notice notice,
                                                              const std::string& words) {
-        const nb::gil_scoped_acquire gil;
-        (*notify)(static_cast<int>(notice), decoded(words));
+        with_gil([&] { (*notify)(static_cast<int>(notice), decoded(words)); });
       }};
   settings.timeout_seconds =
       get<double>(keywords, "timeout", "a number of seconds").value_or(settings.timeout_seconds);
@@ -157,13 +154,14 @@ EngineSettings engine_settings_from(const nb::dict& keywords) {
 Control control_from(const nb::dict& keywords) {
   return {.progress = [progress = shared(given(keywords, "progress"))](
                           std::uint64_t done, std::optional<std::uint64_t> total) {
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) {
-      throw nb::python_error();
-    }
-    if (!progress->is_none()) {
-      (*progress)(done, total);
-    }
+    with_gil([&] {
+      if (PyErr_CheckSignals() != 0) {
+        throw nb::python_error();
+      }
+      if (!progress->is_none()) {
+        (*progress)(done, total);
+      }
+    });
   }};
 }
 

@@ -53,9 +53,10 @@ template <typename Call>
 auto on_engine(const nb::dict& keywords, Call call) {
   const EngineSettings settings = engine_settings_from(keywords);
   const Control control = control_from(keywords);
-  const nb::gil_scoped_release released;
-  Engine engine(settings);
-  return call(engine, control);
+  return without_gil([&] {
+    Engine engine(settings);
+    return call(engine, control);
+  });
 }
 
 nb::dict run(const nb::dict& keywords, const std::function<Report(Engine&, const Control&)>& call) {
@@ -126,17 +127,16 @@ void bind_reader(nb::module_& module) {
       [](const Source& source, const nb::dict& keywords) {
         const Keys keys = keys_from(keywords);
         const Notify notify = engine_settings_from(keywords).notify;
-        const nb::gil_scoped_release released;
-        return Reader(source, keys, notify);
+        const Control control = control_from(keywords);
+        return without_gil([&] { return Reader(source, keys, notify, control); });
       },
       nb::keep_alive<0, 1>());
   nb::class_<Reader>(module, "Reader")
-      .def("size", &Reader::size, nb::call_guard<nb::gil_scoped_release>())
+      .def("size", [](const Reader& reader) { return without_gil([&] { return reader.size(); }); })
       .def("segment_size", &Reader::segment_size)
       .def("read_into", [](const Reader& reader, std::uint64_t offset, nb::handle view) {
         const MutableBytes out = memory_of(view);
-        const nb::gil_scoped_release released;
-        return reader.read(offset, out);
+        return without_gil([&] { return reader.read(offset, out); });
       });
 }
 
@@ -145,6 +145,8 @@ void bind_reader(nb::module_& module) {
 
 NB_MODULE(_native, module) {
   using namespace counterchain::python;
+  // A daemon thread's objects are still there at the end.
+  nb::set_leak_warnings(false);
   module.attr("version") = decoded(counterchain::version());
   // It is never freed, as the translator keeps it.
   PyObject* failed = PyErr_NewException("counterchain._native.Failed", nullptr, nullptr);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "common/base/bytes.hpp"
+#include "coordinator/python/native/gil.hpp"
 
 namespace counterchain::python {
 
@@ -13,10 +14,8 @@ namespace nb = nanobind;
 
 // A reference that the engine may copy and drop without the GIL.
 inline std::shared_ptr<nb::object> shared(nb::handle object) {
-  return {new nb::object(nb::borrow(object)), [](nb::object* held) {
-            const nb::gil_scoped_acquire gil;
-            delete held;
-          }};
+  return {new nb::object(nb::borrow(object)),
+          [](nb::object* held) { with_gil([&] { delete held; }); }};
 }
 
 // It may hold a file's name, which need not be UTF-8.

@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 
 #include <csignal>
-#include <fstream>
 
 #include "common/base/file.hpp"
 #include "tests/unit/engine/fixture.hpp"
@@ -54,6 +53,12 @@ TEST_F(Cancelling, BesideAFifoThatNobodyOpens) {
   expect_cancelled(Source::memory(plain), directory / "fifo");
 }
 
+TEST_F(Cancelling, BesideAKeyThatNeverArrives) {
+  const Pipe pipe = make_pipe("a pipe");
+  keys = {.keys = {pipe.reading.path_in_proc()}};
+  expect_cancelled(Source::memory(plain), out);
+}
+
 TEST_F(Cancelling, BesideACommandThatDoesNotEnd) {
   expect_cancelled(Source::command("exec sleep 1000"), out);
   expect_cancelled(Source::command("exec sleep 1000 >&-"), out);
@@ -63,9 +68,7 @@ TEST_F(Cancelling, BesideACommandThatDoesNotEnd) {
 TEST_F(Cancelling, BesideAHungWorkerAfterWhichTheEngineStillWorks) {
   engine = Engine(on_local_workers(1));
   sealed(plain);
-  pid_t worker = 0;
-  ASSERT_TRUE(std::ifstream("/proc/thread-self/children") >> worker);
-  kill(worker, SIGSTOP);
+  kill(only_child(), SIGSTOP);
   expect_cancelled(Source::memory(large), out);
   EXPECT_EQ(opened(Source::memory(sealed(plain)), keys), plain);
 }

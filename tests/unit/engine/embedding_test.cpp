@@ -5,6 +5,8 @@
 #include <csignal>
 #include <thread>
 
+#include "common/base/caller.hpp"
+#include "common/base/child.hpp"
 #include "common/base/file.hpp"
 #include "tests/unit/engine/fixture.hpp"
 
@@ -103,6 +105,26 @@ TEST_F(Embedding, EverySourceGoesToEverySink) {
       EXPECT_EQ(result, plain);
     }
   }
+}
+
+TEST_F(Embedding, ADescriptorMovesOnlyWhenAJobSucceeds) {
+  write_file(directory / "plain", plain);
+  write_file(directory / "out", {});
+  const File file = File::open(directory / "plain", O_RDONLY);
+  const Source source = Source::descriptor(file.descriptor());
+  EXPECT_TRUE(
+      fails(Failure::usage, "exists", [&] { engine.seal(source, directory / "out", keys); }));
+  EXPECT_EQ(engine.seal(source, Sink::file(directory / "out", true), keys).bytes, plain.size());
+  EXPECT_EQ(lseek(file.descriptor(), 0, SEEK_CUR), plain.size());
+}
+
+TEST_F(Embedding, ALocalWorkerThatDiesBetweenJobsIsReplaced) {
+  engine = Engine(on_local_workers(1));
+  const Bytes bytes = sealed(plain);
+  const pid_t worker = only_child();
+  kill(worker, SIGKILL);
+  Caller().wait_until([&] { return has_exited(worker); });
+  EXPECT_EQ(opened(Source::memory(bytes), keys), plain);
 }
 
 TEST_F(Embedding, WhatACallbackThrowsPassesThroughAndLeavesNothing) {

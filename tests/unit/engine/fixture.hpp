@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 #include "coordinator/engine/engine.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
@@ -17,6 +19,14 @@ inline std::function<Secret()> typed(const std::string& text) {
 
 inline EngineSettings on_local_workers(unsigned count) {
   return {.placement = {.local = count, .worker_program = WORKER_PROGRAM}};
+}
+
+inline pid_t only_child() {
+  pid_t child = 0;
+  if (!(std::ifstream("/proc/thread-self/children") >> child)) {
+    throw std::runtime_error("this thread has no child");
+  }
+  return child;
 }
 
 class WithKeys : public testing::Test {

@@ -1,3 +1,5 @@
+#include <sys/xattr.h>
+
 #include "tests/unit/engine/fixture.hpp"
 
 namespace counterchain::test {
@@ -19,6 +21,18 @@ TEST_F(Rekeying, AnySizeFromMemoryOrAStreamGetsANewFileKey) {
       EXPECT_NE(copy_of(ByteView(fresh).last(24)), copy_of(ByteView(old).last(24)));
     }
   }
+}
+
+TEST_F(Rekeying, AFileKeepsItsExtendedAttributes) {
+  const std::string path = directory / "sealed";
+  write_file(path, sealed(plain));
+  if (setxattr(path.c_str(), "user.note", "kept", 4, 0) != 0) {
+    GTEST_SKIP() << "this file system has none";
+  }
+  engine.rekey(path, keys, other_keys);
+  std::string note(4, ' ');
+  getxattr(path.c_str(), "user.note", note.data(), note.size());
+  EXPECT_EQ(note, "kept");
 }
 
 TEST_F(Rekeying, AFileThatIsReplacedMeanwhileIsNotOverwritten) {
