@@ -107,7 +107,7 @@ class Scheduler {
   double now() { return pool_.clock().now() - stats_.cut_seconds - stats_.join_seconds; }
 
   template <typename Action>
-  void timed(double& total, Action action) {
+  void timed(double& total, const Action& action) {
     const double start = pool_.clock().now();
     action();
     total += pool_.clock().now() - start;

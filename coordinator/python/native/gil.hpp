@@ -25,7 +25,7 @@ auto or_wait_for_exit(Call call) {
 // thread that called it, so every thread here has come from Python.
 class GilState {
  public:
-  explicit GilState(bool held) : was_held_(released == nullptr) { hold(held); }
+  explicit GilState(bool held) { hold(held); }
   GilState(const GilState&) = delete;
   GilState& operator=(const GilState&) = delete;
   ~GilState() { hold(was_held_); }
@@ -40,7 +40,7 @@ class GilState {
   }
 
   static inline thread_local PyThreadState* released = nullptr;
-  bool was_held_;
+  bool was_held_ = released == nullptr;
 };
 
 template <typename Call>
