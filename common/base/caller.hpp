@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
+
 #include "common/base/cleanup.hpp"
 #include "common/base/notice.hpp"
 
 namespace counterchain {
 
-// The longest that anything waits between two pulses.
+// How long a wait for a file, a child or a connection lasts between two pulses.
 inline constexpr double pulse_seconds = 0.02;
 
 // All that a job has from the program that runs it. It is used on the job's own thread only, and
@@ -24,6 +26,14 @@ struct Caller {
   // For work that cannot be interrupted. A cancelled job leaves it to finish on a thread of its
   // own, so it must own all that it uses.
   void wait_for(const std::function<void()>& work) const;
+
+  // Likewise, for work that gives something.
+  template <typename Work>
+  auto result_of(Work work) const {
+    const auto result = std::make_shared<decltype(work())>();
+    wait_for([result, work = std::move(work)] { *result = work(); });
+    return std::move(*result);
+  }
 };
 
 }  // namespace counterchain

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <memory>
 
 #include "common/base/error.hpp"
 #include "common/base/limits.hpp"
@@ -86,9 +85,7 @@ Secret stretch(const std::function<Secret()>& ask, const KeySlot& slot, const Ca
       memory_kib * kibibyte < crypto_pwhash_MEMLIMIT_MIN) {
     throw Error(Failure::damaged, "the passphrase slot is malformed");
   }
-  const auto key = std::make_shared<Secret>();
-  caller.wait_for([key, slot, passphrase = ask()] { *key = argon2(passphrase, slot); });
-  return *key;
+  return caller.result_of([slot, passphrase = ask()] { return argon2(passphrase, slot); });
 }
 
 std::optional<Secret> try_key(const std::vector<KeySlot>& slots, const UserKey& key) {

@@ -51,9 +51,9 @@ void error(std::string_view cause, std::string_view hint) {
 }
 
 void damage(std::string_view text) { write(spdlog::level::err, "damage: ", text); }
-void warning(std::string_view text) { write(spdlog::level::warn, "warning: ", text); }
-void info(std::string_view text) { write(spdlog::level::info, {}, text); }
-void detail(std::string_view text) { write(spdlog::level::debug, {}, text); }
+void warning(std::string_view text) { notice(Notice::warning, text); }
+void info(std::string_view text) { notice(Notice::info, text); }
+void detail(std::string_view text) { notice(Notice::detail, text); }
 
 void notice(Notice notice, std::string_view text) {
   constexpr spdlog::level::level_enum levels[] = {spdlog::level::debug, spdlog::level::info,

@@ -1,7 +1,6 @@
 #include "coordinator/cli/scheme_flags.hpp"
 
 #include "common/base/text.hpp"
-#include "coordinator/cli/placement_flags.hpp"
 
 namespace counterchain {
 namespace {
@@ -63,7 +62,7 @@ Raw raw_from(const Options& options) {
   if (padded || options.on_command_line("padding")) {
     raw.padding = padding;
   }
-  raw.task_size = task_size_from(options);
+  raw.task_size = options.size("task-size");
   return raw;
 }
 

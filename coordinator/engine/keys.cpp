@@ -31,9 +31,7 @@ auto read_patiently(const std::string& path, const Caller& caller, Read read) {
   if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
     return read(path);
   }
-  const auto result = std::make_shared<decltype(read(path))>();
-  caller.wait_for([=] { *result = read(path); });
-  return *result;
+  return caller.result_of([=] { return read(path); });
 }
 
 // No text starts so.

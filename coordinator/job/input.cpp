@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "coordinator/job/stream_input.hpp"
@@ -97,9 +96,10 @@ std::unique_ptr<Input> input_of(File file, const Caller& caller) {
 }
 
 std::size_t MemoryInput::read(std::uint64_t offset, MutableBytes out) {
-  const ByteView rest = bytes_.subspan(std::min(offset, bytes_.size()));
-  const std::size_t count = std::min(rest.size(), out.size());
-  copy_bytes(rest.first(count), out);
+  const std::size_t count = part_that_exists(offset, out).size();
+  if (count != 0) {
+    copy_bytes(bytes_.subspan(offset, count), out);
+  }
   return count;
 }
 

@@ -43,10 +43,10 @@ void PendingWrites::warn(const std::vector<Node>& nodes, const Caller& caller) c
     ranges[std::get<0>(attempt)].push_back(fmt::format("{}-{}", write.from, write.to - 1));
   }
   for (const auto& [node, own] : ranges) {
-    caller.tell(Notice::caution, fmt::format("{} has not answered, and may still write bytes {} of "
-                                             "the output; make sure that it has "
-                                             "stopped before you change that file",
-                                             nodes[node].name, fmt::join(own, ", ")));
+    caller.tell(Notice::caution,
+                fmt::format("{} has not answered, and may still write bytes {} of the output; make "
+                            "sure that it has stopped before you change that file",
+                            nodes[node].name, fmt::join(own, ", ")));
   }
 }
 

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import sys
 from typing import TYPE_CHECKING, Unpack
 
 from . import _keywords, _native
@@ -52,14 +53,12 @@ class _Plaintext(io.RawIOBase):
         segment_size = self._open_reader().segment_size()
         return segment_size - offset % segment_size
 
-    def read_at(self, offset: int, size: int | None) -> bytes:
+    def read_at(self, offset: int, size: int) -> bytes:
         # A segment at a time, so that Ctrl-C is seen and no more is allocated than exists.
         data = io.BytesIO()
-        room = memoryview(bytearray(min(self.left_of_segment(0), 2**62 if size is None else size)))
-        while size is None or data.tell() < size:
-            wanted = self.left_of_segment(offset + data.tell())
-            if size is not None:
-                wanted = min(wanted, size - data.tell())
+        room = memoryview(bytearray(min(self.left_of_segment(0), size)))
+        while data.tell() < size:
+            wanted = min(self.left_of_segment(offset + data.tell()), size - data.tell())
             if data.write(room[: self.fill(offset + data.tell(), room[:wanted])]) < wanted:
                 break
         return data.getvalue()
@@ -74,7 +73,7 @@ class _Plaintext(io.RawIOBase):
         return count
 
     def readall(self) -> bytes:
-        data = self.read_at(self._position, None)
+        data = self.read_at(self._position, sys.maxsize)
         self._position += len(data)
         return data
 
