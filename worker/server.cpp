@@ -22,9 +22,10 @@ namespace {
 // Beyond this, tasks wait in the coordinators' own queues.
 constexpr std::uint64_t bytes_held_per_thread = 16 * mebibyte;
 
-// Small tasks count for more than their size, so that their number is bounded too.
+// Small tasks count for more than their size, so that their number is bounded too. A pack is held
+// a segment at a time.
 std::uint64_t cost_of(const Task& task) {
-  return std::max<std::uint64_t>(task.size(), 256 * kibibyte);
+  return task.pack ? 4 * mebibyte : std::max<std::uint64_t>(task.size(), 256 * kibibyte);
 }
 
 zmq::context_t context_for(const ServerSettings& settings) {
@@ -68,6 +69,7 @@ Server::Server(const ServerSettings& settings)
   welcome_.machine.speed = settings.speed;
   welcome_.machine.emulates = true;
   welcome_.machine.keeps_to_pages = true;
+  welcome_.machine.takes_packs = true;
   if (settings.node_key) {
     gatekeeper_.emplace(context_, settings.allow_list_path);
     serve_with_curve(socket_, *settings.node_key);
@@ -189,14 +191,39 @@ void Server::compute(const std::stop_token& stop) {
     if (task.shared) {
       task.storage = &storage.emplace(share_, *task.shared);
     }
+    Site site;
+    if (task.pack) {
+      task.site = &(site = site_for(*accepted, stop));
+    }
     Reply reply = answer(ticket, task);
     if (reply.stay) {
       reply.stay->arrived = accepted->arrived;
       slow_down(reply, task, welcome_.machine.speed, stop);
     }
-    finished_.push({accepted->route, std::move(reply), cost_of(task), task.one_at_a_time});
-    eventfd_write(wake_.descriptor(), 1);
+    hand_over({accepted->route, std::move(reply), cost_of(task), task.one_at_a_time});
   }
+}
+
+// A pack may take longer than any timeout, so its coordinator hears that it is getting on.
+Site Server::site_for(const Accepted& accepted, const std::stop_token& stop) {
+  constexpr double word_seconds = 0.2;
+  return {
+      share_, true,
+      [this, &accepted, &stop, told_at = wall_seconds()](std::uint64_t /*bytes*/) mutable {
+        if (stop.stop_requested()) {
+          throw Error(Failure::workers, "it is stopping");
+        }
+        if (wall_seconds() > told_at + word_seconds) {
+          told_at = wall_seconds();
+          hand_over(
+              {accepted.route, {accepted.request.ticket, Result{.unfinished = true}}, 0, false});
+        }
+      }};
+}
+
+void Server::hand_over(Finished finished) {
+  finished_.push(std::move(finished));
+  eventfd_write(wake_.descriptor(), 1);
 }
 
 void Server::send_finished() {

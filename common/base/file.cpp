@@ -4,11 +4,14 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cmath>
 #include <system_error>
+#include <utility>
 
+#include "common/base/letters.hpp"
 #include "common/base/limits.hpp"
 #include "common/base/secret.hpp"
 
@@ -17,12 +20,6 @@ namespace {
 
 constexpr std::string_view temporary_prefix = ".counterchain-";
 constexpr std::string_view temporary_suffix = ".tmp";
-
-std::int64_t nanoseconds(const timespec& time) {
-  // Unsigned, because a time beyond the year 2262 overflows.
-  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
-                                   time.tv_nsec);
-}
 
 // A pipe or terminal that another program made non-blocking is waited for.
 bool worth_retrying(int descriptor, short event) {
@@ -80,9 +77,28 @@ struct stat File::status() const {
   return status;
 }
 
+std::int64_t nanoseconds_of(const timespec& time) {
+  // Unsigned, because a time beyond the year 2262 overflows.
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+                                   time.tv_nsec);
+}
+
 FileStamp stamp_of(const struct stat& status) {
-  return {static_cast<std::uint64_t>(status.st_size), nanoseconds(status.st_mtim),
-          nanoseconds(status.st_ctim)};
+  return {static_cast<std::uint64_t>(status.st_size), nanoseconds_of(status.st_mtim),
+          nanoseconds_of(status.st_ctim)};
+}
+
+// SMB counts in steps of 100 ns and sshfs in seconds. Others lie between, and some of them round.
+bool same_on_another_mount(const FileStamp& a, const FileStamp& b) {
+  const auto [earlier, later] = std::minmax(a.modified_nanoseconds, b.modified_nanoseconds);
+  const std::uint64_t apart =
+      static_cast<std::uint64_t>(later) - static_cast<std::uint64_t>(earlier);
+  for (std::int64_t step = 1; step <= 1'000'000'000; step *= 10) {
+    if ((earlier % step == 0 || later % step == 0) && std::cmp_less(apart, step)) {
+      return a.size == b.size;
+    }
+  }
+  return false;
 }
 
 std::string File::path_in_proc() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
@@ -133,6 +149,18 @@ void File::write(ByteView bytes, std::optional<std::uint64_t> offset) const {
   }
 }
 
+void File::sync() const {
+  if (fsync(descriptor_) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP) {
+    throw_system_error("cannot write " + name_);
+  }
+}
+
+void File::sync_file_system() const {
+  if (syncfs(descriptor_) != 0) {
+    throw_system_error("cannot write " + name_);
+  }
+}
+
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) {
     throw_system_error("cannot write " + name_);
@@ -152,11 +180,21 @@ void widen_pipe(const File& file) { fcntl(file.descriptor(), F_SETPIPE_SZ, mebib
 std::string temporary_file_name() {
   std::array<std::uint8_t, 12> random{};
   fill_random(random);
-  return std::string(temporary_prefix) + to_hex(random) + std::string(temporary_suffix);
+  return temporary_file_name(to_hex(random));
+}
+
+std::string temporary_file_name(std::string_view label) {
+  return std::string(temporary_prefix).append(label).append(temporary_suffix);
 }
 
 bool is_temporary_file_name(std::string_view name) {
   return name.starts_with(temporary_prefix) && name.ends_with(temporary_suffix);
+}
+
+void require_temporary_name(std::string_view path) {
+  if (!is_temporary_file_name(path.substr(path.rfind('/') + 1))) {
+    throw Error(Failure::workers, "'" + escaped_text(path) + "' is not a job's temporary file");
+  }
 }
 
 }  // namespace counterchain

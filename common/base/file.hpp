@@ -23,6 +23,10 @@ struct FileStamp {
 };
 
 FileStamp stamp_of(const struct stat& status);
+// As stamps give a time.
+std::int64_t nanoseconds_of(const timespec& time);
+// By size and modification time, which a mount may round. Its ctime may be its own.
+bool same_on_another_mount(const FileStamp& a, const FileStamp& b);
 
 // An open descriptor, whose errors name the file. Calls with an offset are safe from any thread.
 class File {
@@ -49,6 +53,10 @@ class File {
   std::optional<std::size_t> read_within(MutableBytes out, double seconds) const;
   void write(ByteView bytes, std::optional<std::uint64_t> offset = {}) const;
 
+  // Where the file system can.
+  void sync() const;
+  // All files there, with one wait.
+  void sync_file_system() const;
   // Reports the write errors that some file systems hold back until now.
   void close();
 
@@ -73,6 +81,8 @@ void widen_pipe(const File& file);
 
 // Files being written have such names, and workers write to no others.
 std::string temporary_file_name();
+std::string temporary_file_name(std::string_view label);
 bool is_temporary_file_name(std::string_view name);
+void require_temporary_name(std::string_view path);
 
 }  // namespace counterchain

@@ -5,6 +5,8 @@
 
 #include "common/base/text.hpp"
 
+#include "common/base/bytes.hpp"
+
 namespace counterchain {
 namespace {
 
@@ -30,6 +32,20 @@ std::string plain_text(std::string_view text) {
     plain += letter;
   }
   return plain;
+}
+
+std::string escaped_text(std::string_view text) {
+  std::string escaped;
+  while (!text.empty()) {
+    const std::size_t size = letter_size(text);
+    if (size == 0) {
+      escaped += "\\x" + to_hex(bytes_of(text.substr(0, 1)));
+    } else {
+      escaped += text[0] == '\\' ? "\\\\" : text.substr(0, size);
+    }
+    text.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return escaped;
 }
 
 std::vector<std::string_view> letters_of(std::string_view text) {

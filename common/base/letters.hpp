@@ -9,7 +9,10 @@ namespace counterchain {
 // Valid UTF-8 on one line: control characters and stray bytes become question marks.
 std::string plain_text(std::string_view text);
 
-// The same, one code point at a time. They point into the text.
+// The same with nothing lost: they become \xHH, and a backslash is doubled.
+std::string escaped_text(std::string_view text);
+
+// As plain_text(), one code point at a time. They point into the text.
 std::vector<std::string_view> letters_of(std::string_view text);
 
 char32_t code_of(std::string_view letter);

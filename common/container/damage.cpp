@@ -4,14 +4,22 @@
 
 #include <array>
 
+#include "common/base/letters.hpp"
+
 namespace counterchain {
 
 std::string_view name_of(Damage::Cause cause) {
-  constexpr std::array names{"segment", "end", "cut", "extended", "unreadable"};
+  constexpr std::array names{"segment", "end", "cut", "extended", "unreadable", "pack", "copy"};
   return names.at(static_cast<std::size_t>(cause));
 }
 
 std::string describe(const Damage& damage) {
+  if (!damage.detail.empty()) {
+    return damage.path.empty()
+               ? damage.detail + "; no file is hit"
+               : fmt::format("{}, bytes {}-{}: {}", escaped_text(damage.path), damage.offset,
+                             damage.offset + damage.length - 1, damage.detail);
+  }
   const std::string bytes =
       damage.length == 0
           ? fmt::format("plaintext from byte {}", damage.offset)

@@ -18,6 +18,10 @@ struct Damage {
     extended,
     // Reading fails there.
     unreadable,
+    // In an archive, a whole pack is missing, swapped or older, or has a damaged header.
+    pack,
+    // Likewise one of the two copies of its key or its index. No file is lost.
+    copy,
   };
 
   Cause cause = Cause::segment;
@@ -26,6 +30,10 @@ struct Damage {
   // The plaintext that is lost. After `end` or `cut`, more may be missing.
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
+  // In an archive: the file of those bytes, unless none is hit, and what is wrong with which pack.
+  // Segments are not counted there.
+  std::string path{};
+  std::string detail{};
 };
 
 std::string describe(const Damage& damage);

@@ -6,6 +6,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "common/container/keyed_header.hpp"
 #include "common/container/stretching.hpp"
 #include "proto/header.pb.h"
 
@@ -26,21 +27,6 @@ constexpr std::size_t suffix_size = sizeof(Digest) + checksum_size;
 Bytes checksum_of(ByteView bytes) {
   const Digest digest = sha256({bytes});
   return {digest.begin(), digest.begin() + checksum_size};
-}
-
-Digest stored_mac(ByteView header_bytes) {
-  Digest mac{};
-  copy_bytes(header_bytes.last(suffix_size).first(mac.size()), mac);
-  return mac;
-}
-
-void check_segment_size(std::uint64_t size) {
-  if (size < min_segment_size || size > max_segment_size || size % max_block_size != 0) {
-    throw Error(Failure::usage,
-                fmt::format("a segment size of {} bytes is outside the limits", size),
-                fmt::format("it must be a multiple of {} from {} to {}", max_block_size,
-                            min_segment_size, max_segment_size));
-  }
 }
 
 Error not_ours(std::string_view start, const std::string& name) {
@@ -92,7 +78,32 @@ Scheme scheme_of(const Header& header) {
   }
 }
 
+Container container_under(const StoredHeader& stored, const Secret& file_key) {
+  const Digest mac =
+      header_mac(file_key, ByteView(stored.bytes).first(stored.bytes.size() - suffix_size));
+  if (!equal_in_constant_time(mac, mac_in_header(stored.bytes))) {
+    throw Error(Failure::damaged, "the header fails authentication: it was changed after sealing");
+  }
+  return {scheme_of(stored.header), stored.header.segment_size, stored.bytes,
+          FileKeys(file_key, mac)};
+}
+
 }  // namespace
+
+Digest mac_in_header(ByteView header_bytes) {
+  Digest mac{};
+  copy_bytes(header_bytes.last(suffix_size).first(mac.size()), mac);
+  return mac;
+}
+
+void check_segment_size(std::uint64_t size) {
+  if (size < min_segment_size || size > max_segment_size || size % max_block_size != 0) {
+    throw Error(Failure::usage,
+                fmt::format("a segment size of {} bytes is outside the limits", size),
+                fmt::format("it must be a multiple of {} from {} to {}", max_block_size,
+                            min_segment_size, max_segment_size));
+  }
+}
 
 Bytes encode_header(const Header& header, const Secret& file_key) {
   proto::Header out;
@@ -132,7 +143,7 @@ Container create_container(const Scheme& scheme, std::uint64_t segment_size,
   const Secret file_key = Secret::random(file_key_size);
   const Bytes bytes = encode_header(
       {scheme.names(), segment_size, wrap_file_key(file_key, credentials, caller)}, file_key);
-  return {scheme, segment_size, bytes, FileKeys(file_key, stored_mac(bytes))};
+  return {scheme, segment_size, bytes, FileKeys(file_key, mac_in_header(bytes))};
 }
 
 StoredHeader read_header(const std::function<std::size_t(MutableBytes)>& read,
@@ -181,14 +192,25 @@ Container unlock(const StoredHeader& stored, const Credentials& credentials) {
 }
 
 Container unlock(const StoredHeader& stored, const Credentials& credentials, const Caller& caller) {
-  const Secret file_key = unwrap_file_key(stored.header.slots, credentials, caller);
-  const Digest mac =
-      header_mac(file_key, ByteView(stored.bytes).first(stored.bytes.size() - suffix_size));
-  if (!equal_in_constant_time(mac, stored_mac(stored.bytes))) {
-    throw Error(Failure::damaged, "the header fails authentication: it was changed after sealing");
-  }
-  return {scheme_of(stored.header), stored.header.segment_size, stored.bytes,
-          FileKeys(file_key, mac)};
+  return container_under(stored, unwrap_file_key(stored.header.slots, credentials, caller));
+}
+
+KeyedHeader create_header(const SchemeNames& scheme, std::uint64_t segment_size,
+                          const UserKey& key) {
+  const Secret file_key = Secret::random(file_key_size);
+  return {encode_header({scheme, segment_size, wrap_file_key(file_key, {.keys = {key}})}, file_key),
+          file_key};
+}
+
+Container container_of(const KeyedHeader& header) {
+  ByteView rest = header.bytes;
+  const auto read = [&](MutableBytes out) {
+    const std::size_t count = std::min(out.size(), rest.size());
+    copy_bytes(rest.first(count), out);
+    rest = rest.subspan(count);
+    return count;
+  };
+  return container_under(read_header(read, "the task's file"), header.file_key);
 }
 
 }  // namespace counterchain

@@ -8,6 +8,7 @@
 #include "common/base/limits.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/segment/segment.hpp"
+#include "common/task/pack_run.hpp"
 #include "common/task/pages.hpp"
 
 namespace counterchain {
@@ -115,9 +116,21 @@ void store(const Task& task, ByteView output) {
   }
 }
 
+Result run_pack(const Task& task) {
+  PackRun run(task);
+  while (run.has_next()) {
+    const Task segment = run.next();
+    run.take(segment.pieces[0], execute(segment));
+  }
+  return run.finish();
+}
+
 }  // namespace
 
 Result execute(const Task& task) {
+  if (task.pack) {
+    return run_pack(task);
+  }
   const auto [in, out, room] = prepare(task);
   const double start = thread_cpu_seconds();
   Result result = compute(task, in, out.bytes());
@@ -141,14 +154,20 @@ Result execute(const Task& task) {
   return result;
 }
 
+Task model_of(const Task& task) {
+  return task.pack ? Task{on_segments(task.operation), task.scheme, task.kernel,
+                          Secret::random(segment_keys_size(task.scheme)), task.pieces}
+                   : Task{task.operation, task.scheme, task.kernel, task.key, task.pieces};
+}
+
 Task sample_of(const Task& task, std::size_t size) {
-  Task sample{task.operation, task.scheme, task.kernel, task.key, task.pieces};
+  Task sample = model_of(task);
   for (Piece& piece : sample.pieces) {
     piece.size = size / sample.pieces.size() / max_block_size * max_block_size;
   }
   sample.data = Buffer(sample.size());
   fill_random(sample.data.bytes());
-  if (task.operation == Operation::open_segment) {
+  if (sample.operation == Operation::open_segment) {
     // A segment whose tag is wrong would not be decrypted.
     sample.operation = Operation::seal_segment;
     sample.data = execute(sample).data;

@@ -10,7 +10,10 @@ Result execute(const Task& task);
 // Likewise, with the times and any failure in the reply.
 Reply answer(const Ticket& ticket, const Task& task);
 
-// A task of the same kind, scheme and key, which carries about that much made-up data.
+// A task of the same kind, scheme and key, without its data or files. For a pack, it is a segment.
+Task model_of(const Task& task);
+
+// That, carrying about so much made-up data.
 Task sample_of(const Task& task, std::size_t size);
 
 }  // namespace counterchain

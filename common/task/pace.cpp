@@ -30,14 +30,14 @@ auto work_of(const Task& task) {
   const Scheme& scheme = task.scheme;
   return std::tuple(task.operation, &select_kernel(scheme.cipher(), task.kernel),
                     reinterpret_cast<std::uintptr_t>(scheme.mode().run), scheme.generator(),
-                    task.is_segment() ? scheme.processes() : task.pieces.size());
+                    task.is_segment() || task.pack ? scheme.processes() : task.pieces.size());
 }
 
 // It is kept, so it must not hold a user's key, or a state that follows from one.
 Task sample_without_secrets(const Task& task) {
-  Task blank{task.operation, task.scheme, task.kernel, Secret::random(task.key.size()),
-             task.pieces};
-  if (const Generator* generator = task.scheme.generator(); generator && !task.is_segment()) {
+  Task blank = model_of(task);
+  blank.key = Secret::random(blank.key.size());
+  if (const Generator* generator = task.scheme.generator(); generator && !blank.is_segment()) {
     for (Piece& piece : blank.pieces) {
       copy_bytes(generator->start(blank.key.view()).view(),
                  piece.state.writable().last(generator->state_size));

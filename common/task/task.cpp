@@ -31,6 +31,17 @@ bool data_fits(const Result& result, const Task& task) {
 
 }  // namespace
 
+Operation on_segments(Operation operation) {
+  switch (operation) {
+    case Operation::seal_pack:
+      return Operation::seal_segment;
+    case Operation::verify_pack:
+      return Operation::verify_segment;
+    default:
+      return Operation::open_segment;
+  }
+}
+
 std::uint64_t Task::size() const {
   std::uint64_t total = 0;
   for (const Piece& piece : pieces) {
@@ -43,6 +54,9 @@ bool fits(const Result& result, const Task& task) {
   if (!std::isfinite(result.compute_seconds) || !std::isfinite(result.setup_seconds) ||
       result.setup_seconds < 0 || result.setup_seconds > result.compute_seconds) {
     return false;
+  }
+  if (task.pack) {
+    return !result.forged && result.size == task.size();
   }
   if (result.forged) {
     return result.size == 0 && task.operation != Operation::encrypt_spans &&

@@ -9,6 +9,7 @@
 #include "common/base/error.hpp"
 #include "common/base/hash.hpp"
 #include "common/mode/scheme.hpp"
+#include "common/task/pack.hpp"
 
 namespace counterchain {
 
@@ -25,6 +26,8 @@ struct Machine {
   bool emulates = false;
   // It honours Task::paging.
   bool keeps_to_pages = false;
+  // It runs tasks with a pack.
+  bool takes_packs = false;
 };
 
 // The values travel on the wire.
@@ -34,7 +37,15 @@ enum class Operation {
   seal_segment = 3,
   open_segment = 4,
   verify_segment = 5,
+  seal_pack = 6,
+  open_pack = 7,
+  verify_pack = 8,
+  // With its sources.
+  compare_pack = 9,
 };
+
+// What an operation on a pack does to each of its segments.
+Operation on_segments(Operation operation);
 
 // All or part of a span, or a whole segment, which has no state.
 struct Piece {
@@ -76,7 +87,8 @@ struct Paging {
   std::uint64_t next_size = 0;
 };
 
-// A pure function of its contents, so any task can run twice.
+// A pure function of its contents, so any task can run twice. One that seals a pack is not: its
+// sources may change, and its key must never meet two plaintexts.
 struct Task {
   Operation operation = Operation::encrypt_spans;
   Scheme scheme{};
@@ -93,9 +105,12 @@ struct Task {
   bool one_at_a_time = false;
   // A worker takes at least this long over it, and so emulates a slower machine.
   double least_seconds = 0;
+  // Its only piece then counts the parts' bytes.
+  std::shared_ptr<const Pack> pack{};
+  const Site* site = nullptr;
 
   std::uint64_t size() const;
-  bool is_segment() const { return operation >= Operation::seal_segment; }
+  bool is_segment() const { return operation >= Operation::seal_segment && !pack; }
 };
 
 struct Result {
@@ -114,6 +129,10 @@ struct Result {
   double setup_seconds = 0;
   // If it kept to pages: SHA-256 of what it wrote of the next segment, which may be nothing.
   Bytes spill_digest{};
+  // Of a pack. A worker gives only the first one's cause.
+  std::vector<Fault> faults{};
+  // No result yet, but word that a worker is getting on with a pack.
+  bool unfinished = false;
 };
 
 // Says which attempt at which task a reply answers.

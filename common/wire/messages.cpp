@@ -9,6 +9,7 @@
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "common/version/version.hpp"
+#include "common/wire/pack_message.hpp"
 #include "proto/wire.pb.h"
 
 namespace counterchain {
@@ -83,7 +84,7 @@ void require(bool sound, std::string_view field) {
 
 Task task_from(const proto::Task& in, const Buffer& data) {
   require(
-      in.operation() >= proto::Task::ENCRYPT_SPANS && in.operation() <= proto::Task::VERIFY_SEGMENT,
+      in.operation() >= proto::Task::ENCRYPT_SPANS && in.operation() <= proto::Task::COMPARE_PACK,
       "operation");
   Task task{.operation = static_cast<Operation>(in.operation()),
             .scheme = Scheme({in.cipher(), in.mode(), in.block_keys(), in.processes()}),
@@ -94,6 +95,11 @@ Task task_from(const proto::Task& in, const Buffer& data) {
             .one_at_a_time = in.one_at_a_time(),
             .least_seconds = in.least_seconds()};
   require(task.least_seconds >= 0, "least time");
+  if (task.operation >= Operation::seal_pack) {
+    task.pack = decode_pack(data.bytes(), task.operation == Operation::seal_pack);
+    task.data = {};
+    require(task.pack && in.pieces_size() == 1, "pack");
+  }
   require(in.pieces_size() >= 1 &&
               std::cmp_less_equal(in.pieces_size(), task.is_segment() ? 1 : max_processes),
           "number of pieces");
@@ -121,7 +127,7 @@ Task task_from(const proto::Task& in, const Buffer& data) {
                    paging.next_size()};
   }
   require(task.size() <= max_task_size, "size");
-  require(data.size() == (task.shared ? 0 : task.size()), "data frame");
+  require(task.pack || data.size() == (task.shared ? 0 : task.size()), "data frame");
   return task;
 }
 
@@ -148,7 +154,8 @@ Welcome welcome_from(const proto::Response& response) {
                               .boot_id = in.boot_id(),
                               .speed = in.speed() > 0 && in.speed() < 1 ? in.speed() : 1,
                               .emulates = in.emulates(),
-                              .keeps_to_pages = in.keeps_to_pages()},
+                              .keeps_to_pages = in.keeps_to_pages(),
+                              .takes_packs = in.takes_packs()},
                   .clock_seconds = std::isfinite(in.clock_seconds()) ? in.clock_seconds() : 0};
   for (const proto::Welcome::Cipher& cipher : in.ciphers()) {
     welcome.ciphers.push_back({printable(cipher.name()), printable_names(cipher.kernels())});
@@ -171,7 +178,11 @@ Reply reply_from(const proto::Reply& in, const Buffer& data) {
                 .digest = copy_of(bytes_of(in.result().digest())),
                 .compute_seconds = in.result().compute_seconds(),
                 .setup_seconds = in.result().setup_seconds(),
-                .spill_digest = copy_of(bytes_of(in.result().spill_digest()))};
+                .spill_digest = copy_of(bytes_of(in.result().spill_digest())),
+                .unfinished = in.result().unfinished()};
+  if (!in.result().fault().empty()) {
+    result.faults = {{.cause = printable(in.result().fault())}};
+  }
   for (const std::string& state : in.result().states()) {
     result.states.emplace_back(bytes_of(state));
   }
@@ -227,7 +238,7 @@ Frames encode(const Ticket& ticket, const Task& task) {
     paging.mutable_next_key()->assign(text_of(task.paging->next_key.view()));
     paging.set_next_size(task.paging->next_size);
   }
-  return frames_of(request, task.data);
+  return frames_of(request, task.pack ? encode_pack(*task.pack) : task.data);
 }
 
 Frames encode(const Welcome& welcome) {
@@ -244,6 +255,7 @@ Frames encode(const Welcome& welcome) {
   out.set_speed(welcome.machine.speed);
   out.set_emulates(welcome.machine.emulates);
   out.set_keeps_to_pages(welcome.machine.keeps_to_pages);
+  out.set_takes_packs(welcome.machine.takes_packs);
   out.set_clock_seconds(welcome.clock_seconds);
   out.mutable_modes()->Assign(welcome.modes.begin(), welcome.modes.end());
   out.mutable_block_keys()->Assign(welcome.block_keys.begin(), welcome.block_keys.end());
@@ -275,6 +287,8 @@ Frames encode(const Reply& reply) {
   out.set_compute_seconds(result.compute_seconds);
   out.set_setup_seconds(result.setup_seconds);
   out.set_spill_digest(string_of(result.spill_digest));
+  out.set_fault(result.faults.empty() ? "" : printable(result.faults[0].cause));
+  out.set_unfinished(result.unfinished);
   if (reply.stay) {
     proto::Reply::Stay& stay = *response.mutable_reply()->mutable_stay();
     stay.set_arrived(reply.stay->arrived);

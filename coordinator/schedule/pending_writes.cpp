@@ -11,6 +11,10 @@
 namespace counterchain {
 
 void PendingWrites::sent(std::size_t node, const Ticket& ticket, const Task& task) {
+  const std::tuple attempt(node, ticket.task, ticket.attempt);
+  if (task.operation == Operation::open_pack) {
+    writes_.emplace(attempt, Write{});
+  }
   if (!task.shared) {
     return;
   }
@@ -19,8 +23,8 @@ void PendingWrites::sent(std::size_t node, const Ticket& ticket, const Task& tas
                                  : least_plaintext_size(task.scheme, task.size());
   const std::uint64_t from = task.pieces[0].write_offset;
   const std::uint64_t spill = task.paging ? PageCut(task, size).spill : 0;
-  writes_.emplace(std::tuple(node, ticket.task, ticket.attempt),
-                  Write{from, from + std::max<std::uint64_t>(1, size) + spill});
+  const std::uint64_t last = from + std::max<std::uint64_t>(1, size) + spill - 1;
+  writes_.emplace(attempt, Write{fmt::format("{}-{}", from, last)});
 }
 
 void PendingWrites::answered(std::size_t node, const Ticket& ticket) {
@@ -40,13 +44,17 @@ bool PendingWrites::may_be_answered() const {
 void PendingWrites::warn(const std::vector<Node>& nodes, const Caller& caller) const {
   std::map<std::size_t, std::vector<std::string>> ranges;
   for (const auto& [attempt, write] : writes_) {
-    ranges[std::get<0>(attempt)].push_back(fmt::format("{}-{}", write.from, write.to - 1));
+    ranges[std::get<0>(attempt)].push_back(write.range);
   }
   for (const auto& [node, own] : ranges) {
+    const bool extracts = own[0].empty();
     caller.tell(Notice::caution,
-                fmt::format("{} has not answered, and may still write bytes {} of the output; make "
-                            "sure that it has stopped before you change that file",
-                            nodes[node].name, fmt::join(own, ", ")));
+                fmt::format("{} has not answered, and may still write {}; make sure that it has "
+                            "stopped before you change {}",
+                            nodes[node].name,
+                            extracts ? "to the extracted files"
+                                     : fmt::format("bytes {} of the output", fmt::join(own, ", ")),
+                            extracts ? "them" : "that file"));
   }
 }
 

@@ -21,8 +21,8 @@ class PendingWrites {
 
  private:
   struct Write {
-    std::uint64_t from;
-    std::uint64_t to;
+    // Empty for the files of a pack.
+    std::string range;
     bool connected = true;
   };
 

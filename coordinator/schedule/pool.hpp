@@ -94,6 +94,10 @@ class Pool {
   // After this, no task touches the job's storage from this process.
   virtual void end_job() noexcept {}
 
+  bool takes_packs(std::size_t node) const {
+    return traits().reaches_storage() || nodes()[node].machine.takes_packs;
+  }
+
   // Not 1 if the node is made to behave as another machine, by the pool or by its own setting.
   double speed_of(std::size_t node) const {
     const double own = nodes()[node].machine.speed;

@@ -11,7 +11,9 @@
 namespace counterchain {
 
 // One task running and one waiting for each thread, and one on its way in each direction.
-unsigned Roster::full_window(std::size_t node) const { return 2 * pool_.nodes()[node].threads + 2; }
+unsigned Roster::full_window(std::size_t node) const {
+  return (holds_packs_ ? 1 : 2) * (pool_.nodes()[node].threads + 1);
+}
 
 bool Roster::has_room(std::size_t node) const {
   // A queue on a slow node would only leave others waiting for it at the end.
@@ -58,8 +60,7 @@ void Roster::answered(std::size_t node, double sent_at, double now, unsigned hel
   };
   Standing& standing = standing_[node];
   --standing.outstanding;
-  standing.answered_at = now;
-  standing.late = false;
+  heard_from(node, now);
   const double seconds = now - sent_at;
   blend(standing.latency, seconds);
   blend(standing.seconds_per_task, seconds / static_cast<double>(divide_rounding_up(

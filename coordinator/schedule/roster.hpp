@@ -33,6 +33,10 @@ class Roster {
   // Returns the number of tasks that the node now holds.
   unsigned sent(std::size_t node) { return ++standing_[node].outstanding; }
   void answered(std::size_t node, double sent_at, double now, unsigned held_when_sent);
+  void heard_from(std::size_t node, double now) {
+    standing_[node].answered_at = now;
+    standing_[node].late = false;
+  }
   // It is late if it has been silent since that time.
   void expect_answer_since(std::size_t node, double time) {
     standing_[node].late = standing_[node].late || standing_[node].answered_at <= time;
@@ -41,6 +45,10 @@ class Roster {
 
   // From sending a task to its reply, lately. Zero until there has been one.
   double latency(std::size_t node) const { return standing_[node].latency; }
+
+  // Packs take so long that one in reserve keeps a node busy.
+  void expect_packs() { holds_packs_ = true; }
+  bool expects_packs() const { return holds_packs_; }
 
   // From now on, a node that owes this trial has no room.
   void require(const Trial& trial) { trial_ = &trial; }
@@ -78,6 +86,7 @@ class Roster {
 
   const Pool& pool_;
   const Trial* trial_ = nullptr;
+  bool holds_packs_ = false;
   std::vector<Standing> standing_;
   // The least seconds_per_task of any usable node.
   double best_pace_ = 0;

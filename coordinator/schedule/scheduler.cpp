@@ -24,6 +24,8 @@ struct Attempt {
   unsigned held_by_node;
   // The same on the pool's clock, which never stands still.
   double left_at;
+  // Attempts at a pack may differ.
+  std::shared_ptr<const Task> with_pack;
 };
 
 struct Answer {
@@ -41,8 +43,11 @@ struct Entry {
   std::optional<Answer> first_answer{};
 
   bool involves(std::size_t node) const {
-    return std::ranges::count(outstanding, node, &Attempt::node) != 0 ||
-           (first_answer && first_answer->node == node);
+    return std::ranges::count(outstanding, node, &Attempt::node) != 0 || node_to_check() == node;
+  }
+
+  std::optional<std::size_t> node_to_check() const {
+    return first_answer ? first_answer->node : assignment.checked_node;
   }
 };
 
@@ -79,7 +84,10 @@ class Scheduler {
   }
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
-  ~Scheduler() { pool_.end_job(); }
+  ~Scheduler() {
+    source_.abandon();
+    pool_.end_job();
+  }
 
   ScheduleStats run() {
     for (;;) {
@@ -131,10 +139,7 @@ class Scheduler {
         last_progress_ = now();
       }
       if (!trial_) {
-        roster_.require(trial_.emplace(*next->task));
-        for (std::size_t node = 0; node < roster_.size(); ++node) {
-          put_on_trial(node);
-        }
+        prepare_nodes(*next->task);
       }
       if (settings_.even_shares && !next->preferred_node) {
         next->preferred_node = next->id % roster_.size();
@@ -148,7 +153,20 @@ class Scheduler {
     return false;
   }
 
+  void prepare_nodes(const Task& first) {
+    roster_.require(trial_.emplace(first));
+    if (first.pack) {
+      roster_.expect_packs();
+    }
+    for (std::size_t node = 0; node < roster_.size(); ++node) {
+      put_on_trial(node);
+    }
+  }
+
   void put_on_trial(std::size_t node) {
+    if (roster_.expects_packs() && roster_.usable(node) && !pool_.takes_packs(node)) {
+      dismiss(node, {Failure::workers, "it is too old to take whole packs", "upgrade it"});
+    }
     if (roster_.usable(node) && roster_.owes_trial(node)) {
       roster_.set_on_trial_since(node, now());
       pool_.send(node, {job_, Trial::id, 1}, trial_->task());
@@ -182,7 +200,8 @@ class Scheduler {
       send(entry, *node);
       return true;
     }
-    if (entry.first_answer && (roster_.idle(entry.first_answer->node) || !roster_.any(eligible))) {
+    if (const std::optional<std::size_t> checked = entry.node_to_check();
+        checked && (roster_.idle(*checked) || !roster_.any(eligible))) {
       confirm_here(entry);
       return true;
     }
@@ -192,9 +211,13 @@ class Scheduler {
   void send(Entry& entry, std::size_t node) {
     const bool second_opinion = entry.first_answer && entry.attempts == 1;
     stats_.retries += entry.attempts == 0 || second_opinion ? 0 : 1;
+    if (entry.attempts != 0) {
+      entry.assignment.task = source_.again(entry.assignment);
+    }
     const Ticket ticket{job_, entry.assignment.id, ++entry.attempts};
-    entry.outstanding.push_back(
-        {ticket.attempt, node, now(), roster_.sent(node), pool_.clock().now()});
+    entry.outstanding.push_back({ticket.attempt, node, now(), roster_.sent(node),
+                                 pool_.clock().now(),
+                                 entry.assignment.task->pack ? entry.assignment.task : nullptr});
     pending_writes_.sent(node, ticket, *entry.assignment.task);
     stats_.pages_were_shared |=
         entry.assignment.task->shared && !pool_.nodes()[node].machine.keeps_to_pages;
@@ -205,11 +228,12 @@ class Scheduler {
   double patience(const Assignment& assignment, std::size_t node) const {
     constexpr double slow_link_bytes_per_second = 10e6;
     const double latency = roster_.latency(node);
-    const double cautious =
-        std::min(settings_.timeout_seconds / 4,
-                 2 + static_cast<double>(assignment.task->size()) / slow_link_bytes_per_second);
+    const bool is_pack = assignment.task->pack != nullptr;
+    const std::uint64_t sent = is_pack ? 0 : assignment.task->size();
+    const double cautious = std::min(settings_.timeout_seconds / 4,
+                                     2 + static_cast<double>(sent) / slow_link_bytes_per_second);
     const double least =
-        latency == 0 || assignment.preferred_node ? cautious : std::min(cautious, 0.25);
+        latency == 0 || assignment.preferred_node || is_pack ? cautious : std::min(cautious, 0.25);
     return std::max(least, std::min(1.5 * latency, settings_.timeout_seconds / 2));
   }
 
@@ -231,6 +255,14 @@ class Scheduler {
     }
   }
 
+  // A second node would leave the first still writing when the files get their names.
+  bool is_being_extracted(const Entry& entry) const {
+    return entry.assignment.task->operation == Operation::open_pack &&
+           std::ranges::any_of(entry.outstanding, [&](const Attempt& attempt) {
+             return roster_.prompt(attempt.node);
+           });
+  }
+
   void duplicate_overdue() {
     std::vector<std::size_t> idle;
     for (std::size_t node = 0; node < roster_.size(); ++node) {
@@ -247,7 +279,7 @@ class Scheduler {
         const Entry& entry = item.second;
         // Once a second attempt is overdue too, every idle node gets one. Trying many hung nodes in
         // turn would outlast the timeout.
-        return !entry.done && !entry.outstanding.empty() &&
+        return !entry.done && !entry.outstanding.empty() && !is_being_extracted(entry) &&
                last_overdue_check_ -
                        entry.outstanding[entry.outstanding.size() > 1 ? 1 : 0].sent_at >
                    patience(entry.assignment, node);
@@ -333,6 +365,11 @@ class Scheduler {
       end_trial(node, reply);
       return;
     }
+    const auto* result = std::get_if<Result>(&reply.outcome);
+    if (result != nullptr && result->unfinished) {
+      roster_.heard_from(node, last_progress_ = now());
+      return;
+    }
     pending_writes_.answered(node, reply.ticket);
     const auto found = entries_.find(reply.ticket.task);
     if (found == entries_.end()) {
@@ -344,7 +381,6 @@ class Scheduler {
     if (attempt == entry.outstanding.end() || attempt->node != node) {
       return;
     }
-    const auto* result = std::get_if<Result>(&reply.outcome);
     const bool failed_to_read = result == nullptr && source_.examines_failed_reads() &&
                                 std::get<Error>(reply.outcome).failure() == Failure::io;
     if (!failed_to_read && (result == nullptr || !fits(*result, *entry.assignment.task))) {
@@ -357,10 +393,17 @@ class Scheduler {
     if (settings_.traced && !failed_to_read) {
       stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.clock().now()));
     }
+    if (attempt->with_pack) {
+      entry.assignment.task = attempt->with_pack;
+    }
     entry.outstanding.erase(attempt);
     // A task that was finished by a failed read has no answer to compare a late one with.
     if (failed_to_read || (entry.done && !entry.first_answer)) {
       finish(entry, node, {.forged = true});
+    } else if (entry.assignment.task->operation == Operation::seal_pack ||
+               !result->faults.empty()) {
+      // No other attempt need agree with it.
+      finish(entry, node, *result);
     } else {
       accept(entry, node, *result);
     }
@@ -405,11 +448,12 @@ class Scheduler {
 
   void confirm_here(Entry& entry) {
     const Result result = run_here(entry);
-    if (entry.first_answer->summary != summary_of(result)) {
-      throw computes_wrongly(pool_.nodes()[entry.first_answer->node].name, entry);
+    const std::size_t node = *entry.node_to_check();
+    if (entry.first_answer && entry.first_answer->summary != summary_of(result)) {
+      throw computes_wrongly(pool_.nodes()[node].name, entry);
     }
     last_progress_ = now();
-    finish(entry, entry.first_answer->node, result);
+    finish(entry, node, result);
   }
 
   static Error computes_wrongly(const std::string& names, const Entry& entry) {

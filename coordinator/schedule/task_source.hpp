@@ -29,6 +29,8 @@ struct Assignment {
   // Gets the task unless it is down or its window is full.
   std::optional<std::size_t> preferred_node{};
   Processes processes{};
+  // The task checks that node's work, so it goes to another, or else runs on this thread.
+  std::optional<std::size_t> checked_node{};
 };
 
 // A job, as the scheduler sees it. It ends when it has nothing to give and nothing is out.
@@ -44,6 +46,12 @@ class TaskSource {
   virtual bool examines_failed_reads() const { return false; }
   // Once for each task, in any order, with a result that fits it.
   virtual void take(const Assignment& assignment, const Result& result, std::size_t node) = 0;
+  // What to send for a second attempt. take() gets the task that was the first to finish.
+  virtual std::shared_ptr<const Task> again(const Assignment& assignment) {
+    return assignment.task;
+  }
+  // No more results are wanted, so long tasks on this process's threads should end.
+  virtual void abandon() noexcept {}
 };
 
 }  // namespace counterchain

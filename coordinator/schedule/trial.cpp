@@ -7,11 +7,11 @@
 namespace counterchain {
 
 Trial::Trial(const Task& model)
-    : model_{model.operation, model.scheme, model.kernel, model.key, model.pieces},
-      kind_(fmt::format("{} {} {} {}", static_cast<int>(model.operation),
+    : model_(model_of(model)),
+      kind_(fmt::format("{} {} {} {}", static_cast<int>(model_.operation),
                         model.scheme.description(), model.scheme.processes(), model.kernel)) {
   // Made-up data would only fail the mode's own tag, under any cipher.
-  if (!model.is_segment() && model.scheme.cut(Direction::decrypt) == Cut::never) {
+  if (!model_.is_segment() && model.scheme.cut(Direction::decrypt) == Cut::never) {
     model_.operation = Operation::encrypt_spans;
   }
 }

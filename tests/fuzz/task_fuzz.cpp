@@ -19,7 +19,7 @@ void test(ByteView bytes) {
   const auto request = decode_request(frames);
   const auto* accepted = std::get_if<TaskRequest>(&request);
   // A fuzzer's paths must not reach the file system.
-  if (accepted == nullptr || accepted->task.shared) {
+  if (accepted == nullptr || accepted->task.shared || accepted->task.pack) {
     return;
   }
   const Reply reply =

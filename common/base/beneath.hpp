@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+
+#include "common/base/file.hpp"
+
+namespace counterchain {
+
+// The directory, and the last name. Either may be empty.
+std::pair<std::string_view, std::string_view> split_last_name(std::string_view path);
+
+// Whether it is that directory or lies in it. The empty path holds all others.
+bool is_within(std::string_view path, std::string_view directory);
+
+// Reaches what lies under one directory, a name at a time. So a path may have any length, and none
+// leads out through `..` or a symbolic link. It is for one thread.
+class Beneath {
+ public:
+  // A name in a directory, for the *at() calls. It lasts until the next call.
+  struct Place {
+    int directory;
+    std::string name;
+
+    // For the calls that have no such form.
+    std::string path_in_proc() const;
+  };
+
+  explicit Beneath(File root, Failure failure = Failure::io)
+      : root_(std::move(root)), failure_(failure) {}
+  explicit Beneath(const std::string& root, Failure failure = Failure::io);
+
+  // The empty path is the root.
+  Place place_of(std::string_view path);
+  // Of a symbolic link itself. Nothing if it is not there.
+  std::optional<struct stat> status_of(std::string_view path);
+  // Never waits for a FIFO.
+  File open(std::string_view path, int flags, mode_t mode = 0);
+  // Likewise, and refuses anything else.
+  File open_regular(std::string_view path, int flags, mode_t mode = 0);
+
+  // With the root's, and safe to print.
+  std::string name_of(std::string_view path) const;
+
+ private:
+  void check_name(std::string_view name, std::string_view path) const;
+
+  File root_;
+  Failure failure_;
+  std::string last_directory_;
+  // The last few directories on the way there, each with the length of its path.
+  std::deque<std::pair<std::size_t, File>> way_;
+};
+
+}  // namespace counterchain
