@@ -16,7 +16,7 @@ install(TARGETS counterchain_core counterchain_proto ${core_targets}
         ARCHIVE COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
-set(engine_targets engine job pool schedule task version wire)
+set(engine_targets archive engine job pool schedule task version wire)
 list(TRANSFORM engine_targets PREPEND counterchain_)
 target_link_libraries(counterchain_engine PUBLIC counterchain_core)
 target_compile_definitions(counterchain_engine INTERFACE

@@ -1,6 +1,7 @@
 add_subdirectory(schedule)
 add_subdirectory(pool)
 add_subdirectory(job)
+add_subdirectory(archive)
 add_subdirectory(engine)
 if(COUNTERCHAIN_PYTHON)
   add_subdirectory(python)

@@ -126,7 +126,7 @@ Randomness measure(const Options& options) {
     const std::uint64_t most = *settings.sequences * settings.sequence_size;
     total = std::min(total.value_or(most), most);
   }
-  ProgressBar bar(total, true);
+  ProgressBar bar(total, ProgressBar::Style::bar);
   settings.progress = [&](std::uint64_t done) { bar.update(done); };
   return measure_randomness(*input, settings);
 }

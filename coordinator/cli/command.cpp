@@ -56,12 +56,8 @@ constexpr std::array text_file_flags{"key",
                                      "new-passphrase-file"};
 
 // Reading a key from the input's own pipe would swallow the input, and seal nothing.
-void refuse_text_from_the_input(const Options& options) {
+void refuse_text_from_the_input(const Options& options, const std::string& path) {
   struct stat input{};
-  const std::string path = input_path(options);
-  if (options.operands().empty() && options.has("from-command")) {
-    return;
-  }
   for (const char* flag : text_file_flags) {
     if (path == "-" && std::ranges::any_of(options.all(flag), means_stdin)) {
       throw Error(Failure::usage, fmt::format("--{} - and the input are both stdin", flag),
@@ -141,8 +137,11 @@ int dispatch(const std::vector<std::string>& arguments) {
                 fmt::format("usage: counterchain {} {}", command.name, command.synopsis));
   }
   add_configs(options, all);
-  if (command.max_operands == 1) {
-    refuse_text_from_the_input(options);
+  for (const std::string& path : options.operands()) {
+    refuse_text_from_the_input(options, path);
+  }
+  if (command.max_operands != 0 && options.operands().empty() && !options.has("from-command")) {
+    refuse_text_from_the_input(options, "-");
   }
   apply_verbosity(options);
   for (const char* flag : text_file_flags) {

@@ -24,6 +24,9 @@ struct Command {
 Command keygen_command();
 Command encrypt_command();
 Command decrypt_command();
+Command archive_command();
+Command extract_command();
+Command list_command();
 Command verify_command();
 Command rekey_command();
 Command inspect_command();

@@ -7,6 +7,9 @@ std::vector<Command> commands() {
       keygen_command(),     //
       encrypt_command(),    //
       decrypt_command(),    //
+      archive_command(),    //
+      extract_command(),    //
+      list_command(),       //
       verify_command(),     //
       rekey_command(),      //
       inspect_command(),    //

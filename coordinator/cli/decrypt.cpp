@@ -40,7 +40,7 @@ void decrypt_sealed(const Options& options) {
     return engine.open(source_from(options), sink_from(options), keys, opening, control);
   });
   if (!report.damage.empty()) {
-    report_losses(report, source_name(options));
+    report_losses(report, source_name(input_path(options)));
   }
 }
 

@@ -15,9 +15,7 @@ void encrypt_raw(const Options& options) {
 }
 
 void encrypt_sealed(const Options& options) {
-  const Sealing sealing{.scheme = scheme_from(options),
-                        .segment_size = options.size("segment-size").value_or(default_segment_size),
-                        .allow_weak = options.is_on("allow-weak")};
+  const Sealing sealing = sealing_from(options);
   const Keys keys = keys_from(options, Direction::encrypt);
   run_job(options, [&](Engine& engine, const Control& control) {
     return engine.seal(source_from(options), sink_from(options), keys, sealing, control);
@@ -33,10 +31,6 @@ int run(const Options& options) {
 }  // namespace
 
 Command encrypt_command() {
-  OptionGroup scheme = scheme_options();
-  scheme.options.push_back({"allow-weak", "", "seal with a weak scheme"});
-  scheme.options.push_back(
-      {"segment-size", "SIZE", "the plaintext in each sealed segment (default: 1MiB)"});
   OptionGroup transfer = transfer_options();
   transfer.options.push_back(from_command_option);
   return {
@@ -47,7 +41,7 @@ Command encrypt_command() {
           {"counterchain encrypt -k my.key data.tar -o data.tar.cch",
            "counterchain encrypt -r backup.key.pub --from-command 'tar -c photos' -o photos.cch",
            "counterchain encrypt --raw --key-hex-file key.hex --processes 8 --local 8 in -o out"},
-      .options = {key_options(Direction::encrypt), transfer, scheme, raw_options(),
+      .options = {key_options(Direction::encrypt), transfer, sealing_options(), raw_options(),
                   placement_options()},
       .max_operands = 1,
       .run = run};

@@ -3,7 +3,10 @@
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/container/geometry.hpp"
+#include "common/program/log.hpp"
 #include "common/program/program.hpp"
+#include "coordinator/archive/index_text.hpp"
+#include "coordinator/archive/layout.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/job/open_job.hpp"
 #include "coordinator/report/json.hpp"
@@ -32,8 +35,13 @@ std::optional<Scheme> known_scheme(const SchemeNames& names) {
   }
 }
 
-int run(const Options& options) {
-  const auto input = open_input(input_path(options));
+struct Findings {
+  Json fields;
+  std::vector<KeySlot> slots;
+};
+
+Findings of_file(const std::string& path) {
+  const auto input = open_input(path);
   const auto [header, bytes] = read_header(*input);
   const std::optional<Scheme> scheme = known_scheme(header.scheme);
   Json json{{"format_version", format_version},     {"cipher", header.scheme.cipher},
@@ -47,8 +55,46 @@ int run(const Options& options) {
     json["segments"] =
         Geometry(*scheme, header.segment_size, bytes.size()).segments_in(*input->size());
   }
+  return {json, header.slots};
+}
+
+std::optional<Findings> of_first_sound(const std::vector<std::filesystem::path>& files) {
+  for (const std::filesystem::path& file : files) {
+    try {
+      return of_file(file);
+    } catch (const Error& error) {
+      log::warning(error.what());
+    }
+  }
+  return std::nullopt;
+}
+
+// The scheme is that of a pack, and an update may have used another.
+Findings of_archive(const std::filesystem::path& archive) {
+  require_committed(archive);
+  std::optional<Findings> key = of_first_sound({archive / key_names[1], archive / key_names[0]});
+  if (!key) {
+    throw Error(Failure::damaged, archive.string() + " has no readable key");
+  }
+  std::vector<std::filesystem::path> packs;
+  std::uint64_t size = 0;
+  for (const std::string& name : names_in(archive / packs_name)) {
+    if (is_pack_name(name)) {
+      size += std::filesystem::file_size(packs.emplace_back(archive / packs_name / name));
+    }
+  }
+  Json json = of_first_sound(packs).value_or(*key).fields;
+  json.erase("header_size");
+  json.erase("segments");
+  json.update({{"archive", true}, {"packs", packs.size()}, {"stored_bytes", size}});
+  return {json, key->slots};
+}
+
+int run(const Options& options) {
+  const std::string path = input_path(options);
+  auto [json, slots] = path != "-" && is_archive(path) ? of_archive(path) : of_file(path);
   if (options.is_on("json")) {
-    for (const KeySlot& slot : header.slots) {
+    for (const KeySlot& slot : slots) {
       json["slots"].push_back(json_of(slot));
     }
     print(json_text(json));
@@ -58,7 +104,7 @@ int run(const Options& options) {
     print(fmt::format("{:<16}{}\n", field,
                       value.is_string() ? value.get<std::string>() : value.dump()));
   }
-  for (const KeySlot& slot : header.slots) {
+  for (const KeySlot& slot : slots) {
     const std::string cost =
         fmt::format(" (Argon2id, {}, {} passes)", format_size(slot.cost.memory_kib * kibibyte),
                     slot.cost.passes);
@@ -73,7 +119,8 @@ int run(const Options& options) {
 Command inspect_command() {
   return {.name = "inspect",
           .synopsis = "[IN] [--json]",
-          .summary = "Show a sealed file's header, without a key and so unauthenticated",
+          .summary =
+              "Show a sealed file's or an archive's header, without a key and so unauthenticated",
           .examples = {"counterchain inspect data.tar.cch"},
           .options = {{"Output", {json_option}}},
           .max_operands = 1,

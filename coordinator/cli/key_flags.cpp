@@ -16,7 +16,8 @@ Keys keys_named(const Options& options, const std::string& prefix,
                 const std::function<Secret()>& ask) {
   Keys keys{.keys = paths_from(options, prefix + "key"),
             .recipients = paths_from(options, prefix + "recipient"),
-            .no_recipient_slots = options.is_on("no-recipient-slots")};
+            .no_recipient_slots = options.is_on("no-recipient-slots"),
+            .trust_archive = options.is_on("trust-archive")};
   const PassphraseFlags own = passphrase_from(options, prefix);
   keys.passphrase_file = own.file;
   if (own.asks) {

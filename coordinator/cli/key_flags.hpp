@@ -12,6 +12,10 @@ struct PassphraseFlags {
 };
 PassphraseFlags passphrase_from(const Options& options, const std::string& prefix);
 
+inline constexpr Option trust_archive_option{
+    "trust-archive", "",
+    "change an archive that opens only through your public key, which anyone could have made"};
+
 // Sealing also takes recipients.
 OptionGroup key_options(Direction direction);
 Keys keys_from(const Options& options, Direction direction);

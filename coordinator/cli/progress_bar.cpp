@@ -21,37 +21,63 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::optional<std::uint64_t> total, bool may_draw)
+ProgressBar::ProgressBar(std::optional<std::uint64_t> total, Style style)
     : total_(total),
-      draws_(may_draw && log::shows_status()),
+      style_(style == Style::bar && !log::shows_status() ? Style::hidden : style),
       started_at_(wall_seconds()),
-      drawn_at_(started_at_) {
+      shown_at_(started_at_) {
   note_progress(0, total);
 }
 
 ProgressBar::~ProgressBar() { log::status({}); }
 
+void ProgressBar::count_files(std::uint64_t done, std::optional<std::uint64_t> total) {
+  files_ = total ? fmt::format("{}/{} files  ", done, *total) : fmt::format("{} files found", done);
+}
+
+double ProgressBar::share() const {
+  return static_cast<double>(std::min(done_, *total_)) / static_cast<double>(*total_);
+}
+
+std::string ProgressBar::figures() const {
+  if (done_ == 0) {
+    return files_;
+  }
+  const double elapsed = wall_seconds() - started_at_;
+  std::string line = fmt::format("{}{}  {:.0f} MB/s", files_, format_size(done_),
+                                 static_cast<double>(done_) / elapsed / 1e6);
+  if (total_ > 0U) {
+    const auto left = static_cast<std::uint64_t>(elapsed / share() - elapsed);
+    line = fmt::format("{:3.0f}%  {}  {}:{:02} left", 100 * share(), line, left / 60, left % 60);
+  }
+  return line;
+}
+
 void ProgressBar::update(std::uint64_t done) {
-  constexpr double redraw_seconds = 0.1;
-  const double now = wall_seconds();
-  note_progress(done, total_);
-  if (!draws_ || now - drawn_at_ < redraw_seconds || done == 0) {
+  note_progress(done_ = done, total_);
+  const double pause = style_ == Style::lines ? 5 : 0.1;
+  if (style_ == Style::hidden || wall_seconds() < shown_at_ + pause || figures().empty()) {
     return;
   }
-  drawn_at_ = now;
-  const double speed = static_cast<double>(done) / (now - started_at_);
-  std::string line = fmt::format("{}  {:.0f} MB/s", format_size(done), speed / 1e6);
-  if (total_ > 0U) {
-    constexpr std::size_t width = 24;
-    const std::uint64_t left = *total_ - std::min(done, *total_);
-    const double share = 1 - static_cast<double>(left) / static_cast<double>(*total_);
-    const auto seconds = static_cast<std::uint64_t>(static_cast<double>(left) / speed);
-    line = fmt::format("[{:<{}}] {:3.0f}%  {}  {}:{:02} left",
-                       std::string(static_cast<std::size_t>(share * width), '#'), width,
-                       100 * share, line, seconds / 60, seconds % 60);
+  shown_at_ = wall_seconds();
+  if (style_ == Style::lines) {
+    log::info(figures());
+    return;
+  }
+  std::string line = figures();
+  if (total_ > 0U && done_ != 0) {
+    const std::size_t width = files_.empty() ? 24 : 10;
+    const auto filled = static_cast<std::size_t>(share() * static_cast<double>(width));
+    line = fmt::format("[{:<{}}] {}", std::string(filled, '#'), width, line);
   }
   // A line that wraps cannot be redrawn.
   log::status(line.substr(0, terminal_columns() - 1));
+}
+
+void ProgressBar::conclude() const {
+  if (style_ == Style::lines && !figures().empty()) {
+    log::info(figures());
+  }
 }
 
 }  // namespace counterchain

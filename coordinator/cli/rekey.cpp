@@ -29,11 +29,13 @@ Command rekey_command() {
                          {{"output", "OUT", "where to write (default: replace IN)", 'o'},
                           force_option,
                           kernel_option,
-                          recheck_option}};
+                          recheck_option,
+                          progress_option,
+                          trust_archive_option}};
   return {
       .name = "rekey",
       .synopsis = "IN [-o OUT] KEYS NEW_KEYS",
-      .summary = "Seal a sealed file afresh, so that only new keys open it",
+      .summary = "Change the keys that open a sealed file or an archive",
       .examples = {"counterchain rekey -k old.key --new-key new.key data.tar.cch",
                    "counterchain rekey --ask-passphrase --ask-new-passphrase sealed.key"},
       .options = {key_options(Direction::decrypt), new_key_options(), work, placement_options()},

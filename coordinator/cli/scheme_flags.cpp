@@ -41,6 +41,20 @@ SchemeNames scheme_from(const Options& options) {
           static_cast<unsigned>(options.count("processes", 1, max_processes, usual.processes))};
 }
 
+OptionGroup sealing_options() {
+  OptionGroup group = scheme_options();
+  group.options.push_back({"allow-weak", "", "seal with a weak scheme"});
+  group.options.push_back(
+      {"segment-size", "SIZE", "the plaintext in each sealed segment (default: 1MiB)"});
+  return group;
+}
+
+Sealing sealing_from(const Options& options) {
+  return {.scheme = scheme_from(options),
+          .segment_size = options.size("segment-size").value_or(default_segment_size),
+          .allow_weak = options.is_on("allow-weak")};
+}
+
 OptionGroup raw_options() {
   return {"Raw message (for experiments and other tools; changes to it go undetected)",
           {{"raw", "", "the scheme's bare bytes, with no header"},

@@ -8,6 +8,10 @@ namespace counterchain {
 OptionGroup scheme_options();
 SchemeNames scheme_from(const Options& options);
 
+// Those, with --allow-weak and --segment-size.
+OptionGroup sealing_options();
+Sealing sealing_from(const Options& options);
+
 OptionGroup raw_options();
 Raw raw_from(const Options& options);
 

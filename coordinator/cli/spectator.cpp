@@ -29,6 +29,12 @@ Json json_of(const Report& report) {
             {"seconds", report.seconds},
             {"retries", report.retries},
             {"emulated", report.emulated}};
+  if (report.is_archive) {
+    json["files"] = report.files;
+    json["files_unchanged"] = report.files_unchanged;
+    json["packs"] = report.packs;
+    json["workers"] = Json::array();
+  }
   if (!report.mac.empty()) {
     json["mac"] = to_hex(report.mac);
   }
@@ -74,14 +80,21 @@ FrontEnd Spectator::front_end() {
 }
 
 Control Spectator::control() {
-  return {.progress = [this](std::uint64_t done, std::optional<std::uint64_t> /*total*/) {
+  const auto count_bytes = [this](std::uint64_t done, std::optional<std::uint64_t> /*total*/) {
     if (bar_) {
       bar_->update(done);
     }
-  }};
+  };
+  const auto count_files = [this](std::uint64_t done, std::optional<std::uint64_t> total) {
+    (bar_ ? *bar_ : bar_.emplace(std::nullopt, bar_style())).count_files(done, total);
+  };
+  return {.progress = count_bytes, .file_progress = count_files};
 }
 
 void Spectator::conclude(const Report& report) {
+  if (bar_) {
+    bar_->conclude();
+  }
   bar_.reset();
   for (Output* side_file : {stats_output_.get(), trace_output_}) {
     if (side_file != nullptr) {
@@ -109,7 +122,14 @@ void Spectator::open_side_files(const Output& output, const std::vector<Protecte
 
 void Spectator::start(const std::string& title, std::optional<std::uint64_t> total) {
   title_ = title;
-  bar_.emplace(total, !to_terminal_);
+  bar_.emplace(total, bar_style());
+}
+
+ProgressBar::Style Spectator::bar_style() const {
+  if (options_.is_on("progress")) {
+    return ProgressBar::Style::lines;
+  }
+  return to_terminal_ ? ProgressBar::Style::hidden : ProgressBar::Style::bar;
 }
 
 // First, so that if they cannot be written, the run fails with the old output in place.

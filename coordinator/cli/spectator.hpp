@@ -19,6 +19,7 @@ class Spectator {
  private:
   void open_side_files(const Output& output, const std::vector<ProtectedFile>& kept);
   void start(const std::string& title, std::optional<std::uint64_t> total);
+  ProgressBar::Style bar_style() const;
   void write_side_files(const Report& report, const ScheduleStats& stats);
 
   const Options& options_;

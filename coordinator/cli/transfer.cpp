@@ -1,5 +1,6 @@
 #include "coordinator/cli/transfer.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "common/program/log.hpp"
@@ -9,20 +10,23 @@
 
 namespace counterchain {
 
+OptionGroup work_options(std::vector<Option> own) {
+  own.insert(own.end(), {{"stats", "FILE", "write what each worker did, as JSON"},
+                         trace_option,
+                         progress_option,
+                         kernel_option,
+                         recheck_option,
+                         shared_option});
+  return {"Output and work", std::move(own)};
+}
+
 OptionGroup transfer_options() {
-  return {"Output and work",
-          {{"output", "OUT", "where to write (default: stdout)", 'o'},
-           force_option,
-           {"stats", "FILE", "write what each worker did, as JSON"},
-           trace_option,
-           kernel_option,
-           task_size_option,
-           {"node-speed", "FACTOR",
-            "have --local workers emulate machines this many times as fast, at most 1"},
-           recheck_option,
-           {"shared", "DIR",
-            "this host's mount of the workers' --share; they then read and write the files "
-            "themselves"}}};
+  return work_options(
+      {{"output", "OUT", "where to write (default: stdout)", 'o'},
+       force_option,
+       task_size_option,
+       {"node-speed", "FACTOR",
+        "have --local workers emulate machines this many times as fast, at most 1"}});
 }
 
 Source source_from(const Options& options) {
@@ -36,12 +40,20 @@ Source source_from(const Options& options) {
     }
     return Source::command(options.text(flag));
   }
-  const std::string path = input_path(options);
-  return path == "-" ? Source::descriptor(STDIN_FILENO, source_name(options)) : Source::file(path);
+  return source_at(input_path(options));
 }
 
-std::string source_name(const Options& options) {
-  return input_path(options) == "-" ? "stdin" : input_path(options);
+Source source_at(const std::string& path) {
+  return path == "-" ? Source::descriptor(STDIN_FILENO, source_name(path)) : Source::file(path);
+}
+
+std::string source_name(const std::string& path) { return path == "-" ? "stdin" : path; }
+
+std::string required_operand(const Options& options, std::string_view what) {
+  if (options.operands().empty()) {
+    throw Error(Failure::usage, fmt::format("name {}", what));
+  }
+  return options.operands()[0];
 }
 
 Sink sink_from(const Options& options) {
@@ -50,12 +62,27 @@ Sink sink_from(const Options& options) {
                      : Sink::file(path, options.is_on("force"));
 }
 
+std::string output_directory(const Options& options, std::string_view what) {
+  if (options.text("output", "-") == "-") {
+    throw Error(Failure::usage, fmt::format("name {} with -o; it cannot be stdout", what));
+  }
+  return options.text("output");
+}
+
 Report run_job(const Options& options, const std::function<Report(Engine&, const Control&)>& call) {
   Spectator spectator(options);
   Engine engine(engine_settings_from(options), spectator.front_end());
-  Report report = call(engine, spectator.control());
-  spectator.conclude(report);
-  return report;
+  try {
+    Report report = call(engine, spectator.control());
+    spectator.conclude(report);
+    return report;
+  } catch (const IncompleteError& error) {
+    spectator.conclude(error.report());
+    for (const Damage& damage : error.report().damage) {
+      log::damage(describe(damage));
+    }
+    throw;
+  }
 }
 
 }  // namespace counterchain

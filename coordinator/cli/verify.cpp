@@ -5,43 +5,123 @@
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/key_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/cli/spectator.hpp"
 #include "coordinator/cli/transfer.hpp"
+#include "coordinator/engine/passphrase.hpp"
 #include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {
 
-Json json_of(const Report& report) {
-  Json json{
-      {"intact", report.damage.empty()}, {"segments", report.segments}, {"damaged", Json::array()}};
-  for (const Damage& damage : report.damage) {
-    json["damaged"].push_back({{"offset", damage.offset},
-                               {"length", damage.length},
-                               {"first_segment", damage.first_segment},
-                               {"segments", damage.segments},
-                               {"cause", name_of(damage.cause)}});
+Json json_of(const Damage& damage, bool in_archive) {
+  if (!in_archive) {
+    return {{"offset", damage.offset},
+            {"length", damage.length},
+            {"first_segment", damage.first_segment},
+            {"segments", damage.segments},
+            {"cause", name_of(damage.cause)}};
+  }
+  Json json{{"path", nullptr},
+            {"offset", damage.offset},
+            {"length", damage.length},
+            {"cause", name_of(damage.cause)},
+            {"detail", damage.detail}};
+  if (!damage.path.empty()) {
+    add_name(json, "path", damage.path);
   }
   return json;
 }
 
-int run(const Options& options) {
-  const Keys keys = keys_from(options, Direction::decrypt);
-  const Report report = run_job(options, [&](Engine& engine, const Control& control) {
-    return engine.verify(source_from(options), keys, control);
-  });
-  if (options.is_on("json")) {
+Json json_of(const Report& report) {
+  Json json{
+      {"intact", report.damage.empty()}, {"segments", report.segments}, {"damaged", Json::array()}};
+  for (const Damage& damage : report.damage) {
+    json["damaged"].push_back(json_of(damage, report.is_archive));
+  }
+  return json;
+}
+
+// With several inputs, each has one line of JSON.
+void print_line(const std::string& path, const Json& fields) {
+  Json json;
+  add_name(json, "name", path);
+  json.update(fields);
+  print(json_line(json) + "\n");
+}
+
+void print_findings(const Options& options, const std::string& path, const Report& report) {
+  const bool is_alone = options.operands().size() <= 1;
+  if (!options.is_on("json")) {
+    for (const Damage& damage : report.damage) {
+      print(fmt::format("damage: {}{}\n", is_alone ? "" : path + ": ", describe(damage)));
+    }
+  } else if (is_alone) {
     print(json_text(json_of(report)));
   } else {
-    for (const Damage& damage : report.damage) {
-      print(fmt::format("damage: {}\n", describe(damage)));
+    print_line(path, json_of(report));
+  }
+}
+
+void conclude(const std::string& path, const Report& report) {
+  if (!report.damage.empty()) {
+    throw Error(
+        Failure::damaged, source_name(path) + " is damaged",
+        report.is_archive
+            ? "`extract` restores all that is intact, and docs/backups.md says how to mend it"
+            : "`decrypt --salvage` recovers the intact segments");
+  }
+  const std::uint64_t count = report.is_archive ? report.files : report.segments;
+  log::info(fmt::format("{} is intact ({} {}{})", source_name(path), count,
+                        report.is_archive ? "file" : "segment", count == 1 ? "" : "s"));
+}
+
+// So that each is read, or asked for, once.
+Keys keys_for_many(Keys keys, Engine& engine) {
+  keys.loaded = engine.load_keys(keys);
+  keys.keys.clear();
+  if (const auto file = std::exchange(keys.passphrase_file, std::nullopt)) {
+    keys.passphrase = [line = passphrase_in_file(read_small_file(*file), *file, Direction::decrypt,
+                                                 program_caller())] { return line; };
+  }
+  keys.passphrase = asking_once(keys.passphrase);
+  return keys;
+}
+
+// Goes on after one has failed, and returns the exit code of the first.
+int verify_many(const Options& options, const Keys& given) {
+  Spectator spectator(options);
+  Engine engine(engine_settings_from(options), spectator.front_end());
+  const Keys keys = keys_for_many(given, engine);
+  int exit_code = 0;
+  for (const std::string& path : options.operands()) {
+    std::optional<Report> report;
+    try {
+      report = engine.verify(source_at(path), keys, spectator.control());
+      spectator.conclude(*report);
+      print_findings(options, path, *report);
+      conclude(path, *report);
+    } catch (const Error& error) {
+      if (!report && options.is_on("json")) {
+        print_line(path, {{"intact", false}, {"error", error.what()}});
+      }
+      log::error(report ? error.what() : fmt::format("{}: {}", path, error.what()), error.hint());
+      exit_code = exit_code == 0 ? static_cast<int>(error.failure()) : exit_code;
     }
   }
-  if (!report.damage.empty()) {
-    throw Error(Failure::damaged, source_name(options) + " is damaged",
-                "`decrypt --salvage` recovers the intact segments");
+  return exit_code;
+}
+
+int run(const Options& options) {
+  const Keys keys = keys_from(options, Direction::decrypt);
+  if (options.operands().size() > 1) {
+    return verify_many(options, keys);
   }
-  log::info(fmt::format("{} is intact ({} segment{})", source_name(options), report.segments,
-                        report.segments == 1 ? "" : "s"));
+  const std::string path = input_path(options);
+  const Report report = run_job(options, [&](Engine& engine, const Control& control) {
+    return engine.verify(source_at(path), keys, control);
+  });
+  print_findings(options, path, report);
+  conclude(path, report);
   return 0;
 }
 
@@ -49,12 +129,13 @@ int run(const Options& options) {
 
 Command verify_command() {
   return {.name = "verify",
-          .synopsis = "[IN] KEYS [--json]",
-          .summary = "Authenticate every segment of a sealed file, and name any damage",
-          .examples = {"counterchain verify -k my.key data.tar.cch"},
+          .synopsis = "[IN...] KEYS [--json]",
+          .summary = "Authenticate all of a sealed file or an archive, and name any damage",
+          .examples = {"counterchain verify -k my.key data.tar.cch photos.cch"},
           .options = {key_options(Direction::decrypt),
-                      {"Work", {json_option, threads_option, kernel_option}}},
-          .max_operands = 1,
+                      {"Work", {json_option, progress_option, kernel_option, shared_option}},
+                      placement_options()},
+          .max_operands = SIZE_MAX,
           .run = run};
 }
 

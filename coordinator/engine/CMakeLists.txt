@@ -1,4 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 counterchain_library(engine PRECOMPILED core_headers
   SOURCES ${sources}
-  PUBLIC counterchain::job counterchain::pool)
+  PUBLIC counterchain::archive counterchain::pool)

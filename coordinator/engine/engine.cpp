@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "common/container/stretching.hpp"
+#include "coordinator/archive/layout.hpp"
+#include "coordinator/engine/archives.hpp"
 #include "coordinator/engine/placement.hpp"
 #include "coordinator/engine/run.hpp"
 #include "coordinator/job/open_job.hpp"
@@ -77,6 +79,17 @@ Report rekey_job(Run& run, const Source& source, const Sink& sink, const Keys& f
 
 }  // namespace
 
+Scheme scheme_for(const Sealing& sealing) {
+  const Scheme scheme(sealing.scheme);
+  if (!scheme.weaknesses().empty() && !sealing.allow_weak) {
+    throw Error(
+        Failure::usage,
+        fmt::format("{} is weak ({})", scheme.description(), fmt::join(scheme.weaknesses(), "; ")),
+        "use the default scheme for real data, or --allow-weak for an experiment");
+  }
+  return scheme;
+}
+
 Engine::Engine(EngineSettings settings) : Engine(std::move(settings), {}) {}
 
 Engine::Engine(EngineSettings settings, FrontEnd front_end)
@@ -91,13 +104,7 @@ Engine::~Engine() = default;
 Report Engine::seal(const Source& source, const Sink& sink, const Keys& keys,
                     const Sealing& sealing, const Control& control) {
   Run run(*state_, control);
-  const Scheme scheme(sealing.scheme);
-  if (!scheme.weaknesses().empty() && !sealing.allow_weak) {
-    throw Error(
-        Failure::usage,
-        fmt::format("{} is weak ({})", scheme.description(), fmt::join(scheme.weaknesses(), "; ")),
-        "use the default scheme for real data, or --allow-weak for an experiment");
-  }
+  const Scheme scheme = scheme_for(sealing);
   const Credentials credentials = run.keys().credentials(keys, KeyUse::sealing);
   Input& input = run.open(source);
   run.open(sink, {.may_be_shared = true});
@@ -131,6 +138,9 @@ Report Engine::open(const Source& source, const Sink& sink, const Keys& keys,
 
 Report Engine::verify(const Source& source, const Keys& keys, const Control& control) {
   Run run(*state_, control);
+  if (is_archive(FrontEnd::path_of(source))) {
+    return verify_archive(run, FrontEnd::path_of(source), keys);
+  }
   const Credentials credentials = run.keys().credentials(keys, KeyUse::opening);
   Input& input = run.open(source);
   const Container container = unlock_input(input, keys, credentials, run.caller());
@@ -146,13 +156,18 @@ Report Engine::verify(const Source& source, const Keys& keys, const Control& con
 Report Engine::rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
                      const Control& control) {
   Run run(*state_, control);
+  if (is_archive(FrontEnd::path_of(source))) {
+    throw Error(Failure::usage, "an archive is rekeyed in place, with no output",
+                "to keep the old one, copy it first");
+  }
   return rekey_job(run, source, sink, from, to, false);
 }
 
 Report Engine::rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
                      const Control& control) {
   Run run(*state_, control);
-  return rekey_job(run, file, Sink::file(file, true), from, to, true);
+  return is_archive(file) ? rekey_archive(run, file, from, to)
+                          : rekey_job(run, file, Sink::file(file, true), from, to, true);
 }
 
 Report Engine::encrypt_raw(const Source& source, const Sink& sink, const Raw& raw,

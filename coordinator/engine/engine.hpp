@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <ctime>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -17,7 +18,7 @@
 #define COUNTERCHAIN_WORKER "counterchain-worker"
 #endif
 
-// Sealing and opening files, as the command line does.
+// Sealing and opening files and directories, as the command line does.
 //
 // Fields are named after the flags, which errors' hints mention. The structs may gain fields, so
 // use them by name. Failures are thrown as Error, and whatever a callback throws passes through.
@@ -57,6 +58,7 @@ class Source {
   explicit Source(Opener open) : open_(std::move(open)) {}
 
   Opener open_;
+  std::filesystem::path path_;
 };
 
 // Where bytes go. After a failure, a file or memory is as it was before. Anything else has had
@@ -99,6 +101,8 @@ struct Keys {
   std::function<Secret(const std::filesystem::path& key)> key_passphrase{};
   // Do not open through a slot that anyone with the public key could have made.
   bool no_recipient_slots = false;
+  // Update, finish or rekey an archive through such a slot.
+  bool trust_archive = false;
   // Of a new passphrase slot.
   Argon2Cost cost{};
 };
@@ -113,7 +117,7 @@ struct Placement {
   // "HOST:PORT,...", in the clear, so it needs `insecure`.
   std::optional<std::string> workers{};
   bool insecure = false;
-  // This host's mount of the remote workers' directory. Only seal() and open() use it.
+  // This host's mount of the remote workers' directory. For seal(), open() and archives.
   std::filesystem::path shared{};
   // Have local workers emulate machines this many times as fast.
   std::optional<double> node_speed{};
@@ -146,6 +150,39 @@ struct Opening {
   bool salvage = false;
 };
 
+struct Archiving {
+  // Of the packs that this run makes.
+  Sealing sealing{};
+  bool update = false;
+  // --delete.
+  bool delete_missing = false;
+  bool force = false;
+  std::vector<std::string> exclude{};
+};
+
+struct Extracting {
+  // Files and directories. None for all.
+  std::vector<std::string> members{};
+  // Keep damaged files, with zeros for what is lost, and list them in the report.
+  bool salvage = false;
+  bool force = false;
+};
+
+struct ArchiveEntry {
+  // Any bytes but zero.
+  std::string path;
+  // "file", "directory" or "symlink".
+  std::string type;
+  std::uint64_t size = 0;
+  // Without the type.
+  unsigned mode = 0;
+  unsigned owner = 0;
+  unsigned group = 0;
+  std::timespec modified{};
+  // Of a symbolic link.
+  std::string target{};
+};
+
 // A scheme's bare message, for experiments: most changes to it go undetected.
 struct Raw {
   SchemeNames scheme{};
@@ -171,6 +208,8 @@ struct Control {
   std::stop_token stop{};
   // Called on the job's thread at least every 0.1 s, but for the same waits. Counts input.
   std::function<void(std::uint64_t done, std::optional<std::uint64_t> total)> progress{};
+  // Likewise for an archive's files. There is no total while they are being found.
+  std::function<void(std::uint64_t done, std::optional<std::uint64_t> total)> file_progress{};
 };
 
 // It is no Error, since nothing has gone wrong.
@@ -203,6 +242,30 @@ struct Report {
   // Read by open() or verify().
   std::uint64_t segments = 0;
   std::vector<Damage> damage{};
+
+  struct FileFailure {
+    std::string path;
+    std::string cause;
+  };
+
+  // The rest is of an archive. `files` counts all but directories, in the source or extracted.
+  bool is_archive = false;
+  std::uint64_t files = 0;
+  std::uint64_t files_unchanged = 0;
+  std::uint64_t packs = 0;
+  std::vector<FileFailure> failures{};
+};
+
+// Some of an archive's files have failed or are damaged, and all the rest is done.
+class IncompleteError : public Error {
+ public:
+  IncompleteError(const Error& error, Report report)
+      : Error(error), report_(std::make_shared<Report>(std::move(report))) {}
+
+  const Report& report() const { return *report_; }
+
+ private:
+  std::shared_ptr<const Report> report_;
 };
 
 // Runs one job at a time, on the thread that calls it and on its placement. Any thread may do so,
@@ -227,6 +290,7 @@ class Engine {
   Report open(const Source& source, const Sink& sink, const Keys& keys, const Opening& opening = {},
               const Control& control = {});
   // Checks every segment and writes nothing. Damage is reported, and thrown only for the header.
+  // The source may be an archive's path: its header is then its key and its index.
   Report verify(const Source& source, const Keys& keys, const Control& control = {});
 
   // Seals afresh, in the same scheme, under a new file key that only `to` opens. No plaintext
@@ -234,9 +298,20 @@ class Engine {
   Report rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
                const Control& control = {});
   // The same, replacing a regular file atomically, with its mode, owner and extended attributes.
-  // After a failure it is as it was.
+  // After a failure it is as it was. Of an archive, it rewrites only the key.
   Report rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
                const Control& control = {});
+
+  // Seals a directory or a file, or goes on from where such a call stopped. After a failure the
+  // archive is as it was, unless that is an IncompleteError.
+  Report archive(const std::filesystem::path& source, const std::filesystem::path& archive,
+                 const Keys& keys, const Archiving& archiving = {}, const Control& control = {});
+  // No file gets its name until all are whole. Without `salvage`, damage is an IncompleteError.
+  Report extract(const std::filesystem::path& archive, const std::filesystem::path& directory,
+                 const Keys& keys, const Extracting& extracting = {}, const Control& control = {});
+  // Reads only the index. A directory comes before what it holds.
+  void list(const std::filesystem::path& archive, const Keys& keys,
+            const std::function<void(const ArchiveEntry&)>& visit, const Control& control = {});
 
   // As seal() and open(), but nothing that the sink gets is authenticated.
   Report encrypt_raw(const Source& source, const Sink& sink, const Raw& raw,
@@ -265,6 +340,9 @@ class Reader {
   // last two are used only here. A file that changes later still gives only authentic bytes.
   Reader(const Source& source, const Keys& keys, const Notify& notify = {},
          const Control& control = {});
+  // One file of an archive.
+  Reader(const std::filesystem::path& archive, std::string_view member, const Keys& keys,
+         const Notify& notify = {}, const Control& control = {});
 
   // Authenticates the last segment, so a file that was cut short or extended throws.
   std::uint64_t size() const;

@@ -26,6 +26,8 @@ struct FrontEnd {
 
   static Source source(Source::Opener open) { return Source(std::move(open)); }
   static Sink sink(Sink::Opener open) { return Sink(std::move(open)); }
+  // Empty unless it was given by its path.
+  static const std::filesystem::path& path_of(const Source& source) { return source.path_; }
   static auto open(const Source& source, const Caller& caller) { return source.open_(caller); }
   static auto open(const Sink& sink, const SinkNeeds& needs) { return sink.open_(needs); }
 };

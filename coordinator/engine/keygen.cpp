@@ -1,24 +1,10 @@
 #include <fmt/core.h>
 
-#include "common/container/geometry.hpp"
 #include "common/container/stretching.hpp"
 #include "coordinator/engine/run.hpp"
+#include "coordinator/job/sealed_writer.hpp"
 
 namespace counterchain {
-namespace {
-
-// Without a job, whose buffers are not wiped.
-Secret sealed(const Secret& text, const Credentials& credentials, const Caller& caller) {
-  const Container container = create_container(Scheme(), default_segment_size, credentials, caller);
-  Secret file(Geometry(container).file_size_for(text.size()));
-  copy_bytes(container.header_bytes, file.writable());
-  seal_segment(container.scheme, auto_kernel,
-               container.keys.for_segment(container.scheme, 0, true).view(), text.view(),
-               file.writable().subspan(container.header_bytes.size()));
-  return file;
-}
-
-}  // namespace
 
 std::string Engine::keygen(const std::filesystem::path& path, const NewKey& key,
                            const Control& control) {
@@ -49,7 +35,9 @@ std::string Engine::keygen(const std::filesystem::path& path, const NewKey& key,
     const Keys lock{.passphrase_file = key.key_passphrase_file,
                     .passphrase = key.key_passphrase,
                     .cost = key.cost};
-    text = sealed(text, run.keys().credentials(lock, KeyUse::sealing), run.caller());
+    const Credentials credentials = run.keys().credentials(lock, KeyUse::sealing);
+    text = Secret(sealed_bytes(
+        create_container(Scheme(), default_segment_size, credentials, run.caller()), text.view()));
   }
   secret_file.write(0, text.view());
   public_file.write(

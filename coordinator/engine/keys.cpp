@@ -61,17 +61,7 @@ Secret KeyLoader::unseal(const std::string& path, const Keys& keys) {
     return file ? passphrase_in_file(content_of(*file), *file, Direction::decrypt, caller_)
                 : passphrase_in_text(keys.key_passphrase(path), Direction::decrypt, caller_);
   };
-  const Container container = unlock(stored, {.passphrase = passphrase}, caller_);
-  Secret text(*input.size());
-  for (std::size_t index = 0, size = 0;; ++index) {
-    const auto [plaintext, last] = open_stored_segment(input, container, index);
-    copy_bytes(plaintext.bytes(), text.writable().subspan(size));
-    wipe(plaintext.bytes().data(), plaintext.size());
-    size += plaintext.size();
-    if (last) {
-      return Secret(text.view().first(size));
-    }
-  }
+  return secret_plaintext_of(input, unlock(stored, {.passphrase = passphrase}, caller_));
 }
 
 UserKey KeyLoader::secret_key(const std::string& path, const Keys& keys) {

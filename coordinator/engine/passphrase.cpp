@@ -69,4 +69,13 @@ Secret passphrase_in_file(const Secret& content, const std::string& path, Direct
   return first_line(text, where, direction, caller);
 }
 
+std::function<Secret()> asking_once(std::function<Secret()> ask) {
+  if (!ask) {
+    return {};
+  }
+  return [ask = std::move(ask), known = std::make_shared<Secret>()] {
+    return known->empty() ? *known = ask() : *known;
+  };
+}
+
 }  // namespace counterchain

@@ -14,4 +14,7 @@ Secret passphrase_in_text(const Secret& text, Direction direction, const Caller&
 Secret passphrase_in_file(const Secret& content, const std::string& path, Direction direction,
                           const Caller& caller);
 
+// Calls it the first time only. It may be empty.
+std::function<Secret()> asking_once(std::function<Secret()> ask);
+
 }  // namespace counterchain

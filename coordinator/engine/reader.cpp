@@ -1,4 +1,5 @@
-#include "coordinator/engine/run.hpp"
+#include "coordinator/archive/member.hpp"
+#include "coordinator/engine/archives.hpp"
 #include "coordinator/job/plaintext.hpp"
 
 namespace counterchain {
@@ -6,7 +7,7 @@ namespace counterchain {
 struct Reader::State {
   std::unique_ptr<Input> sealed;
   std::unique_ptr<Input> plaintext;
-  std::uint64_t segment_size = 0;
+  std::uint64_t segment_size = default_segment_size;
 };
 
 Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, const Control& control)
@@ -23,6 +24,14 @@ Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, con
   const Container container = unlock_input(sealed, keys, credentials, caller);
   state_->plaintext = plaintext_of(sealed, container, {});
   state_->segment_size = container.segment_size;
+}
+
+Reader::Reader(const std::filesystem::path& archive, std::string_view member, const Keys& keys,
+               const Notify& notify, const Control& control)
+    : state_(std::make_shared<State>()) {
+  const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }};
+  KeyLoader loader(caller);
+  state_->plaintext = open_member(OpenArchive(archive, access_with(keys, loader), caller), member);
 }
 
 std::uint64_t Reader::size() const { return *state_->plaintext->size(); }

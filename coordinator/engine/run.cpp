@@ -64,6 +64,9 @@ void Run::pulse() {
   // With the scheduler's longest wait, under 0.1 s.
   constexpr double progress_seconds = 0.04;
   if (wall_seconds() >= progress_due_ || control_.stop.stop_requested()) {
+    if (control_.file_progress && (files_done_ != 0 || files_in_all_)) {
+      control_.file_progress(files_done_, files_in_all_);
+    }
     pulse_for(control_, std::min(done_, total_.value_or(done_)), total_);
     progress_due_ = wall_seconds() + progress_seconds;
   }
@@ -116,53 +119,80 @@ bool Run::input_is_an_empty_pipe() const {
   return (file ? !S_ISREG(file->status().st_mode) : !input_->size()) && !input_->has_byte_at(0);
 }
 
-JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total) {
+Workplace Run::open_workplace() {
+  if (engine_.front_end.opened) {
+    engine_.front_end.opened(*output_, text_files());
+  }
+  const auto start = [this](const std::string& subject, std::uint64_t bytes, std::uint64_t files) {
+    files_done_ = 0;
+    files_in_all_ = files;
+    return start_nodes(subject, bytes);
+  };
+  return {caller_, engine_.settings.placement.shared, start,
+          [this](std::uint64_t files) { files_done_ = files; }};
+}
+
+void Run::check_kernel(const Scheme& scheme) const {
+  // A remote worker may have a kernel that this CPU lacks, and answers for itself.
+  if (!is_remote(engine_.settings.placement)) {
+    select_kernel(scheme.cipher(), kernel_named(engine_.settings.kernel));
+  }
+}
+
+Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> total) {
   total_ = total;
   const EngineSettings& own = engine_.settings;
-  const JobSettings settings{.kernel = kernel_named(own.kernel),
-                             .schedule = {.timeout_seconds = own.timeout_seconds,
-                                          .recheck = own.recheck,
-                                          .traced = engine_.front_end.traced},
-                             .shared_directory = shares_files_ ? own.placement.shared : "",
-                             .progress = [this](std::uint64_t done) { done_ = done; },
-                             .caller = caller_};
-  // A remote worker may have a kernel that this CPU lacks, and answers for itself.
-  if (!is_remote(own.placement)) {
-    select_kernel(scheme.cipher(), settings.kernel);
-  }
   pool_ = std::move(engine_.pool);
   if (!pool_ || has_lost_a_node_for_good(*pool_)) {
     pool_.reset();
     pool_ = start_pool(own, Stragglers::join_later, caller_);
   }
   const std::size_t nodes = pool_->nodes().size();
-  const std::string title = fmt::format("{} on {} node{} ({})", scheme.description(), nodes,
+  const std::string title = fmt::format("{} on {} node{} ({})", subject, nodes,
                                         nodes == 1 ? "" : "s", pool_->traits().placement);
   caller_.tell(Notice::detail, title);
+  if (engine_.front_end.started) {
+    engine_.front_end.started(title, total);
+  }
+  return {*pool_,
+          {.kernel = kernel_named(own.kernel),
+           .schedule = {.timeout_seconds = own.timeout_seconds,
+                        .recheck = own.recheck,
+                        .traced = engine_.front_end.traced},
+           .shared_directory = shares_files_ ? own.placement.shared : "",
+           .progress = [this](std::uint64_t done) { done_ = done; },
+           .caller = caller_}};
+}
+
+JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total) {
+  check_kernel(scheme);
+  const auto [pool, settings] = start_nodes(scheme.description(), total);
   if (output_->is_device() && input_is_an_empty_pipe()) {
     throw Error(Failure::io, input_->name() + " is empty, so the device is left as it was",
                 "to write an empty result there, name an empty file as the input");
   }
-  if (engine_.front_end.started) {
-    engine_.front_end.started(title, total);
-  }
-  return {input, *output_, *pool_, settings};
+  return {input, *output_, pool, settings};
 }
 
 Report Run::finish(const JobStats& stats, Report report) {
   add_stats(stats, report);
-  engine_.pool = std::move(pool_);
+  if (pool_) {
+    engine_.pool = std::move(pool_);
+  }
   if (engine_.front_end.finished) {
     engine_.front_end.finished(report, stats);
   }
   done_ = total_.value_or(done_);
+  files_done_ = files_in_all_.value_or(files_done_);
   progress_due_ = 0;
   pulse();
-  if (input_is_an_empty_pipe()) {
-    output_->keep_old_file(input_->name() + " was empty");
+  if (input_) {
+    if (input_is_an_empty_pipe()) {
+      output_->keep_old_file(input_->name() + " was empty");
+    }
+    output_->commit();
+    input_->move_to_end();
   }
-  output_->commit();
-  input_->move_to_end();
   return report;
 }
 

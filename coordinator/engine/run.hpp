@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "coordinator/archive/pack_job.hpp"
 #include "coordinator/engine/front_end.hpp"
 #include "coordinator/engine/keys.hpp"
 
@@ -19,6 +20,9 @@ struct Engine::State {
 
 // Reports progress, and throws if the job is to stop.
 void pulse_for(const Control& control, std::uint64_t done, std::optional<std::uint64_t> total);
+
+// Throws if it is weak, and that is not allowed.
+Scheme scheme_for(const Sealing& sealing);
 
 // One call of an engine: its files, its pool and its progress. The steps come in this order.
 class Run {
@@ -43,6 +47,11 @@ class Run {
   Input& open(const Source& source);
   void open(const Sink& sink, const OutputKind& kind);
 
+  // In place of those two and start(), for an archive.
+  Workplace open_workplace();
+  std::vector<ProtectedFile> text_files() const;
+  void check_kernel(const Scheme& scheme) const;
+
   // Starts the pool. Progress counts up to `total` bytes of the job's input.
   JobContext start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total);
   // Gives the output its name.
@@ -50,7 +59,7 @@ class Run {
 
  private:
   void pulse();
-  std::vector<ProtectedFile> text_files() const;
+  Nodes start_nodes(const std::string& subject, std::optional<std::uint64_t> total);
   bool input_is_an_empty_pipe() const;
 
   Engine::State& engine_;
@@ -64,6 +73,8 @@ class Run {
   std::unique_ptr<Pool> pool_;
   std::uint64_t done_ = 0;
   std::optional<std::uint64_t> total_;
+  std::uint64_t files_done_ = 0;
+  std::optional<std::uint64_t> files_in_all_;
   double progress_due_ = 0;
 };
 

@@ -50,8 +50,10 @@ class FunctionInput final : public Input {
 }  // namespace
 
 Source Source::file(const std::filesystem::path& path) {
-  return FrontEnd::source(
+  Source source = FrontEnd::source(
       [path](const Caller& caller) { return open_input(path == "-" ? "./-" : path, caller); });
+  source.path_ = path;
+  return source;
 }
 
 Source Source::memory(ByteView bytes) {

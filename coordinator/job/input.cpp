@@ -74,7 +74,7 @@ std::unique_ptr<Input> input_of(File file, const Caller& caller) {
   const struct stat status = file.status();
   if (S_ISDIR(status.st_mode)) {
     throw Error(Failure::io, file.name() + " is a directory",
-                "pack it first: tar -c DIR | counterchain encrypt ...");
+                "`counterchain archive` seals a directory, and `counterchain extract` restores it");
   }
   // Files under /proc claim to be empty, and those under /sys to fill a page that takes no space.
   // Such files are read to their end.

@@ -31,6 +31,11 @@ struct JobStats : ScheduleStats {
   Bytes mac{};
 };
 
+struct Nodes {
+  Pool& pool;
+  JobSettings settings;
+};
+
 // Where a job runs, and on what. The caller commits the output afterwards.
 struct JobContext {
   Input& input;

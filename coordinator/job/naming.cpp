@@ -1,6 +1,7 @@
 #include "coordinator/job/naming.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,19 +15,43 @@ namespace fs = std::filesystem;
 
 // File systems differ in which of the three ways they have. An empty file that holds the name would
 // be no fourth: one that stores a file when it is closed may store that over the real one.
-bool rename_without_replacing(const fs::path& from, const fs::path& to) {
-  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) {
+bool rename_without_replacing(const Beneath::Place& from, const Beneath::Place& to) {
+  const char* old_name = from.name.c_str();
+  const char* new_name = to.name.c_str();
+  if (renameat2(from.directory, old_name, to.directory, new_name, RENAME_NOREPLACE) == 0) {
     return true;
   }
-  if (errno != EEXIST && link(from.c_str(), to.c_str()) == 0) {
-    unlink(from.c_str());
+  if (errno != EEXIST && linkat(from.directory, old_name, to.directory, new_name, 0) == 0) {
+    unlinkat(from.directory, old_name, 0);
     return true;
   }
-  if (struct stat status{}; errno == EEXIST || lstat(to.c_str(), &status) == 0) {
+  if (struct stat status{};
+      errno == EEXIST || fstatat(to.directory, new_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
     errno = EEXIST;
     return false;
   }
-  return rename(from.c_str(), to.c_str()) == 0;
+  return renameat(from.directory, old_name, to.directory, new_name) == 0;
+}
+
+bool rename_without_replacing(const fs::path& from, const fs::path& to) {
+  return rename_without_replacing(Beneath::Place{AT_FDCWD, from}, {AT_FDCWD, to});
+}
+
+void sync_directory(const fs::path& path) {
+  fsync(File(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path).descriptor());
+}
+
+void check_stored_size(const fs::path& file, std::uint64_t size, const std::string& name) {
+  struct statx status{};
+  if (statx(AT_FDCWD, file.c_str(), AT_STATX_FORCE_SYNC, STATX_SIZE, &status) != 0) {
+    throw_system_error("cannot find what was written to " + name);
+  }
+  if (status.stx_size != size) {
+    throw Error(Failure::io,
+                fmt::format("cannot write {}: the file system has kept {} bytes of {}", name,
+                            status.stx_size, size),
+                "write to another file system, and copy the file from there");
+  }
 }
 
 void require_replaceable(const fs::path& file) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "common/base/beneath.hpp"
 #include "common/base/cleanup.hpp"
 
 namespace counterchain {
@@ -11,6 +12,14 @@ namespace counterchain {
 
 // Fails as rename() does, and with EEXIST if the name is taken.
 bool rename_without_replacing(const std::filesystem::path& from, const std::filesystem::path& to);
+bool rename_without_replacing(const Beneath::Place& from, const Beneath::Place& to);
+
+// Where the file system and the permissions allow.
+void sync_directory(const std::filesystem::path& path);
+
+// A file system that stores a file when it is closed or renamed may fail at that without a word.
+void check_stored_size(const std::filesystem::path& file, std::uint64_t size,
+                       const std::string& name);
 
 // Throws if renaming another file over this one would be refused.
 void require_replaceable(const std::filesystem::path& file);

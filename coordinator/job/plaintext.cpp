@@ -142,6 +142,19 @@ OpenedSegment open_stored_segment(Input& sealed, const Container& container, std
                          : Damage{*cause, index, 1, offset, last ? 0 : container.segment_size});
 }
 
+Secret secret_plaintext_of(Input& sealed, const Container& container) {
+  Secret text(*sealed.size());
+  for (std::size_t index = 0, size = 0;; ++index) {
+    const auto [plaintext, last] = open_stored_segment(sealed, container, index);
+    copy_bytes(plaintext.bytes(), text.writable().subspan(size));
+    wipe(plaintext.bytes().data(), plaintext.size());
+    size += plaintext.size();
+    if (last) {
+      return Secret(text.view().first(size));
+    }
+  }
+}
+
 std::unique_ptr<Input> plaintext_of(Input& sealed, const Container& container,
                                     const Caller& caller) {
   if (sealed.size() && !sealed.is_device()) {

@@ -15,6 +15,9 @@ struct OpenedSegment {
 // A stream must stand at that segment.
 OpenedSegment open_stored_segment(Input& sealed, const Container& container, std::uint64_t index);
 
+// All of a small file, leaving no copy in memory.
+Secret secret_plaintext_of(Input& sealed, const Container& container);
+
 // It can seek if `sealed` can and is no device. Its size() then authenticates the last segment.
 std::unique_ptr<Input> plaintext_of(Input& sealed, const Container& container,
                                     const Caller& caller);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <linux/limits.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -10,28 +9,27 @@
 #include <cstdio>
 
 #include "common/base/text.hpp"
+#include "coordinator/job/attributes.hpp"
 #include "coordinator/job/naming.hpp"
 
 namespace counterchain {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-void sync_directory(const fs::path& path) {
-  const File directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path);
-  // The file is in place by now, and not every file system or permission allows this.
-  fsync(directory.descriptor());
-}
-
-}  // namespace
-
 void sync_to_storage(const File& file, const Caller& caller) {
   caller.wait_for([own = std::make_shared<File>(File::duplicate(file.descriptor(), file.name()))] {
-    if (fsync(own->descriptor()) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP) {
-      throw_system_error("cannot write " + own->name());
-    }
+    own->sync();
   });
+}
+
+std::optional<mode_t> open_to_group(const File& file, gid_t group, mode_t mode) {
+  const struct stat before = file.status();
+  if (before.st_gid != group) {
+    // If this is refused, the workers say so when they cannot open the file.
+    [[maybe_unused]] const int refused = fchown(file.descriptor(), static_cast<uid_t>(-1), group);
+  }
+  return fchmod(file.descriptor(), mode) == 0 ? std::optional(before.st_mode & ACCESSPERMS)
+                                              : std::nullopt;
 }
 
 Error already_exists(const std::string& path) {
@@ -67,27 +65,14 @@ Replacement::Replacement(fs::path target, const Settings& settings, Caller calle
     fchmod(descriptor, settings.mode);
   }
   if (settings.for_workers) {
-    open_to_group();
+    // Workers only write, so the group never gets to read decrypted data.
+    final_mode_ = open_to_group(file_, File::open(directory_, O_PATH).status().st_gid, 0620);
   }
 }
 
 void Replacement::pick_temporary_name() {
   temporary_ = directory_ / temporary_file_name();
   removal_ = Cleanup::remove(caller_.cleanups, temporary_);
-}
-
-void Replacement::open_to_group() {
-  struct stat directory{};
-  if (stat(directory_.c_str(), &directory) == 0 && directory.st_gid != file_.status().st_gid) {
-    // If this is refused, the workers say so when they cannot open the file.
-    [[maybe_unused]] const int refused =
-        fchown(file_.descriptor(), static_cast<uid_t>(-1), directory.st_gid);
-  }
-  // Workers only write, so the group never gets to read decrypted data.
-  if (const mode_t mode = file_.status().st_mode & ACCESSPERMS;
-      fchmod(file_.descriptor(), 0620) == 0) {
-    final_mode_ = mode;
-  }
 }
 
 void Replacement::write(std::uint64_t offset, ByteView bytes) {
@@ -157,16 +142,10 @@ void Replacement::keep_owner_of(const struct stat& old) const {
 
 // They include its ACL.
 void Replacement::copy_attributes() const {
-  std::string names(XATTR_LIST_MAX, '\0');
-  names.resize(std::max<ssize_t>(0, listxattr(target_.c_str(), names.data(), names.size())));
-  Bytes value(XATTR_SIZE_MAX);
-  for (const std::string_view name : split(names, '\0')) {
-    const std::string key(name);
-    const ssize_t size = getxattr(target_.c_str(), key.c_str(), value.data(), value.size());
-    if (!key.empty() &&
-        (size < 0 || fsetxattr(file_.descriptor(), key.c_str(), value.data(), size, 0) != 0)) {
+  for (const auto& [name, value] : attributes_of(target_, target_)) {
+    if (fsetxattr(file_.descriptor(), name.c_str(), value.data(), value.size(), 0) != 0) {
       caller_.tell(Notice::warning,
-                   fmt::format("{} has lost its attribute {}", target_.string(), printable(key)));
+                   fmt::format("{} has lost its attribute {}", target_.string(), printable(name)));
     }
   }
 }
@@ -174,20 +153,6 @@ void Replacement::copy_attributes() const {
 bool Replacement::link_as(const fs::path& path) const {
   return linkat(AT_FDCWD, file_.path_in_proc().c_str(), AT_FDCWD, path.c_str(),
                 AT_SYMLINK_FOLLOW) == 0;
-}
-
-// A file system that stores a file when it is closed or renamed may fail at that without a word.
-void Replacement::check_stored(const fs::path& path) const {
-  struct statx status{};
-  if (statx(AT_FDCWD, path.c_str(), AT_STATX_FORCE_SYNC, STATX_SIZE, &status) != 0) {
-    throw_system_error("cannot find what was written to " + target_.string());
-  }
-  if (status.stx_size != size_) {
-    throw Error(Failure::io,
-                fmt::format("cannot write {}: the file system has kept {} bytes of {}",
-                            target_.string(), status.stx_size, size_),
-                "write to another file system, and copy the file from there");
-  }
 }
 
 void Replacement::commit() {
@@ -205,7 +170,7 @@ void Replacement::commit() {
   const bool was_named = !temporary_.empty();
   if (was_named) {
     file_.close();
-    check_stored(temporary_);
+    check_stored_size(temporary_, size_, target_);
   }
   if (settings_.is_new_version) {
     check_old_file_is_unchanged();
@@ -223,7 +188,7 @@ void Replacement::commit() {
   }
   sync_directory(directory_);
   if (was_named) {
-    check_stored(target_);
+    check_stored_size(target_, size_, target_);
   }
   if (!kept.empty()) {
     caller_.tell(Notice::caution,

@@ -38,7 +38,6 @@ class Replacement {
 
  private:
   void pick_temporary_name();
-  void open_to_group();
   // Returns its new name, if there is anything in it.
   std::filesystem::path set_old_file_aside() const;
   void copy_attributes() const;
@@ -46,7 +45,6 @@ class Replacement {
   void check_old_file_is_unchanged() const;
   void keep_owner_of(const struct stat& old) const;
   bool link_as(const std::filesystem::path& path) const;
-  void check_stored(const std::filesystem::path& path) const;
 
   std::filesystem::path target_;
   std::filesystem::path directory_;
@@ -66,6 +64,9 @@ class Replacement {
 
 // Where the file system can.
 void sync_to_storage(const File& file, const Caller& caller);
+
+// Gives it that group and mode, as far as it can. Returns the mode that it had, if that changed.
+std::optional<mode_t> open_to_group(const File& file, gid_t group, mode_t mode);
 
 Error already_exists(const std::string& path);
 

@@ -12,6 +12,8 @@ except ImportError as _error:
         raise ImportError(f"{_error}; on Debian, run: apt-get install {_package}") from None
     raise
 
+from ._archives import Entry, archive, extract
+from ._archives import list as list
 from ._endpoints import Command
 from ._errors import (
     DamagedError,
@@ -26,11 +28,13 @@ from ._jobs import decrypt, decrypt_raw, encrypt, encrypt_raw, keygen, load_key,
 from ._notices import CounterchainWarning
 from ._report import Damage, Report, Worker
 
+# Without `list`, which would hide the built-in one.
 __all__ = [
     "Command",
     "CounterchainWarning",
     "Damage",
     "DamagedError",
+    "Entry",
     "Error",
     "File",
     "InputOutputError",
@@ -41,10 +45,12 @@ __all__ = [
     "WorkersError",
     "WrongKeyError",
     "__version__",
+    "archive",
     "decrypt",
     "decrypt_raw",
     "encrypt",
     "encrypt_raw",
+    "extract",
     "keygen",
     "load_key",
     "open",

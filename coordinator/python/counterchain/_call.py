@@ -9,6 +9,7 @@ from pathlib import Path
 from . import _native
 from ._errors import BY_EXIT_CODE, Error
 from ._notices import tell
+from ._report import report_from
 from ._wording import with_keywords
 
 _WORKER = Path(__file__).with_name("counterchain-worker")
@@ -23,8 +24,10 @@ def names_in(*values: object) -> list[str]:
 
 
 def error_from(failed: _native.Failed, names: list[str]) -> Error:
-    exit_code, cause, hint = failed.args
-    return BY_EXIT_CODE[exit_code](with_keywords(cause, names), with_keywords(hint, names))
+    exit_code, cause, hint, fields = failed.args
+    error = BY_EXIT_CODE[exit_code](with_keywords(cause, names), with_keywords(hint, names))
+    error.report = report_from(fields) if fields else None
+    return error
 
 
 @contextmanager

@@ -39,7 +39,7 @@ Source: TypeAlias = "Path | Data"
 Target: TypeAlias = Path | Writable
 
 
-def _checked(path: Path) -> Path:
+def checked(path: Path) -> Path:
     if "\0" in os.fsdecode(path):
         raise UsageError("a path cannot hold a zero byte", "give data as bytes, not as a str")
     return path
@@ -111,9 +111,9 @@ def reading(source: Any, *, seek: bool = False) -> Iterator[_native.Source]:
 
 def _source_from(source: Any, seek: bool) -> _native.Source:
     if isinstance(source, str | os.PathLike):
-        return _native.Source.file(_checked(source))
+        return _native.Source.file(checked(source))
     if isinstance(source, Command):
-        return _native.Source.command(os.fsencode(_checked(source.text)))
+        return _native.Source.command(os.fsencode(checked(source.text)))
     try:
         view = memoryview(source)
     except TypeError:
@@ -135,6 +135,6 @@ def sink_from(target: Target | None, force: object, results: list[bytes]) -> _na
     if target is None:
         return _native.Sink.appending(results)
     if isinstance(target, str | os.PathLike):
-        return _native.Sink.file(_checked(target), bool(force))
+        return _native.Sink.file(checked(target), bool(force))
     _require_binary(target, "write", "a target is a path or a binary file")
     return _native.Sink.stream(lambda data: _write(target, data))

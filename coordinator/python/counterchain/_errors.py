@@ -1,14 +1,18 @@
 """One exception for each exit code."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from ._report import Report
 
 
 class Error(Exception):
-    """`cause` says what is wrong, and `hint`, if it is not empty, what to do next."""
+    """`cause` says what is wrong, and `hint`, if it is not empty, what to do next.
+
+    If all but some files of an archive were dealt with, `report` names those.
+    """
 
     exit_code: ClassVar[int]
+    report: Report | None = None
 
     def __init__(self, cause: str, hint: str = "") -> None:
         super().__init__(cause, hint)
@@ -26,8 +30,17 @@ class DamagedError(Error):
     """
 
     exit_code = 1
-    report: Report | None = None
     salvaged: bytes | None = None
+
+    @classmethod
+    def after_salvage(cls, report: Report, salvaged: bytes | None = None) -> Self:
+        error = cls(
+            "the input is damaged: " + "; ".join(each.description for each in report.damaged),
+            "the rest was recovered, with zeros in place of what is lost",
+        )
+        error.report = report
+        error.salvaged = salvaged
+        return error
 
 
 class UsageError(Error):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from . import _keywords, _native
 from ._call import calling, error_from, names_in
-from ._endpoints import Source, reading
+from ._endpoints import Source, checked, reading
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -108,8 +108,16 @@ class File(io.BufferedReader):
         return self.raw.read_at(offset, size)
 
 
-def open(source: Source, **keywords: Unpack[_keywords.Open]) -> File:
-    """Opens a sealed file for reading at any offset. Only the segments that are read are opened."""
-    with calling(_keywords.Open, keywords, source) as given, reading(source, seek=True) as opened:
-        reader = _native.reader(opened, given)
-    return File(_Plaintext(reader, names_in(source)), buffer_size=64 * 1024)
+def open(
+    source: Source, member: _keywords.Path | None = None, **keywords: Unpack[_keywords.Open]
+) -> File:
+    """Opens a sealed file, or a member of an archive. Only the segments that are read are opened."""
+    with calling(_keywords.Open, keywords, source, member) as given:
+        if member is None:
+            with reading(source, seek=True) as opened:
+                reader = _native.reader(opened, given)
+        elif isinstance(source, str | os.PathLike):
+            reader = _native.member(checked(source), checked(member), given)
+        else:
+            raise TypeError("an archive is given by its path")
+    return File(_Plaintext(reader, names_in(member, source)), buffer_size=64 * 1024)

@@ -28,13 +28,7 @@ def _transfer(
     if flush := getattr(target, "flush", None):
         flush()
     if report.damaged:
-        error = DamagedError(
-            "the input is damaged: " + "; ".join(each.description for each in report.damaged),
-            "the rest was recovered, with zeros in place of what is lost",
-        )
-        error.report = report
-        error.salvaged = results[0] if results else None
-        raise error
+        raise DamagedError.after_salvage(report, results[0] if results else None)
     return results[0] if results else report
 
 
@@ -107,7 +101,7 @@ def rekey(
 
 
 def verify(source: Source, **keywords: Unpack[_keywords.Verify]) -> Report:
-    """Checks every segment. Damage is in the report, and raises only if it is in the header."""
+    """Checks a sealed file or an archive. Damage raises only if it leaves nothing readable."""
     with calling(_keywords.Verify, keywords, source) as given, reading(source) as opened:
         return report_from(_native.verify(opened, given))
 

@@ -73,8 +73,21 @@ class Decrypt(Open, Transfer, total=False):
     shared: Path | None
 
 
+class Archive(Encrypt, total=False):
+    update: bool
+    delete: bool
+    exclude: str | Iterable[str] | None
+    trust_archive: bool
+
+
+class Extract(Open, Transfer, total=False):
+    members: Path | Iterable[Path] | None
+    salvage: bool
+    shared: Path | None
+
+
 class Verify(Open, Work, total=False):
-    pass
+    shared: Path | None
 
 
 class Rekey(Open, Transfer, total=False):
@@ -82,6 +95,7 @@ class Rekey(Open, Transfer, total=False):
     new_recipients: Path | Iterable[Path] | None
     new_passphrase: Passphrase | None
     new_passphrase_file: Path | None
+    trust_archive: bool
 
 
 class Raw(Scheme, Transfer, total=False):

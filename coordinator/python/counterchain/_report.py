@@ -1,6 +1,6 @@
 """What a job has done. The fields are those of `--stats` and `verify --json`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
@@ -22,8 +22,10 @@ class Damage:
     length: int
     first_segment: int
     segments: int
-    cause: Literal["segment", "end", "cut", "extended", "unreadable"]
+    cause: Literal["segment", "end", "cut", "extended", "unreadable", "pack", "copy"]
     description: str
+    # In an archive, the file that is hit, if any.
+    path: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Report:
     mac: str
     segments: int
     damaged: list[Damage]
+    # Of an archive. `failures` gives the cause for each path.
+    files: int = 0
+    files_unchanged: int = 0
+    packs: int = 0
+    failures: dict[str, str] = field(default_factory=dict)
 
     @property
     def intact(self) -> bool:

@@ -8,10 +8,9 @@ _PHRASES = {
     r"runs with --insecure": "runs with --insecure",
     r"`counterchain keygen --node -o FILE`": "`keygen(FILE, node=True)`",
     r"`counterchain keygen(?: -o FILE)?`": "`keygen(FILE)`",
-    r"`counterchain verify`": "`verify()`",
+    r"`counterchain (archive|decrypt|encrypt|extract|list|rekey|verify)`": r"`\1()`",
     r"`decrypt --salvage`": "`decrypt(salvage=True)`",
     r"`counterchain (inspect|status)`": r"the command line's `\1`",
-    r"tar -c DIR \| counterchain encrypt \.\.\.": 'use `Command("tar -c DIR")` as the source',
     r"a raw message needs --raw": "a raw message needs `decrypt_raw()`",
     r"leave out --raw": "use `encrypt()`",
     r"give a key of \d+ hex digits": "give `key` that many bytes, not hex digits",
@@ -25,10 +24,12 @@ _PHRASES = {
     r"--ask-(key|new)-passphrase": r"`\1_passphrase`",
     r"--(padding|kernel) (pkcs7|zero|auto|scalar)": r'`\1="\2"`',
 }
-_SWITCHES = "allow-weak|force|insecure|no-recipient-slots|recheck"
+_SWITCHES = (
+    "allow-weak|delete|force|insecure|no-recipient-slots|recheck|salvage|trust-archive|update"
+)
 _VALUES = (
-    "cipher|cluster|kernel|length|local|mode|node-key|node-speed|offset|padding|processes|shared"
-    "|(?:key-|new-)?passphrase-file|task-size|threads|timeout|workers"
+    "cipher|cluster|exclude|kernel|length|local|mode|node-key|node-speed|offset|padding|processes"
+    "|(?:key-|new-)?passphrase-file|shared|task-size|threads|timeout|workers"
 )
 _FLAGS = "|".join([*_PHRASES, f"--(?:{_SWITCHES})", f"--(?:{_VALUES})(?: FILE)?"])
 

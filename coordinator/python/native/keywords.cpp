@@ -116,6 +116,15 @@ nb::list items(const nb::dict& keywords, const std::string& name) {
   return all;
 }
 
+// They need not be UTF-8.
+std::vector<std::string> names(const nb::dict& keywords, const std::string& name) {
+  std::vector<std::string> all;
+  for (const nb::handle each : items(keywords, name)) {
+    all.push_back(converted<Path>(each, "each of " + name, "a str or a path"));
+  }
+  return all;
+}
+
 SchemeNames scheme_from(const nb::dict& keywords) {
   const SchemeNames usual;
   return {text(keywords, "cipher").value_or(usual.cipher),
@@ -169,7 +178,8 @@ Keys keys_from(const nb::dict& keywords, const std::string& prefix) {
   Keys keys{.passphrase_file = path(keywords, prefix + "passphrase_file"),
             .passphrase = passphrase(keywords, prefix + "passphrase"),
             .key_passphrase_file = path(keywords, "key_passphrase_file"),
-            .no_recipient_slots = is_on(keywords, "no_recipient_slots")};
+            .no_recipient_slots = is_on(keywords, "no_recipient_slots"),
+            .trust_archive = is_on(keywords, "trust_archive")};
   for (const nb::handle key : items(keywords, prefix + "keys")) {
     if (nb::isinstance<UserKey>(key)) {
       keys.loaded.push_back(nb::cast<UserKey>(key));
@@ -194,6 +204,15 @@ Sealing sealing_from(const nb::dict& keywords) {
 Opening opening_from(const nb::dict& keywords) {
   return {size(keywords, "offset").value_or(0), size(keywords, "length"),
           is_on(keywords, "salvage")};
+}
+
+Archiving archiving_from(const nb::dict& keywords) {
+  return {sealing_from(keywords), is_on(keywords, "update"), is_on(keywords, "delete"),
+          is_on(keywords, "force"), names(keywords, "exclude")};
+}
+
+Extracting extracting_from(const nb::dict& keywords) {
+  return {names(keywords, "members"), is_on(keywords, "salvage"), is_on(keywords, "force")};
 }
 
 Raw raw_from(const nb::dict& keywords) {

@@ -14,6 +14,8 @@ Control control_from(const nb::dict& keywords);
 Keys keys_from(const nb::dict& keywords, const std::string& prefix = {});
 Sealing sealing_from(const nb::dict& keywords);
 Opening opening_from(const nb::dict& keywords);
+Archiving archiving_from(const nb::dict& keywords);
+Extracting extracting_from(const nb::dict& keywords);
 Raw raw_from(const nb::dict& keywords);
 NewKey new_key_from(const nb::dict& keywords);
 

@@ -9,26 +9,16 @@
 namespace counterchain::python {
 namespace {
 
-// Failures of the system are I/O errors, as they are for the command line.
-void translate(const std::exception_ptr& thrown, void* failed) {
-  const auto raise = [&](const Error& error) {
-    PyErr_SetObject(static_cast<PyObject*>(failed),
-                    nb::make_tuple(static_cast<int>(error.failure()), decoded(error.what()),
-                                   decoded(error.hint()))
-                        .ptr());
-  };
-  try {
-    std::rethrow_exception(thrown);
-  } catch (const Error& error) {
-    raise(error);
-  } catch (const std::system_error& error) {
-    raise({Failure::io, error.what()});
-  }
+using namespace nb::literals;
+using Path = std::filesystem::path;
+
+template <typename... Fields>
+nb::dict dict(Fields&&... fields) {
+  return nb::borrow<nb::dict>(
+      nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(std::forward<Fields>(fields)...));
 }
 
 nb::dict fields_of(const Report& report) {
-  using namespace nb::literals;
-  const nb::handle dict(reinterpret_cast<PyObject*>(&PyDict_Type));
   nb::list workers;
   for (const Report::Worker& worker : report.workers) {
     workers.append(dict("name"_a = decoded(worker.name), "tasks"_a = worker.tasks,
@@ -40,12 +30,37 @@ nb::dict fields_of(const Report& report) {
     damaged.append(dict("offset"_a = damage.offset, "length"_a = damage.length,
                         "first_segment"_a = damage.first_segment, "segments"_a = damage.segments,
                         "cause"_a = decoded(name_of(damage.cause)),
-                        "description"_a = describe(damage)));
+                        "description"_a = decoded(describe(damage)),
+                        "path"_a = decoded(damage.path)));
   }
-  return nb::borrow<nb::dict>(dict("bytes"_a = report.bytes, "seconds"_a = report.seconds,
-                                   "retries"_a = report.retries, "emulated"_a = report.emulated,
-                                   "workers"_a = workers, "mac"_a = to_hex(report.mac),
-                                   "segments"_a = report.segments, "damaged"_a = damaged));
+  nb::dict failures;
+  for (const auto& [path, cause] : report.failures) {
+    failures[decoded(path)] = decoded(cause);
+  }
+  return dict("bytes"_a = report.bytes, "seconds"_a = report.seconds, "retries"_a = report.retries,
+              "emulated"_a = report.emulated, "workers"_a = workers, "mac"_a = to_hex(report.mac),
+              "segments"_a = report.segments, "damaged"_a = damaged, "files"_a = report.files,
+              "files_unchanged"_a = report.files_unchanged, "packs"_a = report.packs,
+              "failures"_a = failures);
+}
+
+// Failures of the system are I/O errors, as they are for the command line.
+void translate(const std::exception_ptr& thrown, void* failed) {
+  const auto raise = [&](const Error& error, const nb::object& report = nb::none()) {
+    PyErr_SetObject(static_cast<PyObject*>(failed),
+                    nb::make_tuple(static_cast<int>(error.failure()), decoded(error.what()),
+                                   decoded(error.hint()), report)
+                        .ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const IncompleteError& error) {
+    raise(error, fields_of(error.report()));
+  } catch (const Error& error) {
+    raise(error);
+  } catch (const std::system_error& error) {
+    raise({Failure::io, error.what()});
+  }
 }
 
 // Makes the call on a new engine, without the GIL.
@@ -87,7 +102,7 @@ void bind_jobs(nb::module_& module) {
       return engine.rekey(source, sink, from, to, control);
     });
   });
-  module.def("rekey_in_place", [](const std::filesystem::path& file, const nb::dict& keywords) {
+  module.def("rekey_in_place", [](const Path& file, const nb::dict& keywords) {
     return run(keywords, [&, from = keys_from(keywords), to = keys_from(keywords, "new_")](
                              Engine& engine, const Control& control) {
       return engine.rekey(file, from, to, control);
@@ -103,11 +118,41 @@ void bind_jobs(nb::module_& module) {
   }
 }
 
+void bind_archives(nb::module_& module) {
+  module.def("archive", [](const Path& source, const Path& archive, const nb::dict& keywords) {
+    return run(keywords, [&, keys = keys_from(keywords), archiving = archiving_from(keywords)](
+                             Engine& engine, const Control& control) {
+      return engine.archive(source, archive, keys, archiving, control);
+    });
+  });
+  module.def("extract", [](const Path& archive, const Path& directory, const nb::dict& keywords) {
+    return run(keywords, [&, keys = keys_from(keywords), extracting = extracting_from(keywords)](
+                             Engine& engine, const Control& control) {
+      return engine.extract(archive, directory, keys, extracting, control);
+    });
+  });
+  module.def("entries", [](const Path& archive, const nb::dict& keywords) {
+    std::vector<ArchiveEntry> entries;
+    on_engine(keywords, [&, keys = keys_from(keywords)](Engine& engine, const Control& control) {
+      engine.list(
+          archive, keys, [&](const ArchiveEntry& entry) { entries.push_back(entry); }, control);
+      return true;
+    });
+    nb::list rows;
+    for (const ArchiveEntry& entry : entries) {
+      rows.append(nb::make_tuple(decoded(entry.path), entry.type, entry.size, entry.mode,
+                                 entry.owner, entry.group, decoded(entry.target),
+                                 entry.modified.tv_sec, entry.modified.tv_nsec));
+    }
+    return rows;
+  });
+}
+
 void bind_keys(nb::module_& module) {
   nb::class_<UserKey>(module, "Key", "A secret key in memory, from load_key().")
       .def_prop_ro("fingerprint",
                    [](const UserKey& key) { return to_hex(fingerprint_of(key.public_key())); });
-  module.def("keygen", [](const std::filesystem::path& path, const nb::dict& keywords) {
+  module.def("keygen", [](const Path& path, const nb::dict& keywords) {
     return on_engine(keywords,
                      [&, key = new_key_from(keywords)](Engine& engine, const Control& control) {
                        return engine.keygen(path, key, control);
@@ -121,16 +166,22 @@ void bind_keys(nb::module_& module) {
   });
 }
 
+template <typename... Place>
+Reader reader_of(const nb::dict& keywords, const Place&... place) {
+  const Keys keys = keys_from(keywords);
+  const Notify notify = engine_settings_from(keywords).notify;
+  const Control control = control_from(keywords);
+  return without_gil([&] { return Reader(place..., keys, notify, control); });
+}
+
 void bind_reader(nb::module_& module) {
   module.def(
       "reader",
-      [](const Source& source, const nb::dict& keywords) {
-        const Keys keys = keys_from(keywords);
-        const Notify notify = engine_settings_from(keywords).notify;
-        const Control control = control_from(keywords);
-        return without_gil([&] { return Reader(source, keys, notify, control); });
-      },
+      [](const Source& source, const nb::dict& keywords) { return reader_of(keywords, source); },
       nb::keep_alive<0, 1>());
+  module.def("member", [](const Path& archive, const Path& member, const nb::dict& keywords) {
+    return reader_of(keywords, archive, member.native());
+  });
   nb::class_<Reader>(module, "Reader")
       .def("size", [](const Reader& reader) { return without_gil([&] { return reader.size(); }); })
       .def("segment_size", &Reader::segment_size)
@@ -154,6 +205,7 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(translate, failed);
   bind_endpoints(module);
   bind_jobs(module);
+  bind_archives(module);
   bind_keys(module);
   bind_reader(module);
 }

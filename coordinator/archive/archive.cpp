@@ -1,0 +1,155 @@
+#include "coordinator/archive/archive.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "coordinator/archive/compaction.hpp"
+#include "coordinator/archive/journal.hpp"
+
+namespace counterchain {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+const fs::path& committed(const fs::path& archive) {
+  require_committed(archive);
+  return archive;
+}
+
+void check_places(const ArchiveRequest& request, const Workplace& workplace) {
+  const fs::path& archive = request.rules.archive;
+  workplace.require_shared(request.source);
+  workplace.require_shared(archive);
+  if (lies_within(request.source, archive)) {
+    throw Error(Failure::usage, request.source.string() + " is the archive, or lies inside it");
+  }
+  if (is_there(archive) && !is_archive(archive)) {
+    throw Error(Failure::usage, archive.string() + " already exists, and is not an archive",
+                "name a new or an empty directory; not even --force replaces other things");
+  }
+}
+
+// With --force, the keys given are to be the archive's only ones.
+bool resumes_forced_run(Store& store, const Access& access) {
+  if (!access.can_open() || !is_there(store.path() / pending_key_name)) {
+    return false;
+  }
+  try {
+    store.open_pending(access);
+  } catch (const Error&) {
+    return false;
+  }
+  const auto [lacking, has_others] = store.key().compare_slots(access.credentials);
+  return lacking.empty() && !has_others;
+}
+
+// Finds the keys, and returns the committed index that the run starts from, if there is one.
+std::optional<Index> take_up(Store& store, const ArchiveRequest& request, const Access& access,
+                             const Caller& caller) {
+  const std::string name = store.path();
+  const ArchiveState state = state_of(store.path());
+  if (state == ArchiveState::empty || (request.force && !(request.update && access.can_open()))) {
+    if (!resumes_forced_run(store, access)) {
+      store.make_pending(access.credentials);
+    }
+    return std::nullopt;
+  }
+  const bool is_finished = state == ArchiveState::committed;
+  if (is_finished && !request.update && !store.is_concluding()) {
+    throw Error(Failure::usage, name + " is already an archive",
+                "--update stores what has changed, and --force starts afresh");
+  }
+  if (!access.can_open()) {
+    throw Error(Failure::usage,
+                fmt::format("{} {} needs a secret key or a passphrase; a public key cannot open it",
+                            is_finished ? "updating" : "going on with", name),
+                "--force starts afresh, and keeps what is there until the new archive is whole");
+  }
+  std::optional<Index> last;
+  if (is_finished) {
+    last = store.open(access);
+  } else {
+    store.open_pending(access);
+  }
+  for (const std::string& key : store.key().compare_slots(access.credentials).first) {
+    caller.tell(Notice::warning,
+                fmt::format("{} keeps its keys, and the {} is not among them; `counterchain rekey` "
+                            "changes them",
+                            name, key));
+  }
+  return last;
+}
+
+}  // namespace
+
+OpenArchive::OpenArchive(const fs::path& path, const Access& access, const Caller& caller,
+                         Store::Use use)
+    : store(committed(path), use, caller), index(store.open(access)) {}
+
+ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access,
+                             const Workplace& workplace) {
+  const Caller& caller = workplace.caller;
+  const fs::path& archive = request.rules.archive;
+  Tree tree(request.source);
+  check_places(request, workplace);
+  // It goes again only if it is still empty.
+  const Cleanup unmaking =
+      make_directory(archive) ? Cleanup::remove(caller.cleanups, archive) : Cleanup();
+  Store store(archive, Store::Use::writing, caller);
+  std::optional<Index> last = take_up(store, request, access, caller);
+  const bool must_commit = !last || !store.bad_copies().empty();
+  remove_temporary_files(archive);
+
+  Index start = last ? std::move(*last) : Index();
+  std::deque<IndexEntry> recorded = Journal(store, caller).read_into(start);
+  FileFailures failures(caller);
+  Revision revision =
+      survey(tree, std::move(start), std::move(recorded), request.rules, failures, caller);
+
+  ArchiveOutcome outcome;
+  make_directory(archive / packs_name);
+  if (!revision.to_read.empty()) {
+    make_directory(archive / journal_name);
+    outcome.stats = pack_changes(tree, revision, store, request.format, failures, workplace);
+  }
+  revision.settle(failures);
+  if (compact(revision.index, store, caller) || revision.differs || must_commit) {
+    store.commit(revision.index);
+  }
+  store.clear_up(revision.index);
+  outcome.files = revision.files;
+  outcome.files_unchanged = revision.files_unchanged;
+  outcome.packs = revision.index.packs.size();
+  outcome.failures = failures.causes();
+  return outcome;
+}
+
+ArchiveOutcome verify_archive(const fs::path& archive, const Access& access,
+                              const Workplace& workplace) {
+  workplace.require_shared(archive);
+  const auto [store, index] = OpenArchive(archive, access, workplace.caller);
+  const std::vector<BadCopy> bad_copies = store.bad_copies();
+  ArchiveOutcome outcome{verify_packs(store, index, workplace)};
+  outcome.files = std::ranges::count_if(
+      index.entries, [](const IndexEntry& entry) { return !S_ISDIR(entry.mode); });
+  outcome.packs = index.packs.size();
+  for (const auto& [problem, is_behind] : bad_copies) {
+    if (is_behind && is_there(archive / journal_name)) {
+      workplace.caller.tell(Notice::warning, problem + ", since a run has not ended");
+    } else {
+      outcome.damage.push_back({.cause = Damage::Cause::copy, .detail = problem});
+    }
+  }
+  return outcome;
+}
+
+void rekey_archive(const fs::path& archive, const Access& from, const Credentials& to,
+                   const Caller& caller) {
+  auto [store, index] = OpenArchive(archive, from, caller, Store::Use::writing);
+  store.rekey(index, to);
+}
+
+}  // namespace counterchain

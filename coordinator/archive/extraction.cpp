@@ -1,0 +1,309 @@
+#include "coordinator/archive/extraction.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "coordinator/archive/metadata.hpp"
+#include "coordinator/archive/staging.hpp"
+#include "coordinator/job/naming.hpp"
+
+namespace counterchain {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+enum class Wish : std::uint8_t {
+  none,
+  // A directory on the way to a member. If it is there, it is left as it is.
+  passed,
+  wanted,
+};
+
+std::vector<Wish> wishes_for(const std::vector<std::string>& members, const Index& index) {
+  std::vector<Wish> wishes(index.entries.size(), members.empty() ? Wish::wanted : Wish::none);
+  for (const std::string& member : members) {
+    const std::size_t first = index.find(member);
+    std::string_view path = index.entries[first].path;
+    for (std::size_t at = first; at < wishes.size() && is_within(index.entries[at].path, path);) {
+      wishes[at++] = Wish::wanted;
+    }
+    while (!path.empty()) {
+      path = split_last_name(path).first;
+      const auto found =
+          std::ranges::lower_bound(index.entries, path, comes_before, &IndexEntry::path);
+      if (Wish& wish = wishes[found - index.entries.begin()]; found->path == path) {
+        wish = std::max(wish, Wish::passed);
+      }
+    }
+  }
+  return wishes;
+}
+
+class Extraction {
+ public:
+  Extraction(const ExtractRequest& request, const OpenArchive& archive, const Workplace& workplace)
+      : request_(request),
+        archive_(archive),
+        workplace_(workplace),
+        caller_(workplace.caller),
+        failures_(caller_),
+        wishes_(wishes_for(request.members, archive.index)),
+        is_new_(make_directory(request.directory)),
+        unmaking_(is_new_ ? Cleanup::remove(caller_.cleanups, request.directory) : Cleanup()),
+        target_(request.directory.string()) {}
+
+  ArchiveOutcome run() {
+    choose();
+    originals_ = originals_among(chosen_, archive_.index);
+    ArchiveOutcome outcome;
+    {
+      const Staging staging(real_path_of(request_.directory), caller_.cleanups);
+      Beneath staged(File::duplicate(staging.directory().descriptor(), staging.path()));
+      outcome = {unpack(archive_.store, archive_.index, chosen_,
+                        {staging.path(), [&] { prepare_for_workers(staging, staged); }},
+                        workplace_)};
+      for (const Damage& damage : outcome.damage) {
+        damaged_.insert(damage.path);
+      }
+      for_each_chosen([&](std::size_t place) { complete(place, staged); });
+      sync();
+      for_each_chosen([&](std::size_t place) { put_in_place(place, staged); });
+    }
+    for (const std::size_t place : std::vector(directories_.rbegin(), directories_.rend())) {
+      attempt(place, [&] { finish_directory(entry_at(place)); });
+    }
+    unmaking_.cancel();
+    sync();
+    metadata_.warn(caller_);
+    outcome.files = files_;
+    outcome.packs = archive_.index.packs.size();
+    outcome.failures = failures_.causes();
+    return outcome;
+  }
+
+ private:
+  const IndexEntry& entry_at(std::size_t place) const {
+    return archive_.index.entries[chosen_[place]];
+  }
+
+  void choose() {
+    const std::deque<IndexEntry>& entries = archive_.index.entries;
+    std::vector<ProtectedFile> kept = request_.protected_files;
+    kept.push_back({File::open(request_.archive, O_PATH).status(), "the archive"});
+    // Nothing can be in the way in a directory that is still to be made.
+    std::optional<std::string_view> fresh;
+    if (is_new_ || std::ranges::all_of(names_in(request_.directory), is_temporary_file_name)) {
+      fresh = "";
+    }
+    was_empty_ = fresh.has_value();
+    for (std::size_t at = 0; at < entries.size(); ++at) {
+      const IndexEntry& entry = entries[at];
+      if (wishes_[at] == Wish::none || is_given_up(entry)) {
+        continue;
+      }
+      if (!fresh || !is_within(entry.path, *fresh)) {
+        caller_.pulse();
+        const std::optional<struct stat> there = target_.status_of(entry.path);
+        if (there && !may_take_place_of(*there, entry, kept)) {
+          continue;
+        }
+        if (!there || !S_ISDIR(there->st_mode)) {
+          fresh = entry.path;
+        }
+      }
+      chosen_.push_back(at);
+    }
+    given_up_.reset();
+  }
+
+  bool may_take_place_of(const struct stat& there, const IndexEntry& entry,
+                         const std::vector<ProtectedFile>& kept) {
+    if (!request_.force && !(S_ISDIR(there.st_mode) && S_ISDIR(entry.mode))) {
+      throw already_exists(target_.name_of(entry.path));
+    }
+    for (const ProtectedFile& file : kept) {
+      if (same_file(file.status, there)) {
+        give_up(entry, fmt::format("{} is {}, and is left as it is", target_.name_of(entry.path),
+                                   file.role));
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void give_up(const IndexEntry& entry, const std::string& cause) {
+    failures_.add(entry.path, cause);
+    given_up_ = entry.path;
+  }
+
+  bool is_given_up(const IndexEntry& entry) const {
+    return given_up_ && is_within(entry.path, *given_up_);
+  }
+
+  template <typename Step>
+  void attempt(std::size_t place, const Step& step) {
+    caller_.pulse();
+    try {
+      step();
+    } catch (const Error& error) {
+      give_up(entry_at(place), error.what());
+    }
+  }
+
+  template <typename Step>
+  void for_each_chosen(const Step& step) {
+    for (std::size_t place = 0; place < chosen_.size(); ++place) {
+      const IndexEntry& entry = entry_at(place);
+      const bool is_left_out =
+          !request_.salvage && S_ISREG(entry.mode) && damaged_.contains(entry.path);
+      if (!is_left_out && !is_given_up(entry) && !failures_.has(entry.path)) {
+        attempt(place, [&] { step(place); });
+      }
+    }
+    given_up_.reset();
+  }
+
+  void require(bool done, const IndexEntry& entry) const {
+    if (!done) {
+      throw_system_error("cannot create " + target_.name_of(entry.path));
+    }
+  }
+
+  File create_at_full_size(std::size_t place, Beneath& staged) const {
+    File file = staged.open(Destination::name_of(place), O_WRONLY | O_CREAT, 0600);
+    require(ftruncate(file.descriptor(), static_cast<off_t>(entry_at(place).size)) == 0,
+            entry_at(place));
+    return file;
+  }
+
+  void prepare_for_workers(const Staging& staging, Beneath& staged) const {
+    staging.admit_workers(workplace_.shared_group());
+    for (std::size_t place = 0; place < chosen_.size(); ++place) {
+      if (originals_[place] == place && !entry_at(place).extents.empty()) {
+        caller_.pulse();
+        // Only the workers' group gets this far, and it may not read.
+        fchmod(create_at_full_size(place, staged).descriptor(), 0622);
+      }
+    }
+  }
+
+  void complete(std::size_t place, Beneath& staged) {
+    const IndexEntry& entry = entry_at(place);
+    if (S_ISDIR(entry.mode)) {
+      return;
+    }
+    const Beneath::Place own = staged.place_of(Destination::name_of(place));
+    if (originals_[place] != place) {
+      require(!failures_.has(entry_at(originals_[place]).path) &&
+                  linkat(own.directory, Destination::name_of(originals_[place]).c_str(),
+                         own.directory, own.name.c_str(), 0) == 0,
+              entry);
+      return;
+    }
+    if (S_ISLNK(entry.mode)) {
+      require(symlinkat(entry.extras->target.c_str(), own.directory, own.name.c_str()) == 0, entry);
+    } else if (entry.extents.empty() || entry.extents.back().end() < entry.size ||
+               damaged_.contains(entry.path)) {
+      create_at_full_size(place, staged).close();
+    }
+    metadata_.restore(own, entry);
+  }
+
+  void put_in_place(std::size_t place, Beneath& staged) {
+    const IndexEntry& entry = entry_at(place);
+    const Beneath::Place to = target_.place_of(entry.path);
+    if (S_ISDIR(entry.mode)) {
+      make_directory_at(to, place);
+      return;
+    }
+    const Beneath::Place from = staged.place_of(Destination::name_of(place));
+    const auto replace = [&] {
+      return renameat(from.directory, from.name.c_str(), to.directory, to.name.c_str()) == 0;
+    };
+    // A directory in the way goes only if it is empty.
+    require(
+        request_.force
+            ? replace() || (errno == EISDIR &&
+                            unlinkat(to.directory, to.name.c_str(), AT_REMOVEDIR) == 0 && replace())
+            : rename_without_replacing(from, to),
+        entry);
+    ++files_;
+  }
+
+  void make_directory_at(const Beneath::Place& to, std::size_t place) {
+    const IndexEntry& entry = entry_at(place);
+    const auto make = [&] { return mkdirat(to.directory, to.name.c_str(), 0700) == 0; };
+    const bool is_wanted = wishes_[chosen_[place]] == Wish::wanted;
+    bool is_ours = entry.path.empty() ? is_new_ || (was_empty_ && is_wanted) : make();
+    if (!is_ours) {
+      require(entry.path.empty() || errno == EEXIST, entry);
+      const std::optional<struct stat> there = target_.status_of(entry.path);
+      if (!there || !S_ISDIR(there->st_mode)) {
+        require(request_.force && unlinkat(to.directory, to.name.c_str(), 0) == 0 && make(), entry);
+        is_ours = true;
+      } else if (request_.force && is_wanted) {
+        // An earlier run may have made it read-only.
+        fchmodat(to.directory, to.name.c_str(), there->st_mode | S_IRWXU, AT_SYMLINK_NOFOLLOW);
+        is_ours = true;
+      }
+    }
+    if (is_ours) {
+      directories_.push_back(place);
+    }
+  }
+
+  void finish_directory(const IndexEntry& entry) {
+    const File directory = target_.open(entry.path, O_PATH | O_DIRECTORY);
+    metadata_.restore({directory.descriptor(), "."}, entry);
+  }
+
+  void sync() {
+    caller_.wait_for([own = own_directory_] { own->sync_file_system(); });
+  }
+
+  const ExtractRequest& request_;
+  const OpenArchive& archive_;
+  const Workplace& workplace_;
+  const Caller& caller_;
+  FileFailures failures_;
+  std::vector<Wish> wishes_;
+  bool is_new_;
+  // It goes again only if it is still empty.
+  Cleanup unmaking_;
+  Beneath target_;
+  std::shared_ptr<File> own_directory_ =
+      std::make_shared<File>(target_.open("", O_RDONLY | O_DIRECTORY));
+  bool was_empty_ = false;
+  std::vector<std::size_t> chosen_;
+  std::vector<std::size_t> originals_;
+  std::set<std::string> damaged_;
+  // With all that lies in it.
+  std::optional<std::string_view> given_up_;
+  // Those that get their entry's metadata.
+  std::vector<std::size_t> directories_;
+  MetadataWriter metadata_;
+  std::uint64_t files_ = 0;
+};
+
+}  // namespace
+
+ArchiveOutcome extract_archive(const ExtractRequest& request, const Access& access,
+                               const Workplace& workplace) {
+  workplace.require_shared(request.archive);
+  workplace.require_shared(request.directory);
+  const OpenArchive archive(request.archive, access, workplace.caller);
+  if (lies_within(request.directory, request.archive)) {
+    throw Error(Failure::usage, request.directory.string() + " is the archive, or lies inside it");
+  }
+  if (is_there(request.directory) && !fs::is_directory(request.directory)) {
+    throw Error(Failure::usage, request.directory.string() + " is not a directory");
+  }
+  return Extraction(request, archive, workplace).run();
+}
+
+}  // namespace counterchain

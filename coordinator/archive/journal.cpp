@@ -1,0 +1,82 @@
+#include "coordinator/archive/journal.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <set>
+
+#include "common/base/beneath.hpp"
+#include "coordinator/archive/index_text.hpp"
+#include "coordinator/job/sealed_writer.hpp"
+
+namespace counterchain {
+
+std::deque<IndexEntry> Journal::read_into(Index& index) const {
+  std::deque<IndexEntry> files;
+  std::set<std::string> committed;
+  for (const StoredPack& pack : index.packs) {
+    committed.insert(pack.name);
+  }
+  const std::filesystem::path folder = store_.path() / journal_name;
+  for (const std::string& name : names_in(folder)) {
+    if (!is_pack_name(name) || committed.contains(name)) {
+      continue;
+    }
+    Index record;
+    try {
+      record = read_index(*InnerFile(folder / name, store_.key().index).plaintext,
+                          IndexKind::journal, caller_);
+    } catch (const Error& error) {
+      // It was cut off, or is from a run with other keys.
+      caller_.tell(Notice::detail, error.what());
+    }
+    if (record.packs.size() != 1 || record.packs[0].name != name ||
+        !is_in_place(record.packs[0], store_.path())) {
+      continue;
+    }
+    for (IndexEntry& file : record.entries) {
+      for (Extent& extent : file.extents) {
+        extent.pack = index.packs.size();
+      }
+      files.push_back(std::move(file));
+    }
+    index.packs.push_back(record.packs[0]);
+  }
+  std::ranges::sort(files, comes_before, &IndexEntry::path);
+  return files;
+}
+
+void Journal::record(std::unique_ptr<NewPack> pack, std::deque<IndexEntry> files) {
+  constexpr std::size_t most_at_once = 8;
+  wait_until_fewer_than(most_at_once);
+  auto write = [this, &pack = *pack, files = std::move(files)]() mutable {
+    pack.put_in_place();
+    // It is not synced: if it is lost, its pack is only made again.
+    File file = Beneath((store_.path() / journal_name).string())
+                    .open(pack.stored().name, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    SealedWriter writer(store_.key().new_index(),
+                        [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); });
+    write_index({0, {pack.stored()}, std::move(files)}, IndexKind::journal,
+                std::bind_front(&SealedWriter::add, &writer));
+    writer.finish();
+    file.close();
+  };
+  recordings_.push_back({std::move(pack), std::async(std::move(write))});
+}
+
+void Journal::wait_until_fewer_than(std::size_t count) {
+  for (; !recordings_.empty(); recordings_.pop_front()) {
+    std::future<void>& done = recordings_.front().done;
+    const bool must_wait = recordings_.size() >= count;
+    while (done.wait_for(std::chrono::duration<double>(must_wait ? pulse_seconds : 0)) ==
+           std::future_status::timeout) {
+      if (!must_wait) {
+        return;
+      }
+      caller_.pulse();
+    }
+    done.get();
+  }
+}
+
+}  // namespace counterchain

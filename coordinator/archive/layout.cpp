@@ -1,0 +1,178 @@
+#include "coordinator/archive/layout.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <set>
+
+#include "common/base/beneath.hpp"
+#include "coordinator/archive/index_text.hpp"
+
+namespace counterchain {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+void remove_file(const fs::path& path) {
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+    throw_system_error("cannot remove " + path.string());
+  }
+}
+
+bool is_sealed_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) &&
+         (access(path.c_str(), R_OK) != 0 || text_of(first_bytes_of(path, 4)) == "\211CCH");
+}
+
+bool has_packs(const fs::path& archive) {
+  return std::ranges::any_of(names_in(archive / packs_name), is_pack_name);
+}
+
+}  // namespace
+
+bool is_archive(const fs::path& directory) {
+  if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
+    return false;
+  }
+  // One sealed file named `key` may be anyone's.
+  int signs = 0;
+  for (const char* name :
+       {key_names[0], key_names[1], index_names[0], index_names[1], pending_key_name}) {
+    signs += is_sealed_file(directory / name) ? 1 : 0;
+  }
+  return signs > 1 || has_packs(directory) ||
+         std::ranges::all_of(names_in(directory), [&](const std::string& name) {
+           return name == lock_name || name == "lost+found" || is_temporary_file_name(name) ||
+                  ((name == packs_name || name == journal_name) &&
+                   fs::is_directory(directory / name));
+         });
+}
+
+ArchiveState state_of(const fs::path& archive) {
+  for (const char* name : {key_names[1], key_names[0], index_names[1]}) {
+    if (is_there(archive / name)) {
+      return ArchiveState::committed;
+    }
+  }
+  if (is_there(archive / pending_key_name)) {
+    return ArchiveState::unfinished;
+  }
+  return is_there(archive / index_names[0]) || has_packs(archive) ? ArchiveState::committed
+                                                                  : ArchiveState::empty;
+}
+
+void require_committed(const fs::path& archive) {
+  if (!fs::is_directory(real_path_of(archive))) {
+    throw Error(Failure::usage, archive.string() + " is not an archive, which is a directory",
+                "`counterchain decrypt` opens a sealed file");
+  }
+  if (!is_archive(archive)) {
+    throw Error(Failure::damaged, archive.string() + " is not an archive: it has no key or index");
+  }
+  if (state_of(archive) != ArchiveState::committed) {
+    throw Error(Failure::damaged, "the archive " + archive.string() + " was never finished",
+                "run its `counterchain archive` command again");
+  }
+}
+
+bool is_there(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
+
+Bytes first_bytes_of(const fs::path& file, std::size_t size) {
+  Bytes bytes(size);
+  bytes.resize(File::open(file, O_RDONLY | O_NONBLOCK).read(bytes, 0));
+  return bytes;
+}
+
+bool for_each_name(int directory, const std::function<void(const char*)>& visit) {
+  alignas(dirent64) std::array<char, 32 * kibibyte> records;
+  while (const ssize_t size = getdents64(directory, records.data(), records.size())) {
+    if (size < 0) {
+      return false;
+    }
+    for (ssize_t at = 0; at < size;) {
+      const auto* record = reinterpret_cast<const dirent64*>(&records[at]);
+      if (const std::string_view name = record->d_name; name != "." && name != "..") {
+        visit(record->d_name);
+      }
+      at += record->d_reclen;
+    }
+  }
+  return true;
+}
+
+std::vector<std::string> names_in(const File& directory) {
+  std::vector<std::string> names;
+  if (!for_each_name(directory.descriptor(), [&](const char* name) { names.emplace_back(name); })) {
+    throw_system_error("cannot list " + directory.name());
+  }
+  return names;
+}
+
+std::vector<std::string> names_in(const fs::path& directory) {
+  if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
+    return {};
+  }
+  return names_in(File::open(directory, O_RDONLY | O_DIRECTORY));
+}
+
+bool make_directory(const fs::path& path, mode_t mode) {
+  const bool made = mkdir(path.c_str(), mode) == 0;
+  if (!made && errno != EEXIST) {
+    throw_system_error("cannot create " + path.string());
+  }
+  return made;
+}
+
+fs::path real_path_of(const fs::path& path) {
+  std::error_code problem;
+  fs::path real = fs::canonical(path, problem);
+  if (problem) {
+    errno = problem.value();
+    throw_system_error("cannot open " + path.string());
+  }
+  return real;
+}
+
+bool lies_within(const fs::path& path, const fs::path& directory) {
+  const auto resolved = [](const fs::path& each) {
+    std::error_code ignored;
+    return normal_path(fs::weakly_canonical(fs::absolute(each, ignored), ignored).native());
+  };
+  return is_there(directory) && is_within(resolved(path), resolved(directory));
+}
+
+void remove_temporary_files(const fs::path& archive) {
+  for (const fs::path& directory : {archive, archive / packs_name, archive / journal_name}) {
+    for (const std::string& name : names_in(directory)) {
+      if (is_temporary_file_name(name)) {
+        // It may be a directory that `extract` is filling.
+        unlink((directory / name).c_str());
+      }
+    }
+  }
+}
+
+void remove_other_packs(const fs::path& archive, const std::vector<StoredPack>& kept) {
+  std::set<std::string_view> wanted;
+  for (const StoredPack& pack : kept) {
+    wanted.insert(pack.name);
+  }
+  for (const char* folder : {packs_name, journal_name}) {
+    for (const std::string& name : names_in(archive / folder)) {
+      if (is_pack_name(name) && !wanted.contains(name)) {
+        remove_file(archive / folder / name);
+      }
+    }
+    wanted.clear();
+  }
+  // Last, since it has the same command come back for the rest.
+  remove_file(archive / pending_key_name);
+  rmdir((archive / journal_name).c_str());
+}
+
+}  // namespace counterchain

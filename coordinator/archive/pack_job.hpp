@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+
+#include "coordinator/job/job.hpp"
+
+namespace counterchain {
+
+// What the work on an archive has from the engine that runs it.
+struct Workplace {
+  Caller caller;
+  // This host's mount of the workers' directory, if there is one.
+  std::filesystem::path shared;
+  // Starts the nodes, for so many bytes and files. It is called at most once.
+  std::function<Nodes(const std::string& title, std::uint64_t bytes, std::uint64_t files)> start;
+  std::function<void(std::uint64_t files)> count_files;
+
+  // Throws if workers are to open it, and could not.
+  void require_shared(const std::filesystem::path& path) const;
+  // That of the workers, by which they may write what is made for them.
+  gid_t shared_group() const;
+};
+
+// What all jobs with packs do alike: hand them whole to nodes that reach the files, and stream them
+// to others.
+class PackJob : public TaskSource {
+ public:
+  void abandon() noexcept final { abandoned_ = true; }
+
+ protected:
+  PackJob(const Workplace& workplace, Nodes nodes);
+
+  // With `checks_itself`, whole packs are left out of the scheduler's rechecking.
+  JobStats run_packs(bool checks_itself = false);
+
+  std::shared_ptr<Task> new_task(Operation operation, const Scheme& scheme, Secret file_key,
+                                 Pack pack) const;
+  // By which a node finds that, given a path without symbolic links.
+  std::string path_for_nodes(const std::filesystem::path& real) const;
+
+  // A worker's faults may be its own, such as a lack of permission, and it names only the first.
+  bool is_in_doubt(const Result& result) const { return on_workers_ && !result.faults.empty(); }
+  Result do_again_here(const Task& task, const Result& doubted, std::size_t node);
+  // For progress, which workers do not report within a pack.
+  void count_as_done(const Task& task);
+  void count_file_if(bool is_done) { workplace_.count_files(files_done_ += is_done ? 1 : 0); }
+
+  const Workplace& workplace() const { return workplace_; }
+  const Caller& caller() const { return caller_; }
+  const Pool& pool() const { return nodes_.pool; }
+  bool on_workers() const { return on_workers_; }
+  bool rechecks_whole_packs() const { return is_whole_ && nodes_.settings.schedule.recheck; }
+
+ private:
+  void advance(std::uint64_t bytes);
+
+  const Workplace& workplace_;
+  Nodes nodes_;
+  Caller caller_;
+  bool on_workers_;
+  bool is_whole_;
+  Site site_;
+  std::atomic<bool> abandoned_ = false;
+  std::atomic<std::uint64_t> bytes_done_ = 0;
+  std::uint64_t files_done_ = 0;
+  bool warned_ = false;
+};
+
+}  // namespace counterchain

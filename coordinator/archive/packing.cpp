@@ -1,0 +1,201 @@
+#include "coordinator/archive/packing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "coordinator/archive/journal.hpp"
+#include "coordinator/archive/planner.hpp"
+
+namespace counterchain {
+namespace {
+
+unsigned threads_of(const Pool& pool) {
+  unsigned threads = 0;
+  for (const Node& node : pool.nodes()) {
+    threads += node.threads;
+  }
+  return std::max(threads, 1U);
+}
+
+class Packing final : public PackJob {
+ public:
+  Packing(Tree& tree, Revision& revision, const Store& store, const PackFormat& format,
+          FileFailures& failures, const Workplace& workplace)
+      : PackJob(workplace, workplace.start(format.scheme.description(), revision.bytes_to_read,
+                                           revision.to_read.size())),
+        tree_(tree),
+        revision_(revision),
+        store_(store),
+        archive_(real_path_of(store.path())),
+        format_(format),
+        failures_(failures),
+        planner_(tree, revision, threads_of(pool()), failures, caller()),
+        journal_(store, caller()) {}
+
+  JobStats run() {
+    JobStats stats = run_packs(true);
+    journal_.finish();
+    stats.bytes = bytes_read_;
+    return stats;
+  }
+
+  std::optional<Assignment> next() override {
+    if (!checks_.empty()) {
+      Assignment check = std::move(checks_.front());
+      checks_.pop_front();
+      return check;
+    }
+    PackPlan plan = planner_.next();
+    if (plan.parts.empty()) {
+      return std::nullopt;
+    }
+    const std::uint64_t id = next_id_++;
+    entries_[id] = std::move(plan.entries);
+    return Assignment{id, new_attempt(std::move(plan.parts))};
+  }
+
+  std::shared_ptr<const Task> again(const Assignment& assignment) override {
+    const Task& task = *assignment.task;
+    return task.operation == Operation::seal_pack ? new_attempt(task.pack->parts) : assignment.task;
+  }
+
+  void take(const Assignment& assignment, const Result& result, std::size_t node) override {
+    if (assignment.task->operation == Operation::seal_pack) {
+      take_sealed(assignment, result, node);
+    } else {
+      take_compared(assignment, result, node);
+    }
+  }
+
+ private:
+  std::shared_ptr<const Task> new_attempt(std::vector<Part> parts) {
+    const std::uint64_t size = parts.back().pack_end();
+    auto pack = std::make_unique<NewPack>(archive_, store_.key().packs, format_.scheme,
+                                          format_.segment_size, size, caller().cleanups);
+    if (on_workers()) {
+      pack->create_for_workers(workplace().shared_group());
+    }
+    const auto task = new_task(Operation::seal_pack, format_.scheme, pack->header().file_key,
+                               {path_for_nodes(pack->temporary_path()), pack->header().bytes, size,
+                                path_for_nodes(tree_.directory()), std::move(parts)});
+    attempts_[task->pack->file] = std::move(pack);
+    return task;
+  }
+
+  void take_sealed(Assignment assignment, const Result& first, std::size_t node) {
+    Result result = first;
+    if (is_in_doubt(first)) {
+      attempts_.erase(assignment.task->pack->file);
+      assignment.task = again(assignment);
+      result = do_again_here(*assignment.task, first, node);
+    }
+    const Task& task = *assignment.task;
+    count_as_done(task);
+    bytes_read_ += task.size();
+    note_failed_sources(assignment, result);
+    if (!rechecks_whole_packs()) {
+      accept(assignment);
+      return;
+    }
+    const std::uint64_t id = next_id_++;
+    entries_[id] = std::move(entries_.extract(assignment.id).mapped());
+    checks_.push_back({.id = id,
+                       .task = new_task(Operation::compare_pack, task.scheme, task.key, *task.pack),
+                       .checked_node = node});
+  }
+
+  void take_compared(const Assignment& assignment, const Result& first, std::size_t node) {
+    const Result result = is_in_doubt(first) ? do_again_here(*assignment.task, first, node) : first;
+    note_failed_sources(assignment, result);
+    for (const Fault& fault : result.faults) {
+      if (!failures_.has(path_at(assignment, fault.offset))) {
+        throw Error(Failure::workers,
+                    fmt::format("{} seals wrongly: {}",
+                                pool().nodes()[*assignment.checked_node].name, fault.cause),
+                    "take it out of the cluster and check its hardware and its mount");
+      }
+    }
+    accept(assignment);
+  }
+
+  const std::string& path_at(const Assignment& assignment, std::uint64_t pack_offset) const {
+    const std::vector<Part>& parts = assignment.task->pack->parts;
+    const auto part = std::ranges::upper_bound(parts, pack_offset, {}, &Part::pack_end);
+    return revision_.index.entries[entries_.at(assignment.id)[part - parts.begin()]].path;
+  }
+
+  void note_failed_sources(const Assignment& assignment, const Result& result) {
+    for (const Fault& fault : result.faults) {
+      if (fault.kind == Fault::Kind::source) {
+        failures_.add(path_at(assignment, fault.offset), fault.cause);
+      }
+    }
+  }
+
+  // Workers go by size and modification time alone.
+  void check_unchanged(const IndexEntry& entry) {
+    try {
+      if (const auto now = tree_.status_of(entry.path); !now || stamp_of(*now) != entry.stamp()) {
+        throw Error(Failure::io, tree_.name_of(entry.path) + " changed while it was being read");
+      }
+    } catch (const Error& error) {
+      failures_.add(entry.path, error.what());
+    }
+  }
+
+  void accept(const Assignment& assignment) {
+    const Pack& pack = *assignment.task->pack;
+    const std::vector<std::size_t> entries = std::move(entries_.extract(assignment.id).mapped());
+    std::deque<IndexEntry> files;
+    for (std::size_t at = 0; at < entries.size(); ++at) {
+      IndexEntry& entry = revision_.index.entries[entries[at]];
+      const bool starts_file = at == 0 || entries[at - 1] != entries[at];
+      if (starts_file && on_workers()) {
+        check_unchanged(entry);
+      }
+      if (failures_.has(entry.path)) {
+        continue;
+      }
+      if (starts_file) {
+        files.push_back({entry.path, entry.mode, entry.owner, entry.group, 0, entry.size,
+                         entry.modified, entry.changed_nanoseconds});
+      }
+      const Part& part = pack.parts[at];
+      count_file_if(part.offset + part.length == entry.size);
+      files.back().extents.push_back({{part.offset, part.length}, 0, part.pack_offset});
+      entry.extents.push_back(
+          {{part.offset, part.length}, revision_.index.packs.size(), part.pack_offset});
+    }
+    std::unique_ptr<NewPack> finished = std::move(attempts_.extract(pack.file).mapped());
+    if (!files.empty()) {
+      revision_.index.packs.push_back(finished->stored());
+      journal_.record(std::move(finished), std::move(files));
+    }
+  }
+
+  Tree& tree_;
+  Revision& revision_;
+  const Store& store_;
+  std::filesystem::path archive_;
+  const PackFormat& format_;
+  FileFailures& failures_;
+  Planner planner_;
+  Journal journal_;
+  std::uint64_t next_id_ = 0;
+  std::uint64_t bytes_read_ = 0;
+  // For each task that is out, the entry of each part.
+  std::map<std::uint64_t, std::vector<std::size_t>> entries_;
+  // By their file. Those that came second stay, since a slow worker may not yet have opened them.
+  std::map<std::string, std::unique_ptr<NewPack>> attempts_;
+  std::deque<Assignment> checks_;
+};
+
+}  // namespace
+
+JobStats pack_changes(Tree& tree, Revision& revision, const Store& store, const PackFormat& format,
+                      FileFailures& failures, const Workplace& workplace) {
+  return Packing(tree, revision, store, format, failures, workplace).run();
+}
+
+}  // namespace counterchain

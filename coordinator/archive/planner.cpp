@@ -1,0 +1,121 @@
+#include "coordinator/archive/planner.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "common/base/clock.hpp"
+
+namespace counterchain {
+namespace {
+
+// A file is cut between packs only here, so that no two hosts ever write one page of it.
+constexpr std::uint64_t cell = mebibyte;
+// Opening a file takes about as long as sealing this much. It also bounds a task's message.
+constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
+
+}  // namespace
+
+Planner::Planner(Tree& tree, Revision& revision, unsigned threads, FileFailures& failures,
+                 const Caller& caller)
+    : tree_(tree),
+      revision_(revision),
+      threads_(threads),
+      failures_(failures),
+      caller_(caller),
+      weight_left_(revision.bytes_to_read + weight_of_a_part * revision.to_read.size()) {}
+
+PackPlan Planner::next() {
+  // They shrink toward the end, so that all threads finish together.
+  const std::uint64_t wanted =
+      std::clamp<std::uint64_t>(weight_left_ / 4 / threads_, 2 * cell, 254 * cell);
+  PackPlan plan;
+  std::uint64_t weight = 0;
+  while (has_data()) {
+    const IndexEntry& entry = revision_.index.entries[entry_];
+    Range& range = ranges_.front();
+    const Part* last = plan.parts.empty() ? nullptr : &plan.parts.back();
+    const bool shares_cell = last != nullptr && plan.entries.back() == entry_ &&
+                             (last->offset + last->length - 1) / cell == range.offset / cell;
+    if (weight >= wanted && !shares_cell) {
+      break;
+    }
+    const std::uint64_t room = weight < wanted ? wanted - weight : 1;
+    const std::uint64_t length =
+        std::min(range.end(), divide_rounding_up(range.offset + room, cell) * cell) - range.offset;
+    plan.parts.push_back({std::string(tree_.real(entry.path)), range.offset, length,
+                          last == nullptr ? 0 : last->pack_end(), entry.stamp()});
+    plan.entries.push_back(entry_);
+    weight += length + weight_of_a_part + 32 * entry.path.size();
+    weight_left_ -= std::min(weight_left_, length + weight_of_a_part);
+    range = {range.offset + length, range.length - length};
+    if (range.length == 0) {
+      ranges_.pop_front();
+    }
+  }
+  outwait_recent_changes(plan);
+  return plan;
+}
+
+bool Planner::has_data() {
+  if (!ranges_.empty() && failures_.has(revision_.index.entries[entry_].path)) {
+    ranges_.clear();
+  }
+  while (ranges_.empty() && next_change_ < revision_.to_read.size()) {
+    caller_.pulse();
+    entry_ = revision_.to_read[next_change_++].entry;
+    IndexEntry& entry = revision_.index.entries[entry_];
+    try {
+      start_file(entry);
+    } catch (const Error& error) {
+      failures_.add(entry.path, error.what());
+    }
+  }
+  return !ranges_.empty();
+}
+
+void Planner::start_file(IndexEntry& entry) {
+  const File file = tree_.open(entry.path, O_RDONLY);
+  const struct stat status = file.status();
+  if (!S_ISREG(status.st_mode)) {
+    throw Error(Failure::io, file.name() + " is no longer a regular file");
+  }
+  if (stamp_of(status) != entry.stamp()) {
+    entry.extents.clear();
+  }
+  entry.take_status(status);
+  tree_.complete(entry, file);
+  // Less what an earlier run has stored.
+  auto stored = entry.extents.begin();
+  for (const Range& data : data_in(file, entry.size)) {
+    std::uint64_t at = data.offset;
+    for (; stored != entry.extents.end() && stored->offset < data.end(); ++stored) {
+      if (at < stored->offset) {
+        ranges_.push_back({at, stored->offset - at});
+      }
+      at = std::max(at, stored->end());
+      if (at > data.end()) {
+        break;
+      }
+    }
+    if (at < data.end()) {
+      ranges_.push_back({at, data.end() - at});
+    }
+  }
+}
+
+// A write within the same tick of the file system's clock as the last would leave no trace.
+void Planner::outwait_recent_changes(const PackPlan& plan) const {
+  const double now = seconds_on(CLOCK_REALTIME);
+  double wait = 0;
+  for (const Part& part : plan.parts) {
+    const std::int64_t changed = part.stamp.changed_nanoseconds;
+    const double tick = changed % 1'000'000'000 == 0 ? 1.02 : 0.02;
+    if (const double left = 1e-9 * static_cast<double>(changed) + tick - now; left <= tick) {
+      wait = std::max(wait, left);
+    }
+  }
+  caller_.wait_until([end = wall_seconds() + wait] { return wall_seconds() >= end; });
+}
+
+}  // namespace counterchain

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "common/task/pack.hpp"
+#include "coordinator/archive/revision.hpp"
+#include "coordinator/archive/tree.hpp"
+
+namespace counterchain {
+
+// What is to go into one pack.
+struct PackPlan {
+  std::vector<Part> parts;
+  // For each part.
+  std::vector<std::size_t> entries;
+};
+
+// Looks at each changed file just before it is read, and deals its data into packs.
+class Planner {
+ public:
+  Planner(Tree& tree, Revision& revision, unsigned threads, FileFailures& failures,
+          const Caller& caller);
+
+  // Empty when no data is left.
+  PackPlan next();
+
+ private:
+  bool has_data();
+  void start_file(IndexEntry& entry);
+  void outwait_recent_changes(const PackPlan& plan) const;
+
+  Tree& tree_;
+  Revision& revision_;
+  unsigned threads_;
+  FileFailures& failures_;
+  const Caller& caller_;
+  std::uint64_t weight_left_;
+  std::size_t next_change_ = 0;
+  // The file in hand, and what is left of it.
+  std::size_t entry_ = 0;
+  std::deque<Range> ranges_;
+};
+
+}  // namespace counterchain

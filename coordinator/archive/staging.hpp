@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+#include "common/base/cleanup.hpp"
+#include "common/base/file.hpp"
+
+namespace counterchain {
+
+// A private directory in which extracted files wait until they are whole. It goes when this does,
+// with all that is left in it.
+class Staging {
+ public:
+  // Also removes those that killed runs have left in the parent.
+  Staging(const std::filesystem::path& parent, Cleanups* cleanups);
+
+  const std::filesystem::path& path() const { return path_; }
+  const File& directory() const { return directory_; }
+  // They can then open what they know the name of.
+  void admit_workers(gid_t group) const;
+
+ private:
+  std::filesystem::path path_;
+  File directory_;
+  Cleanup removal_;
+};
+
+}  // namespace counterchain

@@ -1,0 +1,304 @@
+#include "coordinator/archive/survey.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "coordinator/archive/excludes.hpp"
+#include "coordinator/archive/layout.hpp"
+#include "coordinator/archive/packs.hpp"
+
+namespace counterchain {
+namespace {
+
+// The tree and the last index are gone through together, in the same order.
+class Survey {
+ public:
+  Survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules,
+         FileFailures& failures, const Caller& caller)
+      : tree_(tree),
+        rules_(rules),
+        failures_(failures),
+        caller_(caller),
+        excludes_(rules.excludes),
+        archive_(File::open(rules.archive, O_PATH).status()),
+        old_(std::move(last.entries)),
+        recorded_(std::move(recorded)),
+        revision_{{last.generation, std::move(last.packs)}} {
+    for (const StoredPack& pack : revision_.index.packs) {
+      pack_is_lost_.push_back(!is_in_place(pack, rules.archive));
+    }
+    for (const IndexEntry& entry : old_) {
+      last_link_ = std::max(last_link_, entry.link);
+    }
+  }
+
+  Revision run() {
+    visit(tree_.lone_name());
+    if (!failures_.causes().empty()) {
+      throw Error(Failure::io, "nothing was archived");
+    }
+    while (!open_.empty()) {
+      auto& [directory, names] = open_.back();
+      if (names.empty()) {
+        open_.pop_back();
+        continue;
+      }
+      std::string path = directory.empty() ? names.back() : directory + '/' + names.back();
+      names.pop_back();
+      visit(std::move(path));
+      check_limit();
+      if (rules_.count_files) {
+        rules_.count_files(revision_.files);
+      }
+      caller_.pulse();
+    }
+    if (rules_.drops_missing && revision_.files == 0 && directories_ == 1) {
+      throw Error(Failure::usage,
+                  tree_.name_of("") + " is empty, so --delete would drop the whole archive",
+                  "is it mounted? To have an empty archive, use --force without --update");
+    }
+    while (!old_.empty()) {
+      leave();
+    }
+    check_limit();
+    excludes_.warn_of_unused(caller_);
+    return std::move(revision_);
+  }
+
+ private:
+  std::deque<IndexEntry>& entries() { return revision_.index.entries; }
+
+  void check_limit() {
+    if (entries().size() > rules_.most_entries) {
+      throw Error(Failure::usage,
+                  fmt::format("an archive holds at most {} entries", rules_.most_entries),
+                  "archive the subdirectories one by one, or use --exclude");
+    }
+  }
+
+  bool old_is_within(std::string_view path) const {
+    return !old_.empty() && is_within(old_.front().path, path);
+  }
+
+  void keep_one() {
+    entries().push_back(std::move(old_.front()));
+    old_.pop_front();
+  }
+
+  void keep_all_within(const std::string& path) {
+    while (old_is_within(path)) {
+      keep_one();
+    }
+  }
+
+  // The next old entry has left the tree. A directory stays if anything in it does.
+  void leave() {
+    std::vector<std::size_t> doomed;
+    const auto close_innermost = [&] {
+      if (doomed.back() + 1 == entries().size()) {
+        entries().pop_back();
+        revision_.differs = true;
+      }
+      doomed.pop_back();
+    };
+    do {
+      if (old_.front().path.empty()) {
+        keep_one();
+      } else if (!rules_.drops_missing || excludes_.match(old_.front().path)) {
+        keep_all_within(std::string(old_.front().path));
+      } else {
+        doomed.push_back(entries().size());
+        keep_one();
+      }
+      while (!doomed.empty() && !old_is_within(entries()[doomed.back()].path)) {
+        close_innermost();
+      }
+    } while (!doomed.empty());
+  }
+
+  void visit(std::string path) {
+    if (path != tree_.lone_name() && excludes_.match(path)) {
+      return;
+    }
+    while (!old_.empty() && comes_before(old_.front().path, path)) {
+      leave();
+    }
+    try {
+      if (path.size() > max_path_size) {
+        throw Error(Failure::io, fmt::format("{} has a path of more than {} bytes",
+                                             tree_.name_of(path), max_path_size));
+      }
+      if (const std::optional<struct stat> status = tree_.status_of(path)) {
+        take(path, *status);
+      }
+    } catch (const Error& error) {
+      failures_.add(path, error.what());
+      keep_all_within(path);
+    }
+  }
+
+  void take(const std::string& path, const struct stat& status) {
+    IndexEntry entry{path};
+    entry.take_status(status);
+    if (same_file(status, archive_)) {
+      caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
+    } else if (S_ISDIR(entry.mode)) {
+      take_directory(std::move(entry));
+    } else if (S_ISREG(entry.mode) || S_ISLNK(entry.mode)) {
+      take_file(std::move(entry), status);
+    } else {
+      caller_.tell(Notice::warning, fmt::format("skipping {}: it is a device, a socket or a FIFO",
+                                                tree_.name_of(path)));
+    }
+  }
+
+  const IndexEntry* old_version_of(const IndexEntry& entry) const {
+    return !old_.empty() && old_.front().path == entry.path ? &old_.front() : nullptr;
+  }
+
+  bool is_unchanged(const IndexEntry& entry) const {
+    const IndexEntry* old = old_version_of(entry);
+    return old != nullptr && old->has_status_of(entry) &&
+           std::ranges::none_of(old->extents,
+                                [&](const Extent& extent) { return pack_is_lost_[extent.pack]; });
+  }
+
+  void take_directory(IndexEntry entry) {
+    const File directory = tree_.open(entry.path, O_RDONLY | O_DIRECTORY);
+    std::vector<std::string> names = names_in(directory);
+    std::ranges::sort(names, std::greater());
+    if (is_unchanged(entry)) {
+      keep_one();
+    } else {
+      tree_.complete(entry, directory);
+      replace_with(std::move(entry));
+      revision_.differs = true;
+    }
+    open_.emplace_back(entries().back().path, std::move(names));
+    ++directories_;
+  }
+
+  // Returns the version that it replaces.
+  std::unique_ptr<IndexEntry> replace_with(IndexEntry entry) {
+    std::unique_ptr<IndexEntry> earlier;
+    if (old_version_of(entry) != nullptr) {
+      earlier = std::make_unique<IndexEntry>(std::move(old_.front()));
+      old_.pop_front();
+    }
+    entries().push_back(std::move(entry));
+    return earlier;
+  }
+
+  // Returns false if some of its contents must stay.
+  bool drop_directory_in_place_of(const IndexEntry& entry) {
+    const std::size_t count = entries().size();
+    if (old_.size() > 1 && is_within(old_[1].path, entry.path)) {
+      leave();
+    }
+    return entries().size() == count;
+  }
+
+  void take_file(IndexEntry entry, const struct stat& status) {
+    if (!drop_directory_in_place_of(entry)) {
+      throw Error(Failure::io, tree_.name_of(entry.path) +
+                                   " was a directory, whose contents only --delete drops");
+    }
+    const std::pair inode(status.st_dev, status.st_ino);
+    const bool is_linked = status.st_nlink > 1;
+    const std::size_t number = entries().size();
+    bool stays = is_unchanged(entry);
+    if (const auto found = is_linked ? originals_.find(inode) : originals_.end();
+        found != originals_.end()) {
+      stays = stays && old_.front().link == entries()[found->second].link;
+      if (!stays) {
+        revision_.links.push_back({number, replace_with(std::move(entry)), found->second});
+      }
+    } else {
+      // A file keeps its number as a link, unless another has taken that.
+      stays = stays &&
+              (old_.front().link == 0 ? !is_linked : links_kept_.insert(old_.front().link).second);
+      if (!stays) {
+        entry.link = is_linked ? ++last_link_ : 0;
+        take_changed(std::move(entry), status);
+      }
+      if (is_linked) {
+        originals_.emplace(inode, number);
+      }
+    }
+    if (stays) {
+      keep_one();
+      ++revision_.files_unchanged;
+    }
+    ++revision_.files;
+  }
+
+  void take_changed(IndexEntry entry, const struct stat& status) {
+    if (S_ISLNK(entry.mode)) {
+      tree_.complete_symlink(entry);
+      replace_with(std::move(entry));
+      revision_.differs = true;
+      return;
+    }
+    std::uint64_t bytes = entry.size;
+    if (bytes > mebibyte && std::cmp_less(status.st_blocks * S_BLKSIZE, bytes)) {
+      bytes = 0;
+      for (const Range& range : data_in(tree_.open(entry.path, O_RDONLY), entry.size)) {
+        bytes += range.length;
+      }
+    }
+    take_recorded_extents(entry);
+    for (const Extent& extent : entry.extents) {
+      bytes -= std::min(bytes, extent.length);
+    }
+    revision_.bytes_to_read += bytes;
+    const std::size_t number = entries().size();
+    revision_.to_read.push_back({number, replace_with(std::move(entry))});
+  }
+
+  void take_recorded_extents(IndexEntry& entry) {
+    std::vector<Extent> found;
+    for (; !recorded_.empty() && !comes_before(entry.path, recorded_.front().path);
+         recorded_.pop_front()) {
+      if (const IndexEntry& file = recorded_.front();
+          file.path == entry.path && file.has_status_of(entry)) {
+        found.insert(found.end(), file.extents.begin(), file.extents.end());
+      }
+    }
+    std::ranges::sort(found, {}, &Extent::offset);
+    for (const Extent& extent : found) {
+      if (entry.extents.empty() || entry.extents.back().end() <= extent.offset) {
+        entry.extents.push_back(extent);
+      }
+    }
+  }
+
+  Tree& tree_;
+  const SurveyRules& rules_;
+  FileFailures& failures_;
+  const Caller& caller_;
+  Excludes excludes_;
+  struct stat archive_;
+  std::deque<IndexEntry> old_;
+  std::deque<IndexEntry> recorded_;
+  Revision revision_;
+  std::vector<bool> pack_is_lost_;
+  // The directories on the way, each with the names still to visit, last first.
+  std::vector<std::pair<std::string, std::vector<std::string>>> open_;
+  std::uint64_t directories_ = 0;
+  // The first entry of each file that has several names.
+  std::map<std::pair<dev_t, ino_t>, std::size_t> originals_;
+  std::set<std::uint32_t> links_kept_;
+  std::uint32_t last_link_ = 0;
+};
+
+}  // namespace
+
+Revision survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules,
+                FileFailures& failures, const Caller& caller) {
+  return Survey(tree, std::move(last), std::move(recorded), rules, failures, caller).run();
+}
+
+}  // namespace counterchain

@@ -1,0 +1,219 @@
+#include "coordinator/archive/unpacking.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "coordinator/archive/packs.hpp"
+
+namespace counterchain {
+namespace {
+
+// An extent of a chosen entry, by that's place among them.
+struct Use {
+  std::size_t place;
+  const Extent* extent;
+};
+
+struct Demand {
+  // For each pack, in the order of their places in it.
+  std::vector<std::vector<Use>> uses;
+  std::uint64_t bytes = 0;
+  std::uint64_t files = 0;
+};
+
+Demand demand_of(const std::vector<std::size_t>& chosen, const Index& index, bool whole_packs) {
+  Demand demand{std::vector<std::vector<Use>>(index.packs.size())};
+  const std::vector<std::size_t> originals = originals_among(chosen, index);
+  for (std::size_t place = 0; place < chosen.size(); ++place) {
+    const std::vector<Extent>& extents = index.entries[chosen[place]].extents;
+    if (originals[place] == place && !extents.empty()) {
+      ++demand.files;
+      for (const Extent& extent : extents) {
+        demand.uses[extent.pack].push_back({place, &extent});
+        demand.bytes += whole_packs ? 0 : extent.length;
+      }
+    }
+  }
+  for (std::size_t pack = 0; pack < index.packs.size(); ++pack) {
+    std::ranges::sort(demand.uses[pack], {},
+                      [](const Use& use) { return use.extent->pack_offset; });
+    demand.bytes += whole_packs ? index.packs[pack].size : 0;
+  }
+  return demand;
+}
+
+// Without a destination, it verifies.
+class Unpacking final : public PackJob {
+ public:
+  Unpacking(const Store& store, const Index& index, const std::vector<std::size_t>& chosen,
+            const Destination* destination, const Workplace& workplace, Demand demand)
+      : PackJob(workplace, workplace.start(store.path(), demand.bytes, demand.files)),
+        store_(store),
+        archive_(real_path_of(store.path())),
+        index_(index),
+        chosen_(chosen),
+        destination_(destination),
+        uses_(std::move(demand.uses)) {}
+
+  Unpacked run() {
+    if (destination_ != nullptr && on_workers()) {
+      destination_->prepare_for_workers();
+    }
+    Unpacked unpacked{run_packs(), segments_};
+    unpacked.stats.bytes = bytes_;
+    const std::vector<std::size_t> originals = originals_among(chosen_, index_);
+    for (std::size_t place = 0; place < chosen_.size(); ++place) {
+      add_losses(originals[place], index_.entries[chosen_[place]].path, unpacked.damage);
+    }
+    add_losses(nowhere, "", unpacked.damage);
+    return unpacked;
+  }
+
+  std::optional<Assignment> next() override {
+    while (next_pack_ < index_.packs.size()) {
+      const std::size_t number = next_pack_++;
+      if (destination_ != nullptr && uses_[number].empty()) {
+        continue;
+      }
+      const StoredPack& stored = index_.packs[number];
+      caller().pulse();
+      try {
+        return Assignment{number, task_for(number)};
+      } catch (const Error& error) {
+        lose(number, {0, stored.size},
+             error.failure() == Failure::io ? Damage::Cause::unreadable : Damage::Cause::pack,
+             error.what());
+      }
+    }
+    return std::nullopt;
+  }
+
+  void take(const Assignment& assignment, const Result& first, std::size_t node) override {
+    const Task& task = *assignment.task;
+    for (const Fault& fault :
+         (is_in_doubt(first) ? do_again_here(task, first, node) : first).faults) {
+      lose(assignment.id, {fault.offset, fault.length},
+           fault.kind == Fault::Kind::forged ? Damage::Cause::segment : Damage::Cause::unreadable,
+           fault.cause);
+    }
+    bytes_ += task.size();
+    count_as_done(task);
+    for (const Use& use : uses_[assignment.id]) {
+      count_file_if(use.extent == &index_.entries[chosen_[use.place]].extents.back());
+    }
+  }
+
+ private:
+  static constexpr std::size_t nowhere = SIZE_MAX;
+
+  std::shared_ptr<Task> task_for(std::size_t number) {
+    const StoredPack& stored = index_.packs[number];
+    const std::unique_ptr<InnerFile> file = open_pack(stored, store_.path(), store_.key().packs);
+    Pack pack{path_for_nodes(path_of(stored, archive_)), file->header.bytes, stored.size};
+    if (destination_ == nullptr) {
+      pack.parts = {{.length = stored.size}};
+      segments_ += divide_rounding_up(stored.size, file->container.segment_size);
+      if (file->sealed->size() > stored.stored_size) {
+        lose(number, {stored.size, 0}, Damage::Cause::extended,
+             file->sealed->name() + " has other data after its end");
+      }
+    } else {
+      pack.tree = path_for_nodes(destination_->directory);
+      for (const auto& [place, extent] : uses_[number]) {
+        pack.parts.push_back(
+            {Destination::name_of(place), extent->offset, extent->length, extent->pack_offset});
+      }
+    }
+    return new_task(destination_ == nullptr ? Operation::verify_pack : Operation::open_pack,
+                    file->container.scheme, file->header.file_key, std::move(pack));
+  }
+
+  void lose(std::size_t pack, const Range& lost, Damage::Cause cause, const std::string& detail) {
+    const std::vector<Use>& uses = uses_[pack];
+    bool hit = false;
+    for (auto use = std::ranges::partition_point(
+             uses,
+             [&](const Use& each) {
+               return each.extent->pack_offset + each.extent->length <= lost.offset;
+             });
+         use != uses.end() && use->extent->pack_offset < lost.end(); ++use) {
+      const Extent& extent = *use->extent;
+      const std::uint64_t from = std::max(lost.offset, extent.pack_offset) - extent.pack_offset;
+      const std::uint64_t to = std::min(lost.end() - extent.pack_offset, extent.length);
+      losses_.emplace(std::pair(use->place, extent.offset + from),
+                      Damage{cause, 0, 0, extent.offset + from, to - from, {}, detail});
+      hit = true;
+    }
+    if (!hit) {
+      losses_.emplace(std::pair(nowhere, pack), Damage{.cause = cause, .detail = detail});
+    }
+  }
+
+  void add_losses(std::size_t place, const std::string& path, std::vector<Damage>& all) const {
+    const std::size_t start = all.size();
+    for (auto loss = losses_.lower_bound({place, 0});
+         loss != losses_.end() && loss->first.first == place; ++loss) {
+      const Damage& damage = loss->second;
+      if (all.size() > start && all.back().detail == damage.detail &&
+          all.back().offset + all.back().length == damage.offset) {
+        all.back().length += damage.length;
+      } else {
+        all.emplace_back(damage).path = path;
+      }
+    }
+  }
+
+  const Store& store_;
+  std::filesystem::path archive_;
+  const Index& index_;
+  const std::vector<std::size_t>& chosen_;
+  const Destination* destination_;
+  std::vector<std::vector<Use>> uses_;
+  std::size_t next_pack_ = 0;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t segments_ = 0;
+  // By place and offset.
+  std::map<std::pair<std::size_t, std::uint64_t>, Damage> losses_;
+};
+
+Unpacked run_unpacking(const Store& store, const Index& index,
+                       const std::vector<std::size_t>& chosen, const Destination* destination,
+                       const Workplace& workplace) {
+  Unpacked unpacked = Unpacking(store, index, chosen, destination, workplace,
+                                demand_of(chosen, index, destination == nullptr))
+                          .run();
+  if (!unpacked.damage.empty() && store.was_changed_by_another()) {
+    throw Error(Failure::io, store.path().string() + " was updated while it was being read",
+                "run this again");
+  }
+  return unpacked;
+}
+
+}  // namespace
+
+std::vector<std::size_t> originals_among(const std::vector<std::size_t>& chosen,
+                                         const Index& index) {
+  std::vector<std::size_t> originals(chosen.size());
+  std::unordered_map<std::uint32_t, std::size_t> firsts;
+  for (std::size_t place = 0; place < chosen.size(); ++place) {
+    const std::uint32_t link = index.entries[chosen[place]].link;
+    originals[place] = link == 0 ? place : firsts.emplace(link, place).first->second;
+  }
+  return originals;
+}
+
+Unpacked unpack(const Store& store, const Index& index, const std::vector<std::size_t>& chosen,
+                const Destination& destination, const Workplace& workplace) {
+  return run_unpacking(store, index, chosen, &destination, workplace);
+}
+
+Unpacked verify_packs(const Store& store, const Index& index, const Workplace& workplace) {
+  std::vector<std::size_t> all(index.entries.size());
+  std::iota(all.begin(), all.end(), 0);
+  return run_unpacking(store, index, all, nullptr, workplace);
+}
+
+}  // namespace counterchain

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "coordinator/archive/archive_key.hpp"
+#include "coordinator/engine/run.hpp"
+
+namespace counterchain {
+
+// The engine's calls that take a sealed file or an archive come here for the second.
+
+Report verify_archive(Run& run, const std::filesystem::path& archive, const Keys& keys);
+Report rekey_archive(Run& run, const std::filesystem::path& archive, const Keys& from,
+                     const Keys& to);
+
+// For reading one.
+Access access_with(const Keys& keys, KeyLoader& loader);
+
+}  // namespace counterchain

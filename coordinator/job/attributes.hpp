@@ -1,0 +1,17 @@
+#pragma once
+
+#include <utility>
+
+#include "common/base/file.hpp"
+
+namespace counterchain {
+
+// Extended attributes, which include ACLs, in the order of their names. A file system without them
+// gives none.
+using Attributes = std::vector<std::pair<std::string, std::string>>;
+
+Attributes attributes_of(const File& file);
+// Of a symbolic link itself, if it is one. Errors call it `name`.
+Attributes attributes_of(const std::string& path, const std::string& name);
+
+}  // namespace counterchain

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "common/container/header.hpp"
+
+namespace counterchain {
+
+// Seals a file on the thread that has its plaintext, with no job. It wipes what it has held.
+class SealedWriter {
+ public:
+  // `write` gets the file's bytes in order.
+  using Write = std::function<void(std::uint64_t offset, ByteView bytes)>;
+  SealedWriter(Container container, Write write);
+
+  void add(ByteView plaintext);
+  // Returns the file's size.
+  std::uint64_t finish();
+
+ private:
+  void seal_held(bool last);
+  void put(ByteView bytes);
+
+  Container container_;
+  Write write_;
+  Secret held_;
+  std::size_t held_size_ = 0;
+  std::uint64_t index_ = 0;
+  std::uint64_t written_ = 0;
+};
+
+Bytes sealed_bytes(const Container& container, ByteView plaintext);
+
+}  // namespace counterchain
