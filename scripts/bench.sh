@@ -9,4 +9,6 @@ scripts/build.sh --benchmarks --python >&2
 echo
 tests/bench/files.sh
 echo
+tests/bench/archives.sh
+echo
 PYTHONPATH=$build/python "$build/venv/bin/python" -B tests/bench/library.py "$build"

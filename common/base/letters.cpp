@@ -35,7 +35,11 @@ std::string plain_text(std::string_view text) {
 }
 
 std::string escaped_text(std::string_view text) {
-  std::string escaped;
+  const auto is_plain = [](char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '\\';
+  };
+  std::string escaped(text.begin(), std::ranges::find_if_not(text, is_plain));
+  text.remove_prefix(escaped.size());
   while (!text.empty()) {
     const std::size_t size = letter_size(text);
     if (size == 0) {

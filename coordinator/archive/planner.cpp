@@ -11,8 +11,10 @@ namespace {
 
 // A file is cut between packs only here, so that no two hosts ever write one page of it.
 constexpr std::uint64_t cell = mebibyte;
-// Opening a file takes about as long as sealing this much. It also bounds a task's message.
+// Opening a file takes about as long as sealing this much.
 constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
+// With the weight of their paths, this bounds a task's message.
+constexpr std::size_t most_parts = 4096;
 
 }  // namespace
 
@@ -37,7 +39,7 @@ PackPlan Planner::next() {
     const Part* last = plan.parts.empty() ? nullptr : &plan.parts.back();
     const bool shares_cell = last != nullptr && plan.entries.back() == entry_ &&
                              (last->offset + last->length - 1) / cell == range.offset / cell;
-    if (weight >= wanted && !shares_cell) {
+    if ((weight >= wanted || plan.parts.size() >= most_parts) && !shares_cell) {
       break;
     }
     const std::uint64_t room = weight < wanted ? wanted - weight : 1;

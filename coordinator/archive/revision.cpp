@@ -32,7 +32,7 @@ void Revision::settle(FileFailures& failures) {
   for (std::deque<Change>* changes : {&to_read, &links}) {
     for (const Change& change : std::exchange(*changes, {})) {
       if (IndexEntry& entry = entries[change.entry]; failures.has(entry.path)) {
-        entry = change.earlier ? std::move(*change.earlier) : IndexEntry();
+        entry.path = std::exchange(entry, change.earlier ? *change.earlier : IndexEntry()).path;
         --files;
       } else {
         differs = true;

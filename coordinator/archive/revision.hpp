@@ -26,7 +26,7 @@ class FileFailures {
 struct Revision {
   struct Change {
     std::size_t entry;
-    // What stays if this fails.
+    // What stays if this fails, less its path.
     std::unique_ptr<IndexEntry> earlier;
     // Of a hard link: the entry that it will be a copy of.
     std::size_t original = 0;

@@ -186,6 +186,7 @@ class Survey {
     std::unique_ptr<IndexEntry> earlier;
     if (old_version_of(entry) != nullptr) {
       earlier = std::make_unique<IndexEntry>(std::move(old_.front()));
+      std::string().swap(earlier->path);
       old_.pop_front();
     }
     entries().push_back(std::move(entry));

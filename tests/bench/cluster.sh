@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures a cluster of bare lab hosts, and prints Markdown rows beside the targets. Needs root.
-# Usage: tests/bench/cluster.sh [link|raw_messages|scaling|shared|slow_node|many_workers]...
+# Usage: tests/bench/cluster.sh [link|raw_messages|scaling|shared|archive|slow_node|many_workers]...
 # Times are the best of ROUNDS (default 3), with the contenders interleaved. They are of the whole
 # command, except that those of raw messages are the medians of a sweep.
 set -euo pipefail
@@ -133,6 +133,39 @@ bench_shared() {
     "< 1%" "$crossed < 0.01 * $size"
 }
 
+# Prints the seconds that it took. Usage: archive CLUSTER_FILE
+archive() {
+  rm -rf "$share/archive"
+  lab run coordinator time --format %e --output "$state/time" \
+    "$bin/counterchain" archive -q -k "$state/file.key" "$share/tree" -o "$share/archive" \
+    --cluster "$1" --node-key "$state/coordinator.key" --shared "$share"
+  "$bin/counterchain" verify -q -k "$state/file.key" "$share/archive"
+  cat "$state/time"
+}
+
+bench_archive() {
+  local round one=1e9 eight=1e9 seconds before crossed
+  raise 2048 --cpu 0.1
+  mkdir "$share/tree"
+  split --bytes 2M "$share/plain" "$share/tree/"
+  rm "$share/plain"
+  head -n 1 "$state/cluster" >"$state/one"
+  for ((round = 0; round < rounds; ++round)); do
+    seconds=$(archive "$state/one")
+    one=$(least "$one" "$seconds")
+    before=$(lab traffic coordinator)
+    seconds=$(archive "$state/cluster")
+    crossed=$(($(lab traffic coordinator) - before))
+    eight=$(least "$eight" "$seconds")
+  done
+  row "Archiving 1024 files of 2 MiB with \`--shared\`: 8 hosts against 1, each 0.1 core" \
+    "$(calculate '%.2f× (%.2f s against %.2f s)' "$one / $eight, $eight, $one")" \
+    "≥ 7×" "$one / $eight >= 7"
+  row "Traffic on the coordinator's link meanwhile" \
+    "$(calculate '%.3f%% of the files (%.0f kB)' "100 * $crossed / $size, $crossed / 1000")" \
+    "< 1%" "$crossed < 0.01 * $size"
+}
+
 bench_slow_node() {
   local round even=1e9 uneven=1e9 seconds
   raise 128 --cpu 0.2
@@ -162,7 +195,7 @@ bench_many_workers() {
 }
 
 benchmarks=("$@")
-((${#benchmarks[@]})) || benchmarks=(link raw_messages scaling shared slow_node many_workers)
+((${#benchmarks[@]})) || benchmarks=(link raw_messages scaling shared archive slow_node many_workers)
 install_packages iperf3 jq time
 state=$(lab path)
 share=$state/share

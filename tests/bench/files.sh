@@ -4,36 +4,8 @@
 # It needs 5 GiB in TMPFS (default /dev/shm), and for memory, 21 GiB in DISK (default /var/tmp).
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-PATH=$(realpath "${BUILD_DIR:-build}")/bin:$PATH
-export LC_ALL=C
-
-work=$(mktemp -d -p "${TMPFS:-/dev/shm}")
-disk=$(mktemp -d -p "${DISK:-/var/tmp}")
-trap 'rm -rf "$work" "$disk"' EXIT
-cd "$work"
-export XDG_CONFIG_HOME=$work
-counterchain keygen -q -o key
+source tests/bench/timing.sh
 hex=$(od -An -tx1 -N32 /dev/urandom | tr -d ' \n')
-declare -A best
-
-# Keeps each name's best time: noise on a shared host only ever adds to it.
-time_once() {
-  rm -f out
-  local start=${EPOCHREALTIME/./}
-  "${@:2}"
-  local took=$((${EPOCHREALTIME/./} - start))
-  ((${best[$1]:-took} < took)) || best[$1]=$took
-}
-
-# Usage: row TITLE OURS PEER (faster|time) TARGET
-row() {
-  awk -v title="$1" -v ours="${best[$2]}" -v name="$3" -v peer="${best[$3]}" -v kind="$4" -v target="$5" 'BEGIN {
-    faster = kind == "faster"
-    ratio = faster ? peer / ours : ours / peer
-    printf "| %s | %.3f | `%s` | %.3f | %.2f× %s | %s %s%s |\n", title, ours / 1e6, name, peer / 1e6, ratio,
-      faster ? "as fast" : "the time", faster ? "≥" : "≤", target, (faster ? ratio >= target : ratio <= target) ? "" : ", missed"
-  }'
-}
 
 speed() {
   head -c 1G /dev/urandom >plain
@@ -57,7 +29,7 @@ speed() {
     time_once small counterchain encrypt -q -k key small -o out
     time_once 'age -r' age -r "$recipient" -o out small
   done
-  printf '| Work | Seconds | Peer | Seconds | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n'
+  heading
   row 'Sealing, two threads' seal age faster 1.8
   row 'Sealing, two threads' seal cp time 1.1
   row 'Opening, two threads' open 'age -d' faster 2

@@ -5,12 +5,16 @@
 //   logged     each write's range goes to the file `writes-PID`
 //   stalled    a write waits for the file `go`, having made the file `stalled`
 //   scratched  the byte at 1.5 MiB cannot be read
+//   fatal      the program is killed at its change to a file that ODD_COUNT numbers
+//   full       there is no room from that change on
 
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -28,6 +32,17 @@ bool is_store() { return is("object") || is("forgetful") || is("fixed"); }
 int fail(int cause) {
   errno = cause;
   return -1;
+}
+
+// Counts a change, and returns whether there is room for it.
+bool survives() {
+  static std::atomic<long> changes = 0;
+  const char* last = std::getenv("ODD_COUNT");
+  const bool goes_on = last == nullptr || ++changes < std::strtol(last, nullptr, 10);
+  if (!goes_on && is("fatal")) {
+    raise(SIGKILL);
+  }
+  return goes_on;
 }
 
 template <typename... Arguments>
@@ -57,11 +72,18 @@ int open(const char* path, int flags, ...) {
              : call(SYS_openat, AT_FDCWD, path, flags, mode);
 }
 
-int link(const char* from, const char* to) noexcept {
-  return is_store() ? fail(ENOSYS) : call(SYS_linkat, AT_FDCWD, from, AT_FDCWD, to, 0);
+int linkat(int from_at, const char* from, int to_at, const char* to, int flags) noexcept {
+  survives();
+  return is_store() ? fail(ENOSYS) : call(SYS_linkat, from_at, from, to_at, to, flags);
+}
+
+int unlink(const char* path) noexcept {
+  survives();
+  return call(SYS_unlinkat, AT_FDCWD, path, 0);
 }
 
 int renameat2(int from_at, const char* from, int to_at, const char* to, unsigned flags) noexcept {
+  survives();
   if (is("fixed") || (is_store() && flags != 0)) {
     return fail(is("fixed") ? ENOSYS : EINVAL);
   }
@@ -69,6 +91,10 @@ int renameat2(int from_at, const char* from, int to_at, const char* to, unsigned
     return -1;
   }
   return call(SYS_renameat2, from_at, from, to_at, to, flags);
+}
+
+int renameat(int from_at, const char* from, int to_at, const char* to) noexcept {
+  return renameat2(from_at, from, to_at, to, 0);
 }
 
 int rename(const char* from, const char* to) noexcept {
@@ -80,6 +106,9 @@ int ftruncate(int file, off_t size) noexcept {
 }
 
 ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
+  if (!survives()) {
+    return fail(ENOSPC);
+  }
   if (is_store() && offset != lseek(file, 0, SEEK_END)) {
     return fail(ESPIPE);
   }
