@@ -19,7 +19,7 @@ targets=(counterchain counterchain-worker manual)
 for argument in "$@"; do
   case $argument in
     --tests)
-      packages+=(gnuplot-nox libgmock-dev libgtest-dev librapidcheck-dev openssl)
+      packages+=(acl attr gnuplot-nox jq libgmock-dev libgtest-dev librapidcheck-dev openssl rsync)
       settings+=(-DCOUNTERCHAIN_TESTS=ON)
       targets=(all)
       ;;

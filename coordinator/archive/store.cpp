@@ -222,21 +222,16 @@ std::vector<BadCopy> Store::bad_copies() const {
 }
 
 void Store::write_key(const char* name) const {
+  if (holds(path_ / name, key_.sealed)) {
+    return;
+  }
+  Replacement file(path_ / name, {.force = true}, caller_);
+  file.write(0, key_.sealed);
+  file.commit();
+  drop_from_cache(path_ / name);
   if (!holds(path_ / name, key_.sealed)) {
-    Replacement file(path_ / name, {.force = true}, caller_);
-    file.write(0, key_.sealed);
-    file.commit();
-    drop_from_cache(path_ / name);
+    throw does_not_read_back(path_ / name);
   }
-}
-
-void Store::read_keys_back() {
-  for (const char* name : key_names) {
-    if (!holds(path_ / name, key_.sealed)) {
-      throw does_not_read_back(path_ / name);
-    }
-  }
-  beginnings_ = beginnings();
 }
 
 void Store::require_sole_writer() {
@@ -264,13 +259,14 @@ void Store::commit(Index& index) {
   writer.finish();
   sync_directory(path_ / packs_name);
   require_sole_writer();
-  // If the keys are new, the old pair stays whole until a new one is.
-  for (std::size_t copy = 0; copy < copies.size(); ++copy) {
+  // A key and index that are known to be sound stay until a new pair has read back.
+  const std::size_t first = index_in_use_ == index_names[0] ? 1 : 0;
+  for (const std::size_t copy : {first, 1 - first}) {
     copies[copy].commit();
     read_index_back(path_ / index_names[copy], key_.index, container, caller_);
     write_key(key_names[copy]);
   }
-  read_keys_back();
+  beginnings_ = beginnings();
 }
 
 void Store::clear_up(const Index& index) {
@@ -296,7 +292,6 @@ void Store::rekey(Index& index, const Credentials& credentials) {
   for (const char* name : key_names) {
     write_key(name);
   }
-  read_keys_back();
 }
 
 }  // namespace counterchain

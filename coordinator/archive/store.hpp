@@ -42,7 +42,6 @@ class Store {
  private:
   std::vector<ArchiveKey> open_keys(const Access& access) const;
   void write_key(const char* name) const;
-  void read_keys_back();
   void require_sole_writer();
   std::vector<Bytes> beginnings() const;
 

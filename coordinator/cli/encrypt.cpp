@@ -39,7 +39,7 @@ Command encrypt_command() {
       .summary = "Seal a file, or make a raw message",
       .examples =
           {"counterchain encrypt -k my.key data.tar -o data.tar.cch",
-           "counterchain encrypt -r backup.key.pub --from-command 'tar -c photos' -o photos.cch",
+           "counterchain encrypt -r backup.key.pub --from-command 'pg_dump shop' -o shop.cch",
            "counterchain encrypt --raw --key-hex-file key.hex --processes 8 --local 8 in -o out"},
       .options = {key_options(Direction::encrypt), transfer, sealing_options(), raw_options(),
                   placement_options()},

@@ -128,15 +128,17 @@ int run(const Options& options) {
 }  // namespace
 
 Command verify_command() {
-  return {.name = "verify",
-          .synopsis = "[IN...] KEYS [--json]",
-          .summary = "Authenticate all of a sealed file or an archive, and name any damage",
-          .examples = {"counterchain verify -k my.key data.tar.cch photos.cch"},
-          .options = {key_options(Direction::decrypt),
-                      {"Work", {json_option, progress_option, kernel_option, shared_option}},
-                      placement_options()},
-          .max_operands = SIZE_MAX,
-          .run = run};
+  return {
+      .name = "verify",
+      .synopsis = "[IN...] KEYS [--json]",
+      .summary = "Authenticate all of a sealed file or an archive, and name any damage",
+      .examples = {"counterchain verify -k my.key data.tar.cch photos.cch"},
+      .options = {key_options(Direction::decrypt),
+                  {"Work",
+                   {json_option, progress_option, kernel_option, recheck_option, shared_option}},
+                  placement_options()},
+      .max_operands = SIZE_MAX,
+      .run = run};
 }
 
 }  // namespace counterchain

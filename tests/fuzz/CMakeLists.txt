@@ -1,10 +1,11 @@
 # With COUNTERCHAIN_FUZZ these are libFuzzer programs. Otherwise each is a test that replays the
 # inputs kept in its folder of corpus/.
 set(container_needs counterchain::job counterchain::pool)
+set(index_needs counterchain::archive)
 set(task_needs counterchain::wire)
 set(text_needs counterchain::pool counterchain::program)
 
-foreach(name container task text)
+foreach(name container index task text)
   add_executable(${name}_fuzz ${name}_fuzz.cpp)
   set_target_properties(${name}_fuzz PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

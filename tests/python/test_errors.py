@@ -45,7 +45,7 @@ def test_each_exit_code_has_its_error(sealed, damaged):
         (lambda: encrypt(b"", kernel="none", **KEY), 'kernel="auto"'),
         (lambda: encrypt(b"", passphrase="a", passphrase_file="b"), "only one of passphrase"),
         (lambda: encrypt(b"", keys="my.key.pub"), "keygen(FILE)"),
-        (lambda: encrypt(".", **KEY), "Command("),
+        (lambda: encrypt(".", **KEY), "archive()"),
         (lambda: decrypt(b"some other data", **KEY), "decrypt_raw()"),
         (lambda: decrypt(encrypt(b"a", **KEY)[:-1], **KEY), "decrypt(salvage=True)"),
         (lambda: decrypt(encrypt(b"a", **KEY), offset=5, **KEY), "`offset` 5 is beyond"),

@@ -5,6 +5,7 @@
 //   logged     each write's range goes to the file `writes-PID`
 //   stalled    a write waits for the file `go`, having made the file `stalled`
 //   scratched  the byte at 1.5 MiB cannot be read
+//   garbled    one bit of each write is flipped
 //   fatal      the program is killed at its change to a file that ODD_COUNT numbers
 //   full       there is no room from that change on
 
@@ -121,6 +122,11 @@ ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
     while (access("go", F_OK) != 0) {
       usleep(2000);
     }
+  }
+  if (is("garbled") && size != 0) {
+    std::string changed(static_cast<const char*>(data), size);
+    changed.back() ^= 1;
+    return syscall(SYS_pwrite64, file, changed.data(), size, offset);
   }
   return syscall(SYS_pwrite64, file, data, size, offset);
 }

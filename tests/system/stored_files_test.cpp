@@ -20,6 +20,18 @@ TEST_F(StoredFiles, EverySealedFileOfFormatOneOpens) {
             "18\n");
 }
 
+TEST_F(StoredFiles, AnArchiveOfVersionOneOpensAndIsUpdated) {
+  ok(fmt::format("cp -r '{0}' box; cp '{1}'/{{test.key,plain.txt}} .; chmod 600 test.key",
+                 data_file("archive-1").string(), data_file("format-1").string()));
+  EXPECT_EQ(ok(R"(
+    counterchain verify -k test.key box; counterchain extract -k test.key box -o out; cd out
+    cmp docs/plain.txt ../plain.txt; test twin -ef docs/plain.txt; readlink link; cat $'odd %\n\xff'
+    TZ=UTC stat -c '%a %s %y' twin sparse; tr -d '\0' < sparse; getfattr --only-values -n user.note twin
+    counterchain archive -k ../test.key . -o ../box --update; counterchain verify -k ../test.key ../box)"),
+            "docs/plain.txt\nodd\n640 567 2001-02-03 04:05:06.123456789 +0000\n"
+            "644 3145728 2001-02-03 04:05:06.123456789 +0000\nmiddle\nkept");
+}
+
 TEST_F(StoredFiles, KeysOfFormatOneStillWork) {
   ok(fmt::format("cp '{}'/*.key* .", data_file("format-1").string()));
   EXPECT_EQ(
