@@ -14,3 +14,10 @@ endfunction()
 
 counterchain_header_set(core_headers)
 counterchain_header_set(json_headers <nlohmann/json.hpp>)
+
+# Much of the rest goes on the same templates, so the targets under a folder that calls this compile
+# several files as one. Their private names must therefore differ within a target.
+macro(counterchain_compile_in_batches)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+endmacro()

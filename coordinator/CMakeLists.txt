@@ -1,3 +1,5 @@
+counterchain_compile_in_batches()
+
 add_subdirectory(schedule)
 add_subdirectory(pool)
 add_subdirectory(job)

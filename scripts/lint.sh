@@ -19,10 +19,15 @@ on_files '\.pyi?$' build/venv/bin/ruff format --check "${python_settings[@]}"
 on_files '\.pyi?$' build/venv/bin/ruff check "${python_settings[@]}"
 on_files '\.pyi?$' bash -c 'build/venv/bin/mypy --config-file coordinator/python/pyproject.toml \
   --cache-dir build/mypy coordinator/python/counterchain tests/bench'
-# Clang cannot read GCC's precompiled headers. Without them, it also sees any missing #include.
+# Clang cannot read GCC's precompiled headers.
 mkdir -p build/lint
 sed -E 's/ -Winvalid-pch| -include [^"]*cmake_pch\.hxx//g' build/compile_commands.json \
   >build/lint/compile_commands.json
+# A file that is compiled in a batch is linted in it.
+mapfile -t batches < <(sed -nE 's/ *"file": "(.*\.cxx)",?/\1/p' build/compile_commands.json)
+mapfile -t files < <(for file in "${files[@]}"; do
+  grep -lF "\"$(realpath "$file")\"" "${batches[@]}" || echo "$file"
+done | sort -u)
 # For the few files outside the build, clang-tidy borrows the flags of a neighbour.
-on_files '\.cpp$' -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet \
+on_files '\.(cpp|cxx)$' -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet \
   --extra-arg="-I$PWD/build/include" --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error

@@ -1,3 +1,5 @@
+counterchain_compile_in_batches()
+
 if(COUNTERCHAIN_TESTS)
   find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)

@@ -46,9 +46,9 @@ class Survey {
         open_.pop_back();
         continue;
       }
-      std::string path = directory.empty() ? names.back() : directory + '/' + names.back();
+      const std::string path = directory.empty() ? names.back() : directory + '/' + names.back();
       names.pop_back();
-      visit(std::move(path));
+      visit(path);
       check_limit();
       if (rules_.count_files) {
         rules_.count_files(revision_.files);
@@ -119,7 +119,7 @@ class Survey {
     } while (!doomed.empty());
   }
 
-  void visit(std::string path) {
+  void visit(const std::string& path) {
     if (path != tree_.lone_name() && excludes_.match(path)) {
       return;
     }

@@ -131,7 +131,7 @@ Randomness measure(const Options& options) {
   return measure_randomness(*input, settings);
 }
 
-int run(const Options& options) {
+int run_analyze(const Options& options) {
   const Randomness found = measure(options);
   if (options.is_on("json")) {
     print(json_text(json_of(found)));
@@ -161,7 +161,7 @@ Command analyze_command() {
                         json_option,
                         threads_option}}},
           .max_operands = 1,
-          .run = run};
+          .run = run_analyze};
 }
 
 }  // namespace counterchain

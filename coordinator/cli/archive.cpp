@@ -12,7 +12,7 @@
 namespace counterchain {
 namespace {
 
-int run(const Options& options) {
+int run_archive(const Options& options) {
   const std::string source = required_operand(options, "the directory or file to archive");
   const std::string archive = output_directory(options, "the archive");
   const Archiving archiving{.sealing = sealing_from(options),
@@ -53,7 +53,7 @@ Command archive_command() {
            "counterchain archive -k my.key photos -o photos.cch --update --exclude '*.tmp'"},
       .options = {key_options(Direction::encrypt), work, sealing_options(), placement_options()},
       .max_operands = 1,
-      .run = run};
+      .run = run_archive};
 }
 
 }  // namespace counterchain

@@ -12,7 +12,7 @@
 namespace counterchain {
 namespace {
 
-int run(const Options& options) {
+int run_audit(const Options& options) {
   const audit::Subject subject{.scheme = Scheme(scheme_from(options)),
                                .seed = seed_from(options),
                                .threads = threads_from(options)};
@@ -50,7 +50,7 @@ Command audit_command() {
                         {"seed", "N", "fixes every key, IV and message (default: 1)"},
                         {"sequences", "N", "for the NIST tests; 0 skips them (default: 64)"},
                         threads_option}}},
-          .run = run};
+          .run = run_audit};
 }
 
 }  // namespace counterchain

@@ -13,7 +13,7 @@ SavedResults runs_in(const std::string& directory) {
   return saved;
 }
 
-int run(const Options& options) {
+int run_compare(const Options& options) {
   if (options.operands().size() != 2) {
     throw Error(Failure::usage, "compare needs two directories of results",
                 "such as `counterchain compare before after`");
@@ -34,7 +34,7 @@ Command compare_command() {
           .examples = {"counterchain compare before after"},
           .options = {{"Output", {json_option}}},
           .max_operands = 2,
-          .run = run};
+          .run = run_compare};
 }
 
 }  // namespace counterchain

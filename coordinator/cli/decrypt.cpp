@@ -44,7 +44,7 @@ void decrypt_sealed(const Options& options) {
   }
 }
 
-int run(const Options& options) {
+int run_decrypt(const Options& options) {
   check_format_flags(options);
   options.is_on("raw") ? decrypt_raw(options) : decrypt_sealed(options);
   return 0;
@@ -71,7 +71,7 @@ Command decrypt_command() {
       .options = {key_options(Direction::decrypt), transfer_options(), part, raw_options(), scheme,
                   placement_options()},
       .max_operands = 1,
-      .run = run};
+      .run = run_decrypt};
 }
 
 }  // namespace counterchain

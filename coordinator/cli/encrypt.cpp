@@ -22,7 +22,7 @@ void encrypt_sealed(const Options& options) {
   });
 }
 
-int run(const Options& options) {
+int run_encrypt(const Options& options) {
   check_format_flags(options);
   options.is_on("raw") ? encrypt_raw(options) : encrypt_sealed(options);
   return 0;
@@ -44,7 +44,7 @@ Command encrypt_command() {
       .options = {key_options(Direction::encrypt), transfer, sealing_options(), raw_options(),
                   placement_options()},
       .max_operands = 1,
-      .run = run};
+      .run = run_encrypt};
 }
 
 }  // namespace counterchain

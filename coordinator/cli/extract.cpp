@@ -7,7 +7,7 @@
 namespace counterchain {
 namespace {
 
-int run(const Options& options) {
+int run_extract(const Options& options) {
   const std::string archive = required_operand(options, "the archive");
   const std::string directory = output_directory(options, "the directory to fill");
   const Extracting extracting{.members = {options.operands().begin() + 1, options.operands().end()},
@@ -40,7 +40,7 @@ Command extract_command() {
                        "counterchain extract -k my.key photos.cch 2026/june -o restored"},
           .options = {key_options(Direction::decrypt), work, placement_options()},
           .max_operands = SIZE_MAX,
-          .run = run};
+          .run = run_extract};
 }
 
 }  // namespace counterchain

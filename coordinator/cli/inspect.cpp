@@ -90,7 +90,7 @@ Findings of_archive(const std::filesystem::path& archive) {
   return {json, key->slots};
 }
 
-int run(const Options& options) {
+int run_inspect(const Options& options) {
   const std::string path = input_path(options);
   auto [json, slots] = path != "-" && is_archive(path) ? of_archive(path) : of_file(path);
   if (options.is_on("json")) {
@@ -124,7 +124,7 @@ Command inspect_command() {
           .examples = {"counterchain inspect data.tar.cch"},
           .options = {{"Output", {json_option}}},
           .max_operands = 1,
-          .run = run};
+          .run = run_inspect};
 }
 
 }  // namespace counterchain

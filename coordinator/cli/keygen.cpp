@@ -10,7 +10,7 @@
 namespace counterchain {
 namespace {
 
-int run(const Options& options) {
+int run_keygen(const Options& options) {
   const std::string path = options.text("output", "-");
   if (path == "-") {
     throw Error(Failure::usage, "keygen needs -o FILE");
@@ -45,7 +45,7 @@ Command keygen_command() {
                         {"ask-key-passphrase", "",
                          "seal the secret key with a passphrase from the terminal"},
                         {"key-passphrase-file", "FILE", "or with the file's first line"}}}},
-          .run = run};
+          .run = run_keygen};
 }
 
 }  // namespace counterchain

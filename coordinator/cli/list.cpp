@@ -41,7 +41,7 @@ Json json_of(const ArchiveEntry& entry) {
   return json;
 }
 
-int run(const Options& options) {
+int run_list(const Options& options) {
   const std::string archive = required_operand(options, "the archive");
   const Keys keys = keys_from(options, Direction::decrypt);
   const bool as_json = options.is_on("json");
@@ -69,7 +69,7 @@ Command list_command() {
           .examples = {"counterchain list -k my.key photos.cch"},
           .options = {key_options(Direction::decrypt), {"Output", {json_option}}},
           .max_operands = 1,
-          .run = run};
+          .run = run_list};
 }
 
 }  // namespace counterchain

@@ -6,7 +6,7 @@
 namespace counterchain {
 namespace {
 
-int run(const Options& options) {
+int run_rekey(const Options& options) {
   const Keys from = keys_from(options, Direction::decrypt);
   const Keys to = new_keys_from(options);
   const std::string path = input_path(options);
@@ -40,7 +40,7 @@ Command rekey_command() {
                    "counterchain rekey --ask-passphrase --ask-new-passphrase sealed.key"},
       .options = {key_options(Direction::decrypt), new_key_options(), work, placement_options()},
       .max_operands = 1,
-      .run = run};
+      .run = run_rekey};
 }
 
 }  // namespace counterchain

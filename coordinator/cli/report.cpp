@@ -4,7 +4,7 @@
 namespace counterchain {
 namespace {
 
-int run(const Options& options) {
+int run_report(const Options& options) {
   if (options.operands().empty()) {
     throw Error(Failure::usage, "report needs a directory of results",
                 "such as `counterchain report results`");
@@ -22,7 +22,7 @@ Command report_command() {
           .examples = {"counterchain report results"},
           .options = {},
           .max_operands = 1,
-          .run = run};
+          .run = run_report};
 }
 
 }  // namespace counterchain

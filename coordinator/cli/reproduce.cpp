@@ -55,7 +55,7 @@ std::optional<double> node_speed_from(const Options& options) {
   return node_speed_named(options.text("node-speed"));
 }
 
-int run(const Options& options) {
+int run_reproduce(const Options& options) {
   const ReproduceSettings settings{
       .papers = papers_from(options),
       .quick = options.is_on("quick"),
@@ -105,7 +105,7 @@ Command reproduce_command() {
               "the papers' nodes as a multiple of this host's speed (default: calibrated "
               "for those that had a network, and otherwise 1)"}}}},
       .max_operands = std::numeric_limits<std::size_t>::max(),
-      .run = run};
+      .run = run_reproduce};
 }
 
 }  // namespace counterchain

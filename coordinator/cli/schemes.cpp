@@ -78,7 +78,7 @@ std::string as_text() {
   return text;
 }
 
-int run(const Options& options) {
+int run_schemes(const Options& options) {
   print(options.is_on("json") ? json_text(as_json()) : as_text());
   return 0;
 }
@@ -91,7 +91,7 @@ Command schemes_command() {
           .summary = "List the ciphers, modes and block-key generators",
           .examples = {"counterchain schemes"},
           .options = {{"Output", {json_option}}},
-          .run = run};
+          .run = run_schemes};
 }
 
 }  // namespace counterchain

@@ -55,7 +55,7 @@ std::string line_for(const RemotePool& pool, std::size_t index, std::size_t name
       welcome.shares_directory ? ", shares a directory" : "");
 }
 
-int run(const Options& options) {
+int run_status(const Options& options) {
   const EngineSettings settings = workers_from(options);
   if (!is_remote(settings.placement)) {
     throw Error(Failure::usage, "status needs workers to ask",
@@ -93,7 +93,7 @@ Command status_command() {
           .summary = "Show whether each worker can be used, and what it runs",
           .examples = {"counterchain status --cluster cluster.txt --node-key coordinator.key"},
           .options = {remote_options(), {"Output", {json_option}}},
-          .run = run};
+          .run = run_status};
 }
 
 }  // namespace counterchain

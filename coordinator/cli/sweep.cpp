@@ -169,7 +169,7 @@ std::unique_ptr<Trace> trace_from(const Options& options, const Input* input,
   return open_trace(options, kept);
 }
 
-int run(const Options& options) {
+int run_sweep(const Options& options) {
   constexpr unsigned usual_simulated_nodes = 8;
   constexpr unsigned usual_repeats = 7;
   Grid grid = grid_from(options);
@@ -235,7 +235,7 @@ Command sweep_command() {
              {"latency", "TIMES", "of each simulated message, one way (default: 0.2ms)"},
              {"node-speed", "FACTORS",
               "multiples of this host's speed (default: 1); real workers emulate those under 1"}}}},
-      .run = run};
+      .run = run_sweep};
 }
 
 }  // namespace counterchain

@@ -111,7 +111,7 @@ int verify_many(const Options& options, const Keys& given) {
   return exit_code;
 }
 
-int run(const Options& options) {
+int run_verify(const Options& options) {
   const Keys keys = keys_from(options, Direction::decrypt);
   if (options.operands().size() > 1) {
     return verify_many(options, keys);
@@ -138,7 +138,7 @@ Command verify_command() {
                    {json_option, progress_option, kernel_option, recheck_option, shared_option}},
                   placement_options()},
       .max_operands = SIZE_MAX,
-      .run = run};
+      .run = run_verify};
 }
 
 }  // namespace counterchain

@@ -30,12 +30,12 @@ std::vector<std::string> lines_of(std::string_view text, std::size_t width) {
   return lines;
 }
 
-struct Column {
+struct TextColumn {
   std::size_t width = 0;
   bool numeric = false;
 };
 
-std::string row_text(const Row& row, const std::vector<Column>& columns) {
+std::string row_text(const Row& row, const std::vector<TextColumn>& columns) {
   std::vector<std::vector<std::string>> cells;
   std::size_t height = 1;
   for (const std::string& cell : row) {
@@ -66,10 +66,10 @@ bool Table::is_numeric(std::size_t column) const {
 }
 
 std::string as_text(const Table& table) {
-  std::vector<Column> columns;
+  std::vector<TextColumn> columns;
   Row rules;
   for (std::size_t i = 0; i < table.header.size(); ++i) {
-    Column column{.numeric = table.is_numeric(i)};
+    TextColumn column{.numeric = table.is_numeric(i)};
     const auto widen_for = [&](const Row& row) {
       for (const std::string& line : lines_of(i < row.size() ? row[i] : "", widest_cell)) {
         column.width = std::max(column.width, width_of(line));

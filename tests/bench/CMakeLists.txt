@@ -1,3 +1,6 @@
+# What is timed must be compiled as it is in its own file.
+set(CMAKE_UNITY_BUILD OFF)
+
 find_package(benchmark REQUIRED)
 pkg_check_modules(peers REQUIRED IMPORTED_TARGET botan-2 libcrypto libcrypto++)
 

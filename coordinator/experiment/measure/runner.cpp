@@ -12,6 +12,14 @@
 #include "common/task/pace.hpp"
 
 namespace counterchain {
+
+struct Timed {
+  Sample sample;
+  JobStats stats;
+  // Of this host, for the run to have all that it could use.
+  double cores = 1;
+};
+
 namespace {
 
 // A larger size gains nothing from a warm-up of its own once a smaller one has run.
@@ -61,13 +69,6 @@ class Progress {
   std::size_t runs_done_ = 0;
   double work_ = 0;
   double work_done_ = 0;
-};
-
-struct Timed {
-  Sample sample;
-  JobStats stats;
-  // Of this host, for the run to have all that it could use.
-  double cores = 1;
 };
 
 Timed time_once(const Configuration& configuration, Workload& workload, const Testbed& testbed,
