@@ -1,7 +1,6 @@
 #include "coordinator/archive/archive.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -53,7 +52,7 @@ std::optional<Index> take_up(Store& store, const ArchiveRequest& request, const 
   const ArchiveState state = state_of(store.path());
   if (state == ArchiveState::empty || (request.force && !(request.update && access.can_open()))) {
     if (!resumes_forced_run(store, access)) {
-      store.make_pending(access.credentials);
+      store.make_new(access.credentials);
     }
     return std::nullopt;
   }
@@ -83,6 +82,16 @@ std::optional<Index> take_up(Store& store, const ArchiveRequest& request, const 
   return last;
 }
 
+// Those of an earlier run that this one has no use for. They may be what has filled the disk.
+void remove_stale_packs(const Index& index, std::size_t committed_packs, const fs::path& archive) {
+  const std::vector<bool> used = index.packs_in_use();
+  for (std::size_t pack = committed_packs; pack < used.size(); ++pack) {
+    if (!used[pack]) {
+      remove_pack(archive, index.packs[pack].name);
+    }
+  }
+}
+
 }  // namespace
 
 OpenArchive::OpenArchive(const fs::path& path, const Access& access, const Caller& caller,
@@ -100,23 +109,40 @@ ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access
       make_directory(archive) ? Cleanup::remove(caller.cleanups, archive) : Cleanup();
   Store store(archive, Store::Use::writing, caller);
   std::optional<Index> last = take_up(store, request, access, caller);
-  const bool must_commit = !last || !store.bad_copies().empty();
+  const bool has_bad_copy = last && !store.bad_copies().empty();
+  const bool starts_afresh = !last;
   remove_temporary_files(archive);
 
   Index start = last ? std::move(*last) : Index();
+  const std::size_t committed_packs = start.packs.size();
   std::deque<IndexEntry> recorded = Journal(store, caller).read_into(start);
   FileFailures failures(caller);
   Revision revision =
       survey(tree, std::move(start), std::move(recorded), request.rules, failures, caller);
 
   ArchiveOutcome outcome;
-  make_directory(archive / packs_name);
+  store.open_journal();
+  if (!has_bad_copy && !store.is_concluding()) {
+    store.require_sole_writer();
+    remove_stale_packs(revision.index, committed_packs, archive);
+  }
+  if (make_directory(archive / packs_name)) {
+    workplace.let_workers_pass(archive);
+    workplace.let_workers_pass(archive / packs_name);
+  }
   if (!revision.to_read.empty()) {
     make_directory(archive / journal_name);
     outcome.stats = pack_changes(tree, revision, store, request.format, failures, workplace);
   }
+  if (starts_afresh && !failures.causes().empty() && state_of(archive) == ArchiveState::committed) {
+    throw Error(
+        Failure::io,
+        fmt::format("{} stays as it was, since it may hold the only copy of what could not be read",
+                    archive.string()),
+        "mend or --exclude what is named, and run this again");
+  }
   revision.settle(failures);
-  if (compact(revision.index, store, caller) || revision.differs || must_commit) {
+  if (compact(revision.index, store, caller) || revision.differs || starts_afresh || has_bad_copy) {
     store.commit(revision.index);
   }
   store.clear_up(revision.index);

@@ -74,8 +74,8 @@ class Extraction {
       sync();
       for_each_chosen([&](std::size_t place) { put_in_place(place, staged); });
     }
-    for (const std::size_t place : std::vector(directories_.rbegin(), directories_.rend())) {
-      attempt(place, [&] { finish_directory(entry_at(place)); });
+    for (std::size_t place = chosen_.size(); place-- != 0;) {
+      attempt(entry_at(place), [&] { finish_directory(place); });
     }
     unmaking_.cancel();
     sync();
@@ -107,13 +107,15 @@ class Extraction {
         continue;
       }
       if (!fresh || !is_within(entry.path, *fresh)) {
-        caller_.pulse();
-        const std::optional<struct stat> there = target_.status_of(entry.path);
-        if (there && !may_take_place_of(*there, entry, kept)) {
+        std::optional<struct stat> there;
+        attempt(entry, [&] { there = target_.status_of(entry.path); });
+        if (is_given_up(entry) || (there && !may_take_place_of(*there, entry, kept))) {
           continue;
         }
         if (!there || !S_ISDIR(there->st_mode)) {
           fresh = entry.path;
+        } else if (request_.force && S_ISDIR(entry.mode)) {
+          unlock_directory(entry, there->st_mode);
         }
       }
       chosen_.push_back(at);
@@ -136,6 +138,18 @@ class Extraction {
     return true;
   }
 
+  // An earlier run may have made it read-only.
+  void unlock_directory(const IndexEntry& entry, mode_t mode) {
+    if ((mode & S_IRWXU) != S_IRWXU && set_mode(entry, mode | S_IRWXU)) {
+      unlocked_[chosen_.size()] = mode;
+    }
+  }
+
+  bool set_mode(const IndexEntry& entry, mode_t mode) {
+    const Beneath::Place place = target_.place_of(entry.path);
+    return fchmodat(place.directory, place.name.c_str(), mode & ALLPERMS, AT_SYMLINK_NOFOLLOW) == 0;
+  }
+
   void give_up(const IndexEntry& entry, const std::string& cause) {
     failures_.add(entry.path, cause);
     given_up_ = entry.path;
@@ -146,12 +160,12 @@ class Extraction {
   }
 
   template <typename Step>
-  void attempt(std::size_t place, const Step& step) {
+  void attempt(const IndexEntry& entry, const Step& step) {
     caller_.pulse();
     try {
       step();
     } catch (const Error& error) {
-      give_up(entry_at(place), error.what());
+      give_up(entry, error.what());
     }
   }
 
@@ -162,7 +176,7 @@ class Extraction {
       const bool is_left_out =
           !request_.salvage && S_ISREG(entry.mode) && damaged_.contains(entry.path);
       if (!is_left_out && !is_given_up(entry) && !failures_.has(entry.path)) {
-        attempt(place, [&] { step(place); });
+        attempt(entry, [&] { step(place); });
       }
     }
     given_up_.reset();
@@ -182,6 +196,9 @@ class Extraction {
   }
 
   void prepare_for_workers(const Staging& staging, Beneath& staged) const {
+    if (is_new_) {
+      workplace_.let_workers_pass(request_.directory);
+    }
     staging.admit_workers(workplace_.shared_group());
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
       if (originals_[place] == place && !entry_at(place).extents.empty()) {
@@ -246,20 +263,23 @@ class Extraction {
       if (!there || !S_ISDIR(there->st_mode)) {
         require(request_.force && unlinkat(to.directory, to.name.c_str(), 0) == 0 && make(), entry);
         is_ours = true;
-      } else if (request_.force && is_wanted) {
-        // An earlier run may have made it read-only.
-        fchmodat(to.directory, to.name.c_str(), there->st_mode | S_IRWXU, AT_SYMLINK_NOFOLLOW);
-        is_ours = true;
+      } else {
+        is_ours = request_.force && is_wanted;
       }
     }
     if (is_ours) {
-      directories_.push_back(place);
+      directories_.insert(place);
     }
   }
 
-  void finish_directory(const IndexEntry& entry) {
-    const File directory = target_.open(entry.path, O_PATH | O_DIRECTORY);
-    metadata_.restore({directory.descriptor(), "."}, entry);
+  void finish_directory(std::size_t place) {
+    const IndexEntry& entry = entry_at(place);
+    if (directories_.contains(place)) {
+      const File directory = target_.open(entry.path, O_PATH | O_DIRECTORY);
+      metadata_.restore({directory.descriptor(), "."}, entry);
+    } else if (const auto unlocked = unlocked_.find(place); unlocked != unlocked_.end()) {
+      set_mode(entry, unlocked->second);
+    }
   }
 
   void sync() {
@@ -285,7 +305,9 @@ class Extraction {
   // With all that lies in it.
   std::optional<std::string_view> given_up_;
   // Those that get their entry's metadata.
-  std::vector<std::size_t> directories_;
+  std::set<std::size_t> directories_;
+  // The modes that others had.
+  std::map<std::size_t, mode_t> unlocked_;
   MetadataWriter metadata_;
   std::uint64_t files_ = 0;
 };

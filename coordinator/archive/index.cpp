@@ -46,10 +46,19 @@ void IndexEntry::set_extras(Extras own, std::shared_ptr<const Extras>& latest) {
 std::size_t Index::find(std::string_view member) const {
   const std::string path = normal_path(member);
   auto found = std::ranges::lower_bound(entries, path, comes_before, &IndexEntry::path);
-  if (found == entries.end() || found->path != path) {
-    found = std::ranges::find(entries, path,
-                              [](const IndexEntry& entry) { return escaped_text(entry.path); });
+  found = found != entries.end() && found->path == path ? found : entries.end();
+  const auto listed = path.find('\\') == std::string::npos
+                          ? entries.end()
+                          : std::ranges::find(entries, path, [](const IndexEntry& entry) {
+                              return escaped_text(entry.path);
+                            });
+  if (found != entries.end() && listed != entries.end()) {
+    throw Error(
+        Failure::usage,
+        fmt::format("'{}' is one member's name, and how another's is shown", plain_text(member)),
+        "double each backslash for the first, or give the second's own bytes");
   }
+  found = std::min(found, listed);
   if (member.empty() || found == entries.end()) {
     throw Error(Failure::usage, fmt::format("the archive has no '{}'", plain_text(member)),
                 "members are relative to the directory that was archived, as `counterchain list` "
@@ -71,13 +80,18 @@ std::vector<std::uint64_t> Index::live_bytes() const {
   return live;
 }
 
-void Index::forget_unused_packs() {
+std::vector<bool> Index::packs_in_use() const {
   std::vector<bool> used(packs.size());
   for (const IndexEntry& entry : entries) {
     for (const Extent& extent : entry.extents) {
       used[extent.pack] = true;
     }
   }
+  return used;
+}
+
+void Index::forget_unused_packs() {
+  const std::vector<bool> used = packs_in_use();
   std::vector<std::size_t> numbers;
   for (StoredPack& pack : std::exchange(packs, {})) {
     const bool stays = used[numbers.size()];

@@ -3,8 +3,8 @@
 #include <deque>
 #include <memory>
 
-#include "common/base/file.hpp"
 #include "common/base/hash.hpp"
+#include "coordinator/job/attributes.hpp"
 
 namespace counterchain {
 
@@ -36,8 +36,9 @@ struct Extent : Range {
 // What most entries lack.
 struct Extras {
   std::string target{};
-  // Extended attributes, which include ACLs.
-  std::vector<std::pair<std::string, std::string>> attributes{};
+  Attributes attributes{};
+  // Of a directory, where its file system keeps them from one mount to the next.
+  std::uint64_t inode = 0;
 
   bool operator==(const Extras&) const = default;
 };
@@ -62,6 +63,7 @@ struct IndexEntry {
   void take_status(const struct stat& status);
   FileStamp stamp() const { return {size, nanoseconds_of(modified), changed_nanoseconds}; }
   bool has_status_of(const IndexEntry& other) const;
+  std::uint64_t inode() const { return extras ? extras->inode : 0; }
   // "file", "directory" or "symlink".
   std::string_view type() const;
   // Where all files have one label or ACL, they share it.
@@ -78,6 +80,7 @@ struct Index {
   std::size_t find(std::string_view member) const;
   // How many bytes of each pack are in use.
   std::vector<std::uint64_t> live_bytes() const;
+  std::vector<bool> packs_in_use() const;
   void forget_unused_packs();
 };
 

@@ -144,6 +144,9 @@ class IndexReader {
       } else if (word == "target") {
         words_.require(S_ISLNK(latest().mode));
         extras_.target = text_without_nul();
+      } else if (word == "inode") {
+        words_.require(S_ISDIR(latest().mode));
+        extras_.inode = words_.number();
       } else if (word == "attribute") {
         words_.require(!index_.entries.empty());
         std::string name = text_without_nul();

@@ -31,6 +31,9 @@ void add_entry(const IndexEntry& entry, fmt::memory_buffer& text) {
   if (!entry.extras) {
     return;
   }
+  if (entry.inode() != 0) {
+    fmt::format_to(out, "inode {}\n", entry.inode());
+  }
   if (S_ISLNK(entry.mode)) {
     fmt::format_to(out, "target");
     add_escaped(entry.extras->target, text);

@@ -51,6 +51,8 @@ void Journal::record(std::unique_ptr<NewPack> pack, std::deque<IndexEntry> files
   wait_until_fewer_than(most_at_once);
   auto write = [this, &pack = *pack, files = std::move(files)]() mutable {
     pack.put_in_place();
+    // Without its record it would only take up room, and the disk may be full.
+    Cleanup removal = Cleanup::remove(nullptr, path_of(pack.stored(), store_.path()));
     // It is not synced: if it is lost, its pack is only made again.
     File file = Beneath((store_.path() / journal_name).string())
                     .open(pack.stored().name, O_WRONLY | O_CREAT | O_EXCL, 0666);
@@ -60,6 +62,7 @@ void Journal::record(std::unique_ptr<NewPack> pack, std::deque<IndexEntry> files
                 std::bind_front(&SealedWriter::add, &writer));
     writer.finish();
     file.close();
+    removal.cancel();
   };
   recordings_.push_back({std::move(pack), std::async(std::move(write))});
 }

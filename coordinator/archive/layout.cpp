@@ -17,12 +17,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-void remove_file(const fs::path& path) {
-  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
-    throw_system_error("cannot remove " + path.string());
-  }
-}
-
 bool is_sealed_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored) &&
@@ -30,7 +24,9 @@ bool is_sealed_file(const fs::path& path) {
 }
 
 bool has_packs(const fs::path& archive) {
-  return std::ranges::any_of(names_in(archive / packs_name), is_pack_name);
+  return std::ranges::any_of(names_in(archive / packs_name), [&](const std::string& name) {
+    return is_pack_name(name) && is_sealed_file(archive / packs_name / name);
+  });
 }
 
 }  // namespace
@@ -45,12 +41,26 @@ bool is_archive(const fs::path& directory) {
        {key_names[0], key_names[1], index_names[0], index_names[1], pending_key_name}) {
     signs += is_sealed_file(directory / name) ? 1 : 0;
   }
-  return signs > 1 || has_packs(directory) ||
-         std::ranges::all_of(names_in(directory), [&](const std::string& name) {
-           return name == lock_name || name == "lost+found" || is_temporary_file_name(name) ||
+  const auto holds_only = [](const fs::path& folder, const auto& is_ours) {
+    return std::ranges::all_of(names_in(folder), [&](const std::string& name) {
+      return is_temporary_file_name(name) || is_ours(name);
+    });
+  };
+  return signs > 1 || has_packs(directory) || holds_only(directory, [&](const std::string& name) {
+           return name == lock_name || name == "lost+found" ||
                   ((name == packs_name || name == journal_name) &&
-                   fs::is_directory(directory / name));
+                   fs::is_directory(directory / name) &&
+                   holds_only(directory / name, [&](const std::string& inner) {
+                     return is_sealed_file(directory / name / inner);
+                   }));
          });
+}
+
+bool names_an_archive(const fs::path& path) {
+  if (std::error_code ignored; fs::is_directory(path, ignored) && !is_archive(path)) {
+    throw Error(Failure::io, path.string() + " is a directory, but not an archive");
+  }
+  return is_archive(path);
 }
 
 ArchiveState state_of(const fs::path& archive) {
@@ -73,6 +83,11 @@ void require_committed(const fs::path& archive) {
   }
   if (!is_archive(archive)) {
     throw Error(Failure::damaged, archive.string() + " is not an archive: it has no key or index");
+  }
+  if (names_in(archive).empty()) {
+    throw Error(
+        Failure::damaged,
+        archive.string() + " is empty: it is not mounted, or its archive was never finished");
   }
   if (state_of(archive) != ArchiveState::committed) {
     throw Error(Failure::damaged, "the archive " + archive.string() + " was never finished",
@@ -146,6 +161,12 @@ bool lies_within(const fs::path& path, const fs::path& directory) {
   return is_there(directory) && is_within(resolved(path), resolved(directory));
 }
 
+void remove_file(const fs::path& path) {
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+    throw_system_error("cannot remove " + path.string());
+  }
+}
+
 void remove_temporary_files(const fs::path& archive) {
   for (const fs::path& directory : {archive, archive / packs_name, archive / journal_name}) {
     for (const std::string& name : names_in(directory)) {
@@ -155,6 +176,11 @@ void remove_temporary_files(const fs::path& archive) {
       }
     }
   }
+}
+
+void remove_pack(const fs::path& archive, const std::string& name) {
+  remove_file(archive / packs_name / name);
+  remove_file(archive / journal_name / name);
 }
 
 void remove_other_packs(const fs::path& archive, const std::vector<StoredPack>& kept) {

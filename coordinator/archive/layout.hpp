@@ -21,6 +21,8 @@ inline constexpr const char* lock_name = "lock";
 
 // Also one that was never finished, down to an empty directory.
 bool is_archive(const std::filesystem::path& directory);
+// For a path that may also be a sealed file. Throws for any other directory.
+bool names_an_archive(const std::filesystem::path& path);
 
 enum class ArchiveState {
   empty,
@@ -49,9 +51,13 @@ std::filesystem::path real_path_of(const std::filesystem::path& path);
 // The directory that is there, or the one that would be made.
 bool lies_within(const std::filesystem::path& path, const std::filesystem::path& directory);
 
+// If it is there.
+void remove_file(const std::filesystem::path& path);
 // These remove no name that a run could not have made.
 void remove_temporary_files(const std::filesystem::path& archive);
-// And the journal.
+// With its record in the journal.
+void remove_pack(const std::filesystem::path& archive, const std::string& name);
+// And the whole journal.
 void remove_other_packs(const std::filesystem::path& archive, const std::vector<StoredPack>& kept);
 
 }  // namespace counterchain

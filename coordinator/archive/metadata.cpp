@@ -27,6 +27,11 @@ void MetadataWriter::restore(const Beneath::Place& place, const IndexEntry& entr
   const std::array<timespec, 2> times{{{0, UTIME_OMIT}, entry.modified}};
   note_if(utimensat(place.directory, name, times.data(), AT_SYMLINK_NOFOLLOW) != 0, "time", entry);
 
+  if (S_ISDIR(entry.mode)) {
+    // It may have inherited them.
+    lremovexattr(place.path_in_proc().c_str(), "system.posix_acl_access");
+    lremovexattr(place.path_in_proc().c_str(), "system.posix_acl_default");
+  }
   // Last first, which puts `user.` before the ACL, and that sets a mode too.
   for (std::size_t left = entry.extras ? entry.extras->attributes.size() : 0; left != 0; --left) {
     const auto& [key, value] = entry.extras->attributes[left - 1];

@@ -37,6 +37,14 @@ void Workplace::require_shared(const std::filesystem::path& path) const {
 
 gid_t Workplace::shared_group() const { return File::open(shared, O_PATH).status().st_gid; }
 
+void Workplace::let_workers_pass(const std::filesystem::path& directory) const {
+  const File made = File::open(directory, O_RDONLY | O_DIRECTORY);
+  if (const mode_t mode = made.status().st_mode & ALLPERMS;
+      !shared.empty() && (mode & S_IXOTH) == 0) {
+    open_to_group(made, shared_group(), mode | S_IXGRP);
+  }
+}
+
 PackJob::PackJob(const Workplace& workplace, Nodes nodes)
     : workplace_(workplace),
       nodes_(std::move(nodes)),

@@ -20,6 +20,8 @@ struct Workplace {
   void require_shared(const std::filesystem::path& path) const;
   // That of the workers, by which they may write what is made for them.
   gid_t shared_group() const;
+  // Through a directory that this run has made, whatever the umask.
+  void let_workers_pass(const std::filesystem::path& directory) const;
 };
 
 // What all jobs with packs do alike: hand them whole to nodes that reach the files, and stream them

@@ -26,7 +26,8 @@ std::unique_ptr<InnerFile> open_pack(const StoredPack& pack, const fs::path& arc
                                      const Secret& key) {
   const fs::path path = path_of(pack, archive);
   if (!is_there(path) && errno == ENOENT) {
-    throw Error(Failure::damaged, path.string() + " is missing");
+    throw Error(Failure::damaged, path.string() + " is missing",
+                "an update may have replaced it since the archive was opened");
   }
   auto file = std::make_unique<InnerFile>(path, key);
   if (mac_in_header(file->header.bytes) != pack.mac) {

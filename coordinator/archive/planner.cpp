@@ -16,6 +16,14 @@ constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
 // With the weight of their paths, this bounds a task's message.
 constexpr std::size_t most_parts = 4096;
 
+// A write within the same tick of the file system's clock as the last would leave no trace.
+double seconds_until_settled(const FileStamp& stamp) {
+  const double tick = stamp.changed_nanoseconds % 1'000'000'000 == 0 ? 1.02 : 0.02;
+  const double left =
+      1e-9 * static_cast<double>(stamp.changed_nanoseconds) + tick - seconds_on(CLOCK_REALTIME);
+  return left <= tick ? left : 0;
+}
+
 }  // namespace
 
 Planner::Planner(Tree& tree, Revision& revision, unsigned threads, FileFailures& failures,
@@ -55,7 +63,11 @@ PackPlan Planner::next() {
       ranges_.pop_front();
     }
   }
-  outwait_recent_changes(plan);
+  double unsettled = 0;
+  for (const Part& part : plan.parts) {
+    unsettled = std::max(unsettled, seconds_until_settled(part.stamp));
+  }
+  wait(unsettled);
   return plan;
 }
 
@@ -89,7 +101,7 @@ void Planner::start_file(IndexEntry& entry) {
   tree_.complete(entry, file);
   // Less what an earlier run has stored.
   auto stored = entry.extents.begin();
-  for (const Range& data : data_in(file, entry.size)) {
+  for (const Range& data : data_of(file, entry)) {
     std::uint64_t at = data.offset;
     for (; stored != entry.extents.end() && stored->offset < data.end(); ++stored) {
       if (at < stored->offset) {
@@ -106,18 +118,22 @@ void Planner::start_file(IndexEntry& entry) {
   }
 }
 
-// A write within the same tick of the file system's clock as the last would leave no trace.
-void Planner::outwait_recent_changes(const PackPlan& plan) const {
-  const double now = seconds_on(CLOCK_REALTIME);
-  double wait = 0;
-  for (const Part& part : plan.parts) {
-    const std::int64_t changed = part.stamp.changed_nanoseconds;
-    const double tick = changed % 1'000'000'000 == 0 ? 1.02 : 0.02;
-    if (const double left = 1e-9 * static_cast<double>(changed) + tick - now; left <= tick) {
-      wait = std::max(wait, left);
-    }
+// Nothing reads a hole, so only this shows that it was one.
+std::vector<Range> Planner::data_of(const File& file, const IndexEntry& entry) const {
+  std::vector<Range> ranges = data_in(file, entry.size);
+  if (entry.size == 0 || (ranges.size() == 1 && ranges[0].length == entry.size)) {
+    return ranges;
   }
-  caller_.wait_until([end = wall_seconds() + wait] { return wall_seconds() >= end; });
+  wait(seconds_until_settled(entry.stamp()));
+  ranges = data_in(file, entry.size);
+  if (file.stamp() != entry.stamp()) {
+    throw Error(Failure::io, file.name() + " changed while it was being read");
+  }
+  return ranges;
+}
+
+void Planner::wait(double seconds) const {
+  caller_.wait_until([end = wall_seconds() + seconds] { return wall_seconds() >= end; });
 }
 
 }  // namespace counterchain

@@ -25,7 +25,8 @@ class Planner {
  private:
   bool has_data();
   void start_file(IndexEntry& entry);
-  void outwait_recent_changes(const PackPlan& plan) const;
+  std::vector<Range> data_of(const File& file, const IndexEntry& entry) const;
+  void wait(double seconds) const;
 
   Tree& tree_;
   Revision& revision_;

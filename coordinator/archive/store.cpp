@@ -169,6 +169,10 @@ Index Store::open(const Access& access) {
     if (try_copy(problems, [&] {
           index = read_index(*candidate.file->plaintext, IndexKind::archive, caller_);
         })) {
+      if (candidate.name == index_names[0] && !problems.empty()) {
+        caller_.tell(Notice::warning,
+                     fmt::format("using the index's copy: {}", problems[0].what()));
+      }
       key_ = *candidate.key;
       index_in_use_ = candidate.name;
       older_index_ =
@@ -184,20 +188,37 @@ void Store::open_pending(const Access& access) {
   key_ = open_archive_key(read_key_file(file), file, access, caller_);
 }
 
-void Store::make_pending(const Credentials& credentials) {
+void Store::make_new(const Credentials& credentials) {
   key_ = {};
   key_.seal_to(credentials, caller_);
-  if (state_of(path_) == ArchiveState::unfinished) {
-    unlink((path_ / index_names[0]).c_str());
-    beginnings_ = beginnings();
-    remove_other_packs(path_, {});
+  key_is_new_ = true;
+}
+
+// While there is a pending key, all records are of its run. So a run that cannot read them can
+// still tell that their packs were never committed.
+void Store::open_journal() {
+  const fs::path journal = path_ / journal_name;
+  const bool has_pending_run = is_there(path_ / pending_key_name) && !is_concluding();
+  if (key_is_new_) {
+    for (const std::string& name : names_in(journal)) {
+      if (is_pack_name(name) && has_pending_run) {
+        remove_pack(path_, name);
+      } else if (is_pack_name(name)) {
+        remove_file(journal / name);
+      }
+    }
+    make_directory(journal);
+    sync_directory(journal);
+    write_key(pending_key_name);
+  } else if (!holds(path_ / pending_key_name, key_.sealed)) {
+    remove_file(path_ / pending_key_name);
   }
-  make_directory(path_ / journal_name);
-  write_key(pending_key_name);
 }
 
 bool Store::is_concluding() const {
-  return have_same_bytes(path_ / pending_key_name, path_ / key_names[0]);
+  return std::ranges::any_of(key_names, [&](const char* name) {
+    return have_same_bytes(path_ / pending_key_name, path_ / name);
+  });
 }
 
 std::vector<BadCopy> Store::bad_copies() const {

@@ -25,7 +25,9 @@ class Store {
   Index open(const Access& access);
   // Those of a run that has not committed.
   void open_pending(const Access& access);
-  void make_pending(const Credentials& credentials);
+  void make_new(const Credentials& credentials);
+  // Before the first pack is written.
+  void open_journal();
 
   // The run that made its keys has committed, but has not cleared up.
   bool is_concluding() const;
@@ -33,6 +35,7 @@ class Store {
   std::vector<BadCopy> bad_copies() const;
   bool was_changed_by_another() const { return beginnings() != beginnings_; }
 
+  void require_sole_writer();
   // Its packs must have been synced.
   void commit(Index& index);
   // Removes all that the committed index does not name.
@@ -42,7 +45,6 @@ class Store {
  private:
   std::vector<ArchiveKey> open_keys(const Access& access) const;
   void write_key(const char* name) const;
-  void require_sole_writer();
   std::vector<Bytes> beginnings() const;
 
   std::filesystem::path path_;
@@ -51,6 +53,7 @@ class Store {
   // Of the four files, which no two versions share.
   std::vector<Bytes> beginnings_;
   ArchiveKey key_;
+  bool key_is_new_ = false;
   const char* index_in_use_ = nullptr;
   const char* older_index_ = nullptr;
 };

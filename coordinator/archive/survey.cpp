@@ -55,10 +55,11 @@ class Survey {
       }
       caller_.pulse();
     }
-    if (rules_.drops_missing && revision_.files == 0 && directories_ == 1) {
-      throw Error(Failure::usage,
-                  tree_.name_of("") + " is empty, so --delete would drop the whole archive",
-                  "is it mounted? To have an empty archive, use --force without --update");
+    if (rules_.drops_missing && revision_.files == 0) {
+      throw Error(
+          Failure::usage,
+          tree_.name_of("") + " is empty of files, so --delete would leave an empty archive",
+          "is it mounted? To have an empty archive, use --force without --update");
     }
     while (!old_.empty()) {
       leave();
@@ -159,9 +160,13 @@ class Survey {
     return !old_.empty() && old_.front().path == entry.path ? &old_.front() : nullptr;
   }
 
+  bool was_swapped(const IndexEntry& entry) const {
+    return swapped_ && is_within(entry.path, *swapped_);
+  }
+
   bool is_unchanged(const IndexEntry& entry) const {
     const IndexEntry* old = old_version_of(entry);
-    return old != nullptr && old->has_status_of(entry) &&
+    return old != nullptr && old->has_status_of(entry) && !was_swapped(entry) &&
            std::ranges::none_of(old->extents,
                                 [&](const Extent& extent) { return pack_is_lost_[extent.pack]; });
   }
@@ -174,11 +179,20 @@ class Survey {
       keep_one();
     } else {
       tree_.complete(entry, directory);
+      note_if_swapped(entry);
       replace_with(std::move(entry));
       revision_.differs = true;
     }
     open_.emplace_back(entries().back().path, std::move(names));
-    ++directories_;
+  }
+
+  // Renaming a directory leaves its files' times alone, and files made in one tick share theirs.
+  void note_if_swapped(const IndexEntry& directory) {
+    const IndexEntry* old = old_version_of(directory);
+    if (old != nullptr && old->inode() != 0 && old->inode() != directory.inode() &&
+        !was_swapped(directory)) {
+      swapped_ = directory.path;
+    }
   }
 
   // Returns the version that it replaces.
@@ -187,6 +201,8 @@ class Survey {
     if (old_version_of(entry) != nullptr) {
       earlier = std::make_unique<IndexEntry>(std::move(old_.front()));
       std::string().swap(earlier->path);
+      // If it stays, it must not pass for the file that is there now.
+      earlier->changed_nanoseconds = 0;
       old_.pop_front();
     }
     entries().push_back(std::move(entry));
@@ -288,7 +304,8 @@ class Survey {
   std::vector<bool> pack_is_lost_;
   // The directories on the way, each with the names still to visit, last first.
   std::vector<std::pair<std::string, std::vector<std::string>>> open_;
-  std::uint64_t directories_ = 0;
+  // The latest directory that is another than the index had there.
+  std::optional<std::string> swapped_;
   // The first entry of each file that has several names.
   std::map<std::pair<dev_t, ino_t>, std::size_t> originals_;
   std::set<std::uint32_t> links_kept_;

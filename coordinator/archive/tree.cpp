@@ -2,17 +2,32 @@
 
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/job/attributes.hpp"
 
 namespace counterchain {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::uint64_t lasting_inode_of(const File& directory) {
+  // These may number their files anew at each mount.
+  constexpr std::array<std::uint32_t, 5> forgetful{
+      FUSE_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, MSDOS_SUPER_MAGIC, EXFAT_SUPER_MAGIC};
+  struct statfs system{};
+  const bool lasts = fstatfs(directory.descriptor(), &system) == 0 &&
+                     std::ranges::count(forgetful, static_cast<std::uint32_t>(system.f_type)) == 0;
+  return lasts ? directory.status().st_ino : 0;
+}
+
+}  // namespace
 
 Tree::Tree(const fs::path& source)
     : Tree(source, real_path_of(source), fs::is_directory(real_path_of(source))) {}
@@ -33,7 +48,9 @@ std::optional<struct stat> Tree::status_of(std::string_view path) {
 }
 
 void Tree::complete(IndexEntry& entry, const File& file) {
-  entry.set_extras({.attributes = attributes_of(file)}, shared_extras_);
+  entry.set_extras({.attributes = attributes_of(file),
+                    .inode = S_ISDIR(entry.mode) ? lasting_inode_of(file) : 0},
+                   shared_extras_);
 }
 
 void Tree::complete_symlink(IndexEntry& entry) {

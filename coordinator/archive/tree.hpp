@@ -25,7 +25,7 @@ class Tree {
   std::optional<struct stat> status_of(std::string_view path);
   File open(std::string_view path, int flags) { return files_.open(real(path), flags); }
 
-  // Each adds what the status does not give: extended attributes, and a link's target.
+  // Each adds what the status does not give: the entry's extras.
   void complete(IndexEntry& entry, const File& file);
   void complete_symlink(IndexEntry& entry);
 

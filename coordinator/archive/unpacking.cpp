@@ -147,7 +147,11 @@ class Unpacking final : public PackJob {
                       Damage{cause, 0, 0, extent.offset + from, to - from, {}, detail});
       hit = true;
     }
-    if (!hit) {
+    if (!hit && cause != Damage::Cause::extended) {
+      if (std::exchange(warned_of_, pack) != pack) {
+        caller().tell(Notice::warning, detail + ", in a part that is no longer in use");
+      }
+    } else if (!hit) {
       losses_.emplace(std::pair(nowhere, pack), Damage{.cause = cause, .detail = detail});
     }
   }
@@ -173,6 +177,7 @@ class Unpacking final : public PackJob {
   const Destination* destination_;
   std::vector<std::vector<Use>> uses_;
   std::size_t next_pack_ = 0;
+  std::size_t warned_of_ = nowhere;
   std::uint64_t bytes_ = 0;
   std::uint64_t segments_ = 0;
   // By place and offset.

@@ -92,7 +92,7 @@ Findings of_archive(const std::filesystem::path& archive) {
 
 int run_inspect(const Options& options) {
   const std::string path = input_path(options);
-  auto [json, slots] = path != "-" && is_archive(path) ? of_archive(path) : of_file(path);
+  auto [json, slots] = path != "-" && names_an_archive(path) ? of_archive(path) : of_file(path);
   if (options.is_on("json")) {
     for (const KeySlot& slot : slots) {
       json["slots"].push_back(json_of(slot));

@@ -100,11 +100,12 @@ Report Engine::extract(const fs::path& archive, const fs::path& directory, const
     for (const Damage& damage : report.damage) {
       damaged.insert(damage.path);
     }
-    throw IncompleteError({Failure::damaged,
-                           fmt::format("{} is damaged: all but {} was restored", archive.string(),
-                                       files(damaged.size() + report.failures.size())),
-                           "--salvage keeps what is intact of damaged files"},
-                          report);
+    throw IncompleteError(
+        {Failure::damaged,
+         fmt::format("{} is damaged: {} could not be restored; all else was", archive.string(),
+                     files(damaged.size() + report.failures.size())),
+         "--salvage keeps what is intact of damaged files"},
+        report);
   }
   if (!report.failures.empty()) {
     throw IncompleteError(

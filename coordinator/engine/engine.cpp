@@ -138,7 +138,7 @@ Report Engine::open(const Source& source, const Sink& sink, const Keys& keys,
 
 Report Engine::verify(const Source& source, const Keys& keys, const Control& control) {
   Run run(*state_, control);
-  if (is_archive(FrontEnd::path_of(source))) {
+  if (names_an_archive(FrontEnd::path_of(source))) {
     return verify_archive(run, FrontEnd::path_of(source), keys);
   }
   const Credentials credentials = run.keys().credentials(keys, KeyUse::opening);
@@ -156,7 +156,7 @@ Report Engine::verify(const Source& source, const Keys& keys, const Control& con
 Report Engine::rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
                      const Control& control) {
   Run run(*state_, control);
-  if (is_archive(FrontEnd::path_of(source))) {
+  if (names_an_archive(FrontEnd::path_of(source))) {
     throw Error(Failure::usage, "an archive is rekeyed in place, with no output",
                 "to keep the old one, copy it first");
   }
@@ -166,8 +166,8 @@ Report Engine::rekey(const Source& source, const Sink& sink, const Keys& from, c
 Report Engine::rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
                      const Control& control) {
   Run run(*state_, control);
-  return is_archive(file) ? rekey_archive(run, file, from, to)
-                          : rekey_job(run, file, Sink::file(file, true), from, to, true);
+  return names_an_archive(file) ? rekey_archive(run, file, from, to)
+                                : rekey_job(run, file, Sink::file(file, true), from, to, true);
 }
 
 Report Engine::encrypt_raw(const Source& source, const Sink& sink, const Raw& raw,

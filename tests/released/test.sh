@@ -52,6 +52,17 @@ try_cluster() {
   done
 }
 
+# Usage: try_archive CLUSTER_FILE
+try_archive() {
+  local flags
+  for flags in '' '--shared .'; do
+    read -ra flags <<<"-q -k key --cluster $1 --node-key boss --force $flags"
+    "$today/bin/counterchain" archive plain -o archive "${flags[@]}"
+    "$today/bin/counterchain" extract archive -o extracted "${flags[@]}"
+    cmp extracted/plain plain
+  done
+}
+
 # Usage: try_library BUILD
 try_library() {
   rm -rf prefix program
@@ -86,6 +97,8 @@ for release in "${releases[@]}"; do
   try_cluster "$today" "$old" old-worker
   try_cluster "$old" "$today" both
   try_cluster "$today" "$old" both
+  try_archive old-worker
+  try_archive both
   try_library "$old"
   try_library "$today"
   echo "$release and today's build work together"

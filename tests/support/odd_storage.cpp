@@ -5,6 +5,7 @@
 //   logged     each write's range goes to the file `writes-PID`
 //   stalled    a write waits for the file `go`, having made the file `stalled`
 //   scratched  the byte at 1.5 MiB cannot be read
+//   emptied    a file that is searched for holes has just been truncated
 //   garbled    one bit of each write is flipped
 //   fatal      the program is killed at its change to a file that ODD_COUNT numbers
 //   full       there is no room from that change on
@@ -129,6 +130,14 @@ ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
     return syscall(SYS_pwrite64, file, changed.data(), size, offset);
   }
   return syscall(SYS_pwrite64, file, data, size, offset);
+}
+
+off_t lseek(int file, off_t offset, int whence) noexcept {
+  if (is("emptied") && whence == SEEK_DATA &&
+      truncate(("/proc/self/fd/" + std::to_string(file)).c_str(), 0) != 0) {
+    return -1;
+  }
+  return syscall(SYS_lseek, file, offset, whence);
 }
 
 ssize_t pread(int file, void* data, size_t size, off_t offset) {

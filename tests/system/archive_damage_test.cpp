@@ -33,6 +33,15 @@ TEST_F(ArchiveDamage, ItIsNamedAndAllElseIsRestored) {
   ok("dd if=/dev/zero of=tree/big bs=1M seek=1 count=1 conv=notrunc; diff -r tree out");
 }
 
+TEST_F(ArchiveDamage, ItIsMendedByStoringTheFilesAgain) {
+  ok(archive + " --force --exclude big --segment-size 1KiB");
+  flip_byte(pack_of("docs/a"), 500);
+  EXPECT_EQ(damage(), R"([["docs/a",0,1024,"segment"]])");
+  const Outcome outcome = run("touch tree/docs/a; " + update + " && " + verify);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("no longer in use"));
+}
+
 TEST_F(ArchiveDamage, APackThatIsMissingSwappedOrOlderIsFound) {
   const std::string pack = pack_of("big");
   const std::string lost = R"([["big",0,2097152,"pack"]])";

@@ -108,6 +108,8 @@ TEST_F(ArchiveKills, AfterAFullDiskOnlyTheRestIsRead) {
   expect_whole();
   // What was stored of a file that has changed since is of no use.
   ok("rm -r box; mv halfway box; printf x | dd of=tree/big conv=notrunc");
+  refused("ODD_COUNT=1 on full " + alone, 3, "No space left");
+  EXPECT_EQ(ok("ls box/packs"), "");
   EXPECT_GT(std::stoull(field_after(alone, "bytes")), 40 * mebibyte);
   expect_whole();
 }

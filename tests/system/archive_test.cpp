@@ -76,6 +76,13 @@ TEST_F(Archives, WhatIsNotAnArchiveIsNeverReplaced) {
   refused("counterchain archive -k key tree/docs/old -o tree/note --force", 2, "is not an archive");
   refused("mkdir mine; echo 1 > mine/index; counterchain archive -k key tree -o mine --force", 2,
           "is not an archive");
+  refused(
+      "rm mine/*; mkdir mine/packs; echo 1 > mine/packs/$(printf %032d 1); counterchain archive -k "
+      "key tree -o mine --force",
+      2, "is not an archive");
+  refused("counterchain verify -k key tree", 3, "not an archive");
+  refused("mkdir -p bare/lost+found; counterchain archive -k key bare -o box --update --delete", 2,
+          "is empty");
   refused("counterchain archive -k key tree", 2, "-o");
   refused("counterchain archive -k key missing -o box", 3, "No such file");
   refused("counterchain encrypt -k key tree -o sealed", 3, "counterchain archive");
@@ -144,6 +151,48 @@ TEST_F(Archives, AFileThatIsUnreadableOrChangesFailsAloneAndKeepsItsEarlierVersi
   ok(extract + "; cmp out/note tree/note; cmp out/big before/big; cmp out/docs/a before/docs/a");
   ok("chmod 600 tree/docs/a; " + update);
   expect_whole();
+}
+
+TEST_F(Archives, AFreshStartNeverDropsTheOnlyCopyOfAFile) {
+  const std::string blind = "counterchain archive tree -o box -r key.pub --force";
+  ok(archive + "; chmod 0 tree/note");
+  for (int night = 0; night < 2; ++night) {
+    refused(without_privilege(blind), 3, "stays as it was");
+    EXPECT_EQ(ok("ls box/packs | wc -l; " + extract + " --force; cat out/note"), "8\nfirst");
+  }
+  ok("chmod 644 tree/note; " + blind);
+  expect_whole();
+}
+
+TEST_F(Archives, AFileThatIsEmptiedAsItIsLookedAtIsNotTakenForAHole) {
+  ok(archive + "; cp tree/docs/old/b before; touch tree/docs/old/b");
+  refused("on emptied " + update + " --exclude big", 3, "old/b changed while");
+  ok(extract + "; cmp out/docs/old/b before");
+}
+
+TEST_F(Archives, SwappedDirectoriesAreReadAgain) {
+  ok(R"sh(mkdir tree/x tree/y
+    for _ in {1..1000}; do
+      rm -f tree/?/f; echo x > tree/x/f; echo y > tree/y/f
+      [[ $(stat -c %y%z tree/x/f) != "$(stat -c %y%z tree/y/f)" ]] || break
+    done)sh");
+  ok(archive + "; mv tree/x tree/z; mv tree/y tree/x; mv tree/z tree/y");
+  EXPECT_EQ(field_after(update, "bytes"), "4");
+  expect_whole();
+}
+
+TEST_F(Archives, ExtractIgnoresInheritedAclsAndCanRefillWhatItMadeReadOnly) {
+  ok("chmod 555 tree tree/docs; " + archive + "; setfacl -d -m u:1234:rwx .");
+  for (const char* flags : {"", " --force", " --force docs/a"}) {
+    EXPECT_EQ(ok(without_privilege(extract + flags) + "; rsync -anciHA tree/ out/"), "");
+  }
+  ok("chmod -R u+w tree out");
+}
+
+TEST_F(Archives, ANameThatCouldBeTwoMembersIsRefused) {
+  ok(R"(echo 1 > tree/$'a\nb'; echo 2 > 'tree/a\x0ab'; )" + archive);
+  refused(extract + R"( 'a\x0ab')", 2, "double each backslash");
+  EXPECT_EQ(ok(extract + R"( 'a\\x0ab'; cat out/*)"), "2\n");
 }
 
 TEST_F(Archives, AMemberNeedsOnlyTheIndexAndItsOwnSegments) {
@@ -223,6 +272,9 @@ TEST_F(Archives, WhatAWorkerCannotReadIsDoneHere) {
   EXPECT_THAT(run("counterchain archive tree -o box" + shared).err, HasSubstr("doing here"));
   EXPECT_EQ(run("counterchain verify box" + shared).status, 0);
   expect_whole();
+  EXPECT_EQ(
+      ok("umask 77; counterchain archive tree -o own" + shared + "; stat -c %a own own/packs"),
+      "710\n710\n");
   refused("counterchain archive /usr -o other" + shared, 2, "must be under");
 }
 
