@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const fs::path& committed(const fs::path& archive) {
+fs::path committed(const fs::path& archive) {
   require_committed(archive);
   return archive;
 }

@@ -79,6 +79,7 @@ std::pair<std::vector<std::string>, bool> ArchiveKey::compare_slots(
   MemoryInput input(sealed);
   const std::vector<KeySlot> slots = read_header(input).header.slots;
   std::vector<KeySlot> given;
+  given.reserve(credentials.keys.size() + credentials.recipients.size() + 1);
   for (const UserKey& key : credentials.keys) {
     given.push_back({std::string(key_slot), {}, fingerprint_of(key.public_key())});
   }

@@ -125,17 +125,17 @@ class Extraction {
 
   bool may_take_place_of(const struct stat& there, const IndexEntry& entry,
                          const std::vector<ProtectedFile>& kept) {
-    if (!request_.force && !(S_ISDIR(there.st_mode) && S_ISDIR(entry.mode))) {
+    const bool merges = S_ISDIR(there.st_mode) && S_ISDIR(entry.mode);
+    if (!request_.force && !merges) {
       throw already_exists(target_.name_of(entry.path));
     }
-    for (const ProtectedFile& file : kept) {
-      if (same_file(file.status, there)) {
-        give_up(entry, fmt::format("{} is {}, and is left as it is", target_.name_of(entry.path),
-                                   file.role));
-        return false;
-      }
+    const auto found = std::ranges::find_if(
+        kept, [&](const ProtectedFile& file) { return same_file(file.status, there); });
+    if (found != kept.end()) {
+      give_up(entry, fmt::format("{} is {}, and is left as it is", target_.name_of(entry.path),
+                                 found->role));
     }
-    return true;
+    return found == kept.end();
   }
 
   // An earlier run may have made it read-only.

@@ -109,7 +109,9 @@ void Index::forget_unused_packs() {
 
 bool comes_before(std::string_view a, std::string_view b) {
   const auto [in_a, in_b] = std::ranges::mismatch(a, b);
-  const auto rank = [](char letter) { return letter == '/' ? -1 : int{std::uint8_t(letter)}; };
+  const auto rank = [](char letter) {
+    return letter == '/' ? -1 : int{static_cast<std::uint8_t>(letter)};
+  };
   return in_b != b.end() && (in_a == a.end() || rank(*in_a) < rank(*in_b));
 }
 

@@ -37,23 +37,16 @@ bool is_archive(const fs::path& directory) {
   }
   // One sealed file named `key` may be anyone's.
   int signs = 0;
-  for (const char* name :
-       {key_names[0], key_names[1], index_names[0], index_names[1], pending_key_name}) {
+  for (const char* name : {key_names[0], key_names[1], index_names[0], index_names[1]}) {
     signs += is_sealed_file(directory / name) ? 1 : 0;
   }
-  const auto holds_only = [](const fs::path& folder, const auto& is_ours) {
-    return std::ranges::all_of(names_in(folder), [&](const std::string& name) {
-      return is_temporary_file_name(name) || is_ours(name);
-    });
+  const auto holds_nothing = [&](const std::string& name) {
+    return name == lock_name || name == "lost+found" || is_temporary_file_name(name) ||
+           ((name == packs_name || name == journal_name) && fs::is_directory(directory / name) &&
+            std::ranges::all_of(names_in(directory / name), is_temporary_file_name));
   };
-  return signs > 1 || has_packs(directory) || holds_only(directory, [&](const std::string& name) {
-           return name == lock_name || name == "lost+found" ||
-                  ((name == packs_name || name == journal_name) &&
-                   fs::is_directory(directory / name) &&
-                   holds_only(directory / name, [&](const std::string& inner) {
-                     return is_sealed_file(directory / name / inner);
-                   }));
-         });
+  return signs > 1 || is_sealed_file(directory / pending_key_name) || has_packs(directory) ||
+         std::ranges::all_of(names_in(directory), holds_nothing);
 }
 
 bool names_an_archive(const fs::path& path) {

@@ -19,8 +19,9 @@ MetadataWriter::MetadataWriter() : user_(geteuid()) {}
 void MetadataWriter::restore(const Beneath::Place& place, const IndexEntry& entry) {
   const char* name = place.name.c_str();
   const bool is_root = user_ == 0;
-  const bool has_group = fchownat(place.directory, name, is_root ? entry.owner : uid_t(-1),
-                                  entry.group, AT_SYMLINK_NOFOLLOW) == 0;
+  const bool has_group =
+      fchownat(place.directory, name, is_root ? entry.owner : static_cast<uid_t>(-1), entry.group,
+               AT_SYMLINK_NOFOLLOW) == 0;
   note_if(is_root && !has_group, "owner", entry);
   const bool has_owner = is_root ? has_group : entry.owner == user_;
 

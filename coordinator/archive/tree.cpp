@@ -71,15 +71,17 @@ std::vector<Range> data_in(const File& file, std::uint64_t size) {
   constexpr std::uint64_t block = 4 * kibibyte;
   std::vector<Range> ranges;
   for (std::uint64_t at = 0; at < size; at = ranges.back().end()) {
-    const off_t start = size < block ? -1 : lseek(file.descriptor(), off_t(at), SEEK_DATA);
+    const off_t start =
+        size < block ? -1 : lseek(file.descriptor(), static_cast<off_t>(at), SEEK_DATA);
     if (size >= block && ((start < 0 && errno == ENXIO) || std::cmp_greater_equal(start, size))) {
       break;
     }
     const off_t end = start < 0 ? -1 : lseek(file.descriptor(), start, SEEK_HOLE);
     // Where holes cannot be found, the rest is data.
     const bool found = end > start && std::cmp_greater_equal(start, at);
-    ranges.push_back(found ? Range{std::uint64_t(start), std::min<std::uint64_t>(end, size) - start}
-                           : Range{at, size - at});
+    ranges.push_back(
+        found ? Range{static_cast<std::uint64_t>(start), std::min<std::uint64_t>(end, size) - start}
+              : Range{at, size - at});
   }
   return ranges;
 }

@@ -494,7 +494,7 @@ class Scheduler {
       entry.done = true;
     }
     if (entry.outstanding.empty()) {
-      entries_.erase(std::uint64_t{entry.assignment.id});
+      entries_.erase(entries_.find(entry.assignment.id));
     } else {
       // Checking a late reply takes only the task's shape.
       const auto shape = std::make_shared<Task>(*entry.assignment.task);

@@ -7,7 +7,7 @@ export LC_ALL=C
 work=$(mktemp -d -p "${TMPFS:-/dev/shm}")
 disk=$(mktemp -d -p "${DISK:-/var/tmp}")
 trap 'rm -rf "$work" "$disk"' EXIT
-cd "$work"
+cd "$work" || exit
 export XDG_CONFIG_HOME=$work
 counterchain keygen -q -o key
 declare -A best

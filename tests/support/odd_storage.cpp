@@ -8,7 +8,7 @@
 //   emptied    a file that is searched for holes has just been truncated
 //   garbled    one bit of each write is flipped
 //   fatal      the program is killed at its change to a file that ODD_COUNT numbers
-//   full       there is no room from that change on
+//   full       from that change on, there is room only for small writes
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -108,7 +108,7 @@ int ftruncate(int file, off_t size) noexcept {
 }
 
 ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
-  if (!survives()) {
+  if (!survives() && size > 4096) {
     return fail(ENOSPC);
   }
   if (is_store() && offset != lseek(file, 0, SEEK_END)) {

@@ -118,7 +118,8 @@ TEST_F(ArchiveDamage, EitherCopyIsEnoughAndAnUpdateMendsTheOther) {
 
 TEST_F(ArchiveDamage, TheHighestGenerationWins) {
   for (const std::string name : {"index", "index.copy"}) {
-    ok("cp box/index older; echo " + name + " > tree/note; " + update + "; cp older box/" + name);
+    ok(fmt::format("cp box/index older; echo {0} > tree/note; {1}; cp older box/{0}", name,
+                   update));
     EXPECT_EQ(ok(extract + " --force; cat out/note"), name + "\n");
     EXPECT_EQ(damage(), R"([[null,0,0,"copy"]])");
   }

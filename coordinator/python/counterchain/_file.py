@@ -111,7 +111,7 @@ class File(io.BufferedReader):
 def open(
     source: Source, member: _keywords.Path | None = None, **keywords: Unpack[_keywords.Open]
 ) -> File:
-    """Opens a sealed file, or a member of an archive. Only the segments that are read are opened."""
+    """Opens a sealed file, or a member of an archive. Only segments that are read are opened."""
     with calling(_keywords.Open, keywords, source, member) as given:
         if member is None:
             with reading(source, seek=True) as opened:
