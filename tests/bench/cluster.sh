@@ -136,6 +136,9 @@ bench_shared() {
 # Prints the seconds that it took. Usage: archive CLUSTER_FILE
 archive() {
   rm -rf "$share/archive"
+  # A virtual machine gives freed memory back to its host, and then pays more to fill it. Without
+  # this pause, only the longer run would.
+  sleep 15
   lab run coordinator time --format %e --output "$state/time" \
     "$bin/counterchain" archive -q -k "$state/file.key" "$share/tree" -o "$share/archive" \
     --cluster "$1" --node-key "$state/coordinator.key" --shared "$share"

@@ -100,8 +100,23 @@ suffer() {
 
 check_streamed_faults() { suffer "seven_killed one_stopped links_cut one_restarted"; }
 
+# It warns if the coordinator has to do a pack, so nothing printed means that the workers did all.
+try_archive() {
+  local flags=(-k file.key "${cluster[@]}" --shared /share) printed
+  printed=$(
+    exec 2>&1
+    as_alice counterchain archive /share/plain -o /share/archive "${flags[@]}"
+    as_alice counterchain extract /share/archive -o /share/extracted "${flags[@]}"
+  ) || true
+  echo "$printed"
+  [[ -z $printed ]]
+  cmp "$share/plain" "$share/extracted/plain"
+  rm -r "$share/archive" "$share/extracted"
+}
+
 check_shared_faults() {
   suffer "seven_killed one_stopped links_cut one_restarted all_killed" --shared /share
+  try_archive
 }
 
 # Each worker mounts the coordinator's /share over its own, as bob: in the group, but not the owner.
@@ -118,5 +133,6 @@ check_sshfs() {
   as_alice counterchain decrypt -k file.key "${cluster[@]}" --shared /share /share/sealed \
     -o /share/opened --force
   cmp "$share/plain" "$share/opened"
+  try_archive
   on_nodes sh -ec 'umount /share; systemctl restart counterchain-worker'
 }
