@@ -42,7 +42,8 @@ bool resumes_forced_run(Store& store, const Access& access) {
     return false;
   }
   const auto [lacking, has_others] = store.key().compare_slots(access.credentials);
-  return lacking.empty() && !has_others;
+  // One that has been rekeyed is an old archive's, whose inner keys others may know.
+  return lacking.empty() && !has_others && store.key().generation == 1;
 }
 
 // Finds the keys, and returns the committed index that the run starts from, if there is one.

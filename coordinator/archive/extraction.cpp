@@ -67,6 +67,7 @@ class Extraction {
       outcome = {unpack(archive_.store, archive_.index, chosen_,
                         {staging.path(), [&] { prepare_for_workers(staging, staged); }},
                         workplace_)};
+      staging.shut_workers_out();
       for (const Damage& damage : outcome.damage) {
         damaged_.insert(damage.path);
       }

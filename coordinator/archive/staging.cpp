@@ -59,4 +59,6 @@ Staging::Staging(const std::filesystem::path& parent, Cleanups* cleanups)
 
 void Staging::admit_workers(gid_t group) const { open_to_group(directory_, group, 0710); }
 
+void Staging::shut_workers_out() const { fchmod(directory_.descriptor(), 0700); }
+
 }  // namespace counterchain

@@ -18,6 +18,8 @@ class Staging {
   const File& directory() const { return directory_; }
   // They can then open what they know the name of.
   void admit_workers(gid_t group) const;
+  // Before the files get their own modes.
+  void shut_workers_out() const;
 
  private:
   std::filesystem::path path_;

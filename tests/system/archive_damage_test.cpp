@@ -103,6 +103,14 @@ TEST_F(ArchiveDamage, AnArchiveThatAnyoneCouldHaveMadeGetsNoData) {
   expect_whole();
 }
 
+TEST_F(ArchiveDamage, AFreshStartNeverTakesUpTheKeysOfARekeyedArchive) {
+  const std::string inner_key = "counterchain decrypt -k key box/key | sed -n 1p";
+  const std::string before = ok("counterchain rekey box -k key --new-key key; " + inner_key);
+  EXPECT_NE(ok("mkdir box/journal; cp box/key box/journal; " + archive + " --force; " + inner_key),
+            before);
+  expect_whole();
+}
+
 TEST_F(ArchiveDamage, EitherCopyIsEnoughAndAnUpdateMendsTheOther) {
   for (const std::string name : {"key", "key.copy", "index", "index.copy"}) {
     for (const std::size_t offset : {20, 400}) {

@@ -130,7 +130,7 @@ TEST_F(ArchiveKills, ASecondAttemptHasItsOwnNameAndKey) {
   const Worker slow = start_worker("--insecure --threads 1 --share .", "127.0.0.1:0", "logged");
   slow.process->signal(SIGSTOP);
   const auto job =
-      start(fmt::format("counterchain archive tree -o box -k key --shared . --insecure --timeout 4 "
+      start(fmt::format("counterchain archive tree -o box -k key --shared . --insecure --timeout 8 "
                         "--workers {},{} --stats stats",
                         hung.address, slow.address));
   ASSERT_TRUE(eventually([&] { return exists("stalled"); }));

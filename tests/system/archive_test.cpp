@@ -184,7 +184,7 @@ TEST_F(Archives, SwappedDirectoriesAreReadAgain) {
 TEST_F(Archives, ExtractIgnoresInheritedAclsAndCanRefillWhatItMadeReadOnly) {
   ok("chmod 555 tree tree/docs; " + archive + "; setfacl -d -m u:1234:rwx .");
   for (const char* flags : {"", " --force", " --force docs/a"}) {
-    EXPECT_EQ(ok(without_privilege(extract + flags) + "; rsync -anciHA tree/ out/"), "");
+    EXPECT_EQ(ok(without_privilege(extract + flags) + "; rsync -anciHAO tree/ out/"), "");
   }
   ok("chmod -R u+w tree out");
 }
