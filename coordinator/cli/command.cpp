@@ -76,6 +76,15 @@ void refuse_text_from_the_input(const Options& options, const std::string& path)
   }
 }
 
+void refuse_text_from_the_inputs(const Options& options) {
+  for (const std::string& path : options.operands()) {
+    refuse_text_from_the_input(options, path);
+  }
+  if (options.operands().empty() && !options.has("from-command")) {
+    refuse_text_from_the_input(options, "-");
+  }
+}
+
 void add_configs(Options& options, const std::vector<Command>& all) {
   std::vector<OptionGroup> known{general_options()};
   for (const Command& command : all) {
@@ -137,11 +146,8 @@ int dispatch(const std::vector<std::string>& arguments) {
                 fmt::format("usage: counterchain {} {}", command.name, command.synopsis));
   }
   add_configs(options, all);
-  for (const std::string& path : options.operands()) {
-    refuse_text_from_the_input(options, path);
-  }
-  if (command.max_operands != 0 && options.operands().empty() && !options.has("from-command")) {
-    refuse_text_from_the_input(options, "-");
+  if (command.max_operands == 1 || command.takes_many_inputs) {
+    refuse_text_from_the_inputs(options);
   }
   apply_verbosity(options);
   for (const char* flag : text_file_flags) {

@@ -17,6 +17,8 @@ struct Command {
   // Without the general ones.
   std::vector<OptionGroup> options;
   std::size_t max_operands = 0;
+  // Its operands are all inputs, as a lone one is taken to be.
+  bool takes_many_inputs = false;
   // Returns the exit code.
   int (*run)(const Options&) = nullptr;
 };

@@ -138,6 +138,7 @@ Command verify_command() {
                    {json_option, progress_option, kernel_option, recheck_option, shared_option}},
                   placement_options()},
       .max_operands = SIZE_MAX,
+      .takes_many_inputs = true,
       .run = run_verify};
 }
 

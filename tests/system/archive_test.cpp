@@ -252,6 +252,11 @@ TEST_F(Archives, VerifyTakesSeveralInputs) {
             "[\"sealed\",false]\n[\"gone\",false]\n[\"box\",true]\n");
 }
 
+TEST_F(Archives, OnlyACommandWithInputsKeepsStdinFromItsConfig) {
+  refused("echo | counterchain verify -k key --config - sealed -", 2, "both stdin");
+  refused("echo | counterchain reproduce --config - --local 0", 2, "--local");
+}
+
 TEST_F(Archives, ALogGetsFilesAndBytes) {
   EXPECT_THAT(run(archive + " --progress").err,
               testing::ContainsRegex("100%  4/4 files  6.1 MiB .* left"));
