@@ -77,6 +77,10 @@ struct stat File::status() const {
   return status;
 }
 
+Error changed_while_read(const std::string& name) {
+  return {Failure::io, name + " changed while it was being read"};
+}
+
 std::int64_t nanoseconds_of(const timespec& time) {
   // Unsigned, because a time beyond the year 2262 overflows.
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +

@@ -13,6 +13,8 @@ namespace counterchain {
 // "<what>: <errno's text>", with any limit behind it as the hint.
 [[noreturn]] void throw_system_error(const std::string& what, Failure failure = Failure::io);
 
+Error changed_while_read(const std::string& name);
+
 // What shows that a file has changed.
 struct FileStamp {
   std::uint64_t size = 0;

@@ -154,6 +154,11 @@ Result execute(const Task& task) {
   return result;
 }
 
+Result execute_here(Task task) {
+  task.kernel = auto_kernel;
+  return execute(task);
+}
+
 Task model_of(const Task& task) {
   return task.pack ? Task{on_segments(task.operation), task.scheme, task.kernel,
                           Secret::random(segment_keys_size(task.scheme)), task.pieces}

@@ -7,7 +7,10 @@ namespace counterchain {
 // The one place where a job's bytes are processed. It leaves the task as it was.
 Result execute(const Task& task);
 
-// Likewise, with the times and any failure in the reply.
+// On this CPU's best kernel, since the task may name one that only a worker has.
+Result execute_here(Task task);
+
+// As execute(), with the times and any failure in the reply.
 Reply answer(const Ticket& ticket, const Task& task);
 
 // A task of the same kind, scheme and key, without its data or files. For a pack, it is a segment.

@@ -161,7 +161,7 @@ bool PackRun::read_source(const Part& part, std::uint64_t offset, MutableBytes o
     const FileStamp stamp = file.stamp();
     if (!whole ||
         !(site_.is_worker ? same_on_another_mount(stamp, part.stamp) : stamp == part.stamp)) {
-      throw Error(Failure::io, file.name() + " changed while it was being read");
+      throw changed_while_read(file.name());
     }
     return true;
   } catch (const Error& error) {

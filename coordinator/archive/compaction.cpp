@@ -20,7 +20,7 @@ StoredPack rewritten(const StoredPack& old, const LiveExtents& live, const Store
   }
   const NewPack pack(store.path(), store.key().packs, from->container.scheme,
                      from->container.segment_size, size, caller.cleanups);
-  File file = pack.create();
+  File file = create_file(pack.temporary_path());
   SealedWriter writer(container_of(pack.header()),
                       [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); });
   for (const auto& [range, extents] : live) {

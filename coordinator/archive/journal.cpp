@@ -1,11 +1,8 @@
 #include "coordinator/archive/journal.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <set>
 
-#include "common/base/beneath.hpp"
 #include "coordinator/archive/index_text.hpp"
 #include "coordinator/job/sealed_writer.hpp"
 
@@ -54,8 +51,7 @@ void Journal::record(std::unique_ptr<NewPack> pack, std::deque<IndexEntry> files
     // Without its record it would only take up room, and the disk may be full.
     Cleanup removal = Cleanup::remove(nullptr, path_of(pack.stored(), store_.path()));
     // It is not synced: if it is lost, its pack is only made again.
-    File file = Beneath((store_.path() / journal_name).string())
-                    .open(pack.stored().name, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    File file = create_file(store_.path() / journal_name / pack.stored().name);
     SealedWriter writer(store_.key().new_index(),
                         [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); });
     write_index({0, {pack.stored()}, std::move(files)}, IndexKind::journal,

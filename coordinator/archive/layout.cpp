@@ -1,14 +1,10 @@
 #include "coordinator/archive/layout.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <set>
 
-#include "common/base/beneath.hpp"
 #include "coordinator/archive/index_text.hpp"
 
 namespace counterchain {
@@ -50,10 +46,11 @@ bool is_archive(const fs::path& directory) {
 }
 
 bool names_an_archive(const fs::path& path) {
-  if (std::error_code ignored; fs::is_directory(path, ignored) && !is_archive(path)) {
+  const bool found = is_archive(path);
+  if (std::error_code ignored; !found && fs::is_directory(path, ignored)) {
     throw Error(Failure::io, path.string() + " is a directory, but not an archive");
   }
-  return is_archive(path);
+  return found;
 }
 
 ArchiveState state_of(const fs::path& archive) {
@@ -85,78 +82,6 @@ void require_committed(const fs::path& archive) {
   if (state_of(archive) != ArchiveState::committed) {
     throw Error(Failure::damaged, "the archive " + archive.string() + " was never finished",
                 "run its `counterchain archive` command again");
-  }
-}
-
-bool is_there(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
-
-Bytes first_bytes_of(const fs::path& file, std::size_t size) {
-  Bytes bytes(size);
-  bytes.resize(File::open(file, O_RDONLY | O_NONBLOCK).read(bytes, 0));
-  return bytes;
-}
-
-bool for_each_name(int directory, const std::function<void(const char*)>& visit) {
-  alignas(dirent64) std::array<char, 32 * kibibyte> records;
-  while (const ssize_t size = getdents64(directory, records.data(), records.size())) {
-    if (size < 0) {
-      return false;
-    }
-    for (ssize_t at = 0; at < size;) {
-      const auto* record = reinterpret_cast<const dirent64*>(&records[at]);
-      if (const std::string_view name = record->d_name; name != "." && name != "..") {
-        visit(record->d_name);
-      }
-      at += record->d_reclen;
-    }
-  }
-  return true;
-}
-
-std::vector<std::string> names_in(const File& directory) {
-  std::vector<std::string> names;
-  if (!for_each_name(directory.descriptor(), [&](const char* name) { names.emplace_back(name); })) {
-    throw_system_error("cannot list " + directory.name());
-  }
-  return names;
-}
-
-std::vector<std::string> names_in(const fs::path& directory) {
-  if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
-    return {};
-  }
-  return names_in(File::open(directory, O_RDONLY | O_DIRECTORY));
-}
-
-bool make_directory(const fs::path& path, mode_t mode) {
-  const bool made = mkdir(path.c_str(), mode) == 0;
-  if (!made && errno != EEXIST) {
-    throw_system_error("cannot create " + path.string());
-  }
-  return made;
-}
-
-fs::path real_path_of(const fs::path& path) {
-  std::error_code problem;
-  fs::path real = fs::canonical(path, problem);
-  if (problem) {
-    errno = problem.value();
-    throw_system_error("cannot open " + path.string());
-  }
-  return real;
-}
-
-bool lies_within(const fs::path& path, const fs::path& directory) {
-  const auto resolved = [](const fs::path& each) {
-    std::error_code ignored;
-    return normal_path(fs::weakly_canonical(fs::absolute(each, ignored), ignored).native());
-  };
-  return is_there(directory) && is_within(resolved(path), resolved(directory));
-}
-
-void remove_file(const fs::path& path) {
-  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
-    throw_system_error("cannot remove " + path.string());
   }
 }
 

@@ -2,13 +2,13 @@
 
 #include <array>
 #include <filesystem>
-#include <functional>
 
 #include "coordinator/archive/index.hpp"
+#include "coordinator/archive/paths.hpp"
 
 namespace counterchain {
 
-// The files in an archive's directory. The copy of a pair is written first.
+// The files in an archive's directory.
 
 using CopyNames = std::array<const char*, 2>;
 inline constexpr CopyNames key_names{"key.copy", "key"};
@@ -35,24 +35,6 @@ ArchiveState state_of(const std::filesystem::path& archive);
 // Throws unless it is a committed archive.
 void require_committed(const std::filesystem::path& archive);
 
-// False if that cannot be told.
-bool is_there(const std::filesystem::path& path);
-// At most so many.
-Bytes first_bytes_of(const std::filesystem::path& file, std::size_t size);
-// Without "." and "..", in no order. Returns false on an error. Safe in a signal handler.
-bool for_each_name(int directory, const std::function<void(const char*)>& visit);
-std::vector<std::string> names_in(const File& directory);
-// None if it is missing.
-std::vector<std::string> names_in(const std::filesystem::path& directory);
-// Returns false if it was there already.
-bool make_directory(const std::filesystem::path& path, mode_t mode = 0777);
-// Absolute, and without symbolic links.
-std::filesystem::path real_path_of(const std::filesystem::path& path);
-// The directory that is there, or the one that would be made.
-bool lies_within(const std::filesystem::path& path, const std::filesystem::path& directory);
-
-// If it is there.
-void remove_file(const std::filesystem::path& path);
 // These remove no name that a run could not have made.
 void remove_temporary_files(const std::filesystem::path& archive);
 // With its record in the journal.

@@ -8,7 +8,6 @@
 #include <cerrno>
 #include <fstream>
 
-#include "common/base/beneath.hpp"
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "coordinator/archive/layout.hpp"
@@ -42,8 +41,7 @@ WriterLock::WriterLock(const std::filesystem::path& archive, Cleanups* cleanups)
   clear_dead_holder();
   const std::filesystem::path temporary = archive / temporary_file_name();
   const Cleanup removal = Cleanup::remove(cleanups, temporary);
-  File file = Beneath(archive.string())
-                  .open(temporary.filename().native(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+  File file = create_file(temporary);
   file.write(bytes_of(own_text_));
   file.close();
   const SignalsHeld held;

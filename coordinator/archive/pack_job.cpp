@@ -4,7 +4,8 @@
 #include <fmt/core.h>
 
 #include "common/task/execute.hpp"
-#include "coordinator/archive/layout.hpp"
+#include "coordinator/archive/index.hpp"
+#include "coordinator/archive/paths.hpp"
 #include "coordinator/archive/streamed.hpp"
 
 namespace counterchain {
@@ -94,9 +95,7 @@ std::string PackJob::path_for_nodes(const std::filesystem::path& real) const {
 }
 
 Result PackJob::do_again_here(const Task& task, const Result& doubted, std::size_t node) {
-  Task own = task;
-  own.kernel = auto_kernel;
-  Result result = execute(own);
+  Result result = execute_here(task);
   if (result.faults.empty() && !std::exchange(warned_, true)) {
     caller_.tell(Notice::warning, fmt::format("doing here what {} could not: {}",
                                               pool().nodes()[node].name, doubted.faults[0].cause));

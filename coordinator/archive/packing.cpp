@@ -137,7 +137,7 @@ class Packing final : public PackJob {
   void check_unchanged(const IndexEntry& entry) {
     try {
       if (const auto now = tree_.status_of(entry.path); !now || stamp_of(*now) != entry.stamp()) {
-        throw Error(Failure::io, tree_.name_of(entry.path) + " changed while it was being read");
+        throw changed_while_read(tree_.name_of(entry.path));
       }
     } catch (const Error& error) {
       failures_.add(entry.path, error.what());

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "common/base/beneath.hpp"
 #include "common/container/geometry.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/job/naming.hpp"
@@ -45,13 +44,8 @@ NewPack::NewPack(const fs::path& archive, const Secret& key, const Scheme& schem
       temporary_(archive / packs_name / temporary_file_name(stored_.name)),
       removal_(Cleanup::remove(cleanups, temporary_)) {}
 
-File NewPack::create() const {
-  return Beneath(temporary_.parent_path().string())
-      .open(temporary_.filename().native(), O_WRONLY | O_CREAT | O_EXCL, 0666);
-}
-
 void NewPack::create_for_workers(gid_t group) {
-  final_mode_ = open_to_group(create(), group, 0660);
+  final_mode_ = open_to_group(create_file(temporary_), group, 0660);
 }
 
 void NewPack::put_in_place() const {

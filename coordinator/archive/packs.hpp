@@ -26,7 +26,6 @@ class NewPack {
   const StoredPack& stored() const { return stored_; }
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
-  File create() const;
   // Workers in that group can then write it.
   void create_for_workers(gid_t group);
   // Syncs and names it. From any thread.

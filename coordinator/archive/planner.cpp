@@ -127,7 +127,7 @@ std::vector<Range> Planner::data_of(const File& file, const IndexEntry& entry) c
   wait(seconds_until_settled(entry.stamp()));
   ranges = data_in(file, entry.size);
   if (file.stamp() != entry.stamp()) {
-    throw Error(Failure::io, file.name() + " changed while it was being read");
+    throw changed_while_read(file.name());
   }
   return ranges;
 }

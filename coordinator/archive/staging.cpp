@@ -5,7 +5,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "coordinator/archive/layout.hpp"
+#include "coordinator/archive/paths.hpp"
 #include "coordinator/job/replacement.hpp"
 
 namespace counterchain {

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "coordinator/archive/layout.hpp"
+#include "coordinator/archive/paths.hpp"
 
 namespace counterchain {
 

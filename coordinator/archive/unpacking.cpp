@@ -18,6 +18,7 @@ struct Use {
 };
 
 struct Demand {
+  std::vector<std::size_t> originals;
   // For each pack, in the order of their places in it.
   std::vector<std::vector<Use>> uses;
   std::uint64_t bytes = 0;
@@ -25,11 +26,10 @@ struct Demand {
 };
 
 Demand demand_of(const std::vector<std::size_t>& chosen, const Index& index, bool whole_packs) {
-  Demand demand{std::vector<std::vector<Use>>(index.packs.size())};
-  const std::vector<std::size_t> originals = originals_among(chosen, index);
+  Demand demand{originals_among(chosen, index), std::vector<std::vector<Use>>(index.packs.size())};
   for (std::size_t place = 0; place < chosen.size(); ++place) {
     const std::vector<Extent>& extents = index.entries[chosen[place]].extents;
-    if (originals[place] == place && !extents.empty()) {
+    if (demand.originals[place] == place && !extents.empty()) {
       ++demand.files;
       for (const Extent& extent : extents) {
         demand.uses[extent.pack].push_back({place, &extent});
@@ -56,6 +56,7 @@ class Unpacking final : public PackJob {
         index_(index),
         chosen_(chosen),
         destination_(destination),
+        originals_(std::move(demand.originals)),
         uses_(std::move(demand.uses)) {}
 
   Unpacked run() {
@@ -64,9 +65,8 @@ class Unpacking final : public PackJob {
     }
     Unpacked unpacked{run_packs(), segments_};
     unpacked.stats.bytes = bytes_;
-    const std::vector<std::size_t> originals = originals_among(chosen_, index_);
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
-      add_losses(originals[place], index_.entries[chosen_[place]].path, unpacked.damage);
+      add_losses(originals_[place], index_.entries[chosen_[place]].path, unpacked.damage);
     }
     add_losses(nowhere, "", unpacked.damage);
     return unpacked;
@@ -175,6 +175,7 @@ class Unpacking final : public PackJob {
   const Index& index_;
   const std::vector<std::size_t>& chosen_;
   const Destination* destination_;
+  std::vector<std::size_t> originals_;
   std::vector<std::vector<Use>> uses_;
   std::size_t next_pack_ = 0;
   std::size_t warned_of_ = nowhere;

@@ -22,11 +22,6 @@ void SealedWriter::add(ByteView plaintext) {
   }
 }
 
-std::uint64_t SealedWriter::finish() {
-  seal_held(true);
-  return written_;
-}
-
 void SealedWriter::seal_held(bool last) {
   const Scheme& scheme = container_.scheme;
   const Buffer sealed(sealed_segment_size(scheme, held_size_));

@@ -12,8 +12,7 @@ class SealedWriter {
   SealedWriter(Container container, Write write);
 
   void add(ByteView plaintext);
-  // Returns the file's size.
-  std::uint64_t finish();
+  void finish() { seal_held(true); }
 
  private:
   void seal_held(bool last);

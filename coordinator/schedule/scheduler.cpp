@@ -440,14 +440,8 @@ class Scheduler {
     }
   }
 
-  static Result run_here(const Entry& entry) {
-    Task task = *entry.assignment.task;
-    task.kernel = auto_kernel;
-    return execute(task);
-  }
-
   void confirm_here(Entry& entry) {
-    const Result result = run_here(entry);
+    const Result result = execute_here(*entry.assignment.task);
     const std::size_t node = *entry.node_to_check();
     if (entry.first_answer && entry.first_answer->summary != summary_of(result)) {
       throw computes_wrongly(pool_.nodes()[node].name, entry);
@@ -468,7 +462,7 @@ class Scheduler {
     const std::string& one = pool_.nodes()[entry.first_answer->node].name;
     const std::string& other = pool_.nodes()[second.node].name;
     if (!entry.done) {
-      const Summary right = summary_of(run_here(entry));
+      const Summary right = summary_of(execute_here(*entry.assignment.task));
       if (right == second.summary || right == entry.first_answer->summary) {
         return computes_wrongly(right == second.summary ? one : other, entry);
       }

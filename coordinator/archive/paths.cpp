@@ -1,0 +1,94 @@
+#include "coordinator/archive/paths.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "common/base/beneath.hpp"
+#include "coordinator/archive/index.hpp"
+
+namespace counterchain {
+
+namespace fs = std::filesystem;
+
+bool is_there(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
+
+Bytes first_bytes_of(const fs::path& file, std::size_t size) {
+  Bytes bytes(size);
+  bytes.resize(File::open(file, O_RDONLY | O_NONBLOCK).read(bytes, 0));
+  return bytes;
+}
+
+bool for_each_name(int directory, const std::function<void(const char*)>& visit) {
+  alignas(dirent64) std::array<char, 32 * kibibyte> records;
+  while (const ssize_t size = getdents64(directory, records.data(), records.size())) {
+    if (size < 0) {
+      return false;
+    }
+    for (ssize_t at = 0; at < size;) {
+      const auto* record = reinterpret_cast<const dirent64*>(&records[at]);
+      if (const std::string_view name = record->d_name; name != "." && name != "..") {
+        visit(record->d_name);
+      }
+      at += record->d_reclen;
+    }
+  }
+  return true;
+}
+
+std::vector<std::string> names_in(const File& directory) {
+  std::vector<std::string> names;
+  if (!for_each_name(directory.descriptor(), [&](const char* name) { names.emplace_back(name); })) {
+    throw_system_error("cannot list " + directory.name());
+  }
+  return names;
+}
+
+std::vector<std::string> names_in(const fs::path& directory) {
+  if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
+    return {};
+  }
+  return names_in(File::open(directory, O_RDONLY | O_DIRECTORY));
+}
+
+File create_file(const fs::path& path) {
+  return Beneath(path.parent_path().string())
+      .open(path.filename().native(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+}
+
+bool make_directory(const fs::path& path, mode_t mode) {
+  const bool made = mkdir(path.c_str(), mode) == 0;
+  if (!made && errno != EEXIST) {
+    throw_system_error("cannot create " + path.string());
+  }
+  return made;
+}
+
+fs::path real_path_of(const fs::path& path) {
+  std::error_code problem;
+  fs::path real = fs::canonical(path, problem);
+  if (problem) {
+    errno = problem.value();
+    throw_system_error("cannot open " + path.string());
+  }
+  return real;
+}
+
+bool lies_within(const fs::path& path, const fs::path& directory) {
+  const auto resolved = [](const fs::path& each) {
+    std::error_code ignored;
+    return normal_path(fs::weakly_canonical(fs::absolute(each, ignored), ignored).native());
+  };
+  return is_there(directory) && is_within(resolved(path), resolved(directory));
+}
+
+void remove_file(const fs::path& path) {
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+    throw_system_error("cannot remove " + path.string());
+  }
+}
+
+}  // namespace counterchain
