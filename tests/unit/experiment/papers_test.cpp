@@ -67,9 +67,14 @@ TEST(Plan, EmulatesAPapersHardwareOnlyOnWorkersThatCan) {
     const double speed = made.setup.own.value().node_speed;
     EXPECT_NEAR(speed * made.setup.host_rate, 0.5e6, 0.01e6);
     EXPECT_GT(std::ranges::count(made.configurations, speed, &Configuration::node_speed), 8);
+    // One of the doubled speeds may come to 1 on this host, so a speed of 1 says nothing.
+    std::size_t measured = 0;
     for (const Configuration& each : made.configurations) {
-      EXPECT_EQ(each.simulated(), each.node_speed != 1 && !emulates) << describe(each);
+      measured += each.simulated() ? 0 : 1;
+      EXPECT_TRUE(emulates || each.simulated() || each.node_speed == 1) << describe(each);
     }
+    EXPECT_EQ(measured, emulates ? made.configurations.size()
+                                 : paper_named("counter-chain").studied(false).size());
   }
 }
 
