@@ -51,7 +51,15 @@ write_basic_package_version_file(counterchain-config-version.cmake COMPATIBILITY
 install(FILES cmake/counterchain-config.cmake ${PROJECT_BINARY_DIR}/counterchain-config-version.cmake
         DESTINATION ${package_folder} COMPONENT library)
 
-install(FILES README.md TYPE DOC COMPONENT programs)
-install(DIRECTORY docs TYPE DOC COMPONENT programs PATTERN generator EXCLUDE)
-# For those who write a paper of their own.
-install(DIRECTORY coordinator/experiment/papers TYPE DOC COMPONENT programs)
+# What goes with the programs, the usual or the portable ones.
+foreach(component "programs" "portable;EXCLUDE_FROM_ALL")
+  install(PROGRAMS scripts/cluster.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/counterchain
+          COMPONENT ${component})
+  if(TARGET manual)
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ TYPE DATA COMPONENT ${component})
+  endif()
+  install(FILES README.md TYPE DOC COMPONENT ${component})
+  install(DIRECTORY docs TYPE DOC COMPONENT ${component} PATTERN generator EXCLUDE)
+  # For those who write a paper of their own.
+  install(DIRECTORY coordinator/experiment/papers TYPE DOC COMPONENT ${component})
+endforeach()

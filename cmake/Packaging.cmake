@@ -14,8 +14,8 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gnuplot-nox)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libfmt-dev, libgcrypt20-dev, libprotobuf-dev, libsodium-dev, libzmq3-dev, pkgconf")
 
-# The package's version is VERSION+BUILD.RECIPE: the hash of the sources that the programs report,
-# then one of the CMake files. The first is known only after the build, so CPack reads it.
+# The package's version is VERSION.REVISION+BUILD.RECIPE: what scripts/revision.sh prints, the hash of
+# the sources that the programs report, and one of the CMake files. CPack finds the first two.
 file(GLOB_RECURSE recipes cmake/*.cmake common/CMakeLists.txt coordinator/CMakeLists.txt
      proto/CMakeLists.txt worker/CMakeLists.txt)
 set(recipe "")
@@ -32,7 +32,14 @@ execute_process(COMMAND "@CMAKE_RUNTIME_OUTPUT_DIRECTORY@/counterchain" --versio
 if(NOT version MATCHES "build ([0-9a-f]+)")
   message(FATAL_ERROR "counterchain --version names no build: ${version}")
 endif()
-set(CPACK_DEBIAN_PACKAGE_VERSION "@PROJECT_VERSION@+${CMAKE_MATCH_1}.@recipe@")
+set(build ${CMAKE_MATCH_1})
+execute_process(COMMAND bash "@PROJECT_SOURCE_DIR@/scripts/revision.sh" OUTPUT_VARIABLE revision
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+set(CPACK_DEBIAN_PACKAGE_VERSION "@PROJECT_VERSION@.${revision}+${build}.@recipe@")
+if(CPACK_GENERATOR STREQUAL TGZ)
+  set(CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@" @PROJECT_NAME@ portable /)
+  set(CPACK_PACKAGE_FILE_NAME "@PROJECT_NAME@-@PROJECT_VERSION@-${build}-linux-@CMAKE_SYSTEM_PROCESSOR@")
+endif()
 ]])
 
 include(CPack)

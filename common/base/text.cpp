@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <locale>
 #include <optional>
 #include <system_error>
 
@@ -21,44 +23,45 @@ bool starts_with(ByteView bytes, std::string_view prefix) {
 }
 
 // Text holds no zero bytes, but UTF-16 has one beside every ASCII character.
-const char* utf16_encoding_of(ByteView raw) {
+std::optional<std::endian> utf16_order_of(ByteView raw) {
   if (starts_with(raw, "\xff\xfe")) {
-    return "UTF-16LE";
+    return std::endian::little;
   }
   if (starts_with(raw, "\xfe\xff")) {
-    return "UTF-16BE";
+    return std::endian::big;
   }
   std::ptrdiff_t odd_less_even = 0;
   for (std::size_t i = 0; i + 1 < raw.size(); i += 2) {
     odd_less_even += static_cast<int>(raw[i + 1] == 0) - static_cast<int>(raw[i] == 0);
   }
   if (odd_less_even == 0) {
-    return nullptr;
+    return std::nullopt;
   }
-  return odd_less_even > 0 ? "UTF-16LE" : "UTF-16BE";
+  return odd_less_even > 0 ? std::endian::little : std::endian::big;
 }
 
 Error not_text(const std::string& name) {
   return {Failure::usage, name + " is not a text file", "save it as UTF-8 or UTF-16"};
 }
 
-std::optional<Secret> to_utf8(ByteView raw, const char* encoding, const std::string& name) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw_system_error("cannot read " + name + " as " + encoding, Failure::usage);
-  }
+// Not with iconv, whose UTF-16 is a module that the portable programs cannot load.
+std::optional<Secret> to_utf8(ByteView raw, std::endian order) {
   Secret source(raw);
+  if (order != std::endian::native) {
+    swab(raw.data(), source.writable().data(), static_cast<ssize_t>(raw.size()));
+  }
   Secret converted(2 * raw.size());
-  auto* in = reinterpret_cast<char*>(source.writable().data());
-  auto* out = reinterpret_cast<char*>(converted.writable().data());
-  std::size_t in_left = source.size();
-  std::size_t out_left = converted.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) {
+  const auto* in = reinterpret_cast<const char16_t*>(source.view().data());
+  const char16_t* const in_end = in + raw.size() / 2;
+  auto* const start = reinterpret_cast<char8_t*>(converted.writable().data());
+  char8_t* out = start;
+  std::mbstate_t state{};
+  std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic())
+      .out(state, in, in_end, in, start, start + converted.size(), out);
+  if (in != in_end || raw.size() % 2 != 0) {
     return std::nullopt;
   }
-  return Secret(converted.view().first(converted.size() - out_left));
+  return Secret(converted.view().first(out - start));
 }
 
 std::string_view without_comment(std::string_view line) {
@@ -92,13 +95,12 @@ File open_small_file(const std::string& path) {
 bool means_stdin(const std::string& path) { return path == "-" && access("-", F_OK) != 0; }
 
 bool encoding_is_guessed(ByteView raw) {
-  return utf16_encoding_of(raw) != nullptr && !starts_with(raw, "\xff\xfe") &&
-         !starts_with(raw, "\xfe\xff");
+  return utf16_order_of(raw) && !starts_with(raw, "\xff\xfe") && !starts_with(raw, "\xfe\xff");
 }
 
 Secret normalize_text(ByteView raw, const std::string& name) {
-  const char* encoding = utf16_encoding_of(raw);
-  std::optional<Secret> decoded = encoding ? to_utf8(raw, encoding, name) : Secret(raw);
+  const std::optional<std::endian> order = utf16_order_of(raw);
+  std::optional<Secret> decoded = order ? to_utf8(raw, *order) : Secret(raw);
   if (!decoded) {
     throw not_text(name);
   }
@@ -176,7 +178,19 @@ std::vector<TextLine> content_lines(const Secret& text) {
 }
 
 bool is_utf8(ByteView bytes) {
-  return bytes.empty() || to_utf8(bytes, "UTF-8", "text").has_value();
+  iconv_t converter = iconv_open("UTF-8", "UTF-8");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw_system_error("cannot read text", Failure::usage);
+  }
+  Secret source(bytes);
+  Secret copy(bytes.size());
+  auto* in = reinterpret_cast<char*>(source.writable().data());
+  auto* out = reinterpret_cast<char*>(copy.writable().data());
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = bytes.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  return in_left == 0;
 }
 
 std::string without_keys(std::string_view text) {

@@ -13,4 +13,3 @@ add_custom_command(
   COMMENT "Writing the man pages and the completion script"
   VERBATIM)
 add_custom_target(manual ALL DEPENDS ${share}/man/man1/counterchain.1)
-install(DIRECTORY ${share}/ TYPE DATA COMPONENT programs)

@@ -22,8 +22,12 @@ TEST(Text, ReadsTheSameHoweverItWasSaved) {
         "\0\xe9\0\n\0x"sv}) {
     EXPECT_EQ(normalized(raw), "\xc3\xa9\nx");
   }
-  EXPECT_TRUE(fails(Failure::usage, "not a text file", [] { normalized("ab\0\0cd"sv); }));
-  EXPECT_TRUE(fails(Failure::usage, "not a text file", [] { normalized("\xff\xfe\x00\xd8"sv); }));
+  EXPECT_EQ(normalized("\xfe\xff\xd8\x3d\xde\x00\x20\xac"sv), "\xf0\x9f\x98\x80\xe2\x82\xac");
+  // Zeros, halves of a surrogate pair, and half a unit.
+  for (const std::string_view raw : {"ab\0\0cd"sv, "\xff\xfe\x00\xd8"sv, "\xff\xfe\x00\xd8x\0"sv,
+                                     "\xff\xfe\x00\xdcx\0"sv, "\xfe\xff\0x\x01"sv}) {
+    EXPECT_TRUE(fails(Failure::usage, "not a text file", [&] { normalized(raw); }));
+  }
 }
 
 TEST(Text, LinesLoseCommentsAndSpaces) {
