@@ -5,22 +5,37 @@
 #include <zmq_addon.hpp>
 
 #include "common/base/error.hpp"
-#include "common/base/key_text.hpp"
+#include "common/base/text.hpp"
 #include "common/program/log.hpp"
 
 namespace counterchain {
 
-Gatekeeper::Gatekeeper(zmq::context_t& context, std::string allow_list_path)
-    : path_(std::move(allow_list_path)), socket_(context, zmq::socket_type::rep) {
-  load();
+Gatekeeper::Gatekeeper(zmq::context_t& context) : socket_(context, zmq::socket_type::rep) {
   socket_.set(zmq::sockopt::linger, 0);
   socket_.bind("inproc://zeromq.zap.01");
 }
 
+Gatekeeper::Gatekeeper(zmq::context_t& context, std::string allow_list_path) : Gatekeeper(context) {
+  path_ = std::move(allow_list_path);
+  load();
+}
+
+Gatekeeper::Gatekeeper(zmq::context_t& context, const PublicKey& only) : Gatekeeper(context) {
+  allowed_.try_emplace(public_key_to_text(KeyKind::node_public, only));
+}
+
 void Gatekeeper::load() {
-  std::set<std::string> allowed;
-  for (const PublicKey& key : read_public_key_file(KeyKind::node_public, path_)) {
-    allowed.insert(public_key_to_text(KeyKind::node_public, key));
+  const Secret text = read_text_file(path_);
+  const std::vector<std::string_view> lines = split(text_of(text.view()), '\n');
+  std::map<std::string, std::string> allowed;
+  for (const auto& [number, key_text, with_comment] : content_lines(text)) {
+    const PublicKey key = public_key_from_text(KeyKind::node_public, key_text,
+                                               fmt::format("{} line {}", path_, number));
+    const std::string_view beside = trimmed(with_comment.substr(key_text.size()));
+    const std::string_view comment =
+        beside.empty() && number > 1 ? trimmed(lines[number - 2]) : beside;
+    allowed.try_emplace(public_key_to_text(KeyKind::node_public, key),
+                        comment.starts_with('#') ? printable(trimmed(comment.substr(1))) : "");
   }
   allowed_ = std::move(allowed);
   log::info(fmt::format("coordinator keys allowed by {}: {}", path_, allowed_.size()));
@@ -28,10 +43,17 @@ void Gatekeeper::load() {
 
 void Gatekeeper::reload() {
   try {
-    load();
+    if (!path_.empty()) {
+      load();
+    }
   } catch (const Error& error) {
     log::error(error.what(), "the allow-list read before stays in force");
   }
+}
+
+std::string Gatekeeper::describe(const std::string& user) const {
+  const std::string& comment = allowed_.at(user);
+  return comment.empty() ? user : fmt::format("{} ({})", comment, user);
 }
 
 // ZeroMQ RFC 27 defines the frames.

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <zmq.hpp>
+
+#include "common/base/key_text.hpp"
 
 namespace counterchain {
 
@@ -10,6 +12,8 @@ namespace counterchain {
 class Gatekeeper {
  public:
   Gatekeeper(zmq::context_t& context, std::string allow_list_path);
+  // With a list of one, which no file holds.
+  Gatekeeper(zmq::context_t& context, const PublicKey& only);
 
   // Keeps the old list if the file cannot be read.
   void reload();
@@ -20,12 +24,17 @@ class Gatekeeper {
 
   // For a connection made earlier, whose key may have been struck off since.
   bool admits(const std::string& user) const { return allowed_.contains(user); }
+  // The comment beside or above its key in the list, and the key.
+  std::string describe(const std::string& user) const;
 
  private:
+  explicit Gatekeeper(zmq::context_t& context);
+
   void load();
 
   std::string path_;
-  std::set<std::string> allowed_;
+  // With their comments.
+  std::map<std::string, std::string> allowed_;
   zmq::socket_t socket_;
 };
 

@@ -17,8 +17,9 @@ std::size_t room_for_strangers() {
 
 }  // namespace
 
-Lobby::Lobby(zmq::context_t& context, zmq::socket_t& socket)
+Lobby::Lobby(zmq::context_t& context, zmq::socket_t& socket, std::function<void(int)> on_close)
     : monitor_(context, socket, ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED),
+      on_close_(std::move(on_close)),
       room_(room_for_strangers()) {}
 
 void Lobby::update() {
@@ -26,6 +27,8 @@ void Lobby::update() {
     std::erase(waiting_, event->value);
     if (event->kind == ZMQ_EVENT_ACCEPTED) {
       waiting_.push_back(event->value);
+    } else {
+      on_close_(event->value);
     }
   }
   while (waiting_.size() > room_) {

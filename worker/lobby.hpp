@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "common/wire/monitor.hpp"
 
@@ -12,7 +13,8 @@ class Lobby {
  public:
   static constexpr std::size_t capacity = 64;
 
-  Lobby(zmq::context_t& context, zmq::socket_t& socket);
+  // `on_close` hears of every connection's end, by its descriptor.
+  Lobby(zmq::context_t& context, zmq::socket_t& socket, std::function<void(int)> on_close);
 
   // Call update() when this is readable.
   zmq::pollitem_t poll_item() { return monitor_.poll_item(); }
@@ -22,6 +24,7 @@ class Lobby {
 
  private:
   Monitor monitor_;
+  std::function<void(int)> on_close_;
   std::size_t room_;
   // The oldest first.
   std::deque<int> waiting_;

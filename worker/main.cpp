@@ -14,7 +14,7 @@
 #include "common/program/program.hpp"
 #include "common/program/signals.hpp"
 #include "common/task/pace.hpp"
-#include "common/wire/address.hpp"
+#include "common/wire/announcement.hpp"
 #include "worker/server.hpp"
 #include "worker/usage.hpp"
 
@@ -32,13 +32,15 @@ ServerSettings settings_from(const Options& options) {
       .allow_list_path = options.text("allow"),
       .share = options.text("share"),
       .speed = parse_factor(options.text("speed", "1"), "--speed", least_node_speed, 1)};
-  if (options.is_on("insecure") ? options.has("node-key") || options.has("allow")
-                                : !options.has("node-key") || !options.has("allow")) {
+  if (options.has("tether")) {
+    options.refuse({"node-key", "allow", "insecure"}, "cannot be used with --tether");
+    settings.node_key = Secret::random(key_size_in_text);
+  } else if (options.is_on("insecure") ? options.has("node-key") || options.has("allow")
+                                       : !options.has("node-key") || !options.has("allow")) {
     throw Error(Failure::usage, "a worker needs either --node-key and --allow, or --insecure",
                 "make a key with `counterchain keygen --node -o FILE`; with --insecure, keys and "
                 "data cross the network in the clear");
-  }
-  if (options.has("node-key")) {
+  } else if (options.has("node-key")) {
     settings.node_key = load_node_key(options.text("node-key"), program_caller());
   }
   if (!settings.endpoint.starts_with("ipc://")) {
@@ -111,11 +113,17 @@ int serve(const std::vector<std::string>& arguments) {
     options.add_config(options.text("config"), Origin::config_file, usage.options);
   }
   apply_verbosity(options);
-  const ServerSettings settings = settings_from(options);
+  ServerSettings settings = settings_from(options);
   test_kernels();
 
-  const bool tethered = options.is_on("until-stdin-closes");
-  if (tethered) {
+  std::optional<Tether> tether;
+  if (options.has("tether")) {
+    settings.only_coordinator =
+        tether.emplace(parse_seconds(options.text("tether"), "--tether")).read_coordinator_key();
+  } else if (options.is_on("until-stdin-closes")) {
+    tether.emplace();
+  }
+  if (tether) {
     // What Ctrl-C means is for the program that started this one to say.
     std::signal(SIGINT, SIG_IGN);
   }
@@ -130,9 +138,14 @@ int serve(const std::vector<std::string>& arguments) {
   if (settings.speed < 1) {
     log::info(fmt::format("emulating a machine {:g} times as fast as this one", settings.speed));
   }
-  log::info("listening on " + endpoint.substr(endpoint.find("//") + 2));
+  const std::string place = endpoint.substr(endpoint.find("//") + 2);
+  log::info("listening on " + place);
+  if (settings.only_coordinator) {
+    print(line_of({{host_name(), parse_address(place).port},
+                   public_key_of(settings.node_key.value().view())}));
+  }
   tell_systemd_we_are_ready();
-  while (server.serve_until(signals.descriptor(), tethered ? STDIN_FILENO : -1)) {
+  while (server.serve_until(signals.descriptor(), tether ? &*tether : nullptr)) {
     signalfd_siginfo caught{};
     signals.read({reinterpret_cast<std::uint8_t*>(&caught), sizeof caught});
     if (caught.ssi_signo != SIGHUP) {

@@ -64,14 +64,15 @@ Server::Server(const ServerSettings& settings)
       welcome_(describe_this_node(settings.threads, !settings.share.empty())),
       context_(context_for(settings)),
       socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),
-      lobby_(context_, socket_),
+      lobby_(context_, socket_, std::bind_front(&JobLog::end, &jobs_)),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event counter") {
   welcome_.machine.speed = settings.speed;
   welcome_.machine.emulates = true;
   welcome_.machine.keeps_to_pages = true;
   welcome_.machine.takes_packs = true;
   if (settings.node_key) {
-    gatekeeper_.emplace(context_, settings.allow_list_path);
+    settings.only_coordinator ? gatekeeper_.emplace(context_, *settings.only_coordinator)
+                              : gatekeeper_.emplace(context_, settings.allow_list_path);
     serve_with_curve(socket_, *settings.node_key);
   }
   // Both count messages, for each peer. Replies are dropped only if a peer has stopped reading
@@ -103,18 +104,18 @@ void Server::reload_allow_list() {
   }
 }
 
-bool Server::serve_until(int descriptor, int tether) {
+bool Server::serve_until(int descriptor, Tether* tether) {
   std::vector<zmq::pollitem_t> items{{nullptr, descriptor, ZMQ_POLLIN, 0},
                                      {nullptr, wake_.descriptor(), ZMQ_POLLIN, 0},
                                      {socket_.handle(), 0, 0, 0},
                                      lobby_.poll_item(),
-                                     {nullptr, tether, ZMQ_POLLIN, 0}};
+                                     {nullptr, tether ? STDIN_FILENO : -1, ZMQ_POLLIN, 0}};
   if (gatekeeper_) {
     items.push_back({gatekeeper_->socket().handle(), 0, ZMQ_POLLIN, 0});
   }
   do {
     items[2].events = bytes_held_ < bytes_held_per_thread * threads_.size() ? ZMQ_POLLIN : 0;
-    poll_sockets(items, -1);
+    poll_sockets(items, tether ? tether->poll_seconds() : -1);
     if (items[1].revents != 0) {
       send_finished();
     }
@@ -124,8 +125,7 @@ bool Server::serve_until(int descriptor, int tether) {
     if (items[3].revents != 0) {
       lobby_.update();
     }
-    if (std::array<char, 256> ignored{};
-        items[4].revents != 0 && read(tether, ignored.data(), ignored.size()) <= 0) {
+    if (tether != nullptr && !tether->holds(items[4].revents != 0)) {
       return false;
     }
     if (gatekeeper_ && items[5].revents != 0) {
@@ -152,6 +152,11 @@ void Server::accept() {
   }
   auto request = decode_request(*received->frames);
   if (auto* task = std::get_if<TaskRequest>(&request)) {
+    jobs_.count(received->descriptor, *task, [&] {
+      return fmt::format(
+          "{} at {}", gatekeeper_ ? gatekeeper_->describe(received->user) : "someone without a key",
+          received->address);
+    });
     enqueue({received->route, std::move(*task), wall_seconds()});
   } else if (const auto* refusal = std::get_if<Reply>(&request)) {
     send(received->route, *refusal);

@@ -10,7 +10,9 @@
 #include "common/task/queue.hpp"
 #include "common/wire/socket.hpp"
 #include "worker/gatekeeper.hpp"
+#include "worker/job_log.hpp"
 #include "worker/lobby.hpp"
+#include "worker/tether.hpp"
 
 namespace counterchain {
 
@@ -24,10 +26,12 @@ struct ServerSettings {
   std::string share;
   // Under 1 to emulate a slower machine.
   double speed = 1;
+  // In place of an allow-list.
+  std::optional<PublicKey> only_coordinator{};
 };
 
-// Accepts tasks from any number of coordinators, executes them and replies. It keeps nothing
-// from one task to the next.
+// Accepts tasks from any number of coordinators, executes them and replies. No task
+// depends on another.
 class Server {
  public:
   explicit Server(const ServerSettings& settings);
@@ -38,8 +42,8 @@ class Server {
   // With the port that was picked.
   std::string endpoint() const;
 
-  // Serves until `descriptor` is readable, or returns false once the file `tether` has ended.
-  bool serve_until(int descriptor, int tether = -1);
+  // Serves until `descriptor` is readable, or returns false once the tether has ended.
+  bool serve_until(int descriptor, Tether* tether = nullptr);
   void reload_allow_list();
 
  private:
@@ -69,6 +73,7 @@ class Server {
   zmq::context_t context_;
   std::optional<Gatekeeper> gatekeeper_;
   zmq::socket_t socket_;
+  JobLog jobs_;
   Lobby lobby_;
   // Of the tasks accepted and not yet answered.
   std::uint64_t bytes_held_ = 0;

@@ -32,7 +32,8 @@ std::optional<pid_t> start_child(std::vector<std::string> words, const ChildSett
   sigaddset(&usual, SIGPIPE);
   sigaddset(&usual, SIGXFSZ);
   posix_spawnattr_setsigdefault(&attributes, &usual);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+                                            (settings.own_session ? POSIX_SPAWN_SETSID : 0));
   pid_t child = 0;
   const int problem =
       posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);

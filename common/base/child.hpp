@@ -17,6 +17,8 @@ struct ChildSettings {
   int errors = STDERR_FILENO;
   // Empty for this program's own.
   std::string directory{};
+  // It then has no terminal to ask on, and gets no signal from ours.
+  bool own_session = false;
 };
 
 // Looks for the program on the PATH. If it cannot be started, errno says why.

@@ -35,17 +35,18 @@ bool is_ipv6(std::string_view host) {
          inet_pton(AF_INET6, std::string(host.substr(0, zone)).c_str(), &parsed) == 1;
 }
 
-void expand_ranges(const std::string& text, std::vector<Address>& addresses) {
+void expand_ranges(const std::string& text, std::vector<std::string>& hosts) {
   // Brackets that open an address hold an IPv6 host, not a range.
-  const bool ipv6 = trimmed(text).starts_with('[') && text.find(':') < text.find(']');
+  const std::string_view without_user = trimmed(std::string_view(text).substr(text.rfind('@') + 1));
+  const bool ipv6 = without_user.starts_with('[') && text.find(':') < text.find(']');
   const std::size_t open = text.find('[', ipv6 ? text.find(']') : 0);
   const std::size_t close = text.find(']', open);
   if (close == none) {
-    if (addresses.size() == max_nodes) {
+    if (hosts.size() == max_nodes) {
       throw Error(Failure::usage,
                   fmt::format("more than {} workers are listed, which is the limit", max_nodes));
     }
-    addresses.push_back(parse_address(text));
+    hosts.emplace_back(trimmed(text));
     return;
   }
   const std::string ranges = text.substr(open + 1, close - open - 1);
@@ -60,7 +61,7 @@ void expand_ranges(const std::string& text, std::vector<Address>& addresses) {
     for (std::uint64_t number = first; number <= last; ++number) {
       expand_ranges(fmt::format("{}{:0{}}{}", text.substr(0, open), number, from.size(),
                                 text.substr(close + 1)),
-                    addresses);
+                    hosts);
     }
   }
 }
@@ -77,10 +78,10 @@ bool Address::is_numeric() const {
   return is_ipv6(host) || inet_pton(AF_INET, host.c_str(), &parsed) == 1;
 }
 
-Address parse_address(std::string_view text) {
+Address parse_address(std::string_view text, std::uint16_t usual_port) {
   text = trimmed(text);
   if (is_ipv6(text)) {
-    return {std::string(text)};
+    return {std::string(text), usual_port};
   }
   const std::size_t colon = text.ends_with(']') ? none : text.rfind(':');
   std::string_view host = text.substr(0, colon);
@@ -89,13 +90,13 @@ Address parse_address(std::string_view text) {
   } else if (!is_host_name(host)) {
     throw bad_address(text);
   }
-  return {std::string(host), colon == none ? default_port
+  return {std::string(host), colon == none ? usual_port
                                            : static_cast<std::uint16_t>(parse_count(
                                                  text.substr(colon + 1), "a port", 0, 65535))};
 }
 
-std::vector<Address> parse_addresses(std::string_view text) {
-  std::vector<Address> addresses;
+std::vector<std::string> expand_hosts(std::string_view text) {
+  std::vector<std::string> hosts;
   bool in_brackets = false;
   std::size_t start = 0;
   for (std::size_t at = 0; at <= text.size(); ++at) {
@@ -105,20 +106,31 @@ std::vector<Address> parse_addresses(std::string_view text) {
       if (std::ranges::count(item, '[') > most_ranges) {
         throw Error(Failure::usage, fmt::format("a host may have at most {} ranges", most_ranges));
       }
-      expand_ranges(item, addresses);
+      expand_ranges(item, hosts);
       start = at + 1;
     } else if (text[at] == '[' || text[at] == ']') {
       in_brackets = text[at] == '[';
     }
   }
+  return hosts;
+}
+
+std::vector<Address> parse_addresses(std::string_view text) {
+  std::vector<Address> addresses;
+  for (const std::string& host : expand_hosts(text)) {
+    addresses.push_back(parse_address(host));
+  }
   return addresses;
 }
 
 std::string tcp_endpoint(const Address& address) {
+  // ZeroMQ makes do with IPv4 on a kernel that has no other.
+  if (address.host == "*") {
+    return "tcp://" + address.text();
+  }
   const addrinfo wanted{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  const int status =
-      getaddrinfo(address.host == "*" ? "0.0.0.0" : address.host.c_str(), nullptr, &wanted, &found);
+  const int status = getaddrinfo(address.host.c_str(), nullptr, &wanted, &found);
   if (status != 0) {
     throw Error(Failure::usage,
                 fmt::format("cannot look up {}: {}", address.host, gai_strerror(status)));

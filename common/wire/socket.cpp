@@ -71,7 +71,8 @@ zmq::socket_t make_socket(zmq::context_t& context, zmq::socket_type type,
   socket.set(zmq::sockopt::linger, 0);
   // With room for what CURVE adds.
   socket.set(zmq::sockopt::maxmsgsize, static_cast<std::int64_t>(max_frame_size + 64));
-  socket.set(zmq::sockopt::ipv6, endpoint.starts_with("tcp://["));
+  socket.set(zmq::sockopt::ipv6,
+             endpoint.starts_with("tcp://[") || endpoint.starts_with("tcp://*"));
   if (endpoint.starts_with("ipc://")) {
     // Fewer, larger writes. TCP sizes its own buffers.
     socket.set(zmq::sockopt::sndbuf, static_cast<int>(4 * mebibyte));
@@ -138,8 +139,12 @@ std::optional<Received> receive_frames(zmq::socket_t& socket) {
   const bool routed = socket.get(zmq::sockopt::type) == ZMQ_ROUTER;
   if (routed) {
     received.route = parts.front().to_string();
-    const char* user = zmq_msg_gets(parts.back().handle(), "User-Id");
-    received.user = user ? user : "";
+    const auto property = [&](const char* name) {
+      const char* value = zmq_msg_gets(parts.back().handle(), name);
+      return value ? value : "";
+    };
+    received.user = property("User-Id");
+    received.address = property("Peer-Address");
     received.descriptor = zmq_msg_get(parts.back().handle(), ZMQ_SRCFD);
   }
   if (const auto frames = std::span(parts).subspan(routed ? 1 : 0); frames.size() >= 2) {

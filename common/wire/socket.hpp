@@ -23,6 +23,7 @@ struct Received {
   std::string user;
   // Of its connection.
   int descriptor = -1;
+  std::string address;
   // Empty if the message had no data frame.
   std::optional<Frames> frames;
 };

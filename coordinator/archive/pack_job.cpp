@@ -7,6 +7,7 @@
 #include "coordinator/archive/index.hpp"
 #include "coordinator/archive/paths.hpp"
 #include "coordinator/archive/streamed.hpp"
+#include "coordinator/schedule/share_hint.hpp"
 
 namespace counterchain {
 namespace {
@@ -36,12 +37,14 @@ void Workplace::require_shared(const std::filesystem::path& path) const {
   }
 }
 
-gid_t Workplace::shared_group() const { return File::open(shared, O_PATH).status().st_gid; }
+std::optional<gid_t> Workplace::shared_group() const {
+  return workers_are_own ? std::nullopt : std::optional(File::open(shared, O_PATH).status().st_gid);
+}
 
 void Workplace::let_workers_pass(const std::filesystem::path& directory) const {
   const File made = File::open(directory, O_RDONLY | O_DIRECTORY);
   if (const mode_t mode = made.status().st_mode & ALLPERMS;
-      !shared.empty() && (mode & S_IXOTH) == 0) {
+      !shared.empty() && !workers_are_own && (mode & S_IXOTH) == 0) {
     open_to_group(made, shared_group(), mode | S_IXGRP);
   }
 }
@@ -97,8 +100,11 @@ std::string PackJob::path_for_nodes(const std::filesystem::path& real) const {
 Result PackJob::do_again_here(const Task& task, const Result& doubted, std::size_t node) {
   Result result = execute_here(task);
   if (result.faults.empty() && !std::exchange(warned_, true)) {
-    caller_.tell(Notice::warning, fmt::format("doing here what {} could not: {}",
-                                              pool().nodes()[node].name, doubted.faults[0].cause));
+    const std::string& cause = doubted.faults[0].cause;
+    const std::string hint = share_hint(cause);
+    caller_.tell(Notice::warning,
+                 fmt::format("doing here what {} could not: {}{}{}", pool().nodes()[node].name,
+                             cause, hint.empty() ? "" : "\nhint: ", hint));
   }
   return result;
 }

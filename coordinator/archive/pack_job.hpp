@@ -12,14 +12,16 @@ struct Workplace {
   Caller caller;
   // This host's mount of the workers' directory, if there is one.
   std::filesystem::path shared;
+  // They run as this user.
+  bool workers_are_own;
   // Starts the nodes, for so many bytes and files. It is called at most once.
   std::function<Nodes(const std::string& title, std::uint64_t bytes, std::uint64_t files)> start;
   std::function<void(std::uint64_t files)> count_files;
 
   // Throws if workers are to open it, and could not.
   void require_shared(const std::filesystem::path& path) const;
-  // That of the workers, by which they may write what is made for them.
-  gid_t shared_group() const;
+  // That of the workers, by which they may write what is made for them. Our own need none.
+  std::optional<gid_t> shared_group() const;
   // Through a directory that this run has made, whatever the umask.
   void let_workers_pass(const std::filesystem::path& directory) const;
 };

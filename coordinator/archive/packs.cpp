@@ -44,7 +44,7 @@ NewPack::NewPack(const fs::path& archive, const Secret& key, const Scheme& schem
       temporary_(archive / packs_name / temporary_file_name(stored_.name)),
       removal_(Cleanup::remove(cleanups, temporary_)) {}
 
-void NewPack::create_for_workers(gid_t group) {
+void NewPack::create_for_workers(std::optional<gid_t> group) {
   final_mode_ = open_to_group(create_file(temporary_), group, 0660);
 }
 

@@ -27,7 +27,7 @@ class NewPack {
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
   // Workers in that group can then write it.
-  void create_for_workers(gid_t group);
+  void create_for_workers(std::optional<gid_t> group);
   // Syncs and names it. From any thread.
   void put_in_place() const;
 

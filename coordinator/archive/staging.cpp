@@ -57,7 +57,9 @@ Staging::Staging(const std::filesystem::path& parent, Cleanups* cleanups)
   fremovexattr(directory_.descriptor(), "system.posix_acl_default");
 }
 
-void Staging::admit_workers(gid_t group) const { open_to_group(directory_, group, 0710); }
+void Staging::admit_workers(std::optional<gid_t> group) const {
+  open_to_group(directory_, group, 0710);
+}
 
 void Staging::shut_workers_out() const { fchmod(directory_.descriptor(), 0700); }
 

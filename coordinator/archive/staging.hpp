@@ -17,7 +17,7 @@ class Staging {
   const std::filesystem::path& path() const { return path_; }
   const File& directory() const { return directory_; }
   // They can then open what they know the name of.
-  void admit_workers(gid_t group) const;
+  void admit_workers(std::optional<gid_t> group) const;
   // Before the files get their own modes.
   void shut_workers_out() const;
 

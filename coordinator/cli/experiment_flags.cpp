@@ -59,7 +59,7 @@ double node_speed_named(std::string_view text) {
 std::unique_ptr<Testbed> testbed_from(const Options& options, unsigned usual_threads) {
   const bool simulates = options.is_on("simulate");
   if (simulates) {
-    options.refuse({"threads", "local", "cluster", "workers"}, "cannot be used with --simulate");
+    options.refuse(placement_flags(), "cannot be used with --simulate");
   }
   // A config file's workers are not looked at then.
   EngineSettings workers = simulates ? EngineSettings() : workers_from(options);

@@ -9,25 +9,35 @@
 namespace counterchain {
 
 OptionGroup remote_options() {
-  return {"Workers",
-          {{"cluster", "FILE", "use the workers in the file, with keys"},
-           {"node-key", "FILE", "this coordinator's secret key, for --cluster"},
-           {"workers", "HOST:PORT,...", "use these workers, without keys; needs --insecure"},
-           {"insecure", "", "let keys and data cross the network in the clear"},
-           {"timeout", "SECONDS", "give up after this long without progress (default: 30)"}}};
+  return {
+      "Workers",
+      {{"ssh", "[USER@]HOST,...", "start a worker on each host, such as 'node[1-8]', through ssh"},
+       {"ssh-command", "COMMAND", "run this in place of ssh, such as 'ssh -F FILE'"},
+       {"slurm", "", "start a worker on each node of this Slurm allocation"},
+       {"worker-program", "PATH",
+        "the worker to start (default: the one beside this program, or else on the host's PATH)"},
+       {"cluster", "FILE", "use the workers in the file, with keys"},
+       {"node-key", "FILE", "this coordinator's secret key, for --cluster"},
+       {"workers", "HOST:PORT,...", "use these workers, without keys; needs --insecure"},
+       {"insecure", "", "let keys and data cross the network in the clear"},
+       {"timeout", "SECONDS", "give up after this long without progress (default: 30)"}}};
 }
 
 OptionGroup placement_options() {
   OptionGroup group = remote_options();
-  group.title = "Placement (one of --threads, --local, --cluster and --workers)";
+  group.title = "Placement (one of --threads, --local, --ssh, --slurm, --cluster and --workers)";
   group.options.insert(
       group.options.begin(),
       {threads_option, {"local", "N", "start N one-thread worker processes on this host"}});
   return group;
 }
 
+std::vector<std::string_view> placement_flags() {
+  return {"threads", "local", "ssh", "slurm", "cluster", "workers"};
+}
+
 std::string_view placement_from(const Options& options) {
-  const std::string_view flag = options.one_of({"threads", "local", "cluster", "workers"});
+  const std::string_view flag = options.one_of(placement_flags());
   return flag.empty() ? "threads" : flag;
 }
 
@@ -57,11 +67,13 @@ EngineSettings workers_from(const Options& options) {
   const std::string_view flag = placement_from(options);
   if (flag == "local") {
     placement.local = static_cast<unsigned>(options.count("local", 1, max_local_workers, 1));
-    placement.worker_program =
-        std::filesystem::read_symlink("/proc/self/exe").parent_path() / "counterchain-worker";
+  } else if (flag == "ssh") {
+    placement.ssh = options.text("ssh");
+    placement.ssh_command = options.text("ssh-command", placement.ssh_command);
+  } else if (flag == "slurm") {
+    placement.slurm = true;
   } else if (flag == "cluster") {
     placement.cluster = options.text("cluster");
-    placement.insecure = options.on_command_line("insecure");
     if (options.has("node-key")) {
       placement.node_key = options.text("node-key");
     }
@@ -70,6 +82,21 @@ EngineSettings workers_from(const Options& options) {
     placement.insecure = options.is_on("insecure");
   } else if (options.has("threads")) {
     placement.threads = threads_from(options);
+  }
+  if (placement.cluster || is_launched(placement)) {
+    placement.insecure = options.on_command_line("insecure");
+  }
+  if (!placement.ssh) {
+    options.refuse({"ssh-command"}, "needs --ssh");
+  }
+  if (placement.local || is_launched(placement)) {
+    placement.installed_worker =
+        std::filesystem::read_symlink("/proc/self/exe").parent_path() / "counterchain-worker";
+    if (options.has("worker-program")) {
+      placement.worker_program = options.text("worker-program");
+    }
+  } else {
+    options.refuse({"worker-program"}, "needs --local, --ssh or --slurm");
   }
   check_settings(settings);
   return settings;

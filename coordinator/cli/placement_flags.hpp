@@ -14,12 +14,14 @@ inline constexpr Option recheck_option{"recheck", "",
 inline constexpr Option task_size_option{
     "task-size", "SIZE", "of each task of a raw message (default: what keeps the link full)"};
 
-// --cluster, --workers and what goes with them.
+// --ssh, --slurm, --cluster, --workers and what goes with them.
 OptionGroup remote_options();
 // Those, and --threads and --local.
 OptionGroup placement_options();
 
-// "threads", "local", "cluster" or "workers".
+// Those of which only one can be given.
+std::vector<std::string_view> placement_flags();
+// That one, or "threads".
 std::string_view placement_from(const Options& options);
 unsigned threads_from(const Options& options);
 std::optional<std::uint64_t> task_size_from(const Options& options);

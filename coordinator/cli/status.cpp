@@ -59,9 +59,9 @@ int run_status(const Options& options) {
   const EngineSettings settings = workers_from(options);
   if (!is_remote(settings.placement)) {
     throw Error(Failure::usage, "status needs workers to ask",
-                "use --cluster FILE, or --workers HOST:PORT,... --insecure");
+                "use --ssh HOSTS, --slurm, --cluster FILE, or --workers HOST:PORT,... --insecure");
   }
-  const auto pool = dial_workers(settings.placement, program_caller());
+  const auto pool = dial_workers(settings, FailedHosts::stay_down, program_caller());
   pool->settle(settings.timeout_seconds);
   const std::vector<Node>& nodes = pool->nodes();
   const std::size_t name_width =
@@ -88,12 +88,15 @@ int run_status(const Options& options) {
 }  // namespace
 
 Command status_command() {
-  return {.name = "status",
-          .synopsis = "(--cluster FILE | --workers HOST:PORT,... --insecure) [--json]",
-          .summary = "Show whether each worker can be used, and what it runs",
-          .examples = {"counterchain status --cluster cluster.txt --node-key coordinator.key"},
-          .options = {remote_options(), {"Output", {json_option}}},
-          .run = run_status};
+  return {
+      .name = "status",
+      .synopsis =
+          "(--ssh HOSTS | --slurm | --cluster FILE | --workers HOST:PORT,... --insecure) [--json]",
+      .summary = "Show whether each worker can be used, and what it runs",
+      .examples = {"counterchain status --ssh 'node[1-8]'",
+                   "counterchain status --cluster cluster.txt --node-key coordinator.key"},
+      .options = {remote_options(), {"Output", {json_option}}},
+      .run = run_status};
 }
 
 }  // namespace counterchain

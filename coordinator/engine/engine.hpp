@@ -107,11 +107,17 @@ struct Keys {
   Argon2Cost cost{};
 };
 
-// At most one of `threads`, `local`, `cluster` and `workers`. With none, a thread for each core.
+// At most one of `threads`, `local`, `ssh`, `slurm`, `cluster` and `workers`. With none, a thread
+// for each core.
 struct Placement {
   std::optional<unsigned> threads{};
   // One-thread worker processes, which end with the engine or with this process.
   std::optional<unsigned> local{};
+  // "[USER@]HOST,...". These and Slurm's nodes get a worker each, which ends in the same way.
+  std::optional<std::string> ssh{};
+  // For /bin/sh.
+  std::string ssh_command = "ssh";
+  bool slurm = false;
   std::optional<std::filesystem::path> cluster{};
   std::optional<std::filesystem::path> node_key{};
   // "HOST:PORT,...", in the clear, so it needs `insecure`.
@@ -121,8 +127,10 @@ struct Placement {
   std::filesystem::path shared{};
   // Have local workers emulate machines this many times as fast.
   std::optional<double> node_speed{};
-  // For `local`. Without a slash, it is looked for on the PATH.
-  std::filesystem::path worker_program = COUNTERCHAIN_WORKER;
+  // For `local`, `ssh` and `slurm`. Without a slash, it is looked for on the PATH.
+  std::optional<std::filesystem::path> worker_program{};
+  // If that is not given. Another host that lacks this one uses the one on its PATH.
+  std::filesystem::path installed_worker = COUNTERCHAIN_WORKER;
 };
 
 struct EngineSettings {

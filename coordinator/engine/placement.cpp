@@ -28,14 +28,25 @@ void check_range(std::string_view flag, std::optional<Number> value, Number leas
             fmt::format("{} must be from {} to {}", flag, least, most));
 }
 
+std::vector<Launch> launches_for(const EngineSettings& settings) {
+  const Placement& where = settings.placement;
+  const WorkerCommand worker{
+      .program = where.worker_program.value_or(where.installed_worker),
+      .other_program = where.worker_program ? "" : where.installed_worker.filename(),
+      .share = where.shared.empty() ? "" : std::filesystem::absolute(where.shared),
+      .timeout_seconds = settings.timeout_seconds};
+  return where.ssh ? ssh_launches(*where.ssh, where.ssh_command, worker) : slurm_launches(worker);
+}
+
 }  // namespace
 
 void check_settings(const EngineSettings& settings) {
   const Placement& where = settings.placement;
   const std::array given{where.threads.has_value(), where.local.has_value(),
+                         where.ssh.has_value(),     where.slurm,
                          where.cluster.has_value(), where.workers.has_value()};
   refuse_if(std::ranges::count(given, true) > 1,
-            "give only one of --threads, --local, --cluster and --workers");
+            "give only one of --threads, --local, --ssh, --slurm, --cluster and --workers");
   check_range<unsigned>("--threads", where.threads, 1, max_threads);
   check_range<unsigned>("--local", where.local, 1, max_local_workers);
   refuse_if(where.workers && !where.insecure,
@@ -43,13 +54,20 @@ void check_settings(const EngineSettings& settings) {
             "use --cluster FILE for encrypted links");
   refuse_if(where.cluster && where.insecure,
             "--insecure goes with --workers; --cluster always uses keys");
+  refuse_if(is_launched(where) && where.insecure,
+            "--insecure goes with --workers; --ssh and --slurm always use keys");
+  refuse_if(trimmed(where.ssh_command).empty(), "--ssh-command is empty");
+  refuse_if(where.worker_program == "", "--worker-program is empty");
   refuse_if(!where.shared.empty() && !is_remote(where),
-            "--shared needs remote workers: --cluster or --workers");
+            "--shared needs remote workers: --ssh, --slurm, --cluster or --workers");
   refuse_if(where.node_speed && !where.local,
             "--node-speed needs --local; a remote worker takes --speed");
   check_range("--node-speed", where.node_speed, least_node_speed, 1.0);
   refuse_if(std::isnan(settings.timeout_seconds) || settings.timeout_seconds <= 0,
             "--timeout must be more than zero");
+  if (is_launched(where)) {
+    launches_for(settings);
+  }
 }
 
 void check_task_size(std::uint64_t size) {
@@ -68,7 +86,12 @@ std::string kernel_named(std::string_view text) {
   return printable(same_name(text, auto_kernel) ? auto_kernel : text);
 }
 
-std::unique_ptr<RemotePool> dial_workers(const Placement& placement, const Caller& caller) {
+std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, FailedHosts failed_hosts,
+                                         const Caller& caller) {
+  const Placement& placement = settings.placement;
+  if (is_launched(placement)) {
+    return launch_workers(launches_for(settings), settings.timeout_seconds, failed_hosts, caller);
+  }
   if (placement.workers) {
     return std::make_unique<RemotePool>(parse_worker_list(*placement.workers), Secret(), caller);
   }
@@ -83,13 +106,16 @@ std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stra
                                  const Caller& caller) {
   const Placement& where = settings.placement;
   if (is_remote(where)) {
-    auto pool = dial_workers(where, caller);
+    auto pool = dial_workers(
+        settings,
+        stragglers == Stragglers::join_later ? FailedHosts::stay_down : FailedHosts::are_left_out,
+        caller);
     pool->require_a_worker(settings.timeout_seconds, stragglers);
     return pool;
   }
   if (where.local) {
-    auto pool =
-        start_local_workers(where.worker_program, *where.local, settings.timeout_seconds, caller);
+    auto pool = start_local_workers(where.worker_program.value_or(where.installed_worker),
+                                    *where.local, settings.timeout_seconds, caller);
     pool->emulate(where.node_speed.value_or(1));
     return pool;
   }

@@ -1,11 +1,15 @@
 #pragma once
 
 #include "coordinator/engine/engine.hpp"
-#include "coordinator/pool/remote_pool.hpp"
+#include "coordinator/pool/launched_workers.hpp"
 
 namespace counterchain {
 
-inline bool is_remote(const Placement& placement) { return placement.cluster || placement.workers; }
+// We start its workers on other hosts, as this user.
+inline bool is_launched(const Placement& placement) { return placement.ssh || placement.slurm; }
+inline bool is_remote(const Placement& placement) {
+  return is_launched(placement) || placement.cluster || placement.workers;
+}
 
 // Throws if they contradict each other, or pass a limit.
 void check_settings(const EngineSettings& settings);
@@ -17,7 +21,8 @@ std::string kernel_named(std::string_view text);
 // Starts the threads or workers, or connects to them. At least one node is up.
 std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stragglers,
                                  const Caller& caller);
-// Starts connecting to remote workers, and does not wait.
-std::unique_ptr<RemotePool> dial_workers(const Placement& placement, const Caller& caller);
+// Starts connecting to remote workers, which it may start itself.
+std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, FailedHosts failed_hosts,
+                                         const Caller& caller);
 
 }  // namespace counterchain

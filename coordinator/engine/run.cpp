@@ -21,7 +21,7 @@ void add_stats(const JobStats& stats, Report& report) {
 
 bool has_lost_a_node_for_good(Pool& pool) {
   if (pool.traits().nodes_return) {
-    return false;
+    return pool.traits().has_lost_a_node_for_good;
   }
   // It hears of a loss only while it waits.
   while (pool.wait(0)) {
@@ -89,7 +89,9 @@ std::vector<ProtectedFile> Run::text_files() const {
 
 void Run::open(const Sink& sink, const OutputKind& kind) {
   shares_files_ = kind.may_be_shared && !engine_.settings.placement.shared.empty();
-  SinkNeeds needs{{.mode = kind.is_plaintext ? 0600U : 0666U, .for_workers = shares_files_},
+  SinkNeeds needs{{.mode = kind.is_plaintext ? 0600U : 0666U,
+                   .for_workers = shares_files_,
+                   .workers_are_own = is_launched(engine_.settings.placement)},
                   text_files(),
                   caller_};
   if (const File* file = input_->file()) {
@@ -128,8 +130,8 @@ Workplace Run::open_workplace() {
     files_in_all_ = files;
     return start_nodes(subject, bytes);
   };
-  return {caller_, engine_.settings.placement.shared, start,
-          [this](std::uint64_t files) { files_done_ = files; }};
+  return {caller_, engine_.settings.placement.shared, is_launched(engine_.settings.placement),
+          start, [this](std::uint64_t files) { files_done_ = files; }};
 }
 
 void Run::check_kernel(const Scheme& scheme) const {

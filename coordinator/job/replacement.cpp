@@ -22,14 +22,15 @@ void sync_to_storage(const File& file, const Caller& caller) {
   });
 }
 
-std::optional<mode_t> open_to_group(const File& file, gid_t group, mode_t mode) {
+std::optional<mode_t> open_to_group(const File& file, std::optional<gid_t> group, mode_t mode) {
   const struct stat before = file.status();
-  if (before.st_gid != group) {
+  if (group && before.st_gid != *group) {
     // If this is refused, the workers say so when they cannot open the file.
-    [[maybe_unused]] const int refused = fchown(file.descriptor(), static_cast<uid_t>(-1), group);
+    [[maybe_unused]] const int refused = fchown(file.descriptor(), static_cast<uid_t>(-1), *group);
   }
-  return fchmod(file.descriptor(), mode) == 0 ? std::optional(before.st_mode & ACCESSPERMS)
-                                              : std::nullopt;
+  return fchmod(file.descriptor(), group ? mode : mode & S_IRWXU) == 0
+             ? std::optional(before.st_mode & ACCESSPERMS)
+             : std::nullopt;
 }
 
 Error already_exists(const std::string& path) {
@@ -66,7 +67,9 @@ Replacement::Replacement(fs::path target, const Settings& settings, Caller calle
   }
   if (settings.for_workers) {
     // Workers only write, so the group never gets to read decrypted data.
-    final_mode_ = open_to_group(file_, File::open(directory_, O_PATH).status().st_gid, 0620);
+    const gid_t group = File::open(directory_, O_PATH).status().st_gid;
+    final_mode_ =
+        open_to_group(file_, settings.workers_are_own ? std::nullopt : std::optional(group), 0620);
   }
 }
 

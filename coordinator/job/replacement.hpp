@@ -18,8 +18,9 @@ class Replacement {
     // Of the file that is there now. It gets `mode` whatever the umask, and its extended
     // attributes, and replaces no other.
     bool is_new_version = false;
-    // Workers in the directory's group will open it by name.
+    // Workers will open it by name, through the directory's group unless they run as this user.
     bool for_workers = false;
+    bool workers_are_own = false;
   };
 
   Replacement(std::filesystem::path target, const Settings& settings, Caller caller = {});
@@ -66,7 +67,8 @@ class Replacement {
 void sync_to_storage(const File& file, const Caller& caller);
 
 // Gives it that group and mode, as far as it can. Returns the mode that it had, if that changed.
-std::optional<mode_t> open_to_group(const File& file, gid_t group, mode_t mode);
+// With no group, it gets only the owner's part of the mode.
+std::optional<mode_t> open_to_group(const File& file, std::optional<gid_t> group, mode_t mode);
 
 Error already_exists(const std::string& path);
 

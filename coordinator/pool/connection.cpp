@@ -18,7 +18,6 @@ constexpr double long_pause = 2;
 
 constexpr const char* silent =
     "it accepts connections but does not answer; it is stopped, or is no worker";
-constexpr const char* unreachable = "nobody is listening there, or the host cannot be reached";
 
 // The other host acknowledges nothing, not even keepalives. ZMQ_TCP_MAXRT would tell too, but it
 // also ends the link to a worker that is only too busy to read.
@@ -53,7 +52,11 @@ Connection::Connection(zmq::context_t& context, const WorkerAddress& address, Se
       events_(events),
       endpoint_(address.endpoint) {
   node_ = {.name = address.name, .up = false, .problem = "the host does not answer"};
-  endpoint_.empty() ? start_lookup() : dial();
+  if (address_.to_come.valid()) {
+    node_.problem = still_starting;
+  } else {
+    endpoint_.empty() ? start_lookup() : dial();
+  }
 }
 
 std::array<zmq::pollitem_t, 2> Connection::poll_items() {
@@ -92,8 +95,10 @@ void Connection::send(const Frames& frames) {
 }
 
 void Connection::keep_up() {
-  // A local worker's socket loses its name once it has been reached.
-  if (!address_.endpoint.empty()) {
+  if (address_.to_come.valid()) {
+    await_address();
+  } else if (!address_.endpoint.empty()) {
+    // A local worker's socket loses its name once it has been reached.
     due_at_ = HUGE_VAL;
   } else if (descriptor_ >= 0) {
     lookup_ = {};
@@ -106,11 +111,39 @@ void Connection::keep_up() {
     finish_lookup();
   } else {
     if (!settled_) {
-      go_down(unreachable, 0);
+      go_down(unreachable(), 0);
     }
     start_lookup();
   }
 }
+
+void Connection::await_address() {
+  if (address_.is_awaited()) {
+    look_again_soon();
+    return;
+  }
+  try {
+    const Announcement started = address_.to_come.get();
+    address_ = {.name = started.address.text(), .key = started.key};
+    start_lookup();
+  } catch (const Error& error) {
+    go_down(error.what(), 0);
+    due_at_ = HUGE_VAL;
+    // A job may have begun without knowing why.
+    events_.push_back({Event::Kind::lost, index_});
+  }
+}
+
+std::string Connection::unreachable() const {
+  return address_.name == node_.name
+             ? "nobody is listening there, or the host cannot be reached"
+             : fmt::format(
+                   "its worker started, but {} cannot be reached; it must take TCP "
+                   "connections from this host",
+                   address_.name);
+}
+
+void Connection::look_again_soon() { due_at_ = wall_seconds() + (settled_ ? 0.05 : 0.001); }
 
 // On a thread, since a name server that is down must not hold up the other workers.
 void Connection::start_lookup() {
@@ -133,7 +166,7 @@ void Connection::start_lookup() {
 
 void Connection::finish_lookup() {
   if (lookup_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-    due_at_ = wall_seconds() + (settled_ ? 0.05 : 0.001);
+    look_again_soon();
     return;
   }
   try {
@@ -174,7 +207,7 @@ void Connection::on_monitor_event(const Monitor::Event& event) {
       break;
     case ZMQ_EVENT_CONNECT_RETRIED:
       if (!settled_) {
-        go_down(unreachable, long_pause);
+        go_down(unreachable(), long_pause);
       }
       break;
     case ZMQ_EVENT_HANDSHAKE_SUCCEEDED:

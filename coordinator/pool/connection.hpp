@@ -41,6 +41,9 @@ class Connection {
   };
 
   void keep_up();
+  void await_address();
+  std::string unreachable() const;
+  void look_again_soon();
   void start_lookup();
   void finish_lookup();
   void dial();

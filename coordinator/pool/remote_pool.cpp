@@ -29,6 +29,16 @@ void require_room_for_workers(std::size_t count) {
   require_threads(threads, purpose);
 }
 
+void go_on_without(const std::vector<Node>& down, bool are_all, const Caller& caller) {
+  if (are_all) {
+    throw Error(Failure::workers, "no worker can be used: " + list_problems(down),
+                "`counterchain status` shows each worker");
+  }
+  if (!down.empty()) {
+    caller.tell(Notice::warning, "starting without " + list_problems(down));
+  }
+}
+
 struct RemotePool::Sockets {
   zmq::context_t context;
   std::deque<Event> events;
@@ -36,8 +46,11 @@ struct RemotePool::Sockets {
 };
 
 RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key,
-                       Caller caller)
-    : caller_(std::move(caller)), secure_(workers.front().key.has_value()), nodes_(workers.size()) {
+                       Caller caller, StartingWait wait)
+    : caller_(std::move(caller)),
+      starting_wait_(wait),
+      secure_(workers.front().key || workers.front().to_come.valid()),
+      nodes_(workers.size()) {
   require_room_for_workers(workers.size());
   sockets_ = std::make_unique<Sockets>();
   // Three each, and as many again while they are dialled anew.
@@ -52,9 +65,7 @@ RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& 
 RemotePool::~RemotePool() = default;
 
 void RemotePool::settle(double timeout_seconds, Stragglers stragglers) {
-  constexpr double longest_wait = 4;
-  constexpr double longest_gap = 0.3;
-  const double limit = wall_seconds() + std::min(longest_wait, 0.9 * timeout_seconds);
+  const double limit = wall_seconds() + std::min(starting_wait_.in_all, 0.9 * timeout_seconds);
   double deadline = limit;
   while (wall_seconds() < deadline &&
          !std::ranges::all_of(sockets_->connections, &Connection::settled)) {
@@ -62,7 +73,7 @@ void RemotePool::settle(double timeout_seconds, Stragglers stragglers) {
     poll(std::min(pulse_seconds, deadline - wall_seconds()));
     if (!std::exchange(sockets_->events, {}).empty() && stragglers == Stragglers::join_later) {
       deadline = std::ranges::any_of(nodes_, &Node::up)
-                     ? std::min(limit, wall_seconds() + longest_gap)
+                     ? std::min(limit, wall_seconds() + starting_wait_.after_others)
                      : limit;
     }
   }
@@ -73,13 +84,7 @@ void RemotePool::require_a_worker(double timeout_seconds, Stragglers stragglers)
   settle(timeout_seconds, stragglers);
   std::vector<Node> down = nodes_;
   std::erase_if(down, [](const Node& node) { return node.up; });
-  if (down.size() == nodes_.size()) {
-    throw Error(Failure::workers, "no worker can be used: " + list_problems(down),
-                "`counterchain status` shows each worker");
-  }
-  if (!down.empty()) {
-    caller_.tell(Notice::warning, "starting without " + list_problems(down));
-  }
+  go_on_without(down, down.size() == nodes_.size(), caller_);
 }
 
 const Welcome& RemotePool::welcome(std::size_t node) const {

@@ -15,14 +15,24 @@ void require_room_for_workers(std::size_t count);
 // Workers that are silent for a moment longer than the others.
 enum class Stragglers { are_waited_for, join_later };
 
+// How long a job waits for workers at its start, in seconds. --timeout is a limit too.
+struct StartingWait {
+  double in_all = 4;
+  double after_others = 0.3;
+};
+
+// Warns of those that are down, or throws if they are all.
+void go_on_without(const std::vector<Node>& down, bool are_all, const Caller& caller);
+
 // Workers reached over ZeroMQ, each of them a node.
 class RemotePool : public Pool {
  public:
   // Starts connecting. `node_key` is used with the workers that have keys.
-  RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key, Caller caller = {});
+  RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key, Caller caller = {},
+             StartingWait wait = {});
   ~RemotePool() override;
 
-  // Waits until each worker is up or has failed, or a few seconds have passed.
+  // Waits until each worker is up or has failed, or the wait is over.
   void settle(double timeout_seconds, Stragglers stragglers = Stragglers::are_waited_for);
   // Then warns of those that are down, and throws if all are.
   void require_a_worker(double timeout_seconds, Stragglers stragglers);
@@ -59,6 +69,7 @@ class RemotePool : public Pool {
   void measure_link(const Reply& reply);
 
   Caller caller_;
+  StartingWait starting_wait_;
   bool secure_;
   double node_speed_ = 1;
   Flow flow_;

@@ -95,6 +95,10 @@ Error Roster::failure(const std::string& cause) const {
   }
   // Local workers have our limits, and ZeroMQ drops a connection that it has no memory for.
   std::string hint = pool_.traits().placement == "local" ? limit_behind(ENOMEM) : "";
+  // Others may only be down.
+  for (const Standing& standing : standing_) {
+    hint = hint.empty() && standing.dismissal ? standing.dismissal->hint() : hint;
+  }
   if (hint.empty()) {
     hint = "check the workers with `counterchain status`, or raise --timeout if they are only slow";
   }

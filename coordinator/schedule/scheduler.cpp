@@ -9,6 +9,7 @@
 #include "common/task/execute.hpp"
 #include "coordinator/schedule/pending_writes.hpp"
 #include "coordinator/schedule/roster.hpp"
+#include "coordinator/schedule/share_hint.hpp"
 #include "coordinator/schedule/trial.hpp"
 
 namespace counterchain {
@@ -385,7 +386,7 @@ class Scheduler {
                                 std::get<Error>(reply.outcome).failure() == Failure::io;
     if (!failed_to_read && (result == nullptr || !fits(*result, *entry.assignment.task))) {
       dismiss(node, result ? Error(Failure::workers, "it sent a malformed reply")
-                           : std::get<Error>(reply.outcome));
+                           : explained(std::get<Error>(reply.outcome)));
       return;
     }
     roster_.answered(node, attempt->sent_at, now(), attempt->held_by_node);
@@ -407,6 +408,12 @@ class Scheduler {
     } else {
       accept(entry, node, *result);
     }
+  }
+
+  Error explained(const Error& refusal) const {
+    return refusal.hint().empty() && pool_.traits().has_network()
+               ? Error(refusal.failure(), refusal.what(), share_hint(refusal.what()))
+               : refusal;
   }
 
   void end_trial(std::size_t node, const Reply& reply) {

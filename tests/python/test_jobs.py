@@ -4,6 +4,7 @@ import io
 import mmap
 import os
 import re
+import shlex
 import subprocess
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -94,6 +95,9 @@ def test_a_part(plain, sealed):
         assert part == plain[2 << 20 :][:7]
 
 
+MOCK_SSH = shlex.quote(str(Path(__file__).parents[1] / "support" / "mock_ssh.sh"))
+
+
 def test_every_placement(plain, directory):
     Path("plain").write_bytes(plain)
     counterchain.keygen("boss", node=True)
@@ -104,6 +108,7 @@ def test_every_placement(plain, directory):
         for placement, name in (
             ({"threads": 1}, "thread-1"),
             ({"local": 2, "recheck": True}, "local-1"),
+            ({"ssh": ["one", "two"], "ssh_command": MOCK_SSH, "shared": directory}, "one"),
             ({"workers": [bare], "insecure": True}, bare),
             ({"cluster": "cluster", "node_key": "boss"}, keyed),
             ({"cluster": "cluster", "node_key": "boss", "shared": directory}, keyed),

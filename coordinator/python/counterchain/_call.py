@@ -44,7 +44,7 @@ def calling(
     try:
         yield {
             **keywords,
-            "worker_program": keywords.get("worker_program") or _WORKER,
+            "installed_worker": _WORKER,
             "notify": lambda urgency, text: tell(urgency, with_keywords(text, names)),
         }
     except _native.Failed as failed:

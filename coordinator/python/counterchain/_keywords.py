@@ -36,6 +36,9 @@ class Open(Keys, total=False):
 class Work(TypedDict, total=False):
     threads: int | None
     local: int | None
+    ssh: str | Iterable[str] | None
+    ssh_command: str | None
+    slurm: bool
     cluster: Path | None
     node_key: Path | None
     workers: str | Iterable[str] | None

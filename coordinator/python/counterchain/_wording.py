@@ -25,11 +25,13 @@ _PHRASES = {
     r"--(padding|kernel) (pkcs7|zero|auto|scalar)": r'`\1="\2"`',
 }
 _SWITCHES = (
-    "allow-weak|delete|force|insecure|no-recipient-slots|recheck|salvage|trust-archive|update"
+    "allow-weak|delete|force|insecure|no-recipient-slots|recheck|salvage|slurm|trust-archive"
+    "|update"
 )
 _VALUES = (
     "cipher|cluster|exclude|kernel|length|local|mode|node-key|node-speed|offset|padding|processes"
-    "|(?:key-|new-)?passphrase-file|shared|task-size|threads|timeout|workers"
+    "|(?:key-|new-)?passphrase-file|shared|ssh|ssh-command|task-size|threads|timeout"
+    "|worker-program|workers"
 )
 _FLAGS = "|".join([*_PHRASES, f"--(?:{_SWITCHES})", f"--(?:{_VALUES})(?: FILE)?"])
 

@@ -125,6 +125,13 @@ std::vector<std::string> names(const nb::dict& keywords, const std::string& name
   return all;
 }
 
+std::optional<std::string> hosts(const nb::dict& keywords, const char* name) {
+  if (given(keywords, name).is_none()) {
+    return std::nullopt;
+  }
+  return nb::cast<std::string>(nb::str(",").attr("join")(items(keywords, name)));
+}
+
 SchemeNames scheme_from(const nb::dict& keywords) {
   const SchemeNames usual;
   return {text(keywords, "cipher").value_or(usual.cipher),
@@ -139,12 +146,17 @@ EngineSettings engine_settings_from(const nb::dict& keywords) {
   EngineSettings settings{
       .placement = {.threads = count(keywords, "threads"),
                     .local = count(keywords, "local"),
+                    .ssh = hosts(keywords, "ssh"),
+                    .ssh_command = text(keywords, "ssh_command").value_or(Placement().ssh_command),
+                    .slurm = is_on(keywords, "slurm"),
                     .cluster = path(keywords, "cluster"),
                     .node_key = path(keywords, "node_key"),
+                    .workers = hosts(keywords, "workers"),
                     .insecure = is_on(keywords, "insecure"),
                     .shared = path(keywords, "shared").value_or(""),
                     .node_speed = get<double>(keywords, "node_speed", "a number"),
-                    .worker_program = path(keywords, "worker_program").value()},
+                    .worker_program = path(keywords, "worker_program"),
+                    .installed_worker = path(keywords, "installed_worker").value()},
       .recheck = is_on(keywords, "recheck"),
       .notify = [notify = shared(given(keywords, "notify"))](Notice notice,
                                                              const std::string& words) {
@@ -153,10 +165,6 @@ EngineSettings engine_settings_from(const nb::dict& keywords) {
   settings.timeout_seconds =
       get<double>(keywords, "timeout", "a number of seconds").value_or(settings.timeout_seconds);
   settings.kernel = text(keywords, "kernel").value_or(settings.kernel);
-  if (!given(keywords, "workers").is_none()) {
-    settings.placement.workers =
-        nb::cast<std::string>(nb::str(",").attr("join")(items(keywords, "workers")));
-  }
   return settings;
 }
 

@@ -1,0 +1,136 @@
+#include "coordinator/pool/launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/wire/address.hpp"
+
+namespace counterchain {
+namespace {
+
+std::string whole_seconds(double seconds) {
+  constexpr double least = 3;
+  constexpr double most = 1e6;
+  return std::to_string(std::lround(std::clamp(seconds, least, most)));
+}
+
+std::vector<std::string> words_on_the_host(const WorkerCommand& worker) {
+  constexpr const char* script =
+      R"(for program in "$1" "$2"; do if [ -n "$program" ] && command -v "$program" >/dev/null; )"
+      R"(then shift 2; exec "$program" "$@"; fi; done; printf "\nit lacks the program %s%s\n" "$1" )"
+      R"("; copy it there, or give its path with --worker-program"; exit 127)";
+  std::vector<std::string> words{
+      "/bin/sh",      "-c",           script,
+      "sh",           worker.program, worker.other_program,
+      "--listen=*:0", "--quiet",      "--tether=" + whole_seconds(worker.timeout_seconds)};
+  if (!worker.share.empty()) {
+    words.push_back("--share=" + worker.share);
+  }
+  return words;
+}
+
+// One word to any login shell. Within quotes, csh still reads ! and fish a backslash.
+std::string quoted_for_login(std::string_view word) {
+  std::string quoted = "'";
+  for (const char letter : word) {
+    const bool is_special = letter == '\'' || letter == '!' || letter == '\\';
+    quoted += is_special ? fmt::format("'\\{}'", letter) : std::string(1, letter);
+  }
+  return quoted + "'";
+}
+
+struct Login {
+  std::string destination;
+  // The port is 0 if it is left to ssh.
+  Address address;
+};
+
+Login login_named(const std::string& text) {
+  const std::size_t host_start = text.rfind('@') + 1;
+  const std::string user = text.substr(0, host_start);
+  const bool user_is_plain = std::ranges::all_of(user, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-._@").find(static_cast<char>(letter)) != std::string_view::npos;
+  });
+  try {
+    const Address address = parse_address(text.substr(host_start), 0);
+    // ssh would take a dash for the start of an option.
+    if (user_is_plain && user != "@" && !text.starts_with('-') && !address.host.starts_with('-') &&
+        address.host != "*") {
+      return {user + address.host, address};
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its hint is about workers' ports.
+  }
+  throw Error(Failure::usage, fmt::format("'{}' is not a host for --ssh", printable(text)),
+              "write it like node1, me@node[01-08] or node1:2222, with commas between hosts");
+}
+
+}  // namespace
+
+std::vector<Launch> ssh_launches(std::string_view hosts, const std::string& ssh,
+                                 const WorkerCommand& worker) {
+  std::string remote_command = "exec";
+  for (const std::string& word : words_on_the_host(worker)) {
+    remote_command += " " + quoted_for_login(word);
+  }
+  // -G prints the settings for a host, and so what an alias stands for.
+  const std::string script = fmt::format(
+      R"(remote=$1; shift; {0} -G "$@" </dev/null 2>/dev/null | sed -n 's/^hostname /{1}/p'
+exec {0} "$@" "$remote")",
+      ssh, host_marker);
+  // ssh gives up after three unanswered keepalives.
+  const std::string patience = whole_seconds(worker.timeout_seconds / 3);
+
+  std::vector<Launch> launches;
+  for (const std::string& name : expand_hosts(hosts)) {
+    if (std::ranges::count(launches, name, &Launch::name) != 0) {
+      throw Error(Failure::usage, printable(name) + " is listed twice");
+    }
+    const auto [destination, address] = login_named(name);
+    std::vector<std::string> command{"/bin/sh", "-c", script, "sh", remote_command, "-T"};
+    for (const std::string& option : std::vector<std::string>{
+             "BatchMode=yes", "ClearAllForwardings=yes", "ConnectTimeout=" + patience,
+             "ServerAliveInterval=" + patience}) {
+      command.insert(command.end(), {"-o", option});
+    }
+    if (address.port != 0) {
+      command.insert(command.end(), {"-p", std::to_string(address.port)});
+    }
+    command.push_back(destination);
+    launches.push_back({name, command, address.host});
+  }
+  return launches;
+}
+
+std::vector<Launch> slurm_launches(const WorkerCommand& worker) {
+  const char* nodes = std::getenv("SLURM_JOB_NODELIST");
+  if (nodes == nullptr) {
+    throw Error(Failure::usage, "--slurm works only inside an allocation",
+                "run the command under salloc or sbatch");
+  }
+  std::vector<Launch> launches;
+  // A step for each node, since one step for all would fail with any of them.
+  for (const std::string& name : expand_hosts(nodes)) {
+    std::vector<std::string> command{"srun",
+                                     "--nodelist=" + name,
+                                     "--nodes=1",
+                                     "--ntasks=1",
+                                     "--ntasks-per-node=1",
+                                     "--whole",
+                                     "--overlap",
+                                     "--cpu-bind=none",
+                                     "--mpi=none",
+                                     "--export=ALL",
+                                     "--job-name=counterchain-worker"};
+    std::ranges::copy(words_on_the_host(worker), std::back_inserter(command));
+    launches.push_back({name, command});
+  }
+  return launches;
+}
+
+}  // namespace counterchain
