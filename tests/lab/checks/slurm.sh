@@ -14,42 +14,47 @@ StateSaveLocation=/var/lib/slurm/slurmctld
 SlurmdSpoolDir=/var/lib/slurm/slurmd
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
+TaskProlog=/etc/slurm/prolog
+SrunProlog=/etc/slurm/prolog
 MpiDefault=none
 ReturnToService=2
 SlurmdParameters=config_overrides
 NodeName=node[1-8] CPUs=2
 PartitionName=all Nodes=ALL Default=YES
 END
-  on_all_hosts sh -ec 'cp /share/slurm/*.conf /etc/slurm
+  printf '#!/bin/sh\necho print Welcome to the site\n' >"$share/slurm/prolog"
+  chmod +x "$share/slurm/prolog"
+  on_all_hosts sh -ec 'cp /share/slurm/*.conf /share/slurm/prolog /etc/slurm
     cat /share/slurm/munge.key >/etc/munge/munge.key
     systemctl restart munge'
-  on_nodes useradd --create-home --uid "$(as_alice id -u)" --groups counterchain-share alice
+  rm -r "$share/slurm"
   lab run coordinator systemctl restart slurmctld
   on_nodes systemctl restart slurmd
-  wait_until as_alice sh -c 'sinfo --noheader --format "%D %t" | grep -x "8 idle"'
+  wait_until as_carol 'sinfo --noheader --format "%D %t" | grep -x "8 idle"'
 }
 
 submit() {
-  as_alice timeout 120 sbatch --wait --nodes 8 --chdir /share --output slurm.log --open-mode append \
-    /share/cluster.sbatch "$@"
+  as_carol "timeout 120 sbatch --wait --nodes 8 --output slurm.log --open-mode append \
+    ~/share/counterchain/cluster.sbatch $*"
 }
 
 check_slurm() {
+  local allocation='salloc --nodes 8 --exclusive --no-kill'
+  make_carol
   start_slurm
-  # The deployed workers must play no part.
-  on_nodes systemctl stop counterchain-worker
-  cp scripts/cluster.sbatch "$share"
-  make_plaintext 64M
-  as_alice cp file.key /share/file.key
-  trap 'cat "$share/slurm.log"' EXIT
+  as_carol srun --nodes 1 true | grep -x 'Welcome to the site'
+  use_the_cluster "$allocation" --slurm
+  kill_the_coordinator "$allocation" --slurm
 
-  submit encrypt -k file.key plain -o sealed --stats stats.json
-  expect_sealed_plaintext
-  expect_json "$share/stats.json" '[.workers[] | select(.tasks > 0)] | length == 8'
-  submit decrypt -k file.key sealed -o opened --force --shared /share
-  cmp "$share/plain" "$share/opened"
-  expect_exit 1 'Submitted' submit decrypt -k file.key plain -o nothing
-  grep '^error: ' "$share/slurm.log"
-  on_nodes sh -c '! pidof counterchain-worker && ! grep -rs counterchain-node /tmp'
-  on_nodes systemctl start counterchain-worker
+  as_carol 'cat tree/deep/* >plain'
+  submit encrypt -k key plain -o sealed --shared . --stats stats.json --force
+  expect_json "$share/carol/stats.json" '[.workers[] | select(.tasks > 0)] | length == 8'
+  as_carol 'counterchain decrypt -k key sealed | cmp - plain'
+  lab run carol@node4 mv bin aside
+  expect_exit 4 Submitted submit status
+  lab run carol@node4 mv aside bin
+  grep 'node4 *down *it lacks the program' "$share/carol/slurm.log"
+  nothing_is_left
+  on_nodes systemctl disable --now slurmd munge
+  lab run coordinator systemctl disable --now slurmctld munge
 }

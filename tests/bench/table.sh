@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# Times commands, and prints them beside their peers.
+
+declare -A best
+
+# Keeps each name's best time: noise on a shared host only ever adds to it.
+time_once() {
+  rm -rf out
+  local start=${EPOCHREALTIME/./}
+  "${@:2}"
+  local took=$((${EPOCHREALTIME/./} - start))
+  ((${best[$1]:-took} < took)) || best[$1]=$took
+}
+
+heading() { printf '| Work | Seconds | Peer | Seconds | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n'; }
+
+# Usage: row TITLE OURS PEER (faster|time) TARGET
+row() {
+  awk -v title="$1" -v ours="${best[$2]}" -v name="$3" -v peer="${best[$3]}" -v kind="$4" -v target="$5" 'BEGIN {
+    faster = kind == "faster"
+    ratio = faster ? peer / ours : ours / peer
+    printf "| %s | %.3f | `%s` | %.3f | %.2f× %s | %s %s%s |\n", title, ours / 1e6, name, peer / 1e6, ratio,
+      faster ? "as fast" : "the time", faster ? "≥" : "≤", target, (faster ? ratio >= target : ratio <= target) ? "" : ", missed"
+  }'
+}
