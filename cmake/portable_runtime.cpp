@@ -9,6 +9,9 @@ template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
 template std::locale locale_ref::get<std::locale>() const;
 template thousands_sep_result<char> thousands_sep_impl(locale_ref);
 template char decimal_point_impl(locale_ref);
+#if FMT_VERSION >= 100000
+template void vformat_to(buffer<char>&, string_view, vformat_args<>::type, locale_ref);
+#endif
 }  // namespace fmt::detail
 
 namespace {
