@@ -33,3 +33,5 @@ foreach(package libboost-dev libbsd-dev libc6-dev libfmt-dev libgcrypt20-dev lib
   install(FILES /usr/share/doc/${package}/copyright RENAME ${package} OPTIONAL
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses COMPONENT portable EXCLUDE_FROM_ALL)
 endforeach()
+install(DIRECTORY /usr/share/common-licenses OPTIONAL DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses
+        COMPONENT portable EXCLUDE_FROM_ALL)

@@ -26,16 +26,13 @@ Gatekeeper::Gatekeeper(zmq::context_t& context, const PublicKey& only) : Gatekee
 
 void Gatekeeper::load() {
   const Secret text = read_text_file(path_);
-  const std::vector<std::string_view> lines = split(text_of(text.view()), '\n');
   std::map<std::string, std::string> allowed;
   for (const auto& [number, key_text, with_comment] : content_lines(text)) {
     const PublicKey key = public_key_from_text(KeyKind::node_public, key_text,
                                                fmt::format("{} line {}", path_, number));
-    const std::string_view beside = trimmed(with_comment.substr(key_text.size()));
-    const std::string_view comment =
-        beside.empty() && number > 1 ? trimmed(lines[number - 2]) : beside;
+    const std::string_view comment = trimmed(with_comment.substr(key_text.size()));
     allowed.try_emplace(public_key_to_text(KeyKind::node_public, key),
-                        comment.starts_with('#') ? printable(trimmed(comment.substr(1))) : "");
+                        comment.empty() ? "" : printable(trimmed(comment.substr(1))));
   }
   allowed_ = std::move(allowed);
   log::info(fmt::format("coordinator keys allowed by {}: {}", path_, allowed_.size()));

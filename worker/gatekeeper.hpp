@@ -24,7 +24,7 @@ class Gatekeeper {
 
   // For a connection made earlier, whose key may have been struck off since.
   bool admits(const std::string& user) const { return allowed_.contains(user); }
-  // The comment beside or above its key in the list, and the key.
+  // The comment after its key in the list, and the key.
   std::string describe(const std::string& user) const;
 
  private:

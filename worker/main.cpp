@@ -47,7 +47,12 @@ ServerSettings settings_from(const Options& options) {
     settings.endpoint = tcp_endpoint(parse_address(settings.endpoint));
   }
   if (!settings.share.empty()) {
-    File::open(settings.share, O_PATH | O_DIRECTORY, Failure::usage);
+    try {
+      File::open(settings.share, O_PATH | O_DIRECTORY, Failure::usage);
+    } catch (const Error& error) {
+      throw Error(error.failure(), error.what(),
+                  "the shared directory must be mounted on every host");
+    }
   }
   return settings;
 }

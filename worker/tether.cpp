@@ -15,22 +15,27 @@ Tether::Tether(std::optional<double> longest_silence)
     : longest_silence_(longest_silence), asked_at_(wall_seconds()) {}
 
 PublicKey Tether::read_coordinator_key() {
-  constexpr std::size_t longest_line = 200;
   const File input = File::duplicate(STDIN_FILENO, "stdin");
+  const double deadline = wall_seconds() + longest_silence_.value();
   std::string line;
-  for (std::uint8_t byte = 0; byte != '\n' && line.size() < longest_line;) {
-    const double deadline = wall_seconds() + longest_silence_.value();
-    std::optional<std::size_t> count;
-    while (!count && wall_seconds() < deadline) {
-      count = input.read_within({&byte, 1}, poll_seconds());
+  while (wall_seconds() < deadline) {
+    std::uint8_t byte = 0;
+    const std::optional<std::size_t> count = input.read_within({&byte, 1}, poll_seconds());
+    if (count == 0) {
+      break;
     }
-    if (count.value_or(0) == 0) {
-      throw Error(Failure::usage, "the coordinator's key did not arrive on stdin",
-                  "nothing between the two may read or close it, as `ssh -n` does");
+    // A login script may have taken the start of a line, and the key will come again.
+    if (byte == '\n' && holds_key_text(line)) {
+      return public_key_from_text(KeyKind::node_public, trimmed(line), "stdin");
     }
-    line += static_cast<char>(byte);
+    if (constexpr std::size_t longest = 200; byte == '\n' || line.size() == longest) {
+      line.clear();
+    } else if (count) {
+      line += static_cast<char>(byte);
+    }
   }
-  return public_key_from_text(KeyKind::node_public, trimmed(line), "stdin");
+  throw Error(Failure::usage, "the coordinator's key did not arrive on stdin",
+              "nothing between the two may read or close it, as `ssh -n` does");
 }
 
 double Tether::poll_seconds() const { return longest_silence_ ? 0.25 : -1; }

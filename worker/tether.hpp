@@ -12,7 +12,7 @@ class Tether {
   // A link that is cut closes nothing, so over one the coordinator must keep writing.
   explicit Tether(std::optional<double> longest_silence = {});
 
-  // Waits for the first line.
+  // Waits for the first line with a key.
   PublicKey read_coordinator_key();
 
   // How soon to ask holds() again. Negative for no sooner than there is something to read.

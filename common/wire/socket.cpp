@@ -145,6 +145,10 @@ std::optional<Received> receive_frames(zmq::socket_t& socket) {
     };
     received.user = property("User-Id");
     received.address = property("Peer-Address");
+    // How an IPv4 peer appears to a socket for both kinds.
+    if (constexpr std::string_view mapped = "::ffff:"; received.address.starts_with(mapped)) {
+      received.address.erase(0, mapped.size());
+    }
     received.descriptor = zmq_msg_get(parts.back().handle(), ZMQ_SRCFD);
   }
   if (const auto frames = std::span(parts).subspan(routed ? 1 : 0); frames.size() >= 2) {

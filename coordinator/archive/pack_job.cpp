@@ -101,7 +101,7 @@ Result PackJob::do_again_here(const Task& task, const Result& doubted, std::size
   Result result = execute_here(task);
   if (result.faults.empty() && !std::exchange(warned_, true)) {
     const std::string& cause = doubted.faults[0].cause;
-    const std::string hint = share_hint(cause);
+    const std::string hint = share_hint(cause, workplace_.workers_are_own);
     caller_.tell(Notice::warning,
                  fmt::format("doing here what {} could not: {}{}{}", pool().nodes()[node].name,
                              cause, hint.empty() ? "" : "\nhint: ", hint));

@@ -69,7 +69,6 @@ EngineSettings workers_from(const Options& options) {
     placement.local = static_cast<unsigned>(options.count("local", 1, max_local_workers, 1));
   } else if (flag == "ssh") {
     placement.ssh = options.text("ssh");
-    placement.ssh_command = options.text("ssh-command", placement.ssh_command);
   } else if (flag == "slurm") {
     placement.slurm = true;
   } else if (flag == "cluster") {
@@ -86,13 +85,15 @@ EngineSettings workers_from(const Options& options) {
   if (placement.cluster || is_launched(placement)) {
     placement.insecure = options.on_command_line("insecure");
   }
-  if (!placement.ssh) {
-    options.refuse({"ssh-command"}, "needs --ssh");
+  if (placement.ssh ? options.has("ssh-command") : options.on_command_line("ssh-command")) {
+    placement.ssh_command = options.text("ssh-command");
   }
   if (placement.local || is_launched(placement)) {
     placement.installed_worker =
         std::filesystem::read_symlink("/proc/self/exe").parent_path() / "counterchain-worker";
-    if (options.has("worker-program")) {
+    // A config file's is a path on other hosts.
+    if (placement.local ? options.on_command_line("worker-program")
+                        : options.has("worker-program")) {
       placement.worker_program = options.text("worker-program");
     }
   } else {

@@ -115,8 +115,8 @@ struct Placement {
   std::optional<unsigned> local{};
   // "[USER@]HOST,...". These and Slurm's nodes get a worker each, which ends in the same way.
   std::optional<std::string> ssh{};
-  // For /bin/sh.
-  std::string ssh_command = "ssh";
+  // In place of "ssh", for /bin/sh.
+  std::optional<std::string> ssh_command{};
   bool slurm = false;
   std::optional<std::filesystem::path> cluster{};
   std::optional<std::filesystem::path> node_key{};

@@ -35,7 +35,8 @@ std::vector<Launch> launches_for(const EngineSettings& settings) {
       .other_program = where.worker_program ? "" : where.installed_worker.filename(),
       .share = where.shared.empty() ? "" : std::filesystem::absolute(where.shared),
       .timeout_seconds = settings.timeout_seconds};
-  return where.ssh ? ssh_launches(*where.ssh, where.ssh_command, worker) : slurm_launches(worker);
+  return where.ssh ? ssh_launches(*where.ssh, where.ssh_command.value_or("ssh"), worker)
+                   : slurm_launches(worker);
 }
 
 }  // namespace
@@ -56,7 +57,8 @@ void check_settings(const EngineSettings& settings) {
             "--insecure goes with --workers; --cluster always uses keys");
   refuse_if(is_launched(where) && where.insecure,
             "--insecure goes with --workers; --ssh and --slurm always use keys");
-  refuse_if(trimmed(where.ssh_command).empty(), "--ssh-command is empty");
+  refuse_if(where.ssh_command && !where.ssh, "--ssh-command needs --ssh");
+  refuse_if(where.ssh_command && trimmed(*where.ssh_command).empty(), "--ssh-command is empty");
   refuse_if(where.worker_program == "", "--worker-program is empty");
   refuse_if(!where.shared.empty() && !is_remote(where),
             "--shared needs remote workers: --ssh, --slurm, --cluster or --workers");
@@ -90,6 +92,8 @@ std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, FailedH
                                          const Caller& caller) {
   const Placement& placement = settings.placement;
   if (is_launched(placement)) {
+    refuse_if(!placement.shared.empty() && !std::filesystem::is_directory(placement.shared),
+              fmt::format("--shared {} is not a directory", placement.shared.string()));
     return launch_workers(launches_for(settings), settings.timeout_seconds, failed_hosts, caller);
   }
   if (placement.workers) {

@@ -17,14 +17,7 @@ struct WorkerAddress {
   std::optional<PublicKey> key{};
   // Of a worker that is being started: its address and key, or an Error with why there are none.
   std::shared_future<Announcement> to_come{};
-
-  bool is_awaited() const {
-    return to_come.valid() &&
-           to_come.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
-  }
 };
-
-inline constexpr std::string_view still_starting = "its worker has not started yet";
 
 // One worker, or range of workers, a line: HOST:PORT PUBLIC_KEY.
 std::vector<WorkerAddress> read_cluster_file(const std::string& path);

@@ -31,6 +31,10 @@ bool is_cut(int descriptor) {
              std::max(least_milliseconds, 8 * (state.tcpi_rtt / 1000));
 }
 
+bool is_ready(const auto& future) {
+  return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
 }  // namespace
 
 Connection::Link::Link(zmq::context_t& context, const std::string& endpoint)
@@ -53,7 +57,7 @@ Connection::Connection(zmq::context_t& context, const WorkerAddress& address, Se
       endpoint_(address.endpoint) {
   node_ = {.name = address.name, .up = false, .problem = "the host does not answer"};
   if (address_.to_come.valid()) {
-    node_.problem = still_starting;
+    node_.problem = "its worker has not started yet";
   } else {
     endpoint_.empty() ? start_lookup() : dial();
   }
@@ -118,13 +122,14 @@ void Connection::keep_up() {
 }
 
 void Connection::await_address() {
-  if (address_.is_awaited()) {
+  if (!is_ready(address_.to_come)) {
     look_again_soon();
     return;
   }
   try {
     const Announcement started = address_.to_come.get();
     address_ = {.name = started.address.text(), .key = started.key};
+    node_.problem = unreachable();
     start_lookup();
   } catch (const Error& error) {
     go_down(error.what(), 0);
@@ -165,7 +170,7 @@ void Connection::start_lookup() {
 }
 
 void Connection::finish_lookup() {
-  if (lookup_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+  if (!is_ready(lookup_)) {
     look_again_soon();
     return;
   }

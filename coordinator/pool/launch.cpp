@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 
@@ -20,10 +21,12 @@ std::string whole_seconds(double seconds) {
 }
 
 std::vector<std::string> words_on_the_host(const WorkerCommand& worker) {
+  // On one line, for csh.
   constexpr const char* script =
-      R"(for program in "$1" "$2"; do if [ -n "$program" ] && command -v "$program" >/dev/null; )"
-      R"(then shift 2; exec "$program" "$@"; fi; done; printf "\nit lacks the program %s%s\n" "$1" )"
-      R"("; copy it there, or give its path with --worker-program"; exit 127)";
+      R"(for program in "$1" "$2"; do case $program in \~/*) program=$HOME/${program#*/};; esac; )"
+      R"(if [ -n "$program" ] && command -v "$program" >/dev/null; then shift 2; )"
+      R"(exec "$program" "$@"; fi; done; printf "\nerror: it lacks the program %s\n" "$1"; )"
+      R"(echo "hint: copy it there, or give its path with --worker-program"; exit 127)";
   std::vector<std::string> words{
       "/bin/sh",      "-c",           script,
       "sh",           worker.program, worker.other_program,
@@ -34,7 +37,7 @@ std::vector<std::string> words_on_the_host(const WorkerCommand& worker) {
   return words;
 }
 
-// One word to any login shell. Within quotes, csh still reads ! and fish a backslash.
+// One word to the login shell. Within quotes, csh still reads ! and fish a backslash.
 std::string quoted_for_login(std::string_view word) {
   std::string quoted = "'";
   for (const char letter : word) {
@@ -81,10 +84,16 @@ std::vector<Launch> ssh_launches(std::string_view hosts, const std::string& ssh,
   // -G prints the settings for a host, and so what an alias stands for.
   const std::string script = fmt::format(
       R"(remote=$1; shift; {0} -G "$@" </dev/null 2>/dev/null | sed -n 's/^hostname /{1}/p'
-exec {0} "$@" "$remote")",
+exec env {0} "$@" "$remote")",
       ssh, host_marker);
-  // ssh gives up after three unanswered keepalives.
-  const std::string patience = whole_seconds(worker.timeout_seconds / 3);
+  const double patience = worker.timeout_seconds / 3;
+  const std::array<std::string, 6> options{
+      "BatchMode=yes", "ClearAllForwardings=yes", "LogLevel=INFO",
+      // Other sessions would come to ride on ours, and end with it. One that exists is still used.
+      "ControlMaster=no",
+      // These bound how long ssh can outlive us. It gives up after three unanswered keepalives.
+      "ConnectTimeout=" + whole_seconds(std::min(patience, 10.0)),
+      "ServerAliveInterval=" + whole_seconds(patience)};
 
   std::vector<Launch> launches;
   for (const std::string& name : expand_hosts(hosts)) {
@@ -93,9 +102,7 @@ exec {0} "$@" "$remote")",
     }
     const auto [destination, address] = login_named(name);
     std::vector<std::string> command{"/bin/sh", "-c", script, "sh", remote_command, "-T"};
-    for (const std::string& option : std::vector<std::string>{
-             "BatchMode=yes", "ClearAllForwardings=yes", "ConnectTimeout=" + patience,
-             "ServerAliveInterval=" + patience}) {
+    for (const std::string& option : options) {
       command.insert(command.end(), {"-o", option});
     }
     if (address.port != 0) {
@@ -110,7 +117,8 @@ exec {0} "$@" "$remote")",
 std::vector<Launch> slurm_launches(const WorkerCommand& worker) {
   const char* nodes = std::getenv("SLURM_JOB_NODELIST");
   if (nodes == nullptr) {
-    throw Error(Failure::usage, "--slurm works only inside an allocation",
+    throw Error(Failure::usage,
+                "--slurm works only inside an allocation, and SLURM_JOB_NODELIST is not set",
                 "run the command under salloc or sbatch");
   }
   std::vector<Launch> launches;
@@ -126,6 +134,9 @@ std::vector<Launch> slurm_launches(const WorkerCommand& worker) {
                                      "--cpu-bind=none",
                                      "--mpi=none",
                                      "--export=ALL",
+                                     "--input=all",
+                                     "--output=all",
+                                     "--error=all",
                                      "--job-name=counterchain-worker"};
     std::ranges::copy(words_on_the_host(worker), std::back_inserter(command));
     launches.push_back({name, command});

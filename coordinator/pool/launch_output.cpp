@@ -21,6 +21,8 @@ void LaunchOutput::add(std::string_view text) {
 }
 
 void LaunchOutput::end_line() {
+  constexpr std::string_view error_label = "error: ";
+  constexpr std::string_view hint_label = "hint: ";
   const std::string line(trimmed(std::exchange(line_, {})));
   if (worker_ || line.empty()) {
     return;
@@ -30,26 +32,34 @@ void LaunchOutput::end_line() {
     worker_->address.host = printable(host_.empty() ? worker_->address.host : host_);
   } else if (line.starts_with(host_marker)) {
     host_ = line.substr(host_marker.size());
-  } else if (last_complaint_.empty() ||
-             // A worker's hint and srun's summary come after the cause.
-             (!line.starts_with("hint: ") &&
-              line.find("Exited with exit code") == std::string::npos)) {
-    constexpr std::string_view label = "error: ";
-    last_complaint_ = printable(line.substr(line.starts_with(label) ? label.size() : 0));
+  } else if (line.starts_with(error_label)) {
+    own_error_ = printable(line.substr(error_label.size()));
+  } else if (line.starts_with(hint_label) && last_line_.starts_with(error_label)) {
+    own_error_ += "; " + printable(line.substr(hint_label.size()));
   }
+  last_line_ = line.starts_with(host_marker) ? "" : printable(line);
 }
 
 std::string LaunchOutput::cause() {
   end_line();
-  if (const std::size_t at = last_complaint_.find("Permission denied ("); at != std::string::npos) {
-    const bool asks = last_complaint_.find("password", at) != std::string::npos ||
-                      last_complaint_.find("keyboard-interactive", at) != std::string::npos;
-    return last_complaint_.substr(at) +
+  if (!own_error_.empty()) {
+    return own_error_;
+  }
+  if (const std::size_t at = last_line_.find("Permission denied ("); at != std::string::npos) {
+    const std::string refusal = last_line_.substr(at);
+    const bool asks = refusal.find("password") != std::string::npos ||
+                      refusal.find("keyboard-interactive") != std::string::npos;
+    return refusal +
            (asks ? " It asks for a password; set up a key with ssh-copy-id"
                  : " It takes none of your keys; one with a passphrase must be in ssh-agent");
   }
-  return last_complaint_.empty() ? "its worker did not start, and nothing said why"
-                                 : last_complaint_;
+  if (last_line_.empty()) {
+    return "its worker did not start, and nothing said why";
+  }
+  // It may be no more than a banner.
+  return last_line_.starts_with("ssh: ")
+             ? last_line_
+             : "its worker did not start; the last line was: " + last_line_;
 }
 
 }  // namespace counterchain

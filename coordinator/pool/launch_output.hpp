@@ -23,7 +23,9 @@ class LaunchOutput {
 
   std::string host_;
   std::string line_;
-  std::string last_complaint_;
+  std::string last_line_;
+  // From the worker or the script before it, with its hint.
+  std::string own_error_;
   std::optional<Announcement> worker_;
 };
 

@@ -28,7 +28,8 @@ Launcher::Launcher(const std::vector<Launch>& launches, const PublicKey& key, Cl
 }
 
 Launcher::~Launcher() {
-  stop_.writing = {};
+  // Closing it would not do, since a fork of this process may hold it open.
+  stop_.writing.write(bytes_of("."));
   thread_.join();
   // Unless the job has failed, let ssh and srun see their workers out.
   constexpr double longest_wait = 2;

@@ -29,16 +29,6 @@ void require_room_for_workers(std::size_t count) {
   require_threads(threads, purpose);
 }
 
-void go_on_without(const std::vector<Node>& down, bool are_all, const Caller& caller) {
-  if (are_all) {
-    throw Error(Failure::workers, "no worker can be used: " + list_problems(down),
-                "`counterchain status` shows each worker");
-  }
-  if (!down.empty()) {
-    caller.tell(Notice::warning, "starting without " + list_problems(down));
-  }
-}
-
 struct RemotePool::Sockets {
   zmq::context_t context;
   std::deque<Event> events;
@@ -84,7 +74,13 @@ void RemotePool::require_a_worker(double timeout_seconds, Stragglers stragglers)
   settle(timeout_seconds, stragglers);
   std::vector<Node> down = nodes_;
   std::erase_if(down, [](const Node& node) { return node.up; });
-  go_on_without(down, down.size() == nodes_.size(), caller_);
+  if (down.size() == nodes_.size()) {
+    throw Error(Failure::workers, "no worker can be used: " + list_problems(down),
+                "`counterchain status` shows each worker");
+  }
+  if (!down.empty()) {
+    caller_.tell(Notice::warning, "starting without " + list_problems(down));
+  }
 }
 
 const Welcome& RemotePool::welcome(std::size_t node) const {

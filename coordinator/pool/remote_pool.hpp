@@ -21,9 +21,6 @@ struct StartingWait {
   double after_others = 0.3;
 };
 
-// Warns of those that are down, or throws if they are all.
-void go_on_without(const std::vector<Node>& down, bool are_all, const Caller& caller);
-
 // Workers reached over ZeroMQ, each of them a node.
 class RemotePool : public Pool {
  public:

@@ -47,6 +47,8 @@ struct PoolTraits {
   bool nodes_return = false;
   // Even so, one will not, and only a new pool would have it.
   bool has_lost_a_node_for_good = false;
+  // They were started on other hosts as this user.
+  bool workers_are_own = false;
   // What its nodes are emulated or simulated at, as a multiple of this host's speed.
   double node_speed = 1;
   // The most data that its network is known to carry each way.

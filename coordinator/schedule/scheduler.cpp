@@ -412,7 +412,8 @@ class Scheduler {
 
   Error explained(const Error& refusal) const {
     return refusal.hint().empty() && pool_.traits().has_network()
-               ? Error(refusal.failure(), refusal.what(), share_hint(refusal.what()))
+               ? Error(refusal.failure(), refusal.what(),
+                       share_hint(refusal.what(), pool_.traits().workers_are_own))
                : refusal;
   }
 

@@ -119,6 +119,22 @@ def test_every_placement(plain, directory):
             assert Path("out").read_bytes() == plain
 
 
+def test_a_fork_during_an_ssh_job_does_not_hold_it_up(plain):
+    reading, writing = os.pipe()
+    forks = []
+
+    def fork_once(_done, _total):
+        if not forks and Path("one.worker").exists():
+            forks.append(os.fork())
+            if forks == [0]:
+                os.read(reading, 1)
+                os._exit(0)
+
+    counterchain.encrypt(plain, ssh="one", ssh_command=MOCK_SSH, progress=fork_once, **KEY)
+    os.write(writing, b".")
+    assert os.waitpid(forks[0], 0)[1] == 0
+
+
 def test_passphrases_and_sealed_keys(plain):
     fingerprint = counterchain.keygen("locked.key", key_passphrase="größe")
     Path("words").write_text("größe\r\n", encoding="utf-16")

@@ -18,7 +18,8 @@ case $host in
   password) give_up "me@password: Permission denied (publickey,password)." ;;
   stuck) sleep 300 ;;
   late) until [[ -e go ]]; do sleep 0.05; done ;;
-  chatty) seq 100000 && echo counterchain-worker-ready to serve you && printf 'No line end' ;;
+  chatty) seq 100000 && echo counterchain-worker-ready to serve you && printf 'No line end' && read -r -n 5 && trap 'echo Goodbye' EXIT ;;
+  walled) printf 'counterchain-worker-ready 1 %s walled\n' "$(head -n 1)" && exec cat >/dev/null ;;
   cut) exec < <(head -n 1 && while kill -0 $$ 2>/dev/null; do sleep 0.1; done) ;;
 esac
 # As on another host, no signal from the coordinator reaches the worker.

@@ -82,9 +82,9 @@ TEST_F(Ssh, AHostThatFailsIsNamedAndTheRestGoOn) {
   ok("counterchain decrypt -k key sealed | cmp - plain");
 
   const Outcome experiment =
-      run("counterchain sweep --sizes 100kB --nodes 2 --repeat 1 --ssh down,n1,password,n2");
+      run("counterchain sweep --sizes 100kB --nodes 2 --repeat 1 --ssh down,n1,password,walled,n2");
   EXPECT_EQ(experiment.status, 0);
-  EXPECT_THAT(experiment.err, causes);
+  EXPECT_THAT(experiment.err, AllOf(causes, HasSubstr("walled: its worker started, but")));
   refused("counterchain status --ssh n1,down", 4, "1 of 2 workers");
 }
 
@@ -92,9 +92,11 @@ TEST_F(Ssh, WithNoWorkerItSaysWhy) {
   refused(encrypt + "--ssh down", 4, "No route to host");
   refused(encrypt + "--ssh stuck --timeout 1", 4, "has not started");
   refused(encrypt + "--ssh 'n[1-2]' --worker-program /no/counterchain-worker", 4,
-          "n1, n2: it lacks the program /no/counterchain-worker");
+          "n1, n2: it lacks the program /no/counterchain-worker; copy it there");
+  refused(encrypt + "--ssh chatty --worker-program /no/worker", 4, "chatty: it lacks the program");
+  refused(encrypt + "--ssh n1 --shared nowhere", 2, "is not a directory");
   refused(encrypt + "--ssh n1 --worker-program false", 4, "nothing said why");
-  refused(encrypt + "--ssh n1 --ssh-command no-such-ssh", 4, "no-such-ssh: not found");
+  refused(encrypt + "--ssh n1 --ssh-command no-such-ssh", 4, "no-such-ssh");
   write("deaf", "exec ./ssh \"$@\" < /dev/null");
   refused(encrypt + "--ssh n1 --ssh-command 'sh deaf'", 4, "key did not arrive");
   EXPECT_FALSE(exists("sealed"));
@@ -102,6 +104,13 @@ TEST_F(Ssh, WithNoWorkerItSaysWhy) {
 
 TEST_F(Ssh, AHostWithoutTheProgramBesideOursUsesItsPath) {
   ok(R"sh(cp "$(command -v counterchain)" . && ./counterchain status --ssh n1)sh");
+}
+
+TEST_F(Ssh, TheProgramMayBeNamedFromTheHostsHome) {
+  ok(R"sh(cp "$(command -v counterchain-worker)" mine
+          counterchain status --ssh n1 --worker-program '~/mine' --ssh-command 'LANG=C ./ssh'
+          echo 'worker-program = only/there' >> .config/counterchain/config)sh");
+  ok(encrypt + "--local 1");
 }
 
 TEST_F(Ssh, ALateHostJoins) {
@@ -149,7 +158,7 @@ TEST_F(Ssh, HostsTakeUsersAndPorts) {
   ok("counterchain status --ssh 'me@n[08-09]:2222, you@[::1]' --ssh-command './ssh -F \"a b\"'");
   EXPECT_THAT(read("me@n09.arguments"),
               AllOf(testing::StartsWith("-F\na b\n"), HasSubstr("BatchMode=yes"),
-                    testing::EndsWith("-p\n2222\nme@n09\n")));
+                    HasSubstr("ControlMaster=no"), testing::EndsWith("-p\n2222\nme@n09\n")));
   EXPECT_THAT(read("you@::1.arguments"), Not(HasSubstr("-p\n")));
 }
 

@@ -17,7 +17,7 @@ class Operator : public Program {
 
 TEST_F(Operator, AWorkerLogsOneLineForEachJob) {
   ok(R"(for key in alice bob carol node; do counterchain keygen --node -o $key; done
-        printf '# alice on head\r\n%s\r\n%s # bob\r\n%s\r\n' $(cat {alice,bob,carol}.pub) > allow)");
+        printf '%s  # alice on head\r\n%s #bob\r\n# dave, revoked\r\n%s\r\n' $(cat {alice,bob,carol}.pub) > allow)");
   const Worker worker = start_worker("--node-key node --allow allow --share share");
   write("cluster", worker.address + " " + read("node.pub"));
   ok(R"(

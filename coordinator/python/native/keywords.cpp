@@ -147,7 +147,7 @@ EngineSettings engine_settings_from(const nb::dict& keywords) {
       .placement = {.threads = count(keywords, "threads"),
                     .local = count(keywords, "local"),
                     .ssh = hosts(keywords, "ssh"),
-                    .ssh_command = text(keywords, "ssh_command").value_or(Placement().ssh_command),
+                    .ssh_command = text(keywords, "ssh_command"),
                     .slurm = is_on(keywords, "slurm"),
                     .cluster = path(keywords, "cluster"),
                     .node_key = path(keywords, "node_key"),

@@ -91,6 +91,24 @@ check_portable() {
   rm -r "$root"
 }
 
+check_versions() {
+  local clone=$state/clone git
+  git=(git -C "$clone" -c user.name=lab -c user.email=lab@lab.invalid)
+  version() { echo "0.1.0.$("$clone/scripts/revision.sh")+$1"; }
+  install -D scripts/revision.sh "$clone/scripts/revision.sh"
+  "${git[@]}" init -q
+  "${git[@]}" commit -q --allow-empty -m First
+  local first
+  first=$(version ffff)
+  # Neither the hash nor a clock that is wrong may decide.
+  GIT_COMMITTER_DATE=2001-01-01T00:00:00 "${git[@]}" commit -q --allow-empty -m Second
+  dpkg --compare-versions "$(version 0000)" gt "$first"
+  [[ $(dpkg-deb --field "$package" Version) == *".$(scripts/revision.sh)+"* ]]
+  # The first release's packages had only a hash.
+  dpkg --compare-versions "$(dpkg-deb --field "$package" Version)" gt 0.1.0+ffffffffffff.ffffff
+  rm -rf "$clone"
+}
+
 check_ssh() {
   on_all_hosts sh -c '! ldconfig -p | grep -e libzmq -e libprotobuf -e libsodium -e libfmt'
   make_carol
