@@ -1,35 +1,52 @@
 ---
-- name: Build a package for each release and architecture
+# One play, because Ansible ends the whole run when all the hosts of a play, or of a `serial` batch,
+# have failed.
+- name: Deploy Counterchain
   hosts: counterchain_coordinators:counterchain_workers
   gather_facts: false
   become: true
   tasks:
-    - name: Build from the checkout
+    - name: Check the hosts and the settings before anything changes
       ansible.builtin.import_role:
+        name: common
+        tasks_from: check
+
+    - name: Build a package for each release and architecture
+      ansible.builtin.include_role:
         name: common
         tasks_from: build
       when: not counterchain_package
 
-- name: Set up the coordinators
-  hosts: counterchain_coordinators
-  gather_facts: false
-  become: true
-  any_errors_fatal: true
-  roles: [common, coordinator]
+    - name: Bring the package and the share
+      ansible.builtin.import_role:
+        name: common
 
-- name: Set up the workers
-  hosts: counterchain_workers
-  gather_facts: false
-  become: true
-  serial: "{{ counterchain_batch | default('100%') }}"
-  roles: [common, worker]
+    - name: Set up the coordinators
+      ansible.builtin.import_role:
+        name: coordinator
+      when: counterchain_is_coordinator
 
-- name: Connect the coordinators to the workers
-  hosts: counterchain_coordinators
-  gather_facts: false
-  become: true
-  tasks:
-    - name: Write the cluster file and try it
+    - name: Set up the workers
+      ansible.builtin.import_role:
+        name: worker
+      when: counterchain_is_worker
+
+    - name: Update the workers, a batch at a time
+      ansible.builtin.include_role:
+        name: worker
+        tasks_from: batch
+      loop: "{{ counterchain_live_workers | batch(counterchain_batch_size | int) }}"
+      loop_control:
+        loop_var: batch
+
+    # Last, so that they never get a package that the workers could not run.
+    - name: Update the coordinators, and connect them to the workers
       ansible.builtin.import_role:
         name: coordinator
         tasks_from: connect
+      when: counterchain_is_coordinator
+
+    - name: Name the hosts that were missed
+      ansible.builtin.import_role:
+        name: common
+        tasks_from: report

@@ -2,7 +2,7 @@
 # One coordinator and eight workers. roles/*/defaults/main.yml explain every setting.
 all:
   vars:
-    # An account that SSH lets in and that may use sudo.
+    # An account that SSH lets in and that may use sudo. If sudo asks for a password, pass -K.
     ansible_user: admin
     # counterchain_package: /path/to/prebuilt.deb
     # counterchain_share: /mnt/shared/counterchain

@@ -8,13 +8,13 @@
       ansible.builtin.import_role:
         name: worker
         tasks_from: remove
-      when: "'counterchain_workers' in group_names"
+      when: counterchain_is_worker
 
-    - name: Remove the users' network keys
+    - name: Remove the users' network keys, and give the share back
       ansible.builtin.import_role:
         name: coordinator
         tasks_from: remove
-      when: "'counterchain_coordinators' in group_names"
+      when: counterchain_is_coordinator
 
     - name: Remove the package
       ansible.builtin.import_role:

@@ -1,5 +1,6 @@
 ---
-# A prebuilt .deb on the machine that runs Ansible. Empty builds one from the checkout.
+# A prebuilt .deb, or the portable .tar.gz, on the machine that runs Ansible. Empty builds a .deb
+# from the checkout.
 counterchain_package: ""
 counterchain_source: "{{ playbook_dir | dirname }}"
 # Where built packages are kept, on the machine that runs Ansible.
@@ -11,3 +12,5 @@ counterchain_build_environment: {}
 counterchain_share: ""
 # Shared file systems go by number, so the group that may use it has the same one on every host.
 counterchain_share_gid: 7700
+# Lets the playbook close a directory that holds files, or is open to everyone, to all but that group.
+counterchain_share_take_over: false

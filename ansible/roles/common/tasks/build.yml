@@ -24,9 +24,16 @@
           lookup('ansible.builtin.file', counterchain_source ~ '/CMakeLists.txt'),
           counterchain_build_environment] | to_json | hash('sha256') }}
 
+- name: Say that a package would be built
+  ansible.builtin.debug:
+    msg: "{{ counterchain_built_package }} would be built."
+  changed_when: true
+  when: ansible_check_mode and counterchain_built_package is not file
+
 # Coordinators come first, so a worker gets a compiler only if no coordinator is of its kind.
 - name: Build the missing packages, each on the first host of its kind
   when:
+    - not ansible_check_mode
     - counterchain_built_package is not file
     - inventory_hostname == alike[0]
   vars:
@@ -78,9 +85,21 @@
       delegate_to: localhost
       become: false
 
+    # The building host gets no .git. A checkout of the first release has no such script.
+    - name: Find the revision
+      ansible.builtin.command:
+        argv: [bash, "{{ counterchain_source }}/scripts/revision.sh"]
+      delegate_to: localhost
+      become: false
+      register: counterchain_revision
+      changed_when: false
+      when: (counterchain_source ~ '/scripts/revision.sh') is file
+
     - name: Build the package
       ansible.builtin.command: bash {{ tree }}/scripts/package.sh -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
-      environment: "{{ {'CCACHE_DIR': '/var/cache/counterchain/ccache'} | combine(counterchain_build_environment) }}"
+      environment: >-
+        {{ {'CCACHE_DIR': '/var/cache/counterchain/ccache', 'COUNTERCHAIN_REVISION': counterchain_revision.stdout | default('')}
+           | combine(counterchain_build_environment) }}
       register: counterchain_build
       changed_when: true
 

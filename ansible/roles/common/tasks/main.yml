@@ -1,47 +1,42 @@
 ---
+- name: Compare the package with the one in use
+  ansible.builtin.copy:
+    src: "{{ counterchain_package or counterchain_built_package }}"
+    dest: /var/cache/counterchain/counterchain.{{ counterchain_package_kind }}
+    mode: "0644"
+  check_mode: true
+  diff: false
+  register: counterchain_comparison
+  when: counterchain_package or counterchain_built_package is file or not ansible_check_mode
+
+- name: Take a package that is yet to be built for a new one
+  ansible.builtin.set_fact:
+    counterchain_comparison: {changed: true}
+  when: counterchain_comparison is skipped
+
 - name: Make the directories
   ansible.builtin.file:
     path: "{{ item }}"
     state: directory
     mode: "0755"
   loop: [/etc/counterchain, /var/cache/counterchain]
+  when: not counterchain_host.has_directories
 
-- name: Copy the package
+- name: Copy the package  # noqa: no-handler
   ansible.builtin.copy:
     src: "{{ counterchain_package or counterchain_built_package }}"
-    dest: /var/cache/counterchain/counterchain.deb
+    dest: "{{ counterchain_offered_package }}"
     mode: "0644"
-  register: counterchain_copy
+  diff: false
+  when: counterchain_comparison is changed and not ansible_check_mode
 
-- name: Compare it with the installed version
-  ansible.builtin.shell: >-
-    test "$(dpkg-query --show --showformat '${db:Status-Status} ${Version}' counterchain)"
-    = "installed $(dpkg-deb --field /var/cache/counterchain/counterchain.deb Version)"
-  register: counterchain_comparison
-  check_mode: false
-  changed_when: false
-  failed_when: false
-
-# The tasks that follow need the programs, so this cannot wait for the handlers.
-- name: Install the package  # noqa: no-handler
-  when: counterchain_copy is changed or counterchain_comparison.rc != 0
-  block:
-    - name: Update the package lists
-      ansible.builtin.apt:
-        update_cache: true
-
-    # Versions are hashes, so half of all upgrades look like downgrades, and for those the apt
-    # module would not fetch new dependencies.
-    - name: Install it with its dependencies  # noqa: command-instead-of-module
-      ansible.builtin.command: >-
-        apt-get install --yes --reinstall --allow-downgrades --no-install-recommends
-        -o DPkg::Lock::Timeout=120 /var/cache/counterchain/counterchain.deb
-      environment:
-        DEBIAN_FRONTEND: noninteractive
-      changed_when: true
+# Keys are made with the program. A host that has one keeps it until its turn comes.
+- name: Install the package on a new host
+  counterchain_install:
+    package: "{{ counterchain_offered_package if counterchain_comparison is changed else '' }}"
+  when: not counterchain_host.program_runs
 
 - name: Make the group of the shared directory
-  ansible.builtin.group:
-    name: counterchain-share
+  counterchain_share:
     gid: "{{ counterchain_share_gid }}"
-  when: counterchain_share | length > 0
+  when: counterchain_share | length > 0 and not counterchain_is_coordinator

@@ -1,9 +1,7 @@
 ---
-- name: Purge the package
-  ansible.builtin.apt:
-    name: counterchain
+- name: Remove the programs
+  counterchain_install:
     state: absent
-    purge: true
 
 - name: Remove the keys, settings and builds
   ansible.builtin.file:
@@ -12,6 +10,5 @@
   loop: [/etc/counterchain, /var/cache/counterchain]
 
 - name: Remove the group of the shared directory
-  ansible.builtin.group:
-    name: counterchain-share
+  counterchain_share:
     state: absent

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Sends a message of eight processes through each eight workers, and compares the result with this
 # host's. With a shared directory, it then has them seal a file there.
-# Usage: try_cluster.sh CLUSTER_FILE SHARED_DIRECTORY_OR_EMPTY
+# Usage: SHARED_DIRECTORY=PATH_OR_EMPTY try_cluster.sh <LINES_OF_A_CLUSTER_FILE
 set -euo pipefail
-cluster=$1 share=$2
+share=$(printenv SHARED_DIRECTORY)
 
 work=$(mktemp -d)
 trap 'rm -rf "$work" ${shared:+"$shared"}' EXIT
@@ -28,7 +28,7 @@ scheme=(--raw --cipher aes-256 --mode cc --processes 8 --key-hex-file key.hex)
 counter=(--iv-hex "0$(random_hex 16 | cut -c2-)")
 head -c 1M /dev/urandom >message
 counterchain encrypt "${scheme[@]}" "${counter[@]}" message -o expected
-grep -v '^#' "$cluster" | split --lines 8 - eight.
+split --lines 8 - eight.
 
 for eight in eight.*; do
   on_workers "$eight" encrypt "${scheme[@]}" "${counter[@]}" message -o encrypted

@@ -1,9 +1,8 @@
 ---
-- name: Read the old cluster file
-  ansible.builtin.slurp:
-    src: /etc/counterchain/cluster
-  register: counterchain_old_cluster
-  failed_when: false
+- name: Update the coordinator
+  counterchain_install:
+    package: "{{ counterchain_pending_package }}"
+  when: counterchain_package_is_proven and not counterchain_is_worker
 
 - name: Write the cluster file
   ansible.builtin.template:
@@ -11,18 +10,29 @@
     dest: /etc/counterchain/cluster
     mode: "0644"
 
-- name: Check that each user reaches every worker, and that all have this build
-  ansible.builtin.command: counterchain status --cluster /etc/counterchain/cluster
-  become: true
-  become_user: "{{ item }}"
-  loop: "{{ counterchain_users }}"
-  register: counterchain_status
-  changed_when: false
-  failed_when: counterchain_status.rc != 0 or 'not every worker has' in counterchain_status.stderr
+- name: Try the workers that this run has set up
+  when: lines | length > 0 and counterchain_package_is_proven and not ansible_check_mode
+  vars:
+    lines: "{{ counterchain_live_workers | map('extract', hostvars, 'counterchain_cluster_line') | select('defined') | join('\n') }}"
+  block:
+    - name: Check that each user reaches them, and that all have this build
+      ansible.builtin.command:
+        cmd: counterchain status --cluster /dev/stdin
+        stdin: "{{ lines }}"
+      become: true
+      become_user: "{{ item }}"
+      loop: "{{ counterchain_users }}"
+      register: counterchain_status
+      changed_when: false
+      failed_when: counterchain_status.rc != 0 or 'not every worker has' in counterchain_status.stderr
 
-- name: Send an eight-process Counter Chain message through all workers
-  ansible.builtin.command:
-    argv: [bash, -c, "{{ lookup('ansible.builtin.file', 'try_cluster.sh') }}", try_cluster, /etc/counterchain/cluster, "{{ counterchain_share | default('') }}"]
-  become: true
-  become_user: "{{ counterchain_users[0] }}"
-  changed_when: false
+    - name: Send an eight-process Counter Chain message through them
+      ansible.builtin.command:
+        argv: [bash, -c, "{{ lookup('ansible.builtin.file', 'try_cluster.sh') }}", try_cluster]
+        stdin: "{{ lines }}"
+      # Ansible would expand a $ in an argument.
+      environment:
+        SHARED_DIRECTORY: "{{ counterchain_share }}"
+      become: true
+      become_user: "{{ counterchain_users[0] }}"
+      changed_when: false

@@ -1,21 +1,16 @@
 ---
-- name: Look up the users
-  ansible.builtin.getent:
-    database: passwd
-    key: "{{ item }}"
-    fail_key: false
-  loop: "{{ counterchain_users }}"
-  register: counterchain_accounts
+- name: Look up the users who still exist
+  counterchain_survey:
+    users: "{{ counterchain_users }}"
+  register: counterchain_host
 
-- name: Work as each user who still exists
+- name: Work as each of them
   vars:
-    accounts: >-
-      {{ counterchain_accounts.results | map(attribute='ansible_facts.getent_passwd')
-         | combine | dict2items | selectattr('value') }}
+    accounts: "{{ counterchain_host.homes | default({}) | dict2items }}"
   block:
     - name: Remove the network keys
       ansible.builtin.file:
-        path: "{{ item[0].value[4] }}/.config/counterchain/{{ item[1] }}"
+        path: "{{ item[0].value }}/.config/counterchain/{{ item[1] }}"
         state: absent
       become: true
       become_user: "{{ item[0].key }}"
@@ -25,11 +20,19 @@
 
     - name: Take them out of the settings
       ansible.builtin.lineinfile:
-        path: "{{ item.value[4] }}/.config/counterchain/config"
-        line: node-key = {{ item.value[4] }}/.config/counterchain/node.key
+        path: "{{ item.value }}/.config/counterchain/config"
+        line: node-key = {{ item.value }}/.config/counterchain/node.key
         state: absent
+      diff: false
       become: true
       become_user: "{{ item.key }}"
       loop: "{{ accounts }}"
       loop_control:
         label: "{{ item.key }}"
+
+- name: Put the shared directories back as they were found
+  counterchain_share:
+    state: restored
+  throttle: 1
+  # A coordinator that stays still needs them.
+  when: groups.counterchain_coordinators is subset(ansible_play_hosts_all)

@@ -1,26 +1,10 @@
 ---
-- name: Look up {{ account }}
-  ansible.builtin.getent:
-    database: passwd
-    key: "{{ account }}"
-
-# gpasswd, unlike usermod, also takes an account from a directory service.
-- name: Open the shared directory to {{ account }}
-  ansible.builtin.shell: |
-    case " $(id -Gn {{ account | quote }}) " in
-      *" counterchain-share "*) ;;
-      *) gpasswd --add {{ account | quote }} counterchain-share ;;
-    esac
-  register: counterchain_membership
-  changed_when: counterchain_membership.stdout | length > 0
-  when: counterchain_share | length > 0
-
 # Root could be led astray by a link in a user's home, or be kept out of one on NFS.
 - name: Work as {{ account }}
   become: true
   become_user: "{{ account }}"
   vars:
-    folder: "{{ ansible_facts.getent_passwd[account][4] }}/.config/counterchain"
+    folder: "{{ counterchain_host.homes[account] }}/.config/counterchain"
   block:
     - name: Make the settings folder of {{ account }}
       ansible.builtin.file:
@@ -34,6 +18,7 @@
         creates: "{{ folder }}/node.key"
       # Coordinators may share their homes.
       throttle: 1
+      register: counterchain_keygen
 
     - name: Name that key in the settings of {{ account }}
       ansible.builtin.lineinfile:
@@ -42,16 +27,22 @@
         line: node-key = {{ folder }}/node.key
         create: true
         mode: "0600"
+      # The lines around it may hold secrets.
+      diff: false
 
     - name: Read the public key of {{ account }}
       ansible.builtin.command:
         argv: [bash, -c, "{{ lookup('ansible.builtin.file', 'checked_key.sh') }}", checked_key, "{{ folder }}/node.key.pub"]
       register: counterchain_public_key
+      check_mode: false
       changed_when: false
+      when: not (ansible_check_mode and counterchain_keygen is changed)
 
 # A worker rejects a whole allow-list for one damaged key, which would keep revoked users in it. So
 # that user is left out, and the closing check fails with their name.
 - name: Note the public key of {{ account }}
   ansible.builtin.set_fact:
-    counterchain_user_keys: "{{ counterchain_user_keys | combine({account: counterchain_public_key.stdout}) }}"
-  when: counterchain_public_key.stdout | length > 0
+    counterchain_user_keys: "{{ counterchain_user_keys | combine({account: key}) }}"
+  vars:
+    key: "{{ counterchain_public_key.stdout | default(counterchain_unmade_key) }}"
+  when: key | length > 0

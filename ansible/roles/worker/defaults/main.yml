@@ -2,6 +2,7 @@
 # The name or address by which coordinators reach this worker.
 counterchain_address: "{{ ansible_host | default(inventory_hostname) }}"
 counterchain_port: 7700
-counterchain_listen: "{{ '::' if ':' in counterchain_address else '0.0.0.0' }}"
+# `*` is every IPv4 and IPv6 address. In the first release it was IPv4 alone.
+counterchain_listen: "{{ '::' if ':' in counterchain_address else '*' }}"
 # 0 uses every core.
 counterchain_threads: 0

@@ -1,0 +1,52 @@
+"""Reads what the playbooks must know of a host, in one round trip. It changes nothing."""
+
+import os
+import pwd
+import shutil
+from pathlib import Path
+
+from ansible.module_utils.basic import AnsibleModule
+
+SETTINGS = Path("/etc/counterchain")
+PROGRAM = "/usr/bin/counterchain"
+
+
+def text_of(path):
+    return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+
+
+def homes_of(users):
+    homes = {}
+    for user in users:
+        try:
+            homes[user] = pwd.getpwnam(user).pw_dir
+        except KeyError:
+            continue
+    return homes
+
+
+def program_runs(module):
+    if not os.access(PROGRAM, os.X_OK):
+        return False
+    # Through env, a program for another CPU fails like any other, and raises nothing.
+    return module.run_command(["env", PROGRAM, "--version"])[0] == 0
+
+
+def main():
+    module = AnsibleModule(
+        {"users": {"type": "list", "elements": "str", "default": []}}, supports_check_mode=True
+    )
+    module.exit_json(
+        has_apt=bool(shutil.which("apt-get")),
+        has_directories=SETTINGS.is_dir() and os.path.isdir("/var/cache/counterchain"),
+        has_gnuplot=bool(shutil.which("gnuplot")),
+        has_worker_key=(SETTINGS / "worker.key").exists(),
+        program_runs=program_runs(module),
+        allow=text_of(SETTINGS / "allow"),
+        cluster=text_of(SETTINGS / "cluster"),
+        homes=homes_of(module.params["users"]),
+    )
+
+
+if __name__ == "__main__":
+    main()

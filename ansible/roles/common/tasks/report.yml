@@ -1,0 +1,8 @@
+---
+- name: Name the hosts that were missed  # noqa: run-once The playbook's strategy is linear.
+  ansible.builtin.fail:
+    msg: "{{ lookup('ansible.builtin.template', 'report.j2') }}"
+  run_once: true
+  when: missed | length > 0
+  vars:
+    missed: "{{ ansible_play_hosts_all | reject('in', ansible_play_hosts) }}"
