@@ -25,9 +25,12 @@ Bare hosts:
                           --insecure, use `--workers 'node[1-N]' --insecure`; without, the lab's
                           folder gets `cluster` and `coordinator.key`
 Booted hosts:
-  play PLAYBOOK [ARG...]  run ansible/PLAYBOOK.yml on them, for the users alice and bob
+  play PLAYBOOK [ARG...]  run ansible/PLAYBOOK.yml on them, for the users alice and bob. It logs in
+                          as admin, whose sudo asks for a password. LAB_PLAYBOOKS names another
+                          folder than ansible, and LAB_INVENTORY another inventory
   stock PACKAGE...        put Debian packages, and what they need, in the hosts' apt repository
 
+Node N is 10.77.0.N, and also fd77::N if the kernel has IPv6. Names give the former.
 LAB_CACHE holds the hosts' root and repository (default: /var/cache/counterchain-lab).
 END
   exit 2

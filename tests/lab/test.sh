@@ -2,14 +2,20 @@
 # Deploys to nine booted hosts with the real playbooks, and tries the cluster. Needs root.
 #
 # Usage: tests/lab/test.sh [--keep] [CHECK...]
-# The checks are the check_ functions in checks/, run in the order given; the first must be `deploy`
-# or `build`. These are too slow to run unless named: `build edited_cipher`, and `deploy slurm`.
+# The checks are the check_ functions in checks/, run in the order given; those up to `remove`
+# need `deploy` or `build` before them, and `fresh_dry_run` and those after it need new hosts.
+# These are too slow to run unless named: `build edited_cipher`, and `deploy slurm`.
 # --keep leaves the lab up, as LAB=test, and a later run goes on in it.
+# LAB_PACKAGE and LAB_TARBALL name a prebuilt .deb and portable tarball.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source scripts/packages.sh
 source tests/lab/checks/support.sh
 source tests/lab/checks/playbooks.sh
+source tests/lab/checks/dry_runs.sh
+source tests/lab/checks/failed_upgrades.sh
+source tests/lab/checks/share.sh
+source tests/lab/checks/tarball.sh
 source tests/lab/checks/security.sh
 source tests/lab/checks/faults.sh
 source tests/lab/checks/slurm.sh
@@ -18,8 +24,9 @@ source tests/lab/checks/testbed.sh
 keep=false
 if [[ ${1:-} == --keep ]]; then keep=true && shift; fi
 checks=("$@")
-((${#checks[@]})) || checks=(deploy second_run service reproduce unlisted_key capture
-  streamed_faults shared_faults sshfs revoke upgrade remove testbed)
+((${#checks[@]})) || checks=(fresh_dry_run deploy second_run dry_run service ipv6 reproduce
+  unlisted_key capture streamed_faults shared_faults sshfs revoke upgrade dead_workers
+  dead_coordinator rollback remove share tarball released testbed)
 for check in "${checks[@]}"; do
   declare -F "check_$check" >/dev/null || fail "there is no check '$check'"
 done
@@ -28,7 +35,11 @@ if $keep; then export LAB=${LAB:-test}; else export LAB=test-$$; fi
 state=$(lab path)
 share=$state/share
 install_packages ansible-core jq tcpdump
-package=$(scripts/package.sh)
+package=${LAB_PACKAGE:-$(scripts/package.sh)}
+tarball=${LAB_TARBALL:-$(scripts/package.sh --portable)}
+# Ansible would take a relative path from the playbook's folder.
+package=$(realpath -e "$package")
+tarball=$(realpath -e "$tarball")
 lab stock "$(dpkg-deb --field "$package" Depends)" gnuplot-nox
 $keep || trap 'lab down' EXIT
 [[ -d $state ]] || lab up

@@ -6,16 +6,45 @@ play() {
     tee "$state/play.log"
 }
 
+# Usage: expect_no_change NUMBER_OF_HOSTS
 expect_no_change() {
-  (($(grep -c 'changed=0 *unreachable=0 *failed=0' "$state/play.log") == 9)) ||
+  (($(grep -c 'changed=0 *unreachable=0 *failed=0' "$state/play.log") == $1)) ||
     fail "the playbook changed something"
 }
 
+# Makes $state/NAME.deb: the same programs under a version that sorts lower, as a rollback's does.
+# Usage: repack NAME [WORKER]
+repack() {
+  rm -rf "$state/repacked"
+  dpkg-deb --raw-extract "$package" "$state/repacked"
+  sed -i "s/^Version: .*/Version: 0.0.1+$1/" "$state/repacked/DEBIAN/control"
+  [[ ! ${2:-} ]] || cp "$2" "$state/repacked/usr/bin/counterchain-worker"
+  dpkg-deb -Zgzip -z1 --build "$state/repacked" "$state/$1.deb"
+}
+
+# Has the playbooks see only these hosts, until the check ends.
+# Usage: use_inventory "COORDINATOR..." "WORKER..."
+use_inventory() {
+  export LAB_INVENTORY=$state/few_hosts.yml
+  cat >"$LAB_INVENTORY" <<END
+all:
+  vars: {ansible_user: admin, ansible_python_interpreter: /usr/bin/python3, counterchain_users: [alice]}
+  children:
+    counterchain_coordinators: {hosts: {${1// /, }}}
+    counterchain_workers: {hosts: {${2// /, }}}
+END
+}
+
+# Usage: add_alice HOST
+add_alice() { lab run "$1" sh -c "id alice || useradd --create-home --uid $(as_alice id -u) alice"; }
+
+installed_version() { lab run "$1" dpkg-query --show --showformat "\${Version}" counterchain; }
 worker_process() { lab run "$1" systemctl show --value --property MainPID counterchain-worker; }
 worker_builds() { as_alice counterchain status "${cluster[@]}" --json | jq -r '.workers[].build'; }
 
 check_deploy() {
   on_all_hosts test ! -e /usr/bin/counterchain
+  expect_exit 1 'password is required' lab run admin@node1 sudo --non-interactive true
   play deploy "$package"
   as_alice counterchain status "${cluster[@]}" --json >"$state/status.json"
   expect_json "$state/status.json" '[.workers[] | select(.reachable)] | length == 8'
@@ -24,7 +53,7 @@ check_deploy() {
 
 check_second_run() {
   play deploy "$package"
-  expect_no_change
+  expect_no_change 9
 }
 
 check_service() {
@@ -32,6 +61,10 @@ check_service() {
   first=$(worker_process node1)
   expect_exit 0 '^counterchain$' lab run node1 ps -o user:20= "$first"
   expect_exit 1 'Permission denied' lab run node1 runuser -u nobody cat /etc/counterchain/worker.key
+  # The primary group is the only one that an NFS server with manage-gids takes from a client.
+  expect_exit 0 '^counterchain-share$' lab run node1 ps -o group:20= "$first"
+  expect_exit 1 'Permission denied' \
+    lab run node1 runuser -u nobody -g counterchain-share cat /etc/counterchain/worker.key
   expect_exit 1 'Permission denied' as_alice cat /home/bob/.config/counterchain/node.key
   expect_exit 1 'Read-only' lab run node1 nsenter --mount --target "$first" touch /etc/anything
   # The exposure runs from 0 to 100.
@@ -39,6 +72,12 @@ check_service() {
   lab signal node1 KILL
   wait_until as_alice counterchain status "${cluster[@]}"
   [[ $(worker_process node1) != "$first" ]]
+}
+
+check_ipv6() {
+  if [[ $(lab run node1 ip address) != *fd77::1/* ]]; then return; fi
+  as_alice sed -n 's/^node1:/[fd77::1]:/p' "${cluster[1]}" |
+    expect_exit 0 'fd77::1]:7700 +up' as_alice counterchain status --cluster /dev/stdin
 }
 
 # Usage: experiment COMMAND DIRECTORY
@@ -72,12 +111,9 @@ check_revoke() {
   [[ $(worker_process node1) == "$first" ]] || fail "a new allow-list restarted the worker"
 }
 
-# The same programs under a version that sorts lower, as a new hash may.
 check_upgrade() {
   local lines job
-  dpkg-deb --raw-extract "$package" "$state/repacked"
-  sed -i 's/^Version: .*/Version: 0.0.1+other/' "$state/repacked/DEBIAN/control"
-  dpkg-deb --build "$state/repacked" "$state/other.deb"
+  repack other
   lines=$(as_alice cat "${cluster[1]}")
 
   # This job is half done for as long as the upgrade takes.
@@ -93,7 +129,7 @@ check_upgrade() {
   wait "$job"
   expect_sealed_plaintext
 
-  (($(grep -c 'PLAY \[Set up the workers' "$state/play.log") == 4))
+  (($(grep -c 'TASK .*Update and start node., node.\]' "$state/play.log") == 4))
   on_all_hosts sh -c 'dpkg-query --show counterchain | grep -F 0.0.1+other'
   # A process that outlived the upgrade would be running a deleted file.
   # shellcheck disable=SC2016 # Each node expands this.
@@ -105,9 +141,10 @@ check_remove() {
   make_plaintext 1k
   play remove ''
   on_all_hosts sh -c '! pidof counterchain-worker && ! grep counterchain /etc/passwd /etc/group &&
-    ! find /etc /usr/bin /var/cache /var/lib/dpkg -name "*counterchain*" | grep . &&
+    ! find /etc /usr/bin /var/cache /var/lib -name "*counterchain*" | grep . &&
     ! grep -rs -e node-key -e counterchain-node /home'
   as_alice test -s file.key -a -s /share/plain
+  [[ $(access_of .) == '755 0:0' ]]
 }
 
 play_from_source() { play "$1" '' -e "counterchain_source=$state/source"; }
@@ -126,7 +163,7 @@ check_build() {
 check_edited_cipher() {
   local first
   play_from_source deploy
-  expect_no_change
+  expect_no_change 9
   first=$(worker_builds | sort -u)
   echo "// Edited." >>"$state/source/common/cipher/speck/speck.cpp"
   play_from_source upgrade

@@ -11,6 +11,8 @@ fail() {
 
 lab() { tests/lab/lab.sh "$@"; }
 as_alice() { lab run alice@coordinator "$@"; }
+# as_alice reuses one SSH connection, which keeps the groups that she had when it was opened.
+in_new_login() { lab run coordinator runuser -u alice -- "$@"; }
 
 # Runs a command for each of some hosts at once, with the host in place of the word HOST.
 # Usage: for_each "HOST..." CMD...

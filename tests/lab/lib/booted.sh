@@ -2,6 +2,8 @@
 # Hosts that boot systemd in a container, each on its own overlay of the image, reached by SSH.
 
 lab_users=(alice bob)
+# Ansible's account. Its number leaves the users' free on every host.
+login=admin login_uid=2000
 
 make_ssh_settings() {
   ssh-keygen -q -t ed25519 -N '' -f "$state/ssh_key"
@@ -19,7 +21,7 @@ BatchMode yes
 ConnectTimeout 10
 KexAlgorithms curve25519-sha256
 ControlMaster auto
-ControlPath $state/sockets/%r@%h
+ControlPath $state/sockets/%r@%h:%p
 ControlPersist 10m
 LogLevel error
 END
@@ -29,7 +31,7 @@ make_inventory() {
   cat >"$state/inventory.yml" <<END
 all:
   vars:
-    ansible_user: root
+    ansible_user: $login
     ansible_python_interpreter: /usr/bin/python3
   children:
     counterchain_coordinators:
@@ -67,10 +69,17 @@ boot() {
     --console=pipe --resolv-conf=off --link-journal=no "${binds[@]}"
 }
 
+# An ordinary account, whose sudo asks for a password.
+add_login() {
+  run "$1" sh -ec "useradd --create-home --uid $login_uid --groups sudo $login
+    chpasswd --crypt-method SHA256" <<<"$login:$(<"$state/sudo_password")"
+}
+
 boot_hosts() {
   local host user deadline=$((SECONDS + 120))
   make_ssh_settings
   make_inventory
+  (umask 077 && head -c 12 /dev/urandom | base64 >"$state/sudo_password")
   for host in $(hosts); do
     boot "$host" </dev/null &>"$state/$host.log" &
     disown
@@ -80,6 +89,7 @@ boot_hosts() {
       ((SECONDS < deadline)) || fail "$host did not boot: $(tail "$state/$host.log")"
       sleep 0.2
     done
+    (add_login "$host")
   done
   for user in "${lab_users[@]}"; do
     (run coordinator useradd --create-home --shell /bin/bash "$user" </dev/null)
@@ -89,7 +99,9 @@ boot_hosts() {
 play() {
   booted || fail "playbooks need booted hosts"
   install_packages ansible-core
-  export ANSIBLE_CONFIG=$repository/ansible/ansible.cfg ANSIBLE_HOME=$state/ansible
+  local playbooks=${LAB_PLAYBOOKS:-$repository/ansible}
+  export ANSIBLE_CONFIG=$playbooks/ansible.cfg ANSIBLE_HOME=$state/ansible
   export ANSIBLE_SSH_ARGS="-F $state/ssh_config" LC_ALL=C.UTF-8
-  exec_in switch ansible-playbook -i "$state/inventory.yml" "$repository/ansible/$1.yml" "${@:2}"
+  exec_in switch ansible-playbook -i "${LAB_INVENTORY:-$state/inventory.yml}" \
+    --become-password-file "$state/sudo_password" "$playbooks/$1.yml" "${@:2}"
 }

@@ -15,6 +15,8 @@ add_namespace() {
     address add 10.77.0.$2/24 dev eth0 noprefixroute
     link set eth0 up
     route add 10.77.0.0/24 dev eth0 congctl lock cubic"
+  # The kernel may have no IPv6.
+  ip_in "$1" address add "fd77::$2/64" dev eth0 nodad 2>/dev/null || true
   echo "10.77.0.$2 $1" >>"$state/hosts"
 }
 

@@ -23,20 +23,6 @@
 
 - name: Stop if a setting is wrong
   ansible.builtin.fail:
-    msg: "{{ problem }}"
+    msg: "{{ lookup('ansible.builtin.template', 'wrong_settings.j2') }}"
   any_errors_fatal: true
-  when: problem | length > 0
-  vars:
-    strangers: "{{ counterchain_users | reject('in', counterchain_host.homes) }}"
-    problem: >-
-      {% if counterchain_is_coordinator and (counterchain_users is string or not counterchain_users) -%}
-      Set counterchain_users to a list of the accounts on this host that may use the workers.
-      {%- elif counterchain_is_coordinator and strangers -%}
-      counterchain_users lists {{ strangers | join(', ') }}, but this host has no such account.
-      {%- elif groups.counterchain_coordinators is not subset(ansible_play_hosts_all) and counterchain_is_worker -%}
-      The workers need every coordinator's keys. Include counterchain_coordinators in --limit.
-      {%- elif counterchain_share and counterchain_share is not match('/[^"\\\\\n]*$') -%}
-      counterchain_share must be an absolute path, with no double quote, backslash or line break.
-      {%- else -%}
-      {{ counterchain_share_trial.msg | default('') }}
-      {%- endif %}
+  when: lookup('ansible.builtin.template', 'wrong_settings.j2') | default('', true) | trim | length > 0

@@ -33,7 +33,7 @@
 # Keys are made with the program. A host that has one keeps it until its turn comes.
 - name: Install the package on a new host
   counterchain_install:
-    package: "{{ counterchain_offered_package if counterchain_comparison is changed else '' }}"
+    package: "{{ counterchain_offered_package if counterchain_comparison.changed else '' }}"
   when: not counterchain_host.program_runs
 
 - name: Make the group of the shared directory

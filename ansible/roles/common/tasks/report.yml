@@ -3,6 +3,4 @@
   ansible.builtin.fail:
     msg: "{{ lookup('ansible.builtin.template', 'report.j2') }}"
   run_once: true
-  when: missed | length > 0
-  vars:
-    missed: "{{ ansible_play_hosts_all | reject('in', ansible_play_hosts) }}"
+  when: counterchain_missed_hosts | length > 0

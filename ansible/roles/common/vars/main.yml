@@ -3,6 +3,7 @@ counterchain_source_folders: [cmake, common, coordinator, docs, proto, scripts, 
 
 counterchain_is_coordinator: "{{ 'counterchain_coordinators' in group_names }}"
 counterchain_is_worker: "{{ 'counterchain_workers' in group_names }}"
+counterchain_missed_hosts: "{{ ansible_play_hosts_all | reject('in', ansible_play_hosts) }}"
 counterchain_run_workers: "{{ groups.counterchain_workers | default([]) | select('in', ansible_play_hosts_all) }}"
 counterchain_live_workers: "{{ counterchain_run_workers | select('in', ansible_play_hosts) }}"
 
@@ -10,10 +11,10 @@ counterchain_package_kind: "{{ 'tar.gz' if counterchain_package is search('[.](t
 counterchain_offered_package: /var/cache/counterchain/offered.{{ counterchain_package_kind }}
 # The package that this host is yet to install, if any.
 counterchain_pending_package: >-
-  {{ counterchain_offered_package if counterchain_comparison is changed and counterchain_host.program_runs else '' }}
+  {{ counterchain_offered_package if counterchain_comparison.changed and counterchain_host.program_runs else '' }}
 # The hosts on which the new package, or the new settings, stopped a worker.
 counterchain_harmed_hosts: >-
-  {{ ansible_play_hosts_all | map('extract', hostvars) | selectattr('counterchain_update.harmful', 'defined')
+  {{ counterchain_missed_hosts | map('extract', hostvars) | selectattr('counterchain_update.harmful', 'defined')
      | selectattr('counterchain_update.harmful') | map(attribute='inventory_hostname') }}
 counterchain_package_is_proven: >-
   {{ not counterchain_harmed_hosts and (counterchain_live_workers | length > 0 or not counterchain_run_workers) }}
