@@ -181,12 +181,15 @@ def switch(offered, unit, restart):
         module.exit_json(**result)
 
     was_running = bool(unit) and worker_is_running()
+    old_checksum = checksum_of_programs()
     try:
         if package:
             install(package)
         start(unit)
     except (Failure, OSError) as failure:
-        if not package and old_unit in ("", unit):
+        has_new_unit = old_unit and old_unit != text_of(UNIT)
+        has_new_package = package and isinstance(failure, StartFailure)
+        if not (has_new_unit or has_new_package or checksum_of_programs() != old_checksum):
             module.fail_json(msg=str(failure))
         recovered, outcome = roll_back(package, kept, old_unit)
         harmful = isinstance(failure, StartFailure) and (was_running or recovered)

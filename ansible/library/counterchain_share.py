@@ -69,14 +69,18 @@ def set_access(path, gid, mode):
         os.chmod(path, mode)
 
 
-def refuse_unless_free(path, gid, take_over):
-    if not os.path.isdir(path):
-        module.fail_json(msg=f"{path} is not a directory. Name one in counterchain_share.")
-    if not os.access(path, os.R_OK | os.W_OK):
+def refuse_unless_writable(path, gid):
+    nearest = next(place for place in (Path(path), *Path(path).parents) if os.path.lexists(place))
+    if not os.path.isdir(nearest):
+        module.fail_json(msg=f"{nearest} is not a directory. Name one in counterchain_share.")
+    if not os.access(nearest, os.R_OK | os.W_OK):
         module.fail_json(
-            msg=f"Root may not change {path}, as on NFS with root_squash. On the file server, give "
-            f"it the group {gid} and the mode {MODE:o}."
+            msg=f"Root may not change {nearest}, as on NFS with root_squash. On the file server, "
+            f"give {path} the group {gid} and the mode {MODE:o}."
         )
+
+
+def refuse_unless_free(path, take_over):
     if os.stat(path).st_mode & stat.S_IWOTH:
         use = "is open to everyone"
     elif set(os.listdir(path)) - {"lost+found"}:
@@ -93,17 +97,18 @@ def refuse_unless_free(path, gid, take_over):
 
 def share_directory(path, gid, take_over, record):
     entries = record["directories"]
-    if not os.path.lexists(path):
+    if has_group(path, gid) and os.stat(path).st_mode & GROUP_BITS == GROUP_BITS:
+        entries.setdefault(path, {})["gid"] = gid
+        save_record(record)
+        return
+    refuse_unless_writable(path, gid)
+    if not os.path.exists(path):
         entries[path] = {"gid": gid, "made": True}
         save_record(record)
         if step(f"make {path}"):
             os.makedirs(path)
-    elif has_group(path, gid) and os.stat(path).st_mode & GROUP_BITS == GROUP_BITS:
-        entries.setdefault(path, {})["gid"] = gid
-        save_record(record)
-        return
     else:
-        refuse_unless_free(path, gid, take_over)
+        refuse_unless_free(path, take_over)
         # What an earlier run left is not how the directory was found.
         if path not in entries or not has_group(path, entries[path]["gid"]):
             found = os.stat(path)

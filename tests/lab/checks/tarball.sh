@@ -12,6 +12,7 @@ repack_tarball() {
   tar -c -C "$state" "${top##*/}" | gzip -1 >"$state/$1.tar.gz"
 }
 
+# node8 stays without apt.
 check_tarball() {
   local first
   use_inventory node8 node8
@@ -24,6 +25,9 @@ check_tarball() {
   expect_no_change 1
 
   first=$(worker_process node8)
+  head -c 1M "$tarball" >"$state/cut.tar.gz"
+  expect_exit 2 'Unexpected EOF' play upgrade "$state/cut.tar.gz" -e counterchain_share=
+  [[ $(worker_process node8) == "$first" ]] || fail "a damaged tarball restarted the worker"
   repack_tarball later
   play upgrade "$state/later.tar.gz" -e counterchain_share=
   [[ $(worker_process node8) != "$first" ]]
