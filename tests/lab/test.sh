@@ -2,8 +2,8 @@
 # Deploys to nine booted hosts with the real playbooks, and tries the cluster. Needs root.
 #
 # Usage: tests/lab/test.sh [--keep] [CHECK...]
-# The checks are the check_ functions in checks/, run in the order given; those up to `remove`
-# need `deploy` or `build` before them, and `fresh_dry_run` and those after it need new hosts.
+# The checks are the check_ functions in checks/, run in the order given. Most need `deploy` or `build`
+# before them. `fresh_dry_run` needs new hosts; `share`, `tarball` and `released` new or removed ones.
 # These are too slow to run unless named: `build edited_cipher`, and `deploy slurm`.
 # --keep leaves the lab up, as LAB=test, and a later run goes on in it.
 # LAB_PACKAGE and LAB_TARBALL name a prebuilt .deb and portable tarball.
