@@ -9,10 +9,13 @@ state    `absent` removes the programs.
 A failure sets `harmful` if it would probably stop other hosts' workers too.
 """
 
+from __future__ import annotations
+
 import hashlib
 import os
 import shutil
 from pathlib import Path
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -35,17 +38,17 @@ class StartFailure(Failure):
     pass
 
 
-def run(*words):
+def run(*words: object) -> str:
     status, output, errors = module.run_command(
         ["env", "DEBIAN_FRONTEND=noninteractive", "TZ=UTC", *map(str, words)],
         expand_user_and_vars=False,
     )
     if status != 0:
         raise Failure(errors.strip() or f"{words[0]} ended with status {status}")
-    return output.strip()
+    return str(output).strip()
 
 
-def succeeds(*words):
+def succeeds(*words: object) -> bool:
     try:
         run(*words)
     except Failure:
@@ -53,16 +56,16 @@ def succeeds(*words):
     return True
 
 
-def apt(*words):
+def apt(*words: object) -> None:
     run("apt-get", "--yes", "-o", "DPkg::Lock::Timeout=120", *words)
 
 
-def remove_deb():
+def remove_deb() -> None:
     if succeeds("dpkg-query", "--status", "counterchain"):
         apt("purge", "counterchain")
 
 
-def remove_tarball():
+def remove_tarball() -> None:
     for program in PROGRAMS:
         if program.is_symlink() and UNPACKED in Path(os.readlink(program)).parents:
             program.unlink()
@@ -70,7 +73,7 @@ def remove_tarball():
         shutil.rmtree(UNPACKED)
 
 
-def install_deb(package):
+def install_deb(package: Path) -> None:
     # A rollback, or a build of uncommitted edits, may have a lower version or the same.
     words = ["install", "--reinstall", "--allow-downgrades", "--no-install-recommends", package]
     try:
@@ -81,7 +84,7 @@ def install_deb(package):
     remove_tarball()
 
 
-def install_tarball(package):
+def install_tarball(package: Path) -> None:
     fresh = UNPACKED.with_suffix(".new")
     shutil.rmtree(fresh, ignore_errors=True)
     fresh.mkdir(parents=True)
@@ -102,16 +105,16 @@ def install_tarball(package):
         program.symlink_to(UNPACKED / "bin" / program.name)
 
 
-def install(package):
+def install(package: Path) -> None:
     (install_deb if package.suffix == ".deb" else install_tarball)(package)
 
 
-def checksum_of_programs():
+def checksum_of_programs() -> str:
     contents = b"".join(program.read_bytes() for program in PROGRAMS if program.exists())
     return hashlib.sha256(contents).hexdigest()
 
 
-def keep(package):
+def keep(package: Path) -> None:
     kept = next(path for path in KEPT_PACKAGES if path.suffix == package.suffix)
     package.replace(kept)
     for other in KEPT_PACKAGES:
@@ -120,15 +123,15 @@ def keep(package):
     KEPT_CHECKSUM.write_text(checksum_of_programs())
 
 
-def text_of(path):
+def text_of(path: Path) -> str:
     return path.read_text(encoding="utf-8") if path.exists() else ""
 
 
-def worker_is_running():
+def worker_is_running() -> bool:
     return succeeds("systemctl", "is-active", SERVICE)
 
 
-def worker_is_current():
+def worker_is_current() -> bool:
     """An earlier run may have been cut off between a change and its restart."""
     if not (worker_is_running() and succeeds("systemctl", "is-enabled", SERVICE)):
         return False
@@ -138,7 +141,7 @@ def worker_is_current():
     return all(path.exists() and path.stat().st_ctime <= limit for path in files)
 
 
-def start(unit):
+def start(unit: str) -> None:
     try:
         run(PROGRAMS[0], "--version")
     except Failure as failure:
@@ -153,12 +156,12 @@ def start(unit):
         raise StartFailure(f"the worker does not start:\n{log.strip()}")
 
 
-def roll_back(package, kept, old_unit):
+def roll_back(package: Path | None, kept: Path | None, old_unit: str) -> tuple[bool, str]:
     """Returns whether the host works as it did, and a sentence that says so."""
     if package and kept in (None, package):
         return False, "There is no earlier package to roll back to."
     try:
-        if package:
+        if package and kept:
             install(kept)
         start(old_unit)
     except (Failure, OSError) as failure:
@@ -166,14 +169,17 @@ def roll_back(package, kept, old_unit):
     return True, "Rolled back, and the old worker is running again." if old_unit else "Rolled back."
 
 
-def switch(offered, unit, restart):
+def switch(offered: Path | None, unit: str, restart: bool) -> None:
     kept = next((path for path in KEPT_PACKAGES if path.exists()), None)
     package = offered or (kept if text_of(KEPT_CHECKSUM) != checksum_of_programs() else None)
     old_unit = text_of(UNIT) if unit else ""
     steps = ["install the package"] if package else []
     if unit and (package or restart or unit != old_unit or not worker_is_current()):
         steps.append("restart the worker" if old_unit else "start the worker")
-    result = {"changed": bool(steps), "diff": [{"prepared": step} for step in steps]}
+    result: dict[str, Any] = {
+        "changed": bool(steps),
+        "diff": [{"prepared": step} for step in steps],
+    }
     if unit != old_unit:
         headers = {"before_header": str(UNIT), "after_header": str(UNIT)}
         result["diff"].append({"before": old_unit, "after": unit, **headers})
@@ -199,7 +205,7 @@ def switch(offered, unit, restart):
     module.exit_json(**result)
 
 
-def uninstall():
+def uninstall() -> None:
     present = UNPACKED.exists() or succeeds("dpkg-query", "--status", "counterchain")
     if not module.check_mode:
         remove_deb()
@@ -223,6 +229,10 @@ if __name__ == "__main__":
         if given["state"] == "absent":
             uninstall()
         else:
-            switch(given["package"] and Path(given["package"]), given["unit"], given["restart"])
+            switch(
+                Path(given["package"]) if given["package"] else None,
+                given["unit"],
+                given["restart"],
+            )
     except (Failure, OSError) as failure:
         module.fail_json(msg=str(failure))

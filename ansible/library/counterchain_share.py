@@ -6,12 +6,15 @@ state=restored  Puts each recorded directory back as it was, unless that would l
 state=absent    Removes the group, unless its members may need it to reach their files.
 """
 
+from __future__ import annotations
+
 import grp
 import json
 import os
 import pwd
 import stat
 from pathlib import Path
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -21,26 +24,26 @@ GROUP_BITS = stat.S_ISGID | stat.S_IRWXG
 # Not in the share, where users could forge it, nor in /etc/counterchain, which it may outlive.
 RECORD = Path("/var/lib/counterchain/shares.json")
 
-steps = []
+steps: list[str] = []
 
 
-def step(description):
+def step(description: str) -> bool:
     """Notes a change, and returns whether to make it."""
     steps.append(description)
     return not module.check_mode
 
 
-def run(*words):
+def run(*words: object) -> None:
     module.run_command(list(map(str, words)), check_rc=True, expand_user_and_vars=False)
 
 
-def load_record():
+def load_record() -> dict[str, Any]:
     if RECORD.exists():
-        return json.loads(RECORD.read_text())
+        return dict(json.loads(RECORD.read_text()))
     return {"made_group": False, "directories": {}}
 
 
-def save_record(record):
+def save_record(record: dict[str, Any]) -> None:
     if record != load_record() and step(f"write {RECORD}"):
         RECORD.parent.mkdir(exist_ok=True)
         draft = RECORD.with_suffix(".new")
@@ -48,28 +51,28 @@ def save_record(record):
         draft.replace(RECORD)
 
 
-def find_group():
+def find_group() -> grp.struct_group | None:
     try:
         return grp.getgrnam(GROUP)
     except KeyError:
         return None
 
 
-def groups_of(account):
+def groups_of(account: pwd.struct_passwd) -> list[int]:
     return os.getgrouplist(account.pw_name, account.pw_gid)
 
 
-def has_group(path, gid):
+def has_group(path: str, gid: int) -> bool:
     return os.path.isdir(path) and os.stat(path).st_gid == gid
 
 
-def set_access(path, gid, mode):
+def set_access(path: str, gid: int, mode: int) -> None:
     if step(f"give {path} the group {gid} and the mode {mode:04o}"):
         os.chown(path, -1, gid)
         os.chmod(path, mode)
 
 
-def refuse_unless_writable(path, gid):
+def refuse_unless_writable(path: str, gid: int) -> None:
     nearest = next(place for place in (Path(path), *Path(path).parents) if os.path.lexists(place))
     if not os.path.isdir(nearest):
         module.fail_json(msg=f"{nearest} is not a directory. Name one in counterchain_share.")
@@ -80,7 +83,7 @@ def refuse_unless_writable(path, gid):
         )
 
 
-def refuse_unless_free(path, take_over):
+def refuse_unless_free(path: str, take_over: bool) -> None:
     if os.stat(path).st_mode & stat.S_IWOTH:
         use = "is open to everyone"
     elif set(os.listdir(path)) - {"lost+found"}:
@@ -95,7 +98,7 @@ def refuse_unless_free(path, take_over):
         )
 
 
-def share_directory(path, gid, take_over, record):
+def share_directory(path: str, gid: int, take_over: bool, record: dict[str, Any]) -> None:
     entries = record["directories"]
     if has_group(path, gid) and os.stat(path).st_mode & GROUP_BITS == GROUP_BITS:
         entries.setdefault(path, {})["gid"] = gid
@@ -118,7 +121,7 @@ def share_directory(path, gid, take_over, record):
     set_access(path, gid, MODE)
 
 
-def share(path, gid, members, take_over):
+def share(path: str, gid: int, members: list[str], take_over: bool) -> None:
     group = find_group()
     if path:
         record = load_record()
@@ -133,7 +136,7 @@ def share(path, gid, members, take_over):
             run("gpasswd", "--add", member, GROUP)
 
 
-def could_enter(uid, owner, gid, mode):
+def could_enter(uid: int, owner: int, gid: int, mode: int) -> bool:
     try:
         groups = groups_of(pwd.getpwuid(uid))
     except KeyError:
@@ -142,7 +145,7 @@ def could_enter(uid, owner, gid, mode):
     return uid == 0 or (mode >> shift) & 0o5 == 0o5
 
 
-def restore_directory(path, entry):
+def restore_directory(path: str, entry: dict[str, int]) -> None:
     if entry.get("made"):
         if not os.listdir(path) and step(f"remove {path}"):
             os.rmdir(path)
@@ -156,7 +159,7 @@ def restore_directory(path, entry):
             set_access(path, *old)
 
 
-def still_shared(record):
+def still_shared(record: dict[str, Any]) -> dict[str, dict[str, int]]:
     return {
         path: entry
         for path, entry in record["directories"].items()
@@ -164,7 +167,7 @@ def still_shared(record):
     }
 
 
-def restore():
+def restore() -> None:
     for path, entry in still_shared(load_record()).items():
         try:
             restore_directory(path, entry)
@@ -172,7 +175,7 @@ def restore():
             module.warn(f"{path} cannot be put back as it was: {error.strerror}")
 
 
-def remove_group():
+def remove_group() -> None:
     group, record = find_group(), load_record()
     shares = ", ".join(still_shared(record))
     # A group that the record did not see made may own a directory that is not in it.

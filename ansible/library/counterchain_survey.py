@@ -1,5 +1,7 @@
 """Reads what the playbooks must know of a host, in one round trip. It changes nothing."""
 
+from __future__ import annotations
+
 import os
 import pwd
 import shutil
@@ -11,11 +13,11 @@ SETTINGS = Path("/etc/counterchain")
 PROGRAM = "/usr/bin/counterchain"
 
 
-def text_of(path):
+def text_of(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
 
 
-def homes_of(users):
+def homes_of(users: list[str]) -> dict[str, str]:
     homes = {}
     for user in users:
         try:
@@ -25,14 +27,14 @@ def homes_of(users):
     return homes
 
 
-def program_runs(module):
+def program_runs(module: AnsibleModule) -> bool:
     if not os.access(PROGRAM, os.X_OK):
         return False
     # Through env, a program for another CPU fails like any other, and raises nothing.
-    return module.run_command(["env", PROGRAM, "--version"])[0] == 0
+    return not module.run_command(["env", PROGRAM, "--version"])[0]
 
 
-def main():
+def main() -> None:
     module = AnsibleModule(
         {"users": {"type": "list", "elements": "str", "default": []}}, supports_check_mode=True
     )

@@ -3,14 +3,17 @@
 #
 # Usage: tests/lab/test.sh [--keep] [CHECK...]
 # The checks are the check_ functions in checks/, run in the order given. Most need `deploy` or `build`
-# before them. `fresh_dry_run` needs new hosts; `share`, `tarball` and `released` new or removed ones.
-# These are too slow to run unless named: `build edited_cipher`, and `deploy slurm`.
+# before them. `ssh`, `slurm` and `fresh_dry_run` need new hosts; `share`, `tarball` and `released` new
+# or removed ones. `build edited_cipher` are too slow to run unless named.
 # --keep leaves the lab up, as LAB=test, and a later run goes on in it.
 # LAB_PACKAGE and LAB_TARBALL name a prebuilt .deb and portable tarball.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source scripts/packages.sh
 source tests/lab/checks/support.sh
+source tests/lab/checks/packages.sh
+source tests/lab/checks/launch.sh
+source tests/lab/checks/slurm.sh
 source tests/lab/checks/playbooks.sh
 source tests/lab/checks/dry_runs.sh
 source tests/lab/checks/failed_upgrades.sh
@@ -18,15 +21,14 @@ source tests/lab/checks/share.sh
 source tests/lab/checks/tarball.sh
 source tests/lab/checks/security.sh
 source tests/lab/checks/faults.sh
-source tests/lab/checks/slurm.sh
 source tests/lab/checks/testbed.sh
 
 keep=false
 if [[ ${1:-} == --keep ]]; then keep=true && shift; fi
 checks=("$@")
-((${#checks[@]})) || checks=(fresh_dry_run deploy second_run dry_run service ipv6 reproduce
-  unlisted_key capture streamed_faults shared_faults sshfs revoke upgrade dead_workers
-  dead_coordinator rollback remove share tarball released testbed)
+((${#checks[@]})) || checks=(portable versions ssh slurm fresh_dry_run deploy second_run dry_run
+  service ipv6 reproduce job_log unlisted_key capture streamed_faults shared_faults sshfs revoke
+  upgrade dead_workers dead_coordinator rollback remove share tarball released testbed)
 for check in "${checks[@]}"; do
   declare -F "check_$check" >/dev/null || fail "there is no check '$check'"
 done
@@ -52,6 +54,8 @@ for check in "${checks[@]}"; do
   if wait $!; then
     echo "ok      $check ($((SECONDS - started)) s)"
     ((++passed))
+  elif (($? == 77)); then
+    echo "skipped $check: $(tail -n 1 "$state/check.log")"
   else
     tail -n 60 "$state/check.log"
     echo "FAILED  $check"

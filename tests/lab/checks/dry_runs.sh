@@ -26,7 +26,7 @@ check_fresh_dry_run() {
   dry_run '' -e "counterchain_package_cache=$state/packages"
   [[ ! -e $state/packages ]]
   for line in 'would be built' 'install the package' 'give /share the group 7700' \
-    'add bob to counterchain-share' '+# bob on coordinator' '+ExecStart=' '+node1:7700 (a new key)'; do
+    'add bob to counterchain-share' '+(a new key) # bob on coordinator' '+ExecStart=' '+node1:7700 (a new key)'; do
     grep -F "$line" "$state/play.log"
   done
   dry_run "$package"
@@ -41,5 +41,5 @@ check_dry_run() {
 
   key=$(lab run bob@coordinator cat .config/counterchain/node.key.pub)
   dry_run "$package" -e '{"counterchain_users": ["alice"]}'
-  [[ $(grep '^[-+][^-+]' "$state/play.log") == "-# bob on coordinator"$'\n'"-$key" ]]
+  [[ $(grep '^[-+][^-+]' "$state/play.log") == "-$key # bob on coordinator" ]]
 }

@@ -22,6 +22,8 @@ check_dead_workers() {
 # Its users who are still listed keep their keys, and the others lose them.
 check_dead_coordinator() {
   repack later
+  # As the first release wrote the list.
+  lab run node5 sed -Ei 's/^([^ #]+) (#.*)/\2\n\1/' /etc/counterchain/allow
   expect_exit 2 'Missed: coordinator\.' play upgrade "$state/later.deb" --limit coordinator,node5 \
     -e "$(out_of_reach coordinator)" -e '{"counterchain_users": ["alice"]}'
   [[ $(installed_version node5) == *later ]]

@@ -5,7 +5,6 @@ carols=/share/carol
 as_carol() { lab run carol@coordinator bash -lec "cd $carols; $*"; }
 
 make_carol() {
-  if lab run coordinator id carol; then return; fi
   install -d -m 0700 -o 2000 -g 2000 "$share/carol"
   install -m 0600 -o 2000 "$tarball" "$state/ssh_key" "$state/known_hosts" "$share/carol"
   on_all_hosts useradd --create-home --shell /bin/bash --uid 2000 carol
@@ -14,6 +13,11 @@ make_carol() {
   as_carol 'mkdir -m 0700 ~/.ssh; mv ssh_key ~/.ssh/id_ed25519; mv known_hosts ~/.ssh
     echo "PATH=~/bin:\$PATH; umask 077" >~/.bash_profile'
   as_carol counterchain keygen -q -o key
+}
+
+remove_carol() {
+  on_all_hosts userdel --force --remove carol
+  rm -r "$share/carol"
 }
 
 no_worker_runs() {
@@ -73,42 +77,6 @@ kill_the_coordinator() {
   done
 }
 
-check_portable() {
-  local root=$state/empty
-  mkdir -p "$root/proc" "$root/tmp" "$root/dev" "$root/etc"
-  tar -xf "$tarball" -C "$root" --strip-components 1
-  test -x "$root/share/counterchain/cluster.sbatch"
-  dpkg-deb --contents "$package" | grep share/counterchain/cluster.sbatch
-  echo 'größe 😀' >"$root/words"
-  iconv -f UTF-8 -t UTF-16 "$root/words" >"$root/wide"
-  touch "$root/dev/null"
-  # In a root with no library at all, not even the C one.
-  # shellcheck disable=SC2016 # The inner shell expands these.
-  unshare --mount --pid --fork sh -ec 'mount -t proc proc "$0/proc"; mount --bind /dev/null "$0/dev/null"
-    chroot "$0" /bin/counterchain encrypt --passphrase-file wide --local 2 bin/counterchain -o sealed' "$root"
-  "${BUILD_DIR:-build}/bin/counterchain" decrypt --passphrase-file "$root/words" "$root/sealed" |
-    cmp - "$root/bin/counterchain"
-  rm -r "$root"
-}
-
-check_versions() {
-  local clone=$state/clone git
-  git=(git -C "$clone" -c user.name=lab -c user.email=lab@lab.invalid)
-  version() { echo "0.1.0.$("$clone/scripts/revision.sh")+$1"; }
-  install -D scripts/revision.sh "$clone/scripts/revision.sh"
-  "${git[@]}" init -q
-  "${git[@]}" commit -q --allow-empty -m First
-  local first
-  first=$(version ffff)
-  # Neither the hash nor a clock that is wrong may decide.
-  GIT_COMMITTER_DATE=2001-01-01T00:00:00 "${git[@]}" commit -q --allow-empty -m Second
-  dpkg --compare-versions "$(version 0000)" gt "$first"
-  [[ $(dpkg-deb --field "$package" Version) == *".$(scripts/revision.sh)+"* ]]
-  # The first release's packages had only a hash.
-  dpkg --compare-versions "$(dpkg-deb --field "$package" Version)" gt 0.1.0+ffffffffffff.ffffff
-  rm -rf "$clone"
-}
-
 check_ssh() {
   on_all_hosts sh -c '! ldconfig -p | grep -e libzmq -e libprotobuf -e libsodium -e libfmt'
   make_carol
@@ -132,7 +100,7 @@ check_ssh() {
   expect_exit 4 'node1 +up.*node2 +down +ssh: connect to host node2.*node3 +down [^
 ]*asks for a password.*node4 +down +it lacks the program' as_carol "counterchain status --ssh 'node[1-4]' --timeout 9"
   as_carol "counterchain verify -k key sealed --ssh 'node[1-4]'"
-  lab run carol@node4 mv aside bin
   lab run node3 sh -ec "rm $settings; systemctl reload ssh"
   lab link node2 restored
+  remove_carol
 }

@@ -75,7 +75,7 @@ check_service() {
 }
 
 check_ipv6() {
-  if [[ $(lab run node1 ip address) != *fd77::1/* ]]; then return; fi
+  [[ $(lab run node1 ip address) == *fd77::1/* ]] || skip "this kernel has no IPv6"
   as_alice sed -n 's/^node1:/[fd77::1]:/p' "${cluster[1]}" |
     expect_exit 0 'fd77::1]:7700 +up' as_alice counterchain status --cluster /dev/stdin
 }

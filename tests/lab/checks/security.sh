@@ -3,6 +3,12 @@
 # On a busy machine, the journal lags behind the worker.
 worker_has_logged() { lab run "$1" journalctl --unit counterchain-worker | grep "$2"; }
 
+check_job_log() {
+  make_plaintext 16M
+  as_alice counterchain encrypt -k file.key /share/plain -o /share/sealed "${cluster[@]}" --shared /share
+  wait_until worker_has_logged node1 'job of alice on coordinator .* at 10.77.0.254: .* shared files: plain'
+}
+
 check_unlisted_key() {
   local before
   make_plaintext 8M

@@ -38,10 +38,10 @@ check_share() {
   rm -r "$share/scratch" "$share/project"
 }
 
-# The first release's playbooks kept no record. This needs the repository's history.
+# The first release's playbooks kept no record.
 check_released() {
   local release=2902597 setting=counterchain_share=/share/released lines
-  git cat-file -e $release || return 0
+  git cat-file -e $release || skip "this clone lacks the first release"
   git archive $release ansible | tar -x -C "$state" --one-top-level=released
   use_inventory coordinator coordinator
   LAB_PLAYBOOKS=$state/released/ansible play deploy "$package" -e $setting

@@ -16,6 +16,7 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 TaskProlog=/etc/slurm/prolog
 SrunProlog=/etc/slurm/prolog
+SrunEpilog=/etc/slurm/prolog
 MpiDefault=none
 ReturnToService=2
 SlurmdParameters=config_overrides
@@ -39,7 +40,7 @@ submit() {
 }
 
 check_slurm() {
-  local allocation='salloc --nodes 8 --exclusive --no-kill'
+  local allocation='SLURM_STDOUTMODE=none salloc --nodes 8 --exclusive --no-kill'
   make_carol
   start_slurm
   as_carol srun --nodes 1 true | grep -x 'Welcome to the site'
@@ -52,9 +53,9 @@ check_slurm() {
   as_carol 'counterchain decrypt -k key sealed | cmp - plain'
   lab run carol@node4 mv bin aside
   expect_exit 4 Submitted submit status
-  lab run carol@node4 mv aside bin
   grep 'node4 *down *it lacks the program' "$share/carol/slurm.log"
   nothing_is_left
   on_nodes systemctl disable --now slurmd munge
   lab run coordinator systemctl disable --now slurmctld munge
+  remove_carol
 }

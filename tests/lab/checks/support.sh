@@ -9,6 +9,12 @@ fail() {
   exit 1
 }
 
+# Ends a check that cannot run here.
+skip() {
+  echo "$*"
+  exit 77
+}
+
 lab() { tests/lab/lab.sh "$@"; }
 as_alice() { lab run alice@coordinator "$@"; }
 # as_alice reuses one SSH connection, which keeps the groups that she had when it was opened.
