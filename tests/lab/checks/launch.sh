@@ -5,9 +5,9 @@ carols=/share/carol
 as_carol() { lab run carol@coordinator bash -lec "cd $carols; $*"; }
 
 make_carol() {
-  install -d -m 0700 -o 2000 -g 2000 "$share/carol"
-  install -m 0600 -o 2000 "$tarball" "$state/ssh_key" "$state/known_hosts" "$share/carol"
-  on_all_hosts useradd --create-home --shell /bin/bash --uid 2000 carol
+  install -d -m 0700 -o 3000 -g 3000 "$share/carol"
+  install -m 0600 -o 3000 "$tarball" "$state/ssh_key" "$state/known_hosts" "$share/carol"
+  on_all_hosts useradd --create-home --shell /bin/bash --uid 3000 carol
   on_all_hosts runuser -u carol -- tar -xf "$carols/${tarball##*/}" -C /home/carol --strip-components 1
   # shellcheck disable=SC2016 # Her shell expands this.
   as_carol 'mkdir -m 0700 ~/.ssh; mv ssh_key ~/.ssh/id_ed25519; mv known_hosts ~/.ssh
