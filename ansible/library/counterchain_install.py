@@ -2,6 +2,7 @@
 
 package  A .deb or .tar.gz on the host, which becomes the kept one. Without it, the kept package is
          installed again only if the programs are no longer its own.
+keep     False leaves the kept package as it is.
 unit     The text of the worker's service. A host that has no worker leaves it out.
 restart  Restarts the worker even if nothing else calls for it.
 state    `absent` removes the programs.
@@ -158,10 +159,10 @@ def start(unit: str) -> None:
 
 def roll_back(package: Path | None, kept: Path | None, old_unit: str) -> tuple[bool, str]:
     """Returns whether the host works as it did, and a sentence that says so."""
-    if package and kept in (None, package):
+    if package and (kept is None or (kept == package and not old_unit)):
         return False, "There is no earlier package to roll back to."
     try:
-        if package and kept:
+        if kept and package not in (None, kept):
             install(kept)
         start(old_unit)
     except (Failure, OSError) as failure:
@@ -169,7 +170,7 @@ def roll_back(package: Path | None, kept: Path | None, old_unit: str) -> tuple[b
     return True, "Rolled back, and the old worker is running again." if old_unit else "Rolled back."
 
 
-def switch(offered: Path | None, unit: str, restart: bool) -> None:
+def switch(offered: Path | None, unit: str, restart: bool, keeps: bool) -> None:
     kept = next((path for path in KEPT_PACKAGES if path.exists()), None)
     package = offered or (kept if text_of(KEPT_CHECKSUM) != checksum_of_programs() else None)
     old_unit = text_of(UNIT) if unit else ""
@@ -200,7 +201,7 @@ def switch(offered: Path | None, unit: str, restart: bool) -> None:
         recovered, outcome = roll_back(package, kept, old_unit)
         harmful = isinstance(failure, StartFailure) and (was_running or recovered)
         module.fail_json(msg=f"{failure}\n{outcome}", harmful=harmful, outcome=outcome)
-    if package:
+    if package and (keeps or package == kept):
         keep(package)
     module.exit_json(**result)
 
@@ -218,6 +219,7 @@ if __name__ == "__main__":
         {
             "package": {"default": ""},
             "unit": {"default": ""},
+            "keep": {"type": "bool", "default": True},
             "restart": {"type": "bool", "default": False},
             "state": {"choices": ["present", "absent"], "default": "present"},
         },
@@ -233,6 +235,7 @@ if __name__ == "__main__":
                 Path(given["package"]) if given["package"] else None,
                 given["unit"],
                 given["restart"],
+                given["keep"],
             )
     except (Failure, OSError) as failure:
         module.fail_json(msg=str(failure))

@@ -118,7 +118,7 @@ def share_directory(path: str, gid: int, take_over: bool, record: dict[str, Any]
             entries[path] = {"old_gid": found.st_gid, "old_mode": stat.S_IMODE(found.st_mode)}
         entries[path]["gid"] = gid
         save_record(record)
-    set_access(path, gid, MODE)
+    set_access(path, gid, MODE | (entries[path].get("old_mode", 0) & stat.S_ISVTX))
 
 
 def share(path: str, gid: int, members: list[str], take_over: bool) -> None:
@@ -136,13 +136,13 @@ def share(path: str, gid: int, members: list[str], take_over: bool) -> None:
             run("gpasswd", "--add", member, GROUP)
 
 
-def could_enter(uid: int, owner: int, gid: int, mode: int) -> bool:
+def could_use(uid: int, owner: int, gid: int, mode: int) -> bool:
     try:
         groups = groups_of(pwd.getpwuid(uid))
     except KeyError:
         groups = []
     shift = 6 if uid == owner else 3 if gid in groups else 0
-    return uid == 0 or (mode >> shift) & 0o5 == 0o5
+    return uid == 0 or (mode >> shift) & 0o7 == 0o7
 
 
 def restore_directory(path: str, entry: dict[str, int]) -> None:
@@ -155,8 +155,10 @@ def restore_directory(path: str, entry: dict[str, int]) -> None:
         files = (os.lstat(os.path.join(path, name)) for name in os.listdir(path))
         users = {file.st_uid for file in files if file.st_gid == entry["gid"]}
         differs = old != (now.st_gid, stat.S_IMODE(now.st_mode))
-        if differs and all(could_enter(user, now.st_uid, *old) for user in users):
+        if differs and all(could_use(user, now.st_uid, *old) for user in users):
             set_access(path, *old)
+            if users and entry["old_mode"] & stat.S_IXOTH:
+                module.warn(f"{path} is open to everyone again, and still holds users' files.")
 
 
 def still_shared(record: dict[str, Any]) -> dict[str, dict[str, int]]:
@@ -182,7 +184,8 @@ def remove_group() -> None:
     if group and (shares or (group.gr_mem and not record["made_group"])):
         module.warn(
             f"The group {GROUP} stays on {os.uname().nodename}, so that its members can reach "
-            f"their files in {shares or 'the share'}. Once those are moved, run: groupdel {GROUP}"
+            f"their files in {shares or 'the share'}. Once those are moved, "
+            + ("run remove.yml again." if shares else f"run: groupdel {GROUP}")
         )
         return
     if group and step(f"remove {GROUP}"):

@@ -10,6 +10,7 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 SETTINGS = Path("/etc/counterchain")
+CACHE = Path("/var/cache/counterchain")
 PROGRAM = "/usr/bin/counterchain"
 
 
@@ -40,8 +41,9 @@ def main() -> None:
     )
     module.exit_json(
         has_apt=bool(shutil.which("apt-get")),
-        has_directories=SETTINGS.is_dir() and os.path.isdir("/var/cache/counterchain"),
+        has_directories=SETTINGS.is_dir() and CACHE.is_dir(),
         has_gnuplot=bool(shutil.which("gnuplot")),
+        has_kept_package=any(CACHE.glob("counterchain.*")),
         has_worker_key=(SETTINGS / "worker.key").exists(),
         program_runs=program_runs(module),
         allow=text_of(SETTINGS / "allow"),

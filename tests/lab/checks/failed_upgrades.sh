@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # test.sh sets the variables.
 # upgrade.yml with hosts that are dead, and with a package that is. So few workers make batches of one.
 
+# Ansible's exit status, which differs between its versions.
+host_is_dead='2|4'
+
 # Prints a setting under which SSH finds nothing on a host.
 out_of_reach() { echo "{\"ansible_port\": \"{{ 1 if inventory_hostname == '$1' else 22 }}\"}"; }
 
@@ -9,7 +12,7 @@ check_dead_workers() {
   local hook=/etc/apt/apt.conf.d/die
   repack later
   lab run node3 tee $hook <<<"DPkg::Pre-Invoke { \"rm $hook; systemctl kill --signal KILL ssh\"; };"
-  expect_exit 2 'Missed: node2, node3\..*Revocation is incomplete.* may still use node2\.' \
+  expect_exit "$host_is_dead" 'Missed: node2, node3\..*Revocation is incomplete.* may still use node2\.' \
     play upgrade "$state/later.deb" --limit coordinator,node2,node3,node4 -e "$(out_of_reach node2)" \
     -e '{"counterchain_users": ["alice"]}'
   [[ $(installed_version node4) == *later && $(installed_version coordinator) == *later ]]
@@ -24,7 +27,7 @@ check_dead_coordinator() {
   repack later
   # As the first release wrote the list.
   lab run node5 sed -Ei 's/^([^ #]+) (#.*)/\2\n\1/' /etc/counterchain/allow
-  expect_exit 2 'Missed: coordinator\.' play upgrade "$state/later.deb" --limit coordinator,node5 \
+  expect_exit "$host_is_dead" 'Missed: coordinator\.' play upgrade "$state/later.deb" --limit coordinator,node5 \
     -e "$(out_of_reach coordinator)" -e '{"counterchain_users": ["alice"]}'
   [[ $(installed_version node5) == *later ]]
   expect_exit 4 'node5:7700 +down +it refuses' \
@@ -39,6 +42,8 @@ check_rollback() {
   repack broken /bin/false
   before=$(versions coordinator node6 node7)
   spared=$(worker_process node7)
+  # Even a host that has lost its programs gets them back.
+  lab run node6 rm /usr/bin/counterchain
   # The unit's new port must be rolled back too, and stay out of the cluster file.
   expect_exit 2 'stopped at node6.*Rolled back.*Not updated because of that: coordinator, node7\.' \
     play upgrade "$state/broken.deb" --limit coordinator,node6,node7 -e counterchain_port=7701

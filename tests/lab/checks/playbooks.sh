@@ -106,6 +106,7 @@ check_revoke() {
   local first
   first=$(worker_process node1)
   play deploy "$package" --limit coordinator,node1 -e '{"counterchain_users": ["alice"]}'
+  grep 'Revocation is incomplete: --limit left out node2' "$state/play.log"
   expect_exit 4 'node1:7700 +down +it refuses.*node2:7700 +up.*node8:7700 +up' \
     lab run bob@coordinator counterchain status "${cluster[@]}"
   [[ $(worker_process node1) == "$first" ]] || fail "a new allow-list restarted the worker"
@@ -139,7 +140,12 @@ check_upgrade() {
 
 check_remove() {
   make_plaintext 1k
-  play remove ''
+  in_new_login touch /share/mine
+  # As it was found, the share would let anyone read her file, and keep her from deleting it.
+  expect_exit 0 'counterchain-share stays on' play remove ''
+  [[ $(access_of .) == '2770 0:7700' ]]
+  in_new_login env -C / find /share -mindepth 1 ! -name plain -delete
+  play remove '' --limit coordinator
   on_all_hosts sh -c '! pidof counterchain-worker && ! grep counterchain /etc/passwd /etc/group &&
     ! find /etc /usr/bin /var/cache /var/lib -name "*counterchain*" | grep . &&
     ! grep -rs -e node-key -e counterchain-node /home'

@@ -26,9 +26,9 @@ check_share() {
   play_on_share deploy "/share/$made"
   in_new_login touch /share/scratch/mine "/share/$made/mine"
   play_on_share remove "/share/$made" --limit node1,node2
-  [[ $(access_of scratch) == '2770 0:7700' && $(access_of "$made") == '2770 0:7700' ]]
+  [[ $(access_of scratch) == '3770 0:7700' && $(access_of "$made") == '2770 0:7700' ]]
 
-  expect_exit 0 'counterchain-share stays on' play_on_share remove ''
+  expect_exit 0 'scratch is open to everyone again.*counterchain-share stays on' play_on_share remove ''
   [[ $(access_of scratch) == '1777 0:0' ]]
   in_new_login rm /share/scratch/mine "/share/$made/mine"
   play_on_share remove ''
@@ -48,6 +48,8 @@ check_released() {
   in_new_login touch /share/released/mine
   lines=$(as_alice cat "${cluster[1]}")
 
+  expect_exit 2 'Rolled back, and the old worker' \
+    play upgrade "$package" -e $setting -e counterchain_listen=10.77.0.99
   repack broken /bin/false
   expect_exit 2 'Rolled back, and the old worker' play upgrade "$state/broken.deb" -e $setting
   play upgrade "$tarball" -e $setting

@@ -53,7 +53,7 @@ wait_until() {
 expect_exit() {
   local output status=0
   output=$("${@:3}" 2>&1) || status=$?
-  [[ $status == "$1" && $output =~ $2 ]] ||
+  [[ $status =~ ^($1)$ && $output =~ $2 ]] ||
     fail "wanted exit $1 and '$2' from ${*:3}, but got exit $status and: $output"
 }
 

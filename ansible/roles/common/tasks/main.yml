@@ -7,7 +7,7 @@
   check_mode: true
   diff: false
   register: counterchain_comparison
-  when: counterchain_package or counterchain_built_package is file or not ansible_check_mode
+  when: counterchain_package is truthy or counterchain_built_package is file or not ansible_check_mode
 
 - name: Take a package that is yet to be built for a new one
   ansible.builtin.set_fact:
@@ -34,6 +34,8 @@
 - name: Install the package on a new host
   counterchain_install:
     package: "{{ counterchain_offered_package if counterchain_comparison.changed else '' }}"
+    # A host that has lost its programs still has the package to roll back to.
+    keep: "{{ not counterchain_host.has_kept_package }}"
   when: not counterchain_host.program_runs
 
 - name: Make the group of the shared directory

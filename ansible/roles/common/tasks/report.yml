@@ -1,4 +1,14 @@
 ---
+- name: Name the workers that a revocation left out  # noqa: run-once The playbook's strategy is linear.
+  ansible.builtin.debug:
+    msg: "Revocation is incomplete: --limit left out {{ outside | join(', ') }}."
+  run_once: true
+  vars:
+    outside: "{{ groups.counterchain_workers | default([]) | reject('in', ansible_play_hosts_all) }}"
+  when:
+    - outside | length > 0
+    - counterchain_run_workers | map('extract', hostvars, 'counterchain_revokes') | select('defined') | select | list | length > 0
+
 - name: Name the hosts that were missed  # noqa: run-once The playbook's strategy is linear.
   ansible.builtin.fail:
     msg: "{{ lookup('ansible.builtin.template', 'report.j2') }}"

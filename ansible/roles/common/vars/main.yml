@@ -11,7 +11,8 @@ counterchain_package_kind: "{{ 'tar.gz' if counterchain_package is search('[.](t
 counterchain_offered_package: /var/cache/counterchain/offered.{{ counterchain_package_kind }}
 # The package that this host is yet to install, if any.
 counterchain_pending_package: >-
-  {{ counterchain_offered_package if counterchain_comparison.changed and counterchain_host.program_runs else '' }}
+  {{ counterchain_offered_package if counterchain_comparison.changed
+     and (counterchain_host.program_runs or counterchain_host.has_kept_package) else '' }}
 # The hosts on which the new package, or the new settings, stopped a worker.
 counterchain_harmed_hosts: >-
   {{ counterchain_missed_hosts | map('extract', hostvars) | selectattr('counterchain_update.harmful', 'defined')

@@ -28,6 +28,12 @@
         src: /etc/counterchain/worker.key.pub
       register: counterchain_worker_key
 
+- name: Note whether a key is revoked
+  ansible.builtin.set_fact:
+    counterchain_revokes: >-
+      {{ counterchain_host.allow | regex_findall('counterchain-node-public-[0-9a-f]+')
+         | reject('in', lookup('ansible.builtin.template', 'allow.j2')) | list | length > 0 }}
+
 - name: Allow the listed users' keys
   ansible.builtin.template:
     src: allow.j2
