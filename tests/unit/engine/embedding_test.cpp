@@ -63,7 +63,9 @@ TEST_F(Embedding, LocalWorkersOutliveTheThreadThatStartedThemAndEndWithTheEngine
 }
 
 TEST_F(Embedding, AJobLeavesSignalsAndTheUmaskAloneAndPrintsNothing) {
-  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  const auto on_child = std::signal(SIGCHLD, SIG_IGN);
+  // A shell's background job starts with this one ignored.
+  const auto on_interrupt = std::signal(SIGINT, SIG_DFL);
   const mode_t mask = umask(027);
   testing::internal::CaptureStderr();
   engine = Engine(on_local_workers(1));
@@ -73,8 +75,8 @@ TEST_F(Embedding, AJobLeavesSignalsAndTheUmaskAloneAndPrintsNothing) {
   engine = Engine();
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
   EXPECT_EQ(umask(mask), 027);
-  EXPECT_EQ(std::signal(SIGCHLD, before), SIG_IGN);
-  EXPECT_EQ(std::signal(SIGINT, SIG_DFL), SIG_DFL);
+  EXPECT_EQ(std::signal(SIGCHLD, on_child), SIG_IGN);
+  EXPECT_EQ(std::signal(SIGINT, on_interrupt), SIG_DFL);
   EXPECT_EQ(read_file(directory / "out"), plain);
 }
 
