@@ -35,7 +35,7 @@
       ansible.builtin.include_role:
         name: worker
         tasks_from: batch
-      loop: "{{ counterchain_live_workers | batch(counterchain_batch_size | int) }}"
+      loop: "{{ counterchain_live_workers | counterchain_batches(counterchain_batch | default('100%')) }}"
       loop_control:
         loop_var: batch
 

@@ -52,8 +52,10 @@ check_deploy() {
 }
 
 check_second_run() {
-  play deploy "$package"
+  # The list's last size repeats, as in a play's `serial`.
+  play deploy "$package" -e '{"counterchain_batch": [1, "50%"]}'
   expect_no_change 9
+  [[ $(grep 'TASK .*Update and start' "$state/play.log" | awk -F, '{ print NF }' | xargs) == '1 4 3' ]]
 }
 
 check_service() {
