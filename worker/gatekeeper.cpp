@@ -5,6 +5,7 @@
 #include <zmq_addon.hpp>
 
 #include "common/base/error.hpp"
+#include "common/base/key_list.hpp"
 #include "common/base/text.hpp"
 #include "common/program/log.hpp"
 
@@ -25,14 +26,9 @@ Gatekeeper::Gatekeeper(zmq::context_t& context, const PublicKey& only) : Gatekee
 }
 
 void Gatekeeper::load() {
-  const Secret text = read_text_file(path_);
   std::map<std::string, std::string> allowed;
-  for (const auto& [number, key_text, with_comment] : content_lines(text)) {
-    const PublicKey key = public_key_from_text(KeyKind::node_public, key_text,
-                                               fmt::format("{} line {}", path_, number));
-    const std::string_view comment = trimmed(with_comment.substr(key_text.size()));
-    allowed.try_emplace(public_key_to_text(KeyKind::node_public, key),
-                        comment.empty() ? "" : printable(trimmed(comment.substr(1))));
+  for (const auto& [key, comment] : read_key_list(KeyKind::node_public, path_)) {
+    allowed.try_emplace(public_key_to_text(KeyKind::node_public, key), printable(comment));
   }
   allowed_ = std::move(allowed);
   log::info(fmt::format("coordinator keys allowed by {}: {}", path_, allowed_.size()));

@@ -7,6 +7,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/hash.hpp"
+#include "common/base/key_list.hpp"
 #include "common/base/text.hpp"
 
 namespace counterchain {
@@ -85,12 +86,22 @@ bool holds_key_text(std::string_view text) {
   });
 }
 
-std::vector<PublicKey> read_public_key_file(KeyKind kind, const std::string& path) {
+std::vector<ListedKey> read_key_list(KeyKind kind, const std::string& path) {
   const Secret text = read_text_file(path);
-  std::vector<PublicKey> keys;
+  std::vector<ListedKey> keys;
   for (const TextLine& line : content_lines(text)) {
+    const std::string_view comment = line.comment();
     keys.push_back(
-        public_key_from_text(kind, line.text, fmt::format("{} line {}", path, line.number)));
+        {public_key_from_text(kind, line.text, fmt::format("{} line {}", path, line.number)),
+         std::string(comment.empty() ? comment : trimmed(comment.substr(1)))});
+  }
+  return keys;
+}
+
+std::vector<PublicKey> read_public_key_file(KeyKind kind, const std::string& path) {
+  std::vector<PublicKey> keys;
+  for (const ListedKey& listed : read_key_list(kind, path)) {
+    keys.push_back(listed.key);
   }
   return keys;
 }

@@ -29,6 +29,9 @@ struct TextLine {
   std::size_t number;
   std::string_view text;
   std::string_view with_comment;
+
+  // From its `#` on, or nothing.
+  std::string_view comment() const { return trimmed(with_comment.substr(text.size())); }
 };
 
 // The lines that say something, trimmed. A `#` that starts a word starts a comment.

@@ -104,7 +104,7 @@ Setting setting_in(const TextLine& line) {
       return {rest.substr(1, end - 1)};
     }
   }
-  const std::string_view comment = trimmed(line.with_comment.substr(line.text.size()));
+  const std::string_view comment = line.comment();
   return {trimmed(line.text.substr(start)),
           comment.size() > 1 && (quoted || (comment[1] != ' ' && comment[1] != '#'))};
 }
