@@ -48,12 +48,13 @@ use_the_cluster() {
 # It waits for input until finish_waiting_job.
 # Usage: start_waiting_job PREFIX PLACEMENT_FLAGS
 start_waiting_job() {
-  rm -f "$share"/carol/{go,sealed}
+  # The last job's log would pass for this one's until the background shell has opened it.
+  rm -f "$share"/carol/{go,job,sealed} "$state/job.log"
   as_carol "$1 bash -c '{ head -c 4M /dev/zero; until test -e go; do sleep 0.1; done; } |
     (echo \$BASHPID >job; exec env --default-signal=INT counterchain encrypt -v -k key -o sealed $2)'" \
     2>"$state/job.log" &
   job=$!
-  wait_until grep 'on 8 nodes' "$state/job.log"
+  wait_until grep -s 'on 8 nodes' "$state/job.log"
 }
 
 finish_waiting_job() {
