@@ -5,9 +5,21 @@
 
 #include <array>
 
+#include "common/base/bulk_writer.hpp"
 #include "common/task/pack_run.hpp"
 
 namespace counterchain {
+namespace {
+
+// Among this worker's threads. Two jobs seldom get the same mutex.
+std::unique_lock<std::mutex> turn_to_write(const File& output) {
+  static std::array<std::mutex, 64> turns;
+  return admits_one_writer(output)
+             ? std::unique_lock(turns[std::hash<std::string>()(output.name()) % turns.size()])
+             : std::unique_lock<std::mutex>();
+}
+
+}  // namespace
 
 File SharedStorage::open_confined(const std::string& path, int flags) const {
   return open_root(share_, Failure::workers).open_regular(path, flags);
@@ -47,8 +59,12 @@ void SharedStorage::read(std::uint64_t offset, MutableBytes out) {
 void SharedStorage::write(std::uint64_t offset, ByteView bytes) {
   check_input();
   require_temporary_name(files_.output);
-  File output = open_confined(files_.output, O_WRONLY | O_DSYNC);
-  output.write(bytes, offset);
+  File output = open_confined(files_.output, O_WRONLY);
+  {
+    const auto turn = turn_to_write(output);
+    output.write(bytes, offset);
+  }
+  output.sync();
   output.close();
 }
 

@@ -9,8 +9,8 @@ namespace counterchain {
 
 // One task's view of the job's files under the worker's shared directory.
 //
-// It takes no locks, which a stopped worker would hold, and creates nothing. A worker that is late
-// therefore writes the same bytes as the one that replaced it, or fails.
+// It takes no file locks, which a stopped worker would hold, and creates nothing. A worker that is
+// late therefore writes the same bytes as the one that replaced it, or fails.
 class SharedStorage final : public Storage {
  public:
   SharedStorage(std::string share, SharedFiles files)

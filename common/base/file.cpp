@@ -165,6 +165,8 @@ void File::sync_file_system() const {
   }
 }
 
+void File::leave_cache() const { posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED); }
+
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) {
     throw_system_error("cannot write " + name_);

@@ -59,6 +59,9 @@ class File {
   void sync() const;
   // All files there, with one wait.
   void sync_file_system() const;
+  // Starts writing its changed pages back, and drops the others from the page cache. Errors are
+  // left for the next sync.
+  void leave_cache() const;
   // Reports the write errors that some file systems hold back until now.
   void close();
 

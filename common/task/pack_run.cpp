@@ -23,7 +23,7 @@ PackRun::PackRun(const Task& task)
       result_{.size = task.size()} {
   if (task.operation == Operation::seal_pack) {
     pack_file_ = open_to_write(root_, pack_.file, 0666);
-    pack_file_.write(pack_.header, 0);
+    writer_.emplace(pack_file_).write(pack_.header, 0);
   }
 }
 
@@ -70,6 +70,7 @@ Result PackRun::finish() {
   if (task_.operation == Operation::seal_pack) {
     if (site_.is_worker) {
       pack_file_.sync();
+      pack_file_.leave_cache();
     }
     pack_file_.close();
   } else if (task_.operation == Operation::open_pack && part_file_.descriptor() >= 0) {
@@ -95,14 +96,16 @@ void PackRun::read(std::uint64_t offset, MutableBytes out) {
 
 void PackRun::write(std::uint64_t offset, ByteView bytes) {
   if (task_.operation == Operation::seal_pack) {
-    write_pack(offset, bytes);
+    writer_->write(bytes, offset);
     return;
   }
   each_part(offset, bytes, [&](const Part& part, std::uint64_t at, ByteView share) {
     if (task_.operation == Operation::compare_pack) {
       compare(part, at, share);
+    } else if (const File& file = file_of(part); writer_) {
+      writer_->write(share, at);
     } else {
-      file_of(part).write(share, at);
+      file.write(share, at);
     }
   });
 }
@@ -143,6 +146,10 @@ const File& PackRun::file_of(const Part& part) {
       part_file_.close();
     }
     part_file_ = open_to_write(*tree_, part.path, 0600);
+    writer_.reset();
+    if (part.length >= BulkWriter::step) {
+      writer_.emplace(part_file_);
+    }
   } else {
     part_file_ = site_.is_worker ? tree_->open_regular(part.path, O_RDONLY)
                                  : tree_->open(part.path, O_RDONLY);
@@ -177,17 +184,6 @@ void PackRun::compare(const Part& part, std::uint64_t offset, ByteView opened) {
     failed_part_ = &part;
     result_.faults.push_back({Fault::Kind::forged, part.pack_offset, part.length,
                               "the pack differs from " + part_file_.name()});
-  }
-}
-
-void PackRun::write_pack(std::uint64_t offset, ByteView bytes) {
-  pack_file_.write(bytes, offset);
-  // The disk then works meanwhile, and the sync at the end is short.
-  constexpr std::uint64_t step = 8 * mebibyte;
-  if (offset >= written_back_ + step) {
-    sync_file_range(pack_file_.descriptor(), static_cast<off_t>(written_back_), step,
-                    SYNC_FILE_RANGE_WRITE);
-    written_back_ += step;
   }
 }
 

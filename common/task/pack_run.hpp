@@ -3,6 +3,7 @@
 #include <map>
 
 #include "common/base/beneath.hpp"
+#include "common/base/bulk_writer.hpp"
 #include "common/container/geometry.hpp"
 #include "common/task/task.hpp"
 
@@ -35,7 +36,6 @@ class PackRun final : public Storage {
   File open_to_write(Beneath& directory, const std::string& path, mode_t mode) const;
   bool read_source(const Part& part, std::uint64_t offset, MutableBytes out);
   void compare(const Part& part, std::uint64_t offset, ByteView opened);
-  void write_pack(std::uint64_t offset, ByteView bytes);
   void read_pack(std::uint64_t offset, MutableBytes out);
 
   const Task& task_;
@@ -47,13 +47,14 @@ class PackRun final : public Storage {
   std::optional<Beneath> tree_;
   File pack_file_;
   File part_file_;
+  // Of whichever of those is written.
+  std::optional<BulkWriter> writer_;
   std::string_view part_path_;
   const Part* failed_part_ = nullptr;
   std::uint64_t next_index_ = 0;
   // The first that reaches beyond the segments handed out, and beyond those read or written.
   std::size_t next_part_ = 0;
   std::size_t unfinished_part_ = 0;
-  std::uint64_t written_back_ = 0;
   // By their offset in the pack's file.
   std::map<std::uint64_t, std::string> failed_reads_;
   Result result_;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/base/bulk_writer.hpp"
 #include "coordinator/archive/metadata.hpp"
 #include "coordinator/archive/staging.hpp"
 #include "coordinator/job/naming.hpp"
@@ -240,6 +241,11 @@ class Extraction {
       return;
     }
     const Beneath::Place from = staged.place_of(Destination::name_of(place));
+    if (S_ISREG(entry.mode) && entry.size >= BulkWriter::step) {
+      // If its mode forbids this, it only stays cached.
+      File(openat(from.directory, from.name.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC), {})
+          .leave_cache();
+    }
     const auto replace = [&] {
       return renameat(from.directory, from.name.c_str(), to.directory, to.name.c_str()) == 0;
     };

@@ -53,7 +53,9 @@ void NewPack::put_in_place() const {
   if (final_mode_) {
     chmod(temporary_.c_str(), *final_mode_);
   }
-  File::open(temporary_, O_RDONLY).sync();
+  const File file = File::open(temporary_, O_RDONLY);
+  file.sync();
+  file.leave_cache();
   check_stored_size(temporary_, stored_.stored_size, path);
   if (rename(temporary_.c_str(), path.c_str()) != 0) {
     throw_system_error("cannot create " + path.string());

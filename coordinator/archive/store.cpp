@@ -48,9 +48,7 @@ bool have_same_bytes(const fs::path& one, const fs::path& other) {
 }
 
 // So that reading it back asks the storage.
-void drop_from_cache(const fs::path& file) {
-  posix_fadvise(File::open(file, O_RDONLY).descriptor(), 0, 0, POSIX_FADV_DONTNEED);
-}
+void drop_from_cache(const fs::path& file) { File::open(file, O_RDONLY).leave_cache(); }
 
 Error does_not_read_back(const fs::path& file) {
   return {Failure::io, file.string() + " does not read back as it was written",

@@ -61,6 +61,7 @@ Replacement::Replacement(fs::path target, const Settings& settings, Caller calle
     throw_system_error("cannot create " + target_.string());
   }
   file_ = File(descriptor, target_);
+  writer_.emplace(file_);
   if (settings.is_new_version) {
     // A file system without modes has given the old file the same one.
     fchmod(descriptor, settings.mode);
@@ -79,7 +80,7 @@ void Replacement::pick_temporary_name() {
 }
 
 void Replacement::write(std::uint64_t offset, ByteView bytes) {
-  file_.write(bytes, offset);
+  writer_->write(bytes, offset);
   if (!bytes.empty() && offset + bytes.size() > size_) {
     size_ = offset + bytes.size();
   }
@@ -167,6 +168,9 @@ void Replacement::commit() {
   }
   // A small file is not worth a thread.
   sync_to_storage(file_, size_ > mebibyte ? caller_ : Caller());
+  if (size_ >= BulkWriter::step) {
+    file_.leave_cache();
+  }
   if (old_) {
     keep_owner_of(*old_);
   }

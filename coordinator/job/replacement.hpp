@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "common/base/bulk_writer.hpp"
 #include "common/base/caller.hpp"
-#include "common/base/file.hpp"
 
 namespace counterchain {
 
@@ -30,6 +30,7 @@ class Replacement {
   // From any thread, if it is within the size.
   void write(std::uint64_t offset, ByteView bytes);
   void resize(std::uint64_t size);
+  const File& file() const { return file_; }
   // Empty while the file has no name at all.
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
@@ -57,10 +58,11 @@ class Replacement {
   std::filesystem::path temporary_;
   Cleanup removal_;
   File file_;
+  std::optional<BulkWriter> writer_;
   bool seekable_ = true;
   // If it has another mode until it is committed.
   std::optional<mode_t> final_mode_;
-  std::uint64_t size_ = 0;
+  std::atomic<std::uint64_t> size_ = 0;
 };
 
 // Where the file system can.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "common/base/file.hpp"
+
+namespace counterchain {
+
+// If so, the other writers spin in the kernel, and had better sleep on a mutex. ZFS and Lustre
+// admit many.
+bool admits_one_writer(const File& file);
+
+// Writes much to a regular file that will be synced, from any thread. The disk works meanwhile, and
+// what it has taken leaves the page cache, where it would push out other programs' data.
+class BulkWriter {
+ public:
+  // About so much is cached at a time, so a smaller file is left alone.
+  static constexpr std::uint64_t step = 16 * mebibyte;
+
+  // The file must outlive it.
+  explicit BulkWriter(const File& file);
+
+  void write(ByteView bytes, std::uint64_t offset);
+
+ private:
+  const File& file_;
+  bool takes_turns_;
+  std::mutex turn_;
+  std::atomic<std::uint64_t> written_ = 0;
+};
+
+}  // namespace counterchain
