@@ -53,6 +53,8 @@ Process::Process(const std::string& command, const std::string& directory)
     dup2(pipe.reading.descriptor(), STDIN_FILENO);
     dup2(out_.descriptor(), STDOUT_FILENO);
     dup2(err_.descriptor(), STDERR_FILENO);
+    // It may have left descriptors open too, which would count against a test's limit.
+    closefrom(STDERR_FILENO + 1);
     execl("/bin/bash", "bash", "-c", script.c_str(), nullptr);
     _exit(127);
   }
