@@ -19,12 +19,14 @@ targets=(counterchain counterchain-worker manual)
 for argument in "$@"; do
   case $argument in
     --tests)
-      packages+=(acl attr gnuplot-nox jq libgmock-dev libgtest-dev librapidcheck-dev openssl rsync)
+      packages+=(acl attr gnuplot-nox jq libgmock-dev libgtest-dev librapidcheck-dev openssl rsync
+        util-linux-extra)
       settings+=(-DCOUNTERCHAIN_TESTS=ON)
       targets=(all)
       ;;
     --benchmarks)
-      packages+=(age libbenchmark-dev libbotan-2-dev libcrypto++-dev libssl-dev openssl time)
+      packages+=(age libbenchmark-dev libbotan-2-dev libcrypto++-dev libssl-dev openssl time
+        util-linux-extra)
       [[ $(uname -m) != x86_64 ]] || packages+=(libipsec-mb-dev)
       settings+=(-DCOUNTERCHAIN_BENCHMARKS=ON)
       targets=(all)

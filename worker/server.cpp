@@ -61,6 +61,7 @@ void refuse_taken_path(const std::string& endpoint) {
 
 Server::Server(const ServerSettings& settings)
     : share_(settings.share),
+      inherited_(settings.input_descriptor, settings.output_descriptor),
       welcome_(describe_this_node(settings.threads, !settings.share.empty())),
       context_(context_for(settings)),
       socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),
@@ -70,6 +71,7 @@ Server::Server(const ServerSettings& settings)
   welcome_.machine.emulates = true;
   welcome_.machine.keeps_to_pages = true;
   welcome_.machine.takes_packs = true;
+  welcome_.machine.keys_receipts = true;
   if (settings.node_key) {
     settings.only_coordinator ? gatekeeper_.emplace(context_, *settings.only_coordinator)
                               : gatekeeper_.emplace(context_, settings.allow_list_path);
@@ -195,6 +197,9 @@ void Server::compute(const std::stop_token& stop) {
     std::optional<SharedStorage> storage;
     if (task.shared) {
       task.storage = &storage.emplace(share_, *task.shared);
+    } else if (task.inherited) {
+      task.storage = &inherited_;
+      task.returns_output = !inherited_.has_output();
     }
     Site site;
     if (task.pack) {

@@ -10,6 +10,7 @@
 #include "common/task/queue.hpp"
 #include "common/wire/socket.hpp"
 #include "worker/gatekeeper.hpp"
+#include "worker/inherited_storage.hpp"
 #include "worker/job_log.hpp"
 #include "worker/lobby.hpp"
 #include "worker/tether.hpp"
@@ -28,6 +29,8 @@ struct ServerSettings {
   double speed = 1;
   // In place of an allow-list.
   std::optional<PublicKey> only_coordinator{};
+  std::optional<int> input_descriptor{};
+  std::optional<int> output_descriptor{};
 };
 
 // Accepts tasks from any number of coordinators, executes them and replies. No task
@@ -69,6 +72,7 @@ class Server {
   void send(const std::string& route, const Reply& reply);
 
   std::string share_;
+  InheritedStorage inherited_;
   Welcome welcome_;
   zmq::context_t context_;
   std::optional<Gatekeeper> gatekeeper_;

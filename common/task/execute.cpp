@@ -10,6 +10,7 @@
 #include "common/segment/segment.hpp"
 #include "common/task/pack_run.hpp"
 #include "common/task/pages.hpp"
+#include "common/task/receipt.hpp"
 
 namespace counterchain {
 namespace {
@@ -35,6 +36,9 @@ Workspace prepare(const Task& task) {
   const Buffer out = memory.part(out_start, out_size);
   const MutableBytes room = memory.bytes().subspan(out_start);
   if (task.storage == nullptr) {
+    if (task.data.size() < size) {
+      throw Error(Failure::workers, "the task has neither data nor files");
+    }
     return {task.data.bytes(), out, room};
   }
   const MutableBytes in = memory.bytes().subspan(seals ? body_start : body_start - head, size);
@@ -142,9 +146,9 @@ Result execute(const Task& task) {
   }
   const Buffer output = out.part(0, result.size);
   if (task.wants_digest) {
-    result.digest = copy_of(sha256({output.bytes()}));
+    result.digest = receipt_for(output.bytes(), task.receipt_key, task.kernel);
   }
-  if (task.storage == nullptr) {
+  if (!task.stores_output()) {
     result.data = output;
   } else if (task.paging) {
     store_pages(task, room, result);

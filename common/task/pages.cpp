@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/segment/partial.hpp"
+#include "common/task/receipt.hpp"
 
 namespace counterchain {
 
@@ -33,7 +34,7 @@ void store_pages(const Task& task, MutableBytes room, Result& result) {
   const ByteView output = room.first(result.size);
   const MutableBytes spill = room.subspan(output.size(), cut.spill);
   seal_spill(task, spill);
-  result.spill_digest = copy_of(sha256({spill}));
+  result.spill_digest = receipt_for(spill, task.receipt_key, task.kernel);
   task.storage->write(
       task.pieces[0].write_offset + cut.head,
       room.first(output.size() - cut.returned_tail + spill.size()).subspan(cut.head));

@@ -5,6 +5,7 @@
 
 #include "common/segment/segment.hpp"
 #include "common/task/pages.hpp"
+#include "common/task/receipt.hpp"
 
 namespace counterchain {
 namespace {
@@ -24,9 +25,15 @@ bool size_fits(std::uint64_t size, const Task& task) {
 
 bool data_fits(const Result& result, const Task& task) {
   if (result.spill_digest.empty()) {
-    return result.data.size() == (task.storage ? 0 : result.size);
+    return result.data.size() == (task.stores_output() ? 0 : result.size);
   }
   return task.paging && result.data.size() == PageCut(task, result.size).returned();
+}
+
+bool digest_fits(ByteView digest, const Task& task) {
+  return task.wants_digest
+             ? digest.size() == sizeof(Digest) || (is_keyed(digest) && !task.receipt_key.empty())
+             : digest.empty();
 }
 
 }  // namespace
@@ -63,7 +70,7 @@ bool fits(const Result& result, const Task& task) {
            task.operation != Operation::seal_segment;
   }
   return size_fits(result.size, task) && data_fits(result, task) &&
-         result.digest.size() == (task.wants_digest ? sizeof(Digest) : 0) &&
+         digest_fits(result.digest, task) &&
          (task.is_segment()
               ? result.states.empty()
               : std::ranges::equal(result.states, task.pieces, {}, &Secret::size,
@@ -78,7 +85,7 @@ Summary summary_of(const Result& result) {
   for (const Secret& state : result.states) {
     summary = sha256({summary, state.view()});
   }
-  return {summary, result.spill_digest};
+  return {summary, result.spill_digest, is_keyed(result.digest)};
 }
 
 }  // namespace counterchain

@@ -28,6 +28,8 @@ struct Machine {
   bool keeps_to_pages = false;
   // It runs tasks with a pack.
   bool takes_packs = false;
+  // It honours Task::receipt_key.
+  bool keys_receipts = false;
 };
 
 // The values travel on the wire.
@@ -98,9 +100,15 @@ struct Task {
   // The pieces end to end, unless there is a `storage`.
   Buffer data{};
   Storage* storage = nullptr;
+  // It only reads its storage.
+  bool returns_output = false;
+  // A worker finds that among the descriptors that it was started with, or by these names.
+  bool inherited = false;
   std::optional<SharedFiles> shared{};
   std::optional<Paging> paging{};
   bool wants_digest = false;
+  // For receipt_for(), which makes the digests. Older workers ignore it.
+  Secret receipt_key{};
   // A worker runs such tasks of one coordinator in turn, and so counts as one thread.
   bool one_at_a_time = false;
   // A worker takes at least this long over it, and so emulates a slower machine.
@@ -110,6 +118,9 @@ struct Task {
   const Site* site = nullptr;
 
   std::uint64_t size() const;
+  // Of what it brings to its node, or else takes away.
+  std::uint64_t carried_size() const { return returns_output ? size() : data.size(); }
+  bool stores_output() const { return storage != nullptr && !returns_output; }
   bool is_segment() const { return operation >= Operation::seal_segment && !pack; }
 };
 
@@ -121,13 +132,13 @@ struct Result {
   Buffer data{};
   // Where each span's piece ended.
   std::vector<Secret> states{};
-  // SHA-256 of the output, if the task wants it.
+  // Of the output, if the task wants it.
   Bytes digest{};
   // CPU time, without reading and writing. An emulated machine gives the time that it would take.
   double compute_seconds = 0;
   // The part of that which went on a raw message's key, and is the same for all of its tasks.
   double setup_seconds = 0;
-  // If it kept to pages: SHA-256 of what it wrote of the next segment, which may be nothing.
+  // If it kept to pages: the digest of what it wrote of the next segment, which may be nothing.
   Bytes spill_digest{};
   // Of a pack. A worker gives only the first one's cause.
   std::vector<Fault> faults{};
@@ -163,6 +174,8 @@ bool fits(const Result& result, const Task& task);
 struct Summary {
   Digest own;
   Bytes spill;
+  // Summaries that differ in this say nothing about each other.
+  bool is_keyed = false;
 
   bool operator==(const Summary& other) const {
     return own == other.own && (spill.empty() || other.spill.empty() || spill == other.spill);

@@ -8,6 +8,7 @@
 
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
+#include "common/task/receipt.hpp"
 #include "common/version/version.hpp"
 #include "common/wire/pack_message.hpp"
 #include "proto/wire.pb.h"
@@ -42,6 +43,7 @@ void wipe_secrets(proto::Request& request) {
   }
   proto::Task& task = *request.mutable_task();
   wipe_string(task.mutable_key());
+  wipe_string(task.mutable_receipt_key());
   if (task.has_paging()) {
     wipe_string(task.mutable_paging()->mutable_next_key());
   }
@@ -91,10 +93,15 @@ Task task_from(const proto::Task& in, const Buffer& data) {
             .kernel = in.kernel(),
             .key = Secret(bytes_of(in.key())),
             .data = data,
+            .inherited = in.inherited(),
             .wants_digest = in.wants_digest(),
+            .receipt_key = Secret(bytes_of(in.receipt_key())),
             .one_at_a_time = in.one_at_a_time(),
             .least_seconds = in.least_seconds()};
   require(task.least_seconds >= 0, "least time");
+  require(task.receipt_key.empty() || task.receipt_key.size() == receipt_key_size, "receipt key");
+  require(!task.inherited || (!in.has_shared() && task.operation < Operation::seal_pack),
+          "use of inherited files");
   if (task.operation >= Operation::seal_pack) {
     task.pack = decode_pack(data.bytes(), task.operation == Operation::seal_pack);
     task.data = {};
@@ -127,7 +134,8 @@ Task task_from(const proto::Task& in, const Buffer& data) {
                    paging.next_size()};
   }
   require(task.size() <= max_task_size, "size");
-  require(task.pack || data.size() == (task.shared ? 0 : task.size()), "data frame");
+  require(task.pack || data.size() == (task.shared || task.inherited ? 0 : task.size()),
+          "data frame");
   return task;
 }
 
@@ -155,7 +163,8 @@ Welcome welcome_from(const proto::Response& response) {
                               .speed = in.speed() > 0 && in.speed() < 1 ? in.speed() : 1,
                               .emulates = in.emulates(),
                               .keeps_to_pages = in.keeps_to_pages(),
-                              .takes_packs = in.takes_packs()},
+                              .takes_packs = in.takes_packs(),
+                              .keys_receipts = in.keys_receipts()},
                   .clock_seconds = std::isfinite(in.clock_seconds()) ? in.clock_seconds() : 0};
   for (const proto::Welcome::Cipher& cipher : in.ciphers()) {
     welcome.ciphers.push_back({printable(cipher.name()), printable_names(cipher.kernels())});
@@ -214,7 +223,9 @@ Frames encode(const Ticket& ticket, const Task& task) {
   out.set_processes(names.processes);
   out.set_kernel(task.kernel);
   out.mutable_key()->assign(text_of(task.key.view()));
+  out.set_inherited(task.inherited);
   out.set_wants_digest(task.wants_digest);
+  out.mutable_receipt_key()->assign(text_of(task.receipt_key.view()));
   out.set_one_at_a_time(task.one_at_a_time);
   out.set_least_seconds(task.least_seconds);
   for (const Piece& piece : task.pieces) {
@@ -256,6 +267,7 @@ Frames encode(const Welcome& welcome) {
   out.set_emulates(welcome.machine.emulates);
   out.set_keeps_to_pages(welcome.machine.keeps_to_pages);
   out.set_takes_packs(welcome.machine.takes_packs);
+  out.set_keys_receipts(welcome.machine.keys_receipts);
   out.set_clock_seconds(welcome.clock_seconds);
   out.mutable_modes()->Assign(welcome.modes.begin(), welcome.modes.end());
   out.mutable_block_keys()->Assign(welcome.block_keys.begin(), welcome.block_keys.end());

@@ -10,7 +10,6 @@
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/task/pace.hpp"
-#include "coordinator/pool/local_workers.hpp"
 #include "coordinator/pool/thread_pool.hpp"
 
 namespace counterchain {
@@ -107,7 +106,7 @@ std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, FailedH
 }
 
 std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stragglers,
-                                 const Caller& caller) {
+                                 const Caller& caller, const InheritedFiles& files) {
   const Placement& where = settings.placement;
   if (is_remote(where)) {
     auto pool = dial_workers(
@@ -119,7 +118,7 @@ std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stra
   }
   if (where.local) {
     auto pool = start_local_workers(where.worker_program.value_or(where.installed_worker),
-                                    *where.local, settings.timeout_seconds, caller);
+                                    *where.local, settings.timeout_seconds, caller, files);
     pool->emulate(where.node_speed.value_or(1));
     return pool;
   }

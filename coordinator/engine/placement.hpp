@@ -2,6 +2,7 @@
 
 #include "coordinator/engine/engine.hpp"
 #include "coordinator/pool/launched_workers.hpp"
+#include "coordinator/pool/local_workers.hpp"
 
 namespace counterchain {
 
@@ -20,7 +21,7 @@ std::string kernel_named(std::string_view text);
 
 // Starts the threads or workers, or connects to them. At least one node is up.
 std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stragglers,
-                                 const Caller& caller);
+                                 const Caller& caller, const InheritedFiles& files = {});
 // Starts connecting to remote workers, which it may start itself.
 std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, FailedHosts failed_hosts,
                                          const Caller& caller);

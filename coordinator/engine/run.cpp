@@ -29,6 +29,18 @@ bool has_lost_a_node_for_good(Pool& pool) {
   return !std::ranges::all_of(pool.nodes(), &Node::up);
 }
 
+InheritedFiles files_for_local_workers(const Input& input, const Output& output) {
+  // They must be started for the job, which takes longer than streaming less to those that run.
+  constexpr std::uint64_t least_size = 16 * mebibyte;
+  if (input.size() < least_size || !input.is_whole_file()) {
+    return {};
+  }
+  // A network mount may report a failed write only to the process that closes the file first. Such
+  // a mount has no unnamed files.
+  const bool is_unnamed = output.seekable() && output.temporary_path().empty();
+  return {input.file(), is_unnamed ? output.file() : nullptr};
+}
+
 }  // namespace
 
 void pulse_for(const Control& control, std::uint64_t done, std::optional<std::uint64_t> total) {
@@ -141,13 +153,14 @@ void Run::check_kernel(const Scheme& scheme) const {
   }
 }
 
-Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> total) {
+Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> total,
+                       const InheritedFiles& files) {
   total_ = total;
   const EngineSettings& own = engine_.settings;
   pool_ = std::move(engine_.pool);
-  if (!pool_ || has_lost_a_node_for_good(*pool_)) {
+  if (!pool_ || files.input != nullptr || has_lost_a_node_for_good(*pool_)) {
     pool_.reset();
-    pool_ = start_pool(own, Stragglers::join_later, caller_);
+    pool_ = start_pool(own, Stragglers::join_later, caller_, files);
   }
   const std::size_t nodes = pool_->nodes().size();
   const std::string title = fmt::format("{} on {} node{} ({})", subject, nodes,
@@ -168,7 +181,10 @@ Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> 
 
 JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total) {
   check_kernel(scheme);
-  const auto [pool, settings] = start_nodes(scheme.description(), total);
+  const auto [pool, settings] =
+      start_nodes(scheme.description(), total,
+                  engine_.settings.placement.local ? files_for_local_workers(input, *output_)
+                                                   : InheritedFiles());
   if (output_->is_device() && input_is_an_empty_pipe()) {
     throw Error(Failure::io, input_->name() + " is empty, so the device is left as it was",
                 "to write an empty result there, name an empty file as the input");
@@ -178,7 +194,7 @@ JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uin
 
 Report Run::finish(const JobStats& stats, Report report) {
   add_stats(stats, report);
-  if (pool_) {
+  if (pool_ && !pool_->traits().inherits_input) {
     engine_.pool = std::move(pool_);
   }
   if (engine_.front_end.finished) {

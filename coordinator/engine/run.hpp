@@ -5,6 +5,7 @@
 #include "coordinator/archive/pack_job.hpp"
 #include "coordinator/engine/front_end.hpp"
 #include "coordinator/engine/keys.hpp"
+#include "coordinator/pool/local_workers.hpp"
 
 namespace counterchain {
 
@@ -59,7 +60,8 @@ class Run {
 
  private:
   void pulse();
-  Nodes start_nodes(const std::string& subject, std::optional<std::uint64_t> total);
+  Nodes start_nodes(const std::string& subject, std::optional<std::uint64_t> total,
+                    const InheritedFiles& files = {});
   bool input_is_an_empty_pipe() const;
 
   Engine::State& engine_;

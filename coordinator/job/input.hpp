@@ -42,6 +42,11 @@ class Input {
   virtual void watch();
   // Null if it is not read from one.
   const File* file() const { return watched_ ? &watched_->file() : nullptr; }
+  // Its offsets are those of a regular file.
+  bool is_whole_file() const {
+    return watched_ && S_ISREG(file()->status().st_mode) &&
+           size().value_or(0) == file()->stamp().size;
+  }
 
  protected:
   // Of `out`, read at that offset of an input with a size.

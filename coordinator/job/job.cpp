@@ -2,14 +2,28 @@
 
 #include <algorithm>
 
+#include "common/task/receipt.hpp"
 #include "coordinator/job/shared_files.hpp"
 
 namespace counterchain {
+namespace {
+
+// With none, all give SHA-256, and so their receipts can still be compared.
+Secret receipt_key_for(const Pool& pool) {
+  const bool all_take_one =
+      pool.traits().reaches_storage() || std::ranges::all_of(pool.nodes(), [](const Node& node) {
+        return !node.up || node.machine.keys_receipts;
+      });
+  return all_take_one ? Secret::random(receipt_key_size) : Secret();
+}
+
+}  // namespace
 
 Job::Job(const JobContext& context)
     : context_(context),
       started_at_(context.pool.clock().now()),
-      shared_output_(context.output),
+      shared_output_(context.output, receipt_key_for(context.pool)),
+      writer_(context.output, context.settings.caller),
       max_held_bytes_(std::min<std::uint64_t>((4 + 2 * context.pool.nodes().size()) * mebibyte,
                                               usual_bytes_in_flight(context.pool))) {
   // Watching would slow a short job, but a pipe can hold one up from its first byte.
@@ -29,8 +43,11 @@ JobStats Job::run_tasks() {
   } catch (const Error&) {
     // A changed input would be the cause of whatever else went wrong.
     input().check_unchanged();
+    // A pipe gets all that came before the failure.
+    writer_.finish();
     throw;
   }
+  writer_.finish();
   input().check_unchanged();
   if (stats.pages_were_shared) {
     settings().caller.tell(
@@ -46,6 +63,7 @@ JobStats Job::run_tasks() {
 
 std::optional<Assignment> Job::next() {
   starved_ = false;
+  writer_.check();
   constexpr double long_job_seconds = 0.25;
   if (now() > started_at_ + long_job_seconds) {
     input().watch();
@@ -70,13 +88,22 @@ std::shared_ptr<Task> Job::new_task(Operation operation, const Scheme& scheme, S
                                     bool direct) {
   auto task =
       std::make_shared<Task>(Task{operation, scheme, context_.settings.kernel, std::move(key)});
-  if (direct && input().is_for_any_thread() && output().seekable() &&
-      (shared_ || pool().traits().reaches_storage())) {
-    task->storage = this;
-    task->shared = shared_;
-    task->paging = shared_ ? std::optional(Paging()) : std::nullopt;
-    // Without the bytes, only a digest lets two results be compared.
-    task->wants_digest = shared_ || context_.settings.schedule.recheck;
+  const PoolTraits nodes = pool().traits();
+  const bool writes = nodes.inherits_input ? nodes.inherits_output : output().seekable();
+  // For an input in memory, it is the writing that pays.
+  if (!direct || !input().is_for_any_thread() || (!writes && input().file() == nullptr) ||
+      !(shared_ || nodes.inherits_input || nodes.reaches_storage())) {
+    return task;
+  }
+  task->storage = this;
+  task->returns_output = !writes;
+  task->inherited = nodes.inherits_input;
+  task->shared = shared_;
+  task->paging = shared_ ? std::optional(Paging()) : std::nullopt;
+  // Without the bytes, only a digest lets two results be compared.
+  if (writes && (shared_ || settings().schedule.recheck)) {
+    task->wants_digest = true;
+    task->receipt_key = shared_output_.receipt_key();
   }
   return task;
 }
@@ -107,13 +134,13 @@ void Job::put(std::uint64_t offset, const Buffer& data) {
     shared_output_.note(offset, data.bytes());
   }
   if (output().seekable()) {
-    output().write(offset, data.bytes());
+    writer_.write(offset, data);
     return;
   }
   held_.emplace(offset, data);
   held_bytes_ += data.size();
   while (const auto ready = held_.extract(written_)) {
-    output().write(written_, ready.mapped().bytes());
+    writer_.write(written_, ready.mapped());
     written_ += ready.mapped().size();
     held_bytes_ -= ready.mapped().size();
   }

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "coordinator/job/input.hpp"
-#include "coordinator/job/output.hpp"
+#include "coordinator/job/output_writer.hpp"
 #include "coordinator/job/shared_output.hpp"
 #include "coordinator/schedule/scheduler.hpp"
 
@@ -88,6 +88,7 @@ class Job : public TaskSource, private Storage {
   double started_at_;
   std::optional<SharedFiles> shared_;
   SharedOutput shared_output_;
+  OutputWriter writer_;
   bool starved_ = false;
   std::uint64_t processed_ = 0;
   std::uint64_t written_ = 0;

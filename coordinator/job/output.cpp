@@ -23,6 +23,7 @@ class FileOutput final : public Output {
   void write(std::uint64_t offset, ByteView bytes) override { replacement_.write(offset, bytes); }
   void resize(std::uint64_t size) override { replacement_.resize(size); }
   void commit() override { replacement_.commit(); }
+  const File* file() const override { return &replacement_.file(); }
   std::filesystem::path temporary_path() const override { return replacement_.temporary_path(); }
   void keep_old_file(const std::string& reason) override { replacement_.keep_old_file(reason); }
 

@@ -15,6 +15,10 @@ class Output {
   // If so, any thread may write at any offset within the size. If not, writes come in order.
   virtual bool seekable() const = 0;
   virtual void write(std::uint64_t offset, ByteView bytes) = 0;
+  // That, from the thread of this caller. Only an output with a file() takes it.
+  virtual void write_for(const Caller& /*caller*/, std::uint64_t offset, ByteView bytes) {
+    write(offset, bytes);
+  }
   virtual void resize(std::uint64_t /*size*/) {}
   // The job has succeeded, so make the result visible.
   virtual void commit() {}
@@ -24,6 +28,8 @@ class Output {
   // Writing to it destroys what it held at once.
   virtual bool is_device() const { return false; }
   virtual bool is_terminal() const { return false; }
+  // Null if it is not written to one.
+  virtual const File* file() const { return nullptr; }
   // By which workers can open it, if they can.
   virtual std::filesystem::path temporary_path() const { return {}; }
 };

@@ -232,7 +232,7 @@ class RawJob final : public Job {
     if (result.forged) {
       throw_forged_message(scheme());
     }
-    if (assignment.task->storage == nullptr) {
+    if (!assignment.task->stores_output()) {
       put_pieces(*assignment.task, result.data);
     }
     const auto lane = std::ranges::find(lanes_, std::optional(assignment.id), &Lane::busy);

@@ -18,6 +18,8 @@ class SealJob final : public Job {
     }
     put(0, Buffer::copied(container_.header_bytes));
     JobStats stats = run_tasks();
+    // Only now, so that a pipe's reader never gets a complete file made from a changing input.
+    put(geometry_.stored_start(next_index_ - 1), last_segment_);
     stats.bytes = plaintext_size_;
     return stats;
   }
@@ -30,10 +32,6 @@ class SealJob final : public Job {
     const std::uint64_t index = next_index_++;
     const auto task = new_task(Operation::seal_segment, container_.scheme, {}, true);
     ended_ = load_piece(*task, plaintext_size_, container_.segment_size);
-    if (ended_) {
-      // A reader of a pipe must not get a complete file made from a changing input.
-      input().check_unchanged();
-    }
     task->key = container_.keys.for_segment(container_.scheme, index, ended_);
     task->pieces[0].write_offset = geometry_.stored_start(index);
     plaintext_size_ += task->size();
@@ -60,13 +58,18 @@ class SealJob final : public Job {
 
   void on_result(const Assignment& assignment, const Result& result,
                  std::size_t /*node*/) override {
-    put(geometry_.stored_start(assignment.id), result.data);
+    if (ended_ && assignment.id == next_index_ - 1) {
+      last_segment_ = result.data;
+    } else {
+      put(geometry_.stored_start(assignment.id), result.data);
+    }
   }
 
   const Container& container_;
   Geometry geometry_;
   std::uint64_t next_index_ = 0;
   std::uint64_t plaintext_size_ = 0;
+  Buffer last_segment_;
   bool ended_ = false;
   bool last_task_spills_ = false;
 };

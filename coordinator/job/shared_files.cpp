@@ -29,10 +29,9 @@ SharedFiles share_files(const std::string& directory, Input& input, const Output
                 fmt::format("cannot use --shared {}: {}", directory, problem.message()));
   }
   const File* file = input.file();
-  const bool whole_file = file != nullptr && S_ISREG(file->status().st_mode) &&
-                          input.size().value_or(0) == file->stamp().size;
-  SharedFiles files{.input = relative_to(root, whole_file ? file->path_in_proc() : "", "the input"),
-                    .output = relative_to(root, output.temporary_path(), "the output")};
+  SharedFiles files{
+      .input = relative_to(root, input.is_whole_file() ? file->path_in_proc() : "", "the input"),
+      .output = relative_to(root, output.temporary_path(), "the output")};
   if (!output.seekable()) {
     throw Error(Failure::usage,
                 "with --shared, the output's file system must take writes in any order",

@@ -4,13 +4,21 @@
 #include <fmt/core.h>
 
 #include "common/task/pages.hpp"
+#include "common/task/receipt.hpp"
 
 namespace counterchain {
+
+SharedOutput::Receipt SharedOutput::receipt_at(std::uint64_t offset, std::uint64_t size,
+                                               ByteView digest) {
+  Receipt receipt{offset, size, is_keyed(digest)};
+  copy_bytes(digest, receipt.digest);
+  return receipt;
+}
 
 void SharedOutput::complete(const Task& task, const Result& result) {
   const std::uint64_t offset = task.pieces[0].write_offset;
   const std::uint64_t end = offset + result.size;
-  copy_bytes(result.digest, receipts_.emplace_back(Receipt{offset, result.size, {}}).digest);
+  receipts_.push_back(receipt_at(offset, result.size, result.digest));
   const PageCut cut(task, result.size);
   if (result.spill_digest.empty()) {
     // An older worker has written all of its own segment, and nothing of the next.
@@ -24,19 +32,21 @@ void SharedOutput::complete(const Task& task, const Result& result) {
 }
 
 void SharedOutput::note(std::uint64_t offset, ByteView bytes) {
-  receipts_.push_back({offset, bytes.size(), sha256({bytes})});
+  receipts_.push_back(receipt_at(offset, bytes.size(), receipt_for(bytes, {}, auto_kernel)));
 }
 
 void SharedOutput::read_back(const Caller& caller) const {
   const File file = File::open(output_.temporary_path(), O_RDONLY);
   // Otherwise this host's cache would answer for the storage.
   sync_to_storage(file, caller);
-  posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
+  file.leave_cache();
   Bytes stored;
   for (const Receipt& receipt : receipts_) {
     caller.pulse();
     stored.resize(receipt.size);
-    if (file.read(stored, receipt.offset) != stored.size() || sha256({stored}) != receipt.digest) {
+    const std::size_t size = file.read(stored, receipt.offset);
+    const Secret key = receipt.is_keyed ? receipt_key_ : Secret();
+    if (receipt_at(receipt.offset, size, receipt_for(stored, key, auto_kernel)) != receipt) {
       throw Error(Failure::io,
                   fmt::format("the shared file system has not kept bytes {}-{} of the output as "
                               "they were written",

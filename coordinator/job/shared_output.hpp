@@ -10,7 +10,10 @@ namespace counterchain {
 // The coordinator's part in an output that workers write: the pages that hold parts of two tasks.
 class SharedOutput {
  public:
-  explicit SharedOutput(Output& output) : output_(output) {}
+  SharedOutput(Output& output, Secret receipt_key)
+      : output_(output), receipt_key_(std::move(receipt_key)) {}
+
+  const Secret& receipt_key() const { return receipt_key_; }
 
   // Writes what the task's node has left out.
   void complete(const Task& task, const Result& result);
@@ -24,10 +27,17 @@ class SharedOutput {
   struct Receipt {
     std::uint64_t offset;
     std::uint64_t size;
-    Digest digest;
+    bool is_keyed;
+    // A keyed one fills only the start.
+    Digest digest{};
+
+    bool operator==(const Receipt&) const = default;
   };
 
+  static Receipt receipt_at(std::uint64_t offset, std::uint64_t size, ByteView digest);
+
   Output& output_;
+  Secret receipt_key_;
   std::deque<Receipt> receipts_;
 };
 

@@ -19,7 +19,8 @@ StreamOutput::StreamOutput(File file, Caller caller)
   }
 }
 
-std::size_t StreamOutput::when_there_is_room(const std::function<ssize_t()>& call) const {
+std::size_t StreamOutput::when_there_is_room(const Caller& caller,
+                                             const std::function<ssize_t()>& call) const {
   for (;;) {
     if (const ssize_t count = call(); count >= 0) {
       return count;
@@ -27,7 +28,7 @@ std::size_t StreamOutput::when_there_is_room(const std::function<ssize_t()>& cal
     if (errno != EAGAIN && errno != EINTR) {
       throw_system_error("cannot write " + file_.name());
     }
-    caller_.pulse();
+    caller.pulse();
     pollfd wanted{file_.descriptor(), POLLOUT, 0};
     poll(&wanted, 1, static_cast<int>(1000 * pulse_seconds));
   }
@@ -35,19 +36,19 @@ std::size_t StreamOutput::when_there_is_room(const std::function<ssize_t()>& cal
 
 // O_NONBLOCK would change the file for all who share it, so each call asks not to wait. For a pipe
 // only splice() can, and it takes the bytes from another pipe without copying them.
-std::size_t StreamOutput::write_some(ByteView bytes) const {
+std::size_t StreamOutput::write_some(const Caller& caller, ByteView bytes) const {
   if (S_ISSOCK(type_)) {
     return when_there_is_room(
-        [&] { return send(file_.descriptor(), bytes.data(), bytes.size(), MSG_DONTWAIT); });
+        caller, [&] { return send(file_.descriptor(), bytes.data(), bytes.size(), MSG_DONTWAIT); });
   }
   if (!S_ISFIFO(type_)) {
     file_.write(bytes);
     return bytes.size();
   }
   const std::size_t size = when_there_is_room(
-      [&] { return ::write(relay_.writing.descriptor(), bytes.data(), bytes.size()); });
+      caller, [&] { return ::write(relay_.writing.descriptor(), bytes.data(), bytes.size()); });
   for (std::size_t left = size; left != 0;) {
-    left -= when_there_is_room([&] {
+    left -= when_there_is_room(caller, [&] {
       return splice(relay_.reading.descriptor(), nullptr, file_.descriptor(), nullptr, left,
                     SPLICE_F_NONBLOCK);
     });
@@ -55,9 +56,9 @@ std::size_t StreamOutput::write_some(ByteView bytes) const {
   return size;
 }
 
-void StreamOutput::write(std::uint64_t /*offset*/, ByteView bytes) {
+void StreamOutput::write_for(const Caller& caller, std::uint64_t /*offset*/, ByteView bytes) {
   while (!bytes.empty()) {
-    bytes = bytes.subspan(write_some(bytes));
+    bytes = bytes.subspan(write_some(caller, bytes));
   }
 }
 

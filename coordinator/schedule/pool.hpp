@@ -49,6 +49,9 @@ struct PoolTraits {
   bool has_lost_a_node_for_good = false;
   // They were started on other hosts as this user.
   bool workers_are_own = false;
+  // They were started with those files of one job open, and end with that job.
+  bool inherits_input = false;
+  bool inherits_output = false;
   // What its nodes are emulated or simulated at, as a multiple of this host's speed.
   double node_speed = 1;
   // The most data that its network is known to carry each way.
@@ -62,8 +65,10 @@ struct PoolTraits {
   bool may_lose_tasks() const { return transport != "memory"; }
   // A node's report of a bad tag needs no second look.
   bool is_believed() const { return transport == "memory"; }
-  // A task that fails on one node would fail on all, so it ends the job.
-  bool shares_failures() const { return transport == "memory"; }
+  // A task that fails so on one node would fail on all, so it ends the job.
+  bool shares(Failure failure) const {
+    return transport == "memory" || (inherits_input && failure == Failure::io);
+  }
   // Its nodes' computing is part of this process's CPU time.
   bool uses_our_cpu_time() const { return transport == "memory"; }
 };

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/task/execute.hpp"
+#include "coordinator/schedule/arbiter.hpp"
 #include "coordinator/schedule/pending_writes.hpp"
 #include "coordinator/schedule/roster.hpp"
 #include "coordinator/schedule/share_hint.hpp"
@@ -27,11 +28,6 @@ struct Attempt {
   double left_at;
   // Attempts at a pack may differ.
   std::shared_ptr<const Task> with_pack;
-};
-
-struct Answer {
-  std::size_t node;
-  Summary summary;
 };
 
 // A task stays here until it is done and every attempt at it has been accounted for.
@@ -146,7 +142,7 @@ class Scheduler {
         next->preferred_node = next->id % roster_.size();
       }
       ++open_;
-      bytes_in_flight_ += next->task->data.size();
+      bytes_in_flight_ += next->task->carried_size();
       if (!place(entries_.emplace(next->id, Entry{*next}).first->second)) {
         waiting_.insert(next->id);
       }
@@ -429,9 +425,8 @@ class Scheduler {
 
   void accept(Entry& entry, std::size_t node, const Result& result) {
     if (entry.first_answer) {
-      if (entry.first_answer->summary != summary_of(result)) {
-        throw disagreement(entry, {node, summary_of(result)});
-      }
+      arbiter_.compare(entry.assignment, *entry.first_answer, {node, summary_of(result)},
+                       entry.done);
       finish(entry, entry.first_answer->node, result);
       return;
     }
@@ -449,35 +444,10 @@ class Scheduler {
   }
 
   void confirm_here(Entry& entry) {
-    const Result result = execute_here(*entry.assignment.task);
-    const std::size_t node = *entry.node_to_check();
-    if (entry.first_answer && entry.first_answer->summary != summary_of(result)) {
-      throw computes_wrongly(pool_.nodes()[node].name, entry);
-    }
+    const Result result = entry.first_answer ? arbiter_.check(entry.assignment, *entry.first_answer)
+                                             : execute_here(*entry.assignment.task);
     last_progress_ = now();
-    finish(entry, node, result);
-  }
-
-  static Error computes_wrongly(const std::string& names, const Entry& entry) {
-    return {Failure::workers,
-            fmt::format("{} computes wrongly: its result for task {} is not the coordinator's",
-                        names, entry.assignment.id),
-            "take it out of the cluster and check its hardware and build; do not trust what it has "
-            "sealed"};
-  }
-
-  Error disagreement(const Entry& entry, const Answer& second) const {
-    const std::string& one = pool_.nodes()[entry.first_answer->node].name;
-    const std::string& other = pool_.nodes()[second.node].name;
-    if (!entry.done) {
-      const Summary right = summary_of(execute_here(*entry.assignment.task));
-      if (right == second.summary || right == entry.first_answer->summary) {
-        return computes_wrongly(right == second.summary ? one : other, entry);
-      }
-    }
-    return {Failure::workers,
-            fmt::format("{} and {} disagree about task {}", one, other, entry.assignment.id),
-            "run again with --recheck, which names the one that computes wrongly"};
+    finish(entry, *entry.node_to_check(), result);
   }
 
   // May remove the entry.
@@ -491,7 +461,7 @@ class Scheduler {
       credited.bytes += task.size();
       credited.processes |= entry.assignment.processes;
       --open_;
-      bytes_in_flight_ -= task.data.size();
+      bytes_in_flight_ -= task.carried_size();
       timed(stats_.join_seconds, [&] { source_.take(entry.assignment, result, node); });
       entry.done = true;
     }
@@ -506,7 +476,7 @@ class Scheduler {
   }
 
   void dismiss(std::size_t node, const Error& reason) {
-    if (pool_.traits().shares_failures()) {
+    if (pool_.traits().shares(reason.failure())) {
       throw Error(reason.failure(), reason.what(), reason.hint());
     }
     roster_.dismiss(node, reason);
@@ -536,6 +506,7 @@ class Scheduler {
   const ScheduleSettings& settings_;
   const Caller& caller_;
   Roster roster_;
+  Arbiter arbiter_{pool_};
   const std::size_t max_open_;
   const std::uint64_t max_bytes_in_flight_;
   std::uint64_t job_ = 0;

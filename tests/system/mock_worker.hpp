@@ -10,7 +10,7 @@
 namespace counterchain::test {
 
 // Speaks the protocol on loopback, and lets a test spoil what it answers. With a share, it writes
-// whole segments there, as the first release does.
+// whole segments there and gives their SHA-256, as the first release does.
 class MockWorker {
  public:
   explicit MockWorker(std::function<Frames(Reply)> spoil,
@@ -31,6 +31,7 @@ class MockWorker {
               if (task && task->task.shared) {
                 task->task.storage = &storage.emplace(share, *task->task.shared);
                 task->task.paging.reset();
+                task->task.receipt_key = {};
               }
               send_frames(socket_, task ? spoil(answer(task->ticket, task->task)) : encode(welcome),
                           received->route);

@@ -106,6 +106,29 @@ TEST_F(SharedWrites, WhatOlderWorkersWriteIsReadBack) {
   EXPECT_FALSE(exists("new"));
 }
 
+TEST_F(SharedWrites, ReceiptsOfTwoKindsAreEachCheckedByTheCoordinator) {
+  const Worker recent = start_sharing();
+  // The job then has a key for receipts, as it would if the older worker joined late.
+  Welcome late = describe_this_node(1, true);
+  late.machine.keys_receipts = true;
+  const MockWorker sound([](const Reply& reply) { return encode(reply); }, late, directory.path());
+  for (const char* more : {"", " --recheck"}) {
+    ok("counterchain decrypt sealed -o back" + flags(sound.address + "," + recent.address) + more +
+       "; cmp back plain");
+  }
+  const MockWorker wrong(
+      [](Reply reply) {
+        if (auto* result = std::get_if<Result>(&reply.outcome)) {
+          result->digest[0] ^= 1;
+        }
+        return encode(reply);
+      },
+      late, directory.path());
+  refused(
+      "counterchain encrypt plain -o new --recheck" + flags(wrong.address + "," + recent.address),
+      4, wrong.address + " computes wrongly");
+}
+
 TEST_F(SharedWrites, AWorkerThatMayStillWriteIsNamedWithItsRange) {
   const Worker stalled = start_sharing("stalled");
   const Worker sound = start_sharing();

@@ -39,8 +39,10 @@ TEST(Wiping, KeysAndStatesAreWipedOnTheirWayThroughASocket) {
     receiver.bind("inproc://wiping");
     sender.connect("inproc://wiping");
     const Secret secret(bytes_of(marker));
-    const Frames request = encode(
-        {}, {.key = secret, .pieces = {{.state = secret}}, .paging = Paging{.next_key = secret}});
+    const Frames request = encode({}, {.key = secret,
+                                       .pieces = {{.state = secret}},
+                                       .paging = Paging{.next_key = secret},
+                                       .receipt_key = secret});
     const Frames reply = encode(Reply{{}, Result{.states = {secret}}});
     for (const Frames& frames : {request, reply, request, reply}) {
       ASSERT_TRUE(send_frames(sender, frames));

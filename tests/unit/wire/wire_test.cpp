@@ -84,6 +84,9 @@ TEST(Messages, ATaskWithABadFieldIsRefused) {
       [](Task& task) { task.pieces[0].size = ~0ULL, task.pieces[1].size = 49; },
       [](Task& task) { task.pieces[0].size = 31, task.pieces[1].size = 17; },
       [](Task& task) { task.shared.emplace(); },
+      [](Task& task) { task.inherited = true; },
+      [](Task& task) { task.inherited = true, task.data = {}; },
+      [](Task& task) { task.receipt_key = Secret(32); },
       [](Task& task) { task.least_seconds = -1; },
       [](Task& task) { task.least_seconds = NAN; },
   };

@@ -1,0 +1,59 @@
+#include "coordinator/schedule/arbiter.hpp"
+
+#include <fmt/core.h>
+
+#include "common/task/execute.hpp"
+
+namespace counterchain {
+namespace {
+
+// For the kind of receipt that the answer has.
+Result execute_like(Task task, const Answer& answer) {
+  if (!answer.summary.is_keyed) {
+    task.receipt_key = {};
+  }
+  return execute_here(std::move(task));
+}
+
+}  // namespace
+
+Result Arbiter::check(const Assignment& assignment, const Answer& answer) const {
+  Result result = execute_like(*assignment.task, answer);
+  if (summary_of(result) != answer.summary) {
+    throw computes_wrongly(assignment, answer);
+  }
+  return result;
+}
+
+void Arbiter::compare(const Assignment& assignment, const Answer& first, const Answer& second,
+                      bool is_done) const {
+  if (first.summary.is_keyed != second.summary.is_keyed) {
+    // An older worker has joined late. Only tasks without data have receipts.
+    check(assignment, first);
+    check(assignment, second);
+    return;
+  }
+  if (first.summary == second.summary) {
+    return;
+  }
+  if (!is_done) {
+    const Summary right = summary_of(execute_like(*assignment.task, first));
+    if (right == first.summary || right == second.summary) {
+      throw computes_wrongly(assignment, right == first.summary ? second : first);
+    }
+  }
+  throw Error(Failure::workers,
+              fmt::format("{} and {} disagree about task {}", pool_.nodes()[first.node].name,
+                          pool_.nodes()[second.node].name, assignment.id),
+              "run again with --recheck, which names the one that computes wrongly");
+}
+
+Error Arbiter::computes_wrongly(const Assignment& assignment, const Answer& answer) const {
+  return {Failure::workers,
+          fmt::format("{} computes wrongly: its result for task {} is not the coordinator's",
+                      pool_.nodes()[answer.node].name, assignment.id),
+          "take it out of the cluster and check its hardware and build; do not trust what it has "
+          "sealed"};
+}
+
+}  // namespace counterchain

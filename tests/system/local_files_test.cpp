@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "tests/system/program.hpp"
+
+namespace counterchain::test {
+namespace {
+
+// From 16 MiB on, --local workers inherit the job's files.
+class LocalFiles : public Program {
+ protected:
+  LocalFiles() {
+    write_random("plain", 17 * mebibyte + 5);
+    ok("counterchain keygen -o key; counterchain encrypt -k key plain -o sealed");
+  }
+
+  std::uint64_t written_by_coordinator(const std::string& command) const {
+    const auto job = start("on logged exec counterchain " + command);
+    EXPECT_EQ(job->wait().status, 0) << command;
+    return std::stoull(ok(fmt::format(
+        "touch writes-{0}; awk '{{ all += $2 }} END {{ print all + 0 }}' writes-{0}", job->id())));
+  }
+
+  // Its first worker stalls in its first write, and the others do not.
+  std::unique_ptr<Process> start_with_a_stalled_worker() const {
+    write("worker", R"(#!/bin/bash
+      [[ ${*: -1} == */1 ]] && echo $$ >first && export ODD=stalled
+      exec counterchain-worker "$@")");
+    ok("chmod +x worker");
+    return start(
+        "on sound exec counterchain decrypt -k key --local 2 --worker-program ./worker sealed -o "
+        "back");
+  }
+
+  static constexpr std::string_view raw = "--raw --key-hex $(printf %064d 1)";
+};
+
+TEST_F(LocalFiles, TheWorkersWriteTheOutput) {
+  EXPECT_LT(written_by_coordinator("encrypt -k key --local 2 plain -o new"), 4096);
+  EXPECT_EQ(written_by_coordinator("decrypt -k key --local 3 --recheck -o back <new"), 0);
+  EXPECT_LE(written_by_coordinator(fmt::format("encrypt {} --local 2 plain -o raw", raw)),
+            2 * mebibyte);
+  ok(fmt::format("cmp back plain; counterchain decrypt {} --local 2 raw | cmp - plain", raw));
+}
+
+TEST_F(LocalFiles, OtherInputsAndOutputsGetTheSameBytes) {
+  ok(R"(
+    local='-k key --local 2'
+    counterchain encrypt $local plain | counterchain decrypt -k key | cmp - plain
+    counterchain decrypt $local sealed | cmp - plain
+    counterchain verify $local sealed
+    counterchain decrypt $local sealed --offset 1000 -o part; tail -c +1001 plain | cmp - part
+    { head -c 7 >/dev/null; counterchain encrypt $local -o rest; } <plain
+    counterchain decrypt -k key rest | cmp - <(tail -c +8 plain)
+    on object counterchain decrypt $local sealed -o stored; cmp stored plain)");
+}
+
+TEST_F(LocalFiles, DamageAndFailedWritesAreNotBlamedOnAWorker) {
+  refused("on scratched counterchain decrypt -k key --local 2 sealed -o back --salvage", 1,
+          "segment 1 (plaintext bytes 1048576-2097151) cannot be read");
+  ok("cmp -n 1MiB back plain; cmp -i 2MiB back plain");
+  refused("ODD_COUNT=3 on full counterchain encrypt -k key --local 2 plain -o new", 3,
+          "error: cannot write the output: No space left");
+  refused(
+      "printf 12345678 | dd of=sealed bs=1 seek=5000000 conv=notrunc status=none;"
+      "counterchain decrypt -k key --local 2 sealed -o new",
+      1, "segment 4");
+  EXPECT_FALSE(exists("new"));
+}
+
+TEST_F(LocalFiles, AnInputThatChangesGivesNoCompleteFile) {
+  for (const char* placement : {"--local", "--threads"}) {
+    refused(fmt::format(R"(truncate -s 64M big
+      counterchain encrypt -k key {} 2 big |
+        {{ dd bs=1 count=1 status=none; echo x | dd of=big conv=notrunc status=none; cat; }} >cut)",
+                        placement),
+            3, "changed while");
+    refused("counterchain verify -k key cut", 1, "");
+  }
+}
+
+TEST_F(LocalFiles, AStalledWorkerIsGoneBeforeTheOutputHasItsName) {
+  const auto job = start_with_a_stalled_worker();
+  ASSERT_TRUE(eventually([&] { return exists("back"); }));
+  EXPECT_TRUE(exists("stalled"));
+  EXPECT_NE(kill(std::stoi(read("first")), 0), 0);
+  EXPECT_EQ(job->wait().status, 0);
+  ok("cmp back plain");
+}
+
+TEST_F(LocalFiles, AnotherWorkerDoesTheTasksOfOneThatDies) {
+  const auto job = start_with_a_stalled_worker();
+  ASSERT_TRUE(eventually([&] { return exists("stalled"); }));
+  kill(std::stoi(read("first")), SIGKILL);
+  EXPECT_EQ(job->wait().status, 0);
+  ok("cmp back plain");
+}
+
+}  // namespace
+}  // namespace counterchain::test
