@@ -11,4 +11,6 @@ tests/bench/files.sh
 echo
 tests/bench/archives.sh
 echo
+tests/bench/analysis.sh
+echo
 PYTHONPATH=$build/python "$build/venv/bin/python" -B tests/bench/library.py "$build"

@@ -1,42 +1,119 @@
 #!/usr/bin/env bash
-# Times whole commands on a 1 GiB file beside cp, age and openssl, then measures peak memory.
-# Usage: tests/bench/files.sh [speed|memory]
-# It needs 5 GiB in TMPFS (default /dev/shm), and for memory, 21 GiB in DISK (default /var/tmp).
+# Times whole commands on a 1 GiB file beside their peers and the first release, and measures memory.
+# Usage: tests/bench/files.sh [tmpfs|cpu|small|disk|memory]...
+# It needs 5 GiB in TMPFS (default /dev/shm), and for the last two, 21 GiB in DISK (default /var/tmp).
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+TARGETS=portable scripts/build.sh >&2
+portable=$(realpath "${BUILD_DIR:-build}")/portable/counterchain
 source tests/bench/timing.sh
 hex=$(od -An -tx1 -N32 /dev/urandom | tr -d ' \n')
+head -c 1G /dev/urandom >plain
+age-keygen -o age.key 2>/dev/null
+recipient=$(age-keygen -y age.key)
 
-speed() {
-  head -c 1G /dev/urandom >plain
-  age-keygen -o age.key 2>/dev/null
-  local recipient
-  recipient=$(age-keygen -y age.key)
+# Usage: seal PROGRAM ARGUMENT...
+seal() { "$1" encrypt -q -k key --threads 2 "${@:2}"; }
+into() { "${@:2}" >"$1"; }
+# shellcheck disable=SC2002 # The pipes are what is timed.
+through_pipes() { cat plain | seal "$1" | cat >/dev/null; }
+
+tmpfs() {
   age -r "$recipient" -o plain.age plain
   counterchain encrypt -k key plain -o sealed
   counterchain decrypt -k key sealed | cmp - plain
   for _ in $(seq "${ROUNDS:-7}"); do
     time_once cp cp plain out
-    time_once seal counterchain encrypt -q -k key --threads 2 plain -o out
+    time_once '-o out' seal counterchain plain -o out
+    time_once redirected into out seal counterchain plain
     time_once age age -r "$recipient" -o out plain
     time_once open counterchain decrypt -q -k key --threads 2 sealed -o out
     time_once 'age -d' age -d -i age.key -o out plain.age
     time_once workers counterchain encrypt -q -k key --local 2 plain -o out
     time_once 'openssl enc' openssl enc -aes-256-ctr -K "$hex" -iv "${hex:32}" -in plain -out out
+    time_once discarded into /dev/null seal counterchain plain
+    time_once '2902597 >/dev/null' into /dev/null seal "$released" plain
+    time_once piped through_pipes counterchain
+    time_once 'cat \| 2902597 \| cat' through_pipes "$released"
   done
+  best['--threads 2']=${best['-o out']}
+  row 'Sealing, two threads' '-o out' age faster 1.8
+  row 'Sealing, two threads' '-o out' cp time 1.1
+  row 'Opening, two threads' open 'age -d' faster 2
+  row "Sealing, \`> out\`" redirected '-o out' time 1.1
+  row "Sealing, \`> /dev/null\`" discarded '2902597 >/dev/null' faster 1.25
+  row 'Sealing from pipe to pipe' piped 'cat \| 2902597 \| cat' faster 1
+  row "Sealing, \`--local 2\`" workers '--threads 2' time 1.3
+  row "Sealing, \`--local 2\`" workers 'openssl enc' time 1.25
+  rm -f plain.age sealed out
+}
+
+# In microseconds, of that process and of the children that it has waited for.
+cpu_of() { awk -v ticks="$(getconf CLK_TCK)" '{ print ($14 + $15 + $16 + $17) * 1e6 / ticks }' OFMT=%.0f "/proc/$1/stat"; }
+
+# Usage: cpu_once NAME PROCESS COMMAND...
+cpu_once() {
+  rm -f out
+  local before
+  before=$(cpu_of "$2")
+  "${@:3}"
+  keep_best "$1" $(($(cpu_of "$2") - before))
+}
+
+cpu() (
+  local worker shell=$BASHPID
+  : >log
+  counterchain-worker --listen 127.0.0.1:0 --insecure --threads 2 --share . 2>log &
+  worker=$!
+  trap 'kill $worker' EXIT
+  until grep -q 'listening on' log; do kill -0 $worker && sleep 0.05; done
+  for _ in $(seq "${ROUNDS:-7}"); do
+    cpu_once threads "$shell" seal counterchain plain -o out
+    cpu_once 2902597 "$shell" seal "$released" plain -o out
+    cpu_once shared $worker counterchain encrypt -q -k key plain -o out --shared . --insecure \
+      --workers "$(sed -n 's/.*listening on //p' log)"
+  done
+  row 'CPU time of sealing, two threads' threads 2902597 time 0.85
+  row "CPU time of a worker with two threads, \`--shared\`" shared threads time 1.35
+)
+
+small() {
   head -c 1000 plain >small
   for _ in $(seq 200); do
     time_once small counterchain encrypt -q -k key small -o out
+    time_once portable "$portable" encrypt -q -k key small -o out
     time_once 'age -r' age -r "$recipient" -o out small
   done
-  heading
-  row 'Sealing, two threads' seal age faster 1.8
-  row 'Sealing, two threads' seal cp time 1.1
-  row 'Opening, two threads' open 'age -d' faster 2
-  row "Sealing, \`--local 2\`" workers 'openssl enc' time 1.25
   row 'Sealing 1 kB' small 'age -r' time 3
-  rm plain plain.age sealed out
+  row 'Sealing 1 kB, portable build' portable 'age -r' time 1
 }
+
+# The files are out of the page cache at its start. It notes how much of `out` is there at its end.
+# Usage: cold_once NAME COMMAND...
+cold_once() {
+  rm -rf out
+  sync
+  find . -type f -exec dd if={} iflag=nocache count=0 status=none \;
+  time_once "$@"
+  cached[$1]=$(find out -type f -exec fincore -bno RES {} + | awk '{ all += $1 } END { printf "%.1f", 100 * all / 2^30 }')
+}
+
+disk() (
+  declare -A cached
+  cp key plain "$disk"
+  cd "$disk"
+  counterchain archive -q -k key plain -o archive
+  for _ in $(seq "${ROUNDS:-7}"); do
+    cold_once 'cp && sync' sh -c 'cp plain out && sync out'
+    cold_once Sealing seal counterchain plain -o out
+    cold_once Archiving counterchain archive -q -k key --threads 2 plain -o out
+    cold_once Extracting counterchain extract -q -k key --threads 2 archive -o out
+  done
+  for job in Sealing Archiving Extracting; do
+    row "$job from a cold disk; ${cached[$job]}% of the output stays cached (target < 10)" $job 'cp && sync' time 0.95
+  done
+  rm -r key plain archive out
+)
 
 measured() {
   command time -f %M -o "$work/$1.peak" counterchain "${@:2}" -q --threads 2
@@ -59,6 +136,9 @@ memory() {
   done
 }
 
-[[ ${1:-} == memory ]] || speed
-[[ -n ${1:-} ]] || echo
-[[ ${1:-} == speed ]] || memory
+(($#)) || set -- tmpfs cpu small disk memory
+[[ $1 == memory ]] || heading
+for part in "$@"; do
+  [[ $part != memory ]] || echo
+  "$part"
+done

@@ -3,13 +3,15 @@
 
 declare -A best
 
-# Keeps each name's best time: noise on a shared host only ever adds to it.
+# Noise on a shared host only ever adds to a time.
+# Usage: keep_best NAME MICROSECONDS
+keep_best() { ((${best[$1]:-$2} < $2)) || best[$1]=$2; }
+
 time_once() {
   rm -rf out
   local start=${EPOCHREALTIME/./}
   "${@:2}"
-  local took=$((${EPOCHREALTIME/./} - start))
-  ((${best[$1]:-took} < took)) || best[$1]=$took
+  keep_best "$1" $((${EPOCHREALTIME/./} - start))
 }
 
 heading() { printf '| Work | Seconds | Peer | Seconds | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n'; }
@@ -19,7 +21,7 @@ row() {
   awk -v title="$1" -v ours="${best[$2]}" -v name="$3" -v peer="${best[$3]}" -v kind="$4" -v target="$5" 'BEGIN {
     faster = kind == "faster"
     ratio = faster ? peer / ours : ours / peer
-    printf "| %s | %.3f | `%s` | %.3f | %.2f× %s | %s %s%s |\n", title, ours / 1e6, name, peer / 1e6, ratio,
+    printf "| %s | %#.3g | `%s` | %#.3g | %.2f× %s | %s %s%s |\n", title, ours / 1e6, name, peer / 1e6, ratio,
       faster ? "as fast" : "the time", faster ? "≥" : "≤", target, (faster ? ratio >= target : ratio <= target) ? "" : ", missed"
   }'
 }

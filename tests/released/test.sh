@@ -8,7 +8,6 @@ releases=(2902597)
 root=$PWD
 today=$(realpath -m "${BUILD_DIR:-build}")
 scripts/build.sh
-unset BUILD_DIR TARGETS
 
 work=$(mktemp -d)
 workers=()
@@ -75,13 +74,7 @@ try_library() {
 cd "$work"
 head -c 6400000 /dev/urandom >plain
 for release in "${releases[@]}"; do
-  source=$today/released/$release
-  if [[ ! -d $source ]]; then
-    mkdir -p "$source"
-    git -C "$root" archive "$release" | tar -x -C "$source"
-  fi
-  "$source/scripts/build.sh"
-  old=$source/build
+  old=$("$root/tests/released/build.sh" "$release")
 
   rm -f key* boss* hand*
   "$old/bin/counterchain" keygen -q -o key
