@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "coordinator/analysis/nist/tests.hpp"
 #include "coordinator/analysis/significance.hpp"
@@ -12,7 +11,7 @@ namespace {
 
 // Ones less zeros, in standard deviations.
 double imbalance(Bits bits) {
-  const auto ones = static_cast<double>(std::accumulate(bits.begin(), bits.end(), std::size_t{0}));
+  const auto ones = static_cast<double>(ones_in(bits));
   const auto size = static_cast<double>(bits.size());
   return (2 * ones - size) / std::sqrt(size);
 }
@@ -53,10 +52,9 @@ PValues runs(Bits bits) {
   if (std::abs(z) >= lopsided) {
     return {0};
   }
-  std::size_t count = 1;
-  for (std::size_t i = 1; i < bits.size(); ++i) {
-    count += bits[i] ^ bits[i - 1];
-  }
+  Bytes changes(bits.size() - 1);
+  xor_bytes(bits.first(changes.size()), bits.subspan(1), changes);
+  const std::size_t count = 1 + ones_in(changes);
   const auto size = static_cast<double>(bits.size());
   const double change = (1 - z * z / size) / 2;
   return {normal_p((static_cast<double>(count) - size * change) / (std::sqrt(size) * change))};
@@ -69,7 +67,7 @@ PValues longest_run(Bits bits) {
     std::size_t longest = classes.shortest;
     std::size_t run = 0;
     for (const std::uint8_t bit : block) {
-      run = (run + 1) * bit;
+      run = (run + 1) & -std::size_t{bit};
       longest = std::max(longest, run);
     }
     ++counts[std::min(longest - classes.shortest, counts.size() - 1)];

@@ -1,8 +1,18 @@
 #include "coordinator/analysis/nist/tests.hpp"
 
+#include <numeric>
+
 #include "coordinator/analysis/significance.hpp"
 
 namespace counterchain::nist {
+namespace {
+
+// A product with this adds up a word's bytes in its top one.
+constexpr std::uint64_t low_bit_of_each_byte = 0x0101'0101'0101'0101;
+// A product with this moves eight bits between one byte and eight, the most significant first.
+constexpr std::uint64_t bit_diagonal = 0x8040'2010'0804'0201;
+
+}  // namespace
 
 const std::vector<Test>& tests() {
   static const std::vector<Test> table{
@@ -28,8 +38,8 @@ const std::vector<Test>& tests() {
 
 Bytes unpack_bits(ByteView bytes) {
   Bytes bits(8 * bytes.size());
-  for (std::size_t i = 0; i < bits.size(); ++i) {
-    bits[i] = (bytes[i / 8] >> (7 - i % 8)) & 1;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    store_le64(bytes[i] * bit_diagonal >> 7 & low_bit_of_each_byte, &bits[8 * i]);
   }
   return bits;
 }
@@ -42,8 +52,19 @@ std::vector<Bits> blocks_of(Bits bits, std::size_t size) {
   return blocks;
 }
 
+std::size_t ones_in(Bits bits) {
+  std::size_t ones = 0;
+  for (; bits.size() >= 8; bits = bits.subspan(8)) {
+    ones += load_le64(bits.data()) * low_bit_of_each_byte >> 56;
+  }
+  return std::accumulate(bits.begin(), bits.end(), ones);
+}
+
 std::uint32_t number_of(Bits bits) {
   std::uint32_t number = 0;
+  for (; bits.size() >= 8; bits = bits.subspan(8)) {
+    number = number << 8 | static_cast<std::uint8_t>(load_le64(bits.data()) * bit_diagonal >> 56);
+  }
   for (const std::uint8_t bit : bits) {
     number = number << 1 | bit;
   }

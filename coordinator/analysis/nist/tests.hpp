@@ -60,6 +60,7 @@ std::size_t dft_memory(std::size_t bits);
 
 // The whole blocks of that size.
 std::vector<Bits> blocks_of(Bits bits, std::size_t size);
+std::size_t ones_in(Bits bits);
 // At most 32 bits, the first being the most significant.
 std::uint32_t number_of(Bits bits);
 // The chi-square test of classes that have those shares.

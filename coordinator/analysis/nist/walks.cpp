@@ -11,7 +11,29 @@
 namespace counterchain::nist {
 namespace {
 
-int step_of(std::uint8_t bit) { return 2 * bit - 1; }
+// Most of a walk is far from anything that a test looks for, and is crossed this many steps at
+// once.
+constexpr int stride = 32;
+
+// Calls `visit` with the position after each step, except in a stride whose whole range
+// `is_quiet(low, high)`. Gives the last position.
+template <typename Quiet, typename Visit>
+int walk(Bits bits, Quiet is_quiet, Visit visit) {
+  int position = 0;
+  while (!bits.empty()) {
+    const Bits steps = bits.first(std::min<std::size_t>(stride, bits.size()));
+    bits = bits.subspan(steps.size());
+    if (is_quiet(position - stride, position + stride)) {
+      position += static_cast<int>(2 * ones_in(steps) - steps.size());
+      continue;
+    }
+    for (const std::uint8_t bit : steps) {
+      position += 2 * bit - 1;
+      visit(position);
+    }
+  }
+  return position;
+}
 
 // The chance that a walk gets at least that far from its start.
 double farthest_p(int distance, std::size_t steps) {
@@ -37,17 +59,23 @@ template <typename Take>
 std::size_t for_each_cycle(Bits bits, Take take) {
   std::size_t cycles = 0;
   Visits visits{};
-  int position = 0;
-  for (std::size_t i = 0; i < bits.size(); ++i) {
-    position += step_of(bits[i]);
-    if (std::abs(position) <= farthest_state) {
-      ++visits[position + farthest_state];
-    }
-    if (position == 0 || i + 1 == bits.size()) {
-      take(visits);
-      visits = {};
-      ++cycles;
-    }
+  const auto end_cycle = [&] {
+    take(visits);
+    visits = {};
+    ++cycles;
+  };
+  const int last = walk(
+      bits, [](int low, int high) { return low > farthest_state || high < -farthest_state; },
+      [&](int position) {
+        if (std::abs(position) <= farthest_state) {
+          ++visits[position + farthest_state];
+        }
+        if (position == 0) {
+          end_cycle();
+        }
+      });
+  if (last != 0) {
+    end_cycle();
   }
   return cycles;
 }
@@ -81,16 +109,16 @@ std::array<double, visit_classes> visit_shares(int distance) {
 }  // namespace
 
 PValues cumulative_sums(Bits bits) {
-  int position = 0;
   int lowest = 0;
   int highest = 0;
-  for (const std::uint8_t bit : bits) {
-    position += step_of(bit);
-    lowest = std::min(lowest, position);
-    highest = std::max(highest, position);
-  }
+  const int last = walk(
+      bits, [&](int low, int high) { return low >= lowest && high <= highest; },
+      [&](int position) {
+        lowest = std::min(lowest, position);
+        highest = std::max(highest, position);
+      });
   return {farthest_p(std::max(highest, -lowest), bits.size()),
-          farthest_p(std::max(highest - position, position - lowest), bits.size())};
+          farthest_p(std::max(highest - last, last - lowest), bits.size())};
 }
 
 PValues random_excursions(Bits bits) {
