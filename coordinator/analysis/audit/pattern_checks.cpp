@@ -18,9 +18,11 @@ constexpr std::size_t short_run_blocks = 1 << 10;
 Check repeated_blocks(const Subject& subject) {
   const std::size_t size = subject.scheme.cipher().block_size;
   const Bytes ciphertext = Trial(subject, "repeated-blocks").encrypt(Bytes(long_run_blocks * size));
-  std::vector<std::string_view> blocks(long_run_blocks);
+  // With a hash in front, sorting seldom has to compare the bytes.
+  std::vector<std::pair<std::size_t, std::string_view>> blocks(long_run_blocks);
   for (std::size_t i = 0; i < blocks.size(); ++i) {
-    blocks[i] = text_of(ciphertext).substr(i * size, size);
+    const std::string_view block = text_of(ciphertext).substr(i * size, size);
+    blocks[i] = {std::hash<std::string_view>()(block), block};
   }
   std::ranges::sort(blocks);
   const std::size_t repeats = std::ranges::unique(blocks).size();
