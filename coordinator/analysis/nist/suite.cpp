@@ -9,9 +9,12 @@
 namespace counterchain::nist {
 namespace {
 
-// Enough that threads seldom wait for the slowest.
-constexpr std::size_t sequences_per_thread = 4;
 constexpr std::size_t memory_budget = 2048 * mebibyte;
+
+// Enough that threads seldom wait for the slowest, and are worth starting.
+std::size_t sequences_per_thread(std::size_t sequence_size) {
+  return std::clamp<std::size_t>(64 * kibibyte / sequence_size, 4, 64);
+}
 
 std::vector<PValues> run_tests(ByteView sequence) {
   const Bytes bits = unpack_bits(sequence);
@@ -90,8 +93,9 @@ std::vector<Result> run_suite(const std::function<Bytes()>& next, unsigned threa
   }
   for (Bytes sequence = next(); !sequence.empty();) {
     threads = affordable_threads(8 * sequence.size(), threads);
+    const std::size_t batch_size = threads * sequences_per_thread(sequence.size());
     std::vector<Bytes> batch;
-    for (; !sequence.empty() && batch.size() < sequences_per_thread * threads; sequence = next()) {
+    for (; !sequence.empty() && batch.size() < batch_size; sequence = next()) {
       batch.push_back(std::move(sequence));
     }
     const auto test_one = [&](std::size_t i) { return run_tests(batch[i]); };
