@@ -89,7 +89,7 @@ std::size_t plain_rank(Bits matrix) {
     if (found == rows.end()) {
       continue;
     }
-    const Bytes pivot = *found;
+    const Bytes pivot = std::move(*found);
     rows.erase(found);
     for (Bytes& row : rows) {
       if (row[column] == 1) {
