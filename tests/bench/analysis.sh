@@ -18,7 +18,7 @@ head -c 12500000 /dev/urandom >random
 for _ in $(seq "${ROUNDS:-5}"); do
   for command in analyze audit; do
     time_once $command $command counterchain ours
-    time_once "$command, first release" $command "${released:?}" theirs
+    time_once "$command, first release" $command "$released" theirs
     cmp ours.$command theirs.$command
   done
 done
