@@ -65,6 +65,9 @@ void SharedStorage::write(std::uint64_t offset, ByteView bytes) {
     output.write(bytes, offset);
   }
   output.sync();
+  if (BulkWriter::passes_a_step(bytes, offset)) {
+    output.leave_cache();
+  }
   output.close();
 }
 

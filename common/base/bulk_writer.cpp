@@ -20,8 +20,7 @@ void BulkWriter::write(ByteView bytes, std::uint64_t offset) {
     const auto turn = takes_turns_ ? std::unique_lock(turn_) : std::unique_lock<std::mutex>();
     file_.write(bytes, offset);
   }
-  const std::uint64_t before = written_.fetch_add(bytes.size());
-  if (before / step != (before + bytes.size()) / step) {
+  if (passes_a_step(bytes, offset)) {
     file_.leave_cache();
   }
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <mutex>
 
 #include "common/base/file.hpp"
@@ -15,8 +14,11 @@ bool admits_one_writer(const File& file);
 // what it has taken leaves the page cache, where it would push out other programs' data.
 class BulkWriter {
  public:
-  // About so much is cached at a time, so a smaller file is left alone.
+  // The file leaves the cache when a write passes a multiple of this, so a smaller one stays.
   static constexpr std::uint64_t step = 16 * mebibyte;
+  static bool passes_a_step(ByteView bytes, std::uint64_t offset) {
+    return offset / step != (offset + bytes.size()) / step;
+  }
 
   // The file must outlive it.
   explicit BulkWriter(const File& file);
@@ -27,7 +29,6 @@ class BulkWriter {
   const File& file_;
   bool takes_turns_;
   std::mutex turn_;
-  std::atomic<std::uint64_t> written_ = 0;
 };
 
 }  // namespace counterchain

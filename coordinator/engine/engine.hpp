@@ -111,7 +111,8 @@ struct Keys {
 // for each core.
 struct Placement {
   std::optional<unsigned> threads{};
-  // One-thread worker processes, which end with the engine or with this process.
+  // One-thread worker processes, which end with the engine or with this process. Those that
+  // read a large file themselves end with its job. They do so unless `worker_program` is given.
   std::optional<unsigned> local{};
   // "[USER@]HOST,...". These and Slurm's nodes get a worker each, which ends in the same way.
   std::optional<std::string> ssh{};
@@ -283,7 +284,8 @@ class IncompleteError : public Error {
 // wrong decides the Failure. After any failure, Sink says what is left, and the engine still works.
 class Engine {
  public:
-  // Checks the settings. Threads and workers start at the first job, and are kept for the next.
+  // Checks the settings. Threads and workers start at the first job, and are kept for the next,
+  // except as Placement::local says.
   explicit Engine(EngineSettings settings = {});
   // For the command line and Python.
   Engine(EngineSettings settings, FrontEnd front_end);

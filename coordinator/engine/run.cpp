@@ -29,10 +29,13 @@ bool has_lost_a_node_for_good(Pool& pool) {
   return !std::ranges::all_of(pool.nodes(), &Node::up);
 }
 
-InheritedFiles files_for_local_workers(const Input& input, const Output& output) {
-  // They must be started for the job, which takes longer than streaming less to those that run.
+InheritedFiles files_to_inherit(const Placement& placement, const Input& input,
+                                const Output& output, std::optional<std::uint64_t> bytes_to_do) {
+  // Workers must be started for the job, which takes longer than streaming less to those that run.
   constexpr std::uint64_t least_size = 16 * mebibyte;
-  if (input.size() < least_size || !input.is_whole_file()) {
+  // Another program may be a wrapper that reuses descriptors, or whose worker we cannot kill.
+  if (!placement.local || placement.worker_program || bytes_to_do < least_size ||
+      !input.is_whole_file()) {
     return {};
   }
   // A network mount may report a failed write only to the process that closes the file first. Such
@@ -183,8 +186,7 @@ JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uin
   check_kernel(scheme);
   const auto [pool, settings] =
       start_nodes(scheme.description(), total,
-                  engine_.settings.placement.local ? files_for_local_workers(input, *output_)
-                                                   : InheritedFiles());
+                  files_to_inherit(engine_.settings.placement, input, *output_, total));
   if (output_->is_device() && input_is_an_empty_pipe()) {
     throw Error(Failure::io, input_->name() + " is empty, so the device is left as it was",
                 "to write an empty result there, name an empty file as the input");

@@ -28,7 +28,7 @@ Result Arbiter::check(const Assignment& assignment, const Answer& answer) const 
 void Arbiter::compare(const Assignment& assignment, const Answer& first, const Answer& second,
                       bool is_done) const {
   if (first.summary.is_keyed != second.summary.is_keyed) {
-    // An older worker has joined late. Only tasks without data have receipts.
+    // As from an older worker that joined late. A task with a receipt needs no data to run again.
     check(assignment, first);
     check(assignment, second);
     return;

@@ -99,6 +99,7 @@ class Scheduler {
         if (settings_.duplicate_overdue) {
           look_for_overdue(source_waits || saturated());
         }
+        wait_for_our_disk();
         give_up_if_stuck(!heard);
       }
     }
@@ -292,6 +293,21 @@ class Scheduler {
     }
   }
 
+  // Workers that have our files may be silent because the disk is. Then a task stalls here too, and
+  // the clock stands still.
+  void wait_for_our_disk() {
+    if (!pool_.traits().inherits_input || now() < last_progress_ + settings_.timeout_seconds / 2 ||
+        std::exchange(disk_tried_since_, last_progress_) == last_progress_) {
+      return;
+    }
+    const auto open = std::ranges::find_if(entries_, [](const auto& item) {
+      return !item.second.done && item.second.assignment.task->inherited;
+    });
+    if (open != entries_.end()) {
+      timed(stats_.join_seconds, [&] { answer({}, *open->second.assignment.task); });
+    }
+  }
+
   void give_up_if_stuck(bool heard_nothing) {
     if (open_ == 0) {
       return;
@@ -380,6 +396,10 @@ class Scheduler {
     }
     const bool failed_to_read = result == nullptr && source_.examines_failed_reads() &&
                                 std::get<Error>(reply.outcome).failure() == Failure::io;
+    if (!failed_to_read && result == nullptr && entry.assignment.task->inherited) {
+      // If it fails here too, that error has the file's name.
+      execute_here(*entry.assignment.task);
+    }
     if (!failed_to_read && (result == nullptr || !fits(*result, *entry.assignment.task))) {
       dismiss(node, result ? Error(Failure::workers, "it sent a malformed reply")
                            : explained(std::get<Error>(reply.outcome)));
@@ -519,6 +539,7 @@ class Scheduler {
   std::uint64_t bytes_in_flight_ = 0;
   double last_progress_ = 0;
   double last_overdue_check_ = 0;
+  std::optional<double> disk_tried_since_;
   ScheduleStats stats_;
 };
 

@@ -22,15 +22,12 @@ class LocalFiles : public Program {
         "touch writes-{0}; awk '{{ all += $2 }} END {{ print all + 0 }}' writes-{0}", job->id())));
   }
 
-  // Its first worker stalls in its first write, and the others do not.
-  std::unique_ptr<Process> start_with_a_stalled_worker() const {
-    write("worker", R"(#!/bin/bash
-      [[ ${*: -1} == */1 ]] && echo $$ >first && export ODD=stalled
-      exec counterchain-worker "$@")");
-    ok("chmod +x worker");
-    return start(
-        "on sound exec counterchain decrypt -k key --local 2 --worker-program ./worker sealed -o "
-        "back");
+  // All writes wait for the file `go`.
+  std::unique_ptr<Process> start_stalled(const std::string& flags = {}) const {
+    auto job =
+        start("on stalled exec counterchain decrypt -k key --local 2 sealed -o back " + flags);
+    EXPECT_TRUE(eventually([&] { return exists("stalled"); }));
+    return job;
   }
 
   static constexpr std::string_view raw = "--raw --key-hex $(printf %064d 1)";
@@ -38,7 +35,7 @@ class LocalFiles : public Program {
 
 TEST_F(LocalFiles, TheWorkersWriteTheOutput) {
   EXPECT_LT(written_by_coordinator("encrypt -k key --local 2 plain -o new"), 4096);
-  EXPECT_EQ(written_by_coordinator("decrypt -k key --local 3 --recheck -o back <new"), 0);
+  EXPECT_EQ(written_by_coordinator("decrypt -k key --local 3 -o back <new"), 0);
   EXPECT_LE(written_by_coordinator(fmt::format("encrypt {} --local 2 plain -o raw", raw)),
             2 * mebibyte);
   ok(fmt::format("cmp back plain; counterchain decrypt {} --local 2 raw | cmp - plain", raw));
@@ -49,6 +46,7 @@ TEST_F(LocalFiles, OtherInputsAndOutputsGetTheSameBytes) {
     local='-k key --local 2'
     counterchain encrypt $local plain | counterchain decrypt -k key | cmp - plain
     counterchain decrypt $local sealed | cmp - plain
+    counterchain decrypt $local sealed --recheck -o back; cmp back plain
     counterchain verify $local sealed
     counterchain decrypt $local sealed --offset 1000 -o part; tail -c +1001 plain | cmp - part
     { head -c 7 >/dev/null; counterchain encrypt $local -o rest; } <plain
@@ -60,8 +58,10 @@ TEST_F(LocalFiles, DamageAndFailedWritesAreNotBlamedOnAWorker) {
   refused("on scratched counterchain decrypt -k key --local 2 sealed -o back --salvage", 1,
           "segment 1 (plaintext bytes 1048576-2097151) cannot be read");
   ok("cmp -n 1MiB back plain; cmp -i 2MiB back plain");
-  refused("ODD_COUNT=3 on full counterchain encrypt -k key --local 2 plain -o new", 3,
-          "error: cannot write the output: No space left");
+  refused("on scratched counterchain encrypt -k key --local 2 plain -o new", 3,
+          "error: cannot read plain: Input/output error");
+  refused("ODD_COUNT=2 on full counterchain encrypt -k key --local 2 plain -o new", 3,
+          "error: cannot write new: No space left");
   refused(
       "printf 12345678 | dd of=sealed bs=1 seek=5000000 conv=notrunc status=none;"
       "counterchain decrypt -k key --local 2 sealed -o new",
@@ -80,21 +80,41 @@ TEST_F(LocalFiles, AnInputThatChangesGivesNoCompleteFile) {
   }
 }
 
-TEST_F(LocalFiles, AStalledWorkerIsGoneBeforeTheOutputHasItsName) {
-  const auto job = start_with_a_stalled_worker();
+TEST_F(LocalFiles, AStoppedWorkerIsGoneBeforeTheOutputHasItsName) {
+  const auto job = start_stalled();
+  const pid_t stopped = job->children().at(0);
+  kill(stopped, SIGSTOP);
+  write("go", "");
   ASSERT_TRUE(eventually([&] { return exists("back"); }));
-  EXPECT_TRUE(exists("stalled"));
-  EXPECT_NE(kill(std::stoi(read("first")), 0), 0);
+  EXPECT_NE(kill(stopped, 0), 0);
   EXPECT_EQ(job->wait().status, 0);
   ok("cmp back plain");
 }
 
 TEST_F(LocalFiles, AnotherWorkerDoesTheTasksOfOneThatDies) {
-  const auto job = start_with_a_stalled_worker();
-  ASSERT_TRUE(eventually([&] { return exists("stalled"); }));
-  kill(std::stoi(read("first")), SIGKILL);
+  const auto job = start_stalled();
+  kill(job->children().at(0), SIGKILL);
+  ASSERT_TRUE(eventually([&] { return job->err().find("lost local-") != std::string::npos; }));
+  write("go", "");
   EXPECT_EQ(job->wait().status, 0);
   ok("cmp back plain");
+}
+
+TEST_F(LocalFiles, ADiskThatStallsIsNoTimeout) {
+  const auto job = start_stalled("--timeout 3");
+  ok("sleep 4.5; touch go");
+  const Outcome outcome = job->wait();
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  ok("cmp back plain");
+}
+
+TEST_F(LocalFiles, AWrapperMayUseAnyDescriptor) {
+  write("worker", R"(#!/bin/bash
+    exec 3>>lock 4>>lock 5>>lock 6>>lock 7>>lock 8>>lock 9>>lock 10>>lock 11>>lock
+    exec counterchain-worker "$@")");
+  ok(R"(chmod +x worker
+    counterchain decrypt -k key --local 2 --worker-program ./worker sealed -o back
+    cmp back plain; test ! -s lock)");
 }
 
 }  // namespace

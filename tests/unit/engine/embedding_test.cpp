@@ -63,7 +63,7 @@ TEST_F(Embedding, LocalWorkersOutliveTheThreadThatStartedThemAndEndWithTheEngine
 }
 
 TEST_F(Embedding, LocalWorkersThatHadAJobsFilesEndWithThatJob) {
-  engine = Engine(on_local_workers(2));
+  engine = Engine({.placement = {.local = 2, .installed_worker = WORKER_PROGRAM}});
   const Bytes small = sealed(plain);
   const Bytes large = seeded_bytes(16 * mebibyte, 2);
   write_file(directory / "large", large);
