@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/base/cpu.hpp"
 #include "common/base/gcrypt.hpp"
 
 namespace counterchain {
@@ -22,7 +23,7 @@ void generate_bkg_portably(ByteView key, MutableBytes state, MutableBytes keys) 
 Generator bkg() {
   auto* generate = generate_bkg_portably;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("sha") && __builtin_cpu_supports("ssse3")) {
+  if (cpu_features().sha && cpu_features().ssse3) {
     generate = generate_bkg_with_sha_ni;
   }
 #endif

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "common/base/cpu.hpp"
 #include "common/base/error.hpp"
 #include "common/base/secret.hpp"
 #include "common/cipher/aes/lanes.hpp"
@@ -100,11 +101,10 @@ std::vector<Kernel> x86_kernels(bool with_block_keys) {
         .make = [&routines](ByteView key) { return std::make_unique<X86Aes>(routines, key); },
         .key_per_block = with_block_keys ? key_per_block(routines) : nullptr};
   };
-  // The table of ciphers may be built before main(), and so before the compiler's own probe.
-  __builtin_cpu_init();
+  const CpuFeatures& cpu = cpu_features();
   std::vector<Kernel> kernels;
-  if (__builtin_cpu_supports("aes") && __builtin_cpu_supports("ssse3")) {
-    if (__builtin_cpu_supports("vaes") && __builtin_cpu_supports("avx2")) {
+  if (cpu.aes && cpu.ssse3) {
+    if (cpu.vaes && cpu.avx2) {
       kernels.push_back(kernel("vaes", vaes_routines));
     }
     kernels.push_back(kernel("aes-ni", aes_ni_routines));

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "common/base/cpu.hpp"
 #include "common/base/error.hpp"
 #include "common/base/gcrypt.hpp"
 #include "common/base/secret.hpp"
@@ -64,8 +65,8 @@ Gmac self_tested(Gmac gmac) {
 Gmac select_gmac(std::string_view kernel) {
   if (kernel != scalar_kernel) {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("vpclmulqdq") && __builtin_cpu_supports("pclmul") &&
-        __builtin_cpu_supports("avx2")) {
+    const CpuFeatures& cpu = cpu_features();
+    if (cpu.vpclmul && cpu.pclmul && cpu.avx2) {
       static const Gmac fastest = self_tested(vpclmul_gmac);
       return fastest;
     }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/base/cpu.hpp"
 #include "tests/bench/kernels/comparison.hpp"
 
 namespace counterchain::bench {
@@ -75,7 +76,7 @@ Contender ipsec_mb_peer(bool triple, Direction direction, Parts parts) {
                                   parts == Parts::side_by_side ? ", multi-buffer" : "")};
 #ifdef __x86_64__
   // Its DES for other CPUs is far behind every peer, and would take most of the run.
-  if (__builtin_cpu_supports("avx512f")) {
+  if (cpu_features().avx512f) {
     contender.work = [parts, cbc = std::make_shared<IpsecMbCbc>(triple, direction)](
                          MutableBytes data) { cbc->run(data, parts); };
   }
