@@ -1,3 +1,5 @@
+#include "common/mode/cc.hpp"
+
 #include <algorithm>
 
 #include "common/base/error.hpp"
@@ -11,26 +13,17 @@ void set_process_count(MutableBytes counter, std::uint64_t count) {
   counter[0] = static_cast<std::uint8_t>((count - 1) << 4 | (counter[0] & 0x0f));
 }
 
-std::uint64_t process_count(ByteView counter) { return (counter[0] >> 4) + 1; }
-
 std::uint64_t processes_used(std::uint64_t blocks, std::uint64_t wanted) {
   return divide_rounding_up(blocks, divide_rounding_up(blocks, wanted));
 }
 
-// Process j starts from E(CT + j).
 std::vector<SpanPlan> plan_processes(BlockCipher& cipher, ByteView counter,
                                      std::uint64_t body_size) {
   const std::size_t block = cipher.block_size();
-  const std::uint64_t count = process_count(counter);
-  const std::uint64_t share = divide_rounding_up(body_size / block, count) * block;
+  const std::uint64_t count = cc::process_count(counter);
+  const std::uint64_t share = cc::share_of(counter, body_size);
   Secret ivs(count * block);
-  for (std::uint64_t j = 0; j < count; ++j) {
-    const MutableBytes iv = ivs.writable().subspan(j * block, block);
-    copy_bytes(counter, iv);
-    add_big_endian(iv, j + 1);
-    set_process_count(iv, count);
-  }
-  cipher.encrypt_blocks(ivs.view(), ivs.writable());
+  cc::write_ivs(cipher, counter, ivs.writable());
 
   std::vector<SpanPlan> spans;
   spans.reserve(count);
@@ -41,10 +34,8 @@ std::vector<SpanPlan> plan_processes(BlockCipher& cipher, ByteView counter,
   return spans;
 }
 
-// The MAC is the CBC-MAC, starting from CT, of each process's last ciphertext block.
 Bytes mac(BlockCipher& cipher, Bytes counter, Bytes last_blocks) {
-  const Span chain{last_blocks, last_blocks, counter};
-  cipher.cbc_encrypt({&chain, 1});
+  cc::make_mac(cipher, counter, last_blocks);
   return counter;
 }
 
@@ -55,7 +46,7 @@ Layout plan_encryption(const Keyed& keyed, ByteView iv, unsigned processes,
                 "use --padding pkcs7");
   }
   Layout layout{.head = copy_of(iv)};
-  set_process_count(layout.head, processes_used(body_size / iv.size(), processes));
+  cc::make_counter(layout.head, body_size / iv.size(), processes);
   layout.spans = plan_processes(keyed.blocks, layout.head, body_size);
   keyed.blocks.encrypt_blocks(layout.head, layout.head);
   return layout;
@@ -85,7 +76,7 @@ Layout plan_decryption(const Keyed& keyed, ByteView /*iv*/, std::uint64_t body_s
   read(0, layout.head);
   Bytes counter(block);
   keyed.blocks.decrypt_blocks(layout.head, counter);
-  const std::uint64_t count = process_count(counter);
+  const std::uint64_t count = cc::process_count(counter);
   refuse_unless(body_size != 0 && count == processes_used(body_size / block, count));
 
   layout.spans = plan_processes(keyed.blocks, counter, body_size);
@@ -107,6 +98,35 @@ Sizes sizes(const Cipher& cipher) {
 }
 
 }  // namespace
+
+void cc::make_counter(MutableBytes iv, std::uint64_t blocks, unsigned processes) {
+  set_process_count(iv, processes_used(blocks, processes));
+}
+
+std::uint64_t cc::process_count(ByteView counter) { return (counter[0] >> 4) + 1; }
+
+std::uint64_t cc::share_of(ByteView counter, std::uint64_t body_size) {
+  return divide_rounding_up(body_size / counter.size(), process_count(counter)) * counter.size();
+}
+
+// Process j starts from E(CT + j).
+void cc::write_ivs(BlockCipher& cipher, ByteView counter, MutableBytes ivs) {
+  const std::size_t block = cipher.block_size();
+  const std::uint64_t count = process_count(counter);
+  for (std::uint64_t j = 0; j < count; ++j) {
+    const MutableBytes iv = ivs.subspan(j * block, block);
+    copy_bytes(counter, iv);
+    add_big_endian(iv, j + 1);
+    set_process_count(iv, count);
+  }
+  cipher.encrypt_blocks(ivs, ivs);
+}
+
+// It is a CBC-MAC that starts from CT.
+void cc::make_mac(BlockCipher& cipher, MutableBytes counter, MutableBytes last_blocks) {
+  const Span chain{last_blocks, last_blocks, counter};
+  cipher.cbc_encrypt({&chain, 1});
+}
 
 Mode cc_mode() {
   return {.name = "cc",

@@ -5,9 +5,11 @@
 #include "common/base/error.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/mode/message.hpp"
+#include "common/segment/fused/fused.hpp"
 #include "common/segment/gmac/gmac.hpp"
 #include "common/segment/gmac/prefixes.hpp"
 #include "common/segment/partial.hpp"
+#include "common/segment/scratch.hpp"
 
 namespace counterchain {
 namespace {
@@ -50,9 +52,14 @@ void seal_segment(const Scheme& scheme, std::string_view kernel, ByteView keys, 
   if (sealed.size() != sealed_segment_size(scheme, plaintext.size())) {
     throw Error(Failure::usage, "the output does not have the sealed segment's size");
   }
-  encrypt_message(settings_from(scheme, kernel, keys), plaintext,
-                  sealed.first(sealed.size() - tag_size));
-  copy_bytes(tag_of(kernel, keys, sealed), sealed.last(tag_size));
+  const MessageSettings settings = settings_from(scheme, kernel, keys);
+  const MutableBytes message = sealed.first(sealed.size() - tag_size);
+  std::optional<Tag> tag = fused::encrypt(settings, k1_in(keys), k2_in(keys), plaintext, message);
+  if (!tag) {
+    encrypt_message(settings, plaintext, message);
+    tag = tag_of(kernel, keys, sealed);
+  }
+  copy_bytes(*tag, sealed.last(tag_size));
 }
 
 bool segment_is_authentic(const Scheme& scheme, std::string_view kernel, ByteView keys,
@@ -69,6 +76,30 @@ std::optional<std::size_t> open_segment(const Scheme& scheme, std::string_view k
   }
   return decrypt_message(settings_from(scheme, kernel, keys),
                          sealed.first(sealed.size() - tag_size), out);
+}
+
+std::optional<std::size_t> open_segment_in_scratch(const Scheme& scheme, std::string_view kernel,
+                                                   ByteView keys, ByteView sealed,
+                                                   MutableBytes out) {
+  check_keys(scheme, keys);
+  const ByteView message = sealed.first(sealed.size() - std::min(sealed.size(), tag_size));
+  // Until the tag has matched, even an exception must leave no plaintext.
+  const auto wipe_out = [](MutableBytes* bytes) { wipe(bytes->data(), bytes->size()); };
+  std::unique_ptr<MutableBytes, decltype(wipe_out)> unproven(&out);
+
+  std::optional<std::size_t> size;
+  const auto tag =
+      fused::decrypt(settings_from(scheme, kernel, keys), k1_in(keys), k2_in(keys), message, out);
+  if (!tag) {
+    size = open_segment(scheme, kernel, keys, sealed, out);
+  } else if (equal_in_constant_time(*tag, sealed.last(tag_size))) {
+    const ByteView body = out.first(scheme.body_size(message.size()));
+    size = body.size() - scheme.padding_in(Padding::pkcs7, body);
+  }
+  if (size) {
+    std::ignore = unproven.release();
+  }
+  return size;
 }
 
 std::uint64_t least_plaintext_size(const Scheme& scheme, std::uint64_t sealed_size) {

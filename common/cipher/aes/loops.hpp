@@ -57,24 +57,19 @@ void run_round(const std::uint8_t* round_key, typename V::Vector (&x)[width]) {
   }
 }
 
+inline constexpr std::size_t most_middle_rounds = max_rounds - 1;
+
 // All rounds between the first key's addition and the last round. Other work is spread among
-// them by a call to `meanwhile(i)` for each vector, up to the ninth.
+// them by a call to `meanwhile(i)` for each i below most_middle_rounds, whatever the key's size.
 template <typename V, template <typename> typename Way, std::size_t width>
-void middle_rounds(const RoundKeys& keys, typename V::Vector (&x)[width], auto meanwhile) {
-#pragma GCC unroll 9
-  for (std::size_t i = 0; i < 9; ++i) {
-    run_round<V, Way>(keys.key[i + 1], x);
-    if (i < width) {
-      meanwhile(i);
+void middle_rounds(const auto& keys, typename V::Vector (&x)[width], auto meanwhile) {
+#pragma GCC unroll 13
+  for (std::size_t round = 1; round <= most_middle_rounds; ++round) {
+    // Longer keys add rounds in pairs.
+    if (round < 10 || round / 2 * 2 < keys.rounds) {
+      run_round<V, Way>(keys.key[round], x);
     }
-  }
-  if (keys.rounds > 10) {
-    run_round<V, Way>(keys.key[10], x);
-    run_round<V, Way>(keys.key[11], x);
-  }
-  if (keys.rounds > 12) {
-    run_round<V, Way>(keys.key[12], x);
-    run_round<V, Way>(keys.key[13], x);
+    meanwhile(round - 1);
   }
 }
 
@@ -85,13 +80,13 @@ void middle_rounds(const RoundKeys& keys, typename V::Vector (&x)[width]) {
 
 // out[i] = cipher(input(i)) ^ mask(i) for `width` vectors. All reads precede the first write.
 template <typename V, template <typename> typename Way, std::size_t width>
-void masked_batch(const RoundKeys& keys, auto input, auto mask, std::uint8_t* out) {
+void masked_batch(const auto& keys, auto input, auto mask, std::uint8_t* out, auto... meanwhile) {
   typename V::Vector x[width];
   const auto first_key = V::broadcast(keys.key[0]);
   for (std::size_t i = 0; i < width; ++i) {
     x[i] = in_order<V>(input(i) ^ first_key);
   }
-  middle_rounds<V, Way>(keys, x);
+  middle_rounds<V, Way>(keys, x, meanwhile...);
   const auto last_key = V::broadcast(keys.key[keys.rounds]);
   for (std::size_t i = 0; i < width; ++i) {
     x[i] = in_order<V>(Way<V>::last_round(x[i], last_key ^ mask(i)));
@@ -129,6 +124,14 @@ template <typename V, template <typename> typename Way>
                 });
 }
 
+// The same a block earlier, where the first block is `before`.
+template <typename V>
+auto vectors_before(const std::uint8_t* in, typename V::Vector before) {
+  return [in, before](std::size_t i) {
+    return i == 0 ? V::first_then(before, in) : V::load(in + (i * V::blocks - 1) * block_size);
+  };
+}
+
 enum class Chaining { cbc, cfb };
 
 // Both modes combine a block of ciphertext with the one before it, and differ in which of the two
@@ -138,10 +141,7 @@ template <typename V, Chaining chaining>
   auto state = V::broadcast(at.state);
   in_batches<V>(at, blocks,
                 [&]<typename W, std::size_t width>(const std::uint8_t* in, std::uint8_t* out) {
-                  const auto previous = [in, before = state](std::size_t i) {
-                    return i == 0 ? W::first_then(before, in)
-                                  : W::load(in + (i * W::blocks - 1) * block_size);
-                  };
+                  const auto previous = vectors_before<W>(in, state);
                   state = V::broadcast(in + (width * W::blocks - 1) * block_size);
                   if constexpr (chaining == Chaining::cbc) {
                     masked_batch<W, Decryption, width>(keys, vectors_at<W>(in), previous, out);
@@ -222,10 +222,12 @@ template <typename V, std::size_t width>
   const std::size_t last = (blocks - 1) * block_size;
   for (std::size_t at = 0; at < last; at += block_size) {
     middle_rounds<V, Encryption>(keys, x, [&](std::size_t i) {
-      next[i] = whitened(i, at + block_size);
-      if constexpr (width == full_width) {
-        // There are too few registers for these.
-        asm volatile("" : "+m"(next[i]));
+      if (i < width) {
+        next[i] = whitened(i, at + block_size);
+        if constexpr (width == full_width) {
+          // There are too few registers for these.
+          asm volatile("" : "+m"(next[i]));
+        }
       }
     });
     turn_over<V>(last_key, x, next,

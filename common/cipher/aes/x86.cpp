@@ -12,12 +12,6 @@ namespace {
 
 Cursor start_of(const Span& span) { return {span.in.data(), span.out.data(), span.state.data()}; }
 
-// Clears the frames that a routine has just left, where the compiler may have put round keys.
-[[gnu::noinline]] void wipe_stack() {
-  std::array<std::uint8_t, 4 * kibibyte> frames;
-  wipe(frames.data(), frames.size());
-}
-
 // Runs a last part of a block as a whole one.
 void run(Loop loop, const RoundKeys& keys, const Span& span) {
   const std::size_t tail = span.in.size() % block_size;
@@ -31,55 +25,41 @@ void run(Loop loop, const RoundKeys& keys, const Span& span) {
   wipe_stack();
 }
 
-class X86Aes final : public BlockCipher {
+class X86Aes final : public ExpandedAes {
  public:
-  X86Aes(const Routines& routines, ByteView key)
-      : BlockCipher(aes::block_size), routines_(routines) {
-    if (key.size() != 16 && key.size() != 24 && key.size() != 32) {
-      throw Error(Failure::usage, "an AES key must have 16, 24 or 32 bytes");
-    }
-    expand_key(key.data(), key.size(), encryption_, decryption_);
-    wipe_stack();
-  }
-
-  ~X86Aes() override {
-    wipe(&encryption_, sizeof encryption_);
-    wipe(&decryption_, sizeof decryption_);
-  }
+  X86Aes(const Routines& routines, ByteView key) : ExpandedAes(key), routines_(routines) {}
 
   // These two keep their keys in registers, and are too often called for one block to wipe.
   void encrypt_blocks(ByteView in, MutableBytes out) override {
-    routines_.ecb_encrypt(encryption_, start_of({in, out}), in.size() / aes::block_size);
+    routines_.ecb_encrypt(encryption(), start_of({in, out}), in.size() / aes::block_size);
   }
   void decrypt_blocks(ByteView in, MutableBytes out) override {
-    routines_.ecb_decrypt(decryption_, start_of({in, out}), in.size() / aes::block_size);
+    routines_.ecb_decrypt(decryption(), start_of({in, out}), in.size() / aes::block_size);
   }
   void cbc_encrypt(std::span<const Span> chains) override {
-    encrypt_in_lanes(routines_, encryption_, chains);
+    encrypt_in_lanes(routines_, encryption(), chains);
     wipe_stack();
   }
-  void cbc_decrypt(const Span& chain) override { run(routines_.cbc_decrypt, decryption_, chain); }
-  void cfb_encrypt(const Span& span) override { run(aes::cfb_encrypt, encryption_, span); }
-  void cfb_decrypt(const Span& span) override { run(routines_.cfb_decrypt, encryption_, span); }
-  void ofb_xor(const Span& span) override { run(aes::ofb_xor, encryption_, span); }
+  void cbc_decrypt(const Span& chain) override { run(routines_.cbc_decrypt, decryption(), chain); }
+  void cfb_encrypt(const Span& span) override { run(aes::cfb_encrypt, encryption(), span); }
+  void cfb_decrypt(const Span& span) override { run(routines_.cfb_decrypt, encryption(), span); }
+  void ofb_xor(const Span& span) override { run(aes::ofb_xor, encryption(), span); }
 
   // The loop counts in the counter's low half, so a span is cut where that carries.
   void ctr_xor(const Span& span) override {
     const std::uint64_t blocks_to_carry = -load_be64(&span.state[8]);
     std::size_t done = 0;
     if (blocks_to_carry != 0 && blocks_to_carry <= span.in.size() / aes::block_size) {
-      routines_.ctr_xor(encryption_, start_of(span), blocks_to_carry);
+      routines_.ctr_xor(encryption(), start_of(span), blocks_to_carry);
       add_big_endian(span.state.first(8), 1);
       done = blocks_to_carry * aes::block_size;
     }
-    run(routines_.ctr_xor, encryption_,
+    run(routines_.ctr_xor, encryption(),
         {span.in.subspan(done), span.out.subspan(done), span.state});
   }
 
  private:
   const Routines& routines_;
-  RoundKeys encryption_;
-  RoundKeys decryption_;
 };
 
 KeyPerBlock key_per_block(const Routines& routines) {
@@ -93,6 +73,19 @@ KeyPerBlock key_per_block(const Routines& routines) {
 
 }  // namespace
 
+ExpandedAes::ExpandedAes(ByteView key) : BlockCipher(aes::block_size) {
+  if (key.size() != 16 && key.size() != 24 && key.size() != 32) {
+    throw Error(Failure::usage, "an AES key must have 16, 24 or 32 bytes");
+  }
+  expand_key(key.data(), key.size(), encryption_, decryption_);
+  wipe_stack();
+}
+
+ExpandedAes::~ExpandedAes() {
+  wipe(&encryption_, sizeof encryption_);
+  wipe(&decryption_, sizeof decryption_);
+}
+
 std::vector<Kernel> x86_kernels(bool with_block_keys) {
   const auto kernel = [&](std::string_view name, const Routines& routines) {
     return Kernel{
@@ -105,7 +98,7 @@ std::vector<Kernel> x86_kernels(bool with_block_keys) {
   std::vector<Kernel> kernels;
   if (cpu.aes && cpu.ssse3) {
     if (cpu.vaes && cpu.avx2) {
-      kernels.push_back(kernel("vaes", vaes_routines));
+      kernels.push_back(kernel(vaes_kernel, vaes_routines));
     }
     kernels.push_back(kernel("aes-ni", aes_ni_routines));
   }

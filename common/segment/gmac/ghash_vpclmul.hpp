@@ -5,9 +5,14 @@
 
 namespace counterchain {
 
-// Adds whole 16-byte blocks to the GHASH value in `hash`. It needs AVX2 and VPCLMULQDQ, and takes
-// plain pointers so that no inline function is compiled for those and then shared by the linker.
-void ghash_vpclmul(const std::uint8_t* hash_key, const std::uint8_t* in, std::size_t blocks,
-                   std::uint8_t* hash);
+// GHASH's key and its value so far, a block each.
+struct Ghash {
+  const std::uint8_t* key;
+  std::uint8_t* value;
+};
+
+// Adds whole 16-byte blocks to the value. It needs AVX2 and VPCLMULQDQ, and takes plain pointers
+// so that no inline function is compiled for those and then shared by the linker.
+void ghash_vpclmul(Ghash hash, const std::uint8_t* in, std::size_t blocks);
 
 }  // namespace counterchain

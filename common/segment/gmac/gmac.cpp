@@ -6,55 +6,49 @@
 #include "common/base/error.hpp"
 #include "common/base/gcrypt.hpp"
 #include "common/base/secret.hpp"
+#include "common/cipher/aes/x86.hpp"
 #include "common/cipher/cipher.hpp"
-#include "common/segment/gmac/ghash_vpclmul.hpp"
 
 namespace counterchain {
 namespace {
 
-using Gmac = Tag (*)(ByteView key, ByteView message);
+using Gmac = Tag (*)(ByteView k1, ByteView k2, ByteView message);
 
 void encrypt_in_place(ByteView key, MutableBytes blocks) {
   GcryptHandle(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_ECB, key).encrypt(blocks, blocks);
 }
 
-Tag library_gmac(ByteView key, ByteView message) {
-  const GcryptHandle gcm(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_GCM, key);
+Tag library_gmac(ByteView k1, ByteView k2, ByteView message) {
+  const GcryptHandle gcm(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_GCM, k1);
   const std::array<std::uint8_t, 12> nonce{};
   Tag tag{};
   check_gcrypt(gcry_cipher_setiv(gcm.get(), nonce.data(), nonce.size()));
   check_gcrypt(gcry_cipher_authenticate(gcm.get(), message.data(), message.size()));
   check_gcrypt(gcry_cipher_gettag(gcm.get(), tag.data(), tag.size()));
+  encrypt_in_place(k2, tag);
   return tag;
 }
 
 #ifdef __x86_64__
-// SP 800-38D, section 7.1, with the message as associated data and no plaintext.
-Tag vpclmul_gmac(ByteView key, ByteView message) {
-  constexpr std::size_t block = 16;
-  const Secret derived = hash_key_and_mask(key);
-  const std::uint8_t* hash_key = derived.view().data();
-
-  const std::size_t tail = message.size() % block;
-  std::array<std::uint8_t, 2 * block> tail_and_lengths{};
-  copy_bytes(message.last(tail), tail_and_lengths);
-  store_be64(8 * message.size(), &tail_and_lengths[block]);
-  const ByteView ending = ByteView(tail_and_lengths).subspan(tail == 0 ? block : 0);
-
-  Tag tag{};
-  for (const ByteView part : {message, ending}) {
-    ghash_vpclmul(hash_key, part.data(), part.size() / block, tag.data());
+// A libgcrypt handle takes as long to make as kilobytes take to hash.
+void encrypt_block(ByteView key, Tag& block) {
+  if (key.size() != 32) {
+    throw Error(Failure::usage, "a tag's key must have 32 bytes");
   }
-  xor_bytes(tag, derived.view().last(block), tag);
-  return tag;
+  aes::aes_ni_routines.encrypt_with_block_keys(key.data(), {block.data(), block.data()}, 1);
+}
+
+Tag x86_gmac(ByteView k1, ByteView k2, ByteView message) {
+  return X86Gmac(k1, k2).finish(message, message.size());
 }
 
 Gmac self_tested(Gmac gmac) {
-  // Two batches, then single blocks, then part of one.
+  // A batch, part of one, and part of a block.
   std::array<std::uint8_t, 1111> sample{};
   std::iota(sample.begin(), sample.end(), 0);
-  const ByteView key = ByteView(sample).first(32);
-  if (gmac(key, sample) != library_gmac(key, sample)) {
+  const ByteView k1 = ByteView(sample).first(32);
+  const ByteView k2 = ByteView(sample).last(32);
+  if (gmac(k1, k2, sample) != library_gmac(k1, k2, sample)) {
     throw Error(Failure::workers, "the GMAC kernel failed its self-test",
                 "this CPU or build computes wrongly; use --kernel scalar");
   }
@@ -62,16 +56,13 @@ Gmac self_tested(Gmac gmac) {
 }
 #endif
 
-Gmac select_gmac(std::string_view kernel) {
-  if (kernel != scalar_kernel) {
+Gmac select_gmac([[maybe_unused]] std::string_view kernel) {
 #ifdef __x86_64__
-    const CpuFeatures& cpu = cpu_features();
-    if (cpu.vpclmul && cpu.pclmul && cpu.avx2) {
-      static const Gmac fastest = self_tested(vpclmul_gmac);
-      return fastest;
-    }
-#endif
+  if (kernel != scalar_kernel && X86Gmac::is_supported()) {
+    static const Gmac fastest = self_tested(x86_gmac);
+    return fastest;
   }
+#endif
   return library_gmac;
 }
 
@@ -86,9 +77,45 @@ Secret hash_key_and_mask(ByteView key) {
 }
 
 Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message, std::string_view kernel) {
-  Tag tag = select_gmac(kernel)(k1, message);
-  encrypt_in_place(k2, tag);
-  return tag;
+  return select_gmac(kernel)(k1, k2, message);
 }
+
+#ifdef __x86_64__
+bool X86Gmac::is_supported() {
+  const CpuFeatures& cpu = cpu_features();
+  return cpu.aes && cpu.avx2 && cpu.pclmul && cpu.vpclmul;
+}
+
+X86Gmac::X86Gmac(ByteView k1, ByteView k2) : k2_(k2) {
+  mask_.back() = 1;
+  encrypt_block(k1, hash_key_);
+  encrypt_block(k1, mask_);
+}
+
+X86Gmac::~X86Gmac() {
+  for (Tag* secret : {&hash_key_, &mask_, &hash_}) {
+    wipe(secret->data(), secret->size());
+  }
+  aes::wipe_stack();
+}
+
+void X86Gmac::add(ByteView blocks) {
+  ghash_vpclmul(state(), blocks.data(), blocks.size() / sizeof(Tag));
+}
+
+// SP 800-38D, section 7.1, with the message as associated data and no plaintext.
+Tag X86Gmac::finish(ByteView rest, std::uint64_t message_size) {
+  constexpr std::size_t block = sizeof(Tag);
+  const std::size_t tail = rest.size() % block;
+  std::array<std::uint8_t, 2 * block> tail_and_lengths{};
+  copy_bytes(rest.last(tail), tail_and_lengths);
+  store_be64(8 * message_size, &tail_and_lengths[block]);
+  add(rest.first(rest.size() - tail));
+  add(ByteView(tail_and_lengths).subspan(tail == 0 ? block : 0));
+  xor_bytes(hash_, mask_, hash_);
+  encrypt_block(k2_, hash_);
+  return hash_;
+}
+#endif
 
 }  // namespace counterchain

@@ -1,0 +1,223 @@
+#include "common/segment/fused/fused.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "common/base/cpu.hpp"
+#include "common/segment/scratch.hpp"
+#include "common/segment/segment.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/failure.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::size_t block = 16;
+// A block of each of sixteen chains.
+constexpr std::size_t row = 16 * block;
+constexpr std::size_t least_fused = 16 * kibibyte;
+
+// One scheme under one set of keys, with the two-pass way to seal under them.
+struct Sealer {
+  explicit Sealer(const SchemeNames& names = {}, std::uint64_t seed = 1)
+      : scheme(names), keys(test::seeded_bytes(segment_keys_size(scheme), seed)) {}
+
+  MessageSettings settings(std::string_view kernel = auto_kernel) const {
+    const std::size_t size = scheme.cipher().key_size;
+    return {scheme, ByteView(keys).first(size),
+            ByteView(keys).subspan(size, scheme.sizes().sealed_iv), Padding::pkcs7, kernel};
+  }
+
+  ByteView k1() const { return ByteView(keys).last(64).first(32); }
+  ByteView k2() const { return ByteView(keys).last(32); }
+
+  Bytes tagged(Bytes message) const {
+    append(message, encrypted_gmac(k1(), k2(), message, scalar_kernel));
+    return message;
+  }
+
+  Bytes in_two_passes(ByteView plaintext) const {
+    return tagged(encrypt_message(settings(), plaintext));
+  }
+
+  std::optional<std::size_t> open(ByteView sealed, MutableBytes out) const {
+    return open_segment_in_scratch(scheme, auto_kernel, keys, sealed, out);
+  }
+
+  Scheme scheme;
+  Bytes keys;
+};
+
+ByteView sample_text(std::size_t size) {
+  static const Bytes text = test::seeded_bytes(4 * mebibyte, 7);
+  return ByteView(text).first(size);
+}
+
+bool same_bytes(ByteView a, ByteView b) { return text_of(a) == text_of(b); }
+
+// Every buffer ends where its bytes do, so that ASan sees a step too far.
+void expect_same_as_two_passes(std::size_t size, const SchemeNames& names = {}) {
+  SCOPED_TRACE(testing::Message() << size << " bytes, " << names.cipher << ", " << names.processes);
+  const Sealer sealer(names, size);
+  const Bytes plaintext = copy_of(sample_text(size));
+  const Bytes expected = sealer.in_two_passes(plaintext);
+
+  const std::size_t misalignment = size % 61;
+  Bytes memory(misalignment + expected.size());
+  const MutableBytes sealed = MutableBytes(memory).subspan(misalignment);
+  seal_segment(sealer.scheme, auto_kernel, sealer.keys, plaintext, sealed);
+  EXPECT_TRUE(same_bytes(sealed, expected));
+  Bytes opened(expected.size() - 3 * block);
+  EXPECT_EQ(sealer.open(sealed, opened), size);
+  EXPECT_TRUE(same_bytes(ByteView(opened).first(size), plaintext));
+  EXPECT_TRUE(same_bytes(sealed, expected));
+
+  const MutableBytes body = sealed.subspan(block, opened.size());
+  EXPECT_EQ(sealer.open(sealed, body), size);
+  EXPECT_TRUE(same_bytes(body.first(size), plaintext));
+  wipe(sealed.data(), block);
+  wipe(&body[size], sealed.size() - block - size);
+  seal_segment(sealer.scheme, auto_kernel, sealer.keys, body.first(size), sealed);
+  EXPECT_TRUE(same_bytes(sealed, expected));
+}
+
+TEST(Fused, AppliesToLargeSegmentsOfAesInCcOnVaes) {
+  const auto applies = [](const SchemeNames& names, std::string_view kernel, std::size_t size) {
+    const Sealer sealer(names);
+    Bytes message(sealer.scheme.message_size(Padding::pkcs7, size));
+    Bytes body(message.size());
+    const MessageSettings settings = sealer.settings(kernel);
+    const bool seals =
+        fused::encrypt(settings, sealer.k1(), sealer.k2(), sample_text(size), message).has_value();
+    encrypt_message(settings, sample_text(size), message);
+    return std::pair(seals,
+                     fused::decrypt(settings, sealer.k1(), sealer.k2(), message, body).has_value());
+  };
+  const CpuFeatures& cpu = cpu_features();
+  const bool can = cpu.aes && cpu.vaes && cpu.avx2 && cpu.pclmul && cpu.vpclmul;
+  for (const char* cipher : {"aes-128", "aes-192", "aes-256"}) {
+    EXPECT_EQ(applies({cipher}, auto_kernel, least_fused), std::pair(can, can));
+  }
+  EXPECT_EQ(applies({.processes = 3}, auto_kernel, least_fused), std::pair(false, can));
+  const std::pair neither(false, false);
+  EXPECT_EQ(applies({}, auto_kernel, 1000), neither);
+  EXPECT_EQ(applies({"serpent"}, auto_kernel, least_fused), neither);
+  EXPECT_EQ(applies({.mode = "cbc"}, auto_kernel, least_fused), neither);
+  for (const Kernel& kernel : Scheme().cipher().kernels) {
+    if (kernel.name != "vaes") {
+      EXPECT_EQ(applies({}, kernel.name, least_fused), neither) << kernel.name;
+    }
+  }
+}
+
+// That is every length of the last chain, of the last batch and of the padding.
+TEST(Fused, MatchesTwoPassesAtEveryBlockCountAroundTheSmallestSize) {
+  for (std::size_t size = least_fused - row; size < least_fused + 5 * row; size += block - 1) {
+    expect_same_as_two_passes(size);
+  }
+  for (const std::size_t size : {0UL, 1UL, block, row, least_fused - 1, least_fused}) {
+    expect_same_as_two_passes(size);
+  }
+}
+
+TEST(Fused, MatchesTwoPassesAtEveryStaggerOfTheChains) {
+  for (const std::size_t aliased : {128, 256, 1024, 1152}) {
+    for (std::size_t share = aliased - 4; share <= aliased + 4; ++share) {
+      // The last chain is as short, then as long, as it can be.
+      expect_same_as_two_passes((share - 1) * row);
+      expect_same_as_two_passes(share * row - 1);
+    }
+  }
+}
+
+TEST(Fused, MatchesTwoPassesOnWholeSegmentsWithEachKeySize) {
+  for (const char* cipher : {"aes-128", "aes-192", "aes-256"}) {
+    for (const std::size_t size : {least_fused + 77, 64 * kibibyte, mebibyte}) {
+      expect_same_as_two_passes(size, {cipher});
+    }
+  }
+  expect_same_as_two_passes(4 * mebibyte);
+}
+
+TEST(Fused, MatchesTwoPassesWithFewerProcesses) {
+  for (unsigned processes = 1; processes < max_processes; ++processes) {
+    expect_same_as_two_passes(least_fused + 100 * processes, {.processes = processes});
+  }
+}
+
+TEST(Scratch, OpensAnAuthenticSegmentWhoseHeadIsAnotherWriters) {
+  const Bytes sealed = Sealer({.processes = 5}).in_two_passes(sample_text(2 * least_fused));
+  Bytes out(sealed.size());
+  EXPECT_EQ(Sealer().open(sealed, out), 2 * least_fused);
+  EXPECT_TRUE(same_bytes(ByteView(out).first(2 * least_fused), sample_text(2 * least_fused)));
+}
+
+void expect_refused(const Sealer& sealer, Bytes sealed) {
+  Bytes out(sealed.size(), 0xaa);
+  EXPECT_EQ(open_segment(sealer.scheme, auto_kernel, sealer.keys, sealed, out), std::nullopt);
+  EXPECT_TRUE(same_bytes(out, Bytes(out.size(), 0xaa)));
+  EXPECT_EQ(sealer.open(sealed, out), std::nullopt);
+  EXPECT_TRUE(same_bytes(out, Bytes(out.size())));
+
+  const MutableBytes body = MutableBytes(sealed).subspan(std::min(block, sealed.size()));
+  EXPECT_EQ(sealer.open(sealed, body), std::nullopt);
+  EXPECT_TRUE(same_bytes(body, Bytes(body.size())));
+}
+
+TEST(Scratch, AForgeryLeavesZerosAndOpenSegmentLeavesItsOutputAlone) {
+  const Sealer sealer;
+  for (const std::size_t size : {100UL, least_fused + 100}) {
+    const Bytes sealed = sealer.in_two_passes(sample_text(size));
+    // Each byte of the head, the padding and the block before, the trailer and the tag, and one
+    // of every other block.
+    for (std::size_t at = 0; at < sealed.size(); ++at) {
+      if (at < 2 * block || at >= sealed.size() - 4 * block || at % block == at / block % block) {
+        SCOPED_TRACE(at);
+        Bytes forged = sealed;
+        forged[at] ^= static_cast<std::uint8_t>(1 << at % 8);
+        expect_refused(sealer, std::move(forged));
+      }
+    }
+  }
+}
+
+TEST(Scratch, ACutOrExtendedSegmentLeavesZeros) {
+  const Sealer sealer;
+  const Bytes sealed = sealer.in_two_passes(sample_text(2 * least_fused));
+  const std::size_t whole = sealed.size();
+  for (const std::size_t size :
+       {0UL, 15UL, 48UL, whole - block, whole - 1, whole + 1, whole + block}) {
+    SCOPED_TRACE(size);
+    Bytes changed = sealed;
+    changed.resize(size);
+    expect_refused(sealer, changed);
+  }
+}
+
+TEST(Scratch, OnlyAnAuthenticSegmentHasItsPaddingOrMacReported) {
+  const Sealer sealer;
+  MessageSettings unpadded = sealer.settings();
+  unpadded.padding = Padding::none;
+  const Bytes bad_padding = encrypt_message(unpadded, Bytes(2 * least_fused, 0xff));
+  Bytes bad_mac = encrypt_message(sealer.settings(), sample_text(2 * least_fused));
+  bad_mac.back() ^= 1;
+  for (const auto& [message, words] : {std::pair(bad_padding, "PKCS#7"), {bad_mac, "MAC"}}) {
+    Bytes sealed = sealer.tagged(message);
+    Bytes out(sealed.size(), 0xaa);
+    EXPECT_TRUE(test::fails(Failure::damaged, words, [&] { sealer.open(sealed, out); }));
+    EXPECT_TRUE(same_bytes(out, Bytes(out.size())));
+    sealed.back() ^= 1;
+    expect_refused(sealer, sealed);
+  }
+}
+
+TEST(Scratch, RefusesAnOutputThatIsTooSmall) {
+  const Sealer sealer;
+  const Bytes sealed = sealer.in_two_passes(sample_text(least_fused));
+  Bytes out(least_fused + block - 1);
+  EXPECT_TRUE(test::fails(Failure::usage, "room", [&] { sealer.open(sealed, out); }));
+}
+
+}  // namespace
+}  // namespace counterchain
