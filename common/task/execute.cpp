@@ -7,6 +7,7 @@
 #include "common/base/clock.hpp"
 #include "common/base/limits.hpp"
 #include "common/mode/keyed_scheme.hpp"
+#include "common/segment/scratch.hpp"
 #include "common/segment/segment.hpp"
 #include "common/task/pack_run.hpp"
 #include "common/task/pages.hpp"
@@ -102,7 +103,7 @@ Result compute(const Task& task, ByteView in, MutableBytes out) {
       seal_segment(task.scheme, task.kernel, keys, in, out);
       return {.size = out.size()};
     case Operation::open_segment: {
-      const auto size = open_segment(task.scheme, task.kernel, keys, in, out);
+      const auto size = open_segment_in_scratch(task.scheme, task.kernel, keys, in, out);
       return {.forged = !size, .size = size.value_or(0)};
     }
     case Operation::verify_segment:

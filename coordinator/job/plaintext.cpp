@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "common/container/geometry.hpp"
+#include "common/segment/scratch.hpp"
 #include "coordinator/job/diagnosis.hpp"
 #include "coordinator/job/stream_input.hpp"
 
@@ -123,12 +124,20 @@ OpenedSegment open_stored_segment(Input& sealed, const Container& container, std
   // It is opened in place, and the body starts on a cache line.
   constexpr std::size_t body_start = 64;
   const Buffer memory(body_start + room);
-  MutableBytes stored = memory.bytes().subspan(body_start - container.scheme.sizes().head, room);
-  stored = stored.first(sealed.read(start, stored));
+  const MutableBytes out = memory.bytes().subspan(body_start);
+  const MutableBytes in = memory.bytes().subspan(body_start - container.scheme.sizes().head, room);
+  ByteView stored = in.first(sealed.read(start, in));
   const bool last = !sealed.has_byte_at(start + stored.size());
   const Secret keys = container.keys.for_segment(container.scheme, index, last);
-  if (const auto size = open_segment(container.scheme, auto_kernel, keys.view(), stored,
-                                     memory.bytes().subspan(body_start))) {
+  // The faster way wipes a damaged segment, which a stream cannot give again for the diagnosis.
+  if (sealed.size()) {
+    if (const auto size =
+            open_segment_in_scratch(container.scheme, auto_kernel, keys.view(), stored, out)) {
+      return {memory.part(body_start, *size), last};
+    }
+    stored = in.first(sealed.read(start, in));
+  }
+  if (const auto size = open_segment(container.scheme, auto_kernel, keys.view(), stored, out)) {
     return {memory.part(body_start, *size), last};
   }
   const auto [cause, plaintext, place] = diagnose(container, index, last, stored);

@@ -93,6 +93,16 @@ TEST_F(Reading, NoFileThatWasCutOrExtendedHasASizeOrAnEnd) {
   }
 }
 
+// A large segment is opened in one pass, and is wiped when that fails.
+TEST_F(Reading, ALargeSegmentThatFailsIsStillDiagnosed) {
+  Bytes bytes;
+  engine.seal(Source::memory(plain), Sink::memory(bytes), keys);
+  EXPECT_EQ(read(Reader(Source::memory(bytes), keys), 0, mebibyte), plain);
+  append(bytes, Bytes(32));
+  EXPECT_TRUE(
+      fails(Failure::damaged, "was extended", [&] { Reader(Source::memory(bytes), keys).size(); }));
+}
+
 TEST_F(Reading, RefusesWhatItCannotRead) {
   const Bytes bytes = sealed(plain);
   write_file(directory / "empty", {});
