@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 
 build=$(realpath -m "${BUILD_DIR:-build}")
 scripts/build.sh --benchmarks --python >&2
+tests/bench/peers.sh "$build"
 "$build/tests/bin/kernel_bench" --benchmark_repetitions=25
 echo
 tests/bench/files.sh

@@ -9,7 +9,9 @@ add_executable(kernel_bench ${sources})
 set_target_properties(kernel_bench PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(kernel_bench PRIVATE
-  counterchain::segment benchmark::benchmark PkgConfig::peers)
+  counterchain::segment benchmark::benchmark PkgConfig::peers ${CMAKE_DL_LIBS})
+# Where peers.sh puts what it fetches.
+target_compile_definitions(kernel_bench PRIVATE PEERS_DIR="${PROJECT_BINARY_DIR}/peers")
 if(COUNTERCHAIN_X86_64)
   find_library(IPSEC_MB_LIBRARY IPSec_MB REQUIRED)
   target_link_libraries(kernel_bench PRIVATE ${IPSEC_MB_LIBRARY})

@@ -12,8 +12,8 @@
 namespace counterchain::bench {
 namespace {
 
-Contender ipsec_mb_gcm() {
-  Contender contender{"ipsec-mb AES-256-GCM"};
+Contender ipsec_mb_gcm(Direction direction) {
+  Contender contender{fmt::format("ipsec-mb AES-256-GCM{}", suffix(direction))};
 #ifdef __x86_64__
   const std::shared_ptr<IMB_MGR> manager(alloc_mb_mgr(0), free_mb_mgr);
   init_mb_mgr_auto(manager.get(), nullptr);
@@ -21,32 +21,48 @@ Contender ipsec_mb_gcm() {
   struct alignas(64) Key : gcm_key_data {};
   const auto key = std::make_shared<Key>();
   IMB_AES256_GCM_PRE(manager.get(), key_bytes(32).data(), key.get());
-  contender.work = [manager, key](MutableBytes data) {
+  contender.work = [manager, key, direction](MutableBytes data) {
     gcm_context_data context{};
     std::array<std::uint8_t, 16> tag{};
-    IMB_AES256_GCM_ENC(manager.get(), key.get(), &context, data.data(), data.data(), data.size(),
-                       key_bytes(12).data(), nullptr, 0, tag.data(), tag.size());
+    const auto run = direction == Direction::encrypt ? manager->gcm256_enc : manager->gcm256_dec;
+    run(key.get(), &context, data.data(), data.data(), data.size(), key_bytes(12).data(), nullptr,
+        0, tag.data(), tag.size());
   };
 #endif
   return contender;
 }
 
-Contender cryptopp_gcm() {
-  const auto gcm = std::make_shared<CryptoPP::GCM<CryptoPP::AES>::Encryption>();
+template <typename Gcm>
+Contender cryptopp_gcm(Direction direction) {
+  const auto gcm = std::make_shared<Gcm>();
   gcm->SetKeyWithIV(key_bytes(32).data(), 32, key_bytes(12).data());
-  return {"Crypto++ AES-256-GCM", [gcm](MutableBytes data) {
+  return {fmt::format("Crypto++ AES-256-GCM{}", suffix(direction)), [gcm](MutableBytes data) {
             std::array<std::uint8_t, 16> tag{};
-            gcm->EncryptAndAuthenticate(data.data(), tag.data(), tag.size(), key_bytes(12).data(),
-                                        12, nullptr, 0, data.data(), data.size());
+            gcm->Resynchronize(key_bytes(12).data(), 12);
+            gcm->ProcessData(data.data(), data.data(), data.size());
+            gcm->Final(tag.data());
           }};
 }
 
-Comparison sealing() {
-  return {"`aes-256` in `cc` with the segment tag",
-          1.2,
-          ours_sealed({"aes-256", "cc"}),
-          {gcrypt_peer("AES256", "gcm"), openssl_peer("aes-256-gcm"), botan_peer("AES-256/GCM"),
-           cryptopp_gcm(), ipsec_mb_gcm()}};
+Comparison segment(Direction direction, std::size_t size, double target) {
+  using Gcm = CryptoPP::GCM<CryptoPP::AES>;
+  const bool seals = direction == Direction::encrypt;
+  Comparison comparison{
+      fmt::format("{} a segment of {}: `aes-256` in `cc` with its tag",
+                  seals ? "Sealing" : "Opening",
+                  size == mebibyte ? "1 MiB" : fmt::format("{} KiB", size / kibibyte)),
+      target, ours_sealed({"aes-256", "cc"}, direction), fetched_gcms(direction)};
+  comparison.peers.insert(
+      comparison.peers.end(),
+      {gcrypt_peer("AES256", "gcm", direction), openssl_peer("aes-256-gcm", direction),
+       botan_peer("AES-256/GCM", direction), ipsec_mb_gcm(direction),
+       seals ? cryptopp_gcm<Gcm::Encryption>(direction)
+             : cryptopp_gcm<Gcm::Decryption>(direction)});
+  comparison.ours.size = size;
+  for (Contender& peer : comparison.peers) {
+    peer.size = size;
+  }
+  return comparison;
 }
 
 void add_counter_chain(const std::string& cipher, const std::string& gcrypt_name,
@@ -77,7 +93,10 @@ void add_standard_modes(const std::string& cipher, const std::string& gcrypt_nam
 }
 
 std::vector<Comparison> comparisons() {
-  std::vector<Comparison> all{sealing()};
+  std::vector<Comparison> all{segment(Direction::encrypt, mebibyte, 1),
+                              segment(Direction::decrypt, mebibyte, 1.1),
+                              segment(Direction::encrypt, 64 * kibibyte, 0.85),
+                              segment(Direction::decrypt, 64 * kibibyte, 0.85)};
   for (const int bits : {256, 128}) {
     const std::string cipher = fmt::format("aes-{}", bits);
     const std::string gcrypt_name = fmt::format("AES{}", bits);

@@ -8,6 +8,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+
+#include "common/base/clock.hpp"
 
 namespace counterchain::bench {
 namespace {
@@ -17,7 +20,11 @@ std::vector<std::vector<Comparison> (*)()>& makers() {
   return all;
 }
 
-// Keeps each contender's best round, in MB/s: noise from a shared host only ever slows a round.
+std::string label(const Contender& contender) {
+  return fmt::format("{}, {} bytes", contender.name, contender.size);
+}
+
+// Keeps each contender's best round: noise from a shared host only ever slows a round.
 class BestSpeeds : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override { return true; }
@@ -25,41 +32,61 @@ class BestSpeeds : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
       if (run.run_type == Run::RT_Iteration) {
-        double& best = speeds_[run.run_name.function_name];
-        best = std::max(best, static_cast<double>(run.iterations * message_size) /
-                                  run.real_accumulated_time / 1e6);
+        double& best = calls_per_second_[run.run_name.function_name];
+        best = std::max(best, static_cast<double>(run.iterations) / run.real_accumulated_time);
       }
     }
   }
 
+  // In MB/s.
   double of(const Contender& contender) const {
-    const auto found = speeds_.find(contender.name);
-    return found == speeds_.end() ? 0 : found->second;
+    const auto found = calls_per_second_.find(label(contender));
+    return found == calls_per_second_.end()
+               ? 0
+               : found->second * static_cast<double>(contender.size) / 1e6;
   }
 
  private:
-  std::map<std::string, double> speeds_;
+  std::map<std::string, double> calls_per_second_;
 };
 
-void register_once(const Contender& contender) {
-  static std::map<std::string, Work> registered;
-  if (!contender.work || !registered.emplace(contender.name, contender.work).second) {
-    return;
+void measure(const Contender& contender, benchmark::State& state) {
+  constexpr std::size_t margin = 4096;
+  alignas(margin) static std::uint8_t memory[message_size + 2 * margin];
+  const MutableBytes data(memory + margin, contender.size);
+  fill_random(data.first(margin));
+  for (std::size_t at = margin; at < data.size(); at += margin) {
+    copy_bytes(data.first(margin), data.subspan(at));
   }
-  benchmark::RegisterBenchmark(
-      contender.name.c_str(), [work = contender.work](benchmark::State& state) {
-        constexpr std::size_t margin = 4096;
-        alignas(margin) static std::uint8_t memory[message_size + 2 * margin];
-        const MutableBytes data(memory + margin, message_size);
-        fill_random(data.first(margin));
-        for (std::size_t at = margin; at < data.size(); at += margin) {
-          copy_bytes(data.first(margin), data.subspan(at));
-        }
-        while (state.KeepRunning()) {
-          work(data);
-          benchmark::ClobberMemory();
-        }
-      });
+  while (state.KeepRunning()) {
+    if (contender.prepare) {
+      contender.prepare(data);
+    }
+    const double start = wall_seconds();
+    contender.work(data);
+    benchmark::ClobberMemory();
+    state.SetIterationTime(wall_seconds() - start);
+  }
+}
+
+void register_once(const Contender& contender) {
+  static std::set<std::string> registered;
+  if (contender.work && registered.insert(label(contender)).second) {
+    benchmark::RegisterBenchmark(label(contender).c_str(), [contender](benchmark::State& state) {
+      measure(contender, state);
+    })->UseManualTime();
+  }
+}
+
+void print_absences(const std::vector<Comparison>& comparisons) {
+  std::set<std::string> printed;
+  for (const Comparison& comparison : comparisons) {
+    for (const Contender& peer : comparison.peers) {
+      if (!peer.absence.empty() && printed.insert(peer.absence).second) {
+        fmt::print("\n{}\n", peer.absence);
+      }
+    }
+  }
 }
 
 void print(const Comparison& comparison, const BestSpeeds& speeds) {
@@ -104,6 +131,7 @@ int run(int argc, char** argv) {
   for (const Comparison& comparison : comparisons) {
     print(comparison, speeds);
   }
+  print_absences(comparisons);
   return 0;
 }
 

@@ -10,7 +10,7 @@ namespace counterchain::bench {
 
 inline constexpr std::size_t message_size = mebibyte;
 
-// Processes message_size bytes in place. There is spare room before and after them.
+// Processes the bytes in place. There is spare room before and after them.
 using Work = std::function<void(MutableBytes data)>;
 
 // Contenders of one name are taken to be the same, and are measured once.
@@ -18,6 +18,11 @@ struct Contender {
   std::string name;
   // Null if this CPU cannot run it.
   Work work;
+  // Runs before each `work`, and is not timed.
+  Work prepare{};
+  std::size_t size = message_size;
+  // Why a peer that this CPU could run is missing, for the reader of the results.
+  std::string absence{};
 };
 
 // Ours should be at least `target` times as fast as the fastest peer.
@@ -36,12 +41,15 @@ struct Comparisons {
 // A fixed key or IV of up to 128 bytes.
 ByteView key_bytes(std::size_t size);
 
+// What a contender's name ends in.
+std::string_view suffix(Direction direction);
+
 // A raw message through the product's own interface, key set-up included.
 Contender ours(const SchemeNames& names, Direction direction = Direction::encrypt,
                std::string_view kernel = auto_kernel);
 
 // Likewise a sealed segment, with its tag.
-Contender ours_sealed(const SchemeNames& names);
+Contender ours_sealed(const SchemeNames& names, Direction direction);
 
 // The libraries, each keyed once. `algorithm` is the library's own name for the work.
 Contender gcrypt_peer(const std::string& algorithm, const std::string& mode,
@@ -51,6 +59,9 @@ Contender openssl_peer(const std::string& algorithm,
 // A bare cipher, such as "DES", runs as ECB.
 Contender botan_peer(const std::string& algorithm,
                      Direction direction = Direction::encrypt);  // "DES/CBC/NoPadding", "CTR(DES)"
+
+// The AES-256-GCMs that tests/bench/peers.sh fetches. They are loaded if they are there.
+std::vector<Contender> fetched_gcms(Direction direction);
 
 // Takes a Crypto++ mode, such as CTR_Mode<Serpent>::Encryption.
 template <typename CryptoppMode>

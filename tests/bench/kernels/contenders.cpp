@@ -11,21 +11,22 @@
 #include "common/base/gcrypt.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/mode/message.hpp"
+#include "common/segment/scratch.hpp"
 #include "common/segment/segment.hpp"
 #include "tests/bench/kernels/comparison.hpp"
 
 namespace counterchain::bench {
 namespace {
 
-std::string_view suffix(Direction direction) {
-  return direction == Direction::decrypt ? " decrypt" : "";
-}
-
 MutableBytes around(MutableBytes data, const Scheme& scheme, std::size_t size) {
   return {data.data() - scheme.sizes().head, size};
 }
 
 }  // namespace
+
+std::string_view suffix(Direction direction) {
+  return direction == Direction::decrypt ? " decrypt" : "";
+}
 
 ByteView key_bytes(std::size_t size) {
   static const Bytes bytes = [] {
@@ -67,12 +68,23 @@ Contender ours(const SchemeNames& names, Direction direction, std::string_view k
   return contender;
 }
 
-Contender ours_sealed(const SchemeNames& names) {
+Contender ours_sealed(const SchemeNames& names, Direction direction) {
   const Scheme scheme(names);
-  return {"ours " + scheme.description() + ", sealed", [scheme](MutableBytes data) {
-            seal_segment(scheme, auto_kernel, key_bytes(segment_keys_size(scheme)), data,
-                         around(data, scheme, sealed_segment_size(scheme, data.size())));
-          }};
+  const ByteView keys = key_bytes(segment_keys_size(scheme));
+  const Work seal = [scheme, keys](MutableBytes data) {
+    seal_segment(scheme, auto_kernel, keys, data,
+                 around(data, scheme, sealed_segment_size(scheme, data.size())));
+  };
+  const Work open = [scheme, keys](MutableBytes data) {
+    const MutableBytes sealed = around(data, scheme, sealed_segment_size(scheme, data.size()));
+    if (!open_segment_in_scratch(scheme, auto_kernel, keys, sealed,
+                                 sealed.subspan(scheme.sizes().head))) {
+      throw std::runtime_error("our own segment did not open");
+    }
+  };
+  const std::string name =
+      fmt::format("ours {}, sealed{}", scheme.description(), suffix(direction));
+  return direction == Direction::encrypt ? Contender{name, seal} : Contender{name, open, seal};
 }
 
 Contender gcrypt_peer(const std::string& algorithm, const std::string& mode_name,
