@@ -89,7 +89,7 @@ struct Row {
       __m256i x[width];
       for (std::size_t i = 0; i < width; ++i) {
         const std::uint8_t* const from[2] = {in[2 * i], in[2 * i + 1]};
-        x[i] = aes::in_order<Ymm>(Ymm::gather(from, 0) ^ first_key) ^ Ymm::load(made[2 * i]);
+        x[i] = Ymm::gather(from, 0) ^ first_key ^ Ymm::load(made[2 * i]);
       }
       const auto hash_and_store = [&](std::size_t i) {
         const __m256i two = Ymm::load(made[2 * i]);
