@@ -6,7 +6,7 @@
 
 // The loops that all instruction sets share. `V` names a vector of `V::blocks` blocks and its
 // operations. Each file defines its `V` in an unnamed namespace, which keeps its copies of these
-// templates to itself.
+// templates to itself. Some insist on being inlined, since clang flattens only one level.
 namespace counterchain::aes {
 
 // Enough independent vectors to keep two AES units with a latency of four cycles busy.
@@ -50,7 +50,8 @@ V::Vector in_order(typename V::Vector vector) {
 }
 
 template <typename V, template <typename> typename Way, std::size_t width>
-void run_round(const std::uint8_t* round_key, typename V::Vector (&x)[width]) {
+[[gnu::always_inline]] inline void run_round(const std::uint8_t* round_key,
+                                             typename V::Vector (&x)[width]) {
   const auto key = V::broadcast(round_key);
   for (std::size_t i = 0; i < width; ++i) {
     x[i] = in_order<V>(Way<V>::round(x[i], key));
@@ -62,7 +63,8 @@ inline constexpr std::size_t most_middle_rounds = max_rounds - 1;
 // All rounds between the first key's addition and the last round. Other work is spread among
 // them by a call to `meanwhile(i)` for each i below most_middle_rounds, whatever the key's size.
 template <typename V, template <typename> typename Way, std::size_t width>
-void middle_rounds(const auto& keys, typename V::Vector (&x)[width], auto meanwhile) {
+[[gnu::always_inline]] inline void middle_rounds(const auto& keys, typename V::Vector (&x)[width],
+                                                 auto meanwhile) {
 #pragma GCC unroll 13
   for (std::size_t round = 1; round <= most_middle_rounds; ++round) {
     // Longer keys add rounds in pairs.
@@ -74,13 +76,15 @@ void middle_rounds(const auto& keys, typename V::Vector (&x)[width], auto meanwh
 }
 
 template <typename V, template <typename> typename Way, std::size_t width>
-void middle_rounds(const RoundKeys& keys, typename V::Vector (&x)[width]) {
+[[gnu::always_inline]] inline void middle_rounds(const RoundKeys& keys,
+                                                 typename V::Vector (&x)[width]) {
   middle_rounds<V, Way>(keys, x, [](std::size_t) {});
 }
 
 // out[i] = cipher(input(i)) ^ mask(i) for `width` vectors. All reads precede the first write.
 template <typename V, template <typename> typename Way, std::size_t width>
-void masked_batch(const auto& keys, auto input, auto mask, std::uint8_t* out, auto... meanwhile) {
+[[gnu::always_inline]] inline void masked_batch(const auto& keys, auto input, auto mask,
+                                                std::uint8_t* out, auto... meanwhile) {
   typename V::Vector x[width];
   const auto first_key = V::broadcast(keys.key[0]);
   for (std::size_t i = 0; i < width; ++i) {
