@@ -65,19 +65,12 @@ Bytes join(const Keyed& keyed, const Layout& layout) {
 Layout plan_decryption(const Keyed& keyed, ByteView /*iv*/, std::uint64_t body_size,
                        const ReadAt& read) {
   const std::size_t block = keyed.cipher.block_size;
-  // One error for both checks, so that it tells nothing about the decrypted counter.
-  const auto refuse_unless = [](bool sound) {
-    if (!sound) {
-      throw Error(Failure::damaged, "the Counter Chain MAC does not match the message",
-                  "the message is damaged, or the key or --cipher is wrong");
-    }
-  };
   Layout layout{.head = Bytes(block)};
   read(0, layout.head);
   Bytes counter(block);
   keyed.blocks.decrypt_blocks(layout.head, counter);
   const std::uint64_t count = cc::process_count(counter);
-  refuse_unless(body_size != 0 && count == processes_used(body_size / block, count));
+  cc::refuse_unless(body_size != 0 && count == processes_used(body_size / block, count));
 
   layout.spans = plan_processes(keyed.blocks, counter, body_size);
   Bytes last_blocks(count * block);
@@ -87,7 +80,7 @@ Layout plan_decryption(const Keyed& keyed, ByteView /*iv*/, std::uint64_t body_s
   }
   Bytes stored(block);
   read(block + body_size, stored);
-  refuse_unless(equal_in_constant_time(stored, mac(keyed.blocks, counter, last_blocks)));
+  cc::refuse_unless(equal_in_constant_time(stored, mac(keyed.blocks, counter, last_blocks)));
   return layout;
 }
 
@@ -126,6 +119,14 @@ void cc::write_ivs(BlockCipher& cipher, ByteView counter, MutableBytes ivs) {
 void cc::make_mac(BlockCipher& cipher, MutableBytes counter, MutableBytes last_blocks) {
   const Span chain{last_blocks, last_blocks, counter};
   cipher.cbc_encrypt({&chain, 1});
+}
+
+// One error for every check, so that it tells nothing about the decrypted counter.
+void cc::refuse_unless(bool is_sound) {
+  if (!is_sound) {
+    throw Error(Failure::damaged, "the Counter Chain MAC does not match the message",
+                "the message is damaged, or the key or --cipher is wrong");
+  }
 }
 
 Mode cc_mode() {

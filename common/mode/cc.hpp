@@ -20,4 +20,7 @@ void write_ivs(BlockCipher& cipher, ByteView counter, MutableBytes ivs);
 // Turns the counter into the MAC of each process's last ciphertext block, and overwrites those.
 void make_mac(BlockCipher& cipher, MutableBytes counter, MutableBytes last_blocks);
 
+// Throws the error for a MAC that does not match.
+void refuse_unless(bool is_sound);
+
 }  // namespace counterchain::cc

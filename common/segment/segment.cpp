@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
+#include "common/mode/cc.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/mode/message.hpp"
 #include "common/segment/fused/fused.hpp"
@@ -88,11 +89,12 @@ std::optional<std::size_t> open_segment_in_scratch(const Scheme& scheme, std::st
   std::unique_ptr<MutableBytes, decltype(wipe_out)> unproven(&out);
 
   std::optional<std::size_t> size;
-  const auto tag =
+  const auto decrypted =
       fused::decrypt(settings_from(scheme, kernel, keys), k1_in(keys), k2_in(keys), message, out);
-  if (!tag) {
+  if (!decrypted) {
     size = open_segment(scheme, kernel, keys, sealed, out);
-  } else if (equal_in_constant_time(*tag, sealed.last(tag_size))) {
+  } else if (equal_in_constant_time(decrypted->tag, sealed.last(tag_size))) {
+    cc::refuse_unless(decrypted->mac_matches);
     const ByteView body = out.first(scheme.body_size(message.size()));
     size = body.size() - scheme.padding_in(Padding::pkcs7, body);
   }

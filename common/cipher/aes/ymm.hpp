@@ -4,6 +4,8 @@
 
 // Only for files that are compiled for AVX2 and VAES.
 namespace counterchain::aes {
+// Each file keeps its own copies, since the files are compiled for different instructions.
+namespace {
 
 inline __m128i load_block(const std::uint8_t* from) {
   return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
@@ -61,4 +63,5 @@ struct Ymm {
   }
 };
 
+}  // namespace
 }  // namespace counterchain::aes

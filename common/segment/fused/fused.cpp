@@ -94,15 +94,16 @@ Tag encrypt_untested(const MessageSettings& settings, ByteView k1, ByteView k2, 
   return gmac.finish(message.last(2 * block_size), message.size());
 }
 
-std::optional<Tag> decrypt_untested(const MessageSettings& settings, ByteView k1, ByteView k2,
-                                    ByteView message, MutableBytes out) {
+std::optional<Decrypted> decrypt_untested(const MessageSettings& settings, ByteView k1, ByteView k2,
+                                          ByteView message, MutableBytes out) {
   const ByteView body = message.subspan(block_size, message.size() - 2 * block_size);
   Processes processes(settings, body.size());
   Block head = processes.head();
-  if (!equal_in_constant_time(head, message.first(block_size)) ||
-      !equal_in_constant_time(processes.trailer(body), message.last(block_size))) {
+  if (!equal_in_constant_time(head, message.first(block_size))) {
     return std::nullopt;
   }
+  const bool mac_matches =
+      equal_in_constant_time(processes.trailer(body), message.last(block_size));
   X86Gmac gmac(k1, k2);
   gmac.add(head);
 
@@ -118,7 +119,7 @@ std::optional<Tag> decrypt_untested(const MessageSettings& settings, ByteView k1
     const MutableBytes first = out.subspan(processes.start(process), block_size);
     xor_bytes(first, processes.iv(process), first);
   }
-  return gmac.finish(message.last(block_size), message.size());
+  return Decrypted{gmac.finish(message.last(block_size), message.size()), mac_matches};
 }
 
 bool agrees_with_two_passes() {
@@ -133,7 +134,7 @@ bool agrees_with_two_passes() {
   const Tag tag = encrypt_untested(settings, key, key, plaintext, message);
   const MutableBytes body = MutableBytes(message).subspan(block_size);
   return message == expected && tag == encrypted_gmac(key, key, expected, auto_kernel) &&
-         decrypt_untested(settings, key, key, message, body) == tag &&
+         decrypt_untested(settings, key, key, message, body) == Decrypted{tag, true} &&
          std::ranges::equal(body.first(plaintext.size()), plaintext);
 }
 
@@ -162,8 +163,8 @@ std::optional<Tag> encrypt(const MessageSettings& settings, ByteView k1, ByteVie
   return encrypt_untested(settings, k1, k2, plaintext, message);
 }
 
-std::optional<Tag> decrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
-                           ByteView message, MutableBytes out) {
+std::optional<Decrypted> decrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
+                                 ByteView message, MutableBytes out) {
   if (message.size() % block_size != 0 || out.size() + 2 * block_size < message.size() ||
       !applies(settings, message.size())) {
     return std::nullopt;
@@ -176,8 +177,8 @@ std::optional<Tag> encrypt(const MessageSettings& /*settings*/, ByteView /*k1*/,
   return std::nullopt;
 }
 
-std::optional<Tag> decrypt(const MessageSettings& /*settings*/, ByteView /*k1*/, ByteView /*k2*/,
-                           ByteView /*message*/, MutableBytes /*out*/) {
+std::optional<Decrypted> decrypt(const MessageSettings& /*settings*/, ByteView /*k1*/,
+                                 ByteView /*k2*/, ByteView /*message*/, MutableBytes /*out*/) {
   return std::nullopt;
 }
 #endif

@@ -13,9 +13,18 @@ namespace counterchain::fused {
 std::optional<Tag> encrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
                            ByteView plaintext, MutableBytes message);
 
+struct Decrypted {
+  Tag tag;
+  // Nothing, not even timing, may show this before the tag has matched. The MAC is under the
+  // cipher's own key, so a forger could have it confirm a guess at a plaintext block.
+  bool mac_matches;
+
+  bool operator==(const Decrypted&) const = default;
+};
+
 // Leaves the body in `out`, unauthenticated and with its padding unread. It does not apply unless
-// the head and the trailer are those that encrypt() would make, so it reports nothing about them.
-std::optional<Tag> decrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
-                           ByteView message, MutableBytes out);
+// the head is the one that encrypt() would make.
+std::optional<Decrypted> decrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
+                                 ByteView message, MutableBytes out);
 
 }  // namespace counterchain::fused

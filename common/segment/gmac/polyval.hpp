@@ -9,6 +9,8 @@
 // every block and multiply the key by x (RFC 8452, appendix A).
 // Only for files that are compiled for AVX2 and VPCLMULQDQ.
 namespace counterchain::polyval {
+// Each file keeps its own copies, since the files are compiled for different instructions.
+namespace {
 
 inline constexpr std::size_t block_size = 16;
 // A batch of blocks shares one reduction. A vector is two blocks, a quad four, and a row sixteen.
@@ -185,4 +187,5 @@ inline __m128i add_batch(const Powers& powers, const std::uint8_t* in, std::size
   return blocks == 0 ? hash : add_batch(powers, in, blocks, hash);
 }
 
+}  // namespace
 }  // namespace counterchain::polyval

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <filesystem>
 
 #include "common/base/gcrypt.hpp"
 #include "tests/bench/kernels/comparison.hpp"
@@ -11,8 +12,14 @@ namespace {
 
 using GcmTag = std::array<std::uint8_t, 16>;
 
-// In a namespace of its own, since the program has another libgcrypt already.
-void* load(const char* path) { return dlmopen(LM_ID_NEWLM, path, RTLD_NOW); }
+// In a namespace of its own, since the program has another libgcrypt already. Null if it is absent.
+void* load(const char* path) {
+  void* library = dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
+  if (library == nullptr && std::filesystem::exists(path)) {
+    throw std::runtime_error(dlerror());
+  }
+  return library;
+}
 
 template <typename Function>
 Function* function_in(void* library, const char* name) {

@@ -82,7 +82,21 @@ void expect_same_as_two_passes(std::size_t size, const SchemeNames& names = {}) 
   EXPECT_TRUE(same_bytes(sealed, expected));
 }
 
-TEST(Fused, AppliesToLargeSegmentsOfAesInCcOnVaes) {
+bool cpu_can_fuse() {
+  const CpuFeatures& cpu = cpu_features();
+  return cpu.aes && cpu.vaes && cpu.avx2 && cpu.pclmul && cpu.vpclmul;
+}
+
+class Fused : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!cpu_can_fuse()) {
+      GTEST_SKIP() << "this CPU lacks VAES or VPCLMULQDQ";
+    }
+  }
+};
+
+TEST(Fusing, AppliesToLargeSegmentsOfAesInCcOnVaes) {
   const auto applies = [](const SchemeNames& names, std::string_view kernel, std::size_t size) {
     const Sealer sealer(names);
     Bytes message(sealer.scheme.message_size(Padding::pkcs7, size));
@@ -94,8 +108,7 @@ TEST(Fused, AppliesToLargeSegmentsOfAesInCcOnVaes) {
     return std::pair(seals,
                      fused::decrypt(settings, sealer.k1(), sealer.k2(), message, body).has_value());
   };
-  const CpuFeatures& cpu = cpu_features();
-  const bool can = cpu.aes && cpu.vaes && cpu.avx2 && cpu.pclmul && cpu.vpclmul;
+  const bool can = cpu_can_fuse();
   for (const char* cipher : {"aes-128", "aes-192", "aes-256"}) {
     EXPECT_EQ(applies({cipher}, auto_kernel, least_fused), std::pair(can, can));
   }
@@ -112,7 +125,7 @@ TEST(Fused, AppliesToLargeSegmentsOfAesInCcOnVaes) {
 }
 
 // That is every length of the last chain, of the last batch and of the padding.
-TEST(Fused, MatchesTwoPassesAtEveryBlockCountAroundTheSmallestSize) {
+TEST_F(Fused, MatchesTwoPassesAtEveryBlockCountAroundTheSmallestSize) {
   for (std::size_t size = least_fused - row; size < least_fused + 5 * row; size += block - 1) {
     expect_same_as_two_passes(size);
   }
@@ -121,7 +134,7 @@ TEST(Fused, MatchesTwoPassesAtEveryBlockCountAroundTheSmallestSize) {
   }
 }
 
-TEST(Fused, MatchesTwoPassesAtEveryStaggerOfTheChains) {
+TEST_F(Fused, MatchesTwoPassesAtEveryStaggerOfTheChains) {
   for (const std::size_t aliased : {128, 256, 1024, 1152}) {
     for (std::size_t share = aliased - 4; share <= aliased + 4; ++share) {
       // The last chain is as short, then as long, as it can be.
@@ -131,7 +144,7 @@ TEST(Fused, MatchesTwoPassesAtEveryStaggerOfTheChains) {
   }
 }
 
-TEST(Fused, MatchesTwoPassesOnWholeSegmentsWithEachKeySize) {
+TEST_F(Fused, MatchesTwoPassesOnWholeSegmentsWithEachKeySize) {
   for (const char* cipher : {"aes-128", "aes-192", "aes-256"}) {
     for (const std::size_t size : {least_fused + 77, 64 * kibibyte, mebibyte}) {
       expect_same_as_two_passes(size, {cipher});
@@ -140,9 +153,23 @@ TEST(Fused, MatchesTwoPassesOnWholeSegmentsWithEachKeySize) {
   expect_same_as_two_passes(4 * mebibyte);
 }
 
-TEST(Fused, MatchesTwoPassesWithFewerProcesses) {
+TEST_F(Fused, MatchesTwoPassesWithFewerProcesses) {
   for (unsigned processes = 1; processes < max_processes; ++processes) {
     expect_same_as_two_passes(least_fused + 100 * processes, {.processes = processes});
+  }
+}
+
+// A shorter way for a wrong MAC would show by its time whether a forged one is right.
+TEST_F(Fused, DecryptsAndHashesWhateverTheMac) {
+  const Sealer sealer;
+  const Bytes sound = encrypt_message(sealer.settings(), sample_text(2 * least_fused));
+  for (const std::size_t from_end : {1UL, block + 1}) {
+    Bytes message = sound;
+    message[message.size() - from_end] ^= 1;
+    Bytes out(message.size());
+    const Tag tag = encrypted_gmac(sealer.k1(), sealer.k2(), message, scalar_kernel);
+    EXPECT_EQ(fused::decrypt(sealer.settings(), sealer.k1(), sealer.k2(), message, out),
+              (fused::Decrypted{tag, false}));
   }
 }
 
