@@ -20,7 +20,9 @@ void BulkWriter::write(ByteView bytes, std::uint64_t offset) {
     const auto turn = takes_turns_ ? std::unique_lock(turn_) : std::unique_lock<std::mutex>();
     file_.write(bytes, offset);
   }
-  if (passes_a_step(bytes, offset)) {
+  // The count serves a file that is filled from many places, and the offset, one that many
+  // processes fill.
+  if (passes_a_step(bytes, written_.fetch_add(bytes.size())) || passes_a_step(bytes, offset)) {
     file_.leave_cache();
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "common/base/file.hpp"
@@ -29,6 +30,7 @@ class BulkWriter {
   const File& file_;
   bool takes_turns_;
   std::mutex turn_;
+  std::atomic<std::uint64_t> written_ = 0;
 };
 
 }  // namespace counterchain
