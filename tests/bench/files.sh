@@ -2,6 +2,7 @@
 # Times whole commands on a 1 GiB file beside their peers and the first release, and measures memory.
 # Usage: tests/bench/files.sh [tmpfs|cpu|small|disk|memory]...
 # It needs 5 GiB in TMPFS (default /dev/shm), and for the last two, 21 GiB in DISK (default /var/tmp).
+# shellcheck disable=SC2034,SC2317 # take_turns runs the lines that use these.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 TARGETS=portable scripts/build.sh >&2
@@ -22,7 +23,7 @@ tmpfs() {
   age -r "$recipient" -o plain.age plain
   counterchain encrypt -k key plain -o sealed
   counterchain decrypt -k key sealed | cmp - plain
-  for _ in $(seq "${ROUNDS:-7}"); do
+  take_turns 15 <<'END'
     time_once cp cp plain out
     time_once '-o out' seal counterchain plain -o out
     time_once redirected into out seal counterchain plain
@@ -35,7 +36,7 @@ tmpfs() {
     time_once '2902597 >/dev/null' into /dev/null seal "$released" plain
     time_once piped through_pipes counterchain
     time_once 'cat \| 2902597 \| cat' through_pipes "$released"
-  done
+END
   best['--threads 2']=${best['-o out']}
   row 'Sealing, two threads' '-o out' age faster 1.8
   row 'Sealing, two threads' '-o out' cp time 1.1
@@ -61,18 +62,18 @@ cpu_once() {
 }
 
 cpu() (
-  local worker shell=$BASHPID
+  local address worker shell=$BASHPID
   : >log
   counterchain-worker --listen 127.0.0.1:0 --insecure --threads 2 --share . 2>log &
   worker=$!
   trap 'kill $worker' EXIT
   until grep -q 'listening on' log; do kill -0 $worker && sleep 0.05; done
-  for _ in $(seq "${ROUNDS:-7}"); do
+  address=$(sed -n 's/.*listening on //p' log)
+  take_turns 15 <<'END'
     cpu_once threads "$shell" seal counterchain plain -o out
     cpu_once 2902597 "$shell" seal "$released" plain -o out
-    cpu_once shared $worker counterchain encrypt -q -k key plain -o out --shared . --insecure \
-      --workers "$(sed -n 's/.*listening on //p' log)"
-  done
+    cpu_once shared $worker counterchain encrypt -q -k key plain -o out --shared . --insecure --workers "$address"
+END
   row 'CPU time of sealing, two threads' threads 2902597 time 0.85
   row "CPU time of a worker with two threads, \`--shared\`" shared threads time 1.35
 )
@@ -103,12 +104,12 @@ disk() (
   cp key plain "$disk"
   cd "$disk"
   counterchain archive -q -k key plain -o archive
-  for _ in $(seq "${ROUNDS:-7}"); do
+  take_turns 15 <<'END'
     cold_once 'cp && sync' sh -c 'cp plain out && sync out'
     cold_once Sealing seal counterchain plain -o out
     cold_once Archiving counterchain archive -q -k key --threads 2 plain -o out
     cold_once Extracting counterchain extract -q -k key --threads 2 archive -o out
-  done
+END
   for job in Sealing Archiving Extracting; do
     row "$job from a cold disk; ${cached[$job]}% of the output stays cached (target < 10)" $job 'cp && sync' time 0.95
   done

@@ -14,6 +14,17 @@ time_once() {
   keep_best "$1" $((${EPOCHREALTIME/./} - start))
 }
 
+# Runs the lines of stdin in a new order each round. In a fixed one, what a virtual machine does
+# with freed memory can slow the same contender every time.
+# Usage: take_turns ROUNDS
+take_turns() {
+  local contenders contender
+  contenders=$(cat)
+  for _ in $(seq "${ROUNDS:-$1}"); do
+    while read -r contender <&3; do eval "$contender" 3<&-; done 3< <(shuf <<<"$contenders")
+  done
+}
+
 heading() { printf '| Work | Seconds | Peer | Seconds | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n'; }
 
 # Usage: row TITLE OURS PEER (faster|time) TARGET
