@@ -3,6 +3,7 @@
 # Usage: tests/bench/analysis.sh
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+released=$(tests/released/build.sh 2902597)/bin/counterchain
 source tests/bench/timing.sh
 
 # Usage: analyze PROGRAM NAME

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Times whole commands on a 1 GiB file beside their peers and the first release, and measures memory.
-# Usage: tests/bench/files.sh [tmpfs|cpu|small|disk|memory]...
+# Usage: tests/bench/files.sh [speed|cpu|small|disk|memory]...
 # It needs 5 GiB in TMPFS (default /dev/shm), and for the last two, 21 GiB in DISK (default /var/tmp).
 # shellcheck disable=SC2034,SC2317 # take_turns runs the lines that use these.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 TARGETS=portable scripts/build.sh >&2
 portable=$(realpath "${BUILD_DIR:-build}")/portable/counterchain
+released=$(tests/released/build.sh 2902597)/bin/counterchain
 source tests/bench/timing.sh
 hex=$(od -An -tx1 -N32 /dev/urandom | tr -d ' \n')
 head -c 1G /dev/urandom >plain
@@ -19,7 +20,7 @@ into() { "${@:2}" >"$1"; }
 # shellcheck disable=SC2002 # The pipes are what is timed.
 through_pipes() { cat plain | seal "$1" | cat >/dev/null; }
 
-tmpfs() {
+speed() {
   age -r "$recipient" -o plain.age plain
   counterchain encrypt -k key plain -o sealed
   counterchain decrypt -k key sealed | cmp - plain
@@ -137,7 +138,7 @@ memory() {
   done
 }
 
-(($#)) || set -- tmpfs cpu small disk memory
+(($#)) || set -- speed cpu small disk memory
 [[ $1 == memory ]] || heading
 for part in "$@"; do
   [[ $part != memory ]] || echo

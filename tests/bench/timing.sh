@@ -5,9 +5,6 @@ PATH=$(realpath "${BUILD_DIR:-build}")/bin:$PATH
 export LC_ALL=C
 source tests/bench/table.sh
 
-# shellcheck disable=SC2034 # The benchmarks use it.
-released=$(tests/released/build.sh 2902597)/bin/counterchain
-
 work=$(mktemp -d -p "${TMPFS:-/dev/shm}")
 disk=$(mktemp -d -p "${DISK:-/var/tmp}")
 trap 'rm -rf "$work" "$disk"' EXIT
