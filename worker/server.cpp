@@ -72,6 +72,7 @@ Server::Server(const ServerSettings& settings)
   welcome_.machine.keeps_to_pages = true;
   welcome_.machine.takes_packs = true;
   welcome_.machine.keys_receipts = true;
+  welcome_.machine.gathers = true;
   if (settings.node_key) {
     settings.only_coordinator ? gatekeeper_.emplace(context_, *settings.only_coordinator)
                               : gatekeeper_.emplace(context_, settings.allow_list_path);

@@ -6,8 +6,31 @@
 
 #include "common/base/error.hpp"
 #include "common/mode/block_keyed.hpp"
+#include "common/mode/gathering.hpp"
 
 namespace counterchain {
+namespace {
+
+// For a caller who will not check the tag afterwards, at the cost of a pass over the message.
+void check_tag_ahead(KeyedScheme& keyed, Layout layout, std::uint64_t body_size,
+                     const ReadAt& read_message) {
+  const Sizes sizes = keyed.scheme().sizes();
+  Secret scratch(64 * kibibyte);
+  for (SpanPlan& plan : layout.spans) {
+    for (std::uint64_t done = 0; done < plan.size; done += scratch.size()) {
+      const MutableBytes piece =
+          scratch.writable().first(std::min(scratch.size(), plan.size - done));
+      read_message(sizes.head + plan.offset + done, piece);
+      const Span span{piece, piece, plan.state.writable()};
+      std::ignore = keyed.run(Direction::decrypt, {&span, 1});
+    }
+  }
+  Bytes trailer(sizes.trailer);
+  read_message(sizes.head + body_size, trailer);
+  check_tag(keyed, layout, trailer);
+}
+
+}  // namespace
 
 // With block keys, a span's state is the mode's, then the generator's.
 
@@ -27,7 +50,12 @@ Layout KeyedScheme::plan_decryption(ByteView iv, std::uint64_t body_size,
                                     const ReadAt& read_message) {
   scheme_.check_iv(Direction::decrypt, iv);
   const auto plan = scheme_.mode().plan_decryption;
-  return plan ? plan(keyed(), iv, body_size, read_message) : one_span(iv, body_size);
+  Layout layout = plan ? plan(keyed(), iv, body_size, read_message) : one_span(iv, body_size);
+  if (gathering_of(scheme_.mode()) != nullptr && !is_in_pieces(scheme_) &&
+      scheme_.cut(Direction::decrypt) != Cut::never) {
+    check_tag_ahead(*this, layout, body_size, read_message);
+  }
+  return layout;
 }
 
 Layout KeyedScheme::one_span(ByteView iv, std::uint64_t body_size) const {
@@ -82,7 +110,7 @@ Bytes KeyedScheme::join(const Layout& layout) {
 void throw_forged_message(const Scheme& scheme) {
   throw Error(Failure::damaged,
               fmt::format("the {} tag does not match the message", scheme.mode().name),
-              "the message is damaged, or the key, IV or --cipher is wrong");
+              "the message is damaged, or the key, IV, --aad-hex or --cipher is wrong");
 }
 
 }  // namespace counterchain

@@ -10,7 +10,7 @@
 namespace counterchain {
 
 // A raw message is a head, a body and a trailer. The body is the padded plaintext, encrypted, and
-// only `cc`, `ccm` and `gcm` have either of the others.
+// only modes with a MAC or a tag have either of the others.
 
 // A stretch of the body, with the state from which it starts. Only its mode reads that state.
 struct SpanPlan {

@@ -57,6 +57,8 @@ class Scheme {
   Scheme for_body(std::uint64_t body_size) const;
 
  private:
+  friend Scheme in_pieces(const Scheme& scheme);
+
   const Cipher* cipher_;
   const Mode* mode_;
   const Generator* generator_;

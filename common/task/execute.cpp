@@ -86,10 +86,10 @@ Result run_spans(const Task& task, ByteView in, MutableBytes out) {
     return {.forged = true, .compute_seconds = result.compute_seconds};
   }
   // Nothing follows a partial block, and kernels leave different states after one, which would
-  // look like nodes that disagree. The state of a mode that is never cut holds its tag.
+  // look like nodes that disagree. A state that the trailer is made from is still needed.
   for (const Span& span : spans) {
     if (span.in.size() % task.scheme.cipher().block_size != 0 &&
-        task.scheme.mode().encryption != Cut::never) {
+        task.scheme.mode().join == nullptr) {
       std::ranges::fill(span.state, 0);
     }
   }

@@ -30,6 +30,8 @@ struct Machine {
   bool takes_packs = false;
   // It honours Task::receipt_key.
   bool keys_receipts = false;
+  // It runs tasks whose scheme is_in_pieces().
+  bool gathers = false;
 };
 
 // The values travel on the wire.

@@ -8,6 +8,7 @@
 
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
+#include "common/mode/gathering.hpp"
 #include "common/task/receipt.hpp"
 #include "common/version/version.hpp"
 #include "common/wire/pack_message.hpp"
@@ -98,6 +99,10 @@ Task task_from(const proto::Task& in, const Buffer& data) {
             .receipt_key = Secret(bytes_of(in.receipt_key())),
             .one_at_a_time = in.one_at_a_time(),
             .least_seconds = in.least_seconds()};
+  if (in.gathers()) {
+    task.scheme = in_pieces(task.scheme);
+    require(is_in_pieces(task.scheme) && task.operation < Operation::seal_segment, "gathering");
+  }
   require(task.least_seconds >= 0, "least time");
   require(task.receipt_key.empty() || task.receipt_key.size() == receipt_key_size, "receipt key");
   require(!task.inherited || (!in.has_shared() && task.operation < Operation::seal_pack),
@@ -164,7 +169,8 @@ Welcome welcome_from(const proto::Response& response) {
                               .emulates = in.emulates(),
                               .keeps_to_pages = in.keeps_to_pages(),
                               .takes_packs = in.takes_packs(),
-                              .keys_receipts = in.keys_receipts()},
+                              .keys_receipts = in.keys_receipts(),
+                              .gathers = in.gathers()},
                   .clock_seconds = std::isfinite(in.clock_seconds()) ? in.clock_seconds() : 0};
   for (const proto::Welcome::Cipher& cipher : in.ciphers()) {
     welcome.ciphers.push_back({printable(cipher.name()), printable_names(cipher.kernels())});
@@ -223,6 +229,7 @@ Frames encode(const Ticket& ticket, const Task& task) {
   out.set_processes(names.processes);
   out.set_kernel(task.kernel);
   out.mutable_key()->assign(text_of(task.key.view()));
+  out.set_gathers(is_in_pieces(task.scheme));
   out.set_inherited(task.inherited);
   out.set_wants_digest(task.wants_digest);
   out.mutable_receipt_key()->assign(text_of(task.receipt_key.view()));
@@ -268,6 +275,7 @@ Frames encode(const Welcome& welcome) {
   out.set_keeps_to_pages(welcome.machine.keeps_to_pages);
   out.set_takes_packs(welcome.machine.takes_packs);
   out.set_keys_receipts(welcome.machine.keys_receipts);
+  out.set_gathers(welcome.machine.gathers);
   out.set_clock_seconds(welcome.clock_seconds);
   out.mutable_modes()->Assign(welcome.modes.begin(), welcome.modes.end());
   out.mutable_block_keys()->Assign(welcome.block_keys.begin(), welcome.block_keys.end());

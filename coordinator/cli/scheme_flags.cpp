@@ -56,11 +56,12 @@ Sealing sealing_from(const Options& options) {
 }
 
 OptionGroup raw_options() {
-  return {"Raw message (for experiments and other tools; changes to it go undetected)",
+  return {"Raw message (for experiments and other tools; only ccm, gcm and ocb detect changes)",
           {{"raw", "", "the scheme's bare bytes, with no header"},
            {"key-hex", "HEX", "the cipher's key"},
            {"key-hex-file", "FILE", "the same, from a file"},
            {"iv-hex", "HEX", "the IV; cc draws and carries its own"},
+           {"aad-hex", "HEX", "associated data, which the tag of ccm, gcm or ocb also covers"},
            {"padding", "NAME", "pkcs7 (default), none or zero, for ecb, cbc and cc"}}};
 }
 
@@ -71,6 +72,7 @@ Raw raw_from(const Options& options) {
   if (options.has("iv-hex")) {
     raw.iv = from_hex(options.text("iv-hex"), "--iv-hex");
   }
+  raw.aad = from_hex(options.text("aad-hex"), "--aad-hex");
   const Padding padding = padding_named(options.text("padding", "pkcs7"));
   // A config file's padding is for the modes that pad.
   if (padded || options.on_command_line("padding")) {
@@ -88,7 +90,7 @@ void check_format_flags(const Options& options) {
     options.refuse({"offset", "length", "salvage", "segment-size", "shared"},
                    "is for sealed files, not for --raw");
   } else {
-    options.refuse({"key-hex", "key-hex-file", "iv-hex", "padding"},
+    options.refuse({"key-hex", "key-hex-file", "iv-hex", "aad-hex", "padding"},
                    "needs --raw; a sealed file takes -k or a passphrase, and picks its own IVs");
     options.refuse({"task-size"}, "needs --raw; a sealed file's task is one --segment-size");
   }

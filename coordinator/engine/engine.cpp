@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/container/stretching.hpp"
+#include "common/mode/gathering.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/engine/archives.hpp"
 #include "coordinator/engine/placement.hpp"
@@ -16,7 +17,7 @@ namespace counterchain {
 namespace {
 
 RawMessage message_from(const Raw& raw, Direction direction) {
-  RawMessage message{Scheme(raw.scheme), raw.key, raw.iv.value_or(Bytes()), raw.padding};
+  RawMessage message{Scheme(raw.scheme), raw.key, raw.iv.value_or(Bytes()), raw.padding, raw.aad};
   const Scheme& scheme = message.scheme;
   if (!scheme.mode().padded && raw.padding == Padding::zero) {
     throw Error(Failure::usage,
@@ -29,6 +30,7 @@ RawMessage message_from(const Raw& raw, Direction direction) {
   }
   scheme.check_key(message.key.view());
   scheme.check_iv(direction, message.iv);
+  check_associated_data(scheme, raw.aad);
   if (raw.task_size) {
     check_task_size(*raw.task_size);
   }

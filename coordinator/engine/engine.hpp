@@ -192,7 +192,7 @@ struct ArchiveEntry {
   std::string target{};
 };
 
-// A scheme's bare message, for experiments: most changes to it go undetected.
+// A scheme's bare message, for experiments: without a tag, most changes go undetected.
 struct Raw {
   SchemeNames scheme{};
   Secret key{};
@@ -200,6 +200,8 @@ struct Raw {
   std::optional<Bytes> iv{};
   Padding padding = Padding::pkcs7;
   std::optional<std::uint64_t> task_size{};
+  // For `ccm`, `gcm` and `ocb`: bytes that the tag covers, and the message does not hold.
+  Bytes aad{};
 };
 
 struct NewKey {

@@ -139,6 +139,13 @@ void Job::put(std::uint64_t offset, const Buffer& data) {
   }
   held_.emplace(offset, data);
   held_bytes_ += data.size();
+  if (!withholds_) {
+    release();
+  }
+}
+
+void Job::release() {
+  withholds_ = false;
   while (const auto ready = held_.extract(written_)) {
     writer_.write(written_, ready.mapped());
     written_ += ready.mapped().size();

@@ -72,7 +72,11 @@ class Job : public TaskSource, private Storage {
   // In any order. For an output that cannot seek, it is held until all before it is written.
   void put(std::uint64_t offset, const Buffer& data);
   // So much is held that no new task should start.
-  bool backlogged() const { return held_bytes_ > max_held_bytes_; }
+  bool backlogged() const { return !withholds_ && held_bytes_ > max_held_bytes_; }
+  // Between these calls, nothing reaches an output that cannot seek. One that can shows nothing
+  // before its commit.
+  void withhold() { withholds_ = true; }
+  void release();
 
   Input& input() const { return context_.input; }
   Output& output() const { return context_.output; }
@@ -90,6 +94,7 @@ class Job : public TaskSource, private Storage {
   SharedOutput shared_output_;
   OutputWriter writer_;
   bool starved_ = false;
+  bool withholds_ = false;
   std::uint64_t processed_ = 0;
   std::uint64_t written_ = 0;
   std::map<std::uint64_t, Buffer> held_;

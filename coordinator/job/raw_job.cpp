@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "common/base/units.hpp"
-#include "common/mode/keyed_scheme.hpp"
+#include "common/mode/gathering.hpp"
 #include "coordinator/job/dealing.hpp"
 #include "coordinator/job/held_input.hpp"
 
@@ -14,7 +13,6 @@ namespace counterchain {
 namespace {
 
 constexpr std::uint64_t least_task_size = 256;
-constexpr std::uint64_t unknown_size = std::numeric_limits<std::uint64_t>::max();
 
 std::uint64_t body_size_of(const RawMessage& message, Direction direction,
                            std::uint64_t input_size) {
@@ -40,8 +38,14 @@ class RawJob final : public Job {
     const double started = now();
     layout_ = encrypts() ? keyed_.plan_encryption(message_.iv, body_size_)
                          : keyed_.plan_decryption(message_.iv, body_size_, read);
-    // A decryption checks the MAC as it plans.
+    // Counter Chain's decryption checks the MAC as it plans.
     Timeline::Step mac{"MAC", started, now()};
+    if (is_in_pieces(scheme())) {
+      gatherer_.emplace(scheme(), message_.key.view()).associate(layout_, message_.associated_data);
+      if (!encrypts()) {
+        withhold();
+      }
+    }
     deal_spans();
     if (body_size_ != unknown_size) {
       output().resize(encrypts() ? sizes_.head + body_size_ + sizes_.trailer : body_size_);
@@ -50,6 +54,9 @@ class RawJob final : public Job {
       put(0, Buffer::copied(layout_.head));
     }
     JobStats stats = run_tasks();
+    if (gatherer_ && cut_ == Cut::anywhere) {
+      layout_.spans[0].state = gatherer_->total();
+    }
     Bytes trailer(sizes_.trailer);
     if (encrypts()) {
       mac.start = now();
@@ -57,10 +64,10 @@ class RawJob final : public Job {
       stats.timeline.end = mac.end = now();
       put(sizes_.head + body_size_, Buffer::copied(trailer));
     } else {
-      output().resize(body_size_ - padding_size_);
       if (!trailer.empty()) {
         read(sizes_.head + body_size_, trailer);
       }
+      finish_plaintext(trailer);
     }
     stats.bytes = body_size_ - padding_size_;
     if (cut_ == Cut::by_process) {
@@ -235,6 +242,9 @@ class RawJob final : public Job {
     if (!assignment.task->stores_output()) {
       put_pieces(*assignment.task, result.data);
     }
+    if (gatherer_ && cut_ == Cut::anywhere) {
+      gatherer_->add(result.states[0]);
+    }
     const auto lane = std::ranges::find(lanes_, std::optional(assignment.id), &Lane::busy);
     if (lane == lanes_.end()) {
       return;
@@ -251,14 +261,24 @@ class RawJob final : public Job {
   void put_pieces(const Task& task, const Buffer& data) {
     std::size_t at = 0;
     for (const Piece& piece : task.pieces) {
-      Buffer part = data.part(at, piece.size);
-      if (!encrypts() && piece.write_offset + piece.size == body_size_) {
-        padding_size_ = scheme().padding_in(message_.padding, part.bytes());
-        part = part.part(0, piece.size - padding_size_);
+      if (!encrypts() && scheme().mode().padded && piece.write_offset + piece.size == body_size_) {
+        padded_end_ = data.part(at, piece.size);
+      } else {
+        put(piece.write_offset, data.part(at, piece.size));
       }
-      put(piece.write_offset, part);
       at += piece.size;
     }
+  }
+
+  // The tag comes first, so that a forgery learns nothing from the padding.
+  void finish_plaintext(ByteView trailer) {
+    if (gatherer_) {
+      check_tag(keyed_, layout_, trailer);
+    }
+    padding_size_ = scheme().padding_in(message_.padding, padded_end_.bytes());
+    put(body_size_ - padded_end_.size(), padded_end_.part(0, padded_end_.size() - padding_size_));
+    release();
+    output().resize(body_size_ - padding_size_);
   }
 
   const RawMessage& message_;
@@ -269,6 +289,8 @@ class RawJob final : public Job {
   Cut cut_;
   // Each span shrinks from its front as tasks are cut from it.
   Layout layout_;
+  std::optional<Gatherer> gatherer_;
+  Buffer padded_end_;
   std::vector<Lane> lanes_;
   std::size_t threads_ = 1;
   std::uint64_t next_id_ = 0;
@@ -280,7 +302,11 @@ std::uint64_t input_limit(const RawMessage& message, Direction direction,
                           const JobContext& context) {
   const Cut cut = message.scheme.cut(direction);
   const bool seekable = context.input.size() && context.output.seekable();
-  if (cut != Cut::never && (cut != Cut::by_process || seekable)) {
+  const bool has_tag = is_in_pieces(message.scheme);
+  // Processes end out of order, and plaintext waits for its tag. `ccm` starts from the size.
+  const bool needs_files = cut == Cut::by_process || (has_tag && direction == Direction::decrypt);
+  const bool needs_size = has_tag && cut != Cut::anywhere;
+  if (cut != Cut::never && (!needs_files || seekable) && (!needs_size || context.input.size())) {
     return unknown_size;
   }
   const std::uint64_t plaintext = cut == Cut::never ? max_task_size : max_held_message_size;
@@ -295,14 +321,28 @@ void check_limit(const Scheme& scheme, std::uint64_t size, std::uint64_t limit) 
         fmt::format("this raw {} message has to be held in memory, and is over the limit of {}",
                     scheme.mode().name, format_size(limit / mebibyte * mebibyte)),
         scheme.cut(Direction::encrypt) == Cut::never
-            ? "seal the file instead: leave out --raw"
+            ? "upgrade the workers, or seal the file instead: leave out --raw"
             : "read a file and write to -o FILE, or seal it: leave out --raw");
   }
 }
 
+// Workers of the first release take `ccm` and `gcm` only whole.
+RawMessage as_the_pool_takes_it(RawMessage message, const Pool& pool) {
+  bool all_are_old = std::ranges::any_of(pool.nodes(), &Node::up);
+  for (std::size_t node = 0; node < pool.nodes().size(); ++node) {
+    all_are_old = all_are_old && !pool.gathers(node);
+  }
+  if (!all_are_old || message.scheme.cut(Direction::encrypt) != Cut::never ||
+      !message.associated_data.empty()) {
+    message.scheme = in_pieces(message.scheme);
+  }
+  return message;
+}
+
 }  // namespace
 
-JobStats run_raw(const RawMessage& message, Direction direction, const JobContext& context) {
+JobStats run_raw(const RawMessage& asked, Direction direction, const JobContext& context) {
+  const RawMessage message = as_the_pool_takes_it(asked, context.pool);
   Input& input = context.input;
   const std::uint64_t limit = input_limit(message, direction, context);
   check_limit(message.scheme, input.size().value_or(0), limit);

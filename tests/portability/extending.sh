@@ -13,12 +13,13 @@ block_from() { sed -n "\\|^$1\$|,/^\`\`\`/p" docs/extending.md | sed '$d'; }
 add_row() { sed -i "0,/^  };/s//$(grep "ROW($1," docs/extending.md)\n&/" "$2"; }
 
 mkdir common/cipher/xtea
-for file in common/cipher/xtea/xtea.cpp common/mode/pcbc.cpp; do
+for file in common/cipher/xtea/xtea.cpp common/mode/cc_whole.cpp; do
   block_from "// $file" >"$file"
 done
 add_row Cipher common/cipher/ciphers.cpp
-add_row Mode common/mode/modes.cpp
+add_row Gathering common/mode/modes.cpp
 
 TARGETS=mode_test scripts/build.sh --tests -DCOUNTERCHAIN_WERROR=ON
 build/tests/bin/mode_test --gtest_brief=1
 bash -euo pipefail <(block_from '# try it')
+jq -e '.[] | select(.name == "tamper-detection") | .value == 1' trial-audit/audit.json

@@ -1,7 +1,7 @@
 include(GoogleTest)
 
 counterchain_library(test_support
-  SOURCES data.cpp known_answers.cpp main.cpp
+  SOURCES data.cpp known_answers.cpp library_aead.cpp main.cpp
   PUBLIC counterchain::mode GTest::gmock GTest::gtest rapidcheck)
 # Test code spends longer in the optimiser than it would gain from it.
 target_compile_options(counterchain_test_support PUBLIC -O0)

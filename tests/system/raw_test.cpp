@@ -41,7 +41,7 @@ TEST_F(Raw, EveryKnownAnswerHoldsThroughFilesAndPipes) {
 
 TEST_F(Raw, RecheckAcceptsEveryKernelAfterAPartialBlock) {
   write_random("plain", 1001);
-  for (const char* mode : {"ctr", "ctr-triangular", "cfb", "ofb", "gcm"}) {
+  for (const char* mode : {"ctr", "ctr-triangular", "cfb", "ofb", "gcm", "ocb"}) {
     const SchemeNames names{.mode = mode};
     const Scheme scheme(names);
     for (const Kernel& kernel : scheme.cipher().kernels) {
@@ -151,13 +151,14 @@ TEST_F(Raw, ATaskLargerThanAFrameReachesAWorker) {
   ok(fmt::format(R"(
     counterchain encrypt {0} --local 1 plain | counterchain decrypt {0} | cmp - plain
     counterchain encrypt {0} plain | counterchain decrypt {0} --local 1 | cmp - plain)",
-                 raw_flags({.mode = "gcm"})));
+                 raw_flags({.mode = "gcm"}) + " --task-size 10MiB"));
 }
 
 TEST_F(Raw, MessagesHeldInMemoryHaveLimits) {
   ok("truncate -s 1025M big");
   refused("counterchain encrypt big " + raw_flags({}) + " >/dev/null", 2, "limit of 1 GiB");
-  refused("counterchain encrypt big -o out " + raw_flags({.mode = "gcm"}), 2, "limit of 256 MiB");
+  refused("counterchain decrypt big " + raw_flags({.mode = "gcm"}) + " >/dev/null", 2,
+          "limit of 1 GiB");
 }
 
 TEST_F(Raw, AnEndlessStreamEndsQuietlyWithItsReader) {

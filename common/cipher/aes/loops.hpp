@@ -2,6 +2,8 @@
 
 #include <immintrin.h>
 
+#include <type_traits>
+
 #include "common/cipher/aes/routines.hpp"
 
 // The loops that all instruction sets share. `V` names a vector of `V::blocks` blocks and its
@@ -174,6 +176,40 @@ template <typename V>
   V::store_first(reversed(counters), at.state);
 }
 
+template <typename V, template <typename> typename Way>
+[[gnu::flatten]] void masked(const RoundKeys& keys, Cursor at, const std::uint8_t* masks,
+                             std::size_t blocks) {
+  constexpr bool encrypts = std::is_same_v<Way<V>, Encryption<V>>;
+  const auto offset = V::broadcast(at.state);
+  // A single block fills a whole vector, so those have a sum of their own.
+  typename V::Vector sum_of_batches{};
+  auto sum = V::broadcast(at.state + block_size);
+  // This width divides OCB's groups.
+  in_batches<V, full_width>(
+      at, blocks, [&]<typename W, std::size_t width>(const std::uint8_t* in, std::uint8_t* out) {
+        const auto mask = [&](std::size_t i) { return vectors_at<W>(masks)(i) ^ offset; };
+        const auto input = [&](std::size_t i) { return vectors_at<W>(in)(i) ^ mask(i); };
+        const auto add_up = [&](const std::uint8_t* plaintext, std::size_t i) {
+          (width == 1 ? sum : sum_of_batches) ^= vectors_at<W>(plaintext)(i);
+        };
+        masked_batch<W, Way, width>(keys, input, mask, out, [&](std::size_t i) {
+          if (encrypts && i < width) {
+            add_up(in, i);
+          }
+        });
+        for (std::size_t i = 0; !encrypts && i < width; ++i) {
+          add_up(out, i);
+        }
+        masks += width * W::blocks * block_size;
+      });
+  std::uint8_t parts[V::blocks * block_size];
+  V::store(sum_of_batches, parts);
+  for (std::size_t i = 0; i < V::blocks; ++i) {
+    sum ^= V::broadcast(parts + i * block_size);
+  }
+  V::store_first(sum, at.state + block_size);
+}
+
 // Finishes the blocks in `x`, hands them to `emit`, and starts those in `next`, which have the
 // first key added already.
 template <typename V, std::size_t width>
@@ -324,6 +360,8 @@ consteval Routines routines_for() {
           .cbc_decrypt = unchain<V, Chaining::cbc>,
           .cfb_decrypt = unchain<V, Chaining::cfb>,
           .ctr_xor = ctr_xor<V>,
+          .masked_encrypt = masked<V, Encryption>,
+          .masked_decrypt = masked<V, Decryption>,
           .encrypt_with_block_keys = with_block_keys<V, false>,
           .decrypt_with_block_keys = with_block_keys<V, true>};
 }

@@ -28,6 +28,9 @@ struct Cursor {
 using Loop = void (*)(const RoundKeys&, Cursor, std::size_t blocks);
 // Each block has the next 32 bytes of `keys` as its key.
 using KeyPerBlockLoop = void (*)(const std::uint8_t* keys, Cursor, std::size_t blocks);
+// As Masking::run_masked(), whose state has two blocks.
+using MaskedLoop = void (*)(const RoundKeys&, Cursor, const std::uint8_t* masks,
+                            std::size_t blocks);
 
 struct Routines {
   // The most chains that cbc_encrypt takes.
@@ -41,6 +44,8 @@ struct Routines {
   Loop cfb_decrypt;
   // The counter's low 64 bits wrap without a carry.
   Loop ctr_xor;
+  MaskedLoop masked_encrypt;
+  MaskedLoop masked_decrypt;
   KeyPerBlockLoop encrypt_with_block_keys;
   KeyPerBlockLoop decrypt_with_block_keys;
 };

@@ -6,6 +6,7 @@
 #include "common/base/error.hpp"
 #include "common/base/secret.hpp"
 #include "common/cipher/aes/lanes.hpp"
+#include "common/cipher/masking.hpp"
 
 namespace counterchain::aes {
 namespace {
@@ -25,16 +26,24 @@ void run(Loop loop, const RoundKeys& keys, const Span& span) {
   wipe_stack();
 }
 
-class X86Aes final : public ExpandedAes {
+class X86Aes final : public ExpandedAes, public Masking {
  public:
   X86Aes(const Routines& routines, ByteView key) : ExpandedAes(key), routines_(routines) {}
 
-  // These two keep their keys in registers, and are too often called for one block to wipe.
+  // These three keep their keys in registers, and are too often called for one block to wipe.
   void encrypt_blocks(ByteView in, MutableBytes out) override {
     routines_.ecb_encrypt(encryption(), start_of({in, out}), in.size() / aes::block_size);
   }
   void decrypt_blocks(ByteView in, MutableBytes out) override {
     routines_.ecb_decrypt(decryption(), start_of({in, out}), in.size() / aes::block_size);
+  }
+  void run_masked(Direction direction, const Span& span, ByteView masks) override {
+    const std::size_t blocks = span.in.size() / aes::block_size;
+    if (direction == Direction::encrypt) {
+      routines_.masked_encrypt(encryption(), start_of(span), masks.data(), blocks);
+    } else {
+      routines_.masked_decrypt(decryption(), start_of(span), masks.data(), blocks);
+    }
   }
   void cbc_encrypt(std::span<const Span> chains) override {
     encrypt_in_lanes(routines_, encryption(), chains);

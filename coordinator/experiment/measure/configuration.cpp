@@ -8,6 +8,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
+#include "common/mode/gathering.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 
 namespace counterchain {
@@ -45,7 +46,7 @@ Scheme Configuration::scheme() const {
 }
 
 unsigned Configuration::usable_nodes() const {
-  const Scheme used = scheme();
+  const Scheme used = in_pieces(scheme());
   if (sealed || used.cut(direction) == Cut::anywhere) {
     return nodes;
   }

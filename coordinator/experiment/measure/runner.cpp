@@ -25,15 +25,6 @@ namespace {
 // A larger size gains nothing from a warm-up of its own once a smaller one has run.
 constexpr std::uint64_t largest_warmed_size = 8 * mebibyte;
 
-void check_size(const Configuration& configuration) {
-  const Scheme scheme = configuration.scheme();
-  if (!configuration.sealed && scheme.cut(Direction::encrypt) == Cut::never &&
-      configuration.bytes > max_task_size) {
-    throw Error(Failure::usage, fmt::format("a raw {} message has at most {}", configuration.mode,
-                                            size_name(max_task_size)));
-  }
-}
-
 // Takes the time of a run to grow with its size.
 class Progress {
  public:
@@ -131,7 +122,6 @@ std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& tes
   std::vector<Error> reasons;
   std::erase_if(all, [&](const Configuration& configuration) {
     try {
-      check_size(configuration);
       testbed.check(configuration);
       return false;
     } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
+#include "common/mode/gathering.hpp"
 
 namespace counterchain {
 namespace {
@@ -34,7 +35,7 @@ void run_span(const Mode& mode, const Keyed& keyed, SpanPlan& plan) {
 }
 
 std::uint64_t count_calls(const Configuration& configuration) {
-  const Scheme scheme = configuration.scheme();
+  const Scheme scheme = in_pieces(configuration.scheme());
   const Mode& mode = scheme.mode();
   CallCounter counter(scheme.cipher().block_size);
   const Bytes key(scheme.cipher().key_size);
@@ -62,11 +63,9 @@ std::uint64_t count_calls(const Configuration& configuration) {
 }  // namespace
 
 void check_countable(const Configuration& configuration) {
-  const Scheme scheme = configuration.scheme();
-  if (configuration.direction != Direction::encrypt || scheme.generator() != nullptr ||
-      (scheme.mode().encryption == Cut::never && configuration.mode != "ccm")) {
-    throw Error(Failure::usage,
-                "calls are counted only for encryption, without block keys, and not for gcm");
+  if (configuration.direction != Direction::encrypt ||
+      configuration.scheme().generator() != nullptr) {
+    throw Error(Failure::usage, "calls are counted only for encryption, without block keys");
   }
 }
 
@@ -74,8 +73,8 @@ std::uint64_t calls_on_critical_path(const Configuration& configuration) {
   if (configuration.mode != "ccm") {
     return count_calls(configuration);
   }
-  // The library's calls cannot be seen. By SP 800-38C they are a CBC-MAC and then a counter mode,
-  // each over one block more than the message.
+  // Its counter mode could be spread, though we do not. That follows a CBC-MAC, and each has one
+  // block more than the message.
   Configuration pass = configuration;
   const std::size_t block = configuration.scheme().cipher().block_size;
   pass.bytes = (divide_rounding_up(pass.bytes, block) + 1) * block;

@@ -104,5 +104,6 @@ class Rekey(Open, Transfer, total=False):
 class Raw(Scheme, Transfer, total=False):
     key: bytes
     iv: bytes | None
+    aad: bytes | None
     padding: str | None
     task_size: Size | None

@@ -15,7 +15,7 @@ _PHRASES = {
     r"leave out --raw": "use `encrypt()`",
     r"give a key of \d+ hex digits": "give `key` that many bytes, not hex digits",
     r"give --iv-hex with .* hex digits": "give `iv` that many bytes",
-    r"--iv-hex": "`iv`",
+    r"--(iv|aad)-hex": r"`\1`",
     r"-o FILE(?:, or redirect stdout)?": "a path as the target",
     r"-k(?: FILE)?": "`keys`",
     r"-r(?: FILE\.pub)?": "`recipients`",

@@ -224,9 +224,9 @@ Extracting extracting_from(const nb::dict& keywords) {
 }
 
 Raw raw_from(const nb::dict& keywords) {
-  return {scheme_from(keywords), Secret(bytes(keywords, "key").value_or(Bytes())),
-          bytes(keywords, "iv"), padding_named(text(keywords, "padding").value_or("pkcs7")),
-          size(keywords, "task_size")};
+  return {scheme_from(keywords),       Secret(bytes(keywords, "key").value_or(Bytes())),
+          bytes(keywords, "iv"),       padding_named(text(keywords, "padding").value_or("pkcs7")),
+          size(keywords, "task_size"), bytes(keywords, "aad").value_or(Bytes())};
 }
 
 NewKey new_key_from(const nb::dict& keywords) {

@@ -83,11 +83,11 @@ void add_standard_modes(const std::string& cipher, const std::string& gcrypt_nam
                    ours({cipher, mode}, direction),
                    {gcrypt_peer(gcrypt_name, mode, direction)}});
   };
-  for (const char* mode : {"ecb", "cbc", "cfb"}) {
+  for (const char* mode : {"ecb", "cbc", "cfb", "gcm", "ocb"}) {
     add(mode, Direction::encrypt, ", encrypting");
     add(mode, Direction::decrypt, ", decrypting");
   }
-  for (const char* mode : {"ofb", "ctr", "ccm", "gcm"}) {
+  for (const char* mode : {"ofb", "ctr", "ccm"}) {
     add(mode, Direction::encrypt, "");
   }
 }

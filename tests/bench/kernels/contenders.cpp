@@ -9,7 +9,7 @@
 #include <map>
 
 #include "common/base/gcrypt.hpp"
-#include "common/mode/keyed_scheme.hpp"
+#include "common/mode/gathering.hpp"
 #include "common/mode/message.hpp"
 #include "common/segment/scratch.hpp"
 #include "common/segment/segment.hpp"
@@ -57,7 +57,7 @@ Contender ours(const SchemeNames& names, Direction direction, std::string_view k
   } else {
     // The data is no real message, so this runs its spans and leaves out the MAC.
     contender.work = [settings](MutableBytes data) {
-      KeyedScheme keyed(settings.scheme, settings.key, settings.kernel);
+      KeyedScheme keyed(in_pieces(settings.scheme), settings.key, settings.kernel);
       for (SpanPlan& plan : keyed.plan_encryption(settings.iv, data.size()).spans) {
         const MutableBytes part = data.subspan(plan.offset, plan.size);
         const Span span{part, part, plan.state.writable()};
@@ -92,7 +92,7 @@ Contender gcrypt_peer(const std::string& algorithm, const std::string& mode_name
   static const std::map<std::string, int> numbers{
       {"ecb", GCRY_CIPHER_MODE_ECB}, {"cbc", GCRY_CIPHER_MODE_CBC}, {"cfb", GCRY_CIPHER_MODE_CFB},
       {"ofb", GCRY_CIPHER_MODE_OFB}, {"ctr", GCRY_CIPHER_MODE_CTR}, {"ccm", GCRY_CIPHER_MODE_CCM},
-      {"gcm", GCRY_CIPHER_MODE_GCM}};
+      {"gcm", GCRY_CIPHER_MODE_GCM}, {"ocb", GCRY_CIPHER_MODE_OCB}};
   require_gcrypt();
   const int cipher = gcry_cipher_map_name(algorithm.c_str());
   const int mode = numbers.at(mode_name);
@@ -100,7 +100,8 @@ Contender gcrypt_peer(const std::string& algorithm, const std::string& mode_name
       std::make_shared<GcryptHandle>(cipher, mode, key_bytes(gcry_cipher_get_algo_keylen(cipher)));
   return {fmt::format("libgcrypt {} {}{}", algorithm, mode_name, suffix(direction)),
           [=](MutableBytes data) {
-            if (mode == GCRY_CIPHER_MODE_CCM || mode == GCRY_CIPHER_MODE_GCM) {
+            if (mode == GCRY_CIPHER_MODE_CCM || mode == GCRY_CIPHER_MODE_GCM ||
+                mode == GCRY_CIPHER_MODE_OCB) {
               check_gcrypt(gcry_cipher_setiv(handle->get(), key_bytes(12).data(), 12));
             }
             if (mode == GCRY_CIPHER_MODE_CCM) {

@@ -160,6 +160,10 @@ TEST(Calls, AreThoseOfTheCounterChainPapersExample) {
   EXPECT_EQ(calls("cc", 2), 500 + 6);
   EXPECT_EQ(calls("ccm", 1), 2 * 1001);
   EXPECT_EQ(calls("ccm", 2), 1001 + 501);
+  // Beside the blocks: a piece's hash key and mask, and the coordinator's.
+  EXPECT_EQ(calls("gcm", 2), (1000 + 2) / 2 + 2);
+  // The nonce, a piece's L, and the coordinator's L and tag.
+  EXPECT_EQ(calls("ocb", 1), 1 + 1 + 1000 + 2);
 }
 
 TEST(Catalog, EveryNameLeadsToItsCheck) {

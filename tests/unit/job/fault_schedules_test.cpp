@@ -50,7 +50,7 @@ class Schedule {
 
   // Returns the number of retries.
   std::uint64_t run() {
-    constexpr std::array modes{"cc", "cc", "cbc", "ctr", "ecb", "ofb", "cfb", "gcm"};
+    constexpr std::array modes{"cc", "cc", "cbc", "ctr", "ecb", "ofb", "cfb", "gcm", "ocb", "ccm"};
     const Scheme scheme(
         {.mode = modes.at(below(modes.size())), .processes = static_cast<unsigned>(1 + below(16))});
     return below(2) == 0 ? run_raw_job(scheme) : run_sealed_job(scheme);

@@ -60,10 +60,10 @@ TEST(Message, CounterChainMacCoversOnlyEachProcesssLastBlock) {
   }
 }
 
-TEST(Message, LibraryModesRefuseAnyChange) {
+TEST(Message, ModesWithATagRefuseAnyChange) {
   const Bytes key = seeded_bytes(32, 1);
   const Bytes iv = seeded_bytes(12, 2);
-  for (const char* mode : {"ccm", "gcm"}) {
+  for (const char* mode : {"ccm", "gcm", "ocb"}) {
     const MessageSettings settings{Scheme({.mode = mode}), key, iv};
     const Bytes message = encrypt_message(settings, seeded_bytes(21, 3));
     for (std::size_t at = 0; at < message.size(); ++at) {

@@ -1,15 +1,14 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
-#include "common/base/error.hpp"
 #include "common/base/gcrypt.hpp"
+#include "common/mode/ccm.hpp"
 #include "common/mode/mode.hpp"
 
 namespace counterchain {
 
-// `ccm` and `gcm`, the baselines, which libgcrypt runs whole.
+// `ccm` and `gcm` as the first release has them in its interface and on the wire: one piece, which
+// libgcrypt runs and checks.
 
 namespace {
 
@@ -48,13 +47,8 @@ bool run(const Keyed& keyed, Direction direction, std::span<const Span> spans) {
 template <int LibraryMode>
 Layout plan_encryption(const Keyed& /*keyed*/, ByteView iv, unsigned /*processes*/,
                        std::uint64_t body_size) {
-  const std::size_t length_bits = 8 * (15 - iv.size());
-  if (LibraryMode == GCRY_CIPHER_MODE_CCM && length_bits < 64 && body_size >> length_bits != 0) {
-    throw Error(
-        Failure::usage,
-        fmt::format("ccm with a {}-byte IV takes fewer than {} bytes, and this message has {}",
-                    iv.size(), std::uint64_t{1} << length_bits, body_size),
-        "use a shorter IV");
+  if (LibraryMode == GCRY_CIPHER_MODE_CCM) {
+    check_ccm_size(iv, body_size);
   }
   Secret state(state_size);
   state.writable()[tag_size] = static_cast<std::uint8_t>(iv.size());
@@ -96,7 +90,7 @@ Mode library_mode(std::string_view name) {
 
 }  // namespace
 
-Mode ccm_mode() { return library_mode<GCRY_CIPHER_MODE_CCM, 7, most_iv>("ccm"); }
-Mode gcm_mode() { return library_mode<GCRY_CIPHER_MODE_GCM, 12, 12>("gcm"); }
+Mode whole_ccm_mode() { return library_mode<GCRY_CIPHER_MODE_CCM, 7, most_iv>("ccm"); }
+Mode whole_gcm_mode() { return library_mode<GCRY_CIPHER_MODE_GCM, 12, 12>("gcm"); }
 
 }  // namespace counterchain

@@ -1,0 +1,141 @@
+#include "common/mode/gathering.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+
+#include "common/mode/message.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/failure.hpp"
+#include "tests/support/library_aead.hpp"
+
+namespace counterchain {
+namespace {
+
+// Runs a body in place, in pieces of that size, and returns the tag. Any that can are shuffled.
+Bytes tag_from_pieces(const MessageSettings& settings, Direction direction, ByteView data,
+                      MutableBytes body, std::size_t piece_size) {
+  KeyedScheme keyed(in_pieces(settings.scheme), settings.key, settings.kernel);
+  Gatherer gatherer(settings.scheme, settings.key);
+  Layout layout = keyed.plan_encryption(settings.iv, body.size());
+  gatherer.associate(layout, data);
+  Secret& state = layout.spans[0].state;
+  const bool anywhere = keyed.scheme().cut(direction) == Cut::anywhere;
+  std::vector<Secret> ends;
+  do {
+    const MutableBytes piece = body.first(std::min(piece_size, body.size()));
+    body = body.subspan(piece.size());
+    const Span span{piece, piece, (anywhere ? ends.emplace_back(state) : state).writable()};
+    EXPECT_TRUE(keyed.run(direction, {&span, 1}));
+    if (anywhere) {
+      keyed.skip(state.writable(), piece.size(), {});
+    }
+  } while (!body.empty());
+  std::ranges::shuffle(ends, std::mt19937_64(piece_size));
+  for (const Secret& ended : ends) {
+    gatherer.add(ended);
+    state = gatherer.total();
+  }
+  return keyed.join(layout);
+}
+
+TEST(Gathering, PiecesInAnyOrderOnEveryKernelMatchLibgcrypt) {
+  std::uint64_t seed = 0;
+  for (const char* mode : {"ccm", "gcm", "ocb"}) {
+    for (const char* cipher : {"aes-128", "aes-192", "aes-256", "serpent"}) {
+      const Scheme scheme({cipher, mode});
+      const Sizes sizes = scheme.sizes();
+      for (const Kernel& kernel : scheme.cipher().kernels) {
+        for (const std::size_t size : {0, 1, 16, 255, 4080, 4096, 4113, 8192, 30001, 65519}) {
+          std::mt19937_64 draw(++seed);
+          // libgcrypt's ocb takes no shorter one.
+          const std::size_t least_iv = std::max<std::size_t>(sizes.least_iv, 8);
+          const Bytes iv =
+              test::seeded_bytes(least_iv + draw() % (sizes.most_iv - least_iv + 1), draw());
+          const Bytes key = test::seeded_bytes(scheme.cipher().key_size, draw());
+          // ccm writes the size of the longest in another way.
+          const std::array data_sizes{0UL, 16UL, draw() % 100, draw() % 5000, 0xfeff + draw() % 2};
+          const Bytes data = test::seeded_bytes(data_sizes[draw() % data_sizes.size()], draw());
+          const Bytes plaintext = test::seeded_bytes(size, draw());
+          SCOPED_TRACE(testing::Message()
+                       << scheme.description() << " " << kernel.name << " " << seed);
+
+          const MessageSettings settings{scheme, key, iv, Padding::none, kernel.name};
+          Bytes body = plaintext;
+          const Bytes tag =
+              tag_from_pieces(settings, Direction::encrypt, data, body, 16 * (1 + draw() % 700));
+          Bytes message = body;
+          append(message, tag);
+          ASSERT_TRUE(message == test::library_message(scheme, key, iv, data, plaintext));
+          ASSERT_EQ(
+              tag_from_pieces(settings, Direction::decrypt, data, body, 16 * (1 + draw() % 700)),
+              tag);
+          ASSERT_TRUE(body == plaintext);
+        }
+      }
+    }
+  }
+}
+
+// The last check of RFC 7253's appendix A, which encrypts 384 messages of up to 127 bytes.
+TEST(Gathering, OcbGivesTheRfcsAnswers) {
+  for (const auto& [cipher, answer] : {std::pair{"aes-128", "67e944d23256c5e0b6c61fa22fdf1ea2"},
+                                       {"aes-192", "f673f2c3e7174aae7bae986ca9f29e17"},
+                                       {"aes-256", "d90eb8e9c977c88b79dd793d7ffa161c"}}) {
+    const Scheme scheme({cipher, "ocb"});
+    Bytes key(scheme.cipher().key_size);
+    key.back() = 128;
+    Bytes nonce(12);
+    const auto encrypt = [&](ByteView data, Bytes body) {
+      add_big_endian(nonce, 1);
+      append(body, tag_from_pieces({scheme, key, nonce}, Direction::encrypt, data, body, 32));
+      return body;
+    };
+    Bytes all;
+    for (Bytes zeros; zeros.size() < 128; zeros.push_back(0)) {
+      append(all, encrypt(zeros, zeros));
+      append(all, encrypt({}, zeros));
+      append(all, encrypt(zeros, {}));
+    }
+    EXPECT_EQ(to_hex(encrypt(all, {})), answer);
+  }
+}
+
+TEST(Gathering, AKeyedSchemeOfAListedModeRefusesAForgeryItself) {
+  const Bytes key = test::seeded_bytes(32, 1);
+  for (const Gathering& gathering : gatherings()) {
+    const Scheme scheme({.mode = std::string(gathering.mode.name)});
+    const Bytes iv = test::seeded_bytes(scheme.sizes().sealed_iv, 2);
+    Bytes message = encrypt_message({scheme, key, iv}, Bytes(70'000));
+    message[69'000] ^= 1;
+    KeyedScheme keyed(scheme, key);
+    EXPECT_TRUE(test::fails(Failure::damaged, "tag", [&] {
+      Layout layout = keyed.plan_decryption(
+          iv, scheme.body_size(message.size()), [&](std::uint64_t offset, MutableBytes out) {
+            copy_bytes(ByteView(message).subspan(offset, out.size()), out);
+          });
+      const MutableBytes body = MutableBytes(message).first(layout.spans[0].size);
+      const Span span{body, body, layout.spans[0].state.writable()};
+      if (!keyed.run(Direction::decrypt, {&span, 1})) {
+        throw_forged_message(scheme);
+      }
+    }));
+  }
+}
+
+TEST(Gathering, GcmEndsBeforeItsCounterWouldWrap) {
+  constexpr std::uint64_t most = (std::uint64_t{1} << 36) - 32;
+  KeyedScheme keyed(in_pieces(Scheme({.mode = "gcm"})), Bytes(32));
+  EXPECT_TRUE(
+      test::fails(Failure::usage, "64 GiB", [&] { keyed.plan_encryption(Bytes(12), most + 1); }));
+  Secret state = keyed.plan_encryption(Bytes(12), unknown_size).spans[0].state;
+  keyed.skip(state.writable(), most, {});
+  Bytes byte(1);
+  const Span span{byte, byte, state.writable()};
+  EXPECT_TRUE(test::fails(Failure::usage, "64 GiB",
+                          [&] { std::ignore = keyed.run(Direction::encrypt, {&span, 1}); }));
+}
+
+}  // namespace
+}  // namespace counterchain
