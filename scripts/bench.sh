@@ -12,6 +12,8 @@ tests/bench/files.sh
 echo
 tests/bench/archives.sh
 echo
+tests/bench/tags.sh
+echo
 tests/bench/analysis.sh
 echo
 PYTHONPATH=$build/python "$build/venv/bin/python" -B tests/bench/library.py "$build"

@@ -80,6 +80,8 @@ const Comparisons comparisons([] {
   return std::vector<Comparison>{
       {"`serpent` in `ecb`", 0.95, ours({"serpent", "ecb"}), ctr},
       {"`serpent` in `ctr`", 0.95, ours({"serpent", "ctr"}), ctr},
+      {"`serpent` in `gcm`", 0.95, ours({"serpent", "gcm"}), {gcrypt_peer("SERPENT256", "gcm")}},
+      {"`serpent` in `ocb`", 0.95, ours({"serpent", "ocb"}), {gcrypt_peer("SERPENT256", "ocb")}},
       {"`serpent` in `cc`, encrypting", 6, ours({"serpent", "cc"}), cbc},
       {"`serpent` in `cbc`, encrypting", 1, ours({"serpent", "cbc"}), cbc},
       with_block_keys("lorenz96", "ecb", 6),
