@@ -1,17 +1,15 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
-#include "common/base/gcrypt.hpp"
 #include "common/mode/gathering.hpp"
-#include "common/mode/gcm_field.hpp"
+#include "common/mode/ghash/ghash.hpp"
 
-// SP 800-38D. The tag of the blocks X1 to Xn is X1·H^(n+1) + ... + Xn·H^2 + lengths·H + mask. A
-// piece's share is that sum over its own blocks, and each later block multiplies it by H.
+// SP 800-38D: a counter mode, and a hash of the ciphertext of which each piece takes its share.
 namespace counterchain {
 namespace {
 
 using gcm::Element;
-using gcm::Multiplier;
+using gcm::HashKey;
 
 constexpr std::size_t block = 16;
 constexpr std::size_t iv_size = 12;
@@ -38,60 +36,16 @@ void advance(MutableBytes state, std::uint64_t size) {
   store_le64(position_in(state) + size, &state[position_at]);
 }
 
-Bytes counter_block(ByteView state, std::uint64_t number) {
-  Bytes counter(block);
-  copy_bytes(state.last(iv_size), counter);
-  add_big_endian(counter, number);
-  return counter;
+// Adds the `size` bytes that `feed` gives to a Share.
+void extend_share(const Keyed& keyed, MutableBytes state, std::uint64_t size, const auto& feed) {
+  const HashKey key(keyed.blocks, state.last(iv_size));
+  gcm::Share added(keyed, key, state.last(iv_size));
+  feed(added);
+  // Most pieces start with none.
+  const Element before = Element::load(state.data());
+  (key.times_power(before, before.is_zero() ? 0 : blocks_in(size)) ^ added.finish())
+      .store(state.data());
 }
-
-// The hash key H and the tag's mask.
-class Hash {
- public:
-  Hash(const Keyed& keyed, ByteView state) : keyed_(keyed), iv_(state.last(iv_size)) {
-    copy_bytes(counter_block(state, 1), derived_.writable().last(block));
-    keyed.blocks.encrypt_blocks(derived_.view(), derived_.writable());
-  }
-
-  // What turns a sum over all blocks into the tag, and back.
-  Element ending(std::uint64_t data_size, std::uint64_t body_size) const {
-    return Multiplier(key()).times({8 * data_size, 8 * body_size}) ^
-           Element::load(&derived_.view()[block]);
-  }
-
-  Element followed_by(Element share, std::uint64_t blocks) const {
-    for (Element power = key(); blocks != 0; blocks >>= 1) {
-      const Multiplier by_power(power);
-      share = blocks % 2 == 0 ? share : by_power.times(share);
-      power = by_power.times(power);
-    }
-    return share;
-  }
-
-  // Adds the `size` bytes that `feed` passes to its argument. libgcrypt offers GHASH only inside a
-  // tag, so they are taken as another message's associated data.
-  void add(MutableBytes state, std::uint64_t size, const auto& feed) const {
-    const GcryptHandle gmac(keyed_.cipher.gcrypt_algorithm, GCRY_CIPHER_MODE_GCM, keyed_.key);
-    check_gcrypt(gcry_cipher_setiv(gmac.get(), iv_.data(), iv_.size()));
-    feed([&](ByteView bytes) {
-      check_gcrypt(gcry_cipher_authenticate(gmac.get(), bytes.data(), bytes.size()));
-    });
-    Element share = Element::load(state.data());
-    // Most pieces start with none.
-    if ((share.high | share.low) != 0) {
-      share = followed_by(share, blocks_in(size));
-    }
-    check_gcrypt(gcry_cipher_gettag(gmac.get(), state.data(), block));
-    (share ^ Element::load(state.data()) ^ ending(size, 0)).store(state.data());
-  }
-
- private:
-  Element key() const { return Element::load(derived_.view().data()); }
-
-  const Keyed& keyed_;
-  ByteView iv_;
-  Secret derived_{2 * block};
-};
 
 Layout plan(const Keyed& /*keyed*/, ByteView iv, unsigned /*processes*/, std::uint64_t body_size) {
   check_size(body_size == unknown_size ? 0 : body_size);
@@ -101,7 +55,7 @@ Layout plan(const Keyed& /*keyed*/, ByteView iv, unsigned /*processes*/, std::ui
 }
 
 void associate(const Keyed& keyed, MutableBytes state, ByteView data) {
-  Hash(keyed, state).add(state, data.size(), [&](const auto& hash) { hash(data); });
+  extend_share(keyed, state, data.size(), [&](gcm::Share& share) { share.add(data); });
   store_le64(data.size(), &state[data_size_at]);
 }
 
@@ -109,18 +63,20 @@ bool run(const Keyed& keyed, Direction direction, std::span<const Span> spans) {
   // The second pass finds it in the first-level cache.
   constexpr std::size_t step = 24 * kibibyte;
   for (const Span& span : spans) {
-    Bytes counter = counter_block(span.state, position_in(span.state) / block + 2);
+    Bytes counter(block);
+    copy_bytes(span.state.last(iv_size), counter);
+    add_big_endian(counter, position_in(span.state) / block + 2);
     advance(span.state, span.in.size());
-    Hash(keyed, span.state).add(span.state, span.in.size(), [&](const auto& hash) {
+    extend_share(keyed, span.state, span.in.size(), [&](gcm::Share& share) {
       for (std::size_t at = 0; at < span.in.size(); at += step) {
         const ByteView in = span.in.subspan(at, std::min(step, span.in.size() - at));
         const MutableBytes out = span.out.subspan(at, in.size());
         if (direction == Direction::decrypt) {
-          hash(in);
+          share.add(in);
         }
         keyed.blocks.ctr_xor({in, out, counter});
         if (direction == Direction::encrypt) {
-          hash(out);
+          share.add(out);
         }
       }
     });
@@ -135,10 +91,10 @@ void skip(MutableBytes state, std::uint64_t size, ByteView /*last_block*/) {
 
 void gather(const Keyed& keyed, MutableBytes total, ByteView ended) {
   const std::uint64_t end = std::max(position_in(total), position_in(ended));
-  const Hash hash(keyed, total);
+  const HashKey key(keyed.blocks, total.last(iv_size));
   const auto share_at_end = [&](ByteView state) {
-    return hash.followed_by(Element::load(state.data()),
-                            blocks_in(end) - blocks_in(position_in(state)));
+    return key.times_power(Element::load(state.data()),
+                           blocks_in(end) - blocks_in(position_in(state)));
   };
   (share_at_end(total) ^ share_at_end(ended)).store(total.data());
   store_le64(end, &total[position_at]);
@@ -147,8 +103,8 @@ void gather(const Keyed& keyed, MutableBytes total, ByteView ended) {
 Bytes join(const Keyed& keyed, const Layout& layout) {
   const ByteView state = layout.spans[0].state.view();
   Bytes tag(block);
-  (Element::load(state.data()) ^
-   Hash(keyed, state).ending(load_le64(&state[data_size_at]), position_in(state)))
+  (Element::load(state.data()) ^ HashKey(keyed.blocks, state.last(iv_size))
+                                     .ending(load_le64(&state[data_size_at]), position_in(state)))
       .store(tag.data());
   return tag;
 }

@@ -1,3 +1,3 @@
-counterchain_library(segment SOURCES segment.cpp PUBLIC counterchain::mode)
+counterchain_library(segment SOURCES segment.cpp gmac/gmac.cpp gmac/prefixes.cpp
+  PUBLIC counterchain::mode)
 add_subdirectory(fused)
-add_subdirectory(gmac)

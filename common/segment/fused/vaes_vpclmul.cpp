@@ -1,7 +1,7 @@
 #include "common/segment/fused/vaes_vpclmul.hpp"
 
 #include "common/cipher/aes/ymm.hpp"
-#include "common/segment/gmac/polyval.hpp"
+#include "common/mode/ghash/polyval.hpp"
 
 namespace counterchain::fused {
 namespace {

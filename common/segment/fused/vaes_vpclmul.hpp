@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/cipher/aes/routines.hpp"
-#include "common/segment/gmac/ghash_vpclmul.hpp"
+#include "common/mode/ghash/ghash_vpclmul.hpp"
 
 // CBC that adds its ciphertext to a GHASH in the same pass. It needs AVX2, VAES and VPCLMULQDQ,
 // and leaves key material in less than `stack_size` bytes of the stack.

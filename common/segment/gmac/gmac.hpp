@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "common/base/secret.hpp"
-#include "common/segment/gmac/ghash_vpclmul.hpp"
+#include "common/mode/ghash/ghash_vpclmul.hpp"
 
 namespace counterchain {
 

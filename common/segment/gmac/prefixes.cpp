@@ -5,7 +5,7 @@
 
 #include "common/base/gcrypt.hpp"
 #include "common/base/secret.hpp"
-#include "common/mode/gcm_field.hpp"
+#include "common/mode/ghash/field.hpp"
 #include "common/segment/gmac/gmac.hpp"
 
 namespace counterchain {
@@ -45,9 +45,7 @@ std::optional<std::size_t> find_tagged_prefix(ByteView k1, ByteView k2, ByteView
     }
     outer.encrypt(tags.view(), tags.writable());
     for (std::size_t i = 0; i < count; ++i) {
-      const Element difference =
-          Element::load(&tags.view()[i * block]) ^ Element::load(&bytes[first + i]);
-      if ((difference.high | difference.low) == 0) {
+      if ((Element::load(&tags.view()[i * block]) ^ Element::load(&bytes[first + i])).is_zero()) {
         return first + i;
       }
     }

@@ -1,8 +1,8 @@
-#include "common/segment/gmac/ghash_vpclmul.hpp"
+#include "common/mode/ghash/ghash_vpclmul.hpp"
 
 #include <cstring>
 
-#include "common/segment/gmac/polyval.hpp"
+#include "common/mode/ghash/polyval.hpp"
 
 namespace counterchain {
 

@@ -16,6 +16,7 @@ struct Element {
     store_be64(high, to);
     store_be64(low, to + 8);
   }
+  bool is_zero() const { return (high | low) == 0; }
   Element operator^(const Element& other) const { return {high ^ other.high, low ^ other.low}; }
 };
 

@@ -1,0 +1,7 @@
+target_sources(counterchain_mode PRIVATE ghash.cpp)
+
+if(COUNTERCHAIN_X86_64)
+  target_sources(counterchain_mode PRIVATE ghash_vpclmul.cpp)
+  set_source_files_properties(ghash_vpclmul.cpp TARGET_DIRECTORY counterchain_mode
+    PROPERTIES COMPILE_OPTIONS "-mavx2;-mpclmul;-mvpclmulqdq" SKIP_PRECOMPILE_HEADERS ON)
+endif()

@@ -1,0 +1,106 @@
+#include "common/mode/ghash/ghash.hpp"
+
+#include <numeric>
+
+#include "common/base/cpu.hpp"
+#include "common/base/error.hpp"
+#include "common/cipher/aes/x86.hpp"
+#include "common/mode/ghash/ghash_vpclmul.hpp"
+
+namespace counterchain::gcm {
+namespace {
+
+constexpr std::size_t block = 16;
+
+#ifdef __x86_64__
+void add_with_kernel(ByteView key, ByteView bytes, MutableBytes value) {
+  const Ghash hash{key.data(), value.data()};
+  ghash_vpclmul(hash, bytes.data(), bytes.size() / block);
+  if (const ByteView rest = bytes.last(bytes.size() % block); !rest.empty()) {
+    std::array<std::uint8_t, block> padded{};
+    copy_bytes(rest, padded);
+    ghash_vpclmul(hash, padded.data(), 1);
+  }
+}
+
+bool passes_self_test() {
+  // A batch and part of one.
+  std::array<std::uint8_t, 69 * block> sample{};
+  std::iota(sample.begin(), sample.end(), 1);
+  const Multiplier by_key(Element::load(sample.data()));
+  Element right;
+  for (std::size_t at = 0; at < sample.size(); at += block) {
+    right = by_key.times(right ^ Element::load(&sample[at]));
+  }
+  std::array<std::uint8_t, block> value{};
+  add_with_kernel(sample, sample, value);
+  return (right ^ Element::load(value.data())).is_zero();
+}
+
+// It goes with our own AES kernels, so that the others leave all of gcm to portable code.
+bool has_kernel(const BlockCipher& cipher) {
+  const CpuFeatures& cpu = cpu_features();
+  if (dynamic_cast<const aes::ExpandedAes*>(&cipher) == nullptr ||
+      !(cpu.avx2 && cpu.pclmul && cpu.vpclmul)) {
+    return false;
+  }
+  if (static const bool passed = passes_self_test(); !passed) {
+    throw Error(Failure::workers, "the GHASH kernel failed its self-test",
+                "this CPU or build computes wrongly; use --kernel scalar");
+  }
+  return true;
+}
+#else
+void add_with_kernel(ByteView /*key*/, ByteView /*bytes*/, MutableBytes /*value*/) {}
+bool has_kernel(const BlockCipher& /*cipher*/) { return false; }
+#endif
+
+}  // namespace
+
+// They are a block of zeros and counter block 1, encrypted.
+HashKey::HashKey(BlockCipher& cipher, ByteView iv) {
+  copy_bytes(iv, derived_.writable().last(block));
+  derived_.writable().back() = 1;
+  cipher.encrypt_blocks(derived_.view(), derived_.writable());
+}
+
+Element HashKey::times_power(Element value, std::uint64_t exponent) const {
+  for (Element power = Element::load(bytes().data()); exponent != 0; exponent >>= 1) {
+    const Multiplier by_power(power);
+    value = exponent % 2 == 0 ? value : by_power.times(value);
+    power = exponent == 1 ? power : by_power.times(power);
+  }
+  return value;
+}
+
+Element HashKey::ending(std::uint64_t data_size, std::uint64_t body_size) const {
+  return times_power({8 * data_size, 8 * body_size}, 1) ^ Element::load(&derived_.view()[block]);
+}
+
+// libgcrypt offers GHASH only inside a tag, so it takes the bytes as a message's associated data.
+Share::Share(const Keyed& keyed, const HashKey& key, ByteView iv) : key_(key) {
+  if (!has_kernel(keyed.blocks)) {
+    library_.emplace(keyed.cipher.gcrypt_algorithm, GCRY_CIPHER_MODE_GCM, keyed.key);
+    check_gcrypt(gcry_cipher_setiv(library_->get(), iv.data(), iv.size()));
+  }
+}
+
+void Share::add(ByteView bytes) {
+  size_ += bytes.size();
+  if (library_) {
+    check_gcrypt(gcry_cipher_authenticate(library_->get(), bytes.data(), bytes.size()));
+  } else {
+    add_with_kernel(key_.bytes(), bytes, value_.writable());
+  }
+}
+
+Element Share::finish() {
+  if (!library_) {
+    aes::wipe_stack();
+    return key_.times_power(Element::load(value_.view().data()), 1);
+  }
+  check_gcrypt(gcry_cipher_gettag(library_->get(), value_.writable().data(), block));
+  return Element::load(value_.view().data()) ^ key_.ending(size_, 0);
+}
+
+}  // namespace counterchain::gcm
