@@ -8,6 +8,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
+#include "common/cipher/variants.hpp"
 
 namespace counterchain {
 namespace {
@@ -43,6 +44,23 @@ bool gives_known_answer(const Cipher& cipher, const Kernel& kernel) {
   return right;
 }
 
+// Few numbers of rounds have a published answer. So the same code must give the one for the usual
+// number, and at this number must undo its own work.
+bool passes_alone(const Cipher& cipher, const Kernel& kernel) {
+  const std::optional<Variant> variant = variant_of(cipher);
+  if (!variant || variant->rounds == variant->key->rounds) {
+    return gives_known_answer(cipher, kernel);
+  }
+  const Cipher usual = unreduced(*variant);
+  const auto keyed = kernel.make(from_hex(cipher.known_answer.key));
+  const Bytes plaintext = from_hex(cipher.known_answer.plaintext);
+  Bytes block = plaintext;
+  keyed->encrypt_blocks(block, block);
+  keyed->decrypt_blocks(block, block);
+  return block == plaintext &&
+         gives_known_answer(usual, find_named(usual.kernels, kernel.name, "kernel"));
+}
+
 // Runs the fused loops, each of which the known answer does not reach.
 Bytes chained_sample(const Cipher& cipher, const Kernel& kernel) {
   constexpr std::size_t lanes = 16;
@@ -75,7 +93,7 @@ void test_once(const Cipher& cipher, const Kernel& kernel) {
   if (passed.contains(&kernel)) {
     return;
   }
-  if (!gives_known_answer(cipher, kernel) ||
+  if (!passes_alone(cipher, kernel) ||
       chained_sample(cipher, kernel) != chained_sample(cipher, cipher.kernels.back())) {
     throw Error(Failure::workers,
                 fmt::format("the {} kernel of {} failed its self-test", kernel.name, cipher.name),

@@ -9,7 +9,7 @@ namespace counterchain {
 // Highway's AES and CLMul operations would need checks of their own.
 std::vector<Kernel> supported_kernels(const KernelsByTarget& compiled) {
   std::vector<Kernel> kernels;
-  const auto add = [&](std::string_view name, bool supported, Kernel (*describe)()) {
+  const auto add = [&](std::string_view name, bool supported, const KernelCall& describe) {
     if (supported && describe) {
       kernels.push_back(describe());
       kernels.back().name = name;

@@ -26,21 +26,34 @@
 // False for Highway's emulated target, whose place a cipher's own `scalar` kernel takes.
 #define COUNTERCHAIN_TARGET_HAS_LANES (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128)
 
-// What `function` returns on each target that this CPU supports, named, the fastest first.
-#define COUNTERCHAIN_LANE_KERNELS(function)                               \
-  ::counterchain::supported_kernels({.avx512 = HWY_CHOOSE_AVX3(function), \
-                                     .avx2 = HWY_CHOOSE_AVX2(function),   \
-                                     .sse4 = HWY_CHOOSE_SSE4(function),   \
-                                     .neon = HWY_CHOOSE_NEON(function)})
+// What `function` returns for any further arguments on each target that this CPU supports, named,
+// the fastest first.
+#define COUNTERCHAIN_LANE_KERNELS(function, ...)                                \
+  ::counterchain::supported_kernels(                                            \
+      {.avx512 = call_of(HWY_CHOOSE_AVX3(function) __VA_OPT__(, ) __VA_ARGS__), \
+       .avx2 = call_of(HWY_CHOOSE_AVX2(function) __VA_OPT__(, ) __VA_ARGS__),   \
+       .sse4 = call_of(HWY_CHOOSE_SSE4(function) __VA_OPT__(, ) __VA_ARGS__),   \
+       .neon = call_of(HWY_CHOOSE_NEON(function) __VA_OPT__(, ) __VA_ARGS__)})
 
 namespace counterchain {
 
+using KernelCall = std::function<Kernel()>;
+
+template <typename Function>
+KernelCall call_of(Function function, auto... arguments) {
+  if constexpr (std::is_null_pointer_v<Function>) {
+    return nullptr;
+  } else {
+    return [=] { return function(arguments...); };
+  }
+}
+
 // Null for a target that this build lacks.
 struct KernelsByTarget {
-  Kernel (*avx512)();
-  Kernel (*avx2)();
-  Kernel (*sse4)();
-  Kernel (*neon)();
+  KernelCall avx512;
+  KernelCall avx2;
+  KernelCall sse4;
+  KernelCall neon;
 };
 
 std::vector<Kernel> supported_kernels(const KernelsByTarget& compiled);

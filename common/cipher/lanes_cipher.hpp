@@ -55,7 +55,7 @@ class LaneCipher final : public SingleLaneCipher<Keyed> {
   using Serial = SingleLaneCipher<Keyed>;
 
  public:
-  explicit LaneCipher(ByteView key) : Serial(key) {}
+  explicit LaneCipher(ByteView key, auto... parameters) : Serial(key, parameters...) {}
 
   void encrypt_blocks(ByteView in, MutableBytes out) override {
     if (in.size() <= Block128::size) {

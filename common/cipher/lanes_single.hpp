@@ -23,13 +23,14 @@ struct Block128 {
 };
 
 // A kernel that takes one block at a time, and the serial part of a kernel with lanes. `Keyed` is
-// made from a key, and its `encrypt` and `decrypt` map a Block128 to a Block128.
+// made from a key and any parameters, and its `encrypt` and `decrypt` map a Block128 to another.
 template <typename Keyed>
 class SingleLaneCipher : public BlockCipher {
   static_assert(std::is_trivially_destructible_v<Keyed>, "it is wiped as plain bytes");
 
  public:
-  explicit SingleLaneCipher(ByteView key) : BlockCipher(Block128::size), keyed_(key) {}
+  explicit SingleLaneCipher(ByteView key, auto... parameters)
+      : BlockCipher(Block128::size), keyed_(key, parameters...) {}
   ~SingleLaneCipher() override { wipe(&keyed_, sizeof keyed_); }
 
   void encrypt_blocks(ByteView in, MutableBytes out) override {

@@ -4,6 +4,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
+#include "common/cipher/variants.hpp"
 
 namespace counterchain {
 namespace {
@@ -37,7 +38,7 @@ bool takes_block_keys(const Cipher& cipher) {
 }
 
 Scheme::Scheme(const SchemeNames& names)
-    : cipher_(&find_named(ciphers(), names.cipher, "cipher")),
+    : cipher_(&cipher_named(names.cipher)),
       mode_(&find_named(modes(), names.mode, "mode")),
       generator_(generator_named(names.block_keys)),
       processes_(names.processes) {

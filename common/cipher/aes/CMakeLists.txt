@@ -1,4 +1,4 @@
-target_sources(counterchain_cipher PRIVATE aes.cpp)
+target_sources(counterchain_cipher PRIVATE aes.cpp reduced.cpp)
 
 if(COUNTERCHAIN_X86_64)
   target_sources(counterchain_cipher PRIVATE aes_ni.cpp lanes.cpp vaes.cpp x86.cpp)

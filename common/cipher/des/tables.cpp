@@ -171,6 +171,20 @@ void blocks_by_table(KeyOrder<TableKey> keys, ByteView in, MutableBytes out) {
   run_blocks<interleaved>(keys, in, out);
 }
 
+void rounds_by_table(KeyOrder<TableKey> keys, std::size_t rounds, ByteView in, MutableBytes out) {
+  for (std::size_t at = 0; at < in.size(); at += block_bytes) {
+    const Halves halves = to_halves(load_le64(&in[at]));
+    std::uint32_t left[1] = {halves.left};
+    std::uint32_t right[1] = {halves.right};
+    KeyOrder order = keys;
+    for (std::size_t round = 0; round < rounds; ++round) {
+      run_round(order.next(), right, left);
+      std::swap(left, right);
+    }
+    store_le64(to_block({right[0], left[0]}), &out[at]);
+  }
+}
+
 void rows_by_table(KeyOrder<TableKey> keys, std::span<Row> rows, std::size_t chains) {
   run_columns<interleaved>(keys, rows, 0, chains);
 }

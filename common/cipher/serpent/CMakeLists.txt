@@ -1,1 +1,1 @@
-target_sources(counterchain_cipher PRIVATE keyed.cpp serpent.cpp serpent_lanes.cpp)
+target_sources(counterchain_cipher PRIVATE keyed.cpp reduced.cpp serpent.cpp serpent_lanes.cpp)

@@ -2,6 +2,7 @@
 
 #include "common/cipher/speck/keyed.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace counterchain {
@@ -19,15 +20,6 @@ void undo_round(Block128& block, std::uint64_t key) {
   x = std::rotl((x ^ key) - y, 8);
 }
 
-// The key schedule is the round function, with the round's number for a key.
-void expand_key(ByteView key, std::span<std::uint64_t> round_keys) {
-  Block128 words = Block128::load(key.data());
-  for (std::size_t round = 0; round < round_keys.size(); ++round) {
-    round_keys[round] = words.low;
-    do_round(words, round);
-  }
-}
-
 std::uint64_t substitute(const KeyedSpeck5r::Sbox& sbox, std::uint64_t word) {
   std::uint64_t result = 0;
   for (int shift = 0; shift < 64; shift += 8) {
@@ -38,10 +30,24 @@ std::uint64_t substitute(const KeyedSpeck5r::Sbox& sbox, std::uint64_t word) {
 
 }  // namespace
 
-KeyedSpeck::KeyedSpeck(ByteView key) { expand_key(key, round_keys); }
+// The schedule is the round function, with the round's number for a key. The key's later words take
+// turns as x.
+SpeckSchedule::SpeckSchedule(ByteView key, unsigned rounds) : size_(rounds) {
+  std::array<std::uint64_t, 4> words{};
+  std::memcpy(words.data(), key.data(), std::min(key.size(), sizeof words));
+  for (std::size_t round = 0, turn = 1; round < size_; ++round) {
+    keys_[round] = words[0];
+    Block128 block{words[0], words[turn]};
+    do_round(block, round);
+    words[0] = block.low;
+    words[turn] = block.high;
+    turn = 8 * (turn + 1) < key.size() ? turn + 1 : 1;
+  }
+  wipe(words.data(), sizeof words);
+}
 
 Block128 KeyedSpeck::encrypt(Block128 block) const {
-#pragma GCC unroll 32
+#pragma GCC unroll 8
   for (const std::uint64_t key : round_keys) {
     do_round(block, key);
   }
@@ -49,16 +55,14 @@ Block128 KeyedSpeck::encrypt(Block128 block) const {
 }
 
 Block128 KeyedSpeck::decrypt(Block128 block) const {
-#pragma GCC unroll 32
+#pragma GCC unroll 8
   for (std::size_t round = round_keys.size(); round > 0; --round) {
     undo_round(block, round_keys[round - 1]);
   }
   return block;
 }
 
-KeyedSpeck5r::KeyedSpeck5r(ByteView key) {
-  expand_key(key, round_keys);
-
+KeyedSpeck5r::KeyedSpeck5r(ByteView key, unsigned rounds) : round_keys(key, rounds) {
   // RC4's key schedule, keyed with the 16 bytes of the first two round keys.
   std::iota(sbox.begin(), sbox.end(), 0);
   std::uint64_t j = 0;
@@ -72,7 +76,6 @@ KeyedSpeck5r::KeyedSpeck5r(ByteView key) {
 }
 
 Block128 KeyedSpeck5r::encrypt(Block128 block) const {
-#pragma GCC unroll 5
   for (const std::uint64_t key : round_keys) {
     do_round(block, key);
     block.low = substitute(sbox, block.low);
@@ -81,7 +84,6 @@ Block128 KeyedSpeck5r::encrypt(Block128 block) const {
 }
 
 Block128 KeyedSpeck5r::decrypt(Block128 block) const {
-#pragma GCC unroll 5
   for (std::size_t round = round_keys.size(); round > 0; --round) {
     block.low = substitute(inverse_sbox, block.low);
     undo_round(block, round_keys[round - 1]);

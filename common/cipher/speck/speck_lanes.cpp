@@ -2,6 +2,7 @@
 
 #include "common/cipher/speck/speck_lanes.hpp"
 
+#include "common/cipher/family.hpp"
 #include "common/cipher/speck/keyed.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -132,7 +133,8 @@ class RowSbox {
 
 class Speck5rLanes : public KeyedSpeck5r {
  public:
-  explicit Speck5rLanes(ByteView key) : KeyedSpeck5r(key), forward_(sbox), inverse_(inverse_sbox) {}
+  Speck5rLanes(ByteView key, unsigned rounds)
+      : KeyedSpeck5r(key, rounds), forward_(sbox), inverse_(inverse_sbox) {}
 
   template <std::size_t Width>
   HWY_INLINE void encrypt_group(Vector (&group)[Width]) const {
@@ -161,13 +163,13 @@ class Speck5rLanes : public KeyedSpeck5r {
   RowSbox inverse_;
 };
 
-Kernel speck_kernel() {
-  return {.constant_time = true, .make = make_keyed<LaneCipher<SpeckLanes>>};
+Kernel speck_kernel(unsigned rounds) {
+  return {.constant_time = true, .make = make_in_rounds<LaneCipher<SpeckLanes>>(rounds)};
 }
 
 // Building the S-box, and any block that goes alone, index memory by secrets.
-Kernel speck_5r_kernel() {
-  return {.constant_time = false, .make = make_keyed<LaneCipher<Speck5rLanes>>};
+Kernel speck_5r_kernel(unsigned rounds) {
+  return {.constant_time = false, .make = make_in_rounds<LaneCipher<Speck5rLanes>>(rounds)};
 }
 
 }  // namespace
@@ -178,8 +180,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace counterchain {
 
-std::vector<Kernel> speck_lane_kernels() { return COUNTERCHAIN_LANE_KERNELS(speck_kernel); }
-std::vector<Kernel> speck_5r_lane_kernels() { return COUNTERCHAIN_LANE_KERNELS(speck_5r_kernel); }
+std::vector<Kernel> speck_lane_kernels(unsigned rounds) {
+  return COUNTERCHAIN_LANE_KERNELS(speck_kernel, rounds);
+}
+std::vector<Kernel> speck_5r_lane_kernels(unsigned rounds) {
+  return COUNTERCHAIN_LANE_KERNELS(speck_5r_kernel, rounds);
+}
 
 }  // namespace counterchain
 #endif

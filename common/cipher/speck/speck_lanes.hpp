@@ -4,7 +4,7 @@
 
 namespace counterchain {
 
-std::vector<Kernel> speck_lane_kernels();
-std::vector<Kernel> speck_5r_lane_kernels();
+std::vector<Kernel> speck_lane_kernels(unsigned rounds);
+std::vector<Kernel> speck_5r_lane_kernels(unsigned rounds);
 
 }  // namespace counterchain

@@ -13,6 +13,11 @@ Comparison five_rounds_against_all(const std::string& mode, std::string_view ker
           {ours({"speck", mode}, Direction::encrypt, kernel)}};
 }
 
+Comparison larger_key(const std::string& cipher, const std::string& mode) {
+  return {
+      "`" + cipher + "` in `" + mode + "`", 0.85, ours({cipher, mode}), {ours({"speck", mode})}};
+}
+
 const Comparisons comparisons([] {
   // No other library here has Speck.
   using CryptoppCtr = CryptoPP::CTR_Mode<CryptoPP::SPECK128>::Encryption;
@@ -20,6 +25,9 @@ const Comparisons comparisons([] {
                                   2,
                                   ours({"speck", "ctr"}),
                                   {cryptopp_peer<CryptoppCtr>("Speck CTR", 16)}},
+                                 larger_key("speck:key=192", "ctr"),
+                                 larger_key("speck:key=256", "ctr"),
+                                 larger_key("speck:key=256", "cc"),
                                  five_rounds_against_all("ctr"),
                                  five_rounds_against_all("ctr-triangular"),
                                  five_rounds_against_all("ctr-triangular", scalar_kernel),
