@@ -271,6 +271,12 @@ void Connection::on_message(const Received& received) {
       go_down(error->what(), long_pause);
       return;
     }
+    // This build knew the name. The worker's own hint would blame the spelling.
+    if (auto* error = std::get_if<Error>(&reply.outcome);
+        error != nullptr && std::string_view(error->what()).starts_with("unknown cipher")) {
+      *error = {error->failure(), fmt::format("{} in its build, {}", error->what(), node_.build),
+                "install this build on every worker; older ones lack variants and added ciphers"};
+    }
     if (std::optional<Stay>& stay = reply.stay) {
       stay = {stay->arrived + clock_offset_, stay->started + clock_offset_,
               stay->finished + clock_offset_};
