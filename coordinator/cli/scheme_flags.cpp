@@ -1,6 +1,9 @@
 #include "coordinator/cli/scheme_flags.hpp"
 
+#include "common/base/names.hpp"
 #include "common/base/text.hpp"
+#include "common/cipher/variants.hpp"
+#include "coordinator/cli/list_flags.hpp"
 
 namespace counterchain {
 namespace {
@@ -28,10 +31,11 @@ Secret raw_key_from(const Options& options) {
 
 OptionGroup scheme_options() {
   return {"Scheme (`counterchain schemes` lists the names)",
-          {{"cipher", "NAME", "the block cipher (default: aes-256)"},
+          {{"cipher", "NAME",
+            "the block cipher, or a variant such as speck:key=256 (default: aes-256)"},
            {"mode", "NAME", "the mode of operation (default: cc)"},
            {"block-keys", "NAME", "a generator of a key for each block (default: none)"},
-           {"processes", "N", "the chains of a cc message, 1 to 16 (default: 16)"}}};
+           processes_option}};
 }
 
 SchemeNames scheme_from(const Options& options) {
@@ -39,6 +43,21 @@ SchemeNames scheme_from(const Options& options) {
   return {options.text("cipher", usual.cipher), options.text("mode", usual.mode),
           options.text("block-keys", usual.block_keys),
           static_cast<unsigned>(options.count("processes", 1, max_processes, usual.processes))};
+}
+
+SchemeLists scheme_lists_from(const Options& options) {
+  const SchemeNames usual;
+  const auto mode = [](std::string_view item) {
+    return std::string(find_named(modes(), item, "mode").name);
+  };
+  const auto generator = [](std::string_view item) {
+    return std::string(same_name(item, no_block_keys)
+                           ? no_block_keys
+                           : find_named(generators(), item, "block-key generator").name);
+  };
+  return {expanded_list_from(options, "cipher", usual.cipher, ciphers_in_range),
+          list_from(options, "mode", usual.mode, mode),
+          list_from(options, "block-keys", usual.block_keys, generator)};
 }
 
 OptionGroup sealing_options() {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "common/cipher/variants.hpp"
 #include "common/mode/scheme.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
@@ -11,6 +12,19 @@ namespace {
 template <typename Part>
 Json common_fields(const Part& part) {
   return {{"name", part.name}, {"weak", !part.weakness.empty()}, {"weakness", part.weakness}};
+}
+
+Json variants_of(const Cipher& cipher) {
+  Json json = Json::array();
+  if (const Family* family = family_of(cipher)) {
+    for (const KeyForm& key : family->keys) {
+      json.push_back({{"key_bits", key.bits},
+                      {"rounds", key.rounds},
+                      {"least_rounds", family->least_rounds},
+                      {"most_rounds", key.most_rounds}});
+    }
+  }
+  return json;
 }
 
 Json as_json() {
@@ -28,6 +42,7 @@ Json as_json() {
         row["modes"].push_back(mode.name);
       }
     }
+    row["variants"] = variants_of(cipher);
     json["ciphers"].push_back(row);
   }
   for (const Mode& mode : modes()) {
@@ -57,6 +72,13 @@ std::string as_text() {
       facts += fmt::format(" {}{}", kernel.name, kernel.constant_time ? "*" : "");
     }
     text += line_for(cipher, facts);
+  }
+  text += "\nVariants, such as speck:key=256:rounds=7 (fewer rounds than usual are weak)\n";
+  for (const Cipher& cipher : ciphers()) {
+    if (const Family* family = family_of(cipher)) {
+      text += fmt::format("  {:<16}{}{}\n", cipher.name, parameters_of(*family),
+                          family->has_every_kernel ? "" : "; with fewer, only the scalar kernel");
+    }
   }
   text += "\nModes\n";
   for (const Mode& mode : modes()) {

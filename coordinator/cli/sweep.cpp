@@ -3,42 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "common/base/host.hpp"
-#include "common/base/names.hpp"
-#include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
+#include "coordinator/cli/list_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/cli/scheme_flags.hpp"
 #include "coordinator/cli/side_files.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 
 namespace counterchain {
 namespace {
-
-// The distinct values of a flag, or none if it is not given and has no default.
-template <typename Parse>
-auto list_from(const Options& options, std::string_view name, std::string_view otherwise,
-               Parse parse) {
-  std::vector<decltype(parse(name))> values;
-  std::set<decltype(parse(name))> seen;
-  const std::string text = options.text(name, otherwise);
-  if (text.empty()) {
-    return values;
-  }
-  for (const std::string_view item : split(text, ',')) {
-    if (trimmed(item).empty()) {
-      throw Error(Failure::usage, fmt::format("--{} has an empty item", name),
-                  "put one comma between items");
-    }
-    if (const auto value = parse(trimmed(item)); seen.insert(value).second) {
-      values.push_back(value);
-    }
-  }
-  return values;
-}
 
 std::vector<unsigned> counts_from(const Options& options, std::string_view name, unsigned most) {
   return list_from(options, name, "", [&](std::string_view item) {
@@ -57,21 +34,10 @@ std::uint64_t size_from(std::string_view item) {
 
 // Without --sizes or --nodes, those lists are left empty.
 Grid grid_from(const Options& options) {
-  const SchemeNames usual;
-  const auto named_in = [](const auto& table, std::string_view what) {
-    return [&table, what](std::string_view item) {
-      return std::string(find_named(table, item, what).name);
-    };
-  };
-  Grid grid{.ciphers = list_from(options, "cipher", usual.cipher, named_in(ciphers(), "cipher")),
-            .modes = list_from(options, "mode", usual.mode, named_in(modes(), "mode")),
-            .block_keys = list_from(options, "block-keys", no_block_keys,
-                                    [&](std::string_view item) {
-                                      return same_name(item, no_block_keys)
-                                                 ? usual.block_keys
-                                                 : named_in(generators(),
-                                                            "block-key generator")(item);
-                                    }),
+  const SchemeLists schemes = scheme_lists_from(options);
+  Grid grid{.ciphers = schemes.ciphers,
+            .modes = schemes.modes,
+            .block_keys = schemes.block_keys,
             .kernels = list_from(options, "kernel", auto_kernel, kernel_named),
             .directions = list_from(options, "direction", "encrypt", direction_named),
             .sizes = list_from(options, "sizes", "", size_from),
@@ -205,13 +171,15 @@ Command sweep_command() {
       .summary = "Time every combination of the lists given",
       .examples =
           {"counterchain sweep --cipher aes-128,serpent --mode cc,ctr --kernel auto,scalar",
+           "counterchain sweep --cipher speck:key=128..256,speck-5r:key=128..256 --mode ctr -o "
+           "keys",
            "counterchain sweep --simulate --link 100mbit,1gbit --cipher des --nodes 1,2,4,8 -o lan",
            "counterchain sweep --cluster cluster --node-key node.key --sizes 200kB,16MiB -o real"},
       .options =
           {{"Lists, with commas between the items",
-            {{"cipher", "NAMES", "(default: aes-256)"},
-             {"mode", "NAMES", "(default: cc)"},
-             {"block-keys", "NAMES", "(default: none)"},
+            {cipher_list_option,
+             mode_list_option,
+             block_keys_list_option,
              {"processes", "COUNTS", "the chains of cc (default: one for each node, up to 16)"},
              {"kernel", "NAMES", "auto (default), scalar, or those that `schemes` lists"},
              {"direction", "NAMES", "encrypt (default), decrypt"},

@@ -6,6 +6,7 @@
 
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
+#include "common/cipher/variants.hpp"
 #include "coordinator/pool/first_nodes.hpp"
 #include "coordinator/pool/remote_pool.hpp"
 #include "coordinator/pool/simulated_link.hpp"
@@ -130,10 +131,15 @@ class PoolTestbed final : public Testbed {
 
  private:
   bool has_kernel(std::size_t node, const Configuration& configuration) const {
+    // A worker lists no variants, so their kernels follow from those of their family.
+    const std::optional<Variant> variant = variant_of(configuration.scheme().cipher());
+    const std::string_view listed = variant ? variant->family->name : configuration.cipher;
+    const bool may_have_it = listed == configuration.cipher || variant->family->has_every_kernel ||
+                             configuration.kernel == scalar_kernel;
     return std::ranges::any_of(workers_->welcome(node).ciphers, [&](const CipherKernels& cipher) {
-      return cipher.name == configuration.cipher &&
+      return cipher.name == listed &&
              (configuration.kernel == auto_kernel ||
-              std::ranges::count(cipher.kernels, configuration.kernel) != 0);
+              (may_have_it && std::ranges::count(cipher.kernels, configuration.kernel) != 0));
     });
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/names.hpp"
+#include "common/cipher/variants.hpp"
 #include "coordinator/experiment/paper/call_count.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 
@@ -47,6 +48,26 @@ auto name_in(const Table& table, std::string_view what) {
     const std::string name = item.text();
     return item.blame([&] { return std::string(find_named(table, name, what).name); });
   };
+}
+
+std::string cipher_in(const JsonField& item) {
+  const std::string name = item.text();
+  return item.blame([&] { return std::string(cipher_named(name).name); });
+}
+
+// An item may be a range.
+void read_ciphers(const JsonField& object, std::vector<std::string>& list) {
+  std::vector<std::vector<std::string>> ranges;
+  read_list(object, "cipher", ranges, [](const JsonField& item) {
+    const std::string name = item.text();
+    return item.blame([&] { return ciphers_in_range(name); });
+  });
+  if (!ranges.empty()) {
+    list.clear();
+  }
+  for (const std::vector<std::string>& range : ranges) {
+    list.insert(list.end(), range.begin(), range.end());
+  }
 }
 
 std::string generator_in(const JsonField& item) {
@@ -94,7 +115,7 @@ Selection SelectionReader::selection(const JsonField& object, Selection general,
   other_keys.insert(other_keys.begin(), {"full_copy", "least_size", "most_size"});
   other_keys.insert(other_keys.begin(), list_keys.begin(), list_keys.end());
   object.allow_only(other_keys);
-  read_list(object, "cipher", general.ciphers, name_in(ciphers(), "cipher"));
+  read_ciphers(object, general.ciphers);
   read_list(object, "mode", general.modes, name_in(modes(), "mode"));
   read_list(object, "block_keys", general.block_keys, generator_in);
   read_list(object, "processes", general.processes,
@@ -126,6 +147,8 @@ Selection SelectionReader::change(const JsonField& object, Selection general,
       object.at(key).refuse("it must be one value here, not a list");
     }
   }
+  // Nor a range.
+  std::ranges::for_each(object.items("cipher"), cipher_in);
   for (const std::string_view key : {"least_size", "most_size"}) {
     if (object.find(key)) {
       object.at(key).refuse("it has no meaning here", "give one `size`");
@@ -155,8 +178,7 @@ Comparison SelectionReader::comparison(const JsonField& object, Comparison gener
 
 SchemeNames scheme_in(const JsonField& object) {
   object.allow_only({"cipher", "mode", "block_keys", "processes"});
-  SchemeNames names{name_in(ciphers(), "cipher")(object.at("cipher")),
-                    name_in(modes(), "mode")(object.at("mode"))};
+  SchemeNames names{cipher_in(object.at("cipher")), name_in(modes(), "mode")(object.at("mode"))};
   if (const std::optional<JsonField> field = object.find("block_keys")) {
     names.block_keys = generator_in(*field);
   }

@@ -20,7 +20,11 @@ std::string suffix_from(std::size_t first_line) {
 std::string ciphers_of(const std::vector<const Outcome*>& outcomes) {
   std::set<std::string> names;
   for (const Outcome* outcome : outcomes) {
-    names.insert(outcome->configuration.cipher);
+    const std::string& name = outcome->configuration.cipher;
+    // The legend tells variants apart.
+    const bool shared = std::ranges::all_of(
+        outcomes, [&](const Outcome* other) { return other->configuration.cipher == name; });
+    names.insert(shared ? name : name.substr(0, name.find(':')));
   }
   return fmt::format("{}", fmt::join(names, ", "));
 }
