@@ -2,6 +2,7 @@
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
+#include "coordinator/analysis/audit/comparison.hpp"
 #include "coordinator/analysis/audit/presentation.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
@@ -12,24 +13,65 @@
 namespace counterchain {
 namespace {
 
+// Every combination that can run.
+std::vector<Scheme> schemes_to_audit(const Options& options) {
+  const SchemeLists lists = scheme_lists_from(options);
+  const unsigned processes = scheme_from(options).processes;
+  std::vector<Scheme> schemes;
+  std::vector<Error> reasons;
+  for (const std::string& cipher : lists.ciphers) {
+    for (const std::string& mode : lists.modes) {
+      for (const std::string& block_keys : lists.block_keys) {
+        try {
+          schemes.emplace_back(SchemeNames{cipher, mode, block_keys, processes});
+        } catch (const Error& error) {
+          if (reasons.empty() || std::string_view(reasons.back().what()) != error.what()) {
+            reasons.push_back(error);
+          }
+        }
+      }
+    }
+  }
+  if (schemes.empty()) {
+    throw Error(reasons.front());
+  }
+  for (const Error& reason : reasons) {
+    log::info(fmt::format("skipped: {}", reason.what()));
+  }
+  return schemes;
+}
+
 int run_audit(const Options& options) {
-  const audit::Subject subject{.scheme = Scheme(scheme_from(options)),
-                               .seed = seed_from(options),
-                               .threads = threads_from(options)};
+  const std::vector<Scheme> schemes = schemes_to_audit(options);
+  const std::uint64_t seed = seed_from(options);
+  const unsigned threads = threads_from(options);
   const std::size_t sequences = options.count("sequences", 0, 10'000, audit::usual_sequences);
   const audit::Picture picture =
       options.has("image") ? audit::load_picture(options.text("image")) : audit::drawn_picture();
   const report::Directory directory = results_directory(options, "audit", {options.text("image")});
 
-  const audit::Audit found = audit::run_audit(
-      subject, picture, sequences,
-      [](std::string_view group) { log::status(fmt::format("Auditing: {}", group)); });
+  const bool alone = schemes.size() == 1;
+  std::vector<audit::Audit> found;
+  for (const Scheme& scheme : schemes) {
+    const audit::Subject subject{scheme, seed, threads};
+    const std::string which = alone ? ""
+                                    : fmt::format(" {} of {}, {}", found.size() + 1, schemes.size(),
+                                                  scheme.description());
+    const auto starting = [&](std::string_view group) {
+      log::status(fmt::format("Auditing{}: {}", which, group));
+    };
+    found.push_back(
+        alone ? audit::run_audit(subject, picture, sequences, starting)
+              : audit::Audit{subject, audit::run_checks(subject, picture, sequences, starting)});
+  }
   log::status("");
   directory.remove_results();
-  directory.write("audit.json", as_json(found));
-  directory.write("modes.csv", report::as_csv(found.modes));
-  directory.write(as_page(found));
-  print(as_text(found));
+  directory.write("audit.json", audit::as_json(found));
+  if (alone) {
+    directory.write("modes.csv", report::as_csv(found.front().modes));
+  }
+  directory.write(alone ? as_page(found.front()) : audit::comparison_page(found));
+  print(alone ? as_text(found.front()) : audit::comparison_text(found));
   log::info("wrote " + (directory.path() / "report.html").string());
   return 0;
 }
@@ -39,10 +81,13 @@ int run_audit(const Options& options) {
 Command audit_command() {
   return {.name = "audit",
           .synopsis = "[SCHEME] [-o DIR] [--image FILE]",
-          .summary = "Measure the security of a scheme, as a raw message",
+          .summary = "Measure the security of schemes, as raw messages",
           .examples = {"counterchain audit --cipher speck-5r --mode ctr-triangular",
+                       "counterchain audit --cipher speck:rounds=4..12 --mode ctr -o rounds",
                        "counterchain audit --mode ecb --image photo.png -o ecb-audit"},
-          .options = {scheme_options(),
+          .options = {{"Schemes, with commas between the names",
+                       {cipher_list_option, mode_list_option, block_keys_list_option,
+                        processes_option}},
                       {"Audit",
                        {{"output", "DIR", "where the results go (default: audit)", 'o'},
                         replace_results_option,

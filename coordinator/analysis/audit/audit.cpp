@@ -31,12 +31,12 @@ std::vector<Check> statistics_checks(const Subject& subject, const Picture& pict
                  one_pixel_checks(subject, picture)});
 }
 
-Audit run_audit(const Subject& subject, const Picture& picture, std::size_t sequences,
-                const std::function<void(std::string_view)>& starting) {
-  Audit audit{subject, {}, plain_and_encrypted(subject, picture), compare_modes(subject)};
+std::vector<Group> run_checks(const Subject& subject, const Picture& picture, std::size_t sequences,
+                              const std::function<void(std::string_view)>& starting) {
+  std::vector<Group> groups;
   const auto add = [&](const char* title, const char* introduction, const auto& measure) {
     starting(title);
-    audit.groups.push_back({title, introduction, measure()});
+    groups.push_back({title, introduction, measure()});
   };
   add("Structure",
       "These look at the block function, the key and the mode, and find faults that random-looking "
@@ -50,7 +50,13 @@ Audit run_audit(const Subject& subject, const Picture& picture, std::size_t sequ
       "Each sequence is the ciphertext of zeros under a key of its own. Each verdict weighs all of "
       "a test's p-values, not only the share that pass.",
       [&] { return nist_checks(subject, sequences); });
-  return audit;
+  return groups;
+}
+
+Audit run_audit(const Subject& subject, const Picture& picture, std::size_t sequences,
+                const std::function<void(std::string_view)>& starting) {
+  return {subject, run_checks(subject, picture, sequences, starting),
+          plain_and_encrypted(subject, picture), compare_modes(subject)};
 }
 
 }  // namespace counterchain::audit

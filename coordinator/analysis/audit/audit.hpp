@@ -17,11 +17,15 @@ struct Group {
 struct Audit {
   Subject subject;
   std::vector<Group> groups;
-  report::Gallery pictures;
-  report::Table modes;
+  // A comparison of schemes leaves these two empty.
+  report::Gallery pictures{};
+  report::Table modes{};
 };
 
 // `starting` is told each group's title.
+std::vector<Group> run_checks(const Subject& subject, const Picture& picture, std::size_t sequences,
+                              const std::function<void(std::string_view)>& starting);
+// Those, with the pictures and the table of modes.
 Audit run_audit(const Subject& subject, const Picture& picture, std::size_t sequences,
                 const std::function<void(std::string_view)>& starting);
 

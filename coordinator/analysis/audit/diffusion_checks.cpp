@@ -101,7 +101,7 @@ Bytes heat_map_png(const std::vector<std::uint64_t>& matrix, std::size_t bits, d
 Check avalanche(const Subject& subject) {
   const Cipher& cipher = subject.scheme.cipher();
   const std::vector<std::uint64_t> matrix = avalanche_matrix(subject);
-  const double bound = bias_bound(matrix.size(), avalanche_samples);
+  const double bound = avalanche_noise_floor(cipher);
   Check check = worst_bias("avalanche", matrix, avalanche_samples);
   check.detail = fmt::format(
       "How far from 1/2, at worst, is the chance that flipping one bit of a block flips a given "
@@ -114,6 +114,11 @@ Check avalanche(const Subject& subject) {
                     cipher.name),
         heat_map_png(matrix, 8 * cipher.block_size, bound)}}}};
   return check;
+}
+
+double avalanche_noise_floor(const Cipher& cipher) {
+  const std::size_t bits = 8 * cipher.block_size;
+  return bias_bound(bits * bits, avalanche_samples);
 }
 
 Check key_sensitivity(const Subject& subject) {

@@ -6,6 +6,9 @@
 namespace counterchain::audit {
 
 Check avalanche(const Subject& subject);
+// The worst bias in that check which chance can explain, at the audit's level.
+double avalanche_noise_floor(const Cipher& cipher);
+
 Check key_sensitivity(const Subject& subject);
 
 }  // namespace counterchain::audit

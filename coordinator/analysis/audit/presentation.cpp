@@ -22,14 +22,6 @@ report::Table table_of(std::string title, const std::vector<Check>& checks) {
   return table;
 }
 
-std::size_t count_graded(const Audit& audit, Grade grade) {
-  std::size_t count = 0;
-  for (const Group& group : audit.groups) {
-    count += std::ranges::count(group.checks, grade, &Check::grade);
-  }
-  return count;
-}
-
 // One for each failure, or one for them all if they are many.
 void add_failures(const Group& group, std::vector<report::Finding>& findings) {
   constexpr std::size_t most_explained = 5;
@@ -51,7 +43,7 @@ void add_failures(const Group& group, std::vector<report::Finding>& findings) {
 std::string summary_of(const Audit& audit) {
   return fmt::format(
       "{} as a raw message, with seed {}. Checks passed: {}; failed: {}; not applicable: {}. A "
-      "statistical check fails below p = {}. Passing does not show that a scheme is secure.",
+      "statistical check fails below p = {}.",
       audit.subject.scheme.description(), audit.subject.seed, count_graded(audit, Grade::pass),
       count_graded(audit, Grade::fail), count_graded(audit, Grade::not_applicable), level);
 }
@@ -73,6 +65,14 @@ std::vector<report::Finding> findings_of(const Audit& audit) {
 
 }  // namespace
 
+std::size_t count_graded(const Audit& audit, Grade grade) {
+  std::size_t count = 0;
+  for (const Group& group : audit.groups) {
+    count += std::ranges::count(group.checks, grade, &Check::grade);
+  }
+  return count;
+}
+
 report::Table explained_table(std::string title, const std::vector<Check>& checks) {
   report::Table table = table_of(std::move(title), checks);
   table.header.emplace_back("Meaning");
@@ -82,18 +82,20 @@ report::Table explained_table(std::string title, const std::vector<Check>& check
   return table;
 }
 
-std::string as_json(const Audit& audit) {
+std::string as_json(std::span<const Audit> audits) {
   Json json = Json::array();
-  for (const Group& group : audit.groups) {
-    for (const Check& check : group.checks) {
-      json.push_back({{"name", check.name},
-                      {"value", or_nan(check.value)},
-                      {"expected", or_nan(check.expected)},
-                      {"verdict", name_of(check.grade)},
-                      {"p_value", or_nan(check.p_value)},
-                      {"detail", check.detail},
-                      {"scheme", audit.subject.scheme.description()},
-                      {"seed", audit.subject.seed}});
+  for (const Audit& audit : audits) {
+    for (const Group& group : audit.groups) {
+      for (const Check& check : group.checks) {
+        json.push_back({{"name", check.name},
+                        {"value", or_nan(check.value)},
+                        {"expected", or_nan(check.expected)},
+                        {"verdict", name_of(check.grade)},
+                        {"p_value", or_nan(check.p_value)},
+                        {"detail", check.detail},
+                        {"scheme", audit.subject.scheme.description()},
+                        {"seed", audit.subject.seed}});
+      }
     }
   }
   return json_text(json);
@@ -104,7 +106,7 @@ std::string as_text(const Audit& audit) {
   for (const Group& group : audit.groups) {
     text += report::as_text(table_of(group.title, group.checks)) + "\n";
   }
-  text += report::wrapped(summary_of(audit));
+  text += report::wrapped(summary_of(audit)) + report::wrapped(caveat);
   for (const report::Finding& finding : findings_of(audit)) {
     text += report::wrapped(finding.label + ": " + finding.text, 2);
   }
@@ -113,7 +115,7 @@ std::string as_text(const Audit& audit) {
 
 report::Page as_page(const Audit& audit) {
   report::Page page{.title = "Audit of " + audit.subject.scheme.description(),
-                    .summary = summary_of(audit),
+                    .summary = fmt::format("{} {}", summary_of(audit), caveat),
                     .findings = findings_of(audit),
                     .sections = {{"The picture", {audit.pictures}}}};
   for (const Group& group : audit.groups) {
