@@ -212,6 +212,7 @@ const Family* family_of(const Cipher& row) {
 
 std::string parameters_of(const Family& family) {
   std::vector<std::string> forms;
+  forms.reserve(family.keys.size());
   for (const KeyForm& key : family.keys) {
     forms.push_back(fmt::format("{}rounds={}..{}",
                                 family.keys.size() > 1 ? fmt::format("key={}:", key.bits) : "",

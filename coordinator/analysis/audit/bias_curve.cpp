@@ -71,9 +71,10 @@ std::optional<report::Plot> bias_plot(const std::vector<BiasCurve>& curves) {
 
 std::string reading_of(const BiasCurve& curve) {
   const auto& points = curve.by_rounds;
-  const auto last_biased = std::find_if(points.rbegin(), points.rend(), [](const auto& point) {
-    return point.second->grade == Grade::fail;
-  });
+  auto last_biased = points.rbegin();
+  while (last_biased != points.rend() && last_biased->second->grade != Grade::fail) {
+    ++last_biased;
+  }
   const std::string subject =
       fmt::format("The bias of {}, which usually has {} rounds,", curve.cipher, curve.usual_rounds);
   if (last_biased == points.rend()) {
