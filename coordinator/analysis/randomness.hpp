@@ -6,7 +6,7 @@
 
 namespace counterchain {
 
-// Over many more, the approximations in NIST's tests begin to fail even ideal data.
+// At the usual length, most of NIST's tests count as no more.
 inline constexpr std::uint64_t usual_most_sequences = 1000;
 
 // For each of 16 verdicts, so that ideal data fails any of them in about one run of a hundred.

@@ -1,5 +1,7 @@
 #include "coordinator/analysis/nist/suite.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -16,22 +18,6 @@ std::size_t sequences_per_thread(std::size_t sequence_size) {
   return std::clamp<std::size_t>(64 * kibibyte / sequence_size, 4, 64);
 }
 
-std::vector<PValues> run_tests(ByteView sequence) {
-  const Bytes bits = unpack_bits(sequence);
-  std::vector<PValues> p_values;
-  for (const Test& test : tests()) {
-    p_values.push_back(bits.size() >= test.least_bits ? test.run(bits) : PValues());
-  }
-  return p_values;
-}
-
-void record(const Test& test, const PValues& p_values, Result& result) {
-  result.tallies.resize(std::max(result.tallies.size(), p_values.size()));
-  for (std::size_t i = 0; i < p_values.size(); ++i) {
-    result.tallies[i].add(p_values[i], test.chance_of_zero);
-  }
-}
-
 }  // namespace
 
 void Tally::add(double p_value, double floor) {
@@ -42,21 +28,38 @@ void Tally::add(double p_value, double floor) {
   sum_of_logs_ += std::log(std::max(p_value, floor));
 }
 
-double Tally::p_value() const {
+double Tally::p_value(std::uint64_t limit) const {
   if (sequences_ == 1) {
     return latest_;
   }
-  return sequences_ < least_for_uniformity
-             ? chi_square_p(-2 * sum_of_logs_, 2 * static_cast<double>(sequences_))
-             : fit(bins_, {}).front();
+  const std::uint64_t counted = std::min(sequences_, limit);
+  const double share = static_cast<double>(counted) / static_cast<double>(sequences_);
+  if (counted < least_for_uniformity) {
+    return chi_square_p(-2 * sum_of_logs_ * share, 2 * static_cast<double>(counted));
+  }
+  // Only what exceeds its mean grows with the sample.
+  const auto freedom = static_cast<double>(bins_.size() - 1);
+  return chi_square_p(chi_square(bins_) * share + freedom * (1 - share), freedom);
 }
 
-double Tally::judged_p_value() const {
+double Tally::judged_p_value(std::uint64_t limit) const {
   if (sequences_ < least_for_uniformity) {
-    return p_value();
+    return p_value(limit);
   }
-  const double proportion_p = binomial_p(sequences_ - passed_, sequences_, sequence_level);
-  return smallest_of_p(std::min(p_value(), proportion_p), 2);
+  // A few bad sequences hardly move an average, so here all count. Those past the limit may miss
+  // the level twice as often, which is more than any approximation makes them.
+  const double share =
+      static_cast<double>(std::min(sequences_, limit)) / static_cast<double>(sequences_);
+  const double proportion_p =
+      binomial_p(sequences_ - passed_, sequences_, sequence_level * (2 - share));
+  return smallest_of_p(std::min(p_value(limit), proportion_p), 2);
+}
+
+void Result::add(const PValues& p_values) {
+  tallies.resize(std::max(tallies.size(), p_values.size()));
+  for (std::size_t i = 0; i < p_values.size(); ++i) {
+    tallies[i].add(p_values[i], test->chance_of_zero);
+  }
 }
 
 std::optional<double> Result::proportion() const {
@@ -76,9 +79,36 @@ std::optional<double> Result::p_value() const {
   }
   double smallest = 1;
   for (const Tally& tally : tallies) {
-    smallest = std::min(smallest, tally.judged_p_value());
+    smallest = std::min(smallest, tally.judged_p_value(limit));
   }
   return smallest_of_p(smallest, tallies.size());
+}
+
+std::string Result::note() const {
+  if (sequence_bits < test->least_bits) {
+    return fmt::format("Needs sequences of {} bits.", test->least_bits);
+  }
+  if (tallies.empty()) {
+    return fmt::format("Needs a sequence whose walk has {} cycles.", least_cycles);
+  }
+  if (sequences() > limit) {
+    return fmt::format("Its {} sequences count as {}, as far as its approximation is trusted.",
+                       sequences(), limit);
+  }
+  return {};
+}
+
+Result result_for(const Test& test, std::size_t sequence_bits) {
+  return {test.name, &test, sequence_bits, test.limit(sequence_bits)};
+}
+
+std::vector<PValues> run_tests(ByteView sequence) {
+  const Bytes bits = unpack_bits(sequence);
+  std::vector<PValues> p_values;
+  for (const Test& test : tests()) {
+    p_values.push_back(bits.size() >= test.least_bits ? test.run(bits) : PValues());
+  }
+  return p_values;
 }
 
 unsigned affordable_threads(std::size_t sequence_bits, unsigned threads) {
@@ -87,11 +117,12 @@ unsigned affordable_threads(std::size_t sequence_bits, unsigned threads) {
 }
 
 std::vector<Result> run_suite(const std::function<Bytes()>& next, unsigned threads) {
+  Bytes sequence = next();
   std::vector<Result> results;
   for (const Test& test : tests()) {
-    results.push_back({test.name});
+    results.push_back(result_for(test, 8 * sequence.size()));
   }
-  for (Bytes sequence = next(); !sequence.empty();) {
+  while (!sequence.empty()) {
     threads = affordable_threads(8 * sequence.size(), threads);
     const std::size_t batch_size = threads * sequences_per_thread(sequence.size());
     std::vector<Bytes> batch;
@@ -101,7 +132,7 @@ std::vector<Result> run_suite(const std::function<Bytes()>& next, unsigned threa
     const auto test_one = [&](std::size_t i) { return run_tests(batch[i]); };
     for (const auto& p_values : map_in_parallel(batch.size(), threads, test_one)) {
       for (std::size_t test = 0; test < results.size(); ++test) {
-        record(tests()[test], p_values[test], results[test]);
+        results[test].add(p_values[test]);
       }
     }
   }

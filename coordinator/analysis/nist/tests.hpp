@@ -14,12 +14,16 @@ using PValues = std::vector<double>;
 
 inline constexpr std::size_t usual_sequence_bits = 1'000'000;
 inline constexpr std::size_t max_sequence_bits = 10'000'000;
+// The standard judges the uniformity of no fewer p-values.
+inline constexpr std::uint64_t least_for_uniformity = 55;
 
 struct Test {
   std::string_view name;
   std::size_t least_bits;
   // Needs least_bits. Gives nothing if the test still does not apply to this sequence.
   PValues (*run)(Bits);
+  // Its p-values are only roughly uniform, which ideal data shows in more sequences than this.
+  std::uint64_t (*limit)(std::size_t bits);
   // Where a p-value of 0 is only a placeholder, the chance that ideal data gets it.
   double chance_of_zero = 0;
 };
@@ -38,7 +42,8 @@ PValues longest_run(Bits bits);
 
 // Forward, then backward.
 PValues cumulative_sums(Bits bits);
-// For the states -4 to 4, and -9 to 9, without 0.
+// For the states -4 to 4, and -9 to 9, without 0. A walk with fewer cycles gives none.
+inline constexpr std::size_t least_cycles = 500;
 PValues random_excursions(Bits bits);
 PValues random_excursions_variant(Bits bits);
 

@@ -49,7 +49,6 @@ double farthest_p(int distance, std::size_t steps) {
 }
 
 constexpr int farthest_state = 9;
-constexpr std::size_t least_cycles = 500;
 
 // A cycle's visits to each state, from -farthest_state up.
 using Visits = std::array<std::uint32_t, 2 * farthest_state + 1>;

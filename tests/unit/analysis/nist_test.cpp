@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "common/base/names.hpp"
 #include "coordinator/analysis/nist/suite.hpp"
+#include "coordinator/analysis/randomness.hpp"
 #include "tests/support/data.hpp"
 #include "tests/unit/analysis/bits_of_e.hpp"
 
@@ -137,6 +140,103 @@ TEST(Nist, OneLopsidedSequenceDoesNotDecideTheRunsOfMany) {
     sequences.push_back(seeded_bytes(1000, sequences.size()));
   }
   EXPECT_GT(runs_p(sequences), 0.001);
+}
+
+TEST(Nist, PastItsLimitATallyIsJudgedAsAnAverageSample) {
+  // The tenths hold 150, 50 and eight times 100, for a chi-square of 50. Thirty miss the level.
+  nist::Tally uneven;
+  for (int i = 0; i < 1000; ++i) {
+    const double low = i < 30 ? 0.001 : 0.05;
+    uneven.add(i < 150 ? low : (i + 0.5) / 1000);
+  }
+  EXPECT_NEAR(uneven.p_value(), 1.07724e-07, 1e-12);
+  EXPECT_EQ(uneven.judged_p_value(1000), uneven.judged_p_value());
+  // A chi-square of 9 + 41 / 10, and twice the chance of 30 in 1000 at 0.019 each.
+  EXPECT_NEAR(uneven.p_value(100), 0.158133, 1e-6);
+  EXPECT_NEAR(uneven.judged_p_value(100), 0.022253, 1e-6);
+
+  // Too few for uniformity, so Fisher's combination of two: q (1 - ln q), where q is their product.
+  nist::Tally tenths;
+  for (int i = 0; i < 1000; ++i) {
+    tenths.add(0.1);
+  }
+  EXPECT_NEAR(tenths.p_value(2), 0.01 * (1 - std::log(0.01)), 1e-9);
+}
+
+std::vector<Bytes> seeded_sequences(std::size_t count, std::size_t bits) {
+  const Bytes bytes = seeded_bytes(count * bits / 8, bits);
+  std::vector<Bytes> sequences;
+  for (const ByteView sequence : nist::blocks_of(bytes, bits / 8)) {
+    sequences.emplace_back(sequence.begin(), sequence.end());
+  }
+  return sequences;
+}
+
+std::vector<std::string_view> failed_tests(const std::vector<nist::Result>& results) {
+  std::vector<std::string_view> names;
+  for (const nist::Result& result : results) {
+    if (result.p_value().value_or(1) < randomness_level) {
+      names.push_back(result.name);
+    }
+  }
+  return names;
+}
+
+TEST(Nist, IdealDataPassesWhereItsPValuesAreFarFromUniform) {
+  struct Case {
+    std::size_t sequences;
+    std::size_t bits;
+    std::string_view coarse;
+  };
+  for (const auto& [sequences, bits, coarse] :
+       {Case{20'000, 128, "frequency"}, Case{1000, 10'000, "dft"},
+        Case{1000, 65'536, "approximate-entropy"}}) {
+    SCOPED_TRACE(bits);
+    const auto results = suite_on(seeded_sequences(sequences, bits));
+    EXPECT_LT(find_named(results, coarse, "test").tallies.at(0).p_value(), randomness_level);
+    EXPECT_THAT(failed_tests(results), testing::IsEmpty());
+  }
+}
+
+TEST(Nist, BadDataStillFailsPastTheLimits) {
+  EXPECT_EQ(failed_tests(suite_on(std::vector(1000, Bytes(16)))).size(), 5);
+  EXPECT_EQ(failed_tests(suite_on(std::vector(60, Bytes(8192)))).size(), 8);
+
+  // Each byte's low bit is set, so 56% of the bits are ones.
+  std::vector<Bytes> biased = seeded_sequences(1000, 128);
+  for (Bytes& sequence : biased) {
+    std::ranges::for_each(sequence, [](std::uint8_t& byte) { byte |= 1; });
+  }
+  EXPECT_THAT(failed_tests(suite_on(biased)), testing::Contains("frequency"));
+
+  std::vector<Bytes> periodic = seeded_sequences(100, 10'000);
+  for (Bytes& sequence : periodic) {
+    for (std::size_t i = 50; i < sequence.size(); ++i) {
+      sequence[i] = sequence[i - 50];
+    }
+  }
+  EXPECT_THAT(failed_tests(suite_on(periodic)), testing::Contains("dft"));
+
+  std::vector<Bytes> gaps = seeded_sequences(1000, 10'000);
+  std::fill(gaps.end() - 40, gaps.end(), Bytes(1250));
+  EXPECT_EQ(failed_tests(suite_on(gaps)).size(), 6);
+}
+
+TEST(Nist, TheUsualRunCountsInFull) {
+  for (const nist::Test& test : nist::tests()) {
+    EXPECT_GE(test.limit(nist::usual_sequence_bits), usual_most_sequences) << test.name;
+  }
+}
+
+TEST(Nist, ANoteSaysWhyATestIsJudgedOnLess) {
+  const auto results = suite_on(seeded_sequences(60, 10'000));
+  EXPECT_EQ(find_named(results, "frequency", "test").note(), "");
+  EXPECT_EQ(find_named(results, "rank", "test").note(), "Needs sequences of 38912 bits.");
+  EXPECT_EQ(find_named(results, "dft", "test").note(),
+            "Its 60 sequences count as 54, as far as its approximation is trusted.");
+  const auto zeros = suite_on({Bytes(125'000)});
+  EXPECT_EQ(find_named(zeros, "random-excursions", "test").note(),
+            "Needs a sequence whose walk has 500 cycles.");
 }
 
 TEST(Nist, TemplatesAreNotJudgedInShortSequences) {
