@@ -34,6 +34,9 @@ Json json_of(const nist::Result& result) {
     json["p_values"].push_back(tally.p_value());
     json["passed"].push_back(tally.passed());
   }
+  if (const std::string note = result.note(); !note.empty()) {
+    json["note"] = note;
+  }
   return json;
 }
 
@@ -105,6 +108,20 @@ report::Table nist_table(const Randomness& found) {
   return table;
 }
 
+// Why a test has no verdict, or is judged on less.
+std::string notes_text(const Randomness& found) {
+  std::string text;
+  if (!found.histogram.p_value()) {
+    text = fmt::format("Chi-square: Needs {} bytes.\n", least_expected_count * Histogram::size);
+  }
+  for (const nist::Result& result : found.nist) {
+    if (const std::string note = result.note(); !note.empty()) {
+      text += report::wrapped(fmt::format("{}: {}", result.name, note));
+    }
+  }
+  return text.empty() ? text : text + "\n";
+}
+
 RandomnessSettings settings_from(const Options& options) {
   const std::uint64_t bits =
       options.count("sequence-bits", 128, nist::max_sequence_bits, nist::usual_sequence_bits);
@@ -138,7 +155,8 @@ int run_analyze(const Options& options) {
     return 0;
   }
   print(fmt::format(
-      "{}\n{}\n{}", byte_statistics_text(found), report::as_text(nist_table(found)),
+      "{}\n{}\n{}{}", byte_statistics_text(found), report::as_text(nist_table(found)),
+      notes_text(found),
       report::wrapped(fmt::format("A test fails below an overall p of {}, which allows for running "
                                   "many. Passing shows that the bytes look random, not that they "
                                   "are safely encrypted.",

@@ -92,14 +92,16 @@ std::vector<Check> nist_checks(const Subject& subject, std::size_t sequences) {
   };
   std::vector<Check> checks;
   for (const nist::Result& result : nist::run_suite(next, subject.threads)) {
+    const std::string note = result.note();
     checks.push_back(statistical(
         {.name = fmt::format("nist-{}", result.name),
          .value = result.proportion(),
          .expected = 1 - nist::sequence_level,
          .p_value = result.p_value(),
          .detail = fmt::format("The share of p-values that reach {}, in {} sequences of a million "
-                               "bits.",
-                               nist::sequence_level, result.sequences())}));
+                               "bits.{}{}",
+                               nist::sequence_level, result.sequences(), note.empty() ? "" : " ",
+                               note)}));
   }
   return checks;
 }
