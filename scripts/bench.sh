@@ -16,4 +16,7 @@ tests/bench/tags.sh
 echo
 tests/bench/analysis.sh
 echo
+# Chance alone makes it miss now and then, which it prints.
+"$build/tests/bin/false_alarms" || true
+echo
 PYTHONPATH=$build/python "$build/venv/bin/python" -B tests/bench/library.py "$build"
