@@ -24,7 +24,7 @@ void refuse_one_name(const Options& options, std::string_view flag, std::string_
   }
 }
 
-Json json_of(const Report& report) {
+Json stats_json(const Report& report) {
   Json json{{"bytes", report.bytes},
             {"seconds", report.seconds},
             {"retries", report.retries},
@@ -135,7 +135,7 @@ ProgressBar::Style Spectator::bar_style() const {
 // First, so that if they cannot be written, the run fails with the old output in place.
 void Spectator::write_side_files(const Report& report, const ScheduleStats& stats) {
   if (stats_output_) {
-    stats_output_->write(0, bytes_of(json_text(json_of(report))));
+    stats_output_->write(0, bytes_of(json_text(stats_json(report))));
   }
   if (trace_) {
     trace_->add(title_ + (report.emulated ? ", emulated" : ""), stats);
