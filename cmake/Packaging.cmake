@@ -9,7 +9,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gnuplot-nox)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox, imagemagick")
 # What a program needs to link the library.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libfmt-dev, libgcrypt20-dev, libprotobuf-dev, libsodium-dev, libzmq3-dev, pkgconf")

@@ -19,8 +19,8 @@ targets=(counterchain counterchain-worker manual)
 for argument in "$@"; do
   case $argument in
     --tests)
-      packages+=(acl attr gnuplot-nox jq libgmock-dev libgtest-dev librapidcheck-dev openssl rsync
-        util-linux-extra)
+      packages+=(acl attr gnuplot-nox imagemagick jq libgmock-dev libgtest-dev librapidcheck-dev
+        openssl rsync util-linux-extra)
       settings+=(-DCOUNTERCHAIN_TESTS=ON)
       targets=(all)
       ;;

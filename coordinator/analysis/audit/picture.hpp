@@ -21,11 +21,13 @@ struct Picture {
   Picture with(Bytes other_samples) const {
     return {width, height, channels, std::move(other_samples)};
   }
+  // Its size and channels.
+  std::string description() const;
 };
 
-// Any format that stb_image reads. Transparency is dropped. Forks, so call it before any thread
-// starts.
-Picture load_picture(const std::string& path);
+// Transparency is dropped, and it is grey if all its pixels are. May fork, so call it before any
+// thread starts.
+Picture load_picture(const std::string& path, std::size_t least_side = least_picture_side);
 
 // A padlock, 512 by 512 in grey, with both flat and shaded parts.
 Picture drawn_picture();

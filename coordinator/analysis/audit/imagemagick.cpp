@@ -1,0 +1,184 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "common/base/child.hpp"
+#include "common/base/file.hpp"
+#include "common/base/text.hpp"
+#include "common/program/signals.hpp"
+#include "coordinator/analysis/audit/decoders.hpp"
+#include "coordinator/analysis/audit/picture_format.hpp"
+
+namespace counterchain::audit {
+namespace {
+
+// A later rule wins. The sides are free because we check them, and Debian's 16,000 is too few.
+constexpr std::string_view magick_policy = R"(<policymap>
+  <policy domain="delegate" rights="none" pattern="*"/>
+  <policy domain="filter" rights="none" pattern="*"/>
+  <policy domain="path" rights="none" pattern="*"/>
+  <policy domain="path" rights="read" pattern="{{picture,*/picture}}"/>
+  <policy domain="path" rights="write" pattern="-"/>
+  <policy domain="coder" rights="none" pattern="*"/>
+  <policy domain="coder" rights="read" pattern="{}"/>
+  <policy domain="coder" rights="write" pattern="{{INFO,RGB}}"/>
+  <policy domain="resource" name="width" value="2GP"/>
+  <policy domain="resource" name="height" value="2GP"/>
+  <policy domain="resource" name="memory" value="2GiB"/>
+  <policy domain="resource" name="map" value="0"/>
+  <policy domain="resource" name="disk" value="0"/>
+  <policy domain="resource" name="thread" value="1"/>
+</policymap>
+)";
+
+// The policy does not bind the libraries that ImageMagick calls, and these limits do.
+constexpr const char* magick_launcher =
+    R"(ulimit -c 0; ulimit -t 60; ulimit -v 4194304; MAGICK_CONFIGURE_PATH=. exec convert "$@")";
+constexpr int not_found_status = 127;
+
+File memory_file(const char* name) {
+  File file(memfd_create(name, MFD_CLOEXEC), name);
+  if (file.descriptor() < 0) {
+    throw_system_error("cannot start ImageMagick");
+  }
+  return file;
+}
+
+Bytes contents_of(const File& file) {
+  Bytes bytes(file.stamp().size);
+  file.read(bytes, 0);
+  return bytes;
+}
+
+// From the first line like "convert: WORDS `FILE' @ error/SOURCE". Most warnings are of metadata,
+// but libjpeg also only warns when it makes up the pixels of a cut file.
+std::string first_complaint(std::string_view errors) {
+  for (const std::string_view line : split(errors, '\n')) {
+    if (line.find(" @ error/") != std::string_view::npos ||
+        line.find("Premature end") != std::string_view::npos) {
+      const std::string_view words = line.substr(line.find(' ') + 1);
+      return words.starts_with("no images defined")
+                 ? "it is damaged"
+                 : std::string(words.substr(0, std::min(words.find(" `"), words.find(" @"))));
+    }
+  }
+  return {};
+}
+
+// ImageMagick finds meanings in a file's name and would choose a coder by its content, so it gets a
+// copy in a private directory, and is told the format.
+class Magick {
+ public:
+  Magick(ByteView file, std::string_view format) : format_(format) {
+    const char* base = std::getenv("TMPDIR");
+    directory_ =
+        fmt::format("{}/counterchain-XXXXXX", base != nullptr && *base == '/' ? base : "/tmp");
+    {
+      const SignalsHeld held;
+      if (mkdtemp(directory_.data()) == nullptr) {
+        throw_system_error("cannot create " + directory_);
+      }
+      directory_cleanup_ = Cleanup::remove(program_cleanups(), directory_);
+    }
+    put("policy.xml", bytes_of(fmt::format(magick_policy, format)));
+    put("picture", file);
+  }
+
+  // What it prints, for the first page or frame. Nothing if it fails, and `problem` says why.
+  std::optional<Bytes> run(std::string_view before, std::string_view after) {
+    std::vector<std::string> words{"/bin/sh", "-c", magick_launcher, "sh"};
+    const std::string line = fmt::format("{} {}:picture[0] {}", before, format_, after);
+    for (const std::string_view word : split(line, ' ')) {
+      if (!word.empty()) {
+        words.emplace_back(word);
+      }
+    }
+    const File nothing = File::open("/dev/null", O_RDONLY);
+    const File output = memory_file("ImageMagick's output");
+    const File errors = memory_file("ImageMagick's errors");
+    const std::optional<pid_t> child = start_child(
+        words, {nothing.descriptor(), output.descriptor(), errors.descriptor(), directory_});
+    if (!child) {
+      throw_system_error("cannot start ImageMagick");
+    }
+    const Cleanup end_child = end_child_later(program_cleanups(), *child);
+    const int status = wait_for_child(*child);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == not_found_status) {
+      throw Error(Failure::io, "reading a picture needs ImageMagick's convert on the PATH",
+                  "install ImageMagick, as with `sudo apt-get install imagemagick`");
+    }
+    problem = first_complaint(text_of(contents_of(errors)));
+    if (status != 0 && problem.empty()) {
+      problem = "ImageMagick failed, or ran out of time or memory";
+    }
+    return problem.empty() ? std::optional(contents_of(output)) : std::nullopt;
+  }
+
+  std::string problem;
+
+ private:
+  void put(const char* name, ByteView content) {
+    const std::string path = directory_ + "/" + name;
+    file_cleanups_.push_back(Cleanup::remove(program_cleanups(), path));
+    const File file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), path);
+    if (file.descriptor() < 0) {
+      throw_system_error("cannot create " + path);
+    }
+    file.write(content);
+  }
+
+  std::string_view format_;
+  std::string directory_;
+  Cleanup directory_cleanup_;
+  std::vector<Cleanup> file_cleanups_;
+};
+
+}  // namespace
+
+std::optional<Decoded> decode_with_imagemagick(ByteView file, const SizeCheck& check_size) {
+  const PictureFormat* format = picture_format_of(file);
+  const std::string_view name = format == nullptr ? "" : format->name;
+  // It has no PIC, garbles a grey TGA with transparency, and loses an HDR's darkest shades.
+  if (name.empty() || name == "PIC" || name == "TGA" || name == "HDR") {
+    return std::nullopt;
+  }
+  Magick magick(file, name);
+  // A GIF's first frame may cover only part of its screen.
+  const bool is_gif = name == "GIF";
+  const auto shape =
+      magick.run("-ping", is_gif ? "-format %W\\n%H INFO:-" : "-format %w\\n%h INFO:-");
+  if (!shape) {
+    return Decoded{.problem = magick.problem};
+  }
+  std::size_t width = 0;
+  std::size_t height = 0;
+  std::istringstream(std::string(text_of(*shape))) >> width >> height;
+  check_size(width, height);
+  // For grey or a palette, version 6 takes time as the square of the height.
+  if ((name == "PNG" || name == "BMP") && height > 65'535) {
+    return Decoded{.problem = "it is damaged, or too tall for its format"};
+  }
+
+  // The samples are wanted as stored, whatever gamma a PNG declares.
+  const auto wide = magick.run(
+      "", fmt::format("-alpha off {} {} -depth 16 -endian MSB RGB:-",
+                      name == "PNG" ? "-set colorspace sRGB" : "", is_gif ? "-coalesce" : ""));
+  if (!wide) {
+    return Decoded{.problem = magick.problem};
+  }
+  Picture picture{width, height, 3};
+  if (wide->size() != 2 * picture.samples.size()) {
+    return Decoded{.problem = "its pixels do not match its header"};
+  }
+  // Rounding instead would give 0 and 255 half their share of a 16-bit ciphertext.
+  for (std::size_t i = 0; i < picture.samples.size(); ++i) {
+    picture.samples[i] = (*wide)[2 * i];
+  }
+  return Decoded{std::move(picture)};
+}
+
+}  // namespace counterchain::audit
