@@ -11,7 +11,8 @@ analyze() { "$1" analyze -q --threads 2 --json random >"$2.analyze"; }
 
 audit() {
   "$1" audit -q --threads 2 -o out >/dev/null
-  grep '"p_value"' out/audit.json >"$2.audit"
+  # The first release lacks the checks under one IV.
+  sed -n '/"name": ".*-same-iv"/,/"p_value"/d; /"p_value"/p' out/audit.json >"$2.audit"
 }
 
 # A hundred sequences of a million bits.

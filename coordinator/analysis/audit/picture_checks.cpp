@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "coordinator/analysis/statistics.hpp"
+#include "coordinator/analysis/audit/picture_statistics.hpp"
 
 namespace counterchain::audit {
 namespace {
@@ -31,7 +31,8 @@ report::Plot byte_plot(std::string name, std::string title, std::string y_label,
           .series = {series_of("", heights)}};
 }
 
-Check histogram(const Histogram& plain, const Histogram& cipher) {
+Check histogram(const Picture& picture, const Histogram& cipher) {
+  const Histogram plain(picture.samples);
   return statistical(
       {.name = "histogram",
        .value = cipher.chi_square(),
@@ -39,8 +40,8 @@ Check histogram(const Histogram& plain, const Histogram& cipher) {
        .p_value = cipher.p_value(),
        .detail =
            fmt::format("Chi-square of the encrypted bytes against equal counts. Their entropy "
-                       "is {:.4f} bits per byte, and the plain picture's is {:.4f}.",
-                       cipher.entropy(), plain.entropy()),
+                       "is {:.4f} bits per byte, and the plain picture's is {:.4f}. It has {}.",
+                       cipher.entropy(), plain.entropy(), picture.description()),
        .figures = {
            byte_plot("histogram-plain", "Histogram of the plain picture", "Count", plain, 1),
            byte_plot("histogram-encrypted", "Histogram of the encrypted picture", "Count", cipher,
@@ -136,30 +137,19 @@ Check block_entropy(const Picture& plain, const Picture& cipher) {
                                            series_of("encrypted", entropies)}}}});
 }
 
-Correlation neighbours(const Picture& picture, std::size_t right, std::size_t down) {
-  const ByteView samples = picture.samples;
-  Correlation correlation;
-  for (std::size_t y = 0; y + down < picture.height; ++y) {
-    correlation.add(samples.subspan(picture.index(0, y), picture.index(picture.width - right, 0)),
-                    samples.subspan(picture.index(right, y + down)));
-  }
-  return correlation;
-}
-
-Check adjacent(std::string_view direction, std::size_t right, std::size_t down,
-               const Picture& plain, const Picture& cipher) {
-  const Correlation found = neighbours(cipher, right, down);
+Check adjacent(const Neighbour& neighbour, const Picture& plain, const Picture& cipher) {
+  const Correlation found = correlation_with(neighbour, cipher);
   // Constant ciphertext has no coefficient, and is as far from random as can be.
   const double z = found.coefficient().value_or(1) * std::sqrt(static_cast<double>(found.pairs()));
   return statistical(
-      {.name = fmt::format("{}-correlation", direction),
+      {.name = fmt::format("{}-correlation", neighbour.direction),
        .value = found.coefficient(),
        .expected = 0,
        .p_value = normal_p(z),
-       .detail =
-           fmt::format("Between all {} neighbours in the encrypted picture. In the plain one "
-                       "it is {}.",
-                       direction, number(or_nan(neighbours(plain, right, down).coefficient())))});
+       .detail = fmt::format("Between all {} neighbours in the encrypted picture. In the plain one "
+                             "it is {}.",
+                             neighbour.direction,
+                             number(or_nan(correlation_with(neighbour, plain).coefficient())))});
 }
 
 }  // namespace
@@ -167,10 +157,13 @@ Check adjacent(std::string_view direction, std::size_t right, std::size_t down,
 std::vector<Check> picture_checks(const Subject& subject, const Picture& plain) {
   const Picture cipher = encrypted(subject, plain);
   const Histogram counts(cipher.samples);
-  return {histogram(Histogram(plain.samples), counts), distribution(counts),
-          recurrence(plain.samples, cipher.samples),   block_entropy(plain, cipher),
-          adjacent("horizontal", 1, 0, plain, cipher), adjacent("vertical", 0, 1, plain, cipher),
-          adjacent("diagonal", 1, 1, plain, cipher)};
+  std::vector<Check> checks{histogram(plain, counts), distribution(counts),
+                            recurrence(plain.samples, cipher.samples),
+                            block_entropy(plain, cipher)};
+  for (const Neighbour& neighbour : neighbours) {
+    checks.push_back(adjacent(neighbour, plain, cipher));
+  }
+  return checks;
 }
 
 report::Gallery plain_and_encrypted(const Subject& subject, const Picture& plain) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "coordinator/analysis/audit/picture_statistics.hpp"
 #include "coordinator/analysis/parallel.hpp"
-#include "coordinator/analysis/statistics.hpp"
 
 namespace counterchain::audit {
 namespace {
@@ -75,12 +75,20 @@ Ciphertexts encrypt_both(Trial& trial, ByteView plaintext, ByteView changed) {
   return ciphertexts;
 }
 
-double mean_intensity_change(ByteView a, ByteView b) {
-  std::uint64_t sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    sum += std::abs(a[i] - b[i]);
-  }
-  return share(sum, 255 * a.size());
+Ciphertexts change_first_pixel(const Subject& subject, const Picture& plain) {
+  Trial trial(subject, "one pixel");
+  Bytes changed = plain.samples;
+  flip_bit(changed, 0);
+  return encrypt_both(trial, plain.samples, changed);
+}
+
+Check uaci_check(std::string name, const Difference& difference, std::string detail) {
+  return statistical(
+      {.name = std::move(name),
+       .value = difference.uaci,
+       .expected = ideal_uaci,
+       .p_value = normal_p((difference.uaci - ideal_uaci) / uaci_deviation(difference.samples)),
+       .detail = std::move(detail)});
 }
 
 }  // namespace
@@ -160,36 +168,45 @@ Check differential(const Subject& subject) {
 }
 
 std::vector<Check> one_pixel_checks(const Subject& subject, const Picture& plain) {
-  // Of |a - b| / 255 for random bytes a and b.
-  constexpr double ideal_change = 257.0 / 768;
-  constexpr double change_variance = 257.0 / (6 * 255) - ideal_change * ideal_change;
-  constexpr double ideal_rate = 255.0 / 256;
-
-  Trial trial(subject, "one pixel");
-  Bytes changed = plain.samples;
-  flip_bit(changed, 0);
-  const Ciphertexts both = encrypt_both(trial, plain.samples, changed);
-  const std::size_t size = changed.size();
-  const std::size_t differing = differing_blocks(both.original, both.new_iv, 1);
-  const double change = mean_intensity_change(both.original, both.new_iv);
+  const Ciphertexts both = change_first_pixel(subject, plain);
+  const Difference fresh = difference_of(both.original, both.new_iv);
+  const Difference reused = difference_of(both.original, both.same_iv);
   const auto detail = [](std::string_view what, double same_iv) {
     return fmt::format("{} when the first pixel changes by one. With the IV reused it is {}.", what,
                        number(same_iv));
   };
-  return {statistical(
-              {.name = "npcr",
-               .value = share(differing, size),
-               .expected = ideal_rate,
-               .p_value = two_sided_binomial_p(differing, size, ideal_rate),
-               .detail = detail("The share of encrypted bytes that change",
-                                share(differing_blocks(both.original, both.same_iv, 1), size))}),
-          statistical({.name = "uaci",
-                       .value = change,
-                       .expected = ideal_change,
-                       .p_value = normal_p((change - ideal_change) /
-                                           std::sqrt(change_variance / static_cast<double>(size))),
-                       .detail = detail("The mean change of an encrypted byte, over 255,",
-                                        mean_intensity_change(both.original, both.same_iv))})};
+  return {
+      statistical({.name = "npcr",
+                   .value = fresh.npcr(),
+                   .expected = ideal_npcr,
+                   .p_value = two_sided_binomial_p(fresh.changed, fresh.samples, ideal_npcr),
+                   .detail = detail("The share of encrypted bytes that change", reused.npcr())}),
+      uaci_check("uaci", fresh,
+                 detail("The mean change of an encrypted byte, over 255,", reused.uaci))};
+}
+
+std::vector<Check> same_iv_checks(const Subject& subject, const Picture& plain) {
+  const Ciphertexts both = change_first_pixel(subject, plain);
+  const Difference found = difference_of(both.original, both.same_iv);
+  const CriticalValues critical = critical_values(found.samples, usual_levels.front());
+  const auto detail = [&](std::string_view what, const std::string& range) {
+    return fmt::format(
+        "{} when the first pixel changes by one, under one key and IV. At a level of {}, papers "
+        "ask "
+        "for {}. Sound modes such as ctr fail by construction, and are safe while no IV is reused.",
+        what, critical.level, range);
+  };
+  return {
+      statistical(
+          {.name = "npcr-same-iv",
+           .value = found.npcr(),
+           .expected = ideal_npcr,
+           .p_value = binomial_p(found.samples - found.changed, found.samples, 1 - ideal_npcr),
+           .detail = detail("The share of encrypted bytes that change",
+                            fmt::format("at least {:.6f}", critical.least_npcr))}),
+      uaci_check("uaci-same-iv", found,
+                 detail("The mean change of an encrypted byte, over 255,",
+                        fmt::format("{:.6f} to {:.6f}", critical.least_uaci, critical.most_uaci)))};
 }
 
 }  // namespace counterchain::audit

@@ -16,5 +16,7 @@ double differential_noise();
 
 // npcr and uaci.
 std::vector<Check> one_pixel_checks(const Subject& subject, const Picture& plain);
+// The exception: those two under one IV, as papers on image encryption define them.
+std::vector<Check> same_iv_checks(const Subject& subject, const Picture& plain);
 
 }  // namespace counterchain::audit

@@ -12,6 +12,7 @@
 #include "coordinator/analysis/audit/pattern_checks.hpp"
 #include "coordinator/analysis/audit/picture_checks.hpp"
 #include "coordinator/analysis/audit/practrand.hpp"
+#include "coordinator/analysis/audit/relation_checks.hpp"
 #include "coordinator/analysis/nist/tests.hpp"
 
 namespace counterchain {
@@ -128,6 +129,10 @@ const std::vector<Batch>& batches() {
         "differential", "npcr", "uaci"},
        [](const Subject& subject, const SecuritySettings& /*settings*/) {
          return audit::statistics_checks(subject, audit::drawn_picture());
+       }},
+      {{"npcr-same-iv", "uaci-same-iv"},
+       [](const Subject& subject, const SecuritySettings& /*settings*/) {
+         return audit::same_iv_checks(subject, audit::drawn_picture());
        }},
       {nist_names(), nist_checks},
       {{"practrand"}, practrand},

@@ -47,6 +47,20 @@ TEST(Audit, EcbLetsThePictureThrough) {
   EXPECT_EQ(repeats.value, (1 << 17) - 1);
 }
 
+TEST(Audit, UnderOneIvOnlyChainingSpreadsAChangedPixel) {
+  const Picture picture = drawn_picture();
+  const std::vector<Check> ctr = same_iv_checks(subject({"aes-256", "ctr"}), picture);
+  EXPECT_EQ(ctr.at(0).value, 1.0 / (512 * 512));
+  EXPECT_EQ(ctr.at(1).value, 1.0 / (512 * 512 * 255));
+  for (const Check& check : ctr) {
+    EXPECT_EQ(check.grade, Grade::fail) << check.name;
+  }
+  EXPECT_THAT(ctr[0].detail, HasSubstr("at least 0.995893"));
+  for (const Check& check : same_iv_checks(subject({"aes-256", "cbc"}), picture)) {
+    EXPECT_EQ(check.grade, Grade::pass) << check.name;
+  }
+}
+
 TEST(Audit, AFlatPictureHasNoPlaintextCorrelation) {
   EXPECT_EQ(plaintext_correlation(subject({}), {16, 16}).grade, Grade::not_applicable);
 }

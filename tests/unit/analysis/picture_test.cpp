@@ -3,6 +3,11 @@
 #include <fmt/core.h>
 #include <stb/stb_image_write.h>
 
+#include "common/base/child.hpp"
+#include "common/base/text.hpp"
+#include "coordinator/analysis/audit/decoders.hpp"
+#include "coordinator/analysis/audit/picture_format.hpp"
+#include "coordinator/analysis/audit/picture_statistics.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 
@@ -48,6 +53,24 @@ class Pictures : public testing::Test {
     return test::fails(Failure::usage, words, [&] { load(content); });
   }
 
+  static Bytes with_header(std::string_view header, ByteView pixels) {
+    return joined({copy_of(bytes_of(header)), copy_of(pixels)});
+  }
+  Bytes ppm() const { return with_header("P6 40 24 255\n", samples); }
+  Bytes pgm() const { return with_header("P5 40 24 255\n", grey); }
+
+  // The file as ImageMagick writes it. The last word is the format.
+  Bytes converted(ByteView content, std::string_view recipe) const {
+    test::write_file(path, content);
+    std::vector<std::string> words{"convert", path};
+    for (const std::string_view word : split(recipe, ' ')) {
+      words.emplace_back(word);
+    }
+    words.back() += ":" + path + "-out";
+    EXPECT_EQ(wait_for_child(start_child(words, {}).value()), 0) << recipe;
+    return test::read_file(path + "-out");
+  }
+
   Bytes pic() const {
     return joined(
         {from_hex("5380f634"), Bytes(84),
@@ -76,9 +99,7 @@ class Pictures : public testing::Test {
 
   // A file of each format. The first five hold exactly the samples.
   std::vector<Bytes> files() const {
-    std::vector<Bytes> files{copy_of(bytes_of(fmt::format("P6 {} {} 255\n", width, height)))};
-    append(files.front(), samples);
-    files.push_back(pic());
+    std::vector<Bytes> files{ppm(), pic()};
     const auto keep = [&](int written) {
       EXPECT_NE(written, 0);
       files.push_back(test::read_file(path));
@@ -97,6 +118,7 @@ class Pictures : public testing::Test {
   test::ScratchDirectory directory;
   std::string path = directory / "picture";
   Bytes samples = test::seeded_bytes(width * height * 3, 1);
+  Bytes grey = test::seeded_bytes(width * height, 2);
 };
 
 TEST_F(Pictures, EachFormatLoadsWholeAndIsRefusedWhenCut) {
@@ -109,8 +131,95 @@ TEST_F(Pictures, EachFormatLoadsWholeAndIsRefusedWhenCut) {
     EXPECT_EQ(picture.samples.size(), samples.size());
     EXPECT_EQ(picture.samples == samples, i < lossless);
     for (std::size_t size = 0; size + 8 < all[i].size(); size += 37) {
+      EXPECT_EQ(decode_with_stb(ByteView(all[i]).first(size), [](auto, auto) {}).picture.samples,
+                Bytes())
+          << size;
+    }
+    for (const std::size_t size : {std::size_t{20}, all[i].size() / 2, all[i].size() - 40}) {
       EXPECT_TRUE(refused(ByteView(all[i]).first(size), path)) << size;
     }
+  }
+}
+
+TEST_F(Pictures, TheSameGreyPixelsComeFromEveryFormat) {
+  for (const char* recipe : {"tiff", "-compress lzw ( +clone -flip ) tiff", "-compress rle bmp3",
+                             "-compress none bmp3", "-compress none pgm", "-depth 16 pgm", "ppm",
+                             "-define webp:lossless=true webp", "+dither ( +clone -flip ) gif",
+                             "png24", "-set gamma 1 png", "-repage 60x50+5+7 png", "psd"}) {
+    const Picture picture = load(converted(pgm(), recipe));
+    EXPECT_EQ(picture.description(), "40 by 24 pixels, 1 channel") << recipe;
+    EXPECT_EQ(picture.samples, grey) << recipe;
+  }
+}
+
+TEST_F(Pictures, TheSameColourPixelsComeFromEveryFormat) {
+  for (const char* recipe : {"-define tiff:endian=msb -interlace plane tiff",
+                             "-alpha set -channel A -evaluate set 30% tiff",
+                             "-alpha set -channel A -evaluate set 0 png32", "-set gamma 1 png",
+                             "png48", "pam", "jp2", "j2k", "sun", "pcx"}) {
+    const Picture picture = load(converted(ppm(), recipe));
+    EXPECT_EQ(picture.description(), "40 by 24 pixels, 3 channels") << recipe;
+    EXPECT_EQ(picture.samples, samples) << recipe;
+  }
+}
+
+TEST_F(Pictures, AJpegGivesThePixelsOfItsLosslessCopy) {
+  const Bytes jpeg = converted(ppm(), "-sampling-factor 2x2 jpeg");
+  EXPECT_EQ(load(jpeg).samples, load(converted(jpeg, "png")).samples);
+}
+
+TEST_F(Pictures, AGifIsAsLargeAsItsScreen) {
+  const Picture picture = load(converted(pgm(), "-repage 60x50+5+7 gif"));
+  EXPECT_EQ(picture.description(), "60 by 50 pixels, 1 channel");
+  EXPECT_EQ(picture.samples.at(picture.index(6, 7)), grey[1]);
+}
+
+TEST_F(Pictures, LongThinPicturesOpen) {
+  const Bytes pixels = test::seeded_bytes(16 * 70'000, 3);
+  for (const Picture& thin : {Picture{70'000, 16, 1, pixels}, {16, 70'000, 1, pixels}}) {
+    // Only ImageMagick reads a PAM.
+    const Picture picture = load(with_header(
+        fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH 1\nMAXVAL 255\nTUPLTYPE GRAYSCALE\nENDHDR\n",
+                    thin.width, thin.height),
+        pixels));
+    EXPECT_EQ(picture.description(), thin.description());
+    EXPECT_TRUE(picture.samples == pixels);
+  }
+  stbi_write_png(path.c_str(), 16, 70'000, 1, Bytes(pixels.size(), 9).data(), 0);
+  EXPECT_TRUE(load_picture(path).samples == Bytes(pixels.size(), 9));
+}
+
+TEST_F(Pictures, ABmpMayMisstateItsLength) {
+  Bytes bmp = files().at(3);
+  for (const std::uint8_t stated : Bytes{0, 0x7f}) {
+    std::fill_n(&bmp[2], 4, stated);
+    EXPECT_EQ(load(bmp).samples, samples);
+  }
+}
+
+TEST_F(Pictures, AFileThatNamesAnotherIsNotFollowed) {
+  const std::string other = directory / "other.pgm";
+  test::write_file(other, pgm());
+  for (const std::string& text :
+       {fmt::format(R"(<?xml version="1.0"?><svg width="40" height="24"><image href="{}"/></svg>)",
+                    other),
+        fmt::format("push graphic-context\nviewbox 0 0 40 24\nimage over 0,0 0,0 '{}'\n", other),
+        fmt::format(R"(<?xml version="1.0"?><image><read filename="{}"/></image>)", other),
+        fmt::format("%!PS\n({}) run\n", other)}) {
+    EXPECT_TRUE(refused(bytes_of(text), "unknown format")) << text;
+    EXPECT_TRUE(refused(with_header("GIF89a", bytes_of(text)), path)) << text;
+  }
+}
+
+TEST_F(Pictures, AFormatIsKnownFromItsFirstBytes) {
+  std::string names;
+  for (const Bytes& file : files()) {
+    const PictureFormat* format = picture_format_of(file);
+    names += fmt::format("{} ", format == nullptr ? "?" : format->name);
+  }
+  EXPECT_EQ(names, "PNM PIC PNG BMP TGA JPEG HDR PSD GIF ");
+  for (const Bytes& other : {samples, Bytes(), Bytes(100), with_header("BMW", samples)}) {
+    EXPECT_EQ(picture_format_of(other), nullptr);
   }
 }
 
@@ -119,10 +228,14 @@ TEST_F(Pictures, APngMayNotInflateFarBeyondItsSize) {
   EXPECT_TRUE(refused(png_of_zeros(500'000), "as a picture"));
 }
 
-TEST_F(Pictures, SixteenBitPgmAndPpmAreRefused) {
-  for (const char* header : {"P5 16 16 65535\n", "P6 16 16 1023\n"}) {
-    EXPECT_TRUE(refused(joined({copy_of(bytes_of(header)), samples}), "must have 8 bits"));
+TEST_F(Pictures, SixteenBitsGiveTheirHighByte) {
+  Bytes high;
+  for (std::size_t i = 0; i < 16 * 16; ++i) {
+    high.push_back(samples[2 * i]);
   }
+  const Bytes file = with_header("P5 16 16 65535\n", ByteView(samples).first(2 * high.size()));
+  EXPECT_EQ(load(file).samples, high);
+  EXPECT_EQ(load(converted(file, "png")).samples, high);
 }
 
 TEST_F(Pictures, GreyStaysGreyAndLosesItsTransparency) {
@@ -130,6 +243,8 @@ TEST_F(Pictures, GreyStaysGreyAndLosesItsTransparency) {
   const Picture picture = load_picture(path);
   EXPECT_EQ(picture.channels, 1);
   EXPECT_EQ(picture.samples.at(5), samples.at(10));
+  stbi_write_tga(path.c_str(), width, height, 2, samples.data());
+  EXPECT_EQ(load_picture(path).samples, picture.samples);
 }
 
 TEST_F(Pictures, SizeIsCheckedBeforeDecoding) {
@@ -144,6 +259,31 @@ TEST_F(Pictures, APreviewKeepsASmallPictureAndThinsALargeOne) {
   const Picture thinned = load(preview_png({1025, 100}));
   EXPECT_EQ(thinned.width, 342);
   EXPECT_EQ(thinned.height, 34);
+}
+
+// From the tables of Wu, Noonan and Agaian, in per cent to four places.
+TEST(PictureStatistics, CriticalValuesAreThePublishedOnes) {
+  for (const auto& [side, published] : std::vector<std::pair<std::size_t, CriticalValues>>{
+           {256, {0.05, 99.5693, 33.2824, 33.6447}},
+           {256, {0.01, 99.5527, 33.2255, 33.7016}},
+           {256, {0.001, 99.5341, 33.1594, 33.7677}},
+           {512, {0.05, 99.5893, 33.3730, 33.5541}},
+           {512, {0.01, 99.5810, 33.3445, 33.5826}},
+           {512, {0.001, 99.5717, 33.3115, 33.6156}}}) {
+    const CriticalValues found = critical_values(side * side, published.level);
+    EXPECT_NEAR(100 * found.least_npcr, published.least_npcr, 0.00005);
+    EXPECT_NEAR(100 * found.least_uaci, published.least_uaci, 0.00005);
+    EXPECT_NEAR(100 * found.most_uaci, published.most_uaci, 0.00005);
+  }
+}
+
+TEST(PictureStatistics, GreyIsComparedWithEachChannelOfAColour) {
+  const Picture dull{2, 1, 1, {0, 10}};
+  const Picture colour{2, 1, 3, {0, 255, 0, 10, 10, 61}};
+  for (const Difference& found : {difference_of(dull, colour), difference_of(colour, dull)}) {
+    EXPECT_DOUBLE_EQ(found.npcr(), 2.0 / 6);
+    EXPECT_DOUBLE_EQ(found.uaci, 1.2 / 6);
+  }
 }
 
 }  // namespace
