@@ -41,9 +41,26 @@ TEST_F(Audit, AnEarlierReportIsReplacedOnlyByForce) {
   EXPECT_THAT(read("audit/report.html"), HasSubstr("tamper-detection"));
 }
 
-TEST_F(Audit, AesInCounterModePassesEveryApplicableCheck) {
-  EXPECT_THAT(ok("counterchain audit --mode ctr --sequences 8"), HasSubstr("No check found a"));
+TEST_F(Audit, AesInCbcPassesEveryApplicableCheckWithNoDecoder) {
+  EXPECT_THAT(ok("PATH= $(which counterchain) audit --mode cbc --sequences 0"),
+              HasSubstr("No check found a"));
   EXPECT_THAT(graded("fail"), ElementsAre());
+}
+
+TEST_F(Audit, AGreyBmpGivesTheAuditOfTheSamePixelsInATiff) {
+  write_random("pixels", 32 * 20);
+  EXPECT_THAT(ok(R"(
+    for format in bmp tiff; do
+      convert -size 32x20 -depth 8 gray:pixels grey.$format
+      counterchain audit --mode ecb --sequences 0 --image grey.$format -o $format
+    done
+    cmp bmp/audit.json tiff/audit.json)"),
+              HasSubstr("32 by 20 pixels, 1 channel"));
+}
+
+TEST_F(Audit, AesInCounterModeFailsOnlyWhenItsIvIsReused) {
+  EXPECT_THAT(ok("counterchain audit --mode ctr --sequences 8"), HasSubstr("failed: 2;"));
+  EXPECT_THAT(graded("fail"), ElementsAre("npcr-same-iv", "uaci-same-iv"));
   EXPECT_THAT(graded("not applicable"), ElementsAre("block-key-period", "chain-dependency",
                                                     "error-propagation", "tamper-detection"));
   EXPECT_EQ(graded("pass").size(), 32);
@@ -51,7 +68,7 @@ TEST_F(Audit, AesInCounterModePassesEveryApplicableCheck) {
 
 TEST_F(Audit, RawCounterChainMissesWhatASealedFileCatches) {
   EXPECT_THAT(ok("counterchain audit --sequences 0"), ContainsRegex("tamper-detection .* fail"));
-  EXPECT_THAT(graded("fail"), ElementsAre("tamper-detection"));
+  EXPECT_THAT(graded("fail"), ElementsAre("npcr-same-iv", "tamper-detection", "uaci-same-iv"));
   EXPECT_EQ(checks()["tamper-detection"]["value"], 18.0 / 1002);
   EXPECT_EQ(checks()["tamper-detection"]["expected"], 1);
   EXPECT_EQ(checks()["sealed-tamper-detection"]["value"], 1);

@@ -42,10 +42,14 @@ std::vector<Group> run_checks(const Subject& subject, const Picture& picture, st
       "These look at the block function, the key and the mode, and find faults that random-looking "
       "ciphertext can hide.",
       [&] { return fault_checks(subject); });
-  add("Statistics",
+  add(("Statistics of a picture of " + picture.description()).c_str(),
       "The customary tests of image encryption. A failure is a real fault, but weak schemes often "
       "pass them all.",
       [&] { return statistics_checks(subject, picture); });
+  add("One key and IV",
+      "NPCR and UACI as papers on image encryption define them. They ask that one pixel change the "
+      "whole ciphertext, which no standard mode promises, so a failure here is no fault in itself.",
+      [&] { return same_iv_checks(subject, picture); });
   add("NIST SP 800-22",
       "Each sequence is the ciphertext of zeros under a key of its own. Each verdict weighs all of "
       "a test's p-values, not only the share that pass.",
