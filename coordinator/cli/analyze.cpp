@@ -1,14 +1,18 @@
+#include "coordinator/cli/analyze.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "common/program/log.hpp"
 #include "common/program/program.hpp"
+#include "coordinator/analysis/audit/picture_format.hpp"
+#include "coordinator/analysis/bit_text.hpp"
 #include "coordinator/analysis/randomness.hpp"
 #include "coordinator/analysis/significance.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/progress_bar.hpp"
-#include "coordinator/report/json.hpp"
 #include "coordinator/report/table.hpp"
 
 namespace counterchain {
@@ -42,16 +46,13 @@ Json json_of(const nist::Result& result) {
 
 Json json_of(const Randomness& found) {
   const Histogram& histogram = found.histogram;
-  Json json{{"bytes", histogram.total()},
-            {"entropy", histogram.entropy()},
-            {"chi_square", histogram.chi_square()},
-            {"chi_square_p_value", or_nan(histogram.p_value())},
-            {"chi_square_verdict", verdict_of(histogram.p_value())},
-            {"serial_correlation", or_nan(found.serial.coefficient())},
-            {"sequences", found.sequences},
-            {"sequence_bits", found.sequence_bits},
-            {"nist_bytes", nist_bytes(found)},
-            {"level", randomness_level}};
+  Json json{{"bytes", histogram.total()}};
+  json.update(fields_of(histogram));
+  json.update({{"serial_correlation", or_nan(found.serial.coefficient())},
+               {"sequences", found.sequences},
+               {"sequence_bits", found.sequence_bits},
+               {"nist_bytes", nist_bytes(found)},
+               {"level", randomness_level}});
   for (const nist::Result& result : found.nist) {
     json["nist"].push_back(json_of(result));
   }
@@ -75,16 +76,8 @@ std::string sketch_of(const Histogram& histogram) {
 }
 
 std::string byte_statistics_text(const Randomness& found) {
-  const Histogram& histogram = found.histogram;
-  return fmt::format(
-      "Bytes               {}\n"
-      "Histogram, 00 to ff {}\n"
-      "Entropy             {:.6f} bits per byte\n"
-      "Chi-square          {:.2f} on 255 degrees of freedom (p = {}): {}\n"
-      "Serial correlation  {}\n",
-      histogram.total(), sketch_of(histogram), histogram.entropy(), histogram.chi_square(),
-      report::number(or_nan(histogram.p_value())), verdict_of(histogram.p_value()),
-      report::number(or_nan(found.serial.coefficient())));
+  return fmt::format("Bytes               {}\n{}Serial correlation  {}\n", found.histogram.total(),
+                     lines_of(found.histogram), report::number(or_nan(found.serial.coefficient())));
 }
 
 report::Table nist_table(const Randomness& found) {
@@ -135,21 +128,78 @@ RandomnessSettings settings_from(const Options& options) {
   return settings;
 }
 
-Randomness measure(const Options& options) {
-  RandomnessSettings settings = settings_from(options);
-  const auto input = open_input(input_path(options));
-  std::optional<std::uint64_t> total = input->size();
+// Keeps the first bytes that pass, since a pipe cannot be read again.
+class HeadKeeper final : public Input {
+ public:
+  explicit HeadKeeper(Input& input) : input_(input) {}
+
+  std::string name() const override { return input_.name(); }
+  std::optional<std::uint64_t> size() const override { return input_.size(); }
+  void check_unchanged() const override { input_.check_unchanged(); }
+  std::size_t read(std::uint64_t offset, MutableBytes out) override {
+    const std::size_t count = input_.read(offset, out);
+    if (offset == head.size()) {
+      append(head, out.first(std::min(count, 4 * kibibyte - head.size())));
+    }
+    return count;
+  }
+
+  Bytes head;
+
+ private:
+  Input& input_;
+};
+
+Randomness measure(Input& input, RandomnessSettings settings) {
+  std::optional<std::uint64_t> total = input.size();
   if (settings.sequences) {
     const std::uint64_t most = *settings.sequences * settings.sequence_size;
     total = std::min(total.value_or(most), most);
   }
   ProgressBar bar(total, ProgressBar::Style::bar);
   settings.progress = [&](std::uint64_t done) { bar.update(done); };
-  return measure_randomness(*input, settings);
+  return measure_randomness(input, settings);
+}
+
+Randomness measure_bits(Input& input, const RandomnessSettings& settings) {
+  BitText bits(input);
+  Randomness found = measure(bits, settings);
+  if (bits.spare_bits() != 0) {
+    log::warning(fmt::format("{} has {} bits, and only the {} that fill whole bytes are measured",
+                             input.name(), 8 * found.histogram.total() + bits.spare_bits(),
+                             8 * found.histogram.total()));
+  }
+  return found;
+}
+
+Randomness measure_bytes(Input& input, const RandomnessSettings& settings) {
+  HeadKeeper kept(input);
+  Randomness found = measure(kept, settings);
+  if (is_bit_text(kept.head)) {
+    log::warning(fmt::format(
+        "{} looks like text of the characters 0 and 1, and this measures the text's bytes; --bits "
+        "reads them as bits",
+        input.name()));
+  } else if (const audit::PictureFormat* format = audit::picture_format_of(kept.head)) {
+    log::warning(fmt::format(
+        "{} looks like a {} picture, and this measures the file's compressed bytes and headers; "
+        "--image measures its pixels",
+        input.name(), format->name));
+  }
+  return found;
 }
 
 int run_analyze(const Options& options) {
-  const Randomness found = measure(options);
+  // In a config file, `image` is the audit's.
+  if (options.on_command_line("image")) {
+    analyze_image(options);
+    return 0;
+  }
+  options.refuse({"against"}, "needs --image");
+  const RandomnessSettings settings = settings_from(options);
+  const auto input = open_input(input_path(options));
+  const Randomness found =
+      options.is_on("bits") ? measure_bits(*input, settings) : measure_bytes(*input, settings);
   if (options.is_on("json")) {
     print(json_text(json_of(found)));
     return 0;
@@ -166,18 +216,40 @@ int run_analyze(const Options& options) {
 
 }  // namespace
 
+Json fields_of(const Histogram& histogram) {
+  return {{"entropy", histogram.entropy()},
+          {"chi_square", histogram.chi_square()},
+          {"chi_square_p_value", or_nan(histogram.p_value())},
+          {"chi_square_verdict", verdict_of(histogram.p_value())}};
+}
+
+std::string lines_of(const Histogram& histogram) {
+  return fmt::format(
+      "Histogram, 00 to ff {}\n"
+      "Entropy             {:.6f} bits per byte\n"
+      "Chi-square          {:.2f} on 255 degrees of freedom (p = {}): {}\n",
+      sketch_of(histogram), histogram.entropy(), histogram.chi_square(),
+      report::number(or_nan(histogram.p_value())), verdict_of(histogram.p_value()));
+}
+
 Command analyze_command() {
   return {.name = "analyze",
-          .synopsis = "[FILE] [--json]",
-          .summary = "Measure how random any bytes look, with the NIST SP 800-22 tests",
+          .synopsis = "[FILE | --image FILE [--against FILE]] [--json]",
+          .summary = "Measure how random any bytes or a picture's pixels look",
           .examples = {"counterchain analyze data.bin",
-                       "counterchain analyze --sequences 100 --json < /dev/urandom"},
+                       "counterchain analyze --sequences 100 --json < /dev/urandom",
+                       "counterchain analyze --bits data.e",
+                       "counterchain analyze --image cipher1.png --against cipher2.png"},
           .options = {{"Analysis",
                        {{"sequences", "N",
                          "stop after N sequences (default: read all, test the first 1000)"},
                         {"sequence-bits", "N", "the length of a sequence (default: 1000000)"},
+                        {"bits", "", "the input is the characters 0 and 1, as in NIST's files"},
                         json_option,
-                        threads_option}}},
+                        threads_option}},
+                      {"Pictures",
+                       {{"image", "FILE", "measure this picture's pixels, without the NIST tests"},
+                        {"against", "FILE", "a second picture, for NPCR and UACI"}}}},
           .max_operands = 1,
           .run = run_analyze};
 }

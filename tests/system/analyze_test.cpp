@@ -10,6 +10,7 @@ namespace {
 
 using nlohmann::json;
 using testing::ContainsRegex;
+using testing::HasSubstr;
 
 const std::string endless_ctr = fmt::format(
     "counterchain encrypt --raw --mode ctr --key-hex {:064} --iv-hex {:032} < /dev/zero", 1, 2);
@@ -18,6 +19,19 @@ class Analyze : public Program {
  protected:
   json analysis(const std::string& arguments) const {
     return json::parse(ok("counterchain analyze --json " + arguments));
+  }
+
+  // The file's bits, 25 to a line, as in NIST's data.e.
+  std::string bit_text(std::string_view name, std::string_view line_end) const {
+    std::string bits;
+    for (const char byte : read(name)) {
+      bits += fmt::format("{:08b}", static_cast<unsigned char>(byte));
+    }
+    std::string text;
+    for (std::size_t at = 0; at < bits.size(); at += 25) {
+      text += fmt::format("   {}{}", bits.substr(at, 25), line_end);
+    }
+    return text;
   }
 
   static long count(const json& found, std::string_view verdict) {
@@ -102,7 +116,107 @@ TEST_F(Analyze, AnEndlessEncryptionEndsQuietlyWhenItsReaderDoes) {
   EXPECT_EQ(outcome.err, "");
 }
 
+TEST_F(Analyze, BitsAsTextGiveWhatThePackedBitsGive) {
+  write_random("packed", 20'000);
+  write("unix", bit_text("packed", "\n"));
+  write("windows", "\xef\xbb\xbf" + bit_text("packed", "\t\r\n"));
+  const std::string flags = "--sequence-bits 50000 ";
+  const json expected = analysis(flags + "packed");
+  for (const char* input : {"unix", "< <(cat windows)", "<(iconv -f utf-8 -t utf-16le windows)",
+                            "<(iconv -f utf-8 -t utf-16be windows)"}) {
+    EXPECT_EQ(analysis(flags + "--bits " + input), expected) << input;
+  }
+  const Outcome odd = run("(cat unix; echo 101) | counterchain analyze --json --bits " + flags);
+  EXPECT_EQ(json::parse(odd.out), expected);
+  EXPECT_THAT(odd.err, HasSubstr("160003 bits, and only the 160000"));
+}
+
+TEST_F(Analyze, AnotherCharacterAmongBitsIsNamedWithItsPlace) {
+  write("digits", "0101\r\n\r\n 012");
+  refused("counterchain analyze --bits digits", 2, "digits has '2' at line 3, column 4");
+  refused("counterchain analyze --bits /dev/zero", 2, "the code 0x00 at line 1, column 1");
+}
+
+TEST_F(Analyze, MemoryDoesNotGrowWithTheTextOfBits) {
+  const auto peak = [&](std::string_view size) {
+    const Outcome outcome = run(fmt::format(
+        "exec counterchain analyze --bits --sequence-bits 1024 < <(yes 0110100 | head -c {})",
+        size));
+    EXPECT_EQ(outcome.status, 0);
+    return outcome.peak_memory;
+  };
+  EXPECT_LT(peak("32M"), peak("1M") + 2 * mebibyte);
+}
+
+TEST_F(Analyze, BytesThatAreTextOrAPictureGetAWarning) {
+  write_random("packed", 400);
+  write("text", bit_text("packed", "\r\n"));
+  ok("convert -size 20x20 -depth 8 gray:packed grey.png");
+  EXPECT_THAT(run("counterchain analyze text").err, HasSubstr("--bits"));
+  EXPECT_THAT(run("cat text | counterchain analyze --sequence-bits 128").err, HasSubstr("--bits"));
+  EXPECT_THAT(run("cat grey.png | PATH= $(which counterchain) analyze").err,
+              ContainsRegex("PNG picture.*compressed bytes.*--image"));
+  EXPECT_EQ(run("counterchain analyze packed; counterchain analyze /dev/null").err, "");
+}
+
+TEST_F(Analyze, APictureIsMeasuredByItsPixels) {
+  write("stripes.pgm", "P2 4 2 255  0 255 0 255  0 255 0 255\n");
+  write("other.pgm", "P2 4 2 255  51 255 0 255  0 255 0 0\n");
+  const json found = analysis("--image stripes.pgm --against - < other.pgm");
+  EXPECT_EQ(found["width"], 4);
+  EXPECT_EQ(found["height"], 2);
+  EXPECT_EQ(found["channels"], 1);
+  EXPECT_EQ(found["entropy"], 1);
+  EXPECT_EQ(found["histogram"][255], 4);
+  EXPECT_EQ(found["horizontal_correlation"], -1);
+  EXPECT_EQ(found["vertical_correlation"], 1);
+  EXPECT_EQ(found["diagonal_correlation"], -1);
+  EXPECT_EQ(found["npcr"], 0.25);
+  EXPECT_EQ(found["uaci"], 0.15);
+  EXPECT_EQ(found["critical_values"][0]["npcr_verdict"], "fail");
+  EXPECT_EQ(found["critical_values"][0]["uaci_verdict"], "fail");
+  EXPECT_FALSE(analysis("--image stripes.pgm").contains("npcr"));
+}
+
+TEST_F(Analyze, TwoRandomPicturesPassBesideTheirCriticalValues) {
+  write_random("a", 256 * 256, 1);
+  write_random("b", 256 * 256, 2);
+  EXPECT_THAT(
+      ok(R"(
+    picture() { echo P5 256 256 255; cat $1; }
+    counterchain analyze --image <(picture a) --against <(picture b))"),
+      ContainsRegex("256 by 256 pixels, 1 channel.* 99.5341% +pass +33.1594% +33.7677% +pass"));
+}
+
+TEST_F(Analyze, APicturesNameMeansNothing) {
+  write("plain", "P2 2 1 255 7 9\n");
+  ok(R"(
+    mkdir scratch
+    counterchain analyze --image plain > expected
+    for name in 'a[1].png' x:y.png @a -a %d.svg 'a b*'; do
+      cp -- plain "$name"
+      TMPDIR=$PWD/scratch counterchain analyze --image="$name" | cmp - expected
+    done
+    rmdir scratch)");
+}
+
+TEST_F(Analyze, AMissingDecoderIsNamed) {
+  write("plain", "P2 2 1 255 7 9\n");
+  refused("PATH=/none $(which counterchain) analyze --image plain", 3, "install imagemagick");
+}
+
+TEST_F(Analyze, TheAuditsConfiguredPictureIsNotTheInput) {
+  write("config", "image = missing.png\n");
+  EXPECT_EQ(analysis("--config config /dev/null")["bytes"], 0);
+}
+
 TEST_F(Analyze, RefusesBadUsage) {
+  write("wide", "P2 2 1 255 7 9\n");
+  write("tall", "P2 1 2 255 7 9\n");
+  refused("counterchain analyze --image wide --against tall", 2, "--against has 1 by 2");
+  refused("counterchain analyze --image wide tall", 2, "no other file");
+  refused("counterchain analyze --image wide --bits", 2, "--bits does not go with --image");
+  refused("counterchain analyze wide --against tall", 2, "--against needs --image");
   refused("counterchain analyze missing", 3, "missing");
   refused("counterchain analyze --sequence-bits 1001 /dev/null", 2, "multiple of 8");
   refused("counterchain analyze --sequences 0 /dev/null", 2, "--sequences");

@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include "common/base/error.hpp"
+#include "common/program/program.hpp"
+#include "coordinator/analysis/audit/picture_statistics.hpp"
+#include "coordinator/analysis/significance.hpp"
+#include "coordinator/cli/analyze.hpp"
+#include "coordinator/report/table.hpp"
+
+namespace counterchain {
+namespace {
+
+// One result in both forms.
+struct ImageAnalysis {
+  Json json;
+  std::string text;
+};
+
+ImageAnalysis measure_picture(const audit::Picture& picture) {
+  const Histogram histogram(picture.samples);
+  ImageAnalysis found{
+      {{"width", picture.width}, {"height", picture.height}, {"channels", picture.channels}},
+      fmt::format("Picture             {}\n{}", picture.description(), lines_of(histogram))};
+  found.json.update(fields_of(histogram));
+  for (const audit::Neighbour& neighbour : audit::neighbours) {
+    const double coefficient = or_nan(correlation_with(neighbour, picture).coefficient());
+    found.json[fmt::format("{}_correlation", neighbour.direction)] = coefficient;
+    found.text +=
+        fmt::format("{:<20}{:<11}{}\n", &neighbour == audit::neighbours.data() ? "Correlation" : "",
+                    neighbour.direction, report::number(coefficient, 4));
+  }
+  found.json["histogram"] = histogram.counts();
+  return found;
+}
+
+std::string pass_or_fail(bool passes) {
+  return std::string(name_of(passes ? Grade::pass : Grade::fail));
+}
+
+void add_difference(const audit::Difference& difference, ImageAnalysis& found) {
+  const auto percent = [](double fraction) { return fmt::format("{:.4f}%", 100 * fraction); };
+  found.json["npcr"] = difference.npcr();
+  found.json["uaci"] = difference.uaci;
+  report::Table table{
+      .title = fmt::format("Critical values for {} samples (Wu, Noonan and Agaian, 2011)",
+                           difference.samples),
+      .header = {"Level", "Least NPCR", "Verdict", "Least UACI", "Most UACI", "Verdict"}};
+  for (const double level : audit::usual_levels) {
+    const audit::CriticalValues critical = audit::critical_values(difference.samples, level);
+    const std::string npcr = pass_or_fail(difference.npcr() >= critical.least_npcr);
+    const std::string uaci = pass_or_fail(difference.uaci >= critical.least_uaci &&
+                                          difference.uaci <= critical.most_uaci);
+    found.json["critical_values"].push_back({{"level", level},
+                                             {"least_npcr", critical.least_npcr},
+                                             {"npcr_verdict", npcr},
+                                             {"least_uaci", critical.least_uaci},
+                                             {"most_uaci", critical.most_uaci},
+                                             {"uaci_verdict", uaci}});
+    table.rows.push_back({fmt::format("{}", level), percent(critical.least_npcr), npcr,
+                          percent(critical.least_uaci), percent(critical.most_uaci), uaci});
+  }
+  found.text +=
+      fmt::format("NPCR                {}\nUACI                {}\n\n{}",
+                  percent(difference.npcr()), percent(difference.uaci), report::as_text(table));
+}
+
+}  // namespace
+
+void analyze_image(const Options& options) {
+  options.refuse({"bits", "sequences", "sequence-bits"}, "does not go with --image");
+  if (!options.operands().empty()) {
+    throw Error(Failure::usage, "--image names the input, so no other file can follow",
+                "name a second picture with --against");
+  }
+  const audit::Picture picture = audit::load_picture(options.text("image"), 1);
+  ImageAnalysis found = measure_picture(picture);
+  if (options.has("against")) {
+    const audit::Picture other = audit::load_picture(options.text("against"), 1);
+    if (other.width != picture.width || other.height != picture.height) {
+      throw Error(Failure::usage,
+                  fmt::format("--image has {} by {} pixels, and --against has {} by {}",
+                              picture.width, picture.height, other.width, other.height),
+                  "NPCR and UACI need two pictures of one size");
+    }
+    add_difference(difference_of(picture, other), found);
+  }
+  print(options.is_on("json") ? json_text(found.json) : found.text);
+}
+
+}  // namespace counterchain
