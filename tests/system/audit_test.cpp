@@ -58,17 +58,18 @@ TEST_F(Audit, AGreyBmpGivesTheAuditOfTheSamePixelsInATiff) {
               HasSubstr("32 by 20 pixels, 1 channel"));
 }
 
-TEST_F(Audit, AesInCounterModeFailsOnlyWhenItsIvIsReused) {
-  EXPECT_THAT(ok("counterchain audit --mode ctr --sequences 8"), HasSubstr("failed: 2;"));
-  EXPECT_THAT(graded("fail"), ElementsAre("npcr-same-iv", "uaci-same-iv"));
-  EXPECT_THAT(graded("not applicable"), ElementsAre("block-key-period", "chain-dependency",
-                                                    "error-propagation", "tamper-detection"));
+TEST_F(Audit, AesInCounterModePassesEveryApplicableCheck) {
+  EXPECT_THAT(ok("counterchain audit --mode ctr --sequences 8"), HasSubstr("No check found a"));
+  EXPECT_THAT(graded("fail"), ElementsAre());
+  EXPECT_THAT(graded("not applicable"),
+              ElementsAre("block-key-period", "chain-dependency", "error-propagation",
+                          "npcr-same-iv", "tamper-detection", "uaci-same-iv"));
   EXPECT_EQ(graded("pass").size(), 32);
 }
 
 TEST_F(Audit, RawCounterChainMissesWhatASealedFileCatches) {
   EXPECT_THAT(ok("counterchain audit --sequences 0"), ContainsRegex("tamper-detection .* fail"));
-  EXPECT_THAT(graded("fail"), ElementsAre("npcr-same-iv", "tamper-detection", "uaci-same-iv"));
+  EXPECT_THAT(graded("fail"), ElementsAre("tamper-detection"));
   EXPECT_EQ(checks()["tamper-detection"]["value"], 18.0 / 1002);
   EXPECT_EQ(checks()["tamper-detection"]["expected"], 1);
   EXPECT_EQ(checks()["sealed-tamper-detection"]["value"], 1);

@@ -48,7 +48,8 @@ std::vector<Group> run_checks(const Subject& subject, const Picture& picture, st
       [&] { return statistics_checks(subject, picture); });
   add("One key and IV",
       "NPCR and UACI as papers on image encryption define them. They ask that one pixel change the "
-      "whole ciphertext, which no standard mode promises, so a failure here is no fault in itself.",
+      "whole ciphertext, so only a mode that chains all its blocks gets a verdict. The others are "
+      "sound without that, while no IV is reused.",
       [&] { return same_iv_checks(subject, picture); });
   add("NIST SP 800-22",
       "Each sequence is the ciphertext of zeros under a key of its own. Each verdict weighs all of "

@@ -36,8 +36,11 @@ Bytes Trial::draw_bytes(std::size_t size) {
   return bytes;
 }
 
-// The shortest IV allows the longest message.
-void Trial::renew_iv() { iv_ = draw_bytes(scheme_.sizes().least_iv); }
+// A short IV allows `ccm` a long message, but two must not be equal by chance.
+void Trial::renew_iv() {
+  const Sizes sizes = scheme_.sizes();
+  iv_ = draw_bytes(std::clamp<std::size_t>(7, sizes.least_iv, sizes.most_iv));
+}
 
 Bytes Trial::encrypt(ByteView plaintext) const {
   const Bytes message = encrypt_message({scheme_, key, iv_, Padding::zero}, plaintext);

@@ -189,14 +189,18 @@ std::vector<Check> same_iv_checks(const Subject& subject, const Picture& plain) 
   const Ciphertexts both = change_first_pixel(subject, plain);
   const Difference found = difference_of(both.original, both.same_iv);
   const CriticalValues critical = critical_values(found.samples, usual_levels.front());
+  // As with tamper-detection, a mode is not faulted for what it never set out to do.
+  const std::size_t block = subject.scheme.cipher().block_size;
+  const bool chains = differing_blocks(both.original, both.same_iv, block) == found.samples / block;
   const auto detail = [&](std::string_view what, const std::string& range) {
     return fmt::format(
         "{} when the first pixel changes by one, under one key and IV. At a level of {}, papers "
-        "ask "
-        "for {}. Sound modes such as ctr fail by construction, and are safe while no IV is reused.",
-        what, critical.level, range);
+        "ask for {}.{}",
+        what, critical.level, range,
+        chains ? ""
+               : " The mode does not pass a change on to every block, so it cannot meet that.");
   };
-  return {
+  std::vector<Check> checks{
       statistical(
           {.name = "npcr-same-iv",
            .value = found.npcr(),
@@ -207,6 +211,10 @@ std::vector<Check> same_iv_checks(const Subject& subject, const Picture& plain) 
       uaci_check("uaci-same-iv", found,
                  detail("The mean change of an encrypted byte, over 255,",
                         fmt::format("{:.6f} to {:.6f}", critical.least_uaci, critical.most_uaci)))};
+  for (Check& check : checks) {
+    check.grade = chains ? check.grade : Grade::not_applicable;
+  }
+  return checks;
 }
 
 }  // namespace counterchain::audit

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include <map>
 
 #include "common/base/names.hpp"
@@ -53,12 +55,23 @@ TEST(Audit, UnderOneIvOnlyChainingSpreadsAChangedPixel) {
   EXPECT_EQ(ctr.at(0).value, 1.0 / (512 * 512));
   EXPECT_EQ(ctr.at(1).value, 1.0 / (512 * 512 * 255));
   for (const Check& check : ctr) {
-    EXPECT_EQ(check.grade, Grade::fail) << check.name;
+    EXPECT_EQ(check.grade, Grade::not_applicable) << check.name;
+    EXPECT_LT(check.p_value.value(), 1e-100) << check.name;
   }
+  EXPECT_EQ(same_iv_checks(subject({"aes-256:rounds=1", "cbc"}), picture).at(0).grade, Grade::fail);
   EXPECT_THAT(ctr[0].detail, HasSubstr("at least 0.995893"));
   for (const Check& check : same_iv_checks(subject({"aes-256", "cbc"}), picture)) {
     EXPECT_EQ(check.grade, Grade::pass) << check.name;
   }
+}
+
+TEST(Audit, OcbsIvsAreLongEnoughNotToRepeat) {
+  Trial trial(subject({"aes-256", "ocb"}), "test");
+  std::set<Bytes> ciphertexts;
+  for (int i = 0; i < 300; ++i, trial.renew_iv()) {
+    ciphertexts.insert(trial.encrypt(Bytes(16)));
+  }
+  EXPECT_EQ(ciphertexts.size(), 300);
 }
 
 TEST(Audit, AFlatPictureHasNoPlaintextCorrelation) {
