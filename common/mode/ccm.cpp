@@ -54,9 +54,10 @@ void associate(const Keyed& keyed, MutableBytes state, ByteView data) {
   mac[0] |= 0x40;
   keyed.blocks.encrypt_blocks(mac, mac);
 
-  Bytes encoded = data.size() < 0xff00     ? Bytes(2)
-                  : data.size() >> 32 == 0 ? Bytes{0xff, 0xfe, 0, 0, 0, 0}
-                                           : Bytes{0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0};
+  Bytes encoded(2);
+  if (data.size() >= 0xff00) {
+    encoded = from_hex(data.size() >> 32 == 0 ? "fffe 00000000" : "ffff 0000000000000000");
+  }
   add_big_endian(encoded, data.size());
   append(encoded, data);
   add_to_mac(keyed.blocks, encoded, state);
@@ -102,14 +103,7 @@ void check_ccm_size(ByteView iv, std::uint64_t body_size) {
 Gathering ccm_mode() {
   return {{.name = "ccm",
            .weakness = {},
-           .sizes =
-               [](const Cipher&) {
-                 return Sizes{.least_iv = 7,
-                              .most_iv = 13,
-                              .sealed_iv = 12,
-                              .state = 2 * block,
-                              .trailer = block};
-               },
+           .sizes = sizes_with_tag<7, 13, 2 * block>,
            .run = run,
            .plan_encryption = plan,
            .plan_decryption = plan_as_encryption<plan>,

@@ -23,6 +23,12 @@ struct Gathering {
 
 const std::vector<Gathering>& gatherings();
 
+// The `sizes` of a mode whose message is the ciphertext and a tag of 16 bytes.
+template <std::size_t LeastIv, std::size_t MostIv, std::size_t State>
+Sizes sizes_with_tag(const Cipher& /*cipher*/) {
+  return {.least_iv = LeastIv, .most_iv = MostIv, .sealed_iv = 12, .state = State, .trailer = 16};
+}
+
 // The `plan_decryption` of a mode whose message has no head.
 template <auto Plan>
 Layout plan_as_encryption(const Keyed& keyed, ByteView iv, std::uint64_t body_size,

@@ -116,14 +116,7 @@ Gathering gcm_mode() {
            .weakness = {},
            .encryption = Cut::anywhere,
            .decryption = Cut::anywhere,
-           .sizes =
-               [](const Cipher&) {
-                 return Sizes{.least_iv = iv_size,
-                              .most_iv = iv_size,
-                              .sealed_iv = iv_size,
-                              .state = state_size,
-                              .trailer = block};
-               },
+           .sizes = sizes_with_tag<iv_size, iv_size, state_size>,
            .run = run,
            .skip = skip,
            .plan_encryption = plan,

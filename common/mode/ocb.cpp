@@ -107,7 +107,7 @@ class Offsets final : Masking {
       for (std::size_t at = 0; at < from.size(); at += block) {
         const Lane before = lane_at(from, at);
         const Lane after = before ^ offset ^ lane_at(masks, at);
-        checksum ^= sums_before ? before : sums_after ? after : Lane{};
+        checksum ^= (sums_before ? before : Lane{}) ^ (sums_after ? after : Lane{});
         std::memcpy(&span.out[at], &after, block);
       }
     };
@@ -209,14 +209,7 @@ Gathering ocb_mode() {
            .encryption = Cut::anywhere,
            .decryption = Cut::anywhere,
            .suits = [](const Cipher& cipher) { return cipher.block_size == block; },
-           .sizes =
-               [](const Cipher&) {
-                 return Sizes{.least_iv = 1,
-                              .most_iv = 15,
-                              .sealed_iv = 12,
-                              .state = state_size,
-                              .trailer = block};
-               },
+           .sizes = sizes_with_tag<1, 15, state_size>,
            .run = run,
            .skip = skip,
            .plan_encryption = plan,

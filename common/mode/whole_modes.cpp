@@ -3,7 +3,7 @@
 
 #include "common/base/gcrypt.hpp"
 #include "common/mode/ccm.hpp"
-#include "common/mode/mode.hpp"
+#include "common/mode/gathering.hpp"
 
 namespace counterchain {
 
@@ -71,14 +71,7 @@ Mode library_mode(std::string_view name) {
           .encryption = Cut::never,
           .decryption = Cut::never,
           .suits = [](const Cipher& cipher) { return cipher.gcrypt_algorithm != 0; },
-          .sizes =
-              [](const Cipher&) {
-                return Sizes{.least_iv = LeastIv,
-                             .most_iv = MostIv,
-                             .sealed_iv = 12,
-                             .state = state_size,
-                             .trailer = tag_size};
-              },
+          .sizes = sizes_with_tag<LeastIv, MostIv, state_size>,
           .run = run<LibraryMode>,
           .plan_encryption = plan_encryption<LibraryMode>,
           .plan_decryption = plan_decryption<LibraryMode>,

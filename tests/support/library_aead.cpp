@@ -1,6 +1,7 @@
 #include "tests/support/library_aead.hpp"
 
 #include <array>
+#include <map>
 
 #include "common/base/gcrypt.hpp"
 
@@ -9,10 +10,9 @@ namespace counterchain::test {
 Bytes library_message(const Scheme& scheme, ByteView key, ByteView iv, ByteView associated_data,
                       ByteView plaintext) {
   constexpr std::size_t tag_size = 16;
-  const std::string_view name = scheme.mode().name;
-  const int mode = name == "ccm"   ? GCRY_CIPHER_MODE_CCM
-                   : name == "gcm" ? GCRY_CIPHER_MODE_GCM
-                                   : GCRY_CIPHER_MODE_OCB;
+  const std::map<std::string_view, int> numbers{
+      {"ccm", GCRY_CIPHER_MODE_CCM}, {"gcm", GCRY_CIPHER_MODE_GCM}, {"ocb", GCRY_CIPHER_MODE_OCB}};
+  const int mode = numbers.at(scheme.mode().name);
   const GcryptHandle handle(scheme.cipher().gcrypt_algorithm, mode, key);
   check_gcrypt(gcry_cipher_setiv(handle.get(), iv.data(), iv.size()));
   if (mode == GCRY_CIPHER_MODE_CCM) {
