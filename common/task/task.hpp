@@ -32,6 +32,8 @@ struct Machine {
   bool keys_receipts = false;
   // It runs tasks whose scheme is_in_pieces().
   bool gathers = false;
+  // It knows the variants of the ciphers that it lists.
+  bool has_variants = false;
 };
 
 // The values travel on the wire.

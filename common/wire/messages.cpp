@@ -170,7 +170,8 @@ Welcome welcome_from(const proto::Response& response) {
                               .keeps_to_pages = in.keeps_to_pages(),
                               .takes_packs = in.takes_packs(),
                               .keys_receipts = in.keys_receipts(),
-                              .gathers = in.gathers()},
+                              .gathers = in.gathers(),
+                              .has_variants = in.has_variants()},
                   .clock_seconds = std::isfinite(in.clock_seconds()) ? in.clock_seconds() : 0};
   for (const proto::Welcome::Cipher& cipher : in.ciphers()) {
     welcome.ciphers.push_back({printable(cipher.name()), printable_names(cipher.kernels())});
@@ -276,6 +277,7 @@ Frames encode(const Welcome& welcome) {
   out.set_takes_packs(welcome.machine.takes_packs);
   out.set_keys_receipts(welcome.machine.keys_receipts);
   out.set_gathers(welcome.machine.gathers);
+  out.set_has_variants(welcome.machine.has_variants);
   out.set_clock_seconds(welcome.clock_seconds);
   out.mutable_modes()->Assign(welcome.modes.begin(), welcome.modes.end());
   out.mutable_block_keys()->Assign(welcome.block_keys.begin(), welcome.block_keys.end());

@@ -31,7 +31,8 @@ class RawJob final : public Job {
                                   : unknown_size),
         keyed_(message.scheme.for_body(body_size_), message.key.view()),
         sizes_(scheme().sizes()),
-        cut_(scheme().cut(direction)) {}
+        cut_(scheme().cut(direction)),
+        trailer_(sizes_.trailer) {}
 
   JobStats run() {
     const auto read = [&](std::uint64_t offset, MutableBytes out) { input().read(offset, out); };
@@ -57,21 +58,17 @@ class RawJob final : public Job {
     if (gatherer_ && cut_ == Cut::anywhere) {
       layout_.spans[0].state = gatherer_->total();
     }
-    Bytes trailer(sizes_.trailer);
     if (encrypts()) {
       mac.start = now();
-      trailer = keyed_.join(layout_);
+      trailer_ = keyed_.join(layout_);
       stats.timeline.end = mac.end = now();
-      put(sizes_.head + body_size_, Buffer::copied(trailer));
+      put(sizes_.head + body_size_, Buffer::copied(trailer_));
     } else {
-      if (!trailer.empty()) {
-        read(sizes_.head + body_size_, trailer);
-      }
-      finish_plaintext(trailer);
+      finish_plaintext();
     }
     stats.bytes = body_size_ - padding_size_;
     if (cut_ == Cut::by_process) {
-      stats.mac = trailer;
+      stats.mac = trailer_;
       stats.timeline.steps.push_back(mac);
     }
     return stats;
@@ -83,7 +80,7 @@ class RawJob final : public Job {
         lanes_, [](const Lane& each) { return !each.busy && !each.spans.empty(); });
     // Processes fill the output from many places at once, so their backlog does not drain.
     if (lane == lanes_.end() || (backlogged() && cut_ != Cut::by_process) ||
-        (!input().size() && !has_arrived(piece_size(1)))) {
+        (!input().size() && !has_arrived(piece_size(1) + stored_trailer_size()))) {
       return std::nullopt;
     }
     const std::shared_ptr<Task> task = input().size() ? cut_seekable(*lane) : cut_stream();
@@ -118,6 +115,7 @@ class RawJob final : public Job {
 
   bool encrypts() const { return direction_ == Direction::encrypt; }
   const Scheme& scheme() const { return keyed_.scheme(); }
+  std::size_t stored_trailer_size() const { return encrypts() ? 0 : sizes_.trailer; }
   std::size_t block_size() const { return scheme().cipher().block_size; }
 
   // Of each of a task's pieces, in whole blocks.
@@ -197,11 +195,15 @@ class RawJob final : public Job {
   std::shared_ptr<Task> cut_stream() {
     SpanPlan& span = layout_.spans[0];
     const auto task = start_task(false);
-    const bool last = load_piece(*task, span.offset, piece_size(1), block_size());
+    // The last piece brings all of the trailer.
+    const std::uint64_t most = piece_size(1) + stored_trailer_size();
+    const bool last = !input().has_byte_at(span.offset + most);
+    load_piece(*task, span.offset, last ? most : piece_size(1), block_size());
     const std::uint64_t input_size = span.offset + task->size();
     if (last) {
       body_size_ = body_size_of(message_, direction_, input_size);
       span.size = task->pieces[0].size = body_size_ - span.offset;
+      copy_bytes(task->data.bytes().subspan(span.size, stored_trailer_size()), trailer_);
     }
     task->data = task->data.part(0, task->size());
     if (last && encrypts()) {
@@ -271,9 +273,12 @@ class RawJob final : public Job {
   }
 
   // The tag comes first, so that a forgery learns nothing from the padding.
-  void finish_plaintext(ByteView trailer) {
+  void finish_plaintext() {
+    if (input().size() && !trailer_.empty()) {
+      input().read(sizes_.head + body_size_, trailer_);
+    }
     if (gatherer_) {
-      check_tag(keyed_, layout_, trailer);
+      check_tag(keyed_, layout_, trailer_);
     }
     padding_size_ = scheme().padding_in(message_.padding, padded_end_.bytes());
     put(body_size_ - padded_end_.size(), padded_end_.part(0, padded_end_.size() - padding_size_));
@@ -287,6 +292,7 @@ class RawJob final : public Job {
   KeyedScheme keyed_;
   Sizes sizes_;
   Cut cut_;
+  Bytes trailer_;
   // Each span shrinks from its front as tasks are cut from it.
   Layout layout_;
   std::optional<Gatherer> gatherer_;
@@ -301,12 +307,13 @@ class RawJob final : public Job {
 std::uint64_t input_limit(const RawMessage& message, Direction direction,
                           const JobContext& context) {
   const Cut cut = message.scheme.cut(direction);
-  const bool seekable = context.input.size() && context.output.seekable();
   const bool has_tag = is_in_pieces(message.scheme);
-  // Processes end out of order, and plaintext waits for its tag. `ccm` starts from the size.
-  const bool needs_files = cut == Cut::by_process || (has_tag && direction == Direction::decrypt);
-  const bool needs_size = has_tag && cut != Cut::anywhere;
-  if (cut != Cut::never && (!needs_files || seekable) && (!needs_size || context.input.size())) {
+  // Processes end out of order, and plaintext waits for its tag.
+  const bool needs_file = cut == Cut::by_process || (has_tag && direction == Direction::decrypt);
+  const bool needs_size = cut == Cut::by_process ||
+                          (has_tag && (cut != Cut::anywhere || message.scheme.sizes().head != 0));
+  const bool holds_output = needs_file && !context.output.seekable();
+  if (cut != Cut::never && !holds_output && (!needs_size || context.input.size())) {
     return unknown_size;
   }
   const std::uint64_t plaintext = cut == Cut::never ? max_task_size : max_held_message_size;

@@ -35,6 +35,12 @@ bool is_ready(const auto& future) {
   return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
+bool lacks_scheme(const Error& error) {
+  const std::string_view cause = error.what();
+  return cause.starts_with("unknown cipher") || cause.starts_with("unknown mode") ||
+         cause.starts_with("unknown block-key");
+}
+
 }  // namespace
 
 Connection::Link::Link(zmq::context_t& context, const std::string& endpoint)
@@ -273,9 +279,9 @@ void Connection::on_message(const Received& received) {
     }
     // This build knew the name. The worker's own hint would blame the spelling.
     if (auto* error = std::get_if<Error>(&reply.outcome);
-        error != nullptr && std::string_view(error->what()).starts_with("unknown cipher")) {
+        error != nullptr && lacks_scheme(*error)) {
       *error = {error->failure(), fmt::format("{} in its build, {}", error->what(), node_.build),
-                "install this build on every worker; older ones lack variants and added ciphers"};
+                "install this build on every worker; older ones lack some schemes"};
     }
     if (std::optional<Stay>& stay = reply.stay) {
       stay = {stay->arrived + clock_offset_, stay->started + clock_offset_,

@@ -168,7 +168,9 @@ class Scheduler {
       dismiss(node, {Failure::workers, "it is too old to take whole packs", "upgrade it"});
     }
     if (gathers_ && roster_.usable(node) && !pool_.gathers(node)) {
-      dismiss(node, {Failure::workers, "it is too old to take part of this message", "upgrade it"});
+      dismiss(node,
+              {Failure::workers,
+               "it is too old for ocb, for --aad-hex, and for ccm or gcm in pieces", "upgrade it"});
     }
     if (roster_.usable(node) && roster_.owes_trial(node)) {
       roster_.set_on_trial_since(node, now());

@@ -64,13 +64,15 @@ TEST_F(RawTags, AForgeryGetsNoNameAndReachesNoPipe) {
   }
 }
 
-TEST_F(RawTags, FilesNeedNoMemoryForTheMessage) {
+TEST_F(RawTags, WritingAFileNeedsNoMemoryForTheMessage) {
   ok("truncate -s 300M big");
   for (const char* mode : {"gcm", "ocb"}) {
     ok(fmt::format(R"(
       ulimit -d 200000
       counterchain encrypt {0} --threads 2 big -o big.raw --force
       counterchain decrypt {0} --threads 2 big.raw -o back --force
+      cmp back big
+      cat big.raw | counterchain decrypt {0} --threads 2 -o back --force
       cmp back big)",
                    prepare(mode, 0, 0)));
   }
@@ -93,6 +95,18 @@ TEST_F(RawTags, OlderWorkersTakeTheMessageWholeOrAreLeftOut) {
       "counterchain encrypt plain -o out" + prepare("gcm", 5000, 9) + on_older;
   refused(spread, 4, "too old");
   ok(spread + "," + recent.address + "; cmp out message");
+}
+
+TEST_F(RawTags, AWorkerWithoutOcbDoesNotSuggestEcb) {
+  const MockWorker older([](const Reply& reply) {
+    return encode(
+        Reply{reply.ticket, Error(Failure::usage, "unknown mode 'ocb'", "did you mean ecb?")});
+  });
+  refused(
+      "counterchain keygen -o key; counterchain encrypt -k key --mode ocb key.pub -o out "
+      "--insecure --workers " +
+          older.address,
+      2, "hint: install this build");
 }
 
 TEST_F(RawTags, OtherModesRefuseAssociatedData) {

@@ -86,12 +86,24 @@ TEST_F(Variants, AWorkerThatKnowsNoneIsNamedAsTheCause) {
       },
       released);
   ok("counterchain keygen -o key");
-  for (const std::string command :
-       {"counterchain encrypt -k key key.pub -o sealed", "counterchain sweep"}) {
-    refused(command + " --cipher speck:key=256 --insecure --workers " + worker.address, 2,
-            "in its build, released\nhint: install this build");
-  }
+  const std::string on_worker = " --insecure --workers " + worker.address;
+  refused("counterchain encrypt -k key key.pub -o sealed --cipher speck:key=256" + on_worker, 2,
+          "in its build, released\nhint: install this build");
   EXPECT_FALSE(exists("sealed"));
+  refused("counterchain sweep --cipher speck:key=256" + on_worker, 2, "too old for speck:key=256");
+}
+
+TEST_F(Variants, AnOlderWorkersSchemesAreSweptAndTheRestSkipped) {
+  Welcome released = describe_this_node(1, false);
+  std::erase(released.modes, "ocb");
+  const MockWorker worker([](const Reply& reply) { return encode(reply); }, released);
+  const Outcome outcome =
+      run("counterchain sweep --cipher speck,speck:key=256 --mode ctr,ocb --sizes 1kB --repeat 1 "
+          "--insecure --workers " +
+          worker.address);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("too old for speck in ocb"));
+  EXPECT_THAT(outcome.err, HasSubstr("too old for speck:key=256 in ctr"));
 }
 
 TEST_F(Variants, BadUsesExitWithTwo) {

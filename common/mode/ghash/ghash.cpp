@@ -64,6 +64,9 @@ HashKey::HashKey(BlockCipher& cipher, ByteView iv) {
   cipher.encrypt_blocks(derived_.view(), derived_.writable());
 }
 
+// The arithmetic leaves powers of the key on the stack.
+HashKey::~HashKey() { aes::wipe_stack(); }
+
 Element HashKey::times_power(Element value, std::uint64_t exponent) const {
   for (Element power = Element::load(bytes().data()); exponent != 0; exponent >>= 1) {
     const Multiplier by_power(power);
@@ -96,7 +99,6 @@ void Share::add(ByteView bytes) {
 
 Element Share::finish() {
   if (!library_) {
-    aes::wipe_stack();
     return key_.times_power(Element::load(value_.view().data()), 1);
   }
   check_gcrypt(gcry_cipher_gettag(library_->get(), value_.writable().data(), block));

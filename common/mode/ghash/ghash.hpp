@@ -12,6 +12,9 @@ namespace counterchain::gcm {
 class HashKey {
  public:
   HashKey(BlockCipher& cipher, ByteView iv);
+  HashKey(const HashKey&) = delete;
+  HashKey& operator=(const HashKey&) = delete;
+  ~HashKey();
 
   ByteView bytes() const { return derived_.view().first(16); }
   // Times H to that power, which is public.

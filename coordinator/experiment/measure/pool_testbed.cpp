@@ -90,6 +90,12 @@ class PoolTestbed final : public Testbed {
       select_kernel(configuration.scheme().cipher(), configuration.kernel);
     }
     for (std::size_t node = 0; remote && node < configuration.nodes; ++node) {
+      if (pool_->nodes()[node].up && !has_scheme(node, configuration)) {
+        throw Error(Failure::usage,
+                    fmt::format("{} is too old for {}", pool_->nodes()[node].name,
+                                configuration.scheme().description()),
+                    "install this build on every worker");
+      }
       if (pool_->nodes()[node].up && !has_kernel(node, configuration)) {
         throw Error(Failure::usage,
                     fmt::format("{} has no kernel '{}' on {}", configuration.cipher,
@@ -130,6 +136,12 @@ class PoolTestbed final : public Testbed {
   }
 
  private:
+  bool has_scheme(std::size_t node, const Configuration& configuration) const {
+    const Welcome& welcome = workers_->welcome(node);
+    return std::ranges::count(welcome.modes, configuration.mode) != 0 &&
+           (welcome.machine.has_variants || configuration.cipher.find(':') == std::string::npos);
+  }
+
   bool has_kernel(std::size_t node, const Configuration& configuration) const {
     // A worker lists no variants, so their kernels follow from those of their family.
     const std::optional<Variant> variant = variant_of(configuration.scheme().cipher());

@@ -61,7 +61,7 @@ SpeedTest speed_test_in(const JsonField& object, const Comparison& comparison, C
 }
 
 AuditTest audit_test_in(const JsonField& object, Claim& claim) {
-  allow_beside_the_words(object, {"scheme", "checks", "against", "least", "most"});
+  allow_beside_the_words(object, {"scheme", "checks", "against", "beside", "least", "most"});
   AuditTest test{scheme_in(object.at("scheme")), {}};
   const std::vector<std::string_view> names = check_names();
   for (const JsonField& name : object.items("checks", names.size())) {
@@ -75,6 +75,10 @@ AuditTest audit_test_in(const JsonField& object, Claim& claim) {
   }
   if (const std::optional<JsonField> against = object.find("against")) {
     test.against = scheme_in(*against);
+  }
+  constexpr std::size_t most_beside = 16;
+  for (const JsonField& other : object.items("beside", most_beside)) {
+    test.beside.push_back(scheme_in(other));
   }
   claim.bounds = bounds_in(object);
   return test;

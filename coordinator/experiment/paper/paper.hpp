@@ -51,6 +51,8 @@ struct AuditTest {
   std::vector<std::string> checks;
   // The claim is that the scheme does better than this one.
   std::optional<SchemeNames> against{};
+  // Their results are shown too, and decide nothing.
+  std::vector<SchemeNames> beside{};
 };
 
 struct Assertion {

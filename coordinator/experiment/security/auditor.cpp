@@ -110,6 +110,10 @@ Claim Auditor::judge(Claim claim, const AuditTest& test) {
     claim.observed = (claim.estimate ? claim.observed + ". " : "") + checks.front().detail;
     claim.observed.pop_back();
   }
+  for (const SchemeNames& other : test.beside) {
+    claim.asides += fmt::format("{}for {}, {}", claim.asides.empty() ? "" : "; ",
+                                Scheme(other).description(), results_of(cite(other, test.checks)));
+  }
   return claim;
 }
 

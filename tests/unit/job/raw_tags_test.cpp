@@ -9,6 +9,26 @@
 namespace counterchain {
 namespace {
 
+TEST(RawTags, AStreamsTagIsFoundWhereverItsLastPieceEnds) {
+  for (const char* mode : {"gcm", "ocb"}) {
+    const RawMessage raw{Scheme({.mode = mode}), Secret(test::seeded_bytes(32, 1)), Bytes(12)};
+    for (std::size_t size = 0; size < 100; ++size) {
+      const Bytes plaintext = test::seeded_bytes(size, size);
+      const Bytes message =
+          test::library_message(raw.scheme, raw.key.view(), raw.iv, {}, plaintext);
+      const auto decrypt = [&](ByteView bytes) {
+        test::Plumbing from_a_pipe(bytes, 1);
+        from_a_pipe.context.settings.task_size = 32;
+        run_raw(raw, Direction::decrypt, from_a_pipe.context);
+        return from_a_pipe.written();
+      };
+      EXPECT_EQ(decrypt(message), plaintext);
+      EXPECT_TRUE(
+          test::fails(Failure::damaged, "", [&] { decrypt(ByteView(message).first(size + 15)); }));
+    }
+  }
+}
+
 TEST(RawTags, EveryFlippedBitIsRefusedAndNothingReachesAPipe) {
   for (const char* mode : {"ccm", "gcm", "ocb"}) {
     RawMessage raw{Scheme({.mode = mode}), Secret(test::seeded_bytes(32, 1)),
