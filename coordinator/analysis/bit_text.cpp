@@ -52,25 +52,30 @@ void BitText::pass_over(unsigned character) {
   if (character == '\r' || character == '\n') {
     line_ += character == '\n' && previous_ == '\r' ? 0 : 1;
     column_ = 0;
-  } else if (character != ' ' && (character < '\t' || character > '\f')) {
+  } else if (character != ' ' && character != ',' && character != ';' &&
+             (character < '\t' || character > '\f')) {
     throw Error(Failure::usage,
                 fmt::format("{} has {} at line {}, column {}", name(),
                             character > ' ' && character <= '~'
                                 ? fmt::format("'{}'", static_cast<char>(character))
                                 : fmt::format("the code {:#04x}", character),
                             line_, column_),
-                "--bits takes only 0, 1 and white space; leave it out to test a file's bytes");
+                "--bits takes only 0, 1, commas, semicolons and white space, with no heading");
   }
 }
 
 bool is_bit_text(ByteView head) {
-  MemoryInput text(head);
-  Bytes packed(head.size());
-  try {
-    return BitText(text).read(0, packed) != 0;
-  } catch (const Error&) {
-    return false;
-  }
+  const auto spells_bytes = [](ByteView bytes, std::size_t least) {
+    MemoryInput text(bytes);
+    Bytes packed(bytes.size());
+    try {
+      return BitText(text).read(0, packed) >= least;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  const ByteView under_heading(std::ranges::find(head, '\n'), head.end());
+  return spells_bytes(head, 1) || spells_bytes(under_heading, 8);
 }
 
 }  // namespace counterchain

@@ -4,8 +4,9 @@
 
 namespace counterchain {
 
-// The bytes that a text of the characters 0 and 1 spells, each from its highest bit. White space is
-// passed over, and any other character is an error. A byte-order mark may make it UTF-16.
+// The bytes that a text of the characters 0 and 1 spells, each from its highest bit. White space,
+// commas and semicolons are passed over, and any other character is an error. A byte-order mark may
+// make it UTF-16.
 class BitText final : public Input {
  public:
   explicit BitText(Input& text);
@@ -33,7 +34,7 @@ class BitText final : public Input {
   unsigned bit_count_ = 0;
 };
 
-// Whether a file that begins so is such a text.
+// Whether a file that begins so is such a text, perhaps under a heading.
 bool is_bit_text(ByteView head);
 
 }  // namespace counterchain

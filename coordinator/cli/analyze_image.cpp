@@ -18,10 +18,8 @@ struct ImageAnalysis {
 
 ImageAnalysis measure_picture(const audit::Picture& picture) {
   const Histogram histogram(picture.samples);
-  ImageAnalysis found{
-      {{"width", picture.width}, {"height", picture.height}, {"channels", picture.channels}},
-      fmt::format("Picture             {}\n{}", picture.description(), lines_of(histogram))};
-  found.json.update(fields_of(histogram));
+  ImageAnalysis found{.text = lines_of(histogram)};
+  found.json = fields_of(histogram);
   for (const audit::Neighbour& neighbour : audit::neighbours) {
     const double coefficient = or_nan(correlation_with(neighbour, picture).coefficient());
     found.json[fmt::format("{}_correlation", neighbour.direction)] = coefficient;
@@ -64,6 +62,28 @@ void add_difference(const audit::Difference& difference, ImageAnalysis& found) {
                   percent(difference.npcr()), percent(difference.uaci), report::as_text(table));
 }
 
+ImageAnalysis measure_pair(const audit::Picture& picture,
+                           const std::optional<audit::Picture>& other) {
+  ImageAnalysis found = measure_picture(picture);
+  if (other) {
+    add_difference(difference_of(picture, *other), found);
+  }
+  return found;
+}
+
+// Papers give these, and pooled channels can hide a fault in each.
+void add_channels(const audit::Picture& picture, const std::optional<audit::Picture>& other,
+                  ImageAnalysis& found) {
+  constexpr std::array names{"red", "green", "blue"};
+  for (std::size_t colour = 0; colour < names.size(); ++colour) {
+    ImageAnalysis one = measure_pair(picture.channel(colour),
+                                     other ? std::optional(other->channel(colour)) : std::nullopt);
+    one.json["channel"] = names[colour];
+    found.json["by_channel"].push_back(one.json);
+    found.text += fmt::format("\nChannel             {}\n{}", names[colour], one.text);
+  }
+}
+
 }  // namespace
 
 void analyze_image(const Options& options) {
@@ -73,18 +93,25 @@ void analyze_image(const Options& options) {
                 "name a second picture with --against");
   }
   const audit::Picture picture = audit::load_picture(options.text("image"), 1);
-  ImageAnalysis found = measure_picture(picture);
+  std::optional<audit::Picture> other;
   if (options.has("against")) {
-    const audit::Picture other = audit::load_picture(options.text("against"), 1);
-    if (other.width != picture.width || other.height != picture.height) {
+    other = audit::load_picture(options.text("against"), 1);
+    if (other->width != picture.width || other->height != picture.height) {
       throw Error(Failure::usage,
                   fmt::format("--image has {} by {} pixels, and --against has {} by {}",
-                              picture.width, picture.height, other.width, other.height),
+                              picture.width, picture.height, other->width, other->height),
                   "NPCR and UACI need two pictures of one size");
     }
-    add_difference(difference_of(picture, other), found);
   }
-  print(options.is_on("json") ? json_text(found.json) : found.text);
+  ImageAnalysis found = measure_pair(picture, other);
+  if (picture.channels != 1) {
+    add_channels(picture, other, found);
+  }
+  Json json{{"width", picture.width}, {"height", picture.height}, {"channels", picture.channels}};
+  json.update(found.json);
+  print(options.is_on("json")
+            ? json_text(json)
+            : fmt::format("Picture             {}\n{}", picture.description(), found.text));
 }
 
 }  // namespace counterchain

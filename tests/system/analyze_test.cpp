@@ -122,8 +122,9 @@ TEST_F(Analyze, BitsAsTextGiveWhatThePackedBitsGive) {
   write("windows", "\xef\xbb\xbf" + bit_text("packed", "\t\r\n"));
   const std::string flags = "--sequence-bits 50000 ";
   const json expected = analysis(flags + "packed");
-  for (const char* input : {"unix", "< <(cat windows)", "<(iconv -f utf-8 -t utf-16le windows)",
-                            "<(iconv -f utf-8 -t utf-16be windows)"}) {
+  for (const char* input :
+       {"unix", "<(sed 's/./&,/g' unix)", "< <(cat windows)",
+        "<(iconv -f utf-8 -t utf-16le windows)", "<(iconv -f utf-8 -t utf-16be windows)"}) {
     EXPECT_EQ(analysis(flags + "--bits " + input), expected) << input;
   }
   const Outcome odd = run("(cat unix; echo 101) | counterchain analyze --json --bits " + flags);
@@ -153,6 +154,7 @@ TEST_F(Analyze, BytesThatAreTextOrAPictureGetAWarning) {
   write("text", bit_text("packed", "\r\n"));
   ok("convert -size 20x20 -depth 8 gray:packed grey.png");
   EXPECT_THAT(run("counterchain analyze text").err, HasSubstr("--bits"));
+  EXPECT_THAT(run("(echo bit; cat text) | counterchain analyze").err, HasSubstr("--bits"));
   EXPECT_THAT(run("cat text | counterchain analyze --sequence-bits 128").err, HasSubstr("--bits"));
   EXPECT_THAT(run("cat grey.png | PATH= $(which counterchain) analyze").err,
               ContainsRegex("PNG picture.*compressed bytes.*--image"));
@@ -198,6 +200,49 @@ TEST_F(Analyze, APicturesNameMeansNothing) {
       TMPDIR=$PWD/scratch counterchain analyze --image="$name" | cmp - expected
     done
     rmdir scratch)");
+}
+
+TEST_F(Analyze, EachChannelOfAColourPictureIsMeasuredToo) {
+  write("one", "P3 2 1 255  0 7 1  255 7 2");
+  write("two", "P3 2 1 255  0 7 52  255 8 53");
+  const json channels = analysis("--image one --against two")["by_channel"];
+  ASSERT_EQ(channels.size(), 3);
+  EXPECT_EQ(channels[0]["entropy"], 1);
+  EXPECT_EQ(channels[0]["npcr"], 0);
+  EXPECT_EQ(channels[1]["channel"], "green");
+  EXPECT_EQ(channels[1]["entropy"], 0);
+  EXPECT_EQ(channels[1]["npcr"], 0.5);
+  EXPECT_EQ(channels[2]["uaci"], 0.2);
+}
+
+TEST_F(Analyze, DoubtfulPixelsGetAWarning) {
+  write_random("pixels", 64 * 64);
+  ok("for f in png jpg; do convert -size 64x64 -depth 8 gray:pixels a.$f; done");
+  const auto warning_for = [&](const std::string& name) {
+    const Outcome outcome = run("counterchain analyze --image " + name);
+    EXPECT_EQ(outcome.status, 0) << name;
+    return outcome.err;
+  };
+  std::string png = read("a.png");
+  png[png.size() / 2] ^= 1;
+  write("flipped.png", png);
+  write("holed.jpg", read("a.jpg").erase(1000, 500));
+  for (const char* name : {"flipped.png", "holed.jpg"}) {
+    EXPECT_THAT(warning_for(name), HasSubstr("may be damaged"));
+  }
+  write("low.pgm", "P2 2 1 65535 7 9\n");
+  EXPECT_THAT(warning_for("low.pgm"), HasSubstr("samples of 16 bits"));
+  write("widened.pgm", "P2 2 1 65535 257 65535\n");
+  for (const char* name : {"a.png", "a.jpg", "widened.pgm"}) {
+    EXPECT_EQ(warning_for(name), "");
+  }
+}
+
+TEST_F(Analyze, WhatTheFirstReleaseReadOpensWithoutImageMagick) {
+  write("plain", "P5 2 1 255 ab");
+  const Outcome outcome = run("PATH=/none $(which counterchain) analyze --json --image plain");
+  EXPECT_EQ(json::parse(outcome.out), analysis("--image plain"));
+  EXPECT_THAT(outcome.err, HasSubstr("not on the PATH"));
 }
 
 TEST_F(Analyze, AMissingDecoderIsNamed) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "coordinator/analysis/audit/picture.hpp"
 
@@ -15,9 +16,13 @@ struct Decoded {
   Picture picture{};
   // Why there is no picture. Empty if there is one.
   std::string problem{};
+  // Why its pixels may not be those that its owner expects.
+  std::vector<std::string> doubts{};
 };
 
-// Nothing if the file is not of a format for ImageMagick. Throws if that is not installed.
+inline constexpr std::string_view no_imagemagick = "ImageMagick's convert is not on the PATH";
+
+// Nothing if the file is not for ImageMagick.
 std::optional<Decoded> decode_with_imagemagick(ByteView file, const SizeCheck& check_size);
 
 // Forks, so no other thread may be running.

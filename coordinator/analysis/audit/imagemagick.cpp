@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
@@ -54,12 +55,11 @@ Bytes contents_of(const File& file) {
   return bytes;
 }
 
-// From the first line like "convert: WORDS `FILE' @ error/SOURCE". Most warnings are of metadata,
-// but libjpeg also only warns when it makes up the pixels of a cut file.
-std::string first_complaint(std::string_view errors) {
+// From the first line like "convert: WORDS `FILE' @ error/SOURCE" that has any of the marks.
+std::string first_complaint(std::string_view errors,
+                            std::initializer_list<std::string_view> marks) {
   for (const std::string_view line : split(errors, '\n')) {
-    if (line.find(" @ error/") != std::string_view::npos ||
-        line.find("Premature end") != std::string_view::npos) {
+    if (std::ranges::any_of(marks, [&](auto mark) { return line.find(mark) != line.npos; })) {
       const std::string_view words = line.substr(line.find(' ') + 1);
       return words.starts_with("no images defined")
                  ? "it is damaged"
@@ -85,7 +85,9 @@ class Magick {
       directory_cleanup_ = Cleanup::remove(program_cleanups(), directory_);
     }
     put("policy.xml", bytes_of(fmt::format(magick_policy, format)));
-    put("picture", file);
+    // Version 6 misses a text PGM's last number unless something follows it.
+    const bool is_text = format == "PNM" && file[1] <= '3';
+    put("picture", file, is_text ? "\n" : "");
   }
 
   // What it prints, for the first page or frame. Nothing if it fails, and `problem` says why.
@@ -108,10 +110,13 @@ class Magick {
     const Cleanup end_child = end_child_later(program_cleanups(), *child);
     const int status = wait_for_child(*child);
     if (WIFEXITED(status) && WEXITSTATUS(status) == not_found_status) {
-      throw Error(Failure::io, "reading a picture needs ImageMagick's convert on the PATH",
-                  "install ImageMagick, as with `sudo apt-get install imagemagick`");
+      problem = no_imagemagick;
+      return std::nullopt;
     }
-    problem = first_complaint(text_of(contents_of(errors)));
+    // Most warnings are of metadata, but libjpeg and libtiff also only warn as they make up pixels.
+    const Bytes complaints = contents_of(errors);
+    problem = first_complaint(text_of(complaints), {" @ error/", "Premature end"});
+    damage = first_complaint(text_of(complaints), {"Corrupt JPEG data", "Decode"});
     if (status != 0 && problem.empty()) {
       problem = "ImageMagick failed, or ran out of time or memory";
     }
@@ -119,9 +124,11 @@ class Magick {
   }
 
   std::string problem;
+  // Any that it read past.
+  std::string damage;
 
  private:
-  void put(const char* name, ByteView content) {
+  void put(const char* name, ByteView content, std::string_view end = {}) {
     const std::string path = directory_ + "/" + name;
     file_cleanups_.push_back(Cleanup::remove(program_cleanups(), path));
     const File file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), path);
@@ -129,6 +136,7 @@ class Magick {
       throw_system_error("cannot create " + path);
     }
     file.write(content);
+    file.write(bytes_of(end));
   }
 
   std::string_view format_;
@@ -150,17 +158,21 @@ std::optional<Decoded> decode_with_imagemagick(ByteView file, const SizeCheck& c
   // A GIF's first frame may cover only part of its screen.
   const bool is_gif = name == "GIF";
   const auto shape =
-      magick.run("-ping", is_gif ? "-format %W\\n%H INFO:-" : "-format %w\\n%h INFO:-");
+      magick.run("-ping", is_gif ? "-format %W\\n%H\\n%z INFO:-" : "-format %w\\n%h\\n%z INFO:-");
   if (!shape) {
     return Decoded{.problem = magick.problem};
   }
   std::size_t width = 0;
   std::size_t height = 0;
-  std::istringstream(std::string(text_of(*shape))) >> width >> height;
+  unsigned depth = 0;
+  std::istringstream(std::string(text_of(*shape))) >> width >> height >> depth;
   check_size(width, height);
   // For grey or a palette, version 6 takes time as the square of the height.
-  if ((name == "PNG" || name == "BMP") && height > 65'535) {
-    return Decoded{.problem = "it is damaged, or too tall for its format"};
+  if (height > 65'535 && name == "TIFF") {
+    return Decoded{.problem = "a TIFF may have at most 65,535 rows"};
+  }
+  if (height > 65'535 && (name == "PNG" || name == "BMP")) {
+    return std::nullopt;
   }
 
   // The samples are wanted as stored, whatever gamma a PNG declares.
@@ -175,10 +187,22 @@ std::optional<Decoded> decode_with_imagemagick(ByteView file, const SizeCheck& c
     return Decoded{.problem = "its pixels do not match its header"};
   }
   // Rounding instead would give 0 and 255 half their share of a 16-bit ciphertext.
+  bool loses_bits = depth > 16;
   for (std::size_t i = 0; i < picture.samples.size(); ++i) {
     picture.samples[i] = (*wide)[2 * i];
+    loses_bits |= depth > 8 && (*wide)[2 * i + 1] != picture.samples[i];
   }
-  return Decoded{std::move(picture)};
+  Decoded decoded{std::move(picture)};
+  if (loses_bits) {
+    decoded.doubts.push_back(fmt::format(
+        "has samples of {} bits, and only the top 8 of their range are measured; if its values are "
+        "0 to 255, save it with 8 bits",
+        depth));
+  }
+  if (!magick.damage.empty()) {
+    decoded.doubts.push_back("may be damaged: " + magick.damage);
+  }
+  return decoded;
 }
 
 }  // namespace counterchain::audit

@@ -8,6 +8,7 @@
 
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "common/program/log.hpp"
 #include "coordinator/analysis/audit/decoders.hpp"
 #include "coordinator/job/input.hpp"
 
@@ -31,6 +32,23 @@ Bytes read_whole(Input& input) {
     append(bytes, ByteView(piece).first(count));
   }
   return bytes;
+}
+
+// What stb_image reads has always opened, such as a BMP that misstates its own length.
+Decoded decode(ByteView file, const SizeCheck& check_size) {
+  std::optional<Decoded> first = decode_with_imagemagick(file, check_size);
+  if (first && first->problem.empty()) {
+    return std::move(*first);
+  }
+  Decoded second = decode_with_stb(file, check_size);
+  if (first && !second.problem.empty()) {
+    second.problem = first->problem;
+  } else if (first) {
+    second.doubts.push_back(first->problem == no_imagemagick
+                                ? "is read by stb_image, since " + first->problem
+                                : "may be damaged: " + first->problem);
+  }
+  return second;
 }
 
 // Many formats can store grey only as three equal channels.
@@ -70,6 +88,14 @@ std::string Picture::description() const {
                      channels == 1 ? "1 channel" : "3 channels");
 }
 
+Picture Picture::channel(std::size_t colour) const {
+  Picture one{width, height};
+  for (std::size_t i = 0; i < one.samples.size(); ++i) {
+    one.samples[i] = samples[i * channels + colour % channels];
+  }
+  return one;
+}
+
 Picture load_picture(const std::string& path, std::size_t least_side) {
   const auto input = open_input(path);
   const std::string name = input->name();
@@ -84,17 +110,18 @@ Picture load_picture(const std::string& path, std::size_t least_side) {
                   fmt::format("use a picture of at least {0} by {0}", least_side));
     }
   };
-  std::optional<Decoded> first = decode_with_imagemagick(file, check_size);
-  if (first && first->problem.empty()) {
-    return with_fewest_channels(std::move(first->picture));
+  Decoded decoded = decode(file, check_size);
+  if (decoded.problem == no_imagemagick) {
+    throw Error(Failure::io, fmt::format("cannot read {}: {}", name, no_imagemagick),
+                "install ImageMagick, as with `sudo apt-get install imagemagick`");
   }
-  // What stb_image reads has always opened, such as a BMP that misstates its own length.
-  Decoded decoded = decode_with_stb(file, check_size);
   if (!decoded.problem.empty()) {
     throw Error(Failure::usage,
-                fmt::format("cannot read {} as a picture: {}", name,
-                            printable(first ? first->problem : decoded.problem)),
+                fmt::format("cannot read {} as a picture: {}", name, printable(decoded.problem)),
                 "use a whole PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000, PGM or PPM file");
+  }
+  for (const std::string& doubt : decoded.doubts) {
+    log::warning(fmt::format("{} {}", name, printable(doubt)));
   }
   return with_fewest_channels(std::move(decoded.picture));
 }

@@ -21,12 +21,14 @@ struct Picture {
   Picture with(Bytes other_samples) const {
     return {width, height, channels, std::move(other_samples)};
   }
+  // Red, green or blue, which are all alike in a grey picture.
+  Picture channel(std::size_t colour) const;
   // Its size and channels.
   std::string description() const;
 };
 
-// Transparency is dropped, and it is grey if all its pixels are. May fork, so call it before any
-// thread starts.
+// Transparency is dropped, and it is grey if all its pixels are. It logs any doubts. May fork, so
+// call it before any thread starts.
 Picture load_picture(const std::string& path, std::size_t least_side = least_picture_side);
 
 // A padlock, 512 by 512 in grey, with both flat and shaded parts.

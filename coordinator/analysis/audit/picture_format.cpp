@@ -21,7 +21,6 @@ constexpr PictureFormat picture_formats[] = {
     {"J2K", "ff4fff51"},
     {"PSD", "38425053"},
     {"SUN", "59a66a95"},
-    {"PCX", "0a0[2-5]010[1248]"},
     {"HDR", "233f52@(414449414e4345|474245)0a"},
     {"PIC", "5380f634"},
     // It has no signature, but few types and depths.

@@ -192,10 +192,13 @@ std::vector<Check> same_iv_checks(const Subject& subject, const Picture& plain) 
   // As with tamper-detection, a mode is not faulted for what it never set out to do.
   const std::size_t block = subject.scheme.cipher().block_size;
   const bool chains = differing_blocks(both.original, both.same_iv, block) == found.samples / block;
+  // `cfb` passes a change on only from the next block.
+  const Difference later =
+      difference_of(ByteView(both.original).subspan(block), ByteView(both.same_iv).subspan(block));
   const auto detail = [&](std::string_view what, const std::string& range) {
     return fmt::format(
         "{} when the first pixel changes by one, under one key and IV. At a level of {}, papers "
-        "ask for {}.{}",
+        "ask for {}. The p-value leaves out the first block.{}",
         what, critical.level, range,
         chains ? ""
                : " The mode does not pass a change on to every block, so it cannot meet that.");
@@ -205,12 +208,13 @@ std::vector<Check> same_iv_checks(const Subject& subject, const Picture& plain) 
           {.name = "npcr-same-iv",
            .value = found.npcr(),
            .expected = ideal_npcr,
-           .p_value = binomial_p(found.samples - found.changed, found.samples, 1 - ideal_npcr),
+           .p_value = binomial_p(later.samples - later.changed, later.samples, 1 - ideal_npcr),
            .detail = detail("The share of encrypted bytes that change",
                             fmt::format("at least {:.6f}", critical.least_npcr))}),
-      uaci_check("uaci-same-iv", found,
+      uaci_check("uaci-same-iv", later,
                  detail("The mean change of an encrypted byte, over 255,",
                         fmt::format("{:.6f} to {:.6f}", critical.least_uaci, critical.most_uaci)))};
+  checks.back().value = found.uaci;
   for (Check& check : checks) {
     check.grade = chains ? check.grade : Grade::not_applicable;
   }

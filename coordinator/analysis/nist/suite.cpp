@@ -52,7 +52,11 @@ double Tally::judged_p_value(std::uint64_t limit) const {
       static_cast<double>(std::min(sequences_, limit)) / static_cast<double>(sequences_);
   const double proportion_p =
       binomial_p(sequences_ - passed_, sequences_, sequence_level * (2 - share));
-  return smallest_of_p(std::min(p_value(limit), proportion_p), 2);
+  // Fisher's combination misses a generator that repeats one sequence. However coarse a test is,
+  // ideal data puts far fewer than half of its p-values in any tenth.
+  const double crowding_p =
+      limit < least_for_uniformity ? binomial_p(std::ranges::max(bins_), sequences_, 0.5) : 1;
+  return smallest_of_p(std::min({p_value(limit), proportion_p, crowding_p}), 2);
 }
 
 void Result::add(const PValues& p_values) {

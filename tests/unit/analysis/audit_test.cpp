@@ -2,9 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include <set>
-
 #include <map>
+#include <set>
 
 #include "common/base/names.hpp"
 #include "coordinator/analysis/audit/diffusion_checks.hpp"
@@ -61,6 +60,12 @@ TEST(Audit, UnderOneIvOnlyChainingSpreadsAChangedPixel) {
   EXPECT_EQ(same_iv_checks(subject({"aes-256:rounds=1", "cbc"}), picture).at(0).grade, Grade::fail);
   EXPECT_THAT(ctr[0].detail, HasSubstr("at least 0.995893"));
   for (const Check& check : same_iv_checks(subject({"aes-256", "cbc"}), picture)) {
+    EXPECT_EQ(check.grade, Grade::pass) << check.name;
+  }
+}
+
+TEST(Audit, CfbsFirstBlockDoesNotFailASmallPicture) {
+  for (const Check& check : same_iv_checks(subject({"aes-256", "cfb"}), {16, 16})) {
     EXPECT_EQ(check.grade, Grade::pass) << check.name;
   }
 }

@@ -202,6 +202,8 @@ TEST(Nist, BadDataStillFailsPastTheLimits) {
   EXPECT_EQ(failed_tests(suite_on(std::vector(1000, Bytes(16)))).size(), 5);
   EXPECT_EQ(failed_tests(suite_on(std::vector(60, Bytes(8192)))).size(), 8);
 
+  EXPECT_EQ(failed_tests(suite_on(std::vector(60, seeded_bytes(16, 1)))).size(), 5);
+
   // Each byte's low bit is set, so 56% of the bits are ones.
   std::vector<Bytes> biased = seeded_sequences(1000, 128);
   for (Bytes& sequence : biased) {

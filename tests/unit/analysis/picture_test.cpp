@@ -156,7 +156,7 @@ TEST_F(Pictures, TheSameColourPixelsComeFromEveryFormat) {
   for (const char* recipe : {"-define tiff:endian=msb -interlace plane tiff",
                              "-alpha set -channel A -evaluate set 30% tiff",
                              "-alpha set -channel A -evaluate set 0 png32", "-set gamma 1 png",
-                             "png48", "pam", "jp2", "j2k", "sun", "pcx"}) {
+                             "png48", "pam", "jp2", "j2k", "sun"}) {
     const Picture picture = load(converted(ppm(), recipe));
     EXPECT_EQ(picture.description(), "40 by 24 pixels, 3 channels") << recipe;
     EXPECT_EQ(picture.samples, samples) << recipe;
