@@ -12,7 +12,8 @@ inline constexpr std::uint64_t unknown_size = std::numeric_limits<std::uint64_t>
 // A mode with one tag over the whole message. Each piece leaves its share of the tag in its state,
 // and `join` makes the tag from those in both directions, so no piece knows if it is authentic.
 struct Gathering {
-  // Its states must be the same on every kernel, even after a partial block.
+  // Its states must be the same on every kernel, even after a partial block. Of each span, `join`
+  // may use only the state and the end: a job moves the start as it cuts pieces.
   Mode mode;
   // For Cut::anywhere: adds the state that a piece ended in to that of any other pieces. `skip`
   // must leave a state with no share.
