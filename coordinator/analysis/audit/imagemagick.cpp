@@ -59,7 +59,8 @@ Bytes contents_of(const File& file) {
 std::string first_complaint(std::string_view errors,
                             std::initializer_list<std::string_view> marks) {
   for (const std::string_view line : split(errors, '\n')) {
-    if (std::ranges::any_of(marks, [&](auto mark) { return line.find(mark) != line.npos; })) {
+    if (std::ranges::any_of(marks,
+                            [&](auto mark) { return line.find(mark) != std::string_view::npos; })) {
       const std::string_view words = line.substr(line.find(' ') + 1);
       return words.starts_with("no images defined")
                  ? "it is damaged"
