@@ -28,6 +28,8 @@ std::uint64_t cost_of(const Task& task) {
   return task.pack ? 4 * mebibyte : std::max<std::uint64_t>(task.size(), 256 * kibibyte);
 }
 
+bool uses_storage(const Task& task) { return task.shared || task.pack; }
+
 zmq::context_t context_for(const ServerSettings& settings) {
   // Its own, and those of one coordinator and of a task's two files.
   require_descriptors(settings.node_key ? 15 : 14, "a worker");
@@ -119,10 +121,12 @@ bool Server::serve_until(int descriptor, Tether* tether) {
   }
   do {
     items[2].events = bytes_held_ < bytes_held_per_thread * threads_.size() ? ZMQ_POLLIN : 0;
-    poll_sockets(items, tether ? tether->poll_seconds() : -1);
+    const double longest = tether ? tether->poll_seconds() : -1;
+    poll_sockets(items, storage_waits_.any() ? StorageWaits::word_seconds : longest);
     if (items[1].revents != 0) {
       send_finished();
     }
+    tell_of_waits();
     if (items[2].revents != 0) {
       accept();
     }
@@ -173,6 +177,9 @@ void Server::accept() {
 
 void Server::enqueue(Accepted accepted) {
   bytes_held_ += cost_of(accepted.request.task);
+  if (uses_storage(accepted.request.task)) {
+    storage_waits_.begin(accepted.route, accepted.request.ticket);
+  }
   if (accepted.request.task.one_at_a_time) {
     const auto [line, first] = in_turn_.try_emplace(accepted.route);
     if (!first) {
@@ -212,7 +219,8 @@ void Server::compute(const std::stop_token& stop) {
       reply.stay->arrived = accepted->arrived;
       slow_down(reply, task, welcome_.machine.speed, stop);
     }
-    hand_over({accepted->route, std::move(reply), cost_of(task), task.one_at_a_time});
+    hand_over(
+        {accepted->route, std::move(reply), cost_of(task), task.one_at_a_time, uses_storage(task)});
   }
 }
 
@@ -243,10 +251,19 @@ void Server::send_finished() {
   eventfd_read(wake_.descriptor(), &count);
   while (const std::optional<Finished> finished = finished_.pop_within(0)) {
     bytes_held_ -= finished->cost;
+    if (finished->used_storage) {
+      storage_waits_.end(finished->route);
+    }
     if (finished->one_at_a_time) {
       start_next_in_turn(finished->route);
     }
     send(finished->route, finished->reply);
+  }
+}
+
+void Server::tell_of_waits() {
+  for (const auto& [route, ticket] : storage_waits_.take_due()) {
+    send(route, {ticket, Result{.unfinished = true, .waits_for_storage = true}});
   }
 }
 

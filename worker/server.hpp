@@ -13,6 +13,7 @@
 #include "worker/inherited_storage.hpp"
 #include "worker/job_log.hpp"
 #include "worker/lobby.hpp"
+#include "worker/storage_waits.hpp"
 #include "worker/tether.hpp"
 
 namespace counterchain {
@@ -60,6 +61,7 @@ class Server {
     Reply reply;
     std::uint64_t cost;
     bool one_at_a_time;
+    bool used_storage = false;
   };
 
   void accept();
@@ -69,6 +71,7 @@ class Server {
   Site site_for(const Accepted& accepted, const std::stop_token& stop);
   void hand_over(Finished finished);
   void send_finished();
+  void tell_of_waits();
   void send(const std::string& route, const Reply& reply);
 
   std::string share_;
@@ -78,6 +81,7 @@ class Server {
   std::optional<Gatekeeper> gatekeeper_;
   zmq::socket_t socket_;
   JobLog jobs_;
+  StorageWaits storage_waits_;
   Lobby lobby_;
   // Of the tasks accepted and not yet answered.
   std::uint64_t bytes_held_ = 0;

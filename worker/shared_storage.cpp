@@ -6,6 +6,7 @@
 #include <array>
 
 #include "common/base/bulk_writer.hpp"
+#include "common/base/file_system.hpp"
 #include "common/task/pack_run.hpp"
 
 namespace counterchain {

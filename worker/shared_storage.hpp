@@ -10,7 +10,8 @@ namespace counterchain {
 // One task's view of the job's files under the worker's shared directory.
 //
 // It takes no file locks, which a stopped worker would hold, and creates nothing. A worker that is
-// late therefore writes the same bytes as the one that replaced it, or fails.
+// late therefore writes the same bytes as the one that replaced it, or fails, and the coordinator
+// gives no name to a file that such a worker may have open.
 class SharedStorage final : public Storage {
  public:
   SharedStorage(std::string share, SharedFiles files)

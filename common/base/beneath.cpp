@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "common/base/clock.hpp"
+#include "common/base/file_status.hpp"
 #include "common/base/letters.hpp"
 
 namespace counterchain {
@@ -42,6 +43,10 @@ bool is_within(std::string_view path, std::string_view directory) {
 
 std::string Beneath::Place::path_in_proc() const {
   return fmt::format("/proc/self/fd/{}/{}", directory, name);
+}
+
+Beneath::Beneath(File root, Failure failure) : root_(std::move(root)), failure_(failure) {
+  refresh_names_in(root_.descriptor());
 }
 
 Beneath::Beneath(const std::string& root, Failure failure)
@@ -82,6 +87,7 @@ Beneath::Place Beneath::place_of(std::string_view path) {
       throw_system_error("cannot open " + name_of(path), failure_);
     }
     way_.emplace_back(end, File(opened, {}));
+    refresh_names_in(opened);
     if (constexpr std::size_t most_kept = 8; way_.size() > most_kept) {
       way_.pop_front();
     }
@@ -93,7 +99,7 @@ Beneath::Place Beneath::place_of(std::string_view path) {
 std::optional<struct stat> Beneath::status_of(std::string_view path) {
   const Place place = place_of(path);
   if (struct stat status{};
-      fstatat(place.directory, place.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) {
+      ask_status(place.directory, place.name.c_str(), AT_SYMLINK_NOFOLLOW, status)) {
     return status;
   }
   if (errno != ENOENT) {

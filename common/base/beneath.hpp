@@ -13,7 +13,8 @@ std::pair<std::string_view, std::string_view> split_last_name(std::string_view p
 bool is_within(std::string_view path, std::string_view directory);
 
 // Reaches what lies under one directory, a name at a time. So a path may have any length, and none
-// leads out through `..` or a symbolic link. It is for one thread.
+// leads out through `..` or a symbolic link. It follows no name that a network mount has only in
+// its cache. It is for one thread.
 class Beneath {
  public:
   // A name in a directory, for the *at() calls. It lasts until the next call.
@@ -25,8 +26,7 @@ class Beneath {
     std::string path_in_proc() const;
   };
 
-  explicit Beneath(File root, Failure failure = Failure::io)
-      : root_(std::move(root)), failure_(failure) {}
+  explicit Beneath(File root, Failure failure = Failure::io);
   explicit Beneath(const std::string& root, Failure failure = Failure::io);
 
   // The empty path is the root.

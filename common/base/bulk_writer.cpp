@@ -1,17 +1,8 @@
 #include "common/base/bulk_writer.hpp"
 
-#include <linux/magic.h>
-#include <sys/vfs.h>
+#include "common/base/file_system.hpp"
 
 namespace counterchain {
-
-bool admits_one_writer(const File& file) {
-  struct statfs system{};
-  fstatfs(file.descriptor(), &system);
-  const auto type = static_cast<std::uint32_t>(system.f_type);
-  return type == TMPFS_MAGIC || type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC ||
-         type == BTRFS_SUPER_MAGIC;
-}
 
 BulkWriter::BulkWriter(const File& file) : file_(file), takes_turns_(admits_one_writer(file)) {}
 

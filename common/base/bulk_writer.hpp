@@ -7,10 +7,6 @@
 
 namespace counterchain {
 
-// If so, the other writers spin in the kernel, and had better sleep on a mutex. ZFS and Lustre
-// admit many.
-bool admits_one_writer(const File& file);
-
 // Writes much to a regular file that will be synced, from any thread. The disk works meanwhile, and
 // what it has taken leaves the page cache, where it would push out other programs' data.
 class BulkWriter {

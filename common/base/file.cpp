@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "common/base/file_status.hpp"
 #include "common/base/letters.hpp"
 #include "common/base/limits.hpp"
 #include "common/base/secret.hpp"
@@ -72,6 +73,14 @@ File File::duplicate(int descriptor, std::string name) {
 struct stat File::status() const {
   struct stat status{};
   if (fstat(descriptor_, &status) != 0) {
+    throw_system_error("cannot examine " + name_);
+  }
+  return status;
+}
+
+struct stat File::fresh_status() const {
+  struct stat status{};
+  if (!ask_status(descriptor_, "", 0, status)) {
     throw_system_error("cannot examine " + name_);
   }
   return status;
@@ -155,12 +164,6 @@ void File::write(ByteView bytes, std::optional<std::uint64_t> offset) const {
 
 void File::sync() const {
   if (fsync(descriptor_) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP) {
-    throw_system_error("cannot write " + name_);
-  }
-}
-
-void File::sync_file_system() const {
-  if (syncfs(descriptor_) != 0) {
     throw_system_error("cannot write " + name_);
   }
 }

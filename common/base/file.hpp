@@ -44,8 +44,10 @@ class File {
 
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
+  // A network mount may answer from its cache, so this is for what does not change.
   struct stat status() const;
-  FileStamp stamp() const { return stamp_of(status()); }
+  struct stat fresh_status() const;
+  FileStamp stamp() const { return stamp_of(fresh_status()); }
   // Leads to this very file, whatever its name is by now.
   std::string path_in_proc() const;
 
@@ -57,8 +59,6 @@ class File {
 
   // Where the file system can.
   void sync() const;
-  // All files there, with one wait.
-  void sync_file_system() const;
   // Starts writing its changed pages back, and drops the others from the page cache. Errors are
   // left for the next sync.
   void leave_cache() const;
@@ -70,6 +70,7 @@ class File {
   std::string name_;
 };
 
+// On some mounts it is also true of two files, which handle_of() may tell apart.
 inline bool same_file(const struct stat& a, const struct stat& b) {
   return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

@@ -24,17 +24,7 @@ std::size_t letter_size(std::string_view text) {
   return code >= 0xa0 && code <= 0x10ffff && code != 0xfffe && code != 0xffff ? size : 0;
 }
 
-}  // namespace
-
-std::string plain_text(std::string_view text) {
-  std::string plain;
-  for (const std::string_view letter : letters_of(text)) {
-    plain += letter;
-  }
-  return plain;
-}
-
-std::string escaped_text(std::string_view text) {
+std::string with_escapes(std::string_view text, std::string_view backslash) {
   const auto is_plain = [](char letter) {
     return letter >= ' ' && letter <= '~' && letter != '\\';
   };
@@ -45,12 +35,26 @@ std::string escaped_text(std::string_view text) {
     if (size == 0) {
       escaped += "\\x" + to_hex(bytes_of(text.substr(0, 1)));
     } else {
-      escaped += text[0] == '\\' ? "\\\\" : text.substr(0, size);
+      escaped += text[0] == '\\' ? backslash : text.substr(0, size);
     }
     text.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return escaped;
 }
+
+}  // namespace
+
+std::string plain_text(std::string_view text) {
+  std::string plain;
+  for (const std::string_view letter : letters_of(text)) {
+    plain += letter;
+  }
+  return plain;
+}
+
+std::string visible_text(std::string_view text) { return with_escapes(text, "\\"); }
+
+std::string escaped_text(std::string_view text) { return with_escapes(text, "\\\\"); }
 
 std::vector<std::string_view> letters_of(std::string_view text) {
   std::vector<std::string_view> letters;

@@ -9,7 +9,9 @@ namespace counterchain {
 // Valid UTF-8 on one line: control characters and stray bytes become question marks.
 std::string plain_text(std::string_view text);
 
-// The same with nothing lost: they become \xHH, and a backslash is doubled.
+// The same, but they become \xHH. It leaves its own result, and the next one's, as it is.
+std::string visible_text(std::string_view text);
+// That with nothing lost, since a backslash is doubled.
 std::string escaped_text(std::string_view text);
 
 // As plain_text(), one code point at a time. They point into the text.

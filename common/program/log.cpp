@@ -7,6 +7,8 @@
 #include <atomic>
 #include <cstdio>
 
+#include "common/base/letters.hpp"
+
 namespace counterchain::log {
 namespace {
 
@@ -24,7 +26,7 @@ spdlog::logger& logger() {
 void write(spdlog::level::level_enum level, std::string_view label, std::string_view text) {
   if (logger().should_log(level)) {
     status({});
-    logger().log(level, std::string(label).append(text));
+    logger().log(level, std::string(label) + visible_text(text));
   }
 }
 
@@ -68,7 +70,7 @@ bool shows_status() {
 void status(std::string_view text) {
   const bool shows = !text.empty() && shows_status();
   if (status_shown.exchange(shows) || shows) {
-    std::fputs(("\r" + std::string(text) + "\x1b[K").c_str(), stderr);
+    std::fputs(("\r" + visible_text(text) + "\x1b[K").c_str(), stderr);
   }
 }
 

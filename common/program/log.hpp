@@ -6,7 +6,8 @@
 
 namespace counterchain::log {
 
-// Lines on stderr, through spdlog. Nothing secret may be passed here.
+// Lines on stderr, through spdlog. Nothing secret may be passed here. Each text stays on one line,
+// and its control characters are shown as \xHH, so it may hold any name.
 
 enum class Level { quiet, normal, verbose };
 

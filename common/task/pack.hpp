@@ -30,6 +30,8 @@ struct Pack {
   std::string tree{};
   // By their place in the pack. Only their segments are read.
   std::vector<Part> parts{};
+  // The files that it is opened into are each synced, even where syncs_as_a_whole().
+  bool syncs_each_file = false;
 };
 
 // The node that runs a task with a pack.
@@ -50,6 +52,8 @@ struct Fault {
     // The segment fails its tag, or does not hold what its source does.
     forged,
     unreadable,
+    // A write to that file system has failed, which may have been one of these.
+    unsynced,
   };
 
   Kind kind = Kind::source;

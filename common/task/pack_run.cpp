@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "common/base/file_system.hpp"
 #include "common/container/keyed_header.hpp"
 
 namespace counterchain {
@@ -73,11 +74,13 @@ Result PackRun::finish() {
       pack_file_.leave_cache();
     }
     pack_file_.close();
-  } else if (task_.operation == Operation::open_pack && part_file_.descriptor() >= 0) {
-    if (site_.is_worker) {
-      part_file_.sync_file_system();
+  } else if (task_.operation == Operation::open_pack) {
+    close_written_part();
+    if (first_written_.descriptor() >= 0 && !sync_file_system(first_written_)) {
+      result_.faults.push_back(
+          {Fault::Kind::unsynced, 0, pack_.size,
+           "a write has failed on the file system of " + first_written_.name()});
     }
-    part_file_.close();
   }
   return std::move(result_);
 }
@@ -142,10 +145,11 @@ const File& PackRun::file_of(const Part& part) {
     tree_.emplace(root_.open(pack_.tree, O_PATH | O_DIRECTORY));
   }
   if (task_.operation == Operation::open_pack) {
-    if (part_file_.descriptor() >= 0) {
-      part_file_.close();
-    }
+    close_written_part();
     part_file_ = open_to_write(*tree_, part.path, 0600);
+    if (!syncs_each_) {
+      choose_how_to_sync();
+    }
     writer_.reset();
     if (part.length >= BulkWriter::step) {
       writer_.emplace(part_file_);
@@ -156,6 +160,24 @@ const File& PackRun::file_of(const Part& part) {
   }
   part_path_ = part.path;
   return part_file_;
+}
+
+// The coordinator syncs its own file system once, after the last pack.
+void PackRun::choose_how_to_sync() {
+  syncs_each_ = pack_.syncs_each_file || !syncs_as_a_whole(part_file_);
+  if (site_.is_worker && !*syncs_each_) {
+    first_written_ = File::duplicate(part_file_.descriptor(), part_file_.name());
+  }
+}
+
+void PackRun::close_written_part() {
+  if (part_file_.descriptor() < 0) {
+    return;
+  }
+  if (*syncs_each_) {
+    part_file_.sync();
+  }
+  part_file_.close();
 }
 
 bool PackRun::read_source(const Part& part, std::uint64_t offset, MutableBytes out) {

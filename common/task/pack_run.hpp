@@ -34,6 +34,8 @@ class PackRun final : public Storage {
   void each_part(std::uint64_t offset, Span bytes, const Visit& visit);
   const File& file_of(const Part& part);
   File open_to_write(Beneath& directory, const std::string& path, mode_t mode) const;
+  void choose_how_to_sync();
+  void close_written_part();
   bool read_source(const Part& part, std::uint64_t offset, MutableBytes out);
   void compare(const Part& part, std::uint64_t offset, ByteView opened);
   void read_pack(std::uint64_t offset, MutableBytes out);
@@ -47,6 +49,9 @@ class PackRun final : public Storage {
   std::optional<Beneath> tree_;
   File pack_file_;
   File part_file_;
+  std::optional<bool> syncs_each_;
+  // On a worker that syncs its file system, which reports the errors since this was opened.
+  File first_written_;
   // Of whichever of those is written.
   std::optional<BulkWriter> writer_;
   std::string_view part_path_;

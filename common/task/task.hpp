@@ -148,6 +148,8 @@ struct Result {
   std::vector<Fault> faults{};
   // No result yet, but word that a worker is getting on with a pack.
   bool unfinished = false;
+  // Or that it is not, with a task that reads or writes shared files.
+  bool waits_for_storage = false;
 };
 
 // Says which attempt at which task a reply answers.

@@ -195,7 +195,8 @@ Reply reply_from(const proto::Reply& in, const Buffer& data) {
                 .compute_seconds = in.result().compute_seconds(),
                 .setup_seconds = in.result().setup_seconds(),
                 .spill_digest = copy_of(bytes_of(in.result().spill_digest())),
-                .unfinished = in.result().unfinished()};
+                .unfinished = in.result().unfinished(),
+                .waits_for_storage = in.result().waits_for_storage()};
   if (!in.result().fault().empty()) {
     result.faults = {{.cause = printable(in.result().fault())}};
   }
@@ -311,6 +312,7 @@ Frames encode(const Reply& reply) {
   out.set_spill_digest(string_of(result.spill_digest));
   out.set_fault(result.faults.empty() ? "" : printable(result.faults[0].cause));
   out.set_unfinished(result.unfinished);
+  out.set_waits_for_storage(result.waits_for_storage);
   if (reply.stay) {
     proto::Reply::Stay& stay = *response.mutable_reply()->mutable_stay();
     stay.set_arrived(reply.stay->arrived);

@@ -6,6 +6,7 @@
 
 #include "coordinator/archive/compaction.hpp"
 #include "coordinator/archive/journal.hpp"
+#include "coordinator/job/naming.hpp"
 
 namespace counterchain {
 
@@ -118,8 +119,9 @@ ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access
   const std::size_t committed_packs = start.packs.size();
   std::deque<IndexEntry> recorded = Journal(store, caller).read_into(start);
   FileFailures failures(caller);
-  Revision revision =
-      survey(tree, std::move(start), std::move(recorded), request.rules, failures, caller);
+  SurveyRules rules = request.rules;
+  rules.replaces_archive = starts_afresh && state_of(archive) == ArchiveState::committed;
+  Revision revision = survey(tree, std::move(start), std::move(recorded), rules, failures, caller);
 
   ArchiveOutcome outcome;
   store.open_journal();
@@ -135,7 +137,8 @@ ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access
     make_directory(archive / journal_name);
     outcome.stats = pack_changes(tree, revision, store, request.format, failures, workplace);
   }
-  if (starts_afresh && !failures.causes().empty() && state_of(archive) == ArchiveState::committed) {
+  tree.shortfalls().warn(caller);
+  if (rules.replaces_archive && !failures.causes().empty()) {
     throw Error(
         Failure::io,
         fmt::format("{} stays as it was, since it may hold the only copy of what could not be read",
@@ -145,6 +148,9 @@ ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access
   revision.settle(failures);
   if (compact(revision.index, store, caller) || revision.differs || starts_afresh || has_bad_copy) {
     store.commit(revision.index);
+  }
+  if (starts_afresh) {
+    sync_path(real_path_of(archive).parent_path());
   }
   store.clear_up(revision.index);
   outcome.files = revision.files;
@@ -171,12 +177,6 @@ ArchiveOutcome verify_archive(const fs::path& archive, const Access& access,
     }
   }
   return outcome;
-}
-
-void rekey_archive(const fs::path& archive, const Access& from, const Credentials& to,
-                   const Caller& caller) {
-  auto [store, index] = OpenArchive(archive, from, caller, Store::Use::writing);
-  store.rekey(index, to);
 }
 
 }  // namespace counterchain

@@ -31,9 +31,6 @@ ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access
 ArchiveOutcome verify_archive(const std::filesystem::path& archive, const Access& access,
                               const Workplace& workplace);
 
-void rekey_archive(const std::filesystem::path& archive, const Access& from, const Credentials& to,
-                   const Caller& caller);
-
 // An archive's committed state, for reading.
 struct OpenArchive {
   OpenArchive(const std::filesystem::path& path, const Access& access, const Caller& caller,

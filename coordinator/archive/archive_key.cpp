@@ -43,6 +43,23 @@ Container unlock_key(Input& input, const Access& access, const Caller& caller) {
   }
 }
 
+// Anyone can add a slot that only looks like a `key` slot, so it has to open the file.
+bool proves_origin(StoredHeader stored, const std::vector<UserKey>& keys) {
+  const auto may_have_opened = [&](const KeySlot& slot) {
+    return slot.kind == recipient_slot && std::ranges::any_of(keys, std::bind_front(is_for, slot));
+  };
+  if (std::erase_if(stored.header.slots, may_have_opened) == 0) {
+    return true;
+  }
+  std::erase_if(stored.header.slots, [](const KeySlot& slot) { return slot.kind != key_slot; });
+  try {
+    unlock(stored, {.keys = keys});
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 std::unique_ptr<Input> open_regular_file(const std::filesystem::path& path) {
   File file = File::open(path, O_RDONLY | O_NONBLOCK);
   if (!S_ISREG(file.status().st_mode)) {
@@ -74,21 +91,30 @@ void ArchiveKey::seal_to(const Credentials& credentials, const Caller& caller) {
                         text.view());
 }
 
-std::pair<std::vector<std::string>, bool> ArchiveKey::compare_slots(
-    const Credentials& credentials) const {
-  MemoryInput input(sealed);
-  const std::vector<KeySlot> slots = read_header(input).header.slots;
-  std::vector<KeySlot> given;
-  given.reserve(credentials.keys.size() + credentials.recipients.size() + 1);
+std::vector<KeySlot> slots_for(const Credentials& credentials) {
+  std::vector<KeySlot> slots;
+  slots.reserve(credentials.keys.size() + credentials.recipients.size() + 1);
   for (const UserKey& key : credentials.keys) {
-    given.push_back({std::string(key_slot), {}, fingerprint_of(key.public_key())});
+    slots.push_back({std::string(key_slot), {}, fingerprint_of(key.public_key())});
   }
   for (const PublicKey& key : credentials.recipients) {
-    given.push_back({std::string(recipient_slot), {}, fingerprint_of(key)});
+    slots.push_back({std::string(recipient_slot), {}, fingerprint_of(key)});
   }
   if (credentials.passphrase) {
-    given.push_back({std::string(passphrase_slot), {}});
+    slots.push_back({std::string(passphrase_slot), {}});
   }
+  return slots;
+}
+
+std::vector<KeySlot> ArchiveKey::slots() const {
+  MemoryInput input(sealed);
+  return read_header(input).header.slots;
+}
+
+std::pair<std::vector<std::string>, bool> ArchiveKey::compare_slots(
+    const Credentials& credentials) const {
+  const std::vector<KeySlot> slots = this->slots();
+  const std::vector<KeySlot> given = slots_for(credentials);
   std::vector<std::string> lacking;
   for (const KeySlot& slot : given) {
     if (std::ranges::count(slots, slot.fingerprint, &KeySlot::fingerprint) == 0) {
@@ -112,13 +138,15 @@ ArchiveKey open_archive_key(Bytes sealed, const std::string& name, const Access&
                             const Caller& caller) {
   MemoryInput input(sealed, name);
   const Secret text = secret_plaintext_of(input, unlock_key(input, access, caller));
+  const bool is_proven = proves_origin(read_header(input), access.credentials.keys);
   const std::vector<std::string_view> lines = split(text_of(text.view()), '\n');
   try {
     std::uint64_t generation = 0;
     if (lines.size() > 2 &&
         std::from_chars(lines[2].begin(), lines[2].end(), generation).ec == std::errc()) {
       return {key_from_text(KeyKind::secret, lines[0], name),
-              key_from_text(KeyKind::secret, lines[1], name), generation, std::move(sealed)};
+              key_from_text(KeyKind::secret, lines[1], name), generation, std::move(sealed),
+              is_proven};
     }
   } catch (const Error& error) {
     caller.tell(Notice::detail, error.what());

@@ -16,6 +16,9 @@ struct Access {
   bool can_open() const { return !credentials.keys.empty() || credentials.passphrase; }
 };
 
+// What sealing to them would make, less the wrapped keys.
+std::vector<KeySlot> slots_for(const Credentials& credentials);
+
 // The archive's own two keys, which the users' keys open.
 struct ArchiveKey {
   Secret index = Secret::random(key_size_in_text);
@@ -24,9 +27,12 @@ struct ArchiveKey {
   std::uint64_t generation = 0;
   // Its file.
   Bytes sealed{};
+  // It came through a slot that a public key alone could not have made.
+  bool is_proven = true;
 
   // As the next generation.
   void seal_to(const Credentials& credentials, const Caller& caller);
+  std::vector<KeySlot> slots() const;
   // Those of the credentials that have no slot in it, and whether it has slots for others.
   std::pair<std::vector<std::string>, bool> compare_slots(const Credentials& credentials) const;
   // For an index or a record of the journal.

@@ -1,41 +1,132 @@
 #include "coordinator/archive/excludes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
-#include "common/base/letters.hpp"
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "common/base/text.hpp"
 #include "coordinator/archive/index.hpp"
+#include "coordinator/archive/paths.hpp"
 
 namespace counterchain {
+namespace {
 
-Excludes::Excludes(const std::vector<std::string>& patterns) {
-  for (const std::string& given : patterns) {
-    if (normal_path(given).empty()) {
-      throw Error(Failure::usage, fmt::format("--exclude '{}' names nothing", given));
+using Names = std::vector<std::string>;
+
+constexpr std::string_view any_depth = "**";
+
+Names names_of(std::string_view path) {
+  const std::vector<std::string_view> names = split(path, '/');
+  return {names.begin(), names.end()};
+}
+
+bool fits_name(const std::string& pattern, const std::string& name) {
+  // A name as it is spelt may have brackets.
+  return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+// After a mismatch, only the latest `**` need take another name.
+bool fits_path(const Names& pattern, const Names& path) {
+  std::size_t at = 0;
+  std::optional<std::pair<std::size_t, std::size_t>> retry;
+  for (std::size_t name = 0; name < path.size();) {
+    if (at < pattern.size() && pattern[at] == any_depth) {
+      retry = {++at, name};
+    } else if (at < pattern.size() && fits_name(pattern[at], path[name])) {
+      ++at;
+      ++name;
+    } else if (retry) {
+      at = retry->first;
+      name = ++retry->second;
+    } else {
+      return false;
     }
-    patterns_.push_back({given, normal_path(given), given.find('/') < given.find_last_not_of('/')});
+  }
+  return at == pattern.size();
+}
+
+// How many of a pattern's first names lead to the source: from the root, from the current
+// directory, or from the source's parent.
+std::size_t names_to(const std::filesystem::path& source, const Names& names, bool is_absolute) {
+  const std::filesystem::path real = real_path_of(source);
+  std::filesystem::path way = is_absolute ? "/" : ".";
+  for (std::size_t count = 1; count < names.size(); ++count) {
+    if (std::error_code ignored;
+        std::filesystem::canonical(way /= names[count - 1], ignored) == real) {
+      return count;
+    }
+  }
+  return !is_absolute && names.size() > 1 && names[0] == real.filename() ? 1 : 0;
+}
+
+bool holds_a_match(const std::filesystem::path& directory, const std::string& pattern) {
+  return std::ranges::any_of(names_in(directory), std::bind_front(fits_name, pattern));
+}
+
+}  // namespace
+
+Excludes::Excludes(const std::vector<std::string>& patterns, const std::filesystem::path& source) {
+  for (const std::string& given : patterns) {
+    patterns_.push_back(parse(given, source));
   }
 }
 
-bool Excludes::match(const std::string& path) {
-  bool any = false;
+Excludes::Pattern Excludes::parse(const std::string& given, const std::filesystem::path& source) {
+  Pattern pattern{.given = given,
+                  .takes_back = given.starts_with('!'),
+                  .only_directories = given.ends_with('/')};
+  const std::string text = given.substr(pattern.takes_back ? 1 : 0);
+  if (normal_path(text).empty()) {
+    throw Error(Failure::usage, fmt::format("--exclude '{}' names nothing", given));
+  }
+  Names& names = pattern.names = names_of(normal_path(text));
+  const std::size_t leading = names_to(source, names, text.starts_with('/'));
+  const bool fits_as_given = leading != 0 && holds_a_match(source, names[0]);
+  if (fits_as_given && holds_a_match(source, names[leading])) {
+    throw Error(
+        Failure::usage,
+        fmt::format("--exclude '{}' could start at the source's own path, or inside it", given),
+        fmt::format(R"(write '/{}' for the first, or '/\{}' for the second)",
+                    fmt::join(std::span(names).subspan(leading), "/"), fmt::join(names, "/")));
+  }
+  names.erase(names.begin(),
+              names.begin() + static_cast<std::ptrdiff_t>(fits_as_given ? 0 : leading));
+  if (std::ranges::count(names, "..") != 0 || text.starts_with("~/")) {
+    throw Error(Failure::usage, fmt::format("--exclude '{}' can match nothing", given),
+                "give a path within the source, or a full one without `~` and `..`");
+  }
+  if (text.find('/') > text.find_last_not_of('/')) {
+    names.emplace(names.begin(), any_depth);
+  }
+  // All that a directory holds, but not itself.
+  if (names.back() == any_depth) {
+    names.emplace_back("*");
+  }
+  return pattern;
+}
+
+bool Excludes::match(const std::string& path, const std::function<bool()>& is_directory) {
+  const Names names = patterns_.empty() ? Names() : names_of(path);
+  bool is_excluded = false;
   for (Pattern& pattern : patterns_) {
-    const char* text = &path[pattern.is_for_paths ? 0 : path.rfind('/') + 1];
-    // A name as it is spelt may have brackets.
-    if (pattern.normal == text || fnmatch(pattern.normal.c_str(), text, FNM_PATHNAME) == 0) {
-      any = pattern.used = true;
+    if (fits_path(pattern.names, names) && (!pattern.only_directories || is_directory())) {
+      pattern.used = true;
+      is_excluded = !pattern.takes_back;
     }
   }
-  return any;
+  return is_excluded;
 }
 
 void Excludes::warn_of_unused(const Caller& caller) const {
   for (const Pattern& pattern : patterns_) {
-    if (pattern.is_for_paths && !pattern.used) {
+    if (pattern.names[0] != any_depth && !pattern.used) {
       caller.tell(Notice::warning,
                   fmt::format("--exclude '{}' matches nothing; its path starts inside the "
                               "directory that is archived",
-                              plain_text(pattern.given)));
+                              pattern.given));
     }
   }
 }

@@ -1,27 +1,35 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "common/base/caller.hpp"
 
 namespace counterchain {
 
-// Shell patterns. One with a slash before its end is for a whole path, and any other for a name.
+// Patterns with the rules of a .gitignore at the top of the source. One may also start with a path
+// to the source itself.
 class Excludes {
  public:
-  explicit Excludes(const std::vector<std::string>& patterns);
+  Excludes(const std::vector<std::string>& patterns, const std::filesystem::path& source);
 
-  bool match(const std::string& path);
+  // The path is within the source. `is_directory` is asked only if it matters.
+  bool match(const std::string& path, const std::function<bool()>& is_directory);
   // A path is easily written from the wrong directory.
   void warn_of_unused(const Caller& caller) const;
 
  private:
   struct Pattern {
     std::string given;
-    std::string normal;
-    bool is_for_paths;
+    // One for each name of a path, but `**` stands for any number.
+    std::vector<std::string> names{};
+    bool takes_back = false;
+    bool only_directories = false;
     bool used = false;
   };
+  static Pattern parse(const std::string& given, const std::filesystem::path& source);
 
   std::vector<Pattern> patterns_;
 };

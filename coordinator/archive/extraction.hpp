@@ -12,6 +12,8 @@ struct ExtractRequest {
   // Keep damaged files, with holes for what is lost.
   bool salvage = false;
   bool force = false;
+  // Even if a public key was enough to make it.
+  bool is_trusted = false;
   std::vector<ProtectedFile> protected_files{};
 };
 

@@ -39,6 +39,8 @@ struct Extras {
   Attributes attributes{};
   // Of a directory, where its file system keeps them from one mount to the next.
   std::uint64_t inode = 0;
+  // A disk was mounted on this directory.
+  bool is_mount_point = false;
 
   bool operator==(const Extras&) const = default;
 };
@@ -64,6 +66,7 @@ struct IndexEntry {
   FileStamp stamp() const { return {size, nanoseconds_of(modified), changed_nanoseconds}; }
   bool has_status_of(const IndexEntry& other) const;
   std::uint64_t inode() const { return extras ? extras->inode : 0; }
+  bool is_mount_point() const { return extras && extras->is_mount_point; }
   // "file", "directory" or "symlink".
   std::string_view type() const;
   // Where all files have one label or ACL, they share it.

@@ -148,9 +148,7 @@ class IndexReader {
         words_.require(S_ISDIR(latest().mode));
         extras_.inode = words_.number();
       } else if (word == "attribute") {
-        words_.require(!index_.entries.empty());
-        std::string name = text_without_nul();
-        extras_.attributes.emplace_back(std::move(name), words_.unescaped());
+        read_attribute();
       } else {
         end_entry();
         read_entry(word);
@@ -173,6 +171,17 @@ class IndexReader {
     std::string text = words_.unescaped();
     words_.require(!text.empty() && text.find('\0') == std::string::npos);
     return text;
+  }
+
+  void read_attribute() {
+    words_.require(!index_.entries.empty());
+    std::string name = text_without_nul();
+    std::string value = words_.unescaped();
+    if (name == mount_point_attribute) {
+      extras_.is_mount_point = true;
+    } else {
+      extras_.attributes.emplace_back(std::move(name), std::move(value));
+    }
   }
 
   void read_pack() {

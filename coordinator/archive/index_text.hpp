@@ -13,6 +13,9 @@ enum class IndexKind {
   journal,
 };
 
+// No file system has an attribute of this name.
+inline constexpr std::string_view mount_point_attribute = "counterchain.mount-point";
+
 // `write` gets the text a piece at a time.
 void write_index(const Index& index, IndexKind kind, const std::function<void(ByteView)>& write);
 

@@ -34,6 +34,9 @@ void add_entry(const IndexEntry& entry, fmt::memory_buffer& text) {
   if (entry.inode() != 0) {
     fmt::format_to(out, "inode {}\n", entry.inode());
   }
+  if (entry.is_mount_point()) {
+    fmt::format_to(out, "attribute {} 1\n", mount_point_attribute);
+  }
   if (S_ISLNK(entry.mode)) {
     fmt::format_to(out, "target");
     add_escaped(entry.extras->target, text);

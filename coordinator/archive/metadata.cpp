@@ -1,69 +1,135 @@
 #include "coordinator/archive/metadata.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <array>
 #include <system_error>
 
 #include "common/base/letters.hpp"
+#include "coordinator/job/rights.hpp"
 
 namespace counterchain {
+namespace {
 
-MetadataWriter::MetadataWriter() : user_(geteuid()) {}
+constexpr const char* untrusted =
+    "anyone with the public key could have made this archive; if only you can have, use "
+    "--trust-archive";
 
-// In this order, since a new owner clears set-id bits and capabilities, and a mode may forbid
-// attributes.
+const Attributes& attributes_in(const IndexEntry& entry) {
+  static const Attributes none;
+  return entry.extras ? entry.extras->attributes : none;
+}
+
+bool set_attribute(const Beneath::Place& place, const std::string& name, const std::string& value) {
+  return lsetxattr(place.path_in_proc().c_str(), name.c_str(), value.data(), value.size(), 0) == 0;
+}
+
+}  // namespace
+
+MetadataWriter::MetadataWriter(bool is_trusted) : user_(geteuid()), is_trusted_(is_trusted) {}
+
+// In this order, since a new owner clears set-id bits and capabilities, and a mode or an ACL may
+// forbid attributes.
 void MetadataWriter::restore(const Beneath::Place& place, const IndexEntry& entry) {
-  const char* name = place.name.c_str();
-  const bool is_root = user_ == 0;
-  const bool has_group =
-      fchownat(place.directory, name, is_root ? entry.owner : static_cast<uid_t>(-1), entry.group,
-               AT_SYMLINK_NOFOLLOW) == 0;
-  note_if(is_root && !has_group, "owner", entry);
-  const bool has_owner = is_root ? has_group : entry.owner == user_;
-
-  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, entry.modified}};
-  note_if(utimensat(place.directory, name, times.data(), AT_SYMLINK_NOFOLLOW) != 0, "time", entry);
-
+  const auto [owner, group] = restore_owner(place, entry);
+  restore_time(place, entry);
+  restore_attributes(place, entry);
+  if (S_ISLNK(entry.mode)) {
+    return;
+  }
   if (S_ISDIR(entry.mode)) {
     // It may have inherited them.
     lremovexattr(place.path_in_proc().c_str(), "system.posix_acl_access");
     lremovexattr(place.path_in_proc().c_str(), "system.posix_acl_default");
   }
-  // Last first, which puts `user.` before the ACL, and that sets a mode too.
-  for (std::size_t left = entry.extras ? entry.extras->attributes.size() : 0; left != 0; --left) {
-    const auto& [key, value] = entry.extras->attributes[left - 1];
-    note_if(
-        lsetxattr(place.path_in_proc().c_str(), key.c_str(), value.data(), value.size(), 0) != 0,
-        key.starts_with("system.") ? "ACL" : "extended attributes", entry);
+  Rights rights(entry.mode, attributes_in(entry));
+  if (const Rights stored = rights; group != entry.group) {
+    rights.lose_group();
+    if (rights != stored) {
+      note("group", entry, "its rights are withheld from the group that the file has now");
+    }
   }
-
-  // A program must not come to run as whoever has extracted it.
-  const mode_t unsafe = (has_owner ? 0 : S_ISUID) | (has_group ? 0 : S_ISGID);
-  const mode_t mode = entry.mode & ALLPERMS & ~(S_ISREG(entry.mode) ? unsafe : 0);
-  note_if(!S_ISLNK(entry.mode) && fchmodat(place.directory, name, mode, 0) != 0, "mode", entry);
+  rights.give_acls([&](const std::string& name, const std::string& value) {
+    return check(set_attribute(place, name, value), "ACL", entry);
+  });
+  if (S_ISREG(entry.mode) && owner != entry.owner) {
+    // A program must not come to run as whoever has extracted it.
+    rights.mode &= ~S_ISUID;
+  }
+  if (S_ISREG(entry.mode) && !is_trusted_ && (rights.mode & (S_ISUID | S_ISGID)) != 0) {
+    note("set-id bits", entry, untrusted);
+    rights.mode &= ~(S_ISUID | S_ISGID);
+  }
+  set_mode(place, rights.mode, entry);
 }
 
-void MetadataWriter::note_if(bool failed, const std::string& what, const IndexEntry& entry) {
-  const int problem = errno;
-  if (failed && shortfalls_[what].count++ == 0) {
-    shortfalls_[what].example =
-        fmt::format("{}: {}", entry.path.empty() ? "." : escaped_text(entry.path),
-                    std::generic_category().message(problem));
+void MetadataWriter::restore_within_rights(const Beneath::Place& place, const struct stat& before,
+                                           const IndexEntry& entry) {
+  restore_time(place, entry);
+  restore_attributes(place, entry);
+  Rights rights(entry.mode, attributes_in(entry));
+  if (before.st_gid != entry.group) {
+    rights.lose_group();
+  }
+  if (rights.acls != Rights(before.st_mode, attributes_of(place.path_in_proc()).readable).acls) {
+    rights.lose_acls();
+  }
+  if (user_ == 0 && before.st_uid != entry.owner) {
+    note("owner", entry, "the directory was there, and is opened to nobody new");
+  }
+  set_mode(place, (before.st_mode & (rights.mode | S_ISGID | S_ISVTX)) | (entry.mode & S_ISVTX),
+           entry);
+}
+
+std::pair<uid_t, gid_t> MetadataWriter::restore_owner(const Beneath::Place& place,
+                                                      const IndexEntry& entry) {
+  const char* name = place.name.c_str();
+  const uid_t owner = user_ == 0 ? entry.owner : user_;
+  if (fchownat(place.directory, name, user_ == 0 ? owner : static_cast<uid_t>(-1), entry.group,
+               AT_SYMLINK_NOFOLLOW) == 0) {
+    return {owner, entry.group};
+  }
+  check(user_ != 0, "owner", entry);
+  struct stat status{};
+  if (fstatat(place.directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+    throw_system_error("cannot examine " + escaped_text(entry.path));
+  }
+  return {status.st_uid, status.st_gid};
+}
+
+void MetadataWriter::restore_time(const Beneath::Place& place, const IndexEntry& entry) {
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, entry.modified}};
+  check(utimensat(place.directory, place.name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) == 0,
+        "time", entry);
+}
+
+void MetadataWriter::restore_attributes(const Beneath::Place& place, const IndexEntry& entry) {
+  for (const auto& [name, value] : attributes_in(entry)) {
+    if (name == "security.capability" && !is_trusted_) {
+      note("capabilities", entry, untrusted);
+    } else if (!is_acl(name)) {
+      check(set_attribute(place, name, value), "extended attributes", entry);
+    }
   }
 }
 
-void MetadataWriter::warn(const Caller& caller) const {
-  for (const auto& [what, shortfall] : shortfalls_) {
-    caller.tell(Notice::caution,
-                fmt::format("cannot restore the {} of {}{}", what, shortfall.example,
-                            shortfall.count == 1
-                                ? ""
-                                : fmt::format(" (and {} more like it)", shortfall.count - 1)));
+void MetadataWriter::set_mode(const Beneath::Place& place, mode_t mode, const IndexEntry& entry) {
+  check(fchmodat(place.directory, place.name.c_str(), mode, 0) == 0, "mode", entry);
+}
+
+bool MetadataWriter::check(bool done, const std::string& what, const IndexEntry& entry) {
+  if (!done) {
+    note(what, entry, std::generic_category().message(errno));
   }
+  return done;
+}
+
+void MetadataWriter::note(const std::string& what, const IndexEntry& entry,
+                          const std::string& cause) {
+  shortfalls_.note("cannot restore the " + what + " of",
+                   entry.path.empty() ? "." : escaped_text(entry.path), cause);
 }
 
 }  // namespace counterchain

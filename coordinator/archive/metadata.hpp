@@ -1,34 +1,39 @@
 #pragma once
 
-#include <map>
-
 #include "common/base/beneath.hpp"
-#include "common/base/caller.hpp"
 #include "coordinator/archive/index.hpp"
+#include "coordinator/archive/shortfalls.hpp"
 
 namespace counterchain {
 
 // Gives extracted files their owners, times, attributes and modes, as far as the user and the file
-// system allow.
+// system allow. What it cannot restore never gives anyone a right that they did not have.
 class MetadataWriter {
  public:
-  MetadataWriter();
+  // Unless the archive is trusted, no program gets set-id bits or capabilities.
+  explicit MetadataWriter(bool is_trusted);
 
   // Only if the entry is a symbolic link may the place be one.
   void restore(const Beneath::Place& place, const IndexEntry& entry);
-  // Once for each kind of thing that could not be restored.
-  void warn(const Caller& caller) const;
+  // For a directory that was there. It keeps its owner and ACLs, and only the rights that the entry
+  // has too.
+  void restore_within_rights(const Beneath::Place& place, const struct stat& before,
+                             const IndexEntry& entry);
+  void restore_time(const Beneath::Place& place, const IndexEntry& entry);
+  const Shortfalls& shortfalls() const { return shortfalls_; }
 
  private:
-  void note_if(bool failed, const std::string& what, const IndexEntry& entry);
-
-  struct Shortfall {
-    std::string example;
-    std::uint64_t count = 0;
-  };
+  // Returns the owner and the group that it has afterwards.
+  std::pair<uid_t, gid_t> restore_owner(const Beneath::Place& place, const IndexEntry& entry);
+  void restore_attributes(const Beneath::Place& place, const IndexEntry& entry);
+  void set_mode(const Beneath::Place& place, mode_t mode, const IndexEntry& entry);
+  // Returns `done`. The cause of a failure is errno's.
+  bool check(bool done, const std::string& what, const IndexEntry& entry);
+  void note(const std::string& what, const IndexEntry& entry, const std::string& cause);
 
   uid_t user_;
-  std::map<std::string, Shortfall> shortfalls_;
+  bool is_trusted_;
+  Shortfalls shortfalls_;
 };
 
 }  // namespace counterchain

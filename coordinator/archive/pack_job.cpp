@@ -97,14 +97,21 @@ std::string PackJob::path_for_nodes(const std::filesystem::path& real) const {
   return normal_path(real.lexically_relative(site_.root).native());
 }
 
+Result PackJob::run_here(Task task) {
+  const Site here{site_.root, false, [this](std::uint64_t /*bytes*/) { caller_.pulse(); }};
+  task.site = &here;
+  return execute_here(std::move(task));
+}
+
 Result PackJob::do_again_here(const Task& task, const Result& doubted, std::size_t node) {
-  Result result = execute_here(task);
+  Result result = run_here(task);
   if (result.faults.empty() && !std::exchange(warned_, true)) {
     const std::string& cause = doubted.faults[0].cause;
-    const std::string hint = share_hint(cause, workplace_.workers_are_own);
     caller_.tell(Notice::warning,
-                 fmt::format("doing here what {} could not: {}{}{}", pool().nodes()[node].name,
-                             cause, hint.empty() ? "" : "\nhint: ", hint));
+                 fmt::format("doing here what {} could not: {}", pool().nodes()[node].name, cause));
+    if (const std::string hint = share_hint(cause, workplace_.workers_are_own); !hint.empty()) {
+      caller_.tell(Notice::info, "hint: " + hint);
+    }
   }
   return result;
 }

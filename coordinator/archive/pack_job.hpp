@@ -45,6 +45,8 @@ class PackJob : public TaskSource {
 
   // A worker's faults may be its own, such as a lack of permission, and it names only the first.
   bool is_in_doubt(const Result& result) const { return on_workers_ && !result.faults.empty(); }
+  // On the job's own thread, also once the nodes have finished.
+  Result run_here(Task task);
   Result do_again_here(const Task& task, const Result& doubted, std::size_t node);
   // For progress, which workers do not report within a pack.
   void count_as_done(const Task& task);

@@ -60,6 +60,7 @@ void NewPack::put_in_place() const {
   if (rename(temporary_.c_str(), path.c_str()) != 0) {
     throw_system_error("cannot create " + path.string());
   }
+  file.sync();
   check_stored_size(path, stored_.stored_size, path);
 }
 

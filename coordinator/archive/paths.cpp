@@ -8,6 +8,8 @@
 #include <cerrno>
 
 #include "common/base/beneath.hpp"
+#include "common/base/buffer.hpp"
+#include "common/base/file_status.hpp"
 #include "coordinator/archive/index.hpp"
 
 namespace counterchain {
@@ -20,6 +22,19 @@ Bytes first_bytes_of(const fs::path& file, std::size_t size) {
   Bytes bytes(size);
   bytes.resize(File::open(file, O_RDONLY | O_NONBLOCK).read(bytes, 0));
   return bytes;
+}
+
+bool have_same_bytes(const File& one, const File& other, const Caller& caller) {
+  const std::array pieces{Buffer(64 * kibibyte), Buffer(64 * kibibyte)};
+  for (std::size_t size = 1; size != 0;) {
+    caller.pulse();
+    size = one.read(pieces[0].bytes());
+    if (other.read(pieces[1].bytes()) != size ||
+        text_of(pieces[0].bytes().first(size)) != text_of(pieces[1].bytes().first(size))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool for_each_name(int directory, const std::function<void(const char*)>& visit) {
@@ -68,6 +83,7 @@ bool make_directory(const fs::path& path, mode_t mode) {
 }
 
 fs::path real_path_of(const fs::path& path) {
+  refresh_way_to(path);
   std::error_code problem;
   fs::path real = fs::canonical(path, problem);
   if (problem) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "common/base/caller.hpp"
 #include "common/base/file.hpp"
 
 namespace counterchain {
@@ -13,6 +14,8 @@ namespace counterchain {
 bool is_there(const std::filesystem::path& path);
 // At most so many.
 Bytes first_bytes_of(const std::filesystem::path& file, std::size_t size);
+bool have_same_bytes(const File& one, const File& other, const Caller& caller = {});
+
 // Without "." and "..", in no order. Returns false on an error. Safe in a signal handler.
 bool for_each_name(int directory, const std::function<void(const char*)>& visit);
 std::vector<std::string> names_in(const File& directory);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/clock.hpp"
+#include "common/base/file_status.hpp"
 
 namespace counterchain {
 namespace {
@@ -90,9 +91,16 @@ bool Planner::has_data() {
 
 void Planner::start_file(IndexEntry& entry) {
   const File file = tree_.open(entry.path, O_RDONLY);
-  const struct stat status = file.status();
+  const struct stat status = file.fresh_status();
   if (!S_ISREG(status.st_mode)) {
     throw Error(Failure::io, file.name() + " is no longer a regular file");
+  }
+  if (has_bytes_beyond(file, status.st_size)) {
+    throw file.stamp() == stamp_of(status)
+        ? Error(Failure::io, fmt::format("{} has more than the {} bytes that it claims, so only "
+                                         "`counterchain encrypt` can read it",
+                                         file.name(), status.st_size))
+        : changed_while_read(file.name());
   }
   if (stamp_of(status) != entry.stamp()) {
     entry.extents.clear();

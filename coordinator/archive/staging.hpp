@@ -20,6 +20,8 @@ class Staging {
   void admit_workers(std::optional<gid_t> group) const;
   // Before the files get their own modes.
   void shut_workers_out() const;
+  // With all that is in it.
+  void keep() { removal_.cancel(); }
 
  private:
   std::filesystem::path path_;

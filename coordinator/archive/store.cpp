@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "common/base/file_status.hpp"
 #include "coordinator/archive/index_text.hpp"
 #include "coordinator/job/naming.hpp"
 #include "coordinator/job/replacement.hpp"
@@ -30,18 +31,9 @@ bool holds(const fs::path& file, const Bytes& bytes) {
   return beginning_of(file, bytes.size() + 1) == bytes;
 }
 
-bool have_same_bytes(const fs::path& one, const fs::path& other) {
+bool are_copies(const fs::path& one, const fs::path& other) {
   try {
-    const std::array files{File::open(one, O_RDONLY), File::open(other, O_RDONLY | O_NONBLOCK)};
-    const std::array pieces{Buffer(64 * kibibyte), Buffer(64 * kibibyte)};
-    for (std::size_t size = 1; size != 0;) {
-      size = files[0].read(pieces[0].bytes());
-      if (files[1].read(pieces[1].bytes()) != size ||
-          text_of(pieces[0].bytes().first(size)) != text_of(pieces[1].bytes().first(size))) {
-        return false;
-      }
-    }
-    return true;
+    return have_same_bytes(File::open(one, O_RDONLY), File::open(other, O_RDONLY | O_NONBLOCK));
   } catch (const Error&) {
     return false;
   }
@@ -106,6 +98,7 @@ Error no_copy_of(std::string_view what, const fs::path& archive,
 
 Store::Store(fs::path path, Use use, const Caller& caller)
     : path_(std::move(path)), caller_(caller) {
+  refresh_way_to(path_ / packs_name / ".");
   if (use == Use::writing) {
     lock_.emplace(path_, caller.cleanups);
   }
@@ -206,7 +199,8 @@ void Store::open_journal() {
       }
     }
     make_directory(journal);
-    sync_directory(journal);
+    sync_path(journal);
+    sync_path(path_);
     write_key(pending_key_name);
   } else if (!holds(path_ / pending_key_name, key_.sealed)) {
     remove_file(path_ / pending_key_name);
@@ -215,7 +209,7 @@ void Store::open_journal() {
 
 bool Store::is_concluding() const {
   return std::ranges::any_of(key_names, [&](const char* name) {
-    return have_same_bytes(path_ / pending_key_name, path_ / name);
+    return are_copies(path_ / pending_key_name, path_ / name);
   });
 }
 
@@ -233,7 +227,7 @@ std::vector<BadCopy> Store::bad_copies() const {
     }
   }
   for (const char* name : index_names) {
-    if (name != index_in_use_ && !have_same_bytes(path_ / index_in_use_, path_ / name)) {
+    if (name != index_in_use_ && !are_copies(path_ / index_in_use_, path_ / name)) {
       note(name);
     }
   }
@@ -276,7 +270,7 @@ void Store::commit(Index& index) {
   });
   write_index(index, IndexKind::archive, std::bind_front(&SealedWriter::add, &writer));
   writer.finish();
-  sync_directory(path_ / packs_name);
+  sync_path(path_ / packs_name);
   require_sole_writer();
   // A key and index that are known to be sound stay until a new pair has read back.
   const std::size_t first = index_in_use_ == index_names[0] ? 1 : 0;

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <set>
 
+#include "common/base/file_status.hpp"
 #include "coordinator/archive/excludes.hpp"
+#include "coordinator/archive/hard_links.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/archive/packs.hpp"
 
@@ -22,7 +24,8 @@ class Survey {
         rules_(rules),
         failures_(failures),
         caller_(caller),
-        excludes_(rules.excludes),
+        excludes_(rules.excludes, tree.directory()),
+        hard_links_(tree, caller),
         archive_(File::open(rules.archive, O_PATH).status()),
         old_(std::move(last.entries)),
         recorded_(std::move(recorded)),
@@ -55,11 +58,11 @@ class Survey {
       }
       caller_.pulse();
     }
-    if (rules_.drops_missing && revision_.files == 0) {
-      throw Error(
-          Failure::usage,
-          tree_.name_of("") + " is empty of files, so --delete would leave an empty archive",
-          "is it mounted? To have an empty archive, use --force without --update");
+    if ((rules_.drops_missing || rules_.replaces_archive) && revision_.files == 0) {
+      throw Error(Failure::usage,
+                  fmt::format("{} is empty of files, so {} would leave an empty archive",
+                              tree_.name_of(""), rules_.drops_missing ? "--delete" : "--force"),
+                  "is it mounted? To have an empty archive, remove the old one first");
     }
     while (!old_.empty()) {
       leave();
@@ -95,6 +98,25 @@ class Survey {
     }
   }
 
+  // The next old entry is a mount point, and has something in it.
+  bool old_is_on_a_disk() const {
+    return old_.size() > 1 && old_[0].is_mount_point() && is_within(old_[1].path, old_[0].path);
+  }
+
+  Error missing_disk(std::string_view path) const {
+    return {Failure::io,
+            fmt::format("the disk at {} is not mounted, so --delete keeps its files; if "
+                        "it is gone for good, use --force without --update",
+                        tree_.name_of(path))};
+  }
+
+  bool is_excluded(const std::string& path) {
+    return path != tree_.lone_name() && excludes_.match(path, [&] {
+      const std::optional<struct stat> status = tree_.status_of(path);
+      return status && S_ISDIR(status->st_mode);
+    });
+  }
+
   // The next old entry has left the tree. A directory stays if anything in it does.
   void leave() {
     std::vector<std::size_t> doomed;
@@ -108,7 +130,11 @@ class Survey {
     do {
       if (old_.front().path.empty()) {
         keep_one();
-      } else if (!rules_.drops_missing || excludes_.match(old_.front().path)) {
+      } else if (!rules_.drops_missing ||
+                 excludes_.match(old_.front().path, [&] { return S_ISDIR(old_.front().mode); })) {
+        keep_all_within(std::string(old_.front().path));
+      } else if (old_is_on_a_disk()) {
+        failures_.add(old_.front().path, missing_disk(old_.front().path).what());
         keep_all_within(std::string(old_.front().path));
       } else {
         doomed.push_back(entries().size());
@@ -121,13 +147,13 @@ class Survey {
   }
 
   void visit(const std::string& path) {
-    if (path != tree_.lone_name() && excludes_.match(path)) {
-      return;
-    }
     while (!old_.empty() && comes_before(old_.front().path, path)) {
       leave();
     }
     try {
+      if (is_excluded(path)) {
+        return;
+      }
       if (path.size() > max_path_size) {
         throw Error(Failure::io, fmt::format("{} has a path of more than {} bytes",
                                              tree_.name_of(path), max_path_size));
@@ -141,10 +167,18 @@ class Survey {
     }
   }
 
+  // Another directory may have its inode number, but not this run's lock.
+  bool is_the_archive(const std::string& path, const struct stat& status) {
+    const std::string lock = (std::filesystem::path(path) / lock_name).string();
+    return S_ISDIR(status.st_mode) && same_file(status, archive_) && tree_.status_of(lock) &&
+           have_same_bytes(File::open(rules_.archive / lock_name, O_RDONLY),
+                           tree_.open(lock, O_RDONLY));
+  }
+
   void take(const std::string& path, const struct stat& status) {
     IndexEntry entry{path};
     entry.take_status(status);
-    if (same_file(status, archive_)) {
+    if (is_the_archive(path, status)) {
       caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
     } else if (S_ISDIR(entry.mode)) {
       take_directory(std::move(entry));
@@ -175,10 +209,16 @@ class Survey {
     const File directory = tree_.open(entry.path, O_RDONLY | O_DIRECTORY);
     std::vector<std::string> names = names_in(directory);
     std::ranges::sort(names, std::greater());
-    if (is_unchanged(entry)) {
+    const IndexEntry* old = old_version_of(entry);
+    const bool is_mounted = is_mount_point(directory);
+    const bool lacks_disk = !is_mounted && old != nullptr && old_is_on_a_disk();
+    if (lacks_disk && rules_.drops_missing) {
+      throw missing_disk(entry.path);
+    }
+    if (lacks_disk || (is_unchanged(entry) && old->is_mount_point() == is_mounted)) {
       keep_one();
     } else {
-      tree_.complete(entry, directory);
+      tree_.complete(entry, directory, is_mounted);
       note_if_swapped(entry);
       replace_with(std::move(entry));
       revision_.differs = true;
@@ -218,20 +258,34 @@ class Survey {
     return entries().size() == count;
   }
 
+  // The earlier entry that this is another name of. A link that the last run found is not read
+  // again.
+  std::optional<std::size_t> original_of(const IndexEntry& entry, const struct stat& status,
+                                         bool is_as_it_was) {
+    const auto candidate = hard_links_.first_like(entries().size(), entry.path, status);
+    if (!candidate || candidate->entry >= entries().size()) {
+      return std::nullopt;
+    }
+    const IndexEntry& first = entries()[candidate->entry];
+    const bool is_link =
+        first.has_status_of(entry) &&
+        (candidate->is_certain || (is_as_it_was && old_.front().link == first.link) ||
+         hard_links_.have_same_content(first.path, entry.path, entry.mode));
+    return is_link ? std::optional(candidate->entry) : std::nullopt;
+  }
+
   void take_file(IndexEntry entry, const struct stat& status) {
     if (!drop_directory_in_place_of(entry)) {
       throw Error(Failure::io, tree_.name_of(entry.path) +
                                    " was a directory, whose contents only --delete drops");
     }
-    const std::pair inode(status.st_dev, status.st_ino);
     const bool is_linked = status.st_nlink > 1;
     const std::size_t number = entries().size();
     bool stays = is_unchanged(entry);
-    if (const auto found = is_linked ? originals_.find(inode) : originals_.end();
-        found != originals_.end()) {
-      stays = stays && old_.front().link == entries()[found->second].link;
+    if (const auto original = is_linked ? original_of(entry, status, stays) : std::nullopt) {
+      stays = stays && old_.front().link == entries()[*original].link;
       if (!stays) {
-        revision_.links.push_back({number, replace_with(std::move(entry)), found->second});
+        revision_.links.push_back({number, replace_with(std::move(entry)), *original});
       }
     } else {
       // A file keeps its number as a link, unless another has taken that.
@@ -240,9 +294,6 @@ class Survey {
       if (!stays) {
         entry.link = is_linked ? ++last_link_ : 0;
         take_changed(std::move(entry), status);
-      }
-      if (is_linked) {
-        originals_.emplace(inode, number);
       }
     }
     if (stays) {
@@ -297,6 +348,7 @@ class Survey {
   FileFailures& failures_;
   const Caller& caller_;
   Excludes excludes_;
+  HardLinks hard_links_;
   struct stat archive_;
   std::deque<IndexEntry> old_;
   std::deque<IndexEntry> recorded_;
@@ -306,8 +358,6 @@ class Survey {
   std::vector<std::pair<std::string, std::vector<std::string>>> open_;
   // The latest directory that is another than the index had there.
   std::optional<std::string> swapped_;
-  // The first entry of each file that has several names.
-  std::map<std::pair<dev_t, ino_t>, std::size_t> originals_;
   std::set<std::uint32_t> links_kept_;
   std::uint32_t last_link_ = 0;
 };

@@ -11,6 +11,8 @@ struct SurveyRules {
   std::vector<std::string> excludes{};
   // Drop what has left the tree.
   bool drops_missing = false;
+  // What is found will take the place of another archive.
+  bool replaces_archive = false;
   std::uint64_t most_entries = max_entries;
   // Told how many have been found.
   std::function<void(std::uint64_t)> count_files{};

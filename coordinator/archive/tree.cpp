@@ -3,12 +3,13 @@
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <linux/magic.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 
+#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 #include "coordinator/archive/paths.hpp"
 
 namespace counterchain {
@@ -21,10 +22,8 @@ std::uint64_t lasting_inode_of(const File& directory) {
   // These may number their files anew at each mount.
   constexpr std::array<std::uint32_t, 5> forgetful{
       FUSE_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, MSDOS_SUPER_MAGIC, EXFAT_SUPER_MAGIC};
-  struct statfs system{};
-  const bool lasts = fstatfs(directory.descriptor(), &system) == 0 &&
-                     std::ranges::count(forgetful, static_cast<std::uint32_t>(system.f_type)) == 0;
-  return lasts ? directory.status().st_ino : 0;
+  return std::ranges::count(forgetful, file_system_type(directory)) == 0 ? directory.status().st_ino
+                                                                         : 0;
 }
 
 }  // namespace
@@ -47,23 +46,35 @@ std::optional<struct stat> Tree::status_of(std::string_view path) {
   return files_.status_of(real(path));
 }
 
-void Tree::complete(IndexEntry& entry, const File& file) {
-  entry.set_extras({.attributes = attributes_of(file),
-                    .inode = S_ISDIR(entry.mode) ? lasting_inode_of(file) : 0},
+Attributes Tree::readable_of(FoundAttributes found, const IndexEntry& entry) {
+  if (found.problem != 0) {
+    shortfalls_.note("cannot read the attributes of", name_of(entry.path), found.problem);
+  }
+  return std::move(found.readable);
+}
+
+void Tree::complete(IndexEntry& entry, const File& file, bool is_mount_point) {
+  entry.set_extras({.attributes = readable_of(attributes_of(file), entry),
+                    .inode = S_ISDIR(entry.mode) ? lasting_inode_of(file) : 0,
+                    .is_mount_point = is_mount_point},
                    shared_extras_);
 }
 
-void Tree::complete_symlink(IndexEntry& entry) {
-  const Beneath::Place place = files_.place_of(entry.path);
+std::string Tree::target_of(std::string_view path) {
+  const Beneath::Place place = files_.place_of(path);
   std::array<char, PATH_MAX> target;
   const ssize_t size =
       readlinkat(place.directory, place.name.c_str(), target.data(), target.size());
   if (size <= 0) {
-    throw_system_error("cannot read the link " + name_of(entry.path));
+    throw_system_error("cannot read the link " + name_of(path));
   }
-  entry.set_extras(
-      {std::string(target.data(), size), attributes_of(place.path_in_proc(), name_of(entry.path))},
-      shared_extras_);
+  return {target.data(), static_cast<std::size_t>(size)};
+}
+
+void Tree::complete_symlink(IndexEntry& entry) {
+  std::string target = target_of(entry.path);
+  FoundAttributes found = attributes_of(files_.place_of(entry.path).path_in_proc());
+  entry.set_extras({std::move(target), readable_of(std::move(found), entry)}, shared_extras_);
 }
 
 std::vector<Range> data_in(const File& file, std::uint64_t size) {

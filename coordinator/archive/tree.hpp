@@ -4,6 +4,7 @@
 
 #include "common/base/beneath.hpp"
 #include "coordinator/archive/index.hpp"
+#include "coordinator/archive/shortfalls.hpp"
 
 namespace counterchain {
 
@@ -25,18 +26,23 @@ class Tree {
   std::optional<struct stat> status_of(std::string_view path);
   File open(std::string_view path, int flags) { return files_.open(real(path), flags); }
 
+  std::string target_of(std::string_view path);
+
   // Each adds what the status does not give: the entry's extras.
-  void complete(IndexEntry& entry, const File& file);
+  void complete(IndexEntry& entry, const File& file, bool is_mount_point = false);
   void complete_symlink(IndexEntry& entry);
+  const Shortfalls& shortfalls() const { return shortfalls_; }
 
  private:
   Tree(const std::filesystem::path& source, const std::filesystem::path& real, bool is_directory);
+  Attributes readable_of(FoundAttributes found, const IndexEntry& entry);
 
   std::string lone_name_;
   std::string real_lone_name_;
   std::filesystem::path directory_;
   Beneath files_;
   std::shared_ptr<const Extras> shared_extras_;
+  Shortfalls shortfalls_;
 };
 
 // All but its holes.

@@ -1,11 +1,13 @@
 #include "coordinator/archive/unpacking.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
 
+#include "common/base/file_system.hpp"
 #include "coordinator/archive/packs.hpp"
 
 namespace counterchain {
@@ -49,7 +51,7 @@ Demand demand_of(const std::vector<std::size_t>& chosen, const Index& index, boo
 class Unpacking final : public PackJob {
  public:
   Unpacking(const Store& store, const Index& index, const std::vector<std::size_t>& chosen,
-            const Destination* destination, const Workplace& workplace, Demand demand)
+            Destination* destination, const Workplace& workplace, Demand demand)
       : PackJob(workplace, workplace.start(store.path(), demand.bytes, demand.files)),
         store_(store),
         archive_(real_path_of(store.path())),
@@ -60,10 +62,7 @@ class Unpacking final : public PackJob {
         uses_(std::move(demand.uses)) {}
 
   Unpacked run() {
-    if (destination_ != nullptr && on_workers()) {
-      destination_->prepare_for_workers();
-    }
-    Unpacked unpacked{run_packs(), segments_};
+    Unpacked unpacked{destination_ == nullptr ? run_packs() : write_files(), segments_};
     unpacked.stats.bytes = bytes_;
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
       add_losses(originals_[place], index_.entries[chosen_[place]].path, unpacked.damage);
@@ -78,14 +77,8 @@ class Unpacking final : public PackJob {
       if (destination_ != nullptr && uses_[number].empty()) {
         continue;
       }
-      const StoredPack& stored = index_.packs[number];
-      caller().pulse();
-      try {
-        return Assignment{number, task_for(number)};
-      } catch (const Error& error) {
-        lose(number, {0, stored.size},
-             error.failure() == Failure::io ? Damage::Cause::unreadable : Damage::Cause::pack,
-             error.what());
+      if (const std::shared_ptr<Task> task = sound_task_for(number, uses_[number])) {
+        return Assignment{number, task};
       }
     }
     return std::nullopt;
@@ -93,12 +86,7 @@ class Unpacking final : public PackJob {
 
   void take(const Assignment& assignment, const Result& first, std::size_t node) override {
     const Task& task = *assignment.task;
-    for (const Fault& fault :
-         (is_in_doubt(first) ? do_again_here(task, first, node) : first).faults) {
-      lose(assignment.id, {fault.offset, fault.length},
-           fault.kind == Fault::Kind::forged ? Damage::Cause::segment : Damage::Cause::unreadable,
-           fault.cause);
-    }
+    note_faults(assignment.id, is_in_doubt(first) ? do_again_here(task, first, node) : first);
     bytes_ += task.size();
     count_as_done(task);
     for (const Use& use : uses_[assignment.id]) {
@@ -109,7 +97,70 @@ class Unpacking final : public PackJob {
  private:
   static constexpr std::size_t nowhere = SIZE_MAX;
 
-  std::shared_ptr<Task> task_for(std::size_t number) {
+  JobStats write_files() {
+    const auto directory =
+        std::make_shared<File>(File::open(destination_->directory, O_RDONLY | O_DIRECTORY));
+    if (on_workers()) {
+      destination_->prepare_for_workers();
+    }
+    JobStats stats = run_packs();
+    std::set<std::uint64_t> doubted = stats.may_still_write;
+    if (syncs_as_a_whole(*directory) &&
+        !caller().result_of([directory] { return sync_file_system(*directory); })) {
+      caller().tell(Notice::info,
+                    "writing each file again, since a write to that file system has failed");
+      for (std::size_t number = 0; number < uses_.size(); ++number) {
+        doubted.insert(number);
+      }
+    } else if (!doubted.empty()) {
+      caller().tell(Notice::info, "writing again the files of a worker that has not answered");
+    }
+    rewrite_files_of(doubted);
+    return stats;
+  }
+
+  // Here, and as new files with a sync each, which reports only their own errors.
+  void rewrite_files_of(const std::set<std::uint64_t>& packs) {
+    for (const std::uint64_t number : packs) {
+      for (const Use& use : uses_[number]) {
+        remove_file(destination_->directory / destination_->name_of(use.place));
+        destination_->rewritten.insert(use.place);
+      }
+    }
+    for (std::size_t number = 0; number < uses_.size(); ++number) {
+      std::vector<Use> uses;
+      std::ranges::copy_if(uses_[number], std::back_inserter(uses), [&](const Use& use) {
+        return destination_->rewritten.contains(use.place);
+      });
+      if (const std::shared_ptr<Task> task =
+              uses.empty() ? nullptr : sound_task_for(number, uses)) {
+        note_faults(number, run_here(*task));
+      }
+    }
+  }
+
+  void note_faults(std::size_t pack, const Result& result) {
+    for (const Fault& fault : result.faults) {
+      lose(pack, {fault.offset, fault.length},
+           fault.kind == Fault::Kind::forged ? Damage::Cause::segment : Damage::Cause::unreadable,
+           fault.cause);
+    }
+  }
+
+  // Null if the whole pack is lost.
+  std::shared_ptr<Task> sound_task_for(std::size_t number, const std::vector<Use>& uses) {
+    caller().pulse();
+    try {
+      return task_for(number, uses);
+    } catch (const Error& error) {
+      lose(number, {0, index_.packs[number].size},
+           error.failure() == Failure::io ? Damage::Cause::unreadable : Damage::Cause::pack,
+           error.what());
+      return nullptr;
+    }
+  }
+
+  std::shared_ptr<Task> task_for(std::size_t number, const std::vector<Use>& uses) {
     const StoredPack& stored = index_.packs[number];
     const std::unique_ptr<InnerFile> file = open_pack(stored, store_.path(), store_.key().packs);
     Pack pack{path_for_nodes(path_of(stored, archive_)), file->header.bytes, stored.size};
@@ -122,9 +173,10 @@ class Unpacking final : public PackJob {
       }
     } else {
       pack.tree = path_for_nodes(destination_->directory);
-      for (const auto& [place, extent] : uses_[number]) {
+      pack.syncs_each_file = !destination_->rewritten.empty();
+      for (const auto& [place, extent] : uses) {
         pack.parts.push_back(
-            {Destination::name_of(place), extent->offset, extent->length, extent->pack_offset});
+            {destination_->name_of(place), extent->offset, extent->length, extent->pack_offset});
       }
     }
     return new_task(destination_ == nullptr ? Operation::verify_pack : Operation::open_pack,
@@ -174,7 +226,7 @@ class Unpacking final : public PackJob {
   std::filesystem::path archive_;
   const Index& index_;
   const std::vector<std::size_t>& chosen_;
-  const Destination* destination_;
+  Destination* destination_;
   std::vector<std::size_t> originals_;
   std::vector<std::vector<Use>> uses_;
   std::size_t next_pack_ = 0;
@@ -186,7 +238,7 @@ class Unpacking final : public PackJob {
 };
 
 Unpacked run_unpacking(const Store& store, const Index& index,
-                       const std::vector<std::size_t>& chosen, const Destination* destination,
+                       const std::vector<std::size_t>& chosen, Destination* destination,
                        const Workplace& workplace) {
   Unpacked unpacked = Unpacking(store, index, chosen, destination, workplace,
                                 demand_of(chosen, index, destination == nullptr))
@@ -212,7 +264,7 @@ std::vector<std::size_t> originals_among(const std::vector<std::size_t>& chosen,
 }
 
 Unpacked unpack(const Store& store, const Index& index, const std::vector<std::size_t>& chosen,
-                const Destination& destination, const Workplace& workplace) {
+                Destination& destination, const Workplace& workplace) {
   return run_unpacking(store, index, chosen, &destination, workplace);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "common/container/damage.hpp"
 #include "coordinator/archive/pack_job.hpp"
 #include "coordinator/archive/store.hpp"
@@ -11,10 +13,12 @@ namespace counterchain {
 struct Destination {
   std::filesystem::path directory;
   // Is called before any of the data, if workers are to write it.
-  std::function<void()> prepare_for_workers;
+  std::function<void()> prepare_for_workers{};
+  // Those that were written a second time, under names that no worker knows.
+  std::set<std::size_t> rewritten{};
 
-  static std::string name_of(std::size_t place) {
-    return temporary_file_name(std::to_string(place));
+  std::string name_of(std::size_t place) const {
+    return temporary_file_name(std::to_string(place) + (rewritten.contains(place) ? "-again" : ""));
   }
 };
 
@@ -29,9 +33,10 @@ struct Unpacked {
 std::vector<std::size_t> originals_among(const std::vector<std::size_t>& chosen,
                                          const Index& index);
 
-// Reads only the segments that hold those entries. Of hard links, it writes the first.
+// Reads only the segments that hold those entries. Of hard links, it writes the first. The
+// files are then synced, and no worker can change them.
 Unpacked unpack(const Store& store, const Index& index, const std::vector<std::size_t>& chosen,
-                const Destination& destination, const Workplace& workplace);
+                Destination& destination, const Workplace& workplace);
 
 // Checks every segment of every pack.
 Unpacked verify_packs(const Store& store, const Index& index, const Workplace& workplace);

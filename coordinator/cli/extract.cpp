@@ -32,7 +32,9 @@ Command extract_command() {
   const OptionGroup work = work_options(
       {{"output", "DIR", "the directory that becomes a copy of what was archived", 'o'},
        {"force", "", "replace files that are there"},
-       {"salvage", "", "keep damaged files, with zeros for what is lost, and exit 1"}});
+       {"salvage", "", "keep damaged files, with zeros for what is lost, and exit 1"},
+       {"trust-archive", "",
+        "restore set-id bits and capabilities, though a public key was enough to make it"}});
   return {.name = "extract",
           .synopsis = "ARCHIVE [MEMBER...] -o DIR KEYS",
           .summary = "Restore an archive, or some of its files and directories",

@@ -1,5 +1,9 @@
 #include "coordinator/cli/key_flags.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "common/base/text.hpp"
 #include "coordinator/cli/passphrase.hpp"
 
@@ -9,6 +13,30 @@ namespace {
 std::vector<std::filesystem::path> paths_from(const Options& options, std::string_view flag) {
   const std::vector<std::string> all = options.all(flag);
   return {all.begin(), all.end()};
+}
+
+// One source's keys beside another's could be meant as more keys, or as the only ones.
+void refuse_mixed_sources(const Options& options) {
+  std::vector<std::string_view> given;
+  for (const std::string_view flag : {std::string_view("key"), std::string_view("recipient"),
+                                      options.one_of({"ask-passphrase", "passphrase-file"})}) {
+    if (options.has(flag)) {
+      given.push_back(flag);
+    }
+  }
+  if (given.empty()) {
+    return;
+  }
+  const auto [earlier, later] =
+      std::ranges::minmax(given, {}, [&](std::string_view flag) { return options.source(flag); });
+  if (options.source(earlier) != options.source(later)) {
+    throw Error(
+        Failure::usage,
+        fmt::format(
+            "--{} is given, and a config file has `{} = {}`: should that open the result too?",
+            later, earlier, without_keys(options.text(earlier))),
+        fmt::format("if so, give --{} as well; if not, add --no-configured-keys", earlier));
+  }
 }
 
 // The flags of the keys that open a file, or those that seal it, start with `prefix`.
@@ -56,6 +84,8 @@ OptionGroup key_options(Direction direction) {
         group.options.begin() + 1,
         {"recipient", "FILE.pub", "a public key whose secret key will open the file; may repeat",
          'r', true});
+    group.options.push_back(
+        {"no-configured-keys", "", "seal to none of a config file's keys, if others are given"});
   } else {
     group.options.push_back(
         {"no-recipient-slots", "",
@@ -65,9 +95,15 @@ OptionGroup key_options(Direction direction) {
 }
 
 Keys keys_from(const Options& options, Direction direction) {
-  return keys_named(options, "", [direction] {
-    return (direction == Direction::encrypt ? ask_new_passphrase : ask_passphrase)("Passphrase");
-  });
+  if (direction == Direction::decrypt) {
+    return keys_named(options, "", [] { return ask_passphrase("Passphrase"); });
+  }
+  Options own = options;
+  if (options.is_on("no-configured-keys")) {
+    own.keep_latest_of({"key", "recipient", "passphrase-file", "ask-passphrase"});
+  }
+  refuse_mixed_sources(own);
+  return keys_named(own, "", [] { return ask_new_passphrase("Passphrase"); });
 }
 
 OptionGroup new_key_options() {

@@ -8,7 +8,9 @@ namespace {
 
 int run_rekey(const Options& options) {
   const Keys from = keys_from(options, Direction::decrypt);
-  const Keys to = new_keys_from(options);
+  Keys to = new_keys_from(options);
+  // A config file's was meant for outputs.
+  to.force = options.on_command_line("force");
   const std::string path = input_path(options);
   // A config file's output was meant for other commands.
   const bool in_place = !options.on_command_line("output");
@@ -25,13 +27,14 @@ int run_rekey(const Options& options) {
 }  // namespace
 
 Command rekey_command() {
-  const OptionGroup work{"Output and work",
-                         {{"output", "OUT", "where to write (default: replace IN)", 'o'},
-                          force_option,
-                          kernel_option,
-                          recheck_option,
-                          progress_option,
-                          trust_archive_option}};
+  const OptionGroup work{
+      "Output and work",
+      {{"output", "OUT", "where to write (default: replace IN)", 'o'},
+       {"force", "", "replace OUT if it exists; without -o, go on even if you lose access"},
+       kernel_option,
+       recheck_option,
+       progress_option,
+       trust_archive_option}};
   return {
       .name = "rekey",
       .synopsis = "IN [-o OUT] KEYS NEW_KEYS",

@@ -3,12 +3,24 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "common/base/file.hpp"
 #include "common/program/log.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/spectator.hpp"
 
 namespace counterchain {
+
+namespace {
+
+// cron gives a pipe that has ended.
+bool stdin_may_have_data() {
+  const File input = File::duplicate(STDIN_FILENO, "stdin");
+  std::uint8_t byte = 0;
+  return !S_ISCHR(input.status().st_mode) && input.read_within({&byte, 1}, 1) != 0U;
+}
+
+}  // namespace
 
 OptionGroup work_options(std::vector<Option> own) {
   own.insert(own.end(), {{"stats", "FILE", "write what each worker did, as JSON"},
@@ -34,9 +46,9 @@ Source source_from(const Options& options) {
   if (!options.operands().empty()) {
     options.refuse({flag}, "takes the place of IN, so give only one of them");
   } else if (options.has(flag)) {
-    if (struct stat input{}; !options.on_command_line(flag) && fstat(STDIN_FILENO, &input) == 0 &&
-                             !S_ISCHR(input.st_mode)) {
-      log::warning("the input is the config file's from-command, and not stdin");
+    if (!options.on_command_line(flag) && stdin_may_have_data()) {
+      throw Error(Failure::usage, "the input could be stdin, or the config file's from-command",
+                  "name stdin as -, or add </dev/null to run the command");
     }
     return Source::command(options.text(flag));
   }

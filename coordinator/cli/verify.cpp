@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "common/base/letters.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
@@ -53,7 +54,7 @@ void print_findings(const Options& options, const std::string& path, const Repor
   const bool is_alone = options.operands().size() <= 1;
   if (!options.is_on("json")) {
     for (const Damage& damage : report.damage) {
-      print(fmt::format("damage: {}{}\n", is_alone ? "" : path + ": ", describe(damage)));
+      print("damage: " + visible_text((is_alone ? "" : path + ": ") + describe(damage)) + "\n");
     }
   } else if (is_alone) {
     print(json_text(json_of(report)));

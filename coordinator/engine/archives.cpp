@@ -5,6 +5,7 @@
 #include <set>
 
 #include "coordinator/archive/extraction.hpp"
+#include "coordinator/engine/key_change.hpp"
 #include "coordinator/engine/passphrase.hpp"
 
 namespace counterchain {
@@ -56,13 +57,21 @@ Report verify_archive(Run& run, const fs::path& archive, const Keys& keys) {
 
 Report rekey_archive(Run& run, const fs::path& archive, const Keys& from, const Keys& to) {
   const Access access = access_with(run.keys().credentials(from, KeyUse::opening), from, true);
-  rekey_archive(archive, access, run.keys().credentials(to, KeyUse::resealing), run.caller());
+  const Credentials new_keys = run.keys().credentials(to, KeyUse::resealing);
+  auto [store, index] = OpenArchive(archive, access, run.caller(), Store::Use::writing);
+  const KeyChange change(store.key().slots(), access.credentials, new_keys);
+  if (!to.force) {
+    change.refuse_lockout(archive);
+  }
+  store.rekey(index, new_keys);
+  change.tell(run.caller());
   return finish(run, {});
 }
 
 Report Engine::archive(const fs::path& source, const fs::path& archive, const Keys& keys,
                        const Archiving& archiving, const Control& control) {
   Run run(*state_, control);
+  refuse_remote_name(archive);
   const PackFormat format{scheme_for(archiving.sealing), archiving.sealing.segment_size};
   check_segment_size(format.segment_size);
   run.check_kernel(format.scheme);
@@ -90,10 +99,11 @@ Report Engine::archive(const fs::path& source, const fs::path& archive, const Ke
 Report Engine::extract(const fs::path& archive, const fs::path& directory, const Keys& keys,
                        const Extracting& extracting, const Control& control) {
   Run run(*state_, control);
+  refuse_remote_name(directory);
   const Access access = access_with(keys, run.keys());
   Report report =
       finish(run, extract_archive({archive, directory, extracting.members, extracting.salvage,
-                                   extracting.force, run.text_files()},
+                                   extracting.force, keys.trust_archive, run.text_files()},
                                   access, run.open_workplace()));
   if (!report.damage.empty() && !extracting.salvage) {
     std::set<std::string_view> damaged;

@@ -6,6 +6,7 @@
 #include "common/mode/gathering.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/engine/archives.hpp"
+#include "coordinator/engine/key_change.hpp"
 #include "coordinator/engine/placement.hpp"
 #include "coordinator/engine/run.hpp"
 #include "coordinator/job/open_job.hpp"
@@ -44,9 +45,10 @@ Report raw_job(Run& run, const Source& source, const Sink& sink, const Raw& raw,
   Input& input = run.open(source);
   run.open(sink, {.is_plaintext = decrypts});
   if (decrypts && input.starts_with("Salted__")) {
-    run.caller().tell(Notice::warning,
-                      "the input starts with the 16-byte Salted__ header of `openssl enc`, which "
-                      "is being taken for ciphertext; drop it with `tail -c +17`");
+    throw Error(
+        Failure::usage,
+        input.name() + " starts with the Salted__ header of `openssl enc`, which is no ciphertext",
+        "drop its 16 bytes with `tail -c +17`");
   }
   JobContext context = run.start(message.scheme, input, input.size());
   context.settings.task_size = raw.task_size.value_or(0);
@@ -66,17 +68,24 @@ Report rekey_job(Run& run, const Source& source, const Sink& sink, const Keys& f
     throw Error(Failure::usage, input.name() + " is not a regular file, so it cannot be replaced",
                 "use -o FILE");
   }
+  if (in_place && !to.force && input.file()->fresh_status().st_nlink > 1) {
+    throw Error(Failure::usage,
+                input.name() + " has other hard links, which the old keys would still open",
+                "remove them, or use --force to rekey this name alone");
+  }
   run.open(sink, {.follows_input = true, .replaces_input = in_place});
   const Container old = unlock_input(input, from, old_keys, run.caller());
+  MemoryInput old_header(old.header_bytes);
+  const KeyChange change(read_header(old_header).header.slots, old_keys, new_keys);
+  if (in_place && !to.force) {
+    change.refuse_lockout(input.name());
+  }
   const std::unique_ptr<Input> plaintext = plaintext_of(input, old, run.caller());
   const std::optional<std::uint64_t> size = plaintext->size();
   const Container fresh = create_container(old.scheme, old.segment_size, new_keys, run.caller());
-  const JobStats stats = seal(fresh, run.start(old.scheme, *plaintext, size));
-  if (in_place && input.file()->status().st_nlink > 1) {
-    run.caller().tell(Notice::caution,
-                      input.name() + " has other hard links, which the old keys still open");
-  }
-  return run.finish(stats);
+  Report report = run.finish(seal(fresh, run.start(old.scheme, *plaintext, size)));
+  change.tell(run.caller());
+  return report;
 }
 
 }  // namespace

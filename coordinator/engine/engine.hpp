@@ -48,8 +48,9 @@ class Source {
   // `read` fills all of the buffer from that offset, or throws.
   static Source seekable(std::uint64_t size, std::function<void(std::uint64_t, MutableBytes)> read,
                          const std::string& name = "the input");
-  // What /bin/sh prints for it. If the command fails, so does the job, and also if SIGCHLD is
-  // ignored. A job that fails kills the shell alone; what that has started loses its pipe.
+  // What a shell prints for it, under `set -e -o pipefail`. If the command fails, so does the job,
+  // and also if SIGCHLD is ignored. A job that fails kills the shell alone; what that has started
+  // loses its pipe.
   static Source command(const std::string& command);
 
  private:
@@ -61,8 +62,9 @@ class Source {
   std::filesystem::path path_;
 };
 
-// Where bytes go. After a failure, a file or memory is as it was before. Anything else has had
-// the start of the result, and no plaintext of a sealed file that is not authentic.
+// Where bytes go. After a failure, a file or memory is as it was before, unless the storage failed
+// while the new file got its name: one of the two is then left, and the error names it. Anything
+// else has had the start of the result, and no plaintext of a sealed file that is not authentic.
 class Sink {
  public:
   // A regular file gets its name once it is whole and synced. Without `force` it must be new. An
@@ -101,10 +103,14 @@ struct Keys {
   std::function<Secret(const std::filesystem::path& key)> key_passphrase{};
   // Do not open through a slot that anyone with the public key could have made.
   bool no_recipient_slots = false;
-  // Update, finish or rekey an archive through such a slot.
+  // Update, finish or rekey an archive through such a slot, and extract its set-id bits and
+  // capabilities.
   bool trust_archive = false;
   // Of a new passphrase slot.
   Argon2Cost cost{};
+  // As the new keys of a rekey in place: go on even if they are only other people's public keys, or
+  // the file has other hard links, which keep the old keys.
+  bool force = false;
 };
 
 // At most one of `threads`, `local`, `ssh`, `slurm`, `cluster` and `workers`. With none, a thread

@@ -41,7 +41,8 @@ Secret first_line(const Secret& text, const std::string& where, Direction direct
       caller.tell(Notice::warning, where + " starts or ends with a space, which counts");
     }
     if (!trimmed(all.substr(line.size())).empty()) {
-      caller.tell(Notice::warning, where + " is its first line only, and the others do not count");
+      throw Error(Failure::usage, where + " has several lines, and must be one",
+                  "only the first would count; for a random secret, use `counterchain keygen`");
     }
   }
   return Secret(bytes_of(line));
@@ -50,10 +51,6 @@ Secret first_line(const Secret& text, const std::string& where, Direction direct
 }  // namespace
 
 Secret passphrase_in_text(const Secret& text, Direction direction, const Caller& caller) {
-  if (direction == Direction::encrypt &&
-      trimmed(text_of(text.view())).find('\n') != std::string_view::npos) {
-    throw Error(Failure::usage, "the passphrase has several lines, and must be one");
-  }
   return first_line(text, "the passphrase", direction, caller);
 }
 

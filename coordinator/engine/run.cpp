@@ -104,6 +104,7 @@ std::vector<ProtectedFile> Run::text_files() const {
 
 void Run::open(const Sink& sink, const OutputKind& kind) {
   shares_files_ = kind.may_be_shared && !engine_.settings.placement.shared.empty();
+  replaces_input_ = kind.replaces_input;
   SinkNeeds needs{{.mode = kind.is_plaintext ? 0600U : 0666U,
                    .for_workers = shares_files_,
                    .workers_are_own = is_launched(engine_.settings.placement)},
@@ -115,7 +116,7 @@ void Run::open(const Sink& sink, const OutputKind& kind) {
       needs.file.mode = status.st_mode & ACCESSPERMS;
     }
     needs.file.is_new_version = kind.replaces_input;
-    needs.protected_files.push_back({status, "the input", kind.replaces_input});
+    needs.protected_files.push_back(protect(*file, "the input", kind.replaces_input));
   }
   output_ = FrontEnd::open(sink, needs);
   if (!kind.is_plaintext && output_->is_terminal()) {
@@ -206,7 +207,11 @@ Report Run::finish(const JobStats& stats, Report report) {
   files_done_ = files_in_all_.value_or(files_done_);
   progress_due_ = 0;
   pulse();
-  if (input_) {
+  if (replaces_input_) {
+    // Not every file system can replace a file that is open.
+    input_.reset();
+    output_->commit();
+  } else if (input_) {
     if (input_is_an_empty_pipe()) {
       output_->keep_old_file(input_->name() + " was empty");
     }

@@ -71,6 +71,7 @@ class Run {
   std::unique_ptr<Input> input_;
   std::unique_ptr<Output> output_;
   bool shares_files_ = false;
+  bool replaces_input_ = false;
   // A job that fails takes it along, with whatever its workers still have to do.
   std::unique_ptr<Pool> pool_;
   std::uint64_t done_ = 0;

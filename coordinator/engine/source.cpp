@@ -79,16 +79,8 @@ Source Source::seekable(std::uint64_t size, ReadAt read, const std::string& name
 }
 
 Source Source::command(const std::string& command) {
-  return FrontEnd::source([command](const Caller& caller) {
-    const std::size_t bar = command.find('|');
-    if (bar != std::string::npos && command[bar + 1] != '|' &&
-        command.find("pipefail") == std::string::npos) {
-      caller.tell(Notice::warning,
-                  "a pipeline's status is its last command's; to have every one count, use `bash "
-                  "-o pipefail -c '...'`");
-    }
-    return command_input(command, caller);
-  });
+  return FrontEnd::source(
+      [command](const Caller& caller) { return command_input(command, caller); });
 }
 
 }  // namespace counterchain

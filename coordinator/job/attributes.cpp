@@ -11,43 +11,47 @@
 namespace counterchain {
 namespace {
 
+// Some SMB servers say ENODATA where there are none to list.
+int problem_in(int error_number) {
+  return error_number == ENOTSUP || error_number == ENODATA ? 0 : error_number;
+}
+
 template <typename Where, typename List, typename Get>
-Attributes read_all(Where where, List list, Get get, const std::string& file_name) {
-  const auto fail = [&] { throw_system_error("cannot read the attributes of " + file_name); };
+FoundAttributes read_all(Where where, List list, Get get) {
   // The kernel allocates all the room that it is offered, and most files have none.
-  if (const ssize_t size = list(where, nullptr, 0); size == 0 || (size < 0 && errno == ENOTSUP)) {
-    return {};
+  if (const ssize_t size = list(where, nullptr, 0); size <= 0) {
+    return {.problem = size == 0 ? 0 : problem_in(errno)};
   }
   std::string room(XATTR_SIZE_MAX, '\0');
   const ssize_t listed = list(where, room.data(), room.size());
   if (listed < 0) {
-    fail();
+    return {.problem = problem_in(errno)};
   }
   const std::string names = room.substr(0, listed);
-  Attributes attributes;
+  FoundAttributes found;
   for (const std::string_view name : split(names, '\0')) {
     if (name.empty()) {
       continue;
     }
     if (const ssize_t size = get(where, std::string(name).c_str(), room.data(), room.size());
         size >= 0) {
-      attributes.emplace_back(name, room.substr(0, size));
-    } else if (errno != ENODATA && errno != ENOTSUP) {
-      fail();
+      found.readable.emplace_back(name, room.substr(0, size));
+    } else if (found.problem == 0) {
+      found.problem = problem_in(errno);
     }
   }
-  std::ranges::sort(attributes);
-  return attributes;
+  std::ranges::sort(found.readable);
+  return found;
 }
 
 }  // namespace
 
-Attributes attributes_of(const File& file) {
-  return read_all(file.descriptor(), flistxattr, fgetxattr, file.name());
+FoundAttributes attributes_of(const File& file) {
+  return read_all(file.descriptor(), flistxattr, fgetxattr);
 }
 
-Attributes attributes_of(const std::string& path, const std::string& name) {
-  return read_all(path.c_str(), llistxattr, lgetxattr, name);
+FoundAttributes attributes_of(const std::string& path) {
+  return read_all(path.c_str(), llistxattr, lgetxattr);
 }
 
 }  // namespace counterchain

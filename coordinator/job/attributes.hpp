@@ -10,8 +10,14 @@ namespace counterchain {
 // gives none.
 using Attributes = std::vector<std::pair<std::string, std::string>>;
 
-Attributes attributes_of(const File& file);
-// Of a symbolic link itself, if it is one. Errors call it `name`.
-Attributes attributes_of(const std::string& path, const std::string& name);
+struct FoundAttributes {
+  Attributes readable{};
+  // The errno value, if there may be others.
+  int problem = 0;
+};
+
+FoundAttributes attributes_of(const File& file);
+// Of a symbolic link itself, if it is one.
+FoundAttributes attributes_of(const std::string& path);
 
 }  // namespace counterchain

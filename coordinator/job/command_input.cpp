@@ -7,6 +7,18 @@
 namespace counterchain {
 namespace {
 
+// Any of its commands that fails, fails it. A /bin/sh without `pipefail`, such as Debian 12's,
+// hands a pipeline to bash, whose `echo` is then like its own.
+std::vector<std::string> shell_words_for(const std::string& command) {
+  if (command.find('|') == std::string::npos) {
+    return {"/bin/sh", "-ec", "--", command};
+  }
+  return {"/bin/sh", "-c",
+          R"((set -o pipefail) 2>/dev/null && exec /bin/sh -o pipefail -ec -- "$1"
+             exec bash --posix -O xpg_echo -o pipefail -ec -- "$1")",
+          "sh", command};
+}
+
 class CommandInput final : public FileStream {
  public:
   CommandInput(std::string command, Pipe pipe, Caller caller)
@@ -28,7 +40,7 @@ class CommandInput final : public FileStream {
 
   // Not earlier, so that a mistake in a flag runs nothing, and a prompt of its own follows ours.
   void start() {
-    child_ = start_child({"/bin/sh", "-c", "--", command_}, {.output = its_output_.descriptor()});
+    child_ = start_child(shell_words_for(command_), {.output = its_output_.descriptor()});
     if (!child_) {
       throw_system_error("cannot run /bin/sh");
     }

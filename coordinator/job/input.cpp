@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "common/base/file_status.hpp"
 #include "coordinator/job/stream_input.hpp"
 
 namespace counterchain {
@@ -64,6 +65,7 @@ std::unique_ptr<Input> open_input(const std::string& path, const Caller& caller)
   if (path == "-") {
     return input_of(File::duplicate(STDIN_FILENO, "stdin"), caller);
   }
+  refresh_way_to(path);
   // Otherwise open() would wait for a FIFO's writer, where it cannot be cancelled.
   std::error_code ignored;
   const int patience = std::filesystem::is_fifo(path, ignored) ? O_NONBLOCK : 0;
@@ -71,7 +73,7 @@ std::unique_ptr<Input> open_input(const std::string& path, const Caller& caller)
 }
 
 std::unique_ptr<Input> input_of(File file, const Caller& caller) {
-  const struct stat status = file.status();
+  const struct stat status = file.fresh_status();
   if (S_ISDIR(status.st_mode)) {
     throw Error(
         Failure::io, file.name() + " is a directory",
@@ -79,9 +81,10 @@ std::unique_ptr<Input> input_of(File file, const Caller& caller) {
   }
   // Files under /proc claim to be empty, and those under /sys to fill a page that takes no space.
   // Such files are read to their end.
-  const bool true_size =
-      status.st_size > 0 && (status.st_blocks > 0 || status.st_size != getpagesize());
-  if ((S_ISREG(status.st_mode) && true_size) || S_ISBLK(status.st_mode)) {
+  const bool true_size = S_ISREG(status.st_mode) && status.st_size > 0 &&
+                         (status.st_blocks > 0 || status.st_size != getpagesize()) &&
+                         !has_bytes_beyond(file, status.st_size);
+  if (true_size || S_ISBLK(status.st_mode)) {
     const off_t start = lseek(file.descriptor(), 0, SEEK_CUR);
     const off_t end =
         S_ISREG(status.st_mode) ? status.st_size : lseek(file.descriptor(), 0, SEEK_END);

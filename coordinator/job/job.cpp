@@ -49,6 +49,11 @@ JobStats Job::run_tasks() {
   }
   writer_.finish();
   input().check_unchanged();
+  if (!stats.may_still_write.empty()) {
+    settings().caller.tell(Notice::info,
+                           "copying the output, since a worker that has it open has not answered");
+    output().move_to_new_file();
+  }
   if (stats.pages_were_shared) {
     settings().caller.tell(
         Notice::info,

@@ -2,16 +2,58 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/magic.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <system_error>
+#include <utility>
 
 #include "common/base/file.hpp"
+#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 
 namespace counterchain {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool rename_place(const Beneath::Place& from, const Beneath::Place& to) {
+  return renameat(from.directory, from.name.c_str(), to.directory, to.name.c_str()) == 0;
+}
+
+bool exists(const Beneath::Place& place) {
+  struct stat status{};
+  return ask_status(place.directory, place.name.c_str(), AT_SYMLINK_NOFOLLOW, status);
+}
+
+// SMB cannot rename over a file that is open. Linux then removes that file, whose name stays taken
+// until it is closed, and fails all the same. An open file can be renamed, though.
+bool must_step_aside(const Beneath::Place& old) {
+  const File file(openat(old.directory, old.name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC), {});
+  const std::uint32_t type = file_system_type(file);
+  return (type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC) && !S_ISDIR(file.status().st_mode);
+}
+
+bool rename_in_two_steps(const Beneath::Place& from, const Beneath::Place& to) {
+  const Beneath::Place aside{to.directory,
+                             fs::path(to.name).replace_filename(temporary_file_name())};
+  if (!rename_place(to, aside)) {
+    return false;
+  }
+  if (rename_place(from, to)) {
+    unlinkat(aside.directory, aside.name.c_str(), 0);
+    return true;
+  }
+  const int cause = errno;
+  rename_place(aside, to);
+  errno = cause;
+  return false;
+}
+
+}  // namespace
 
 // File systems differ in which of the three ways they have. An empty file that holds the name would
 // be no fourth: one that stores a file when it is closed may store that over the real one.
@@ -25,39 +67,60 @@ bool rename_without_replacing(const Beneath::Place& from, const Beneath::Place& 
     unlinkat(from.directory, old_name, 0);
     return true;
   }
-  if (struct stat status{};
-      errno == EEXIST || fstatat(to.directory, new_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+  if (errno == EEXIST || exists(to)) {
     errno = EEXIST;
     return false;
   }
-  return renameat(from.directory, old_name, to.directory, new_name) == 0;
+  return rename_place(from, to);
 }
 
 bool rename_without_replacing(const fs::path& from, const fs::path& to) {
   return rename_without_replacing(Beneath::Place{AT_FDCWD, from}, {AT_FDCWD, to});
 }
 
-void sync_directory(const fs::path& path) {
-  fsync(File(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path).descriptor());
+void rename_over(const Beneath::Place& from, const Beneath::Place& to, const std::string& name,
+                 const std::function<std::string()>& keep) {
+  const SignalsHeld held;
+  if (must_step_aside(to) ? rename_in_two_steps(from, to) : rename_place(from, to)) {
+    return;
+  }
+  const std::string cause =
+      fmt::format("cannot replace {}: {}", name, std::generic_category().message(errno));
+  if (exists(to) || !exists(from)) {
+    throw Error(Failure::io, cause);
+  }
+  throw Error(Failure::io,
+              fmt::format("{}; the old file is gone, and the new one is kept as {}", cause, keep()),
+              "it is whole, so rename it before you run this again");
+}
+
+void sync_path(const fs::path& path) { sync_path({AT_FDCWD, path}, path); }
+
+void sync_path(const Beneath::Place& place, const std::string& name) {
+  const File file(openat(place.directory, place.name.c_str(), O_RDONLY | O_CLOEXEC), name);
+  if (file.descriptor() >= 0) {
+    file.sync();
+  } else if (errno != EACCES) {
+    throw_system_error("cannot sync " + name);
+  }
 }
 
 void check_stored_size(const fs::path& file, std::uint64_t size, const std::string& name) {
-  struct statx status{};
-  if (statx(AT_FDCWD, file.c_str(), AT_STATX_FORCE_SYNC, STATX_SIZE, &status) != 0) {
+  const std::optional<struct stat> status = fresh_status_of(file);
+  if (!status) {
     throw_system_error("cannot find what was written to " + name);
   }
-  if (status.stx_size != size) {
+  if (std::cmp_not_equal(status->st_size, size)) {
     throw Error(Failure::io,
                 fmt::format("cannot write {}: the file system has kept {} bytes of {}", name,
-                            status.stx_size, size),
+                            status->st_size, size),
                 "write to another file system, and copy the file from there");
   }
 }
 
 void require_replaceable(const fs::path& file) {
   const std::string what = "cannot replace " + file.string();
-  if (struct statx status{}; statx(AT_FDCWD, file.c_str(), 0, 0, &status) == 0 &&
-                             (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+  if (is_mount_point(File::open(file, O_PATH))) {
     throw Error(Failure::io, what + ": it is a mount point",
                 "mount its directory instead, or redirect stdout to it");
   }

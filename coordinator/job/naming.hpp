@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "common/base/beneath.hpp"
@@ -14,8 +15,14 @@ namespace counterchain {
 bool rename_without_replacing(const std::filesystem::path& from, const std::filesystem::path& to);
 bool rename_without_replacing(const Beneath::Place& from, const Beneath::Place& to);
 
-// Where the file system and the permissions allow.
-void sync_directory(const std::filesystem::path& path);
+// Renames `from` over the file `to`, which errors call `name`. Whatever fails, one of the two is
+// left. If that is `from`, `keep` must see that it stays, and give its path for the error.
+void rename_over(const Beneath::Place& from, const Beneath::Place& to, const std::string& name,
+                 const std::function<std::string()>& keep);
+
+// A file or a directory, where the file system and the permissions allow. Other failures throw.
+void sync_path(const std::filesystem::path& path);
+void sync_path(const Beneath::Place& place, const std::string& name);
 
 // A file system that stores a file when it is closed or renamed may fail at that without a word.
 void check_stored_size(const std::filesystem::path& file, std::uint64_t size,

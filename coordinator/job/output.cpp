@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <climits>
 
+#include "common/base/file_status.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "coordinator/job/stream_output.hpp"
@@ -25,24 +27,23 @@ class FileOutput final : public Output {
   void commit() override { replacement_.commit(); }
   const File* file() const override { return &replacement_.file(); }
   std::filesystem::path temporary_path() const override { return replacement_.temporary_path(); }
+  void move_to_new_file() override { replacement_.move_to_new_file(); }
   void keep_old_file(const std::string& reason) override { replacement_.keep_old_file(reason); }
 
  private:
   Replacement replacement_;
 };
 
-void refuse_protected(const struct stat& status, const std::string& name,
-                      const std::vector<ProtectedFile>& files, bool replaces) {
+void refuse_protected(const File& output, const std::vector<ProtectedFile>& files, bool replaces) {
+  const mode_t type = output.status().st_mode;
+  // A terminal or a socket can be read and written at once.
+  if (S_ISCHR(type) || S_ISSOCK(type)) {
+    return;
+  }
   for (const ProtectedFile& file : files) {
-    if (replaces && file.may_be_replaced) {
-      continue;
-    }
-    const bool same_device = S_ISBLK(status.st_mode) && S_ISBLK(file.status.st_mode) &&
-                             status.st_rdev == file.status.st_rdev;
-    // A terminal or a socket can be read and written at once.
-    if (same_device ||
-        (same_file(status, file.status) && !S_ISCHR(status.st_mode) && !S_ISSOCK(status.st_mode))) {
-      throw Error(Failure::usage, fmt::format("{} is the same file as {}", name, file.role),
+    if (!(replaces && file.may_be_replaced) && file.may_be(output)) {
+      throw Error(Failure::usage,
+                  fmt::format("{} is the same file as {}", output.name(), file.role),
                   "write to another name");
     }
   }
@@ -76,17 +77,45 @@ File open_fifo(const std::string& path, const Caller& caller) {
 
 }  // namespace
 
+bool ProtectedFile::may_be(const File& other) const {
+  const struct stat its = other.status();
+  if (S_ISBLK(its.st_mode) && S_ISBLK(status.st_mode)) {
+    return its.st_rdev == status.st_rdev;
+  }
+  return same_file(its, status) && (handle.empty() || handle == handle_of(other));
+}
+
+ProtectedFile protect(const File& file, std::string role, bool may_be_replaced) {
+  return {file.status(), std::move(role), may_be_replaced, handle_of(file)};
+}
+
 void protect_text_file(const std::string& path, const std::string& role,
                        std::vector<ProtectedFile>& files) {
-  if (struct stat status{};
-      (means_stdin(path) ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) == 0) {
-    files.push_back({status, role});
+  const File file(means_stdin(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                    : open(path.c_str(), O_PATH | O_CLOEXEC),
+                  path);
+  if (file.descriptor() >= 0) {
+    files.push_back(protect(file, role));
+  }
+}
+
+void refuse_remote_name(const std::string& path) {
+  // The second is a time of day, as in backup-10:30.cch.
+  if (fnmatch("[!/:]*:*", path.substr(0, path.find('/')).c_str(), 0) == 0 &&
+      fnmatch("*[0-9][0-9]:[0-9][0-9][!0-9]*", (path.substr(0, path.find(':') + 4) + ".").c_str(),
+              0) != 0) {
+    throw Error(
+        Failure::usage,
+        path + " looks like a place on another host, but outputs are written on this one",
+        fmt::format("mount that storage, or copy the result there afterwards; for a name on "
+                    "this host, write ./{} or its full path",
+                    path));
   }
 }
 
 std::unique_ptr<Output> output_of(File file, const std::vector<ProtectedFile>& protected_files,
                                   const Caller& caller) {
-  refuse_protected(file.status(), file.name(), protected_files, false);
+  refuse_protected(file, protected_files, false);
   return std::make_unique<StreamOutput>(std::move(file), caller);
 }
 
@@ -97,6 +126,10 @@ std::unique_ptr<Output> open_output(const std::string& path, const Replacement::
     return output_of(File::duplicate(*descriptor, path == "-" ? "stdout" : path), protected_files,
                      caller);
   }
+  if (!settings.is_new_version) {
+    refuse_remote_name(path);
+  }
+  refresh_way_to(path);
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) {
     if (errno != ENOENT || path.ends_with('/')) {
@@ -107,7 +140,7 @@ std::unique_ptr<Output> open_output(const std::string& path, const Replacement::
     }
     return std::make_unique<FileOutput>(path, settings, caller);
   }
-  refuse_protected(status, path, protected_files, S_ISREG(status.st_mode));
+  refuse_protected(File::open(path, O_PATH), protected_files, S_ISREG(status.st_mode));
   if (S_ISDIR(status.st_mode)) {
     throw Error(Failure::io, path + " is a directory", "name a file in it");
   }

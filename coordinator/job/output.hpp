@@ -32,6 +32,8 @@ class Output {
   virtual const File* file() const { return nullptr; }
   // By which workers can open it, if they can.
   virtual std::filesystem::path temporary_path() const { return {}; }
+  // Puts it beyond the reach of those that have.
+  virtual void move_to_new_file() {}
 };
 
 // A file that the output must not be, and what to call it.
@@ -40,11 +42,21 @@ struct ProtectedFile {
   std::string role;
   // Only writing into it would do harm.
   bool may_be_replaced = false;
+  // As handle_of() gives it.
+  std::string handle{};
+
+  // In doubt it is true.
+  bool may_be(const File& other) const;
 };
+
+ProtectedFile protect(const File& file, std::string role, bool may_be_replaced = false);
 
 // Adds it if it exists. "-" may be stdin.
 void protect_text_file(const std::string& path, const std::string& role,
                        std::vector<ProtectedFile>& files);
+
+// Throws for an output such as me@host:backup, which other tools take for another host's.
+void refuse_remote_name(const std::string& path);
 
 // "-" is stdout. A regular file is replaced as a whole; a device or FIFO is written directly.
 std::unique_ptr<Output> open_output(const std::string& path, const Replacement::Settings& settings,

@@ -8,9 +8,12 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "common/base/buffer.hpp"
+#include "common/base/file_status.hpp"
 #include "common/base/text.hpp"
 #include "coordinator/job/attributes.hpp"
 #include "coordinator/job/naming.hpp"
+#include "coordinator/job/rights.hpp"
 
 namespace counterchain {
 
@@ -42,35 +45,54 @@ Replacement::Replacement(fs::path target, const Settings& settings, Caller calle
       directory_(target_.has_parent_path() ? target_.parent_path() : "."),
       settings_(settings),
       caller_(std::move(caller)) {
-  if (struct stat old{};
-      settings.force && stat(target_.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
+  if (const auto old = settings.force ? fresh_status_of(target_) : std::nullopt;
+      old && S_ISREG(old->st_mode)) {
     old_ = old;
     require_replaceable(target_);
   }
+  create();
+}
+
+void Replacement::create() {
   int descriptor = -1;
   // An unnamed file is linked through /proc.
-  if (!settings.for_workers && access("/proc/self/fd", X_OK) == 0) {
-    descriptor = open(directory_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, settings.mode);
+  if (!settings_.for_workers && access("/proc/self/fd", X_OK) == 0) {
+    descriptor = open(directory_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, settings_.mode);
   }
   if (descriptor < 0) {
     seekable_ = rehearse_writing(directory_, target_, caller_.cleanups);
     pick_temporary_name();
-    descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, settings.mode);
+    descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, settings_.mode);
   }
   if (descriptor < 0) {
     throw_system_error("cannot create " + target_.string());
   }
   file_ = File(descriptor, target_);
   writer_.emplace(file_);
-  if (settings.is_new_version) {
-    // A file system without modes has given the old file the same one.
-    fchmod(descriptor, settings.mode);
-  }
-  if (settings.for_workers) {
+  if (settings_.for_workers) {
     // Workers only write, so the group never gets to read decrypted data.
     const gid_t group = File::open(directory_, O_PATH).status().st_gid;
     final_mode_ =
-        open_to_group(file_, settings.workers_are_own ? std::nullopt : std::optional(group), 0620);
+        open_to_group(file_, settings_.workers_are_own ? std::nullopt : std::optional(group), 0620);
+  }
+}
+
+void Replacement::move_to_new_file() {
+  file_.close();
+  const File reachable = File::open(temporary_, O_RDONLY);
+  const Cleanup removal = std::exchange(removal_, {});
+  // Otherwise this host's cache would answer for what the workers have written.
+  sync_to_storage(reachable, caller_);
+  reachable.leave_cache();
+  create();
+  const Buffer piece(mebibyte);
+  for (std::uint64_t offset = 0; offset < size_; offset += piece.size()) {
+    caller_.pulse();
+    const MutableBytes bytes = piece.bytes().first(std::min(piece.size(), size_ - offset));
+    if (reachable.read(bytes, offset) != bytes.size()) {
+      throw changed_while_read(reachable.name());
+    }
+    write(offset, bytes);
   }
 }
 
@@ -97,10 +119,9 @@ void Replacement::resize(std::uint64_t size) {
 }
 
 void Replacement::check_old_file_is_unchanged() const {
-  struct stat now{};
-  if (!old_ || stat(target_.c_str(), &now) != 0 || !same_file(now, *old_) ||
-      now.st_size != old_->st_size ||
-      stamp_of(now).modified_nanoseconds != stamp_of(*old_).modified_nanoseconds) {
+  const std::optional<struct stat> now = fresh_status_of(target_);
+  if (!old_ || !now || !same_file(*now, *old_) || now->st_size != old_->st_size ||
+      stamp_of(*now).modified_nanoseconds != stamp_of(*old_).modified_nanoseconds) {
     throw Error(Failure::io,
                 target_.string() + " was changed or replaced meanwhile, and is left as it is",
                 "try again when nothing is writing to it");
@@ -108,7 +129,7 @@ void Replacement::check_old_file_is_unchanged() const {
 }
 
 fs::path Replacement::set_old_file_aside() const {
-  if (struct stat old{}; !settings_.force || stat(target_.c_str(), &old) != 0 || old.st_size == 0) {
+  if (const auto old = fresh_status_of(target_); !settings_.force || !old || old->st_size == 0) {
     return {};
   }
   for (unsigned number = 1;; ++number) {
@@ -144,14 +165,44 @@ void Replacement::keep_owner_of(const struct stat& old) const {
   }
 }
 
-// They include its ACL.
-void Replacement::copy_attributes() const {
-  for (const auto& [name, value] : attributes_of(target_, target_)) {
-    if (fsetxattr(file_.descriptor(), name.c_str(), value.data(), value.size(), 0) != 0) {
+// A new version has the old file's rights, and anything else at most those.
+void Replacement::take_after(const struct stat& old) const {
+  keep_owner_of(old);
+  const struct stat own = file_.status();
+  const auto [attributes, problem] = attributes_of(target_);
+  Rights rights(old.st_mode & ACCESSPERMS, attributes);
+  if (own.st_gid != old.st_gid) {
+    rights.lose_group();
+  }
+  if (!settings_.is_new_version) {
+    rights.lose_acls();
+    fchmod(file_.descriptor(), own.st_mode & (rights.mode | S_IRWXU));
+    return;
+  }
+  const auto copy = [&](const std::string& name, const std::string& value) {
+    const bool done =
+        fsetxattr(file_.descriptor(), name.c_str(), value.data(), value.size(), 0) == 0;
+    if (!done) {
       caller_.tell(Notice::warning,
-                   fmt::format("{} has lost its attribute {}", target_.string(), printable(name)));
+                   fmt::format("{} has lost its attribute {}", target_.string(), name));
+    }
+    return done;
+  };
+  for (const auto& [name, value] : attributes) {
+    if (!is_acl(name)) {
+      copy(name, value);
     }
   }
+  if (problem != 0) {
+    caller_.tell(Notice::warning,
+                 fmt::format("cannot read all attributes of {}: {}", target_.string(),
+                             std::generic_category().message(problem)));
+  }
+  // It may have inherited one.
+  fremovexattr(file_.descriptor(), "system.posix_acl_access");
+  rights.give_acls(copy);
+  // A file system without modes has given the old file the same one.
+  fchmod(file_.descriptor(), rights.mode);
 }
 
 bool Replacement::link_as(const fs::path& path) const {
@@ -160,19 +211,16 @@ bool Replacement::link_as(const fs::path& path) const {
 }
 
 void Replacement::commit() {
-  if (settings_.is_new_version) {
-    copy_attributes();
-  }
   if (final_mode_ && fchmod(file_.descriptor(), *final_mode_) != 0) {
     throw_system_error("cannot write " + target_.string());
+  }
+  if (old_) {
+    take_after(*old_);
   }
   // A small file is not worth a thread.
   sync_to_storage(file_, size_ > mebibyte ? caller_ : Caller());
   if (size_ >= BulkWriter::step) {
     file_.leave_cache();
-  }
-  if (old_) {
-    keep_owner_of(*old_);
   }
   const bool was_named = !temporary_.empty();
   if (was_named) {
@@ -193,7 +241,9 @@ void Replacement::commit() {
     take_name();
     putting_back.cancel();
   }
-  sync_directory(directory_);
+  // Without a journal, a file's new link or name is stored only with the file.
+  was_named ? sync_path(target_) : file_.sync();
+  sync_path(directory_);
   if (was_named) {
     check_stored_size(target_, size_, target_);
   }
@@ -205,22 +255,33 @@ void Replacement::commit() {
 }
 
 void Replacement::take_name() {
-  bool named = false;
-  if (!temporary_.empty()) {
-    named = settings_.force ? rename(temporary_.c_str(), target_.c_str()) == 0
-                            : rename_without_replacing(temporary_, target_);
-  } else if (settings_.force) {
-    pick_temporary_name();
-    named = link_as(temporary_) && rename(temporary_.c_str(), target_.c_str()) == 0;
-  } else {
-    named = link_as(target_);
+  const auto name_as = [&](const fs::path& path) {
+    return temporary_.empty() ? link_as(path) : rename_without_replacing(temporary_, path);
+  };
+  if (name_as(target_)) {
+    removal_.cancel();
+    return;
   }
-  if (!named && errno == EEXIST) {
-    throw already_exists(target_);
-  }
-  if (!named) {
+  if (errno != EEXIST) {
     throw_system_error("cannot create " + target_.string());
   }
+  if (!settings_.force) {
+    throw already_exists(target_);
+  }
+  if (temporary_.empty()) {
+    pick_temporary_name();
+    if (!link_as(temporary_)) {
+      throw_system_error("cannot create " + target_.string());
+    }
+    // The old file must not go before this one would survive a power cut.
+    file_.sync();
+  }
+  rename_over({AT_FDCWD, temporary_}, {AT_FDCWD, target_}, target_, [&] {
+    removal_.cancel();
+    // Other runs clear temporary names away.
+    const fs::path safer = target_.string() + ".new";
+    return (name_as(safer) ? safer : temporary_).string();
+  });
   removal_.cancel();
 }
 

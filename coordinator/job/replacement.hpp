@@ -9,15 +9,15 @@
 namespace counterchain {
 
 // A regular file that gets its name only once it is whole and on disk. Until then the old file of
-// that name is untouched, and if it never does, nothing is left.
+// that name is untouched, and if it never does, nothing is left but as rename_over() says.
 class Replacement {
  public:
   struct Settings {
     bool force = false;
     // Less the umask.
     mode_t mode = 0666;
-    // Of the file that is there now. It gets `mode` whatever the umask, and its extended
-    // attributes, and replaces no other.
+    // Of the file that is there now. It gets that file's rights and extended attributes, and
+    // replaces no other.
     bool is_new_version = false;
     // Workers will open it by name, through the directory's group unless they run as this user.
     bool for_workers = false;
@@ -35,15 +35,19 @@ class Replacement {
   // Empty while the file has no name at all.
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
+  // Copies it, so that whoever has its temporary file open can no longer change it.
+  void move_to_new_file();
+
   // Has commit() move the old file to a free name beside it, unless there is nothing in it.
   void keep_old_file(const std::string& reason) { reason_to_keep_old_ = reason; }
   void commit();
 
  private:
+  void create();
   void pick_temporary_name();
   // Returns its new name, if there is anything in it.
   std::filesystem::path set_old_file_aside() const;
-  void copy_attributes() const;
+  void take_after(const struct stat& old) const;
   void take_name();
   void check_old_file_is_unchanged() const;
   void keep_owner_of(const struct stat& old) const;

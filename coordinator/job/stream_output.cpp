@@ -57,16 +57,23 @@ std::size_t StreamOutput::write_some(const Caller& caller, ByteView bytes) const
 }
 
 void StreamOutput::write_for(const Caller& caller, std::uint64_t /*offset*/, ByteView bytes) {
-  while (!bytes.empty()) {
-    bytes = bytes.subspan(write_some(caller, bytes));
+  for (ByteView rest = bytes; !rest.empty();) {
+    rest = rest.subspan(write_some(caller, rest));
   }
+  if (is_stored() && BulkWriter::passes_a_step(bytes, written_)) {
+    file_.leave_cache();
+  }
+  written_ += bytes.size();
 }
 
 bool StreamOutput::is_terminal() const { return isatty(file_.descriptor()) != 0; }
 
 void StreamOutput::commit() {
-  if (is_device()) {
+  if (is_stored()) {
     sync_to_storage(file_, caller_);
+  }
+  if (is_stored() && written_ >= BulkWriter::step) {
+    file_.leave_cache();
   }
   file_.close();
 }

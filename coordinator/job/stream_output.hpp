@@ -18,6 +18,7 @@ class StreamOutput final : public Output {
   const File* file() const override { return &file_; }
 
  private:
+  bool is_stored() const { return S_ISREG(type_) || is_device(); }
   // Repeats a call that does not wait, and returns how many bytes it has passed on.
   std::size_t when_there_is_room(const Caller& caller, const std::function<ssize_t()>& call) const;
   std::size_t write_some(const Caller& caller, ByteView bytes) const;
@@ -26,6 +27,7 @@ class StreamOutput final : public Output {
   mode_t type_;
   Caller caller_;
   Pipe relay_;
+  std::uint64_t written_ = 0;
 };
 
 }  // namespace counterchain

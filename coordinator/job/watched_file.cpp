@@ -17,7 +17,7 @@ auto metadata_of(const struct stat& status) {
 
 }  // namespace
 
-WatchedFile::WatchedFile(File file) : file_(std::move(file)), at_start_(file_.status()) {}
+WatchedFile::WatchedFile(File file) : file_(std::move(file)), at_start_(file_.fresh_status()) {}
 
 void WatchedFile::watch() {
   if (std::exchange(watched_, true) || !S_ISREG(at_start_.st_mode)) {
@@ -44,7 +44,7 @@ void WatchedFile::check_unchanged() const {
   if (!S_ISREG(at_start_.st_mode)) {
     return;
   }
-  const struct stat status = file_.status();
+  const struct stat status = file_.fresh_status();
   const FileStamp now = stamp_of(status);
   const FileStamp before = stamp_of(at_start_);
   const std::uint32_t events = events_so_far();

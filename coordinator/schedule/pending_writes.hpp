@@ -1,9 +1,10 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <tuple>
 
-#include "common/base/caller.hpp"
-#include "coordinator/schedule/pool.hpp"
+#include "common/task/task.hpp"
 
 namespace counterchain {
 
@@ -17,17 +18,12 @@ class PendingWrites {
   void cut_off(std::size_t node);
 
   bool may_be_answered() const;
-  void warn(const std::vector<Node>& nodes, const Caller& caller) const;
+  // Their tasks' ids.
+  std::set<std::uint64_t> tasks() const;
 
  private:
-  struct Write {
-    // Empty for the files of a pack.
-    std::string range;
-    bool connected = true;
-  };
-
-  // By node, task and attempt.
-  std::map<std::tuple<std::size_t, std::uint64_t, std::uint32_t>, Write> writes_;
+  // Whether the node is still connected, by node, task and attempt.
+  std::map<std::tuple<std::size_t, std::uint64_t, std::uint32_t>, bool> writes_;
 };
 
 }  // namespace counterchain

@@ -321,14 +321,28 @@ class Scheduler {
     }
     // With nobody left, stop a little early, so that the program has ended within the timeout.
     const bool deserted = !roster_.any([&](std::size_t node) { return roster_.usable(node); });
-    const double waited = now() - last_progress_;
+    const double waited = now() - std::max(last_progress_, storage_awaited_at_);
     if (roster_.hopeless() || (deserted && waited > 0.9 * settings_.timeout_seconds)) {
       throw roster_.failure("no worker is left");
     }
     // Replies may be queued behind this event, but a node that flaps cannot keep the job alive.
     if (waited > settings_.timeout_seconds + (heard_nothing ? 0 : 1)) {
-      throw roster_.failure(fmt::format("no progress for {} seconds", settings_.timeout_seconds));
+      throw roster_.failure(
+          storage_awaited_at_ > last_progress_
+              ? fmt::format("the workers have waited {:.0f} seconds for the shared storage",
+                            now() - last_progress_)
+              : fmt::format("no progress for {} seconds", settings_.timeout_seconds));
     }
+  }
+
+  // A file server takes minutes to restart, but a mount may also hang for good.
+  void wait_for_storage_of(std::size_t node) {
+    constexpr double most_timeouts = 10;
+    const double timeout = settings_.timeout_seconds;
+    if (now() > last_progress_ + timeout && storage_awaited_at_ <= last_progress_ + timeout) {
+      caller_.tell(Notice::info, pool_.nodes()[node].name + " is waiting for the shared storage");
+    }
+    storage_awaited_at_ = std::min(now(), last_progress_ + (most_timeouts - 1) * timeout);
   }
 
   void await_pending_writes() {
@@ -337,7 +351,7 @@ class Scheduler {
     while (pending_writes_.may_be_answered() && now() < deadline) {
       handle_next(tick_seconds);
     }
-    pending_writes_.warn(pool_.nodes(), caller_);
+    stats_.may_still_write = pending_writes_.tasks();
   }
 
   // Each returns whether there was any event.
@@ -386,6 +400,10 @@ class Scheduler {
       return;
     }
     const auto* result = std::get_if<Result>(&reply.outcome);
+    if (result != nullptr && result->waits_for_storage) {
+      wait_for_storage_of(node);
+      return;
+    }
     if (result != nullptr && result->unfinished) {
       roster_.heard_from(node, last_progress_ = now());
       return;
@@ -546,6 +564,7 @@ class Scheduler {
   std::size_t open_ = 0;
   std::uint64_t bytes_in_flight_ = 0;
   double last_progress_ = 0;
+  double storage_awaited_at_ = 0;
   double last_overdue_check_ = 0;
   std::optional<double> disk_tried_since_;
   ScheduleStats stats_;

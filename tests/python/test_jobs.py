@@ -180,7 +180,7 @@ def test_an_empty_stream_does_not_cost_the_old_file(sealed):
 
 
 def test_a_pipeline_ends_as_it_does_in_a_shell():
-    source = counterchain.Command("while :; do echo x; done | head -1 # no pipefail")
+    source = counterchain.Command("{ (while :; do echo x; done) || true; } | head -1")
     assert counterchain.decrypt(counterchain.encrypt(source, **KEY), **KEY) == b"x\n"
 
 

@@ -9,9 +9,19 @@
 //   garbled    one bit of each write is flipped
 //   fatal      the program is killed at its change to a file that ODD_COUNT numbers
 //   full       from that change on, there is room only for small writes
+//   lossy      a rename over a file removes that file, and fails
+//   worn       no file can be synced
+//   shaky      no directory can be synced
+//   crowded    syncing the whole file system reports someone's failed write
+//   synced     each link, rename and sync goes to the file `steps`
+//   secretive  attributes cannot be listed
+//   ancient    there is no statx(), as before Linux 4.11
+//   alike      all files have one inode number and ctime, and no handles
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -58,6 +68,12 @@ void append_to(const std::string& name, const std::string& text) {
   close(log);
 }
 
+void step(const char* name) {
+  if (is("synced")) {
+    append_to("steps", name);
+  }
+}
+
 }  // namespace
 
 // The C library fixes these signatures.
@@ -76,7 +92,11 @@ int open(const char* path, int flags, ...) {
 
 int linkat(int from_at, const char* from, int to_at, const char* to, int flags) noexcept {
   survives();
-  return is_store() ? fail(ENOSYS) : call(SYS_linkat, from_at, from, to_at, to, flags);
+  const int result = is_store() ? fail(ENOSYS) : call(SYS_linkat, from_at, from, to_at, to, flags);
+  if (result == 0) {
+    step("link ");
+  }
+  return result;
 }
 
 int unlink(const char* path) noexcept {
@@ -92,6 +112,10 @@ int renameat2(int from_at, const char* from, int to_at, const char* to, unsigned
   if (is("forgetful") && truncate(from, 0) != 0) {
     return -1;
   }
+  if (is("lossy") && flags == 0 && call(SYS_unlinkat, to_at, to, 0) == 0) {
+    return fail(EACCES);
+  }
+  step("rename ");
   return call(SYS_renameat2, from_at, from, to_at, to, flags);
 }
 
@@ -101,6 +125,36 @@ int renameat(int from_at, const char* from, int to_at, const char* to) noexcept 
 
 int rename(const char* from, const char* to) noexcept {
   return renameat2(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+int fsync(int file) {
+  struct stat status{};
+  fstat(file, &status);
+  step(S_ISDIR(status.st_mode) ? "directory " : "file ");
+  return is(S_ISDIR(status.st_mode) ? "shaky" : "worn") ? fail(EIO) : call(SYS_fsync, file);
+}
+
+int syncfs(int file) noexcept {
+  return is("crowded") || is("worn") || is("shaky") ? fail(EIO) : call(SYS_syncfs, file);
+}
+
+ssize_t flistxattr(int file, char* list, size_t size) noexcept {
+  return is("secretive") ? fail(EACCES) : syscall(SYS_flistxattr, file, list, size);
+}
+
+int statx(int at, const char* path, int flags, unsigned mask, struct statx* found) noexcept {
+  const int result = is("ancient") ? fail(EINVAL) : call(SYS_statx, at, path, flags, mask, found);
+  if (is("alike") && result == 0 && S_ISREG(found->stx_mode)) {
+    found->stx_ino = 7;
+    found->stx_ctime = {};
+  }
+  return result;
+}
+
+int name_to_handle_at(int at, const char* path, file_handle* handle, int* mount,
+                      int flags) noexcept {
+  return is("alike") ? fail(EOPNOTSUPP)
+                     : call(SYS_name_to_handle_at, at, path, handle, mount, flags);
 }
 
 int ftruncate(int file, off_t size) noexcept {

@@ -53,7 +53,7 @@ TEST_F(Sealed, AWeakSchemeNeedsConsentAndSaysWhatIsWeak) {
 }
 
 TEST_F(Sealed, KeysRecipientsAndAPassphraseMix) {
-  write("phrase", " open sesame \nsecond line\n");
+  write("phrase", " open sesame \n\n");
   write("phrase-from-windows", "\xef\xbb\xbf open sesame \r\n");
   write("phrase-trimmed", "open sesame");
   ok(R"(

@@ -129,16 +129,14 @@ TEST_F(SharedWrites, ReceiptsOfTwoKindsAreEachCheckedByTheCoordinator) {
       4, wrong.address + " computes wrongly");
 }
 
-TEST_F(SharedWrites, AWorkerThatMayStillWriteIsNamedWithItsRange) {
+TEST_F(SharedWrites, AStalledWorkerCannotWriteIntoTheFinishedFile) {
   const Worker stalled = start_sharing("stalled");
   const Worker sound = start_sharing();
-  const Outcome outcome =
-      run("counterchain decrypt sealed -o back" + flags(stalled.address + "," + sound.address));
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err,
-              testing::ContainsRegex(stalled.address +
-                                     " has not answered, and may still write bytes [0-9]+-[0-9]+"));
-  ok("cmp back plain");
+  ok("counterchain decrypt sealed -o back" + flags(stalled.address + "," + sound.address));
+  ok("cmp back plain; test -e stalled; : > back; touch go");
+  // It takes this job only after its late write.
+  ok("counterchain decrypt sealed -o again" + flags(stalled.address));
+  EXPECT_EQ(read("back"), "");
 }
 
 TEST_F(SharedWrites, SalvageTakesAWorkersReadErrorForDamage) {

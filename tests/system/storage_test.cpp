@@ -120,9 +120,9 @@ TEST_F(Storage, ACommandsOutputIsCommittedOnlyIfItSucceeds) {
       "counterchain encrypt -k key --from-command 'cat plain; false' > new; counterchain verify -k "
       "key new 2>&-",
       1, "status 1");
-  EXPECT_THAT(run(encrypt + "'false | echo part'").err, HasSubstr("pipefail"));
-  EXPECT_THAT(run("counterchain encrypt -k key --config <(echo from-command = true) < plain").err,
-              HasSubstr("and not stdin"));
+  const std::string configured = "counterchain encrypt -k key --config <(echo from-command = true)";
+  refused(configured + " < plain", 2, "could be stdin");
+  ok(": | " + configured + " > /dev/null");
   ok("trap '' CHLD; " + encrypt + "'cat - plain' <<< a");
   ok("counterchain decrypt -k key sealed | cmp - <(echo a; cat plain)");
 }

@@ -167,8 +167,8 @@ TEST_F(Surroundings, SealingTakesOnlyAPassphraseThatIsPlainlyText) {
   EXPECT_EQ(ok(R"(counterchain decrypt new --passphrase-file <(printf 'sesame!\0'))"), "hello\n");
   refused("counterchain decrypt new --passphrase-file <(echo 'Grün ')", 5,
           "spaces at either end count, and so do accents");
-  EXPECT_THAT(run(encrypt + R"(<(printf 'a \nb\n' | iconv -t UTF-16LE) --force)").err,
-              testing::ContainsRegex("ends with a space.*first line only"));
+  EXPECT_THAT(run(encrypt + R"(<(printf 'a \n' | iconv -t UTF-16LE) --force)").err,
+              HasSubstr("ends with a space"));
 }
 
 TEST_F(Surroundings, NoRecipientSlotsRefusesWhatAPublicKeyCanForge) {
@@ -235,14 +235,14 @@ TEST_F(Surroundings, AValueThatCouldMeanTwoThingsGetsAWarning) {
   }
 }
 
-TEST_F(Surroundings, OpensslsSaltedHeaderGetsAWarning) {
+TEST_F(Surroundings, OpensslsSaltedHeaderIsRefused) {
   write("salted", "Salted__" + std::string(24, 'x'));
   const std::string decrypt = "counterchain decrypt --mode ecb --padding none " + raw;
   for (const std::string& command : {decrypt + " salted", "cat salted | " + decrypt}) {
-    const Outcome outcome = run(command);
-    EXPECT_THAT(outcome.err, HasSubstr("Salted__ header"));
-    EXPECT_EQ(outcome.out.size(), 32);
+    refused(command + " > back", 2, "tail -c +17");
+    EXPECT_EQ(read("back"), "");
   }
+  EXPECT_EQ(ok("tail -c +17 salted | " + decrypt).size(), 16);
 }
 
 }  // namespace
