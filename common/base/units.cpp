@@ -25,6 +25,26 @@ std::uint64_t parse_count(std::string_view text, std::string_view what, std::uin
   return count;
 }
 
+void require_plain_point(std::string_view text, std::string_view what) {
+  text = trimmed(text);
+  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
+  const std::size_t point = number.find('.');
+  if (point == 0 || point > 3 || number.size() != point + 4 || number.starts_with('0')) {
+    return;
+  }
+  const std::string unit = printable(text.substr(number.size()));
+  std::string decimal(number.substr(0, number.find_last_not_of('0') + 1));
+  if (decimal.ends_with('.')) {
+    decimal.pop_back();
+  } else if (decimal == number) {
+    decimal += '0';
+  }
+  throw Error(Failure::usage, fmt::format("{} '{}{}' could mean two things", what, number, unit),
+              fmt::format("write {0}{1}{3} if the point marks the thousands, or {2}{3} if it is a "
+                          "decimal point",
+                          number.substr(0, point), number.substr(point + 1), decimal, unit));
+}
+
 Quantity parse_quantity(std::string_view text, std::string_view what) {
   const std::string whole(trimmed(text));
   const char* const last = whole.data() + whole.size();
@@ -59,6 +79,7 @@ double parse_factor(std::string_view text, std::string_view what, double least, 
 }
 
 std::uint64_t parse_size(std::string_view text, std::string_view what) {
+  require_plain_point(text, what);
   auto [bytes, unit] = parse_quantity(text, what);
   bool known = unit.empty() || unit == "b";
   const std::size_t power = known ? 0 : std::string_view("kmgt").find(unit[0]) + 1;
@@ -75,6 +96,11 @@ std::uint64_t parse_size(std::string_view text, std::string_view what) {
 }
 
 double parse_seconds(std::string_view text, std::string_view what) {
+  require_plain_point(text, what);
+  return parse_recorded_seconds(text, what);
+}
+
+double parse_recorded_seconds(std::string_view text, std::string_view what) {
   constexpr std::pair<std::string_view, double> units[] = {
       {"", 1}, {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"min", 60}};
   const auto [number, unit] = parse_quantity(text, what);

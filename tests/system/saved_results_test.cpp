@@ -86,6 +86,20 @@ TEST_F(SavedResults, CompareFindsTheRowsThatAreAFifthSlower) {
   EXPECT_THAT(ok("counterchain compare slower sweep"), HasSubstr("faster"));
 }
 
+TEST_F(SavedResults, RowsWithSemicolonsOrTabsAndDecimalCommasAreRead) {
+  copy_released();
+  for (const std::string separator : {";", "\t"}) {
+    ok("cp -rT sweep saved; sed -i -E 's/,/" + separator +
+       R"(/g; s/([0-9])\.([0-9])/\1,\2/g' saved/results.csv)");
+    EXPECT_EQ(compared("sweep saved")["configurations"], compared("sweep sweep")["configurations"]);
+  }
+}
+
+TEST_F(SavedResults, ARecordedLatencyHasADecimalPoint) {
+  copy_released();
+  ok("sed -i 's/0.2 ms/1.125ms/' sweep/results.json; counterchain report sweep");
+}
+
 TEST_F(SavedResults, TodaysRunIsComparedWithTheFirstReleases) {
   copy_released();
   ok("counterchain sweep --simulate --link 1gbit --node-speed 0.5 --cipher des --mode cc,ctr "

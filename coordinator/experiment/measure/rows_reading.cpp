@@ -28,10 +28,16 @@ Secret text_in(const fs::path& path) {
   return normalize_text(content, path);
 }
 
-report::Row cells_of(std::string_view line) {
+// Where the comma is the decimal mark, a spreadsheet puts another sign between the cells.
+char separator_in(std::string_view header) {
+  const std::size_t first = header.find_first_of(",;\t");
+  return first == std::string_view::npos ? ',' : header[first];
+}
+
+report::Row cells_of(std::string_view line, char separator) {
   using Separator = boost::escaped_list_separator<char>;
   const boost::tokenizer<Separator, std::string_view::const_iterator> cells(
-      line, Separator("", ",", "\""));
+      line, Separator("", std::string(1, separator), "\""));
   return {cells.begin(), cells.end()};
 }
 
@@ -40,14 +46,15 @@ class Cells {
  public:
   using Places = std::map<std::string, std::size_t, std::less<>>;
 
-  Cells(const Places& places, report::Row cells) : places_(places), cells_(std::move(cells)) {}
+  Cells(const Places& places, report::Row cells, char separator)
+      : places_(places), cells_(std::move(cells)), separator_(separator) {}
 
   bool has(std::string_view column) const { return places_.contains(column); }
 
   std::string text(std::string_view column) const {
     if (!has(column)) {
       throw Error(Failure::usage, fmt::format("there is no column {}", column),
-                  "keep the first line, and commas between the columns");
+                  "keep the first line, and commas, semicolons or tabs between the columns");
     }
     return std::string(trimmed(cells_[places_.find(column)->second]));
   }
@@ -59,7 +66,10 @@ class Cells {
   }
 
   double number(std::string_view column, double least = 0) const {
-    const std::string digits = text(column);
+    std::string digits = text(column);
+    if (separator_ != ',') {
+      std::ranges::replace(digits, ',', '.');
+    }
     try {
       return parse_factor(digits, column, least, 1e12);
     } catch (const Error& error) {
@@ -81,6 +91,7 @@ class Cells {
  private:
   const Places& places_;
   report::Row cells_;
+  char separator_;
 };
 
 // The first release kept a simulation's two settings in results.json alone.
@@ -115,10 +126,11 @@ Configuration configuration_in(const Cells& cells, const Json& summary) {
   } else if (found.simulated()) {
     found.node_speed = parse_factor(simulation_setting(summary, "simulated_node_speed", "1"),
                                     "simulated_node_speed in results.json", 1e-9, 1e9);
-    found.latency = found.has_simulated_link()
-                        ? parse_seconds(simulation_setting(summary, "simulated_latency", "0.2ms"),
-                                        "simulated_latency in results.json")
-                        : 0;
+    found.latency =
+        found.has_simulated_link()
+            ? parse_recorded_seconds(simulation_setting(summary, "simulated_latency", "0.2ms"),
+                                     "simulated_latency in results.json")
+            : 0;
   }
   return found;
 }
@@ -156,18 +168,19 @@ class RowReader {
   explicit RowReader(SavedResults& saved) : saved_(saved) {}
 
   void read(std::string_view line) {
-    report::Row row = cells_of(line);
     if (width_ == 0) {
-      for (const std::string& name : row) {
+      separator_ = separator_in(line);
+      for (const std::string& name : cells_of(line, separator_)) {
         places_.emplace(trimmed(name), width_++);
       }
       return;
     }
+    report::Row row = cells_of(line, separator_);
     if (row.size() != width_) {
       throw Error(Failure::usage,
                   fmt::format("it has {} cells, and the first line {}", row.size(), width_));
     }
-    const Cells cells(places_, std::move(row));
+    const Cells cells(places_, std::move(row), separator_);
     const Configuration configuration = configuration_in(cells, saved_.summary);
     const std::size_t paper = papers_.emplace(cells.text("paper"), papers_.size()).first->second;
     const std::size_t number = cells.has("configuration") ? cells.count("configuration", 1U) : 0;
@@ -197,6 +210,7 @@ class RowReader {
 
   SavedResults& saved_;
   Cells::Places places_;
+  char separator_ = ',';
   std::size_t width_ = 0;
   std::map<std::string, std::size_t> papers_;
   std::map<std::tuple<std::size_t, std::size_t, Configuration>, Group> groups_;
@@ -223,7 +237,7 @@ SavedResults read_results(const fs::path& directory) {
   RowReader reader(saved);
   for (std::size_t index = 0; index < lines.size(); ++index) {
     try {
-      if (trimmed(lines[index]).find_first_not_of(',') != std::string_view::npos) {
+      if (trimmed(lines[index]).find_first_not_of(",;") != std::string_view::npos) {
         reader.read(lines[index]);
       }
     } catch (const Error& error) {
