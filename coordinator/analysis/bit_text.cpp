@@ -64,18 +64,4 @@ void BitText::pass_over(unsigned character) {
   }
 }
 
-bool is_bit_text(ByteView head) {
-  const auto spells_bytes = [](ByteView bytes, std::size_t least) {
-    MemoryInput text(bytes);
-    Bytes packed(bytes.size());
-    try {
-      return BitText(text).read(0, packed) >= least;
-    } catch (const Error&) {
-      return false;
-    }
-  };
-  const ByteView under_heading(std::ranges::find(head, '\n'), head.end());
-  return spells_bytes(head, 1) || spells_bytes(under_heading, 8);
-}
-
 }  // namespace counterchain

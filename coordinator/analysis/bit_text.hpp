@@ -34,7 +34,4 @@ class BitText final : public Input {
   unsigned bit_count_ = 0;
 };
 
-// Whether a file that begins so is such a text, perhaps under a heading.
-bool is_bit_text(ByteView head);
-
 }  // namespace counterchain

@@ -10,6 +10,7 @@
 #include "coordinator/analysis/bit_text.hpp"
 #include "coordinator/analysis/randomness.hpp"
 #include "coordinator/analysis/significance.hpp"
+#include "coordinator/analysis/written_data.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/progress_bar.hpp"
@@ -128,26 +129,25 @@ RandomnessSettings settings_from(const Options& options) {
   return settings;
 }
 
-// Keeps the first bytes that pass, since a pipe cannot be read again.
-class HeadKeeper final : public Input {
+// Reads the first bytes ahead and gives them again, since a pipe cannot go back.
+class Previewed final : public Input {
  public:
-  explicit HeadKeeper(Input& input) : input_(input) {}
+  explicit Previewed(Input& input) : input_(input) { head_.resize(input.read(0, head_)); }
 
+  ByteView head() const { return head_; }
   std::string name() const override { return input_.name(); }
   std::optional<std::uint64_t> size() const override { return input_.size(); }
   void check_unchanged() const override { input_.check_unchanged(); }
   std::size_t read(std::uint64_t offset, MutableBytes out) override {
-    const std::size_t count = input_.read(offset, out);
-    if (offset == head.size()) {
-      append(head, out.first(std::min(count, 4 * kibibyte - head.size())));
-    }
-    return count;
+    const ByteView left = head().subspan(std::min(offset, head_.size()));
+    const std::size_t count = std::min(left.size(), out.size());
+    copy_bytes(left.first(count), out);
+    return count == out.size() ? count : count + input_.read(offset + count, out.subspan(count));
   }
-
-  Bytes head;
 
  private:
   Input& input_;
+  Bytes head_ = Bytes(4 * kibibyte);
 };
 
 Randomness measure(Input& input, RandomnessSettings settings) {
@@ -172,21 +172,38 @@ Randomness measure_bits(Input& input, const RandomnessSettings& settings) {
   return found;
 }
 
-Randomness measure_bytes(Input& input, const RandomnessSettings& settings) {
-  HeadKeeper kept(input);
-  Randomness found = measure(kept, settings);
-  if (is_bit_text(kept.head)) {
-    log::warning(fmt::format(
-        "{} looks like text of the characters 0 and 1, and this measures the text's bytes; --bits "
-        "reads them as bits",
-        input.name()));
-  } else if (const audit::PictureFormat* format = audit::picture_format_of(kept.head)) {
-    log::warning(fmt::format(
-        "{} looks like a {} picture, and this measures the file's compressed bytes and headers; "
-        "--image measures its pixels",
-        input.name(), format->name));
+// Verdicts on such a file's bytes would be taken for verdicts on the data that it stands for.
+void refuse_encoded_data(const Previewed& input) {
+  const auto refuse = [&](std::string_view kind, std::string_view way) {
+    throw Error(Failure::usage, fmt::format("{} looks like {}", input.name(), kind),
+                fmt::format("{}, or add --bytes to measure the file's own bytes", way));
+  };
+  if (const audit::PictureFormat* format = audit::sure_picture_format_of(input.head())) {
+    refuse(fmt::format("a {} picture", format->name), "give it to --image to measure its pixels");
   }
-  return found;
+  const std::optional<Notation> notation = notation_of(input.head());
+  if (notation == Notation::bits) {
+    refuse("a text of bits", "add --bits to measure those");
+  } else if (notation == Notation::hex) {
+    refuse("a text of hex or decimal numbers", "decode it first, as with `xxd -r -p` for hex");
+  } else if (notation == Notation::base64) {
+    refuse("a text of base64", "decode it first, as with `base64 -d`");
+  }
+}
+
+Randomness measure_input(const Options& options) {
+  const RandomnessSettings settings = settings_from(options);
+  const std::string_view form = options.one_of({"bits", "bytes"});
+  const auto input = open_input(input_path(options));
+  if (form == "bits") {
+    return measure_bits(*input, settings);
+  }
+  if (form == "bytes") {
+    return measure(*input, settings);
+  }
+  Previewed previewed(*input);
+  refuse_encoded_data(previewed);
+  return measure(previewed, settings);
 }
 
 int run_analyze(const Options& options) {
@@ -196,10 +213,7 @@ int run_analyze(const Options& options) {
     return 0;
   }
   options.refuse({"against"}, "needs --image");
-  const RandomnessSettings settings = settings_from(options);
-  const auto input = open_input(input_path(options));
-  const Randomness found =
-      options.is_on("bits") ? measure_bits(*input, settings) : measure_bytes(*input, settings);
+  const Randomness found = measure_input(options);
   if (options.is_on("json")) {
     print(json_text(json_of(found)));
     return 0;
@@ -234,7 +248,7 @@ std::string lines_of(const Histogram& histogram) {
 
 Command analyze_command() {
   return {.name = "analyze",
-          .synopsis = "[FILE | --image FILE [--against FILE]] [--json]",
+          .synopsis = "[[--bits | --bytes] FILE | --image FILE [--against FILE]] [--json]",
           .summary = "Measure how random any bytes or a picture's pixels look",
           .examples = {"counterchain analyze data.bin",
                        "counterchain analyze --sequences 100 --json < /dev/urandom",
@@ -245,6 +259,9 @@ Command analyze_command() {
                          "stop after N sequences (default: read all, test the first 1000)"},
                         {"sequence-bits", "N", "the length of a sequence (default: 1000000)"},
                         {"bits", "", "the input is the characters 0 and 1, as in NIST's files"},
+                        {"bytes", "",
+                         "measure the bytes as they are, even of a picture file or of a text of "
+                         "bits, hex or base64"},
                         json_option,
                         threads_option}},
                       {"Pictures",

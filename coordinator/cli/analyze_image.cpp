@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/analysis/audit/picture_statistics.hpp"
 #include "coordinator/analysis/significance.hpp"
@@ -15,6 +16,25 @@ struct ImageAnalysis {
   Json json;
   std::string text;
 };
+
+// A part that was left unencrypted must not pass unseen.
+audit::Picture load_whole_picture(const std::string& path) {
+  audit::Picture picture = audit::load_picture(path, 1);
+  const auto refuse = [&](std::string_view part, const char* hint) {
+    throw Error(Failure::usage,
+                fmt::format("{} has {}, which would not be measured", printable(path), part), hint);
+  };
+  if (picture.left_out.pages) {
+    refuse("further pages or frames",
+           "measure each alone; `convert FILE +adjoin page-%d.png` parts them");
+  }
+  if (picture.left_out.alpha) {
+    refuse("an alpha channel that varies",
+           "measure each part alone; `convert FILE -alpha off colours.png` and `convert FILE "
+           "-alpha extract alpha.png` make them");
+  }
+  return picture;
+}
 
 ImageAnalysis measure_picture(const audit::Picture& picture) {
   const Histogram histogram(picture.samples);
@@ -87,15 +107,15 @@ void add_channels(const audit::Picture& picture, const std::optional<audit::Pict
 }  // namespace
 
 void analyze_image(const Options& options) {
-  options.refuse({"bits", "sequences", "sequence-bits"}, "does not go with --image");
+  options.refuse({"bits", "bytes", "sequences", "sequence-bits"}, "does not go with --image");
   if (!options.operands().empty()) {
     throw Error(Failure::usage, "--image names the input, so no other file can follow",
                 "name a second picture with --against");
   }
-  const audit::Picture picture = audit::load_picture(options.text("image"), 1);
+  const audit::Picture picture = load_whole_picture(options.text("image"));
   std::optional<audit::Picture> other;
   if (options.has("against")) {
-    other = audit::load_picture(options.text("against"), 1);
+    other = load_whole_picture(options.text("against"));
     if (other->width != picture.width || other->height != picture.height) {
       throw Error(Failure::usage,
                   fmt::format("--image has {} by {} pixels, and --against has {} by {}",

@@ -149,16 +149,51 @@ TEST_F(Analyze, MemoryDoesNotGrowWithTheTextOfBits) {
   EXPECT_LT(peak("32M"), peak("1M") + 2 * mebibyte);
 }
 
-TEST_F(Analyze, BytesThatAreTextOrAPictureGetAWarning) {
-  write_random("packed", 400);
+TEST_F(Analyze, TextOfDataOrAPictureIsMeasuredAsBytesOnlyIfAskedFor) {
+  write_random("packed", 4096);
   write("text", bit_text("packed", "\r\n"));
-  ok("convert -size 20x20 -depth 8 gray:packed grey.png");
-  EXPECT_THAT(run("counterchain analyze text").err, HasSubstr("--bits"));
-  EXPECT_THAT(run("(echo bit; cat text) | counterchain analyze").err, HasSubstr("--bits"));
-  EXPECT_THAT(run("cat text | counterchain analyze --sequence-bits 128").err, HasSubstr("--bits"));
-  EXPECT_THAT(run("cat grey.png | PATH= $(which counterchain) analyze").err,
-              ContainsRegex("PNG picture.*compressed bytes.*--image"));
-  EXPECT_EQ(run("counterchain analyze packed; counterchain analyze /dev/null").err, "");
+  const std::string picture = "convert -size 64x64 -depth 8 gray:packed ";
+  for (const auto& [source, words] : std::vector<std::pair<std::string, std::string>>{
+           {"cat text", "add --bits"},
+           {"(echo bit; cat text)", "add --bits"},
+           {"iconv -t utf-16 text", "add --bits"},
+           {"od -An -tx1 packed", "hex"},
+           {"od -An -tu4 packed", "decimal"},
+           {"basenc --base16 -w0 packed", "hex"},
+           {"base64 packed", "base64"},
+           {"head -c 32 packed | basenc --base64url", "base64"},
+           {"(echo -----BEGIN A-----; head -c 99 packed | base64; echo -----END A-----)", "base64"},
+           {picture + "png:-", "PNG picture\nhint: give it to --image"},
+           {picture + "jpg:-", "JPEG picture"},
+           {picture + "bmp:-", "BMP picture"},
+           {picture + "tga:-", "TGA picture"},
+           {picture + "pgm:-", "PNM picture"},
+           {picture + "-set comment a pgm:-", "PNM picture"},
+           {picture + "pam:-", "PNM picture"}}) {
+    ok(source + " > input");
+    refused("counterchain analyze input", 2, words);
+    refused("counterchain analyze --sequence-bits 128 < <(cat input)", 2, "add --bytes");
+    EXPECT_EQ(analysis("--bytes input")["bytes"], read("input").size()) << source;
+  }
+  refused("counterchain analyze < <(yes 01)", 2, "a text of bits");
+  refused("counterchain analyze --bits --bytes text", 2, "cannot be used together");
+}
+
+TEST_F(Analyze, RandomBytesMayBeginLikeAPictureOrAText) {
+  write_random("noise", 5000);
+  const std::string noise = read("noise");
+  const std::string tga = std::string("x\0\2", 3) + noise.substr(0, 13) + "\x18";
+  for (const std::string& start :
+       std::vector<std::string>{"", "BM", "\xff\xd8\xff\x55", "P5\n\x90", tga, "0101"}) {
+    write("input", start + noise);
+    EXPECT_EQ(analysis("--sequence-bits 8000 < <(cat input)"),
+              analysis("--sequence-bits 8000 --bytes input"));
+  }
+  for (const std::string plain :
+       {"1", "c0de", "Some words, as in a letter.\n", "one\ntwo\nthree\nfour\nfive\nsix\n"}) {
+    write("input", plain);
+    EXPECT_EQ(analysis("input")["bytes"], plain.size());
+  }
 }
 
 TEST_F(Analyze, APictureIsMeasuredByItsPixels) {
@@ -215,39 +250,52 @@ TEST_F(Analyze, EachChannelOfAColourPictureIsMeasuredToo) {
   EXPECT_EQ(channels[2]["uaci"], 0.2);
 }
 
-TEST_F(Analyze, DoubtfulPixelsGetAWarning) {
+TEST_F(Analyze, DamagedOrDeepPixelsAreRefused) {
   write_random("pixels", 64 * 64);
   ok("for f in png jpg; do convert -size 64x64 -depth 8 gray:pixels a.$f; done");
-  const auto warning_for = [&](const std::string& name) {
-    const Outcome outcome = run("counterchain analyze --image " + name);
-    EXPECT_EQ(outcome.status, 0) << name;
-    return outcome.err;
-  };
   std::string png = read("a.png");
   png[png.size() / 2] ^= 1;
   write("flipped.png", png);
   write("holed.jpg", read("a.jpg").erase(1000, 500));
-  for (const char* name : {"flipped.png", "holed.jpg"}) {
-    EXPECT_THAT(warning_for(name), HasSubstr("may be damaged"));
-  }
   write("low.pgm", "P2 2 1 65535 7 9\n");
-  EXPECT_THAT(warning_for("low.pgm"), HasSubstr("samples of 16 bits"));
+  refused("counterchain analyze --image flipped.png", 2, "a checksum is wrong");
+  refused("PATH=/none $(which counterchain) analyze --image flipped.png", 2, "a checksum is wrong");
+  refused("counterchain analyze --image holed.jpg", 2, "Corrupt JPEG data");
+  refused("counterchain audit --image holed.jpg", 2, "Corrupt JPEG data");
+  refused("counterchain analyze --image low.pgm", 2, "samples have 16 bits");
   write("widened.pgm", "P2 2 1 65535 257 65535\n");
-  for (const char* name : {"a.png", "a.jpg", "widened.pgm"}) {
-    EXPECT_EQ(warning_for(name), "");
+  for (const std::string name : {"a.png", "a.jpg", "widened.pgm"}) {
+    EXPECT_EQ(run("counterchain analyze --image " + name).err, "");
   }
 }
 
-TEST_F(Analyze, WhatTheFirstReleaseReadOpensWithoutImageMagick) {
+TEST_F(Analyze, APartThatWouldNotBeMeasuredIsRefused) {
+  write_random("pixels", 4 * 16 * 16);
+  ok(R"(
+    convert -size 16x16 -depth 8 gray:pixels pages.tiff
+    for f in png tga; do
+      convert -size 16x16 -depth 8 rgba:pixels alpha.$f
+      convert alpha.$f -channel A -evaluate set 100% opaque.$f
+      counterchain analyze --image opaque.$f
+    done
+    convert alpha.png -alpha off colours.png
+    cmp <(counterchain analyze --image colours.png) <(counterchain analyze --image opaque.png))");
+  refused("counterchain analyze --image pages.tiff", 2, "further pages");
+  refused("counterchain analyze --image alpha.png", 2, "alpha channel");
+  refused("counterchain analyze --image opaque.tga --against alpha.tga", 2, "alpha channel");
+}
+
+TEST_F(Analyze, ALosslessPictureOpensWithoutImageMagick) {
   write("plain", "P5 2 1 255 ab");
-  const Outcome outcome = run("PATH=/none $(which counterchain) analyze --json --image plain");
-  EXPECT_EQ(json::parse(outcome.out), analysis("--image plain"));
-  EXPECT_THAT(outcome.err, HasSubstr("not on the PATH"));
+  EXPECT_EQ(json::parse(ok("PATH=/none $(which counterchain) analyze --json --image plain")),
+            analysis("--image plain"));
 }
 
 TEST_F(Analyze, AMissingDecoderIsNamed) {
   write("plain", "P2 2 1 255 7 9\n");
   refused("PATH=/none $(which counterchain) analyze --image plain", 3, "install imagemagick");
+  refused("convert plain a.jpg; PATH=/none $(which counterchain) analyze --image a.jpg", 3,
+          "install imagemagick");
 }
 
 TEST_F(Analyze, TheAuditsConfiguredPictureIsNotTheInput) {

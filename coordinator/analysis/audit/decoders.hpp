@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "coordinator/analysis/audit/picture.hpp"
 
@@ -16,8 +15,8 @@ struct Decoded {
   Picture picture{};
   // Why there is no picture. Empty if there is one.
   std::string problem{};
-  // Why its pixels may not be those that its owner expects.
-  std::vector<std::string> doubts{};
+  // What to do about it, if not the usual.
+  std::string_view hint{};
 };
 
 inline constexpr std::string_view no_imagemagick = "ImageMagick's convert is not on the PATH";

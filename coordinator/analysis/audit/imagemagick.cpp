@@ -59,7 +59,9 @@ Bytes contents_of(const File& file) {
 std::string first_complaint(std::string_view errors,
                             std::initializer_list<std::string_view> marks) {
   for (const std::string_view line : split(errors, '\n')) {
-    if (std::ranges::any_of(marks,
+    // libtiff's LZW decoder says this of sound files.
+    if (line.find("Old-style") == std::string_view::npos &&
+        std::ranges::any_of(marks,
                             [&](auto mark) { return line.find(mark) != std::string_view::npos; })) {
       const std::string_view words = line.substr(line.find(' ') + 1);
       return words.starts_with("no images defined")
@@ -91,10 +93,11 @@ class Magick {
     put("picture", file, is_text ? "\n" : "");
   }
 
-  // What it prints, for the first page or frame. Nothing if it fails, and `problem` says why.
-  std::optional<Bytes> run(std::string_view before, std::string_view after) {
+  // What it prints, for those pages or frames. Nothing if it fails, and `problem` says why.
+  std::optional<Bytes> run(std::string_view before, std::string_view pages,
+                           std::string_view after) {
     std::vector<std::string> words{"/bin/sh", "-c", magick_launcher, "sh"};
-    const std::string line = fmt::format("{} {}:picture[0] {}", before, format_, after);
+    const std::string line = fmt::format("{} {}:picture[{}] {}", before, format_, pages, after);
     for (const std::string_view word : split(line, ' ')) {
       if (!word.empty()) {
         words.emplace_back(word);
@@ -116,8 +119,8 @@ class Magick {
     }
     // Most warnings are of metadata, but libjpeg and libtiff also only warn as they make up pixels.
     const Bytes complaints = contents_of(errors);
-    problem = first_complaint(text_of(complaints), {" @ error/", "Premature end"});
-    damage = first_complaint(text_of(complaints), {"Corrupt JPEG data", "Decode"});
+    problem = first_complaint(text_of(complaints),
+                              {" @ error/", "Premature end", "Corrupt JPEG data", "Decode"});
     if (status != 0 && problem.empty()) {
       problem = "ImageMagick failed, or ran out of time or memory";
     }
@@ -125,8 +128,6 @@ class Magick {
   }
 
   std::string problem;
-  // Any that it read past.
-  std::string damage;
 
  private:
   void put(const char* name, ByteView content, std::string_view end = {}) {
@@ -155,18 +156,32 @@ std::optional<Decoded> decode_with_imagemagick(ByteView file, const SizeCheck& c
   if (name.empty() || name == "PIC" || name == "TGA" || name == "HDR") {
     return std::nullopt;
   }
+  // A BMP's stated length is often wrong, and says nothing of its pixels.
+  Bytes mended;
+  if (name == "BMP") {
+    mended = copy_of(file);
+    for (std::size_t i = 0; i < 4; ++i) {
+      mended[2 + i] = static_cast<std::uint8_t>(file.size() >> 8 * i);
+    }
+    file = mended;
+  }
   Magick magick(file, name);
   // A GIF's first frame may cover only part of its screen.
   const bool is_gif = name == "GIF";
+  // A PSD's later pages are the layers of its first.
   const auto shape =
-      magick.run("-ping", is_gif ? "-format %W\\n%H\\n%z INFO:-" : "-format %w\\n%h\\n%z INFO:-");
+      magick.run("-ping", name == "PSD" ? "0" : "0-1",
+                 fmt::format("-format {}\\n%z\\n%A\\n INFO:-", is_gif ? "%W\\n%H" : "%w\\n%h"));
   if (!shape) {
     return Decoded{.problem = magick.problem};
   }
   std::size_t width = 0;
   std::size_t height = 0;
   unsigned depth = 0;
-  std::istringstream(std::string(text_of(*shape))) >> width >> height >> depth;
+  std::string alpha;
+  std::size_t second_width = 0;
+  std::istringstream(std::string(text_of(*shape))) >> width >> height >> depth >> alpha >>
+      second_width;
   check_size(width, height);
   // For grey or a palette, version 6 takes time as the square of the height.
   if (height > 65'535 && name == "TIFF") {
@@ -178,8 +193,9 @@ std::optional<Decoded> decode_with_imagemagick(ByteView file, const SizeCheck& c
 
   // The samples are wanted as stored, whatever gamma a PNG declares.
   const auto wide = magick.run(
-      "", fmt::format("-alpha off {} {} -depth 16 -endian MSB RGB:-",
-                      name == "PNG" ? "-set colorspace sRGB" : "", is_gif ? "-coalesce" : ""));
+      "", "0",
+      fmt::format("-alpha off {} {} -depth 16 -endian MSB RGB:-",
+                  name == "PNG" ? "-set colorspace sRGB" : "", is_gif ? "-coalesce" : ""));
   if (!wide) {
     return Decoded{.problem = magick.problem};
   }
@@ -187,23 +203,27 @@ std::optional<Decoded> decode_with_imagemagick(ByteView file, const SizeCheck& c
   if (wide->size() != 2 * picture.samples.size()) {
     return Decoded{.problem = "its pixels do not match its header"};
   }
-  // Rounding instead would give 0 and 255 half their share of a 16-bit ciphertext.
+  // A sample that was widened from 8 bits has two equal bytes.
   bool loses_bits = depth > 16;
   for (std::size_t i = 0; i < picture.samples.size(); ++i) {
     picture.samples[i] = (*wide)[2 * i];
     loses_bits |= depth > 8 && (*wide)[2 * i + 1] != picture.samples[i];
   }
-  Decoded decoded{std::move(picture)};
   if (loses_bits) {
-    decoded.doubts.push_back(fmt::format(
-        "has samples of {} bits, and only the top 8 of their range are measured; if its values are "
-        "0 to 255, save it with 8 bits",
-        depth));
+    return Decoded{
+        .problem = fmt::format("its samples have {} bits, and only 8 can be measured", depth),
+        .hint = "save it with 8 bits, or give its bare samples to `analyze`"};
   }
-  if (!magick.damage.empty()) {
-    decoded.doubts.push_back("may be damaged: " + magick.damage);
+  picture.left_out.pages = second_width != 0;
+  // As versions 6 and 7 say that there is none.
+  if (alpha != "False" && alpha != "Undefined") {
+    const auto shades = magick.run("", "0", "-alpha extract -format %k INFO:-");
+    if (!shades) {
+      return Decoded{.problem = magick.problem};
+    }
+    picture.left_out.alpha = trimmed(text_of(*shades)) != "1";
   }
-  return decoded;
+  return Decoded{std::move(picture)};
 }
 
 }  // namespace counterchain::audit

@@ -4,12 +4,13 @@
 #include <stb_image_write.h>
 
 #include <algorithm>
+#include <boost/crc.hpp>
 #include <cmath>
 
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
-#include "common/program/log.hpp"
 #include "coordinator/analysis/audit/decoders.hpp"
+#include "coordinator/analysis/audit/picture_format.hpp"
 #include "coordinator/job/input.hpp"
 
 namespace counterchain::audit {
@@ -34,21 +35,44 @@ Bytes read_whole(Input& input) {
   return bytes;
 }
 
-// What stb_image reads has always opened, such as a BMP that misstates its own length.
+// Of the chunks that the pixels depend on. stb_image checks none.
+bool png_checksums_hold(ByteView file) {
+  const auto number_at = [&](std::size_t at) { return load_be64(&file[at - 4]) & 0xffffffff; };
+  constexpr std::size_t frame_size = 12;
+  for (std::size_t at = 8; at + frame_size <= file.size();) {
+    const std::size_t size = number_at(at);
+    const std::string_view type = text_of(file.subspan(at + 4, 4));
+    // The decoders say if it is cut short.
+    if (type == "IEND" || at + frame_size + size > file.size()) {
+      break;
+    }
+    boost::crc_32_type sum;
+    sum.process_bytes(type.data(), type.size() + size);
+    if ((type == "IHDR" || type == "PLTE" || type == "IDAT") &&
+        sum.checksum() != number_at(at + 8 + size)) {
+      return false;
+    }
+    at += frame_size + size;
+  }
+  return true;
+}
+
 Decoded decode(ByteView file, const SizeCheck& check_size) {
+  const PictureFormat* format = picture_format_of(file);
+  const std::string_view name = format == nullptr ? "" : format->name;
+  if (name == "PNG" && !png_checksums_hold(file)) {
+    return {.problem = "it is damaged: a checksum is wrong"};
+  }
   std::optional<Decoded> first = decode_with_imagemagick(file, check_size);
   if (first && first->problem.empty()) {
     return std::move(*first);
   }
+  // It also checks the size of a picture that ImageMagick would not open.
   Decoded second = decode_with_stb(file, check_size);
-  if (first && !second.problem.empty()) {
-    second.problem = first->problem;
-  } else if (first) {
-    second.doubts.push_back(first->problem == no_imagemagick
-                                ? "is read by stb_image, since " + first->problem
-                                : "may be damaged: " + first->problem);
-  }
-  return second;
+  // stb_image makes up the pixels of a damaged file, and cannot tell whether a JPEG is one.
+  const bool stands_in =
+      !first || (first->problem == no_imagemagick && name != "JPEG" && second.problem.empty());
+  return stands_in ? std::move(second) : std::move(*first);
 }
 
 // Many formats can store grey only as three equal channels.
@@ -56,7 +80,7 @@ Picture with_fewest_channels(Picture picture) {
   if (picture.channels == 1) {
     return picture;
   }
-  Picture grey{picture.width, picture.height};
+  Picture grey{.width = picture.width, .height = picture.height, .left_out = picture.left_out};
   for (std::size_t i = 0; i < grey.samples.size(); ++i) {
     const std::uint8_t* pixel = &picture.samples[3 * i];
     if (pixel[0] != pixel[1] || pixel[0] != pixel[2]) {
@@ -116,12 +140,12 @@ Picture load_picture(const std::string& path, std::size_t least_side) {
                 "install ImageMagick, as with `sudo apt-get install imagemagick`");
   }
   if (!decoded.problem.empty()) {
-    throw Error(Failure::usage,
-                fmt::format("cannot read {} as a picture: {}", name, printable(decoded.problem)),
-                "use a whole PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000, PGM or PPM file");
-  }
-  for (const std::string& doubt : decoded.doubts) {
-    log::warning(fmt::format("{} {}", name, printable(doubt)));
+    throw Error(
+        Failure::usage,
+        fmt::format("cannot read {} as a picture: {}", name, printable(decoded.problem)),
+        std::string(decoded.hint.empty()
+                        ? "use a whole PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000, PGM or PPM file"
+                        : decoded.hint));
   }
   return with_fewest_channels(std::move(decoded.picture));
 }

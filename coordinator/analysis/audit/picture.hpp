@@ -16,6 +16,12 @@ struct Picture {
   std::size_t height = 0;
   std::size_t channels = 1;
   Bytes samples = Bytes(width * height * channels);
+  // What else its file holds.
+  struct LeftOut {
+    bool pages = false;
+    // Unless it is the same in every pixel.
+    bool alpha = false;
+  } left_out{};
 
   std::size_t index(std::size_t x, std::size_t y) const { return (y * width + x) * channels; }
   Picture with(Bytes other_samples) const {
@@ -27,8 +33,8 @@ struct Picture {
   std::string description() const;
 };
 
-// Transparency is dropped, and it is grey if all its pixels are. It logs any doubts. May fork, so
-// call it before any thread starts.
+// Transparency is dropped, and it is grey if all its pixels are. A damaged file is refused. May
+// fork, so call it before any thread starts.
 Picture load_picture(const std::string& path, std::size_t least_side = least_picture_side);
 
 // A padlock, 512 by 512 in grey, with both flat and shaded parts.

@@ -61,9 +61,8 @@ Bytes decode_shape(ByteView bytes) {
       0) {
     throw Error(Failure::usage, "its header is damaged, too large or of an unknown format");
   }
-  // stb_image 2.27 would keep each sample's low byte.
-  if (text_of(bytes).starts_with('P') && stbi_is_16_bit_from_memory(bytes.data(), size) != 0) {
-    throw Error(Failure::usage, "stb_image misreads a PGM or PPM of 16 bits");
+  if (stbi_is_16_bit_from_memory(bytes.data(), size) != 0) {
+    throw Error(Failure::usage, "its samples have 16 bits, and only 8 can be measured");
   }
   Bytes encoded(sizeof shape);
   std::memcpy(encoded.data(), &shape, sizeof shape);
@@ -109,12 +108,22 @@ Decoded decode_with_stb(ByteView file, const SizeCheck& check_size) {
   const auto height = static_cast<std::size_t>(std::abs(std::int64_t{shape.height}));
   check_size(width, height);
 
-  const std::size_t channels = shape.channels < 3 ? 1 : 3;
-  Confined samples = confined(width * height, [&] { return decode_samples(file, channels); });
-  if (samples.problem.empty() && samples.output.size() != width * height * channels) {
-    samples.problem = "its pixels do not match its header";
+  const std::size_t stored = std::clamp(shape.channels, 1, 4);
+  const Confined samples = confined(width * height, [&] { return decode_samples(file, stored); });
+  if (!samples.problem.empty()) {
+    return {.problem = samples.problem};
   }
-  return {{width, height, channels, std::move(samples.output)}, samples.problem};
+  if (samples.output.size() != width * height * stored) {
+    return {.problem = "its pixels do not match its header"};
+  }
+  Picture picture{width, height, stored < 3 ? 1U : 3U};
+  for (std::size_t i = 0; i < width * height; ++i) {
+    const std::uint8_t* pixel = &samples.output[i * stored];
+    std::copy_n(pixel, picture.channels, &picture.samples[i * picture.channels]);
+    picture.left_out.alpha |=
+        stored != picture.channels && pixel[stored - 1] != samples.output[stored - 1];
+  }
+  return {std::move(picture)};
 }
 
 }  // namespace counterchain::audit

@@ -215,6 +215,7 @@ TEST_F(Pictures, AFormatIsKnownFromItsFirstBytes) {
   std::string names;
   for (const Bytes& file : files()) {
     const PictureFormat* format = picture_format_of(file);
+    EXPECT_EQ(sure_picture_format_of(file), format);
     names += fmt::format("{} ", format == nullptr ? "?" : format->name);
   }
   EXPECT_EQ(names, "PNM PIC PNG BMP TGA JPEG HDR PSD GIF ");
@@ -224,18 +225,17 @@ TEST_F(Pictures, AFormatIsKnownFromItsFirstBytes) {
 }
 
 TEST_F(Pictures, APngMayNotInflateFarBeyondItsSize) {
-  EXPECT_EQ(load(png_of_zeros(2)).samples, Bytes(16 * 16));
-  EXPECT_TRUE(refused(png_of_zeros(500'000), "as a picture"));
+  const auto any_size = [](auto, auto) {};
+  EXPECT_EQ(decode_with_stb(png_of_zeros(2), any_size).picture.samples, Bytes(16 * 16));
+  EXPECT_NE(decode_with_stb(png_of_zeros(500'000), any_size).problem, "");
+  EXPECT_TRUE(refused(png_of_zeros(2), "a checksum is wrong"));
 }
 
-TEST_F(Pictures, SixteenBitsGiveTheirHighByte) {
-  Bytes high;
-  for (std::size_t i = 0; i < 16 * 16; ++i) {
-    high.push_back(samples[2 * i]);
-  }
-  const Bytes file = with_header("P5 16 16 65535\n", ByteView(samples).first(2 * high.size()));
-  EXPECT_EQ(load(file).samples, high);
-  EXPECT_EQ(load(converted(file, "png")).samples, high);
+TEST_F(Pictures, SixteenBitsAreRefusedRatherThanCut) {
+  const Bytes file = with_header("P5 16 16 65535\n", ByteView(samples).first(2 * 16 * 16));
+  EXPECT_TRUE(refused(file, "16 bits"));
+  EXPECT_TRUE(refused(converted(file, "png"), "16 bits"));
+  EXPECT_NE(decode_with_stb(converted(file, "png"), [](auto, auto) {}).problem, "");
 }
 
 TEST_F(Pictures, GreyStaysGreyAndLosesItsTransparency) {
