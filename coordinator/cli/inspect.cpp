@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/container/geometry.hpp"
@@ -58,22 +60,23 @@ Findings of_file(const std::string& path) {
   return {json, header.slots};
 }
 
-std::optional<Findings> of_first_sound(const std::vector<std::filesystem::path>& files) {
+// Of those whose headers are sound.
+std::vector<Findings> of_files(const std::vector<std::filesystem::path>& files) {
+  std::vector<Findings> found;
   for (const std::filesystem::path& file : files) {
     try {
-      return of_file(file);
+      found.push_back(of_file(file));
     } catch (const Error& error) {
       log::warning(error.what());
     }
   }
-  return std::nullopt;
+  return found;
 }
 
-// The scheme is that of a pack, and an update may have used another.
 Findings of_archive(const std::filesystem::path& archive) {
   require_committed(archive);
-  std::optional<Findings> key = of_first_sound({archive / key_names[1], archive / key_names[0]});
-  if (!key) {
+  const std::vector<Findings> keys = of_files({archive / key_names[1], archive / key_names[0]});
+  if (keys.empty()) {
     throw Error(Failure::damaged, archive.string() + " has no readable key");
   }
   std::vector<std::filesystem::path> packs;
@@ -83,11 +86,15 @@ Findings of_archive(const std::filesystem::path& archive) {
       size += std::filesystem::file_size(packs.emplace_back(archive / packs_name / name));
     }
   }
-  Json json = of_first_sound(packs).value_or(*key).fields;
+  // An update may have used another scheme, and a weak one must not hide behind a sound one.
+  const std::vector<Findings> of_packs = of_files(packs);
+  const auto is_weak = [](const Findings& pack) { return pack.fields.value("weak", false); };
+  Json json =
+      (of_packs.empty() ? keys.front() : *std::ranges::max_element(of_packs, {}, is_weak)).fields;
   json.erase("header_size");
   json.erase("segments");
   json.update({{"archive", true}, {"packs", packs.size()}, {"stored_bytes", size}});
-  return {json, key->slots};
+  return {json, keys.front().slots};
 }
 
 int run_inspect(const Options& options) {
