@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
@@ -12,7 +13,6 @@
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
-#include "common/program/doubts.hpp"
 
 namespace counterchain {
 namespace {
@@ -85,14 +85,22 @@ std::string with_home_expanded(std::string_view text) {
                                                    : std::string(text);
 }
 
+// As in `output = notes #2.cch`, but not in `key = my.key #laptop`.
+bool may_continue_a_name(const Option& option, std::string_view comment) {
+  constexpr std::array names{"FILE", "FILE.pub", "DIR", "OUT", "ARCHIVE", "PATH", "PATTERN"};
+  const std::string_view word = comment.substr(0, comment.find_first_of(" \t"));
+  return std::ranges::count(names, option.value) != 0 &&
+         word.find_first_of("./0123456789") != std::string_view::npos;
+}
+
 struct Setting {
   std::string_view value;
-  // What was taken for a comment may have been meant as more of the value.
+  // What would be a comment may have been meant as more of the value.
   bool may_be_cut = false;
 };
 
 // Of a line that has an `=` before any comment.
-Setting setting_in(const TextLine& line) {
+Setting setting_in(const TextLine& line, const Option& option) {
   constexpr std::size_t none = std::string_view::npos;
   const std::size_t start = line.text.find('=') + 1;
   const std::string_view rest = trimmed(line.with_comment.substr(start));
@@ -106,13 +114,27 @@ Setting setting_in(const TextLine& line) {
   }
   const std::string_view comment = line.comment();
   return {trimmed(line.text.substr(start)),
-          comment.size() > 1 && (quoted || (comment[1] != ' ' && comment[1] != '#'))};
+          !comment.empty() && (quoted || may_continue_a_name(option, comment))};
 }
 
-// Boost takes `-o=x` for the value "=x", and `-output` for "utput".
-bool may_be_mistyped(const Option& option, const std::string& first_word) {
-  return option.letter != 0 && !first_word.starts_with("--") && first_word.size() > 2 &&
-         (first_word[2] == '=' || first_word.substr(1).starts_with(option.name));
+// Boost would take `-o=x` for the value "=x", and `-offset` for -o with the value "ffset".
+void refuse_mistyped_letter(const std::vector<OptionGroup>& groups, const Option& option,
+                            const po::option& parsed) {
+  if (option.value.empty() || parsed.original_tokens.size() != 1 ||
+      parsed.original_tokens[0].starts_with("--")) {
+    return;
+  }
+  const std::string& word = parsed.original_tokens[0];
+  const std::string& value = parsed.value.at(0);
+  const bool has_equals = value.starts_with('=');
+  if (has_equals || find(groups, word.substr(1, word.find('=') - 1)) != nullptr) {
+    const auto shown = [](std::string_view text) { return printable(without_keys(text)); };
+    const std::string likely =
+        has_equals ? fmt::format("-{} {}", option.letter, value.substr(1)) : "-" + word;
+    throw Error(Failure::usage, fmt::format("'{}' could mean two things", shown(word)),
+                fmt::format("write `{}`, or `-{} {}` if that is the value", shown(likely),
+                            option.letter, shown(value)));
+  }
 }
 
 }  // namespace
@@ -131,12 +153,8 @@ Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::
                       fmt::format("--{} needs a value, and is followed by {}", option->name, value),
                       fmt::format("for a file of that name, write ./{}", value));
         }
+        refuse_mistyped_letter(groups, *option, parsed);
         set(*option, value, Origin::command_line);
-        if (!option->value.empty() && may_be_mistyped(*option, parsed.original_tokens.at(0))) {
-          doubts_.push_back(fmt::format("-{} takes '{}' as its value; the long flag is --{}",
-                                        option->letter, printable(without_keys(value)),
-                                        option->name));
-        }
       } else {
         operands_.push_back(parsed.value.at(0));
       }
@@ -160,15 +178,14 @@ void Options::add_config(const std::string& path, Origin source,
       }
       std::string_view name = trimmed(line.text.substr(0, equals));
       name.remove_prefix(name.starts_with("--") ? 2 : 0);
-      const auto [value, may_be_cut] = setting_in(line);
       if (const Option* option = find(groups_, name)) {
+        const auto [value, may_be_cut] = setting_in(line, *option);
+        if (may_be_cut && this->source(name) <= source) {
+          throw Error(Failure::usage, "the `#` could start a comment, or be part of the value",
+                      "put quotes around the whole value, with any comment after them");
+        }
         set(*option, option->value.empty() ? switch_value(name, value) : with_home_expanded(value),
             source);
-        if (may_be_cut && !option->value.empty() && this->source(name) == source) {
-          doubts_.push_back(fmt::format(
-              "{} line {}: the `#` starts a comment; to keep it, put the whole value in quotes",
-              path, line.number));
-        }
       } else if (find(elsewhere, name) == nullptr) {
         throw unknown_flag(elsewhere, name);
       }
@@ -190,9 +207,6 @@ void Options::set(const Option& option, const std::string& value, Origin source)
     given.values.push_back(value);
   } else if (source == given.source && given.values[0] != value) {
     throw Error(Failure::usage, fmt::format("--{} is given twice", option.name));
-  }
-  if (std::string doubt = doubt_about(option, value); source == given.source && !doubt.empty()) {
-    doubts_.push_back(std::move(doubt));
   }
 }
 

@@ -10,7 +10,7 @@ namespace counterchain {
 // One definition serves the command line, config files and --help.
 struct Option {
   std::string_view name;
-  // What --help calls the value, which also tells doubt_about() its kind. Empty for a switch.
+  // What --help calls the value. Empty for a switch.
   std::string_view value;
   std::string_view help;
   char letter = 0;
@@ -36,8 +36,6 @@ class Options {
                   const std::vector<OptionGroup>& elsewhere);
 
   const std::vector<std::string>& operands() const { return operands_; }
-  // Says how each value that could mean two things was taken.
-  const std::vector<std::string>& doubts() const { return doubts_; }
   Origin source(std::string_view name) const;
   bool has(std::string_view name) const { return source(name) != Origin::unset; }
   bool on_command_line(std::string_view name) const { return source(name) == Origin::command_line; }
@@ -69,7 +67,6 @@ class Options {
   std::vector<OptionGroup> groups_;
   std::map<std::string, Given, std::less<>> given_;
   std::vector<std::string> operands_;
-  std::vector<std::string> doubts_;
 };
 
 std::string help_text(const std::vector<OptionGroup>& groups);

@@ -98,9 +98,6 @@ void apply_verbosity(const Options& options) {
   if (options.is_on(chosen)) {
     log::set_level(chosen == "quiet" ? log::Level::quiet : log::Level::verbose);
   }
-  for (const std::string& doubt : options.doubts()) {
-    log::warning(doubt);
-  }
 }
 
 void print(std::string_view text) {

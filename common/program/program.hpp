@@ -15,7 +15,6 @@ int run_program(int argc, char** argv, int (*body)(const std::vector<std::string
 
 // -q, -v, --config, --version and --help.
 OptionGroup general_options();
-// Then warns of the options' doubts.
 void apply_verbosity(const Options& options);
 
 // Writes to stdout, and fails if it cannot.

@@ -1,7 +1,7 @@
 #include "common/wire/address.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netdb.h>
 
 #include <algorithm>
@@ -33,6 +33,44 @@ bool is_ipv6(std::string_view host) {
   in6_addr parsed{};
   return host.find('\0') == none && (zone == none || is_host_name(host.substr(zone + 1))) &&
          inet_pton(AF_INET6, std::string(host.substr(0, zone)).c_str(), &parsed) == 1;
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == none;
+}
+
+Error ambiguous_address(std::string_view text, std::string hint) {
+  return {Failure::usage, fmt::format("the address '{}' could mean two things", printable(text)),
+          std::move(hint)};
+}
+
+// An IPv6 address may end in :1 or :53, but one that ends in :7700 may have been given a port.
+void refuse_port_without_brackets(std::string_view ipv6) {
+  const std::string_view before = ipv6.substr(0, ipv6.rfind(':'));
+  const std::string_view last = ipv6.substr(before.size() + 1);
+  if (last.size() == 4 && is_digits(last) && is_ipv6(before)) {
+    throw ambiguous_address(
+        ipv6, fmt::format("write [{}]:{} if that is a port, or [{}] if not", before, last, ipv6));
+  }
+}
+
+// The resolver reads 010 as 8.
+void refuse_octal(std::string_view host) {
+  std::vector<std::string_view> parts = split(host, '.');
+  if (parts.size() == 1 || !std::ranges::all_of(parts, is_digits)) {
+    return;
+  }
+  bool differs = false;
+  for (std::string_view& part : parts) {
+    const std::size_t zeros = std::min(part.find_first_not_of('0'), part.size() - 1);
+    part.remove_prefix(zeros);
+    differs |= zeros != 0 && (part.size() > 1 || part[0] > '7');
+  }
+  if (differs) {
+    throw ambiguous_address(host, fmt::format("a leading zero can mean octal; write the numbers in "
+                                              "decimal without it, as in {}",
+                                              fmt::join(parts, ".")));
+  }
 }
 
 void expand_ranges(const std::string& text, std::vector<std::string>& hosts) {
@@ -81,7 +119,13 @@ bool Address::is_numeric() const {
 Address parse_address(std::string_view text, std::uint16_t usual_port) {
   text = trimmed(text);
   if (is_ipv6(text)) {
+    refuse_port_without_brackets(text);
     return {std::string(text), usual_port};
+  }
+  if (is_digits(text) && text != "0") {
+    throw ambiguous_address(text, fmt::format("write HOST:{} if that is a port, or an IPv4 address "
+                                              "as its four numbers",
+                                              printable(text)));
   }
   const std::size_t colon = text.ends_with(']') ? none : text.rfind(':');
   std::string_view host = text.substr(0, colon);
@@ -90,6 +134,7 @@ Address parse_address(std::string_view text, std::uint16_t usual_port) {
   } else if (!is_host_name(host)) {
     throw bad_address(text);
   }
+  refuse_octal(host);
   return {std::string(host), colon == none ? usual_port
                                            : static_cast<std::uint16_t>(parse_count(
                                                  text.substr(colon + 1), "a port", 0, 65535))};

@@ -10,7 +10,6 @@
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
-#include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "common/program/signals.hpp"
 
@@ -54,6 +53,17 @@ constexpr std::array text_file_flags{"key",
                                      "new-key",
                                      "new-recipient",
                                      "new-passphrase-file"};
+
+void refuse_dash_beside_its_namesake(const Options& options) {
+  for (const char* flag : text_file_flags) {
+    if (std::ranges::count(options.all(flag), "-") != 0 && !means_stdin("-")) {
+      throw Error(
+          Failure::usage,
+          fmt::format("--{} - could mean two things, since a file here has that name", flag),
+          "write /dev/stdin, or ./- for the file");
+    }
+  }
+}
 
 // Reading a key from the input's own pipe would swallow the input, and seal nothing.
 void refuse_text_from_the_input(const Options& options, const std::string& path) {
@@ -146,16 +156,11 @@ int dispatch(const std::vector<std::string>& arguments) {
                 fmt::format("usage: counterchain {} {}", command.name, command.synopsis));
   }
   add_configs(options, all);
+  refuse_dash_beside_its_namesake(options);
   if (command.max_operands == 1 || command.takes_many_inputs) {
     refuse_text_from_the_inputs(options);
   }
   apply_verbosity(options);
-  for (const char* flag : text_file_flags) {
-    if (std::ranges::count(options.all(flag), "-") != 0 && !means_stdin("-")) {
-      log::warning(
-          fmt::format("--{} takes '-' as the file of that name; stdin is /dev/stdin", flag));
-    }
-  }
   return command.run(options);
 }
 

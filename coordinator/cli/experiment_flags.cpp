@@ -50,9 +50,23 @@ unsigned repeats_from(const Options& options, unsigned otherwise) {
   return static_cast<unsigned>(options.count("repeat", 1, most_repeats, otherwise));
 }
 
-double latency_named(std::string_view text) { return parse_seconds(text, "--latency"); }
+double latency_named(std::string_view text) {
+  const double seconds = parse_seconds(text, "--latency");
+  // No network is as fast as a smaller number of milliseconds.
+  if (seconds >= 0.01 && parse_quantity(text, "--latency").unit.empty()) {
+    throw Error(Failure::usage, fmt::format("--latency '{}' could mean two things", seconds),
+                fmt::format("write {0}ms or {0}s", seconds));
+  }
+  return seconds;
+}
+
+std::string link_asked_for(std::string_view text) {
+  require_plain_point(text, "--link");
+  return link_named(text);
+}
 
 double node_speed_named(std::string_view text) {
+  require_plain_point(text, "--node-speed");
   return parse_factor(text, "--node-speed", least_node_speed, 1 / least_node_speed);
 }
 

@@ -25,6 +25,7 @@ std::uint64_t seed_from(const Options& options);
 unsigned repeats_from(const Options& options, unsigned otherwise);
 
 double latency_named(std::string_view text);
+std::string link_asked_for(std::string_view text);
 double node_speed_named(std::string_view text);
 
 // Starts or connects to the workers. Without any placement flag, it has that many threads.

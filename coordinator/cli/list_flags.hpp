@@ -10,6 +10,9 @@
 
 namespace counterchain {
 
+// Throws if a comma may be within a number, as in 1,048,576 or 1,5MB. One before a space is not.
+void require_plain_commas(std::string_view name, std::string_view list);
+
 // The distinct values of a flag, or none if it is not given and has no default. `expand` gives all
 // that one item stands for.
 template <typename Expand>
@@ -21,6 +24,7 @@ auto expanded_list_from(const Options& options, std::string_view name, std::stri
   if (text.empty() && otherwise.empty()) {
     return values;
   }
+  require_plain_commas(name, text);
   for (const std::string_view item : split(text, ',')) {
     if (trimmed(item).empty()) {
       throw Error(Failure::usage, fmt::format("--{} has an empty item", name),

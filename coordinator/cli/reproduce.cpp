@@ -62,7 +62,7 @@ int run_reproduce(const Options& options) {
       .repeats = repeats_from(options, 0),
       .budget = budget_from(options),
       .seed = seed_from(options),
-      .link = options.has("link") ? link_named(options.text("link")) : "",
+      .link = options.has("link") ? link_asked_for(options.text("link")) : "",
       .latency = options.has("latency") ? latency_named(options.text("latency")) : usual_latency,
       .node_speed = node_speed_from(options),
       .practrand_keys = options.count("practrand-keys", 1, 1000, 0)};

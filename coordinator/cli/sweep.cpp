@@ -48,7 +48,7 @@ Grid grid_from(const Options& options) {
     grid.processes = counts_from(options, "processes", max_processes);
   }
   if (options.is_on("simulate")) {
-    grid.links = list_from(options, "link", usual_link, link_named);
+    grid.links = list_from(options, "link", usual_link, link_asked_for);
     if (options.has("latency")) {
       grid.latencies = list_from(options, "latency", "", latency_named);
     }

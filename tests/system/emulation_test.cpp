@@ -80,7 +80,7 @@ TEST_F(Emulation, WorksForEveryModeInBothFormatsAndDirections) {
   for (const char* flags :
        {"", "--sealed", "--cipher serpent --block-keys lorenz96,bkg,logistic"}) {
     ok(
-        fmt::format("counterchain sweep --force --insecure --workers {} --mode {} --sizes 1,999 "
+        fmt::format("counterchain sweep --force --insecure --workers {} --mode {} --sizes 1B,999 "
                     "--direction encrypt,decrypt --repeat 1 {}",
                     worker.address, modes, flags));
     EXPECT_EQ(ok("cut -d, -f30 results/results.csv | uniq"), "emulated\ntrue\n") << flags;

@@ -180,58 +180,30 @@ TEST_F(Surroundings, NoRecipientSlotsRefusesWhatAPublicKeyCanForge) {
   EXPECT_EQ(ok("counterchain decrypt -k key --no-recipient-slots sealed"), "hello\n");
 }
 
-TEST_F(Surroundings, ADashIsStdinForAKeyUnlessAFileHasThatName) {
+TEST_F(Surroundings, ADashIsStdinForAKeyAndIsRefusedIfAFileHasThatName) {
   EXPECT_EQ(ok("cat key | counterchain decrypt -k - sealed"), "hello\n");
   refused("counterchain encrypt -k - -o new < key", 2, "both stdin");
   refused("counterchain encrypt -k - plain -o key --force < key", 2, "same file");
-  const Outcome outcome = run("cp key ./-; counterchain decrypt -k - < sealed");
-  EXPECT_EQ(outcome.out, "hello\n");
-  EXPECT_THAT(outcome.err, HasSubstr("the file of that name"));
+  refused("cp key ./-; counterchain decrypt -k - sealed < key", 2,
+          "/dev/stdin, or ./- for the file");
+  EXPECT_EQ(ok("counterchain decrypt -k ./- < sealed"), "hello\n");
 }
 
 TEST_F(Surroundings, AQuotedConfigValueIsTakenWhole) {
-  for (const auto& [line, name, warns] : {std::tuple{R"("a #1.cch")", "a #1.cch", false},
-                                          {R"('b #2' # it's "new")", "b #2", false},
-                                          {"c # a comment", "c", false},
-                                          {"d#4", "d#4", false},
-                                          {"e #5.cch", "e", true},
-                                          {"\"f # 6", "\"f", true}}) {
-    write("config", fmt::format("key = key\noutput = {}\n", line));
-    EXPECT_EQ(
-        run("counterchain encrypt --config config plain").err.starts_with("warning: config line 2"),
-        warns)
-        << line;
+  const std::string encrypt = "counterchain encrypt --config config plain";
+  for (const auto& [line, name] : {std::pair{R"("a #1.cch")", "a #1.cch"},
+                                   {R"('b #2' # it's "new")", "b #2"},
+                                   {"c # a comment", "c"},
+                                   {"d#4", "d#4"},
+                                   {"g #nightly", "g"}}) {
+    write("config", fmt::format("key = key\nthreads = 2 #4\noutput = {}\n", line));
+    EXPECT_EQ(run(encrypt).err, "") << line;
     EXPECT_TRUE(exists(name)) << line;
   }
-}
-
-TEST_F(Surroundings, AValueThatCouldMeanTwoThingsGetsAWarning) {
-  const std::string decrypt = "decrypt -k key sealed ";
-  // These stop at --repeat, or for want of --insecure, before anything is run or contacted.
-  const std::string sweep = "sweep --simulate --repeat 0 ";
-  for (const auto& [command, words] :
-       {std::pair{decrypt + "--length 1KB", "KiB are 1024"},
-        {decrypt + "--length 1Mb", "not in bits"},
-        {decrypt + "--length 1.000", "decimal point"},
-        {decrypt + "--threads 010", "not as octal"},
-        {decrypt + "-o=out", "'=out'"},
-        {decrypt + "-output", "'utput'"},
-        {sweep + "--sizes 1,500", "as two items"},
-        {sweep + "--sizes 1,5MB", "as two items"},
-        {sweep + "--latency 5", "not in milliseconds"},
-        {decrypt + "--workers ::1:7700", "without a port"},
-        {decrypt + "--workers 127.0.0.010", "octal"},
-        {decrypt + "--workers localhost,localhost:1", "the usual port"}}) {
-    EXPECT_THAT(run("counterchain " + command).err,
-                testing::ContainsRegex(std::string("^warning: .*") + words))
-        << command;
-  }
-  for (const std::string& command :
-       {decrypt + "--length 1kB --offset 0 --threads 8 --timeout 1.5 -oplain2",
-        decrypt + "--offset 1M", decrypt + "--workers '127.0.0.[1,10]:7700,[::1]:7700'",
-        sweep +
-            "--sizes 16,256,1MB,2MiB --nodes 1,100 --latency 0,0.001,5ms --node-speed 0.125,1"}) {
-    EXPECT_THAT(run("counterchain " + command).err, Not(HasSubstr("takes '"))) << command;
+  for (const char* line : {"e #5.cch", "\"f # 6"}) {
+    write("config", fmt::format("key = key\noutput = {}\n", line));
+    refused(encrypt, 2, "config line 2: the `#` could start a comment");
+    ok(encrypt + " -o - > piped");
   }
 }
 

@@ -37,7 +37,7 @@ class Sweep : public Program {
 TEST_F(Sweep, TimesEveryValidCombinationAndNotesTheRest) {
   const Outcome outcome =
       run("counterchain sweep --cipher DES,aes-128 --mode cc,gcm --direction encrypt,decrypt "
-          "--sizes 1,5kB --nodes 1,2 --repeat 2 --seed 9");
+          "--sizes 1B,5kB --nodes 1,2 --repeat 2 --seed 9");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("skipped: gcm does not work with des"));
   EXPECT_THAT(outcome.out, ContainsRegex("des cc, decrypt +5 kB +2 "));
@@ -86,7 +86,7 @@ TEST_F(Sweep, SimulationIsLabelledAndNeverBeatsTheLink) {
 }
 
 TEST_F(Sweep, TakesListsOfNodeSpeedsAndLatencies) {
-  ok("counterchain sweep --simulate --node-speed 0.01,0.1 --latency 0,50ms --nodes 1,2 "
+  ok("counterchain sweep --simulate --node-speed 0.01,0.1 --latency 0ms,50ms --nodes 1,2 "
      "--sizes 20kB --repeat 1 --seed 4");
   EXPECT_THAT(column("node_speed"), testing::AllOf(SizeIs(8), Each(AnyOf("0.01", "0.1"))));
   EXPECT_THAT(column("seed"), Each("4"));
