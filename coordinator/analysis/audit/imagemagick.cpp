@@ -171,7 +171,7 @@ std::optional<Decoded> decode_with_imagemagick(ByteView file, const SizeCheck& c
   // A PSD's later pages are the layers of its first.
   const auto shape =
       magick.run("-ping", name == "PSD" ? "0" : "0-1",
-                 fmt::format("-format {}\\n%z\\n%A\\n INFO:-", is_gif ? "%W\\n%H" : "%w\\n%h"));
+                 fmt::format(R"(-format {}\n%z\n%A\n INFO:-)", is_gif ? "%W\\n%H" : "%w\\n%h"));
   if (!shape) {
     return Decoded{.problem = magick.problem};
   }
