@@ -307,6 +307,10 @@ class Extraction {
         return (staging.path() / from.name).string();
       });
     }
+    if (!workplace_.shared.empty()) {
+      // On SMB a worker's host keeps the file open until a rename, and closing it sets the time.
+      metadata_.restore_time(to, entry);
+    }
     ++files_;
   }
 

@@ -72,7 +72,7 @@ check_finished_write() {
 
 check_times_on_workers() {
   mkdir tree
-  for name in {1..4}; do random_file "tree/$name" 1500000; done
+  for name in {1..12}; do random_file "tree/$name" 500000; done
   touch -d 2020-02-02 tree/*
   on_server archive tree -o "$stored/box"
   on_workers extract "$dir/box" -o "$dir/out"

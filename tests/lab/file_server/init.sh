@@ -30,13 +30,13 @@ read -ra wanted </host/wanted
 for each in "${wanted[@]}"; do
   protocol=${each%:*} started=$SECONDS
   mount_everywhere
-  here=$each
-  mkdir "/export/${here/:/-}"
+  here=$((passed + failed))-${each/:/-}
+  mkdir "/export/$here"
   # In the background, because bash ignores `set -e` in anything whose status is being tested.
   (
     trap 'echo "line $LINENO failed: $BASH_COMMAND"' ERR
     set -E
-    dir=/mnt/${here/:/-} stored=/export/${here/:/-}
+    dir=/mnt/$here stored=/export/$here
     cd "$(mktemp -d)"
     "check_${each#*:}"
   ) </dev/null &>/tmp/check.log &
