@@ -1,29 +1,21 @@
 """Paths, buffers and file objects as the engine's sources and sinks."""
 
-import errno
-import io
+import mmap
 import os
 import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _native
 from ._errors import UsageError
+from ._file_objects import Readable, Writable, Writer, ask, read, require_binary, storage_of
 from ._keywords import Path
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
-
-
-class Readable(Protocol):
-    def read(self, size: int, /) -> bytes | None: ...
-
-
-class Writable(Protocol):
-    def write(self, data: bytes, /) -> object: ...
 
 
 @dataclass(frozen=True)
@@ -45,52 +37,48 @@ def checked(path: Path) -> Path:
     return path
 
 
-def _require_binary(file: object, method: str, wanted: str) -> None:
-    if isinstance(file, io.TextIOBase):
-        raise TypeError("the file must be open in binary mode")
-    if not hasattr(file, method):
-        raise TypeError(f"{wanted}, not {type(file).__name__}")
+def _left_at_its_end() -> UsageError:
+    return UsageError(
+        "the source stands at its end, so none of its data would be read", "call its seek(0) first"
+    )
 
 
-def _read(file: Readable, size: int) -> bytes:
-    data = file.read(size)
-    if data is None:
-        raise BlockingIOError(errno.EAGAIN, "the source must be a blocking file")
-    return data if isinstance(data, bytes) else bytes(memoryview(data))
-
-
-def _write(file: Writable, data: bytes) -> None:
-    if not isinstance(file, io.RawIOBase):
-        file.write(data)
-        return
-    rest = memoryview(data)
-    while rest:
-        count = file.write(rest)
-        if count is None:
-            raise BlockingIOError(errno.EAGAIN, "the target must be a blocking file")
-        rest = rest[count:]
-
-
-def _seekable_source(file: Any) -> _native.Source:
-    start = file.tell()
+def _seekable_source(file: Any, start: int) -> _native.Source:
     file.seek(0, os.SEEK_END)
     size = max(0, file.tell() - start)
+    if start and not size:
+        raise _left_at_its_end()
     turn = threading.Lock()
 
     def read_at(offset: int, count: int) -> bytes:
         parts = []
         with turn:
             file.seek(start + offset)
-            while count > 0 and (part := _read(file, count)):
+            while count > 0 and (part := read(file, count)):
                 parts.append(part)
                 count -= len(part)
         return b"".join(parts)
 
-    return _native.Source.seekable(size, read_at)
+    return _native.Source.seekable(size, read_at, storage_of(file))
 
 
-def _can_seek(source: Any) -> bool:
-    return hasattr(source, "seekable") and bool(source.seekable())
+def _streamed_source(file: Readable, start: int | None) -> _native.Source:
+    # Only reading tells, since seeking to the end of a compressed file would inflate all of it.
+    needs_a_byte = bool(start)
+
+    def read_next(size: int) -> bytes:
+        nonlocal needs_a_byte
+        data = read(file, size)
+        if needs_a_byte and not data:
+            raise _left_at_its_end()
+        needs_a_byte = False
+        return data
+
+    return _native.Source.stream(read_next, storage_of(file))
+
+
+def _can_seek(source: object) -> bool:
+    return bool(ask(source, "seekable"))
 
 
 @contextmanager
@@ -99,9 +87,9 @@ def reading(source: Any, *, seek: bool = False) -> Iterator[_native.Source]:
 
     After a failure it is put back if it can be, so that another try reads the same bytes.
     """
-    start = source.tell() if _can_seek(source) else None
+    start = ask(source, "tell") if _can_seek(source) else None
     try:
-        yield _source_from(source, seek and start is not None)
+        yield _source_from(source, start, seek)
     except BaseException:
         if start is not None:
             with suppress(OSError, ValueError):
@@ -109,7 +97,7 @@ def reading(source: Any, *, seek: bool = False) -> Iterator[_native.Source]:
         raise
 
 
-def _source_from(source: Any, seek: bool) -> _native.Source:
+def _source_from(source: Any, start: int | None, seek: bool) -> _native.Source:
     if isinstance(source, str | os.PathLike):
         return _native.Source.file(checked(source))
     if isinstance(source, Command):
@@ -122,19 +110,31 @@ def _source_from(source: Any, seek: bool) -> _native.Source:
         if "O" in re.sub(":[^:]*:", "", view.format):
             raise TypeError("the source holds Python objects, whose addresses are not their data")
         return _native.Source.memory(view if view.c_contiguous else memoryview(view.tobytes()))
-    _require_binary(source, "read", "a source is a path, a buffer or a binary file")
-    if seek:
-        return _seekable_source(source)
-    return _native.Source.stream(lambda size: _read(source, size))
+    require_binary(source, "read", "a source is a path, a buffer or a binary file")
+    if storage_of(source) is not None and ask(source, "writable"):
+        # Reading would pass on what it holds back, and that would look like a change.
+        ask(source, "flush")
+    if seek and start is not None:
+        return _seekable_source(source, start)
+    return _streamed_source(source, start)
 
 
-def sink_from(target: Target | None, force: object, results: list[bytes]) -> _native.Sink:
+def sink_from(
+    target: Target | None, source: Source, force: object, results: list[bytes]
+) -> _native.Sink:
     """Without a target, the bytes are appended to `results`."""
     if not isinstance(force, bool | None):
         raise TypeError(f"force must be True or False, not {type(force).__name__}")
     if target is None:
         return _native.Sink.appending(results)
     if isinstance(target, str | os.PathLike):
-        return _native.Sink.file(checked(target), bool(force))
-    _require_binary(target, "write", "a target is a path or a binary file")
-    return _native.Sink.stream(lambda data: _write(target, data))
+        sink = _native.Sink.file(checked(target), bool(force))
+    else:
+        require_binary(target, "write", "a target is a path or a binary file")
+        # A socket can be read and written at once.
+        if target is source and (_can_seek(target) or isinstance(target, mmap.mmap)):
+            raise UsageError("the target is the same file as the input", "write to another one")
+        writer = Writer(target)
+        sink = _native.Sink.stream(writer, writer.storage)
+    storage = storage_of(source)
+    return sink if storage is None else sink.sparing_input(storage)

@@ -3,12 +3,14 @@
 import errno
 import io
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, Unpack
 
 from . import _keywords, _native
 from ._call import calling, error_from, names_in
 from ._endpoints import Source, checked, reading
+from ._errors import UsageError
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -108,10 +110,32 @@ class File(io.BufferedReader):
         return self.raw.read_at(offset, size)
 
 
+def _is_mode(second: object, source: object) -> bool:
+    """Only an archive has members, and it is a directory."""
+    return (
+        isinstance(second, str)
+        and re.fullmatch("[rwxabt+]{1,3}", second) is not None
+        and not (isinstance(source, str | os.PathLike) and os.path.isdir(source))
+    )
+
+
 def open(
-    source: Source, member: _keywords.Path | None = None, **keywords: Unpack[_keywords.Open]
+    source: Source,
+    member: _keywords.Path | None = None,
+    mode: str = "rb",
+    **keywords: Unpack[_keywords.Open],
 ) -> File:
-    """Opens a sealed file, or a member of an archive. Only segments that are read are opened."""
+    """Opens a sealed file, or a member of an archive. Only segments that are read are opened.
+
+    A file's mode may come second, as for the built-in function.
+    """
+    if mode == "rb" and _is_mode(member, source):
+        member, mode = None, str(member)
+    if sorted(mode) != ["b", "r"]:
+        raise UsageError(
+            f"the only mode is 'rb', not {mode!r}",
+            "to read text, wrap the file in io.TextIOWrapper; to write, use `encrypt()`",
+        )
     with calling(_keywords.Open, keywords, source, member) as given:
         if member is None:
             with reading(source, seek=True) as opened:

@@ -24,9 +24,8 @@ def _transfer(
         calling(known, keywords, source, target) as given,
         reading(source, seek=bool(keywords.get("offset"))) as opened,
     ):
-        report = report_from(job(opened, sink_from(target, keywords.get("force"), results), given))
-    if flush := getattr(target, "flush", None):
-        flush()
+        sink = sink_from(target, source, keywords.get("force"), results)
+        report = report_from(job(opened, sink, given))
     if report.damaged:
         raise DamagedError.after_salvage(report, results[0] if results else None)
     return results[0] if results else report

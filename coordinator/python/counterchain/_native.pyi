@@ -2,6 +2,8 @@ from collections.abc import Callable
 from os import PathLike
 from typing import Any, TypeAlias, final
 
+from ._file_objects import Writer
+
 _Path: TypeAlias = str | PathLike[str]
 _Keywords: TypeAlias = dict[str, object]
 _Report: TypeAlias = dict[str, Any]
@@ -20,18 +22,21 @@ class Source:
     @staticmethod
     def memory(contiguous: memoryview, /) -> Source: ...
     @staticmethod
-    def stream(read: Callable[[int], bytes], /) -> Source: ...
+    def stream(read: Callable[[int], bytes], storage: int | None, /) -> Source: ...
     @staticmethod
-    def seekable(size: int, read: Callable[[int, int], bytes], /) -> Source: ...
+    def seekable(
+        size: int, read: Callable[[int, int], bytes], storage: int | None, /
+    ) -> Source: ...
 
 @final
 class Sink:
     @staticmethod
     def file(path: _Path, force: bool, /) -> Sink: ...
     @staticmethod
-    def stream(write: Callable[[bytes], None], /) -> Sink: ...
+    def stream(writer: Writer, storage: int | None, /) -> Sink: ...
     @staticmethod
     def appending(results: list[bytes], /) -> Sink: ...
+    def sparing_input(self, storage: int, /) -> Sink: ...
 
 @final
 class Key:

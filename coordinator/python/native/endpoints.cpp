@@ -1,14 +1,19 @@
 #include "coordinator/python/native/endpoints.hpp"
 
+#include <fcntl.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "coordinator/engine/front_end.hpp"
+#include "coordinator/job/stream_input.hpp"
 
 namespace counterchain::python {
 namespace {
+
+constexpr const char* input_name = "the input";
 
 // The job's threads write straight into the bytes object that is returned.
 class BytesOutput final : public Output {
@@ -75,24 +80,143 @@ std::size_t copy_from_python(const nb::object& result, MutableBytes out) {
   return bytes.size();
 }
 
-Source stream_source(const nb::callable& read) {
-  return Source::stream([read = shared(read)](MutableBytes out) {
-    return with_gil([&] { return copy_from_python((*read)(out.size()), out); });
-  });
+// Of the regular file or disk under a file object, if there is one. It shows which file that is
+// and whether it changes. The data may be quite other, as with gzip.
+using Storage = std::optional<int>;
+
+// Closing a duplicate would end the locks that the program holds on the file.
+File reference_to(int descriptor, const std::string& name) {
+  const int reference =
+      open(("/proc/self/fd/" + std::to_string(descriptor)).c_str(), O_PATH | O_CLOEXEC);
+  if (reference < 0) {
+    throw_system_error("cannot use " + name);
+  }
+  return {reference, name};
 }
 
-Source seekable_source(std::uint64_t size, const nb::callable& read) {
-  return Source::seekable(size, [read = shared(read)](std::uint64_t offset, MutableBytes out) {
-    if (with_gil([&] { return copy_from_python((*read)(offset, out.size()), out); }) !=
-        out.size()) {
-      throw Error(Failure::io, "the input changed while it was being read");
+template <typename Base>
+class FileObjectInput : public Base {
+ public:
+  template <typename... Arguments>
+  FileObjectInput(std::shared_ptr<nb::object> read, Storage storage, Arguments... arguments)
+      : Base(arguments...), read_(std::move(read)) {
+    if (storage) {
+      storage_.emplace(reference_to(*storage, input_name));
+      // A job starts this at once only if it knows that its input is large.
+      if (storage_->file().stamp().size > mebibyte) {
+        storage_->watch();
+      }
     }
+  }
+
+  std::string name() const override { return input_name; }
+
+  void check_unchanged() const override {
+    if (storage_) {
+      storage_->check_unchanged();
+    }
+  }
+
+  void watch() override {
+    if (storage_) {
+      storage_->watch();
+    }
+  }
+
+ protected:
+  template <typename... Place>
+  std::size_t fill(MutableBytes out, Place... place) const {
+    return with_gil([&] { return copy_from_python((*read_)(place..., out.size()), out); });
+  }
+
+ private:
+  std::shared_ptr<nb::object> read_;
+  std::optional<WatchedFile> storage_;
+};
+
+class StreamedFileObject final : public FileObjectInput<StreamInput> {
+ public:
+  using FileObjectInput::FileObjectInput;
+
+ private:
+  std::optional<std::size_t> read_within(MutableBytes out, double /*seconds*/) override {
+    const std::size_t count = fill(out);
+    if (count > out.size()) {
+      throw Error(Failure::usage, name() + " gave more bytes than were asked for");
+    }
+    return count;
+  }
+};
+
+class SeekableFileObject final : public FileObjectInput<Input> {
+ public:
+  SeekableFileObject(std::shared_ptr<nb::object> read, Storage storage, std::uint64_t size)
+      : FileObjectInput(std::move(read), storage), size_(size) {}
+
+  std::optional<std::uint64_t> size() const override { return size_; }
+  bool is_for_any_thread() const override { return false; }
+
+  std::size_t read(std::uint64_t offset, MutableBytes out) override {
+    const MutableBytes existing = part_that_exists(offset, out);
+    if (!existing.empty() && fill(existing, offset) != existing.size()) {
+      throw changed_while_read(name());
+    }
+    return existing.size();
+  }
+
+ private:
+  std::uint64_t size_;
+};
+
+// It has no file(), or the job would write to it from another thread.
+class FileObjectOutput final : public Output {
+ public:
+  explicit FileObjectOutput(std::shared_ptr<nb::object> writer) : writer_(std::move(writer)) {}
+
+  bool seekable() const override { return false; }
+  void write(std::uint64_t /*offset*/, ByteView bytes) override {
+    with_gil([&] { writer_->attr("write")(nb::bytes(bytes.data(), bytes.size())); });
+  }
+  void commit() override {
+    with_gil([&] { writer_->attr("commit")(); });
+  }
+  bool is_device() const override { return says("is_device"); }
+  bool is_terminal() const override { return says("is_terminal"); }
+
+ private:
+  bool says(const char* fact) const {
+    return with_gil([&] { return nb::cast<bool>(writer_->attr(fact)); });
+  }
+
+  std::shared_ptr<nb::object> writer_;
+};
+
+Source stream_source(const nb::callable& read, Storage storage) {
+  return FrontEnd::source([read = shared(read), storage](const Caller& caller) {
+    return std::make_unique<StreamedFileObject>(read, storage, caller);
   });
 }
 
-Sink stream_sink(const nb::callable& write) {
-  return Sink::stream([write = shared(write)](ByteView bytes) {
-    with_gil([&] { (*write)(nb::bytes(bytes.data(), bytes.size())); });
+Source seekable_source(std::uint64_t size, const nb::callable& read, Storage storage) {
+  return FrontEnd::source([size, read = shared(read), storage](const Caller& /*caller*/) {
+    return std::make_unique<SeekableFileObject>(read, storage, size);
+  });
+}
+
+Sink stream_sink(const nb::object& writer, Storage storage) {
+  return FrontEnd::sink([writer = shared(writer), storage](const SinkNeeds& needs) {
+    if (storage) {
+      // For its refusals alone.
+      output_of(reference_to(*storage, "the target"), needs.protected_files, needs.caller);
+    }
+    return std::make_unique<FileObjectOutput>(writer);
+  });
+}
+
+Sink sparing_input(const Sink& sink, int descriptor) {
+  return FrontEnd::sink([sink, descriptor](SinkNeeds needs) {
+    needs.protected_files.push_back({reference_to(descriptor, input_name).status(), input_name});
+    return FrontEnd::open(sink, needs);
   });
 }
 
@@ -105,6 +229,7 @@ Sink appending_sink(const nb::list& results) {
 }  // namespace
 
 void bind_endpoints(nb::module_& module) {
+  using namespace nb::literals;
   nb::class_<Source>(module, "Source")
       .def_static("file", &Source::file)
       .def_static("command",
@@ -114,12 +239,13 @@ void bind_endpoints(nb::module_& module) {
       .def_static(
           "memory", [](nb::handle view) { return Source::memory(memory_of(view)); },
           nb::keep_alive<0, 1>())
-      .def_static("stream", &stream_source)
-      .def_static("seekable", &seekable_source);
+      .def_static("stream", &stream_source, "read"_a, "storage"_a.none())
+      .def_static("seekable", &seekable_source, "size"_a, "read"_a, "storage"_a.none());
   nb::class_<Sink>(module, "Sink")
       .def_static("file", &Sink::file)
-      .def_static("stream", &stream_sink)
-      .def_static("appending", &appending_sink);
+      .def_static("stream", &stream_sink, "writer"_a, "storage"_a.none())
+      .def_static("appending", &appending_sink)
+      .def("sparing_input", &sparing_input);
 }
 
 }  // namespace counterchain::python
