@@ -3,6 +3,7 @@
 host=${*: -2:1}
 if [[ " $* " == *" -G "* ]]; then
   echo "hostname 127.0.0.1"
+  [[ ${*: -1} != tmux ]] || printf '%s\n' 'remotecommand tmux new' 'stdinnull yes'
   exit
 fi
 printf '%s\n' "${@:1:$#-1}" >"$host.arguments"

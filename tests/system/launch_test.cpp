@@ -162,6 +162,21 @@ TEST_F(Ssh, HostsTakeUsersAndPorts) {
   EXPECT_THAT(read("you@::1.arguments"), Not(HasSubstr("-p\n")));
 }
 
+TEST_F(Ssh, AUserMayBeOfAWindowsDomain) {
+  ok(R"(counterchain status --ssh 'LAB\ann@n1,LAB+ann@n2')");
+  EXPECT_THAT(read("LAB\\ann@n1.arguments"), testing::EndsWith("\nLAB\\ann@n1\n"));
+  EXPECT_TRUE(exists("LAB+ann@n2.worker"));
+}
+
+TEST_F(Ssh, SettingsForLoginsAreOverriddenWhereSshKnowsThem) {
+  ok("counterchain status --ssh tmux,n1");
+  EXPECT_THAT(read("tmux.arguments"),
+              AllOf(HasSubstr("-oRemoteCommand=none\n"), HasSubstr("-oStdinNull=no\n")));
+  EXPECT_THAT(read("n1.arguments"),
+              AllOf(HasSubstr("ForwardAgent=no"), HasSubstr("PermitLocalCommand=no"),
+                    Not(HasSubstr("RemoteCommand")), Not(HasSubstr("StdinNull"))));
+}
+
 TEST_F(Ssh, BadFlagsAreRefusedBeforeAnythingStarts) {
   for (const char* hosts : {"-oProxyCommand=x", "-l@n1", "me@-x", "'n1;touch x'", "'$(id)@n1'",
                             "'n1 n2'", "n1,", "@n1", "'*'", "n1:x"}) {

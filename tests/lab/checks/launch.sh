@@ -78,11 +78,31 @@ kill_the_coordinator() {
   done
 }
 
+# Settings that suit a login, and a user of a Windows domain.
+log_in_oddly() {
+  cat >"$share/carol/logins" <<'END'
+Host node1
+  RemoteCommand tmux new -A
+  RequestTTY force
+  PermitLocalCommand yes
+  LocalCommand touch logged-in
+Host node2
+  SessionType none
+  StdinNull yes
+  ForkAfterAuthentication yes
+END
+  lab run node3 tee -a /etc/passwd <<<'LAB\carol:*:3000:3000::/home/carol:/bin/sh'
+  as_carol "counterchain status --ssh 'node[1-2],LAB\\carol@node3' --ssh-command 'ssh -F logins'"
+  [[ ! -e $share/carol/logged-in ]]
+  lab run node3 sed -i /^LAB/d /etc/passwd
+}
+
 check_ssh() {
   on_all_hosts sh -c '! ldconfig -p | grep -e libzmq -e libprotobuf -e libsodium -e libfmt'
   make_carol
   as_carol 'printf "Host alias\n  HostName node1\n" >~/.ssh/config
     counterchain status --ssh alias'
+  log_in_oddly
   # shellcheck disable=SC2016 # Each node's shell expands this.
   on_nodes sh -c 'sed -i "1i printf Welcome" ~carol/.bashrc'
   use_the_cluster '' "--ssh 'node[1-8]'"
