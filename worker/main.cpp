@@ -11,9 +11,12 @@
 #include "common/base/host.hpp"
 #include "common/base/key_file.hpp"
 #include "common/base/units.hpp"
+#include "common/cipher/failed_kernels.hpp"
+#include "common/mode/ghash/ghash.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "common/program/signals.hpp"
+#include "common/segment/fused/fused.hpp"
 #include "common/task/pace.hpp"
 #include "common/wire/announcement.hpp"
 #include "worker/server.hpp"
@@ -34,7 +37,7 @@ ServerSettings settings_from(const Options& options) {
   }
   ServerSettings settings{
       .endpoint = options.text("listen"),
-      .threads = static_cast<unsigned>(options.count("threads", 1, max_threads, available_cores())),
+      .threads = static_cast<unsigned>(options.count("threads", 1, max_threads, default_threads())),
       .allow_list_path = options.text("allow"),
       .share = options.text("share"),
       .speed = parse_factor(options.text("speed", "1"), "--speed", least_node_speed, 1),
@@ -65,12 +68,17 @@ ServerSettings settings_from(const Options& options) {
   return settings;
 }
 
+// Before any task, so that coordinators can be told which have failed.
 void test_kernels() {
   for (const Cipher& cipher : ciphers()) {
     for (const Kernel& kernel : cipher.kernels) {
-      select_kernel(cipher, kernel.name);
+      is_sound(cipher, kernel);
     }
+    select_kernel(cipher, auto_kernel);
   }
+  gcm::kernel_is_usable();
+  fused::is_usable();
+  warn_of_failed_kernels(log::notice);
 }
 
 // Call this before any thread starts, so that all of them leave these signals alone.

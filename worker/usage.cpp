@@ -18,7 +18,7 @@ Usage worker_usage() {
                 {"node-key", "FILE", "this worker's secret key, from `counterchain keygen --node`"},
                 {"allow", "FILE", "the coordinators' public keys, one a line; SIGHUP rereads it"},
                 {"insecure", "", "serve anyone, unencrypted"},
-                {"threads", "N", "tasks to run at once (default: all cores)"},
+                {"threads", "N", "tasks to run at once (default: all cores, within any CPU quota)"},
                 {"speed", "FACTOR",
                  "emulate a machine this many times as fast, above 0 and at most 1 (default: 1)"},
                 {"share", "DIR",

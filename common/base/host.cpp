@@ -38,6 +38,8 @@ double usable_cores() {
   return std::min<double>(available_cores(), quota);
 }
 
+unsigned default_threads() { return static_cast<unsigned>(std::ceil(usable_cores())); }
+
 double cpu_quota(const std::filesystem::path& membership, const std::filesystem::path& mounts) {
   double least = INFINITY;
   std::ifstream groups(membership);

@@ -10,7 +10,10 @@ unsigned available_cores();
 
 // Those, or fewer under a cgroup's CPU quota, which may be a fraction.
 double usable_cores();
-// The same from another place than /proc/self/cgroup and /sys/fs/cgroup. Infinite without a quota.
+// Enough threads to use those. More would only be throttled.
+unsigned default_threads();
+
+// The quota from another place than /proc/self/cgroup and /sys/fs/cgroup. Infinite without a quota.
 double cpu_quota(const std::filesystem::path& membership, const std::filesystem::path& mounts);
 
 std::string cpu_model();

@@ -1,6 +1,6 @@
 counterchain_library(cipher
-  SOURCES block_cipher.cpp cipher.cpp ciphers.cpp gcrypt_cipher.cpp lanes.cpp lanes_tile.cpp
-          variants.cpp
+  SOURCES block_cipher.cpp cipher.cpp ciphers.cpp failed_kernels.cpp gcrypt_cipher.cpp lanes.cpp
+          lanes_tile.cpp variants.cpp
   PUBLIC counterchain::base
   PRIVATE $<BUILD_INTERFACE:PkgConfig::hwy>)
 if(NOT COUNTERCHAIN_SANITIZE)

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
-#include <set>
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
+#include "common/cipher/failed_kernels.hpp"
 #include "common/cipher/variants.hpp"
 
 namespace counterchain {
@@ -86,32 +87,51 @@ Bytes chained_sample(const Cipher& cipher, const Kernel& kernel) {
   return sample;
 }
 
-void test_once(const Cipher& cipher, const Kernel& kernel) {
-  static std::mutex mutex;
-  static auto& passed = *new std::set<const Kernel*>;
-  const std::scoped_lock lock(mutex);
-  if (passed.contains(&kernel)) {
-    return;
+Error computes_wrongly(const std::string& cause, std::string_view remedy) {
+  return {Failure::workers, cause, fmt::format("this CPU or build computes wrongly; {}", remedy)};
+}
+
+const Kernel& fastest_sound_kernel(const Cipher& cipher) {
+  for (const Kernel& kernel : cipher.kernels) {
+    if (is_sound(cipher, kernel)) {
+      return kernel;
+    }
   }
-  if (!passes_alone(cipher, kernel) ||
-      chained_sample(cipher, kernel) != chained_sample(cipher, cipher.kernels.back())) {
-    throw Error(Failure::workers,
-                fmt::format("the {} kernel of {} failed its self-test", kernel.name, cipher.name),
-                "this CPU or build computes wrongly; choose another with --kernel");
-  }
-  passed.insert(&kernel);
+  throw computes_wrongly(fmt::format("every kernel of {} failed its self-test", cipher.name),
+                         "use another machine");
 }
 
 }  // namespace
 
+bool is_sound(const Cipher& cipher, const Kernel& kernel) {
+  static std::mutex mutex;
+  static auto& verdicts = *new std::map<const Kernel*, bool>;
+  const std::scoped_lock lock(mutex);
+  if (const auto known = verdicts.find(&kernel); known != verdicts.end()) {
+    return known->second;
+  }
+  const bool passed =
+      passes_alone(cipher, kernel) &&
+      chained_sample(cipher, kernel) == chained_sample(cipher, cipher.kernels.back());
+  verdicts.emplace(&kernel, passed);
+  return note_self_test(fmt::format("{} of {}", kernel.name, cipher.name), passed);
+}
+
 const Kernel& select_kernel(const Cipher& cipher, std::string_view name) {
+  if (name == auto_kernel) {
+    return fastest_sound_kernel(cipher);
+  }
   std::vector<std::string_view> names;
   for (const Kernel& kernel : cipher.kernels) {
-    if (name == auto_kernel || same_name(name, kernel.name)) {
-      test_once(cipher, kernel);
+    if (!same_name(name, kernel.name)) {
+      names.push_back(kernel.name);
+    } else if (is_sound(cipher, kernel)) {
       return kernel;
+    } else {
+      throw computes_wrongly(
+          fmt::format("the {} kernel of {} failed its self-test", kernel.name, cipher.name),
+          "use --kernel auto");
     }
-    names.push_back(kernel.name);
   }
   throw Error(Failure::usage, fmt::format("{} has no kernel '{}' on this CPU", cipher.name, name),
               fmt::format("{}use --kernel auto, or one of: {}", suggestion(name, names),

@@ -8,6 +8,7 @@
 
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
+#include "common/cipher/failed_kernels.hpp"
 #include "common/mode/gathering.hpp"
 #include "common/task/receipt.hpp"
 #include "common/version/version.hpp"
@@ -161,6 +162,7 @@ Welcome welcome_from(const proto::Response& response) {
                   .threads = std::clamp(in.threads(), 1U, max_threads),
                   .modes = printable_names(in.modes()),
                   .block_keys = printable_names(in.block_keys()),
+                  .failed_kernels = printable_names(in.failed_kernels()),
                   .shares_directory = in.shares_directory(),
                   .machine = {.cpu = printable(in.cpu()),
                               .cores = in.cores(),
@@ -282,6 +284,8 @@ Frames encode(const Welcome& welcome) {
   out.set_clock_seconds(welcome.clock_seconds);
   out.mutable_modes()->Assign(welcome.modes.begin(), welcome.modes.end());
   out.mutable_block_keys()->Assign(welcome.block_keys.begin(), welcome.block_keys.end());
+  out.mutable_failed_kernels()->Assign(welcome.failed_kernels.begin(),
+                                       welcome.failed_kernels.end());
   for (const CipherKernels& cipher : welcome.ciphers) {
     proto::Welcome::Cipher& added = *out.add_ciphers();
     added.set_name(cipher.name);
@@ -366,9 +370,12 @@ Welcome describe_this_node(unsigned threads, bool shares_directory) {
     CipherKernels& listed =
         welcome.ciphers.emplace_back(CipherKernels{std::string(cipher.name), {}});
     for (const Kernel& kernel : cipher.kernels) {
-      listed.kernels.emplace_back(kernel.name);
+      if (is_sound(cipher, kernel)) {
+        listed.kernels.emplace_back(kernel.name);
+      }
     }
   }
+  welcome.failed_kernels = failed_kernels();
   for (const Mode& mode : modes()) {
     welcome.modes.emplace_back(mode.name);
   }

@@ -31,6 +31,7 @@ struct Welcome {
   std::vector<CipherKernels> ciphers;
   std::vector<std::string> modes;
   std::vector<std::string> block_keys;
+  std::vector<std::string> failed_kernels{};
   bool shares_directory = false;
   Machine machine{};
   double clock_seconds = 0;

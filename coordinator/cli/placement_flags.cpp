@@ -42,7 +42,7 @@ std::string_view placement_from(const Options& options) {
 }
 
 unsigned threads_from(const Options& options) {
-  return static_cast<unsigned>(options.count("threads", 1, max_threads, available_cores()));
+  return static_cast<unsigned>(options.count("threads", 1, max_threads, default_threads()));
 }
 
 std::optional<std::uint64_t> task_size_from(const Options& options) {

@@ -5,8 +5,8 @@
 
 namespace counterchain {
 
-inline constexpr Option threads_option{"threads", "N",
-                                       "run in this process (the default, on all cores)"};
+inline constexpr Option threads_option{
+    "threads", "N", "run in this process (the default, on all cores within any CPU quota)"};
 inline constexpr Option kernel_option{"kernel", "NAME",
                                       "auto (default), scalar, or one that `schemes` lists"};
 inline constexpr Option recheck_option{"recheck", "",

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "common/cipher/failed_kernels.hpp"
 #include "common/cipher/variants.hpp"
 #include "common/mode/scheme.hpp"
 #include "common/program/program.hpp"
@@ -12,6 +15,13 @@ namespace {
 template <typename Part>
 Json common_fields(const Part& part) {
   return {{"name", part.name}, {"weak", !part.weakness.empty()}, {"weakness", part.weakness}};
+}
+
+std::vector<Kernel> sound_kernels(const Cipher& cipher) {
+  std::vector<Kernel> sound;
+  std::ranges::copy_if(cipher.kernels, std::back_inserter(sound),
+                       [&](const Kernel& kernel) { return is_sound(cipher, kernel); });
+  return sound;
 }
 
 Json variants_of(const Cipher& cipher) {
@@ -34,7 +44,7 @@ Json as_json() {
     row["block_size"] = cipher.block_size;
     row["key_size"] = cipher.key_size;
     row["takes_block_keys"] = takes_block_keys(cipher);
-    for (const Kernel& kernel : cipher.kernels) {
+    for (const Kernel& kernel : sound_kernels(cipher)) {
       row["kernels"].push_back({{"name", kernel.name}, {"constant_time", kernel.constant_time}});
     }
     for (const Mode& mode : modes()) {
@@ -68,7 +78,7 @@ std::string as_text() {
   for (const Cipher& cipher : ciphers()) {
     std::string facts =
         fmt::format("{:>2}-byte block, {:>2}-byte key ", cipher.block_size, cipher.key_size);
-    for (const Kernel& kernel : cipher.kernels) {
+    for (const Kernel& kernel : sound_kernels(cipher)) {
       facts += fmt::format(" {}{}", kernel.name, kernel.constant_time ? "*" : "");
     }
     text += line_for(cipher, facts);

@@ -142,7 +142,7 @@ int run_sweep(const Options& options) {
   const unsigned repeats = repeats_from(options, usual_repeats);
   const std::uint64_t seed = seed_from(options);
   const std::unique_ptr<Testbed> testbed =
-      testbed_from(options, grid.nodes.empty() ? available_cores() : std::ranges::max(grid.nodes));
+      testbed_from(options, grid.nodes.empty() ? default_threads() : std::ranges::max(grid.nodes));
   if (grid.nodes.empty()) {
     grid.nodes = doubling_up_to(testbed->nodes() == 0 ? usual_simulated_nodes : testbed->nodes());
   }

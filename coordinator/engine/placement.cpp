@@ -122,7 +122,7 @@ std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stra
     pool->emulate(where.node_speed.value_or(1));
     return pool;
   }
-  return make_thread_pool(where.threads.value_or(available_cores()), caller);
+  return make_thread_pool(where.threads.value_or(default_threads()), caller);
 }
 
 }  // namespace counterchain

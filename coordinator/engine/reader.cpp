@@ -1,3 +1,4 @@
+#include "common/cipher/failed_kernels.hpp"
 #include "coordinator/archive/member.hpp"
 #include "coordinator/engine/archives.hpp"
 #include "coordinator/job/plaintext.hpp"
@@ -24,6 +25,7 @@ Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, con
   const Container container = unlock_input(sealed, keys, credentials, caller);
   state_->plaintext = plaintext_of(sealed, container, {});
   state_->segment_size = container.segment_size;
+  warn_of_failed_kernels(notify);
 }
 
 Reader::Reader(const std::filesystem::path& archive, std::string_view member, const Keys& keys,
@@ -32,6 +34,7 @@ Reader::Reader(const std::filesystem::path& archive, std::string_view member, co
   const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }};
   KeyLoader loader(caller);
   state_->plaintext = open_member(OpenArchive(archive, access_with(keys, loader), caller), member);
+  warn_of_failed_kernels(notify);
 }
 
 std::uint64_t Reader::size() const { return *state_->plaintext->size(); }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/cipher/failed_kernels.hpp"
 #include "coordinator/engine/placement.hpp"
 
 namespace counterchain {
@@ -197,6 +198,7 @@ JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uin
 
 Report Run::finish(const JobStats& stats, Report report) {
   add_stats(stats, report);
+  warn_of_failed_kernels(caller_.on_notice);
   if (pool_ && !pool_->traits().inherits_input) {
     engine_.pool = std::move(pool_);
   }

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "common/base/host.hpp"
 #include "common/base/limits.hpp"
+#include "common/cipher/failed_kernels.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/pool/connection.hpp"
 #include "coordinator/schedule/roster.hpp"
@@ -15,7 +17,7 @@ namespace {
 
 // They do the copying, and CURVE's encryption.
 std::size_t io_threads_for(std::size_t workers) {
-  return std::min<std::size_t>({workers, available_cores(), 8});
+  return std::min<std::size_t>({workers, default_threads(), 8});
 }
 
 }  // namespace
@@ -33,6 +35,8 @@ struct RemotePool::Sockets {
   zmq::context_t context;
   std::deque<Event> events;
   std::deque<Connection> connections;
+  // The nodes whose failed kernels have been named.
+  std::set<std::size_t> warned_of;
 };
 
 RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key,
@@ -141,6 +145,10 @@ void RemotePool::poll(double seconds) {
   poll_sockets(items, seconds);
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     sockets_->connections[i].service(items[2 * i].revents, items[2 * i + 1].revents);
+    if (const auto& failed = welcome(i).failed_kernels;
+        !failed.empty() && sockets_->warned_of.insert(i).second) {
+      caller_.tell(Notice::warning, nodes_[i].name + ": " + failed_kernels_warning(failed));
+    }
   }
   constexpr double longest_delay_when_running = 0.5;
   if (const double late = wall_seconds() - due; late > longest_delay_when_running) {

@@ -12,7 +12,7 @@ std::vector<Drawing> run_gnuplot(const std::vector<std::filesystem::path>& scrip
   // It warns of harmless things, such as a series with no points.
   const File nothing = File::open("/dev/null", O_RDWR);
   const int stream = nothing.descriptor();
-  const std::size_t cores = available_cores();
+  const std::size_t cores = default_threads();
   std::vector<std::optional<pid_t>> children;
   std::vector<Drawing> drawings;
   while (drawings.size() < scripts.size()) {

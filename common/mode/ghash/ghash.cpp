@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "common/base/cpu.hpp"
-#include "common/base/error.hpp"
 #include "common/cipher/aes/x86.hpp"
+#include "common/cipher/failed_kernels.hpp"
 #include "common/mode/ghash/ghash_vpclmul.hpp"
 
 namespace counterchain::gcm {
@@ -39,23 +39,22 @@ bool passes_self_test() {
 
 // It goes with our own AES kernels, so that the others leave all of gcm to portable code.
 bool has_kernel(const BlockCipher& cipher) {
-  const CpuFeatures& cpu = cpu_features();
-  if (dynamic_cast<const aes::ExpandedAes*>(&cipher) == nullptr ||
-      !(cpu.avx2 && cpu.pclmul && cpu.vpclmul)) {
-    return false;
-  }
-  if (static const bool passed = passes_self_test(); !passed) {
-    throw Error(Failure::workers, "the GHASH kernel failed its self-test",
-                "this CPU or build computes wrongly; use --kernel scalar");
-  }
-  return true;
+  return dynamic_cast<const aes::ExpandedAes*>(&cipher) != nullptr && kernel_is_usable();
 }
 #else
 void add_with_kernel(ByteView /*key*/, ByteView /*bytes*/, MutableBytes /*value*/) {}
+bool passes_self_test() { return false; }
 bool has_kernel(const BlockCipher& /*cipher*/) { return false; }
 #endif
 
 }  // namespace
+
+bool kernel_is_usable() {
+  const CpuFeatures& cpu = cpu_features();
+  static const bool usable = cpu.avx2 && cpu.pclmul && cpu.vpclmul &&
+                             note_self_test("vpclmul of GHASH", passes_self_test());
+  return usable;
+}
 
 // They are a block of zeros and counter block 1, encrypted.
 HashKey::HashKey(BlockCipher& cipher, ByteView iv) {

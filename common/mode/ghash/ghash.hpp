@@ -8,6 +8,9 @@
 
 namespace counterchain::gcm {
 
+// The CPU has the instructions for our own GHASH, and that has passed its self-test.
+bool kernel_is_usable();
+
 // GHASH's key H and the tag's mask, for a 12-byte IV.
 class HashKey {
  public:

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/base/error.hpp"
 #include "common/cipher/aes/x86.hpp"
+#include "common/cipher/failed_kernels.hpp"
 #include "common/mode/cc.hpp"
 #include "common/segment/fused/vaes_vpclmul.hpp"
 
@@ -138,22 +138,23 @@ bool agrees_with_two_passes() {
          std::ranges::equal(body.first(plaintext.size()), plaintext);
 }
 
+bool runs_on_vaes(const Scheme& scheme, std::string_view kernel) {
+  return select_kernel(scheme.cipher(), kernel).name == aes::vaes_kernel;
+}
+
 bool applies(const MessageSettings& settings, std::size_t size) {
   const Scheme& scheme = settings.scheme;
-  if (size < fewest_blocks * block_size || scheme.mode().name != "cc" ||
-      scheme.generator() != nullptr || !X86Gmac::is_supported() ||
-      select_kernel(scheme.cipher(), settings.kernel).name != aes::vaes_kernel) {
-    return false;
-  }
-  static const bool sound = agrees_with_two_passes();
-  if (!sound) {
-    throw Error(Failure::workers, "the fused AES and GMAC kernel failed its self-test",
-                "this CPU or build computes wrongly; choose another with --kernel");
-  }
-  return true;
+  return size >= fewest_blocks * block_size && scheme.mode().name == "cc" &&
+         scheme.generator() == nullptr && runs_on_vaes(scheme, settings.kernel) && is_usable();
 }
 
 }  // namespace
+
+bool is_usable() {
+  static const bool usable = X86Gmac::is_usable() && runs_on_vaes(Scheme(), auto_kernel) &&
+                             note_self_test("fused AES and GMAC", agrees_with_two_passes());
+  return usable;
+}
 
 std::optional<Tag> encrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
                            ByteView plaintext, MutableBytes message) {
@@ -172,6 +173,8 @@ std::optional<Decrypted> decrypt(const MessageSettings& settings, ByteView k1, B
   return decrypt_untested(settings, k1, k2, message, out);
 }
 #else
+bool is_usable() { return false; }
+
 std::optional<Tag> encrypt(const MessageSettings& /*settings*/, ByteView /*k1*/, ByteView /*k2*/,
                            ByteView /*plaintext*/, MutableBytes /*message*/) {
   return std::nullopt;

@@ -9,6 +9,9 @@
 // nothing, having written nothing, where it does not apply. The padding is PKCS#7.
 namespace counterchain::fused {
 
+// The CPU has its instructions, and it and its parts have passed their self-tests.
+bool is_usable();
+
 // As encrypt_message().
 std::optional<Tag> encrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
                            ByteView plaintext, MutableBytes message);

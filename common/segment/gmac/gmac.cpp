@@ -8,11 +8,10 @@
 #include "common/base/secret.hpp"
 #include "common/cipher/aes/x86.hpp"
 #include "common/cipher/cipher.hpp"
+#include "common/cipher/failed_kernels.hpp"
 
 namespace counterchain {
 namespace {
-
-using Gmac = Tag (*)(ByteView k1, ByteView k2, ByteView message);
 
 void encrypt_in_place(ByteView key, MutableBytes blocks) {
   GcryptHandle(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_ECB, key).encrypt(blocks, blocks);
@@ -42,29 +41,15 @@ Tag x86_gmac(ByteView k1, ByteView k2, ByteView message) {
   return X86Gmac(k1, k2).finish(message, message.size());
 }
 
-Gmac self_tested(Gmac gmac) {
+bool passes_self_test() {
   // A batch, part of one, and part of a block.
   std::array<std::uint8_t, 1111> sample{};
   std::iota(sample.begin(), sample.end(), 0);
   const ByteView k1 = ByteView(sample).first(32);
   const ByteView k2 = ByteView(sample).last(32);
-  if (gmac(k1, k2, sample) != library_gmac(k1, k2, sample)) {
-    throw Error(Failure::workers, "the GMAC kernel failed its self-test",
-                "this CPU or build computes wrongly; use --kernel scalar");
-  }
-  return gmac;
+  return x86_gmac(k1, k2, sample) == library_gmac(k1, k2, sample);
 }
 #endif
-
-Gmac select_gmac([[maybe_unused]] std::string_view kernel) {
-#ifdef __x86_64__
-  if (kernel != scalar_kernel && X86Gmac::is_supported()) {
-    static const Gmac fastest = self_tested(x86_gmac);
-    return fastest;
-  }
-#endif
-  return library_gmac;
-}
 
 }  // namespace
 
@@ -76,14 +61,22 @@ Secret hash_key_and_mask(ByteView key) {
   return derived;
 }
 
-Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message, std::string_view kernel) {
-  return select_gmac(kernel)(k1, k2, message);
+Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message,
+                   [[maybe_unused]] std::string_view kernel) {
+#ifdef __x86_64__
+  if (kernel != scalar_kernel && X86Gmac::is_usable()) {
+    return x86_gmac(k1, k2, message);
+  }
+#endif
+  return library_gmac(k1, k2, message);
 }
 
 #ifdef __x86_64__
-bool X86Gmac::is_supported() {
+bool X86Gmac::is_usable() {
   const CpuFeatures& cpu = cpu_features();
-  return cpu.aes && cpu.avx2 && cpu.pclmul && cpu.vpclmul;
+  static const bool usable = cpu.aes && cpu.avx2 && cpu.pclmul && cpu.vpclmul &&
+                             note_self_test("vpclmul of GMAC", passes_self_test());
+  return usable;
 }
 
 X86Gmac::X86Gmac(ByteView k1, ByteView k2) : k2_(k2) {

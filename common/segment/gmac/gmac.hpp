@@ -21,7 +21,8 @@ Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message, std::string_view 
 // The same, a part of the message at a time.
 class X86Gmac {
  public:
-  static bool is_supported();
+  // The CPU has its instructions, and it has passed its self-test.
+  static bool is_usable();
 
   X86Gmac(ByteView k1, ByteView k2);
   X86Gmac(const X86Gmac&) = delete;

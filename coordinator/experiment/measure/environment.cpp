@@ -29,7 +29,7 @@ Testbed::Facts facts_of_this_host() {
   uname(&system);
   std::vector<std::string> kernels;
   for (const Cipher& cipher : ciphers()) {
-    kernels.push_back(fmt::format("{}: {}", cipher.name, cipher.kernels.front().name));
+    kernels.push_back(fmt::format("{}: {}", cipher.name, select_kernel(cipher, auto_kernel).name));
   }
   require_gcrypt();
   return {{"date", date()},

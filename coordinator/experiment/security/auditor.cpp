@@ -63,7 +63,7 @@ std::vector<Check> Auditor::cite(const SchemeNames& names, const std::vector<std
   Audited& audited =
       known != audited_.end()
           ? *known
-          : audited_.emplace_back(Audited{{scheme, settings_.seed, available_cores()}});
+          : audited_.emplace_back(Audited{{scheme, settings_.seed, default_threads()}});
   std::vector<Check> found;
   for (const std::string& name : checks) {
     const auto is_meant = [&](const Check& check) { return goes_by(check, name); };

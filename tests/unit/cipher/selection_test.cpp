@@ -1,7 +1,7 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
-#include "common/base/error.hpp"
-#include "common/cipher/cipher.hpp"
+#include "common/cipher/failed_kernels.hpp"
+#include "tests/support/failure.hpp"
 
 namespace counterchain {
 namespace {
@@ -16,10 +16,28 @@ TEST(KernelSelection, EveryKernelPassesItsSelfTest) {
   }
 }
 
+// These ciphers are static, since a verdict is kept by the kernel's address.
 TEST(KernelSelection, AKernelThatMissesTheKnownAnswerIsRefused) {
-  Cipher wrong = ciphers().front();
+  static Cipher wrong = ciphers().front();
   wrong.known_answer.ciphertext = wrong.known_answer.plaintext;
-  EXPECT_THROW(select_kernel(wrong, auto_kernel), Error);
+  EXPECT_TRUE(
+      test::fails(Failure::workers, "every kernel", [&] { select_kernel(wrong, auto_kernel); }));
+}
+
+TEST(KernelSelection, AutoPassesOverAKernelThatFailsAndSaysSoOnce) {
+  static Cipher cipher = ciphers().front();
+  cipher.kernels.insert(cipher.kernels.begin(),
+                        {.name = "broken", .make = [](ByteView key) {
+                           return ciphers().front().kernels.back().make(Bytes(key.size()));
+                         }});
+  EXPECT_EQ(&select_kernel(cipher, auto_kernel), &cipher.kernels[1]);
+  EXPECT_TRUE(test::fails(Failure::workers, "self-test", [&] { select_kernel(cipher, "broken"); }));
+
+  std::vector<std::string> said;
+  const Notify notify = [&](Notice /*urgency*/, const std::string& text) { said.push_back(text); };
+  warn_of_failed_kernels(notify);
+  warn_of_failed_kernels(notify);
+  EXPECT_THAT(said, testing::ElementsAre(testing::HasSubstr("broken of aes-128")));
 }
 
 }  // namespace

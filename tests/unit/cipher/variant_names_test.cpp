@@ -107,10 +107,12 @@ TEST(VariantSelfTest, EveryKernelOfEveryVariantPasses) {
 }
 
 TEST(VariantSelfTest, AKernelWithAnotherNumberOfRoundsIsRefused) {
-  Cipher wrong = cipher_named("speck:rounds=7");
+  // A verdict is kept by the kernel's address.
+  static Cipher wrong = cipher_named("speck:rounds=7");
   wrong.kernels.insert(wrong.kernels.begin(), cipher_named("speck:rounds=8").kernels.front());
-  EXPECT_TRUE(
-      test::fails(Failure::workers, "self-test", [&] { select_kernel(wrong, auto_kernel); }));
+  EXPECT_TRUE(test::fails(Failure::workers, "self-test",
+                          [&] { select_kernel(wrong, wrong.kernels.front().name); }));
+  EXPECT_EQ(&select_kernel(wrong, auto_kernel), &wrong.kernels[1]);
 }
 
 }  // namespace

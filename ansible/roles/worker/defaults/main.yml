@@ -4,5 +4,5 @@ counterchain_address: "{{ ansible_host | default(inventory_hostname) }}"
 counterchain_port: 7700
 # `*` is every IPv4 and IPv6 address. In the first release it was IPv4 alone.
 counterchain_listen: "{{ '::' if ':' in counterchain_address else '*' }}"
-# 0 uses every core.
+# 0 uses every core, within any CPU quota.
 counterchain_threads: 0
