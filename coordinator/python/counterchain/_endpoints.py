@@ -120,7 +120,7 @@ def _source_from(source: Any, start: int | None, seek: bool) -> _native.Source:
 
 
 def sink_from(
-    target: Target | None, source: Source, force: object, results: list[bytes]
+    target: Target | None, source: object, force: object, results: list[bytes]
 ) -> _native.Sink:
     """Without a target, the bytes are appended to `results`."""
     if not isinstance(force, bool | None):

@@ -99,7 +99,7 @@ class FileObjectInput : public Base {
  public:
   template <typename... Arguments>
   FileObjectInput(std::shared_ptr<nb::object> read, Storage storage, Arguments... arguments)
-      : Base(arguments...), read_(std::move(read)) {
+      : Base(std::move(arguments)...), read_(std::move(read)) {
     if (storage) {
       storage_.emplace(reference_to(*storage, input_name));
       // A job starts this at once only if it knows that its input is large.
