@@ -11,12 +11,14 @@
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/experiment/measure/configuration.hpp"
 #include "coordinator/experiment/measure/pool_testbed.hpp"
+#include "coordinator/job/output.hpp"
 
 namespace counterchain {
 
 report::Directory results_directory(const Options& options, std::string_view usual_path,
                                     const std::vector<std::string>& inputs, Resumption resumption) {
   const std::string path = options.text("output", usual_path);
+  refuse_remote_name(path);
   if (path == "-") {
     throw Error(Failure::usage, "the results are several files, so -o must name a directory");
   }

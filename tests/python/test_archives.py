@@ -65,3 +65,18 @@ def test_a_file_that_fails_is_in_the_report(box):
     ):
         counterchain.archive("tree", box, update=True, **KEY)
     assert list(raised.value.report.failures) == ["docs"]
+
+
+def test_rekey_gives_up_access_only_by_force(box):
+    counterchain.keygen("other")
+    with pytest.raises(counterchain.UsageError) as raised:
+        counterchain.rekey(box, new_recipients="other.pub", **KEY)
+    assert "`new_keys`" in raised.value.hint
+    counterchain.rekey(box, new_recipients="other.pub", force=True, **KEY)
+    assert counterchain.extract(box, "out", keys="other", trust_archive=True).files > 0
+
+
+def test_an_error_shows_a_names_control_characters_as_text(box):
+    with pytest.raises(counterchain.InputOutputError) as raised:
+        counterchain.archive("gone\x1b[2K", box, update=True, **KEY)
+    assert "gone\\x1b[2K" in raised.value.cause

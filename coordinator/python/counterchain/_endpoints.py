@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Command:
-    """As a source, what /bin/sh prints for it. If the command fails, so does the job."""
+    """As a source, what a shell prints for it. If any command in it fails, so does the job."""
 
     # It may hold a password.
     text: str = field(repr=False)

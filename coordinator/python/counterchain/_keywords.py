@@ -87,6 +87,7 @@ class Extract(Open, Transfer, total=False):
     members: Path | Iterable[Path] | None
     salvage: bool
     shared: Path | None
+    trust_archive: bool
 
 
 class Verify(Open, Work, total=False):

@@ -19,7 +19,7 @@ _PHRASES = {
     r"-o FILE(?:, or redirect stdout)?": "a path as the target",
     r"-k(?: FILE)?": "`keys`",
     r"-r(?: FILE\.pub)?": "`recipients`",
-    r"--new-(key|recipient) FILE(?:\.pub)?": r"`new_\1s`",
+    r"--new-(key|recipient)(?: FILE(?:\.pub)?)?": r"`new_\1s`",
     r"--ask-passphrase": "`passphrase`",
     r"--ask-(key|new)-passphrase": r"`\1_passphrase`",
     r"--(padding|kernel) (pkcs7|zero|auto|scalar)": r'`\1="\2"`',

@@ -215,7 +215,7 @@ Sink stream_sink(const nb::object& writer, Storage storage) {
 
 Sink sparing_input(const Sink& sink, int descriptor) {
   return FrontEnd::sink([sink, descriptor](SinkNeeds needs) {
-    needs.protected_files.push_back({reference_to(descriptor, input_name).status(), input_name});
+    needs.protected_files.push_back(protect(reference_to(descriptor, input_name), input_name));
     return FrontEnd::open(sink, needs);
   });
 }

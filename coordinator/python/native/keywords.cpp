@@ -7,6 +7,7 @@
 
 #include <climits>
 
+#include "common/base/letters.hpp"
 #include "common/base/units.hpp"
 
 namespace counterchain::python {
@@ -160,7 +161,7 @@ EngineSettings engine_settings_from(const nb::dict& keywords) {
       .recheck = is_on(keywords, "recheck"),
       .notify = [notify = shared(given(keywords, "notify"))](Notice notice,
                                                              const std::string& words) {
-        with_gil([&] { (*notify)(static_cast<int>(notice), decoded(words)); });
+        with_gil([&] { (*notify)(static_cast<int>(notice), decoded(visible_text(words))); });
       }};
   settings.timeout_seconds =
       get<double>(keywords, "timeout", "a number of seconds").value_or(settings.timeout_seconds);
@@ -187,7 +188,8 @@ Keys keys_from(const nb::dict& keywords, const std::string& prefix) {
             .passphrase = passphrase(keywords, prefix + "passphrase"),
             .key_passphrase_file = path(keywords, "key_passphrase_file"),
             .no_recipient_slots = is_on(keywords, "no_recipient_slots"),
-            .trust_archive = is_on(keywords, "trust_archive")};
+            .trust_archive = is_on(keywords, "trust_archive"),
+            .force = is_on(keywords, "force")};
   for (const nb::handle key : items(keywords, prefix + "keys")) {
     if (nb::isinstance<UserKey>(key)) {
       keys.loaded.push_back(nb::cast<UserKey>(key));

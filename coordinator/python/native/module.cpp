@@ -2,6 +2,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "common/base/letters.hpp"
 #include "common/version/version.hpp"
 #include "coordinator/python/native/endpoints.hpp"
 #include "coordinator/python/native/keywords.hpp"
@@ -47,10 +48,11 @@ nb::dict fields_of(const Report& report) {
 // Failures of the system are I/O errors, as they are for the command line.
 void translate(const std::exception_ptr& thrown, void* failed) {
   const auto raise = [&](const Error& error, const nb::object& report = nb::none()) {
-    PyErr_SetObject(static_cast<PyObject*>(failed),
-                    nb::make_tuple(static_cast<int>(error.failure()), decoded(error.what()),
-                                   decoded(error.hint()), report)
-                        .ptr());
+    PyErr_SetObject(
+        static_cast<PyObject*>(failed),
+        nb::make_tuple(static_cast<int>(error.failure()), decoded(visible_text(error.what())),
+                       decoded(visible_text(error.hint())), report)
+            .ptr());
   };
   try {
     std::rethrow_exception(thrown);
