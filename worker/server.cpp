@@ -263,7 +263,8 @@ void Server::send_finished() {
 
 void Server::tell_of_waits() {
   for (const auto& [route, ticket] : storage_waits_.take_due()) {
-    send(route, {ticket, Result{.unfinished = true, .waits_for_storage = true}});
+    // No attempt has the number 0.
+    send(route, {{ticket.job, ticket.task, 0}, Result{.waits_for_storage = true}});
   }
 }
 

@@ -32,6 +32,15 @@ std::uint32_t file_system_type(const File& file) {
 
 bool admits_one_writer(const File& file) { return is_usual_and_local(file_system_type(file)); }
 
+bool is_on_smb(const File& file) {
+  const std::uint32_t type = file_system_type(file);
+  return type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC;
+}
+
+bool is_on_file_server(const File& file) {
+  return file_system_type(file) == NFS_SUPER_MAGIC || is_on_smb(file);
+}
+
 // On FUSE and SMB, syncfs() does not ask the server to store anything.
 bool syncs_as_a_whole(const File& file) {
   constexpr std::uint32_t zfs = 0x2fc12fc1;

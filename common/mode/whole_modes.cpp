@@ -25,8 +25,6 @@ ByteView iv_in(ByteView state) {
 
 template <int LibraryMode>
 bool run(const Keyed& keyed, Direction direction, std::span<const Span> spans) {
-  // It does the work whatever the job's kernel is, so it must have passed its self-test.
-  select_kernel(keyed.cipher, "libgcrypt");
   return std::ranges::all_of(spans, [&](const Span& span) {
     const GcryptHandle handle(keyed.cipher.gcrypt_algorithm, LibraryMode, keyed.key);
     const ByteView iv = iv_in(span.state);

@@ -148,7 +148,7 @@ struct Result {
   std::vector<Fault> faults{};
   // No result yet, but word that a worker is getting on with a pack.
   bool unfinished = false;
-  // Or that it is not, with a task that reads or writes shared files.
+  // No result either, but word that a task with shared files is getting no further.
   bool waits_for_storage = false;
 };
 

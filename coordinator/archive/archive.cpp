@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "coordinator/archive/compaction.hpp"
 #include "coordinator/archive/journal.hpp"
@@ -84,6 +85,38 @@ std::optional<Index> take_up(Store& store, const ArchiveRequest& request, const 
   return last;
 }
 
+// Those of the archive that --force replaces, if the keys open it.
+std::set<std::string> disks_in(const fs::path& archive, const Access& access,
+                               const Caller& caller) {
+  std::set<std::string> disks;
+  try {
+    const Caller silent{.on_pulse = caller.on_pulse};
+    const Index old = OpenArchive(archive, {access.credentials}, silent).index;
+    for (std::size_t at = 0; at < old.entries.size(); ++at) {
+      if (holds_a_disk(old.entries, at)) {
+        disks.insert(old.entries[at].path);
+      }
+    }
+  } catch (const Error& error) {
+    caller.tell(Notice::detail, error.what());
+  }
+  return disks;
+}
+
+void require_disks(std::set<std::string> disks, const Index& found, const Tree& tree) {
+  for (std::size_t at = 0; at < found.entries.size(); ++at) {
+    if (holds_a_disk(found.entries, at)) {
+      disks.erase(found.entries[at].path);
+    }
+  }
+  if (!disks.empty()) {
+    throw Error(Failure::usage,
+                fmt::format("--force would drop the files of the disk that was mounted at {}",
+                            tree.name_of(*disks.begin())),
+                "mount it, or if they are not wanted, add --drop-missing-disks");
+  }
+}
+
 // Those of an earlier run that this one has no use for. They may be what has filled the disk.
 void remove_stale_packs(const Index& index, std::size_t committed_packs, const fs::path& archive) {
   const std::vector<bool> used = index.packs_in_use();
@@ -121,7 +154,12 @@ ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access
   FileFailures failures(caller);
   SurveyRules rules = request.rules;
   rules.replaces_archive = starts_afresh && state_of(archive) == ArchiveState::committed;
+  std::set<std::string> disks;
+  if (rules.replaces_archive && !rules.drops_missing_disks && access.can_open()) {
+    disks = disks_in(archive, access, caller);
+  }
   Revision revision = survey(tree, std::move(start), std::move(recorded), rules, failures, caller);
+  require_disks(std::move(disks), revision.index, tree);
 
   ArchiveOutcome outcome;
   store.open_journal();

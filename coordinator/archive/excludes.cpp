@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <span>
 
 #include "common/base/text.hpp"
 #include "coordinator/archive/index.hpp"
@@ -48,18 +47,29 @@ bool fits_path(const Names& pattern, const Names& path) {
   return at == pattern.size();
 }
 
-// How many of a pattern's first names lead to the source: from the root, from the current
-// directory, or from the source's parent.
+// How many of a pattern's first names lead to the source: as a path to it, or as the end of its
+// own.
 std::size_t names_to(const std::filesystem::path& source, const Names& names, bool is_absolute) {
   const std::filesystem::path real = real_path_of(source);
+  const Names own = names_of(normal_path(real.native()));
   std::filesystem::path way = is_absolute ? "/" : ".";
+  Names start(is_absolute ? 0 : 1, std::string(any_depth));
   for (std::size_t count = 1; count < names.size(); ++count) {
-    if (std::error_code ignored;
-        std::filesystem::canonical(way /= names[count - 1], ignored) == real) {
+    way /= start.emplace_back(names[count - 1]);
+    if (std::error_code ignored; std::filesystem::canonical(way, ignored) == real ||
+                                 (start.back() == own.back() && fits_path(start, own))) {
       return count;
     }
   }
-  return !is_absolute && names.size() > 1 && names[0] == real.filename() ? 1 : 0;
+  return 0;
+}
+
+// Unless a backslash comes before it.
+std::string without_last_spaces(std::string text) {
+  while (text.ends_with(' ') && !text.ends_with("\\ ")) {
+    text.pop_back();
+  }
+  return text;
 }
 
 bool holds_a_match(const std::filesystem::path& directory, const std::string& pattern) {
@@ -70,42 +80,49 @@ bool holds_a_match(const std::filesystem::path& directory, const std::string& pa
 
 Excludes::Excludes(const std::vector<std::string>& patterns, const std::filesystem::path& source) {
   for (const std::string& given : patterns) {
-    patterns_.push_back(parse(given, source));
+    add(given, source);
   }
 }
 
-Excludes::Pattern Excludes::parse(const std::string& given, const std::filesystem::path& source) {
-  Pattern pattern{.given = given,
-                  .takes_back = given.starts_with('!'),
-                  .only_directories = given.ends_with('/')};
-  const std::string text = given.substr(pattern.takes_back ? 1 : 0);
+void Excludes::add(const std::string& given, const std::filesystem::path& source) {
+  const bool takes_back = given.starts_with('!');
+  const std::string text = without_last_spaces(given.substr(takes_back ? 1 : 0));
+  const auto add_names = [&](Names names) {
+    if (std::ranges::count(names, "..") != 0 || text.starts_with("~/")) {
+      throw Error(Failure::usage, fmt::format("--exclude '{}' can match nothing", given),
+                  "give a path within the source, or a full one without `~` and `..`");
+    }
+    // All that a directory holds, but not itself.
+    if (names.back() == any_depth) {
+      names.emplace_back("*");
+    }
+    patterns_.push_back({given, std::move(names), takes_back, text.ends_with('/')});
+  };
   if (normal_path(text).empty()) {
     throw Error(Failure::usage, fmt::format("--exclude '{}' names nothing", given));
   }
-  Names& names = pattern.names = names_of(normal_path(text));
+  const Names names = names_of(normal_path(text));
+  if (text.find('/') > text.find_last_not_of('/')) {
+    add_names({std::string(any_depth), names[0]});
+    return;
+  }
   const std::size_t leading = names_to(source, names, text.starts_with('/'));
-  const bool fits_as_given = leading != 0 && holds_a_match(source, names[0]);
-  if (fits_as_given && holds_a_match(source, names[leading])) {
+  const Names within(names.begin() + static_cast<std::ptrdiff_t>(leading), names.end());
+  if (leading == 0 || !holds_a_match(source, names[0])) {
+    add_names(within);
+  } else if (!holds_a_match(source, within[0])) {
+    add_names(names);
+  } else if (names[0] == any_depth) {
+    // At any depth, so at the source's own too.
+    add_names(names);
+    add_names(within);
+  } else {
     throw Error(
         Failure::usage,
         fmt::format("--exclude '{}' could start at the source's own path, or inside it", given),
         fmt::format(R"(write '/{}' for the first, or '/\{}' for the second)",
-                    fmt::join(std::span(names).subspan(leading), "/"), fmt::join(names, "/")));
+                    fmt::join(within, "/"), fmt::join(names, "/")));
   }
-  names.erase(names.begin(),
-              names.begin() + static_cast<std::ptrdiff_t>(fits_as_given ? 0 : leading));
-  if (std::ranges::count(names, "..") != 0 || text.starts_with("~/")) {
-    throw Error(Failure::usage, fmt::format("--exclude '{}' can match nothing", given),
-                "give a path within the source, or a full one without `~` and `..`");
-  }
-  if (text.find('/') > text.find_last_not_of('/')) {
-    names.emplace(names.begin(), any_depth);
-  }
-  // All that a directory holds, but not itself.
-  if (names.back() == any_depth) {
-    names.emplace_back("*");
-  }
-  return pattern;
 }
 
 bool Excludes::match(const std::string& path, const std::function<bool()>& is_directory) {

@@ -29,7 +29,7 @@ class Excludes {
     bool only_directories = false;
     bool used = false;
   };
-  static Pattern parse(const std::string& given, const std::filesystem::path& source);
+  void add(const std::string& given, const std::filesystem::path& source);
 
   std::vector<Pattern> patterns_;
 };

@@ -277,7 +277,11 @@ class Extraction {
       require(symlinkat(entry.extras->target.c_str(), own.directory, own.name.c_str()) == 0, entry);
     } else if (entry.extents.empty() || entry.extents.back().end() < entry.size ||
                damaged_.contains(entry.path)) {
-      create_at_full_size(place, staged).close();
+      File file = create_at_full_size(place, staged);
+      if (entry.size != 0) {
+        file.sync();
+      }
+      file.close();
     }
     metadata_.restore(own, entry);
   }
@@ -340,7 +344,8 @@ class Extraction {
       const std::string path = directory.path.empty() ? name : directory.path + '/' + name;
       const auto& entries = archive_.index.entries;
       const auto found = std::ranges::lower_bound(entries, path, comes_before, &IndexEntry::path);
-      return (found != entries.end() && found->path == path) || is_temporary_file_name(name);
+      return (found != entries.end() && found->path == path) || is_temporary_file_name(name) ||
+             name == "lost+found";
     };
     return std::ranges::all_of(names_in(target_.open(directory.path, O_RDONLY | O_DIRECTORY)),
                                is_member);
@@ -366,8 +371,10 @@ class Extraction {
         caller_.result_of([own = own_directory_] { return sync_file_system(*own); })) {
       return;
     }
+    const bool with_files = !is_on_file_server(*own_directory_);
     for_each_chosen([&](std::size_t place) {
-      if (const IndexEntry& entry = entry_at(place); S_ISDIR(entry.mode)) {
+      if (const IndexEntry& entry = entry_at(place);
+          S_ISDIR(entry.mode) || (S_ISREG(entry.mode) && with_files)) {
         sync_path(target_.place_of(entry.path), target_.name_of(entry.path));
       }
     });

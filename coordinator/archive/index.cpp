@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "common/base/beneath.hpp"
 #include "common/base/letters.hpp"
 #include "common/base/text.hpp"
 
@@ -105,6 +106,11 @@ void Index::forget_unused_packs() {
       extent.pack = numbers[extent.pack];
     }
   }
+}
+
+bool holds_a_disk(const std::deque<IndexEntry>& entries, std::size_t at) {
+  return at + 1 < entries.size() && entries[at].is_mount_point() &&
+         is_within(entries[at + 1].path, entries[at].path);
 }
 
 bool comes_before(std::string_view a, std::string_view b) {

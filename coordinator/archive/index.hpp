@@ -87,6 +87,9 @@ struct Index {
   void forget_unused_packs();
 };
 
+// The entry at that place is a mount point, and has something in it.
+bool holds_a_disk(const std::deque<IndexEntry>& entries, std::size_t at);
+
 // Depth first, and by bytes within a directory.
 bool comes_before(std::string_view a, std::string_view b);
 

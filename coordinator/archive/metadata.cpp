@@ -86,12 +86,11 @@ void MetadataWriter::restore_within_rights(const Beneath::Place& place, const st
 std::pair<uid_t, gid_t> MetadataWriter::restore_owner(const Beneath::Place& place,
                                                       const IndexEntry& entry) {
   const char* name = place.name.c_str();
-  const uid_t owner = user_ == 0 ? entry.owner : user_;
-  if (fchownat(place.directory, name, user_ == 0 ? owner : static_cast<uid_t>(-1), entry.group,
-               AT_SYMLINK_NOFOLLOW) == 0) {
-    return {owner, entry.group};
-  }
-  check(user_ != 0, "owner", entry);
+  const bool is_root = user_ == 0;
+  const bool done = fchownat(place.directory, name, is_root ? entry.owner : static_cast<uid_t>(-1),
+                             entry.group, AT_SYMLINK_NOFOLLOW) == 0;
+  check(done || !is_root, "owner", entry);
+  // Some mounts report success, and change nothing.
   struct stat status{};
   if (fstatat(place.directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
     throw_system_error("cannot examine " + escaped_text(entry.path));

@@ -98,16 +98,12 @@ class Survey {
     }
   }
 
-  // The next old entry is a mount point, and has something in it.
-  bool old_is_on_a_disk() const {
-    return old_.size() > 1 && old_[0].is_mount_point() && is_within(old_[1].path, old_[0].path);
-  }
+  bool old_is_on_a_disk() const { return !rules_.drops_missing_disks && holds_a_disk(old_, 0); }
 
   Error missing_disk(std::string_view path) const {
-    return {Failure::io,
-            fmt::format("the disk at {} is not mounted, so --delete keeps its files; if "
-                        "it is gone for good, use --force without --update",
-                        tree_.name_of(path))};
+    return {Failure::io, fmt::format("the disk at {} is not mounted or is empty, so its files are "
+                                     "kept; if they are gone for good, add --drop-missing-disks",
+                                     tree_.name_of(path))};
   }
 
   bool is_excluded(const std::string& path) {
@@ -211,7 +207,8 @@ class Survey {
     std::ranges::sort(names, std::greater());
     const IndexEntry* old = old_version_of(entry);
     const bool is_mounted = is_mount_point(directory);
-    const bool lacks_disk = !is_mounted && old != nullptr && old_is_on_a_disk();
+    // A container has an empty mount where its host has none.
+    const bool lacks_disk = (!is_mounted || names.empty()) && old != nullptr && old_is_on_a_disk();
     if (lacks_disk && rules_.drops_missing) {
       throw missing_disk(entry.path);
     }

@@ -11,6 +11,8 @@ struct SurveyRules {
   std::vector<std::string> excludes{};
   // Drop what has left the tree.
   bool drops_missing = false;
+  // Also what was on a disk that is not mounted.
+  bool drops_missing_disks = false;
   // What is found will take the place of another archive.
   bool replaces_archive = false;
   std::uint64_t most_entries = max_entries;

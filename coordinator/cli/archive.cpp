@@ -19,7 +19,8 @@ int run_archive(const Options& options) {
                             .update = options.is_on("update"),
                             .delete_missing = options.is_on("delete"),
                             .force = options.is_on("force"),
-                            .exclude = options.all("exclude")};
+                            .exclude = options.all("exclude"),
+                            .drop_missing_disks = options.is_on("drop-missing-disks")};
   Keys keys = keys_from(options, Direction::encrypt);
   // A slip in one that only opens does no harm.
   if (keys.passphrase && !archiving.force && state_of(archive) != ArchiveState::empty) {
@@ -41,8 +42,10 @@ Command archive_command() {
                     {"update", "", "store what has changed, or make the archive if it is missing"},
                     {"delete", "", "with --update, drop what has left PATH"},
                     {"exclude", "PATTERN",
-                     "leave out such names, or such paths within PATH; may repeat", 0, true},
+                     "leave out what matches, by the rules of .gitignore; may repeat", 0, true},
                     {"force", "", "start afresh; the old archive stays until the new one is whole"},
+                    {"drop-missing-disks", "",
+                     "let --delete or --force drop the files of a disk that is not mounted"},
                     trust_archive_option});
   return {
       .name = "archive",

@@ -83,6 +83,7 @@ Report Engine::archive(const fs::path& source, const fs::path& archive, const Ke
   const SurveyRules rules{.archive = archive,
                           .excludes = archiving.exclude,
                           .drops_missing = archiving.delete_missing,
+                          .drops_missing_disks = archiving.drop_missing_disks,
                           .count_files = workplace.count_files};
   Report report = finish(
       run,

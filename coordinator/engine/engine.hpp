@@ -173,6 +173,8 @@ struct Archiving {
   bool delete_missing = false;
   bool force = false;
   std::vector<std::string> exclude{};
+  // Let `delete_missing` or `force` drop the files of a disk that is not mounted.
+  bool drop_missing_disks = false;
 };
 
 struct Extracting {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <linux/magic.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -33,8 +32,7 @@ bool exists(const Beneath::Place& place) {
 // until it is closed, and fails all the same. An open file can be renamed, though.
 bool must_step_aside(const Beneath::Place& old) {
   const File file(openat(old.directory, old.name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC), {});
-  const std::uint32_t type = file_system_type(file);
-  return (type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC) && !S_ISDIR(file.status().st_mode);
+  return is_on_smb(file) && !S_ISDIR(file.status().st_mode);
 }
 
 bool rename_in_two_steps(const Beneath::Place& from, const Beneath::Place& to) {

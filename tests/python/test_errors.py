@@ -63,11 +63,14 @@ def test_messages_name_keywords_and_no_flags(call, words):
     assert not re.search(r"--\w| -[kro]\b", str(caught.value))
 
 
-@pytest.mark.parametrize("name", ["a --force b", "--force", os.fsdecode(b"caf\xe9")])
-def test_a_files_name_is_shown_as_it_is(name):
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("a --force b", "a --force b"), ("--force", "--force"), (os.fsdecode(b"caf\xe9"), r"caf\xe9")],
+)
+def test_a_files_name_is_shown_as_on_the_command_line(name, shown):
     with pytest.raises(counterchain.InputOutputError) as caught:
         encrypt(name, **KEY)
-    assert caught.value.cause.startswith(f"cannot open {name}: ")
+    assert caught.value.cause.startswith(f"cannot open {shown}: ")
 
 
 @pytest.mark.parametrize(

@@ -123,8 +123,16 @@ TEST_F(Mishaps, DeleteKeepsTheFilesOfADiskThatIsNotMounted) {
     refused(change + "; " + update + " --delete", 3, "the disk at tree/disk is not mounted");
     EXPECT_THAT(listing(), HasSubstr("disk/work"));
   }
-  ok("mkdir tree/disk; unshare -rm bash -e script");
+  write("hollow", "mount -t tmpfs none tree/disk; " + update + " --delete");
+  refused("mkdir tree/disk; unshare -rm bash -e hollow", 3, "not mounted or is empty");
+  refused(archive + " --force", 2, "the disk that was mounted at tree/disk");
+  ok("unshare -rm bash -e script");
   EXPECT_EQ(listing(), "disk disk/work note");
+  for (const char* flags : {" --update --delete", " --force"}) {
+    ok("unshare -rm bash -e script; " + archive + flags + " --drop-missing-disks; " + archive +
+       flags);
+    EXPECT_EQ(listing(), "disk note");
+  }
 }
 
 TEST_F(Mishaps, AnOutputOnAnotherHostIsRefused) {
@@ -162,9 +170,9 @@ TEST_F(Mishaps, AnyCommandThatFailsFailsTheDump) {
     refused(fmt::format("{} --from-command '{}'", seal, command), 3, "status 3");
   }
   EXPECT_EQ(ok("counterchain decrypt -k key sealed"), "first");
-  EXPECT_EQ(
-      ok(seal + "--from-command 'false || echo a | tr a b'; counterchain decrypt -k key sealed"),
-      "b\n");
+  EXPECT_EQ(ok(seal + "--from-command '{ yes a || true; } | head -n 1 | tr a b'; counterchain "
+                      "decrypt -k key sealed"),
+            "b\n");
 }
 
 TEST_F(Mishaps, NoMemberReplacesAnotherWhereCaseIsIgnored) {

@@ -83,6 +83,7 @@ TEST_F(NothingLeaks, ExcludesFollowTheRulesOfGitignore) {
        ".env a/.env a/b/.env build/o keep.log"},
       {"'a/**' --exclude '!a/.env' --exclude /build", ".env a/.env keep.log x.log"},
       {"'*/.env' --exclude '*[dg]'", ".env a/b/.env"},
+      {"${PWD#/}/tree/a --exclude '**/tree/build' --exclude '*.log '", ".env"},
       {"$PWD/tree/a --exclude tree/build/ --exclude './tree/*.log'", ".env"}};
   for (const auto& [patterns, files] : cases) {
     EXPECT_EQ(stored_with(std::string("tree --exclude ") + patterns), files) << patterns;

@@ -79,6 +79,7 @@ class Decrypt(Open, Transfer, total=False):
 class Archive(Encrypt, total=False):
     update: bool
     delete: bool
+    drop_missing_disks: bool
     exclude: str | Iterable[str] | None
     trust_archive: bool
 

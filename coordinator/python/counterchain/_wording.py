@@ -25,7 +25,8 @@ _PHRASES = {
     r"--(padding|kernel) (pkcs7|zero|auto|scalar)": r'`\1="\2"`',
 }
 _SWITCHES = (
-    "allow-weak|delete|force|insecure|no-recipient-slots|recheck|salvage|slurm|trust-archive|update"
+    "allow-weak|delete|drop-missing-disks|force|insecure|no-recipient-slots|recheck|salvage|slurm"
+    "|trust-archive|update"
 )
 _VALUES = (
     "cipher|cluster|exclude|kernel|length|local|mode|node-key|node-speed|offset|padding|processes"

@@ -217,8 +217,9 @@ Opening opening_from(const nb::dict& keywords) {
 }
 
 Archiving archiving_from(const nb::dict& keywords) {
-  return {sealing_from(keywords), is_on(keywords, "update"), is_on(keywords, "delete"),
-          is_on(keywords, "force"), names(keywords, "exclude")};
+  return {sealing_from(keywords),     is_on(keywords, "update"),
+          is_on(keywords, "delete"),  is_on(keywords, "force"),
+          names(keywords, "exclude"), is_on(keywords, "drop_missing_disks")};
 }
 
 Extracting extracting_from(const nb::dict& keywords) {
