@@ -88,9 +88,8 @@ std::string with_home_expanded(std::string_view text) {
 // As in `output = notes #2.cch`, but not in `key = my.key #laptop`.
 bool may_continue_a_name(const Option& option, std::string_view comment) {
   constexpr std::array names{"FILE", "FILE.pub", "DIR", "OUT", "ARCHIVE", "PATH", "PATTERN"};
-  const std::string_view word = comment.substr(0, comment.find_first_of(" \t"));
-  return std::ranges::count(names, option.value) != 0 &&
-         word.find_first_of("./0123456789") != std::string_view::npos;
+  return std::ranges::count(names, option.value) != 0 && comment.find_first_of(" \t") != 1 &&
+         comment.find_first_of("./0123456789") != std::string_view::npos;
 }
 
 struct Setting {

@@ -23,6 +23,15 @@ constexpr Alphabet alphabets[] = {
     {Notation::base64, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_", "=",
      16}};
 
+// A line of `xxd` or `hexdump -C` starts with an offset, and ends with its bytes as characters.
+std::string_view without_character_column(std::string_view line) {
+  constexpr std::size_t offset_digits = 8;
+  constexpr std::size_t before_that_column = 48;
+  const bool is_of_a_dump = line.find_first_not_of("0123456789abcdef") == offset_digits &&
+                            (line[offset_digits] == ':' || line[offset_digits] == ' ');
+  return is_of_a_dump ? line.substr(0, before_that_column) : line;
+}
+
 // Without a byte-order mark, the zeros of UTF-16, or the lines that frame PEM.
 std::string plain_lines(std::string_view head) {
   std::string text(head);
@@ -33,7 +42,7 @@ std::string plain_lines(std::string_view head) {
   std::string kept;
   for (const std::string_view line : split(text, '\n')) {
     if (!line.starts_with("-----")) {
-      kept.append(trimmed(line)).push_back('\n');
+      kept.append(trimmed(without_character_column(line))).push_back('\n');
     }
   }
   return kept;

@@ -1,10 +1,12 @@
 #include "coordinator/archive/archive.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "common/base/file_status.hpp"
 #include "coordinator/archive/compaction.hpp"
 #include "coordinator/archive/journal.hpp"
 #include "coordinator/job/naming.hpp"
@@ -103,17 +105,26 @@ std::set<std::string> disks_in(const fs::path& archive, const Access& access,
   return disks;
 }
 
-void require_disks(std::set<std::string> disks, const Index& found, const Tree& tree) {
-  for (std::size_t at = 0; at < found.entries.size(); ++at) {
-    if (holds_a_disk(found.entries, at)) {
-      disks.erase(found.entries[at].path);
-    }
+bool has_a_disk_at(const std::string& path, Tree& tree) {
+  try {
+    const File directory = tree.open(path, O_RDONLY | O_DIRECTORY);
+    return is_mount_point(directory) && !names_in(directory).empty();
+  } catch (const Error&) {
+    return false;
   }
-  if (!disks.empty()) {
-    throw Error(Failure::usage,
-                fmt::format("--force would drop the files of the disk that was mounted at {}",
-                            tree.name_of(*disks.begin())),
-                "mount it, or if they are not wanted, add --drop-missing-disks");
+}
+
+void require_disks(const std::set<std::string>& disks, Tree& tree) {
+  for (const std::string& path : disks) {
+    if (!has_a_disk_at(path, tree)) {
+      throw Error(
+          Failure::usage,
+          path.empty()
+              ? "--force would replace the archive of a mounted disk, and the source is none"
+              : "--force would drop the files of the disk that was mounted at " +
+                    tree.name_of(path),
+          "mount it, or if its files are not wanted, add --drop-missing-disks");
+    }
   }
 }
 
@@ -154,13 +165,10 @@ ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access
   FileFailures failures(caller);
   SurveyRules rules = request.rules;
   rules.replaces_archive = starts_afresh && state_of(archive) == ArchiveState::committed;
-  std::set<std::string> disks;
   if (rules.replaces_archive && !rules.drops_missing_disks && access.can_open()) {
-    disks = disks_in(archive, access, caller);
+    require_disks(disks_in(archive, access, caller), tree);
   }
   Revision revision = survey(tree, std::move(start), std::move(recorded), rules, failures, caller);
-  require_disks(std::move(disks), revision.index, tree);
-
   ArchiveOutcome outcome;
   store.open_journal();
   if (!has_bad_copy && !store.is_concluding()) {

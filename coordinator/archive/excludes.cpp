@@ -112,16 +112,14 @@ void Excludes::add(const std::string& given, const std::filesystem::path& source
     add_names(within);
   } else if (!holds_a_match(source, within[0])) {
     add_names(names);
-  } else if (names[0] == any_depth) {
-    // At any depth, so at the source's own too.
-    add_names(names);
-    add_names(within);
   } else {
+    Names escaped = names;
+    escaped[leading - 1].insert(0, "\\");
     throw Error(
         Failure::usage,
         fmt::format("--exclude '{}' could start at the source's own path, or inside it", given),
-        fmt::format(R"(write '/{}' for the first, or '/\{}' for the second)",
-                    fmt::join(within, "/"), fmt::join(names, "/")));
+        fmt::format(R"(write '/{}' for the first, or '/{}' for the second)", fmt::join(within, "/"),
+                    fmt::join(escaped, "/")));
   }
 }
 

@@ -95,6 +95,9 @@ std::pair<uid_t, gid_t> MetadataWriter::restore_owner(const Beneath::Place& plac
   if (fstatat(place.directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
     throw_system_error("cannot examine " + escaped_text(entry.path));
   }
+  if (is_root && done && status.st_uid != entry.owner) {
+    note("owner", entry, "the file system keeps none");
+  }
   return {status.st_uid, status.st_gid};
 }
 

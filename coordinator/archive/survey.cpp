@@ -98,7 +98,9 @@ class Survey {
     }
   }
 
-  bool old_is_on_a_disk() const { return !rules_.drops_missing_disks && holds_a_disk(old_, 0); }
+  bool old_is_on_a_disk() const {
+    return !(rules_.drops_missing && rules_.drops_missing_disks) && holds_a_disk(old_, 0);
+  }
 
   Error missing_disk(std::string_view path) const {
     return {Failure::io, fmt::format("the disk at {} is not mounted or is empty, so its files are "

@@ -391,6 +391,16 @@ class Scheduler {
     }
   }
 
+  // Notes it, if the task's real reply is still to come.
+  bool is_only_word(std::size_t node, const Result& result) {
+    if (result.waits_for_storage) {
+      wait_for_storage_of(node);
+    } else if (result.unfinished) {
+      roster_.heard_from(node, last_progress_ = now());
+    }
+    return result.waits_for_storage || result.unfinished;
+  }
+
   void receive(std::size_t node, const Reply& reply) {
     if (reply.ticket.job != job_) {
       return;
@@ -400,12 +410,7 @@ class Scheduler {
       return;
     }
     const auto* result = std::get_if<Result>(&reply.outcome);
-    if (result != nullptr && result->waits_for_storage) {
-      wait_for_storage_of(node);
-      return;
-    }
-    if (result != nullptr && result->unfinished) {
-      roster_.heard_from(node, last_progress_ = now());
+    if (result != nullptr && is_only_word(node, *result)) {
       return;
     }
     pending_writes_.answered(node, reply.ticket);

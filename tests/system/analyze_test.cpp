@@ -159,6 +159,7 @@ TEST_F(Analyze, TextOfDataOrAPictureIsMeasuredAsBytesOnlyIfAskedFor) {
            {"iconv -t utf-16 text", "add --bits"},
            {"od -An -tx1 packed", "hex"},
            {"od -An -tu4 packed", "decimal"},
+           {"od -Ax -tx1z packed | sed s/^/00/", "hex"},
            {"basenc --base16 -w0 packed", "hex"},
            {"base64 packed", "base64"},
            {"head -c 32 packed | basenc --base64url", "base64"},

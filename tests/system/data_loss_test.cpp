@@ -119,7 +119,8 @@ TEST_F(Mishaps, DeleteKeepsTheFilesOfADiskThatIsNotMounted) {
         "mount -t tmpfs none tree/disk; echo 1 > tree/disk/work; " + update + " --delete");
   ok("rm -r tree/big tree/docs; mkdir tree/disk; unshare -rm bash -e script");
   for (const std::string& change :
-       {std::string(":"), "echo 2 > tree/disk/stray; " + update, std::string("rm -r tree/disk")}) {
+       {std::string(":"), "echo 2 > tree/disk/stray; " + update + " --drop-missing-disks",
+        std::string("rm -r tree/disk")}) {
     refused(change + "; " + update + " --delete", 3, "the disk at tree/disk is not mounted");
     EXPECT_THAT(listing(), HasSubstr("disk/work"));
   }
@@ -128,6 +129,10 @@ TEST_F(Mishaps, DeleteKeepsTheFilesOfADiskThatIsNotMounted) {
   refused(archive + " --force", 2, "the disk that was mounted at tree/disk");
   ok("unshare -rm bash -e script");
   EXPECT_EQ(listing(), "disk disk/work note");
+  write("without", "mount -t tmpfs none tree/disk; echo 1 > tree/disk/work; " + archive +
+                       " --force --exclude disk");
+  ok("unshare -rm bash -e without");
+  EXPECT_EQ(listing(), "note");
   for (const char* flags : {" --update --delete", " --force"}) {
     ok("unshare -rm bash -e script; " + archive + flags + " --drop-missing-disks; " + archive +
        flags);

@@ -22,7 +22,8 @@ TEST_F(NothingLeaks, ADirectoryThatWasThereIsNeverOpenedFurther) {
   ok("chmod 755 tree; chmod 700 tree/docs; chmod 750 tree/docs/old; " + archive);
   const std::string modes = "; stat -c %a out out/docs out/docs/old | xargs";
   for (const std::string flags : {"", " --force"}) {
-    EXPECT_EQ(ok("rm -rf out; mkdir -m 700 out; mkdir -m 775 out/docs; " + extract + flags + modes),
+    EXPECT_EQ(ok(fmt::format("rm -rf out; mkdir -m 700 out; mkdir -m 775 out/docs; {}{}{}", extract,
+                             flags, modes)),
               "700 700 750\n");
   }
   EXPECT_EQ(ok("chmod 1777 out out/docs; touch out/theirs out/docs/theirs; " + extract +
@@ -83,7 +84,7 @@ TEST_F(NothingLeaks, ExcludesFollowTheRulesOfGitignore) {
        ".env a/.env a/b/.env build/o keep.log"},
       {"'a/**' --exclude '!a/.env' --exclude /build", ".env a/.env keep.log x.log"},
       {"'*/.env' --exclude '*[dg]'", ".env a/b/.env"},
-      {"${PWD#/}/tree/a --exclude '**/tree/build' --exclude '*.log '", ".env"},
+      {"${PWD#/}/tree/a --exclude /build --exclude '*.log '", ".env"},
       {"$PWD/tree/a --exclude tree/build/ --exclude './tree/*.log'", ".env"}};
   for (const auto& [patterns, files] : cases) {
     EXPECT_EQ(stored_with(std::string("tree --exclude ") + patterns), files) << patterns;
@@ -95,6 +96,8 @@ TEST_F(NothingLeaks, AnExcludeThatCouldMeanTwoPlacesOrNoneIsRefused) {
   ok("rm -r tree/*; mkdir tree/tree; touch tree/{x,tree/x,tree/y}");
   refused(archive + " --exclude tree/x", 2, R"(write '/x' for the first, or '/\tree/x')");
   EXPECT_EQ(stored_with(R"(tree --exclude '/\tree/x')"), "tree/y x");
+  refused(archive + " --force --exclude '**/tree/**'", 2, R"(or '/**/\tree/**')");
+  EXPECT_EQ(stored_with(R"(tree --exclude '/**/\tree/**')"), "x");
   EXPECT_EQ(stored_with("tree --exclude tree/y"), "tree/x x");
   refused(update + " --exclude '~/tree/x'", 2, "can match nothing");
   refused(update + " --exclude ../x", 2, "can match nothing");

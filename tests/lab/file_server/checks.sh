@@ -225,11 +225,11 @@ check_plain_acl() {
 
 check_outage() {
   random_file "$stored/plain" 24000000
-  on_workers encrypt "$dir/plain" -o "$dir/sealed" --timeout "${outage_timeout:-8}" &
+  on_workers encrypt "$dir/plain" -o "$dir/sealed" --timeout 8 &
   local job=$!
   wait_until has_staged_data "$stored"
   rpc.nfsd 0
-  sleep "${outage_seconds:-12}"
+  sleep 12
   [[ ! -e $stored/sealed ]]
   start_nfs
   wait $job
