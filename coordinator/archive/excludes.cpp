@@ -76,6 +76,25 @@ bool holds_a_match(const std::filesystem::path& directory, const std::string& pa
   return std::ranges::any_of(names_in(directory), std::bind_front(fits_name, pattern));
 }
 
+// Without any that only lead to the source.
+Names names_within(const std::filesystem::path& source, Names names, bool is_absolute,
+                   const std::string& given) {
+  const std::size_t leading = names_to(source, names, is_absolute);
+  Names within(names.begin() + static_cast<std::ptrdiff_t>(leading), names.end());
+  if (leading == 0 || !holds_a_match(source, names[0])) {
+    return within;
+  }
+  if (!holds_a_match(source, within[0])) {
+    return names;
+  }
+  names[leading - 1].insert(0, "\\");
+  throw Error(
+      Failure::usage,
+      fmt::format("--exclude '{}' could start at the source's own path, or inside it", given),
+      fmt::format("write '/{}' for the first, or '/{}' for the second", fmt::join(within, "/"),
+                  fmt::join(names, "/")));
+}
+
 }  // namespace
 
 Excludes::Excludes(const std::vector<std::string>& patterns, const std::filesystem::path& source) {
@@ -87,40 +106,22 @@ Excludes::Excludes(const std::vector<std::string>& patterns, const std::filesyst
 void Excludes::add(const std::string& given, const std::filesystem::path& source) {
   const bool takes_back = given.starts_with('!');
   const std::string text = without_last_spaces(given.substr(takes_back ? 1 : 0));
-  const auto add_names = [&](Names names) {
-    if (std::ranges::count(names, "..") != 0 || text.starts_with("~/")) {
-      throw Error(Failure::usage, fmt::format("--exclude '{}' can match nothing", given),
-                  "give a path within the source, or a full one without `~` and `..`");
-    }
-    // All that a directory holds, but not itself.
-    if (names.back() == any_depth) {
-      names.emplace_back("*");
-    }
-    patterns_.push_back({given, std::move(names), takes_back, text.ends_with('/')});
-  };
-  if (normal_path(text).empty()) {
+  const std::string normal = normal_path(text);
+  if (normal.empty()) {
     throw Error(Failure::usage, fmt::format("--exclude '{}' names nothing", given));
   }
-  const Names names = names_of(normal_path(text));
-  if (text.find('/') > text.find_last_not_of('/')) {
-    add_names({std::string(any_depth), names[0]});
-    return;
+  const bool is_a_path = text.find('/') < text.find_last_not_of('/');
+  Names names = is_a_path ? names_within(source, names_of(normal), text.starts_with('/'), given)
+                          : Names{std::string(any_depth), normal};
+  if (std::ranges::count(names, "..") != 0 || text.starts_with("~/")) {
+    throw Error(Failure::usage, fmt::format("--exclude '{}' can match nothing", given),
+                "give a path within the source, or a full one without `~` and `..`");
   }
-  const std::size_t leading = names_to(source, names, text.starts_with('/'));
-  const Names within(names.begin() + static_cast<std::ptrdiff_t>(leading), names.end());
-  if (leading == 0 || !holds_a_match(source, names[0])) {
-    add_names(within);
-  } else if (!holds_a_match(source, within[0])) {
-    add_names(names);
-  } else {
-    Names escaped = names;
-    escaped[leading - 1].insert(0, "\\");
-    throw Error(
-        Failure::usage,
-        fmt::format("--exclude '{}' could start at the source's own path, or inside it", given),
-        fmt::format(R"(write '/{}' for the first, or '/{}' for the second)", fmt::join(within, "/"),
-                    fmt::join(escaped, "/")));
+  // All that a directory holds, but not itself.
+  if (names.back() == any_depth) {
+    names.emplace_back("*");
   }
+  patterns_.push_back({given, std::move(names), takes_back, text.ends_with('/')});
 }
 
 bool Excludes::match(const std::string& path, const std::function<bool()>& is_directory) {

@@ -45,7 +45,8 @@ void MetadataWriter::restore(const Beneath::Place& place, const IndexEntry& entr
     lremovexattr(place.path_in_proc().c_str(), "system.posix_acl_default");
   }
   Rights rights(entry.mode, attributes_in(entry));
-  if (const Rights stored = rights; group != entry.group) {
+  if (group != entry.group) {
+    const Rights stored = rights;
     rights.lose_group();
     if (rights != stored) {
       note("group", entry, "its rights are withheld from the group that the file has now");

@@ -167,8 +167,11 @@ class Survey {
 
   // Another directory may have its inode number, but not this run's lock.
   bool is_the_archive(const std::string& path, const struct stat& status) {
+    if (!S_ISDIR(status.st_mode) || !same_file(status, archive_)) {
+      return false;
+    }
     const std::string lock = (std::filesystem::path(path) / lock_name).string();
-    return S_ISDIR(status.st_mode) && same_file(status, archive_) && tree_.status_of(lock) &&
+    return tree_.status_of(lock) &&
            have_same_bytes(File::open(rules_.archive / lock_name, O_RDONLY),
                            tree_.open(lock, O_RDONLY));
   }
