@@ -1,6 +1,5 @@
 #include "coordinator/archive/paths.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -32,23 +31,6 @@ bool have_same_bytes(const File& one, const File& other, const Caller& caller) {
     if (other.read(pieces[1].bytes()) != size ||
         text_of(pieces[0].bytes().first(size)) != text_of(pieces[1].bytes().first(size))) {
       return false;
-    }
-  }
-  return true;
-}
-
-bool for_each_name(int directory, const std::function<void(const char*)>& visit) {
-  alignas(dirent64) std::array<char, 32 * kibibyte> records;
-  while (const ssize_t size = getdents64(directory, records.data(), records.size())) {
-    if (size < 0) {
-      return false;
-    }
-    for (ssize_t at = 0; at < size;) {
-      const auto* record = reinterpret_cast<const dirent64*>(&records[at]);
-      if (const std::string_view name = record->d_name; name != "." && name != "..") {
-        visit(record->d_name);
-      }
-      at += record->d_reclen;
     }
   }
   return true;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <dirent.h>
+
+#include <array>
 #include <filesystem>
-#include <functional>
 
 #include "common/base/caller.hpp"
 #include "common/base/file.hpp"
@@ -17,7 +19,24 @@ Bytes first_bytes_of(const std::filesystem::path& file, std::size_t size);
 bool have_same_bytes(const File& one, const File& other, const Caller& caller = {});
 
 // Without "." and "..", in no order. Returns false on an error. Safe in a signal handler.
-bool for_each_name(int directory, const std::function<void(const char*)>& visit);
+template <typename Visit>
+bool for_each_name(int directory, const Visit& visit) {
+  alignas(dirent64) std::array<char, 32 * kibibyte> records;
+  while (const ssize_t size = getdents64(directory, records.data(), records.size())) {
+    if (size < 0) {
+      return false;
+    }
+    for (ssize_t at = 0; at < size;) {
+      const auto* record = reinterpret_cast<const dirent64*>(&records[at]);
+      if (const std::string_view name = record->d_name; name != "." && name != "..") {
+        visit(record->d_name);
+      }
+      at += record->d_reclen;
+    }
+  }
+  return true;
+}
+
 std::vector<std::string> names_in(const File& directory);
 // None if it is missing.
 std::vector<std::string> names_in(const std::filesystem::path& directory);

@@ -20,39 +20,58 @@ namespace counterchain {
 namespace {
 
 // A write that has begun holds its file open.
-constexpr int rounds_to_close = 100;
+constexpr int rounds_to_wait = 200;
 
-// NFS and SMB keep a name for a removed file until it is closed, and a signal may find any open.
-void close_files_under(int directory, std::string_view path) {
+// Returns whether there were any.
+bool remove_files_in(int directory) {
+  lseek(directory, 0, SEEK_SET);
+  bool any = false;
+  for_each_name(directory, [&](const char* name) {
+    any |= is_temporary_file_name(name) && unlinkat(directory, name, 0) == 0;
+  });
+  return any;
+}
+
+// Other threads can then make no more files there. NFS and SMB also keep a name for a removed file
+// until it is closed.
+void close_others_within(int directory, std::string_view path) {
   const int descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   for_each_name(descriptors, [&](const char* number) {
+    int descriptor = -1;
+    std::from_chars(number, number + std::strlen(number), descriptor);
     std::array<char, PATH_MAX> room;
     const ssize_t size = readlinkat(descriptors, number, room.data(), room.size());
     const std::string_view file(room.data(), std::max<ssize_t>(size, 0));
-    if (int descriptor = -1; file != path && is_within(file, path)) {
-      std::from_chars(number, number + std::strlen(number), descriptor);
-      // Its number stays taken, since its thread may still use it.
-      dup3(directory, descriptor, O_CLOEXEC);
+    if (descriptor != directory && is_within(file, path)) {
+      // Its number stays taken, since its thread may still use it. /proc takes no data or files.
+      dup3(descriptors, descriptor, O_CLOEXEC);
     }
   });
   close(descriptors);
 }
 
-// Safe in a signal handler, during which other threads may still be making files.
-void remove_with_files(int directory, const char* path, int patience = 0) {
-  for (int round = 0; round < 200 && rmdir(path) != 0 && errno == ENOTEMPTY; ++round) {
-    lseek(directory, 0, SEEK_SET);
-    bool any = false;
-    for_each_name(directory, [&](const char* name) {
-      any |= is_temporary_file_name(name) && unlinkat(directory, name, 0) == 0;
-    });
-    if (!any && patience-- == 0) {
+// A write that ends after its file was closed leaves pages that no close flushes, and NFS keeps
+// the name until they are on the server.
+void flush_files_in(int directory) {
+  lseek(directory, 0, SEEK_SET);
+  for_each_name(directory, [&](const char* name) {
+    if (!is_temporary_file_name(name)) {
+      const File kept(openat(directory, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC), {});
+      fsync(kept.descriptor());
+    }
+  });
+}
+
+// Safe in a signal handler, during which other threads go on with their tasks.
+void remove_while_in_use(int directory, const char* path) {
+  for (int round = 0; round < rounds_to_wait; ++round) {
+    remove_files_in(directory);
+    if (rmdir(path) == 0 || errno != ENOTEMPTY) {
       return;
     }
-    if (!any) {
-      close_files_under(directory, path);
-      poll(nullptr, 0, 20);
-    }
+    close_others_within(directory, path);
+    flush_files_in(directory);
+    poll(nullptr, 0, 10);
   }
 }
 
@@ -71,7 +90,10 @@ Staging::Staging(const std::filesystem::path& parent, Cleanups* cleanups)
   for (const std::string& name : names_in(parent)) {
     if (is_temporary_file_name(name)) {
       if (const File left = open_directory(parent / name); take_lock(left)) {
-        remove_with_files(left.descriptor(), left.name().c_str());
+        // Some file systems skip names when a directory changes while it is listed.
+        while (remove_files_in(left.descriptor())) {
+        }
+        rmdir(left.name().c_str());
       }
     }
   }
@@ -81,9 +103,8 @@ Staging::Staging(const std::filesystem::path& parent, Cleanups* cleanups)
   if (directory_.descriptor() < 0) {
     throw_system_error("cannot open " + path_.string());
   }
-  removal_ = Cleanup(cleanups, [this] {
-    remove_with_files(directory_.descriptor(), path_.c_str(), rounds_to_close);
-  });
+  removal_ =
+      Cleanup(cleanups, [this] { remove_while_in_use(directory_.descriptor(), path_.c_str()); });
   take_lock(directory_);
   // The files are to have the archive's ACLs, and no others.
   fremovexattr(directory_.descriptor(), "system.posix_acl_default");

@@ -228,6 +228,17 @@ TEST_F(Archives, AnInterruptedExtractLeavesNoPlaintext) {
   EXPECT_EQ(ok(extract + "; rsync -anciHAX --delete tree/ out/"), "");
 }
 
+TEST_F(Archives, AnInterruptedExtractStopsItsThreadsFromMakingMoreFiles) {
+  ok("rm -r tree/*; head -c 1000000 /dev/urandom | split -a 5 -b 50 - tree/; " + archive);
+  for (int trial = 0; trial < 10; ++trial) {
+    const auto job = start("exec " + extract + " --threads 1");
+    run("timeout 20 sh -c 'until ls out/.counterchain-*/.c* || ls out/aaaaa; do :; done' &>seen");
+    job->signal(SIGTERM);
+    job->wait();
+    ASSERT_EQ(ok("mkdir -p out; find out -name '.counterchain-*' -prune; rm -r out"), "");
+  }
+}
+
 TEST_F(Archives, RekeyRewritesTheKeyAlone) {
   const std::string data = "sha256sum box/index* box/packs/*";
   const std::string before = ok(archive + "; echo a long passphrase > words; " + data);
