@@ -1,6 +1,7 @@
 #include "coordinator/archive/staging.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/xattr.h>
@@ -32,17 +33,28 @@ bool remove_files_in(int directory) {
   return any;
 }
 
+// As the kernel spells it now, which a rename or a file system that ignores case makes differ.
+std::string_view path_of_open(int descriptor, std::array<char, PATH_MAX>& room) {
+  std::array<char, 32> link{};
+  fmt::format_to(link.data(), "/proc/self/fd/{}", descriptor);
+  const ssize_t size = readlink(link.data(), room.data(), room.size());
+  return {room.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
 // Other threads can then make no more files there. NFS and SMB also keep a name for a removed file
 // until it is closed.
-void close_others_within(int directory, std::string_view path) {
+void close_others_within(int directory) {
+  std::array<char, PATH_MAX> own_room;
+  const std::string_view path = path_of_open(directory, own_room);
+  if (path.empty()) {
+    return;
+  }
   const int descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   for_each_name(descriptors, [&](const char* number) {
     int descriptor = -1;
     std::from_chars(number, number + std::strlen(number), descriptor);
     std::array<char, PATH_MAX> room;
-    const ssize_t size = readlinkat(descriptors, number, room.data(), room.size());
-    const std::string_view file(room.data(), std::max<ssize_t>(size, 0));
-    if (descriptor != directory && is_within(file, path)) {
+    if (descriptor != directory && is_within(path_of_open(descriptor, room), path)) {
       // Its number stays taken, since its thread may still use it. /proc takes no data or files.
       dup3(descriptors, descriptor, O_CLOEXEC);
     }
@@ -56,7 +68,7 @@ void flush_files_in(int directory) {
   lseek(directory, 0, SEEK_SET);
   for_each_name(directory, [&](const char* name) {
     if (!is_temporary_file_name(name)) {
-      const File kept(openat(directory, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC), {});
+      const File kept(openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), {});
       fsync(kept.descriptor());
     }
   });
@@ -65,11 +77,11 @@ void flush_files_in(int directory) {
 // Safe in a signal handler, during which other threads go on with their tasks.
 void remove_while_in_use(int directory, const char* path) {
   for (int round = 0; round < rounds_to_wait; ++round) {
-    remove_files_in(directory);
-    if (rmdir(path) == 0 || errno != ENOTEMPTY) {
+    const bool any = remove_files_in(directory);
+    if (rmdir(path) == 0 || (errno != ENOTEMPTY && !any)) {
       return;
     }
-    close_others_within(directory, path);
+    close_others_within(directory);
     flush_files_in(directory);
     poll(nullptr, 0, 10);
   }

@@ -230,13 +230,15 @@ TEST_F(Archives, AnInterruptedExtractLeavesNoPlaintext) {
 
 TEST_F(Archives, AnInterruptedExtractStopsItsThreadsFromMakingMoreFiles) {
   ok("rm -r tree/*; head -c 1000000 /dev/urandom | split -a 5 -b 50 - tree/; " + archive);
+  int interrupted = 0;
   for (int trial = 0; trial < 10; ++trial) {
     const auto job = start("exec " + extract + " --threads 1");
-    run("timeout 20 sh -c 'until ls out/.counterchain-*/.c* || ls out/aaaaa; do :; done' &>seen");
+    ok("timeout 60 sh -c 'until ls out/.counterchain-*/.c* || ls out/aaaaa; do :; done' &>seen");
     job->signal(SIGTERM);
-    job->wait();
+    interrupted += job->wait().status == 128 + SIGTERM ? 1 : 0;
     ASSERT_EQ(ok("mkdir -p out; find out -name '.counterchain-*' -prune; rm -r out"), "");
   }
+  EXPECT_GT(interrupted, 0);
 }
 
 TEST_F(Archives, RekeyRewritesTheKeyAlone) {
