@@ -68,6 +68,11 @@ std::size_t Index::find(std::string_view member) const {
   return found - entries.begin();
 }
 
+std::uint64_t Index::origin_of(std::string_view path) const {
+  const std::string_view directory = split_last_name(path).first;
+  return std::ranges::lower_bound(entries, directory, comes_before, &IndexEntry::path)->inode();
+}
+
 std::vector<std::uint64_t> Index::live_bytes() const {
   std::vector<std::uint64_t> live(packs.size());
   std::unordered_set<std::uint32_t> links;

@@ -37,7 +37,8 @@ struct Extent : Range {
 struct Extras {
   std::string target{};
   Attributes attributes{};
-  // Of a directory, where its file system keeps them from one mount to the next.
+  // Of a directory or a lone file, where its file system keeps them from one mount to the next.
+  // Files made in one tick share their times, so only this tells one source from its twin.
   std::uint64_t inode = 0;
   // A disk was mounted on this directory.
   bool is_mount_point = false;
@@ -66,6 +67,7 @@ struct IndexEntry {
   FileStamp stamp() const { return {size, nanoseconds_of(modified), changed_nanoseconds}; }
   bool has_status_of(const IndexEntry& other) const;
   std::uint64_t inode() const { return extras ? extras->inode : 0; }
+  bool may_have_inode(std::uint64_t number) const { return inode() == 0 || inode() == number; }
   bool is_mount_point() const { return extras && extras->is_mount_point; }
   // "file", "directory" or "symlink".
   std::string_view type() const;
@@ -81,6 +83,8 @@ struct Index {
 
   // By a path as a user writes it, or as `list` shows it. Throws if there is none.
   std::size_t find(std::string_view member) const;
+  // The inode number of a file's directory, or a lone file's own.
+  std::uint64_t origin_of(std::string_view path) const;
   // How many bytes of each pack are in use.
   std::vector<std::uint64_t> live_bytes() const;
   std::vector<bool> packs_in_use() const;

@@ -176,6 +176,10 @@ class IndexReader {
   void read_attribute() {
     words_.require(!index_.entries.empty());
     std::string name = text_without_nul();
+    if (name == inode_attribute) {
+      extras_.inode = words_.number();
+      return;
+    }
     std::string value = words_.unescaped();
     if (name == mount_point_attribute) {
       extras_.is_mount_point = true;

@@ -9,11 +9,12 @@ namespace counterchain {
 
 enum class IndexKind {
   archive,
-  // Lists the files of one pack, without their directories.
+  // Lists the files of one pack, without their directories. A file's inode is its origin.
   journal,
 };
 
-// No file system has an attribute of this name.
+// No file system has attributes of these names.
+inline constexpr std::string_view inode_attribute = "counterchain.inode";
 inline constexpr std::string_view mount_point_attribute = "counterchain.mount-point";
 
 // `write` gets the text a piece at a time.

@@ -31,8 +31,10 @@ void add_entry(const IndexEntry& entry, fmt::memory_buffer& text) {
   if (!entry.extras) {
     return;
   }
-  if (entry.inode() != 0) {
+  if (entry.inode() != 0 && S_ISDIR(entry.mode)) {
     fmt::format_to(out, "inode {}\n", entry.inode());
+  } else if (entry.inode() != 0) {
+    fmt::format_to(out, "attribute {} {}\n", inode_attribute, entry.inode());
   }
   if (entry.is_mount_point()) {
     fmt::format_to(out, "attribute {} 1\n", mount_point_attribute);

@@ -148,6 +148,7 @@ class Packing final : public PackJob {
     const Pack& pack = *assignment.task->pack;
     const std::vector<std::size_t> entries = std::move(entries_.extract(assignment.id).mapped());
     std::deque<IndexEntry> files;
+    std::shared_ptr<const Extras> origin;
     for (std::size_t at = 0; at < entries.size(); ++at) {
       IndexEntry& entry = revision_.index.entries[entries[at]];
       const bool starts_file = at == 0 || entries[at - 1] != entries[at];
@@ -160,6 +161,7 @@ class Packing final : public PackJob {
       if (starts_file) {
         files.push_back({entry.path, entry.mode, entry.owner, entry.group, 0, entry.size,
                          entry.modified, entry.changed_nanoseconds});
+        files.back().set_extras({.inode = revision_.index.origin_of(entry.path)}, origin);
       }
       const Part& part = pack.parts[at];
       count_file_if(part.offset + part.length == entry.size);

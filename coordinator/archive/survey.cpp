@@ -182,7 +182,7 @@ class Survey {
     if (is_the_archive(path, status)) {
       caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
     } else if (S_ISDIR(entry.mode)) {
-      take_directory(std::move(entry));
+      take_directory(std::move(entry), status);
     } else if (S_ISREG(entry.mode) || S_ISLNK(entry.mode)) {
       take_file(std::move(entry), status);
     } else {
@@ -199,14 +199,15 @@ class Survey {
     return swapped_ && is_within(entry.path, *swapped_);
   }
 
-  bool is_unchanged(const IndexEntry& entry) const {
+  bool is_unchanged(const IndexEntry& entry, const struct stat& status) const {
     const IndexEntry* old = old_version_of(entry);
-    return old != nullptr && old->has_status_of(entry) && !was_swapped(entry) &&
-           std::ranges::none_of(old->extents,
-                                [&](const Extent& extent) { return pack_is_lost_[extent.pack]; });
+    return old != nullptr && old->has_status_of(entry) && old->may_have_inode(status.st_ino) &&
+           !was_swapped(entry) && std::ranges::none_of(old->extents, [&](const Extent& extent) {
+             return pack_is_lost_[extent.pack];
+           });
   }
 
-  void take_directory(IndexEntry entry) {
+  void take_directory(IndexEntry entry, const struct stat& status) {
     const File directory = tree_.open(entry.path, O_RDONLY | O_DIRECTORY);
     std::vector<std::string> names = names_in(directory);
     std::ranges::sort(names, std::greater());
@@ -217,7 +218,7 @@ class Survey {
     if (lacks_disk && rules_.drops_missing) {
       throw missing_disk(entry.path);
     }
-    if (lacks_disk || (is_unchanged(entry) && old->is_mount_point() == is_mounted)) {
+    if (lacks_disk || (is_unchanged(entry, status) && old->is_mount_point() == is_mounted)) {
       keep_one();
     } else {
       tree_.complete(entry, directory, is_mounted);
@@ -231,8 +232,7 @@ class Survey {
   // Renaming a directory leaves its files' times alone, and files made in one tick share theirs.
   void note_if_swapped(const IndexEntry& directory) {
     const IndexEntry* old = old_version_of(directory);
-    if (old != nullptr && old->inode() != 0 && old->inode() != directory.inode() &&
-        !was_swapped(directory)) {
+    if (old != nullptr && !old->may_have_inode(directory.inode()) && !was_swapped(directory)) {
       swapped_ = directory.path;
     }
   }
@@ -283,7 +283,7 @@ class Survey {
     }
     const bool is_linked = status.st_nlink > 1;
     const std::size_t number = entries().size();
-    bool stays = is_unchanged(entry);
+    bool stays = is_unchanged(entry, status);
     if (const auto original = is_linked ? original_of(entry, status, stays) : std::nullopt) {
       stays = stays && old_.front().link == entries()[*original].link;
       if (!stays) {
@@ -319,7 +319,7 @@ class Survey {
         bytes += range.length;
       }
     }
-    take_recorded_extents(entry);
+    take_recorded_extents(entry, status);
     for (const Extent& extent : entry.extents) {
       bytes -= std::min(bytes, extent.length);
     }
@@ -328,12 +328,15 @@ class Survey {
     revision_.to_read.push_back({number, replace_with(std::move(entry))});
   }
 
-  void take_recorded_extents(IndexEntry& entry) {
+  void take_recorded_extents(IndexEntry& entry, const struct stat& status) {
+    const auto origin = [&] {
+      return tree_.lone_name().empty() ? revision_.index.origin_of(entry.path) : status.st_ino;
+    };
     std::vector<Extent> found;
     for (; !recorded_.empty() && !comes_before(entry.path, recorded_.front().path);
          recorded_.pop_front()) {
       if (const IndexEntry& file = recorded_.front();
-          file.path == entry.path && file.has_status_of(entry)) {
+          file.path == entry.path && file.has_status_of(entry) && file.may_have_inode(origin())) {
         found.insert(found.end(), file.extents.begin(), file.extents.end());
       }
     }

@@ -18,12 +18,11 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::uint64_t lasting_inode_of(const File& directory) {
+std::uint64_t lasting_inode_of(const File& file) {
   // These may number their files anew at each mount.
   constexpr std::array<std::uint32_t, 5> forgetful{
       FUSE_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, MSDOS_SUPER_MAGIC, EXFAT_SUPER_MAGIC};
-  return std::ranges::count(forgetful, file_system_type(directory)) == 0 ? directory.status().st_ino
-                                                                         : 0;
+  return std::ranges::count(forgetful, file_system_type(file)) == 0 ? file.status().st_ino : 0;
 }
 
 }  // namespace
@@ -54,10 +53,11 @@ Attributes Tree::readable_of(FoundAttributes found, const IndexEntry& entry) {
 }
 
 void Tree::complete(IndexEntry& entry, const File& file, bool is_mount_point) {
-  entry.set_extras({.attributes = readable_of(attributes_of(file), entry),
-                    .inode = S_ISDIR(entry.mode) ? lasting_inode_of(file) : 0,
-                    .is_mount_point = is_mount_point},
-                   shared_extras_);
+  entry.set_extras(
+      {.attributes = readable_of(attributes_of(file), entry),
+       .inode = S_ISDIR(entry.mode) || !lone_name_.empty() ? lasting_inode_of(file) : 0,
+       .is_mount_point = is_mount_point},
+      shared_extras_);
 }
 
 std::string Tree::target_of(std::string_view path) {

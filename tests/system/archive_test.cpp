@@ -181,6 +181,28 @@ TEST_F(Archives, SwappedDirectoriesAreReadAgain) {
   expect_whole();
 }
 
+TEST_F(Archives, ASourceIsToldFromATwinWithTheSameSizesAndTimes) {
+  ok(R"sh(mkdir x y; head -c 24M /dev/urandom > x/f; head -c 24M /dev/urandom > y/f
+    for _ in {1..1000}; do
+      touch x y x/f y/f
+      [[ $(stat -c %y%z x x/f) != "$(stat -c %y%z y y/f)" ]] || break
+    done)sh");
+  const auto store = [](const char* twin, const char* file) {
+    return fmt::format("counterchain archive {}{} -o box -k key --threads 1", twin, file);
+  };
+  const std::string expect_twin = "; " + extract + "; cmp y/f out/f; rm -r out";
+  for (const char* file : {"", "/f"}) {
+    ok("rm -rf box; " + store("x", file) + "; " + store("y", file) + " --update" + expect_twin);
+    EXPECT_EQ(field_after(store("y", file) + " --update", "bytes"), "0");
+
+    const std::string interrupted = "rm -r box; ODD_COUNT=30 on full " + store("x", file);
+    refused(interrupted, 3, "No space left");
+    EXPECT_LT(std::stoull(field_after(store("x", file), "bytes")), 24 * mebibyte);
+    refused(interrupted, 3, "No space left");
+    ok(store("y", file) + expect_twin);
+  }
+}
+
 TEST_F(Archives, ExtractIgnoresInheritedAclsAndCanRefillWhatItMadeReadOnly) {
   ok("chmod 555 tree tree/docs; " + archive + "; setfacl -d -m u:1234:rwx .");
   for (const char* flags : {"", " --force", " --force docs/a"}) {
