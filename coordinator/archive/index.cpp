@@ -68,9 +68,13 @@ std::size_t Index::find(std::string_view member) const {
   return found - entries.begin();
 }
 
-std::uint64_t Index::origin_of(std::string_view path) const {
-  const std::string_view directory = split_last_name(path).first;
-  return std::ranges::lower_bound(entries, directory, comes_before, &IndexEntry::path)->inode();
+std::uint64_t Index::origin_of(const IndexEntry& file) const {
+  if (file.inode() != 0) {
+    return file.inode();
+  }
+  const std::string_view directory = split_last_name(file.path).first;
+  const auto found = std::ranges::lower_bound(entries, directory, comes_before, &IndexEntry::path);
+  return found != entries.end() && found->path == directory ? found->inode() : 0;
 }
 
 std::vector<std::uint64_t> Index::live_bytes() const {

@@ -83,8 +83,8 @@ struct Index {
 
   // By a path as a user writes it, or as `list` shows it. Throws if there is none.
   std::size_t find(std::string_view member) const;
-  // The inode number of a file's directory, or a lone file's own.
-  std::uint64_t origin_of(std::string_view path) const;
+  // A lone file's own inode number, or else that of the file's directory. Zero for none.
+  std::uint64_t origin_of(const IndexEntry& file) const;
   // How many bytes of each pack are in use.
   std::vector<std::uint64_t> live_bytes() const;
   std::vector<bool> packs_in_use() const;

@@ -161,7 +161,7 @@ class Packing final : public PackJob {
       if (starts_file) {
         files.push_back({entry.path, entry.mode, entry.owner, entry.group, 0, entry.size,
                          entry.modified, entry.changed_nanoseconds});
-        files.back().set_extras({.inode = revision_.index.origin_of(entry.path)}, origin);
+        files.back().set_extras({.inode = revision_.index.origin_of(entry)}, origin);
       }
       const Part& part = pack.parts[at];
       count_file_if(part.offset + part.length == entry.size);

@@ -88,6 +88,10 @@ class Survey {
   }
 
   void keep_one() {
+    if (was_swapped(old_.front())) {
+      // It must not pass for its twin in a later run.
+      old_.front().changed_nanoseconds = 0;
+    }
     entries().push_back(std::move(old_.front()));
     old_.pop_front();
   }
@@ -179,6 +183,9 @@ class Survey {
   void take(const std::string& path, const struct stat& status) {
     IndexEntry entry{path};
     entry.take_status(status);
+    if (!tree_.lone_name().empty()) {
+      entry.extras = std::make_shared<Extras>(Extras{.inode = tree_.lone_inode()});
+    }
     if (is_the_archive(path, status)) {
       caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
     } else if (S_ISDIR(entry.mode)) {
@@ -202,9 +209,9 @@ class Survey {
   bool is_unchanged(const IndexEntry& entry, const struct stat& status) const {
     const IndexEntry* old = old_version_of(entry);
     return old != nullptr && old->has_status_of(entry) && old->may_have_inode(status.st_ino) &&
-           !was_swapped(entry) && std::ranges::none_of(old->extents, [&](const Extent& extent) {
-             return pack_is_lost_[extent.pack];
-           });
+           entry.may_have_inode(old->inode()) && !was_swapped(entry) &&
+           std::ranges::none_of(old->extents,
+                                [&](const Extent& extent) { return pack_is_lost_[extent.pack]; });
   }
 
   void take_directory(IndexEntry entry, const struct stat& status) {
@@ -319,7 +326,7 @@ class Survey {
         bytes += range.length;
       }
     }
-    take_recorded_extents(entry, status);
+    take_recorded_extents(entry);
     for (const Extent& extent : entry.extents) {
       bytes -= std::min(bytes, extent.length);
     }
@@ -328,15 +335,13 @@ class Survey {
     revision_.to_read.push_back({number, replace_with(std::move(entry))});
   }
 
-  void take_recorded_extents(IndexEntry& entry, const struct stat& status) {
-    const auto origin = [&] {
-      return tree_.lone_name().empty() ? revision_.index.origin_of(entry.path) : status.st_ino;
-    };
+  void take_recorded_extents(IndexEntry& entry) {
     std::vector<Extent> found;
     for (; !recorded_.empty() && !comes_before(entry.path, recorded_.front().path);
          recorded_.pop_front()) {
       if (const IndexEntry& file = recorded_.front();
-          file.path == entry.path && file.has_status_of(entry) && file.may_have_inode(origin())) {
+          file.path == entry.path && file.has_status_of(entry) &&
+          file.may_have_inode(revision_.index.origin_of(entry))) {
         found.insert(found.end(), file.extents.begin(), file.extents.end());
       }
     }

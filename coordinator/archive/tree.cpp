@@ -60,6 +60,8 @@ void Tree::complete(IndexEntry& entry, const File& file, bool is_mount_point) {
       shared_extras_);
 }
 
+std::uint64_t Tree::lone_inode() { return lasting_inode_of(open(lone_name_, O_PATH)); }
+
 std::string Tree::target_of(std::string_view path) {
   const Beneath::Place place = files_.place_of(path);
   std::array<char, PATH_MAX> target;

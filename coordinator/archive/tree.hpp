@@ -27,6 +27,8 @@ class Tree {
   File open(std::string_view path, int flags) { return files_.open(real(path), flags); }
 
   std::string target_of(std::string_view path);
+  // Zero where the numbers do not last.
+  std::uint64_t lone_inode();
 
   // Each adds what the status does not give: the entry's extras.
   void complete(IndexEntry& entry, const File& file, bool is_mount_point = false);

@@ -201,6 +201,14 @@ TEST_F(Archives, ASourceIsToldFromATwinWithTheSameSizesAndTimes) {
     refused(interrupted, 3, "No space left");
     ok(store("y", file) + expect_twin);
   }
+  const std::string afresh = "rm -r box; " + store("x", "") + "; ";
+  ok(afresh + store("y", "/f") + " --update" + expect_twin);
+  ok(afresh + store("y", "") + " --update --exclude f; " + store("y", "") + " --update" +
+     expect_twin);
+
+  const std::string beside_others = store("y", "/f") + " --update";
+  refused("rm -r box; " + archive + "; ODD_COUNT=30 on full " + beside_others, 3, "No space left");
+  EXPECT_LT(std::stoull(field_after(beside_others, "bytes")), 24 * mebibyte);
 }
 
 TEST_F(Archives, ExtractIgnoresInheritedAclsAndCanRefillWhatItMadeReadOnly) {
