@@ -37,10 +37,8 @@ std::vector<Wish> wishes_for(const std::vector<std::string>& members, const Inde
     }
     while (!path.empty()) {
       path = split_last_name(path).first;
-      const auto found =
-          std::ranges::lower_bound(index.entries, path, comes_before, &IndexEntry::path);
-      if (Wish& wish = wishes[found - index.entries.begin()]; found->path == path) {
-        wish = std::max(wish, Wish::passed);
+      if (const std::optional<std::size_t> above = index.number_of(path)) {
+        wishes[*above] = std::max(wishes[*above], Wish::passed);
       }
     }
   }
@@ -342,10 +340,7 @@ class Extraction {
   bool holds_only_members(const IndexEntry& directory) {
     const auto is_member = [&](const std::string& name) {
       const std::string path = directory.path.empty() ? name : directory.path + '/' + name;
-      const auto& entries = archive_.index.entries;
-      const auto found = std::ranges::lower_bound(entries, path, comes_before, &IndexEntry::path);
-      return (found != entries.end() && found->path == path) || is_temporary_file_name(name) ||
-             name == "lost+found";
+      return archive_.index.number_of(path) || is_temporary_file_name(name) || name == "lost+found";
     };
     return std::ranges::all_of(names_in(target_.open(directory.path, O_RDONLY | O_DIRECTORY)),
                                is_member);

@@ -44,10 +44,18 @@ void IndexEntry::set_extras(Extras own, std::shared_ptr<const Extras>& latest) {
   extras = latest;
 }
 
+std::optional<std::size_t> Index::number_of(std::string_view path) const {
+  const auto found = std::ranges::lower_bound(entries, path, comes_before, &IndexEntry::path);
+  if (found == entries.end() || found->path != path) {
+    return std::nullopt;
+  }
+  return found - entries.begin();
+}
+
 std::size_t Index::find(std::string_view member) const {
   const std::string path = normal_path(member);
-  auto found = std::ranges::lower_bound(entries, path, comes_before, &IndexEntry::path);
-  found = found != entries.end() && found->path == path ? found : entries.end();
+  auto found = std::next(entries.begin(),
+                         static_cast<std::ptrdiff_t>(number_of(path).value_or(entries.size())));
   const auto listed = path.find('\\') == std::string::npos
                           ? entries.end()
                           : std::ranges::find(entries, path, [](const IndexEntry& entry) {
@@ -72,9 +80,8 @@ std::uint64_t Index::origin_of(const IndexEntry& file) const {
   if (file.inode() != 0) {
     return file.inode();
   }
-  const std::string_view directory = split_last_name(file.path).first;
-  const auto found = std::ranges::lower_bound(entries, directory, comes_before, &IndexEntry::path);
-  return found != entries.end() && found->path == directory ? found->inode() : 0;
+  const std::optional<std::size_t> directory = number_of(split_last_name(file.path).first);
+  return directory ? entries[*directory].inode() : 0;
 }
 
 std::vector<std::uint64_t> Index::live_bytes() const {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 
 #include "common/base/hash.hpp"
 #include "coordinator/job/attributes.hpp"
@@ -81,6 +82,7 @@ struct Index {
   // In the order of comes_before().
   std::deque<IndexEntry> entries{};
 
+  std::optional<std::size_t> number_of(std::string_view path) const;
   // By a path as a user writes it, or as `list` shows it. Throws if there is none.
   std::size_t find(std::string_view member) const;
   // A lone file's own inode number, or else that of the file's directory. Zero for none.
