@@ -33,7 +33,7 @@ endfunction()
 # Whatever is listed here must keep working in later releases. The headers are installed as
 # counterchain/..., since another project may have a common/ of its own.
 foreach(header
-    base/bytes base/error base/hash base/key_text base/secret block_keys/generator
+    base/bytes base/error base/hash base/key_text base/phrase base/secret block_keys/generator
     cipher/block_cipher cipher/cipher container/file_keys container/header container/key_slots
     container/user_key mode/keyed_scheme mode/message mode/mode mode/padding mode/scheme
     segment/segment base/notice container/damage)

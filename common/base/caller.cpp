@@ -7,9 +7,9 @@ namespace counterchain {
 
 using Seconds = std::chrono::duration<double>;
 
-void Caller::tell(Notice notice, const std::string& text) const {
+void Caller::tell(Notice notice, const Phrase& text) const {
   if (on_notice) {
-    on_notice(notice, text);
+    on_notice(notice, text.spelled(speller));
   }
 }
 

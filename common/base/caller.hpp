@@ -4,6 +4,7 @@
 
 #include "common/base/cleanup.hpp"
 #include "common/base/notice.hpp"
+#include "common/base/phrase.hpp"
 
 namespace counterchain {
 
@@ -17,8 +18,9 @@ struct Caller {
   // Throws to cancel the job.
   std::function<void()> on_pulse{};
   Cleanups* cleanups = nullptr;
+  Speller speller{};
 
-  void tell(Notice notice, const std::string& text) const;
+  void tell(Notice notice, const Phrase& text) const;
   void pulse() const;
 
   // Pulses until it is true.

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include <filesystem>
 #include "common/base/file_status.hpp"
 #include "common/base/letters.hpp"
 #include "common/base/limits.hpp"
@@ -36,7 +37,9 @@ bool worth_retrying(int descriptor, short event) {
 
 void throw_system_error(const std::string& what, Failure failure) {
   const int cause = errno;
-  throw Error(failure, what + ": " + std::generic_category().message(cause), limit_behind(cause));
+  const ErrorCode absent = cause == ENOENT ? ErrorCode::no_such_file : ErrorCode::other;
+  throw Error(failure, what + ": " + std::generic_category().message(cause), limit_behind(cause),
+              cause == EACCES ? ErrorCode::permission_denied : absent);
 }
 
 File::File(File&& other) noexcept
@@ -185,6 +188,15 @@ Pipe make_pipe(const std::string& name) {
 }
 
 void widen_pipe(const File& file) { fcntl(file.descriptor(), F_SETPIPE_SZ, mebibyte); }
+
+std::string make_private_directory() {
+  std::string path =
+      std::filesystem::absolute(std::filesystem::temp_directory_path()) / "counterchain-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) {
+    throw_system_error("cannot create " + path);
+  }
+  return path;
+}
 
 std::string temporary_file_name() {
   std::array<std::uint8_t, 12> random{};

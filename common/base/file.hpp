@@ -85,6 +85,9 @@ Pipe make_pipe(const std::string& name);
 // Lets a pipe hold a whole task, if it is one and the system allows.
 void widen_pipe(const File& file);
 
+// A new one, with mode 0700, under TMPDIR.
+std::string make_private_directory();
+
 // Files being written have such names, and workers write to no others.
 std::string temporary_file_name();
 std::string temporary_file_name(std::string_view label);

@@ -18,22 +18,26 @@ constexpr std::size_t checksum_size = 4;
 struct Spelling {
   std::string_view prefix;
   std::string_view description;
-  std::string_view source;
 };
 
 // In the order of KeyKind.
 constexpr std::array spellings{
-    Spelling{"counterchain-secret-", "a secret key",
-             "use the FILE that `counterchain keygen -o FILE` wrote"},
-    Spelling{"counterchain-public-", "a public key",
-             "use the FILE.pub that `counterchain keygen -o FILE` wrote"},
-    Spelling{"counterchain-node-secret-", "a node's secret key",
-             "use the FILE that `counterchain keygen --node -o FILE` wrote"},
-    Spelling{"counterchain-node-public-", "a node's public key",
-             "use the FILE.pub that `counterchain keygen --node -o FILE` wrote"},
+    Spelling{"counterchain-secret-", "a secret key"},
+    Spelling{"counterchain-public-", "a public key"},
+    Spelling{"counterchain-node-secret-", "a node's secret key"},
+    Spelling{"counterchain-node-public-", "a node's public key"},
 };
 
 const Spelling& spelling_of(KeyKind kind) { return spellings.at(static_cast<std::size_t>(kind)); }
+
+Phrase where_to_find(KeyKind kind) {
+  const bool is_public = kind == KeyKind::recipient || kind == KeyKind::node_public;
+  Subcommand keygen{"keygen", {{"o", "FILE"}}};
+  if (kind == KeyKind::node_secret || kind == KeyKind::node_public) {
+    keygen.settings.insert(keygen.settings.begin(), {"node"});
+  }
+  return {"use the FILE{} that {} wrote", is_public ? ".pub" : "", keygen};
+}
 
 Secret with_checksum(const Spelling& spelling, ByteView key) {
   const Digest digest = sha256({bytes_of(spelling.prefix), key});
@@ -63,7 +67,7 @@ Secret key_from_text(KeyKind kind, std::string_view text, const std::string& whe
         found == spellings.end()
             ? fmt::format("{} does not hold {}", where, wanted.description)
             : fmt::format("{} holds {}, not {}", where, found->description, wanted.description),
-        std::string(wanted.source));
+        where_to_find(kind));
   }
   const Secret stored(from_hex(text.substr(wanted.prefix.size()), "the key in " + where));
   if (stored.size() != key_size_in_text + checksum_size ||

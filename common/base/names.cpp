@@ -66,7 +66,8 @@ std::string comma_separated(const std::vector<std::string_view>& names) {
 void throw_unknown_name(std::string_view what, std::string_view name,
                         const std::vector<std::string_view>& known) {
   throw Error(Failure::usage, fmt::format("unknown {} '{}'", what, name),
-              fmt::format("{}choose from: {}", suggestion(name, known), comma_separated(known)));
+              fmt::format("{}choose from: {}", suggestion(name, known), comma_separated(known)),
+              ErrorCode::unknown_name);
 }
 
 }  // namespace counterchain

@@ -87,8 +87,8 @@ Bytes chained_sample(const Cipher& cipher, const Kernel& kernel) {
   return sample;
 }
 
-Error computes_wrongly(const std::string& cause, std::string_view remedy) {
-  return {Failure::workers, cause, fmt::format("this CPU or build computes wrongly; {}", remedy)};
+Error computes_wrongly(const std::string& cause, const Phrase& remedy) {
+  return {Failure::workers, cause, {"this CPU or build computes wrongly; {}", remedy}};
 }
 
 const Kernel& fastest_sound_kernel(const Cipher& cipher) {
@@ -130,12 +130,12 @@ const Kernel& select_kernel(const Cipher& cipher, std::string_view name) {
     } else {
       throw computes_wrongly(
           fmt::format("the {} kernel of {} failed its self-test", kernel.name, cipher.name),
-          "use --kernel auto");
+          {"use {}", Setting{"kernel", "auto"}});
     }
   }
   throw Error(Failure::usage, fmt::format("{} has no kernel '{}' on this CPU", cipher.name, name),
-              fmt::format("{}use --kernel auto, or one of: {}", suggestion(name, names),
-                          comma_separated(names)));
+              {"{}use {}, or one of: {}", suggestion(name, names), Setting{"kernel", "auto"},
+               comma_separated(names)});
 }
 
 }  // namespace counterchain

@@ -44,8 +44,9 @@ Error not_ours(std::string_view start, const std::string& name) {
     return {Failure::damaged, name + " starts like a sealed file, but is damaged",
             "a transfer in text mode does this; copy it again in binary mode"};
   }
-  return {Failure::damaged, name + " is not a sealed file, or its start is damaged",
-          "a raw message needs --raw, with its scheme and key"};
+  return {Failure::damaged,
+          name + " is not a sealed file, or its start is damaged",
+          {"a raw message needs {}, with its scheme and key", Setting{"raw"}}};
 }
 
 bool names_are_text(const proto::Header& in) {

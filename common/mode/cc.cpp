@@ -43,7 +43,7 @@ Layout plan_encryption(const Keyed& keyed, ByteView iv, unsigned processes,
                        std::uint64_t body_size) {
   if (body_size == 0) {
     throw Error(Failure::usage, "cc cannot encrypt an empty message without PKCS#7 padding",
-                "use --padding pkcs7");
+                {"use {}", Setting{"padding", "pkcs7"}});
   }
   Layout layout{.head = copy_of(iv)};
   cc::make_counter(layout.head, body_size / iv.size(), processes);
@@ -125,7 +125,7 @@ void cc::make_mac(BlockCipher& cipher, MutableBytes counter, MutableBytes last_b
 void cc::refuse_unless(bool is_sound) {
   if (!is_sound) {
     throw Error(Failure::damaged, "the Counter Chain MAC does not match the message",
-                "the message is damaged, or the key or --cipher is wrong");
+                {"the message is damaged, or the key or {} is wrong", Setting{"cipher"}});
   }
 }
 

@@ -45,8 +45,9 @@ void check_associated_data(const Scheme& scheme, ByteView data) {
       names.push_back(gathering.mode.name);
     }
   }
-  throw Error(Failure::usage, fmt::format("{} takes no associated data", scheme.mode().name),
-              "leave out --aad-hex, or use --mode " + comma_separated(names));
+  throw Error(
+      Failure::usage, fmt::format("{} takes no associated data", scheme.mode().name),
+      {"leave out {}, or use {} {}", Setting{"aad-hex"}, Setting{"mode"}, comma_separated(names)});
 }
 
 Gatherer::Gatherer(const Scheme& scheme, ByteView key)

@@ -27,7 +27,7 @@ std::uint64_t blocks_in(std::uint64_t size) { return divide_rounding_up(size, bl
 void check_size(std::uint64_t size) {
   if (size > most_bytes) {
     throw Error(Failure::usage, "a gcm message has at most 64 GiB less 32 bytes",
-                "use --mode ocb, or seal the file: leave out --raw");
+                {"use {}, or seal the file: leave out {}", Setting{"mode", "ocb"}, Setting{"raw"}});
   }
 }
 

@@ -110,7 +110,8 @@ Bytes KeyedScheme::join(const Layout& layout) {
 void throw_forged_message(const Scheme& scheme) {
   throw Error(Failure::damaged,
               fmt::format("the {} tag does not match the message", scheme.mode().name),
-              "the message is damaged, or the key, IV, --aad-hex or --cipher is wrong");
+              {"the message is damaged, or the key, IV, {} or {} is wrong", Setting{"aad-hex"},
+               Setting{"cipher"}});
 }
 
 }  // namespace counterchain

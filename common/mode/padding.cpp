@@ -28,7 +28,7 @@ Bytes padding_for(Padding padding, std::uint64_t plaintext_size, std::size_t blo
     throw Error(Failure::usage,
                 fmt::format("{} bytes are not a whole number of {}-byte blocks", plaintext_size,
                             block_size),
-                "use --padding pkcs7 or --padding zero");
+                {"use {} or {}", Setting{"padding", "pkcs7"}, Setting{"padding", "zero"}});
   }
   return Bytes(gap % block_size);
 }
@@ -48,7 +48,7 @@ std::size_t padding_in(Padding padding, ByteView body_end, std::size_t block_siz
     }
   }
   throw Error(Failure::damaged, "the message does not end in PKCS#7 padding",
-              "the message is damaged, or the key, scheme or --padding is wrong");
+              {"the message is damaged, or the key, scheme or {} is wrong", Setting{"padding"}});
 }
 
 }  // namespace counterchain

@@ -43,23 +43,22 @@ Scheme::Scheme(const SchemeNames& names)
       generator_(generator_named(names.block_keys)),
       processes_(names.processes) {
   if (!suits(*mode_, *cipher_)) {
-    throw Error(
-        Failure::usage, fmt::format("{} does not work with {}", mode_->name, cipher_->name),
-        fmt::format("{} takes --cipher {}; {} takes --mode {}", mode_->name,
-                    names_where(ciphers(), [&](const Cipher& c) { return suits(*mode_, c); }),
-                    cipher_->name,
-                    names_where(modes(), [&](const Mode& m) { return suits(m, *cipher_); })));
+    throw Error(Failure::usage, fmt::format("{} does not work with {}", mode_->name, cipher_->name),
+                Phrase("{} takes {} {}; {} takes {} {}", mode_->name, Setting{"cipher"},
+                       names_where(ciphers(), [&](const Cipher& c) { return suits(*mode_, c); }),
+                       cipher_->name, Setting{"mode"},
+                       names_where(modes(), [&](const Mode& m) { return suits(m, *cipher_); })));
   }
   if (generator_ && !(takes_block_keys(*cipher_) && mode_takes_block_keys(*mode_))) {
-    throw Error(
-        Failure::usage,
-        fmt::format("block keys do not work with {} in {}", cipher_->name, mode_->name),
-        fmt::format("they take --cipher {} and --mode {}", names_where(ciphers(), takes_block_keys),
-                    names_where(modes(), mode_takes_block_keys)));
+    throw Error(Failure::usage,
+                fmt::format("block keys do not work with {} in {}", cipher_->name, mode_->name),
+                Phrase("they take {} {} and {} {}", Setting{"cipher"},
+                       names_where(ciphers(), takes_block_keys), Setting{"mode"},
+                       names_where(modes(), mode_takes_block_keys)));
   }
   if (processes_ < 1 || processes_ > max_processes) {
     throw Error(Failure::usage, fmt::format("a message cannot have {} processes", processes_),
-                fmt::format("use --processes 1 to {}", max_processes));
+                {"use {} 1 to {}", Setting{"processes"}, std::to_string(max_processes)});
   }
 }
 
@@ -113,7 +112,8 @@ void Scheme::check_iv(Direction direction, ByteView iv) const {
     return;
   }
   if (limits.most_iv == 0) {
-    throw Error(Failure::usage, fmt::format("{} takes no IV", mode_->name), "leave out --iv-hex");
+    throw Error(Failure::usage, fmt::format("{} takes no IV", mode_->name),
+                {"leave out {}", Setting{"iv-hex"}});
   }
   const auto range = [&](std::size_t scale) {
     return limits.least_iv == limits.most_iv
@@ -124,7 +124,7 @@ void Scheme::check_iv(Direction direction, ByteView iv) const {
       Failure::usage,
       fmt::format("{} takes an IV of {} bytes, and {}", description(), range(1),
                   iv.empty() ? "none was given" : fmt::format("this one has {}", iv.size())),
-      fmt::format("give --iv-hex with {} hex digits", range(2)));
+      {"give {} with {} hex digits", Setting{"iv-hex"}, range(2)});
 }
 
 Bytes Scheme::padding_for(Padding padding, std::uint64_t plaintext_size) const {

@@ -92,14 +92,14 @@ bool may_continue_a_name(const Option& option, std::string_view comment) {
          comment.find_first_of("./0123456789") != std::string_view::npos;
 }
 
-struct Setting {
+struct ConfigValue {
   std::string_view value;
   // What would be a comment may have been meant as more of the value.
   bool may_be_cut = false;
 };
 
 // Of a line that has an `=` before any comment.
-Setting setting_in(const TextLine& line, const Option& option) {
+ConfigValue setting_in(const TextLine& line, const Option& option) {
   constexpr std::size_t none = std::string_view::npos;
   const std::size_t start = line.text.find('=') + 1;
   const std::string_view rest = trimmed(line.with_comment.substr(start));

@@ -30,8 +30,9 @@ void check_places(const ArchiveRequest& request, const Workplace& workplace) {
     throw Error(Failure::usage, request.source.string() + " is the archive, or lies inside it");
   }
   if (is_there(archive) && !is_archive(archive)) {
-    throw Error(Failure::usage, archive.string() + " already exists, and is not an archive",
-                "name a new or an empty directory; not even --force replaces other things");
+    throw Error(
+        Failure::usage, archive.string() + " already exists, and is not an archive",
+        {"name a new or an empty directory; not even {} replaces other things", Setting{"force"}});
   }
 }
 
@@ -63,8 +64,9 @@ std::optional<Index> take_up(Store& store, const ArchiveRequest& request, const 
   }
   const bool is_finished = state == ArchiveState::committed;
   if (is_finished && !request.update && !store.is_concluding()) {
-    throw Error(Failure::usage, name + " is already an archive",
-                "--update stores what has changed, and --force starts afresh");
+    throw Error(
+        Failure::usage, name + " is already an archive",
+        {"{} stores what has changed, and {} starts afresh", Setting{"update"}, Setting{"force"}});
   }
   if (!access.can_open()) {
     throw Error(Failure::usage,

@@ -32,8 +32,8 @@ bool workers_take_packs(const Workplace& workplace, const Pool& pool) {
 void Workplace::require_shared(const std::filesystem::path& path) const {
   if (!shared.empty() && !lies_within(path, shared)) {
     throw Error(Failure::usage,
-                fmt::format("with --shared, {} must be under {}", path.string(), shared.string()),
-                "move it there, or leave out --shared to stream it");
+                {"with {}, {} must be under {}", Setting{"shared"}, path.string(), shared.string()},
+                {"move it there, or leave out {} to stream it", Setting{"shared"}});
   }
 }
 

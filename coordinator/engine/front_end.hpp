@@ -17,6 +17,7 @@ struct FrontEnd {
   Cleanups* cleanups = nullptr;
   std::vector<ProtectedFile> protected_files{};
   bool traced = false;
+  Speller speller{};
   // Before any passphrase is asked for, so that a mistake shows first.
   std::function<void(const Output&, const std::vector<ProtectedFile>&)> opened{};
   // The nodes are ready for that much input.

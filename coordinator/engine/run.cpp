@@ -62,7 +62,8 @@ Run::Run(Engine::State& engine, const Control& control)
       // A pool keeps its copy for later runs.
       caller_{.on_notice = engine.settings.notify,
               .on_pulse = [&engine] { engine.running.load()->pulse(); },
-              .cleanups = engine.front_end.cleanups},
+              .cleanups = engine.front_end.cleanups,
+              .speller = engine.front_end.speller},
       keys_(caller_),
       output_(std::make_unique<NoOutput>()) {
   if (control.stop.stop_requested()) {
@@ -122,7 +123,7 @@ void Run::open(const Sink& sink, const OutputKind& kind) {
   output_ = FrontEnd::open(sink, needs);
   if (!kind.is_plaintext && output_->is_terminal()) {
     throw Error(Failure::usage, "ciphertext is not written to a terminal",
-                "use -o FILE, or redirect stdout");
+                {"use {}, or redirect stdout", Setting{"o", "FILE"}});
   }
   if (engine_.front_end.opened) {
     for (ProtectedFile& file : needs.protected_files) {

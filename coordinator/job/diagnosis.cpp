@@ -44,7 +44,8 @@ Diagnosis diagnose_unreadable(const Container& container, std::uint64_t index, B
 Error damage_error(const std::string& name, const Damage& damage, std::string_view doubt) {
   return {damage.cause == Damage::Cause::unreadable ? Failure::io : Failure::damaged,
           fmt::format("{} is damaged{}: {}", name, doubt, describe(damage)),
-          "`counterchain verify` lists all the damage, and `decrypt --salvage` recovers the rest"};
+          {"{} lists all the damage, and {} recovers the rest", Subcommand{"verify"},
+           Subcommand{"decrypt", {{"salvage"}}}}};
 }
 
 }  // namespace counterchain

@@ -75,9 +75,9 @@ std::unique_ptr<Input> open_input(const std::string& path, const Caller& caller)
 std::unique_ptr<Input> input_of(File file, const Caller& caller) {
   const struct stat status = file.fresh_status();
   if (S_ISDIR(status.st_mode)) {
-    throw Error(
-        Failure::io, file.name() + " is a directory",
-        "`counterchain archive` seals a directory; an archive opens with `counterchain extract`");
+    throw Error(Failure::io, file.name() + " is a directory",
+                {"{} seals a directory; an archive opens with {}", Subcommand{"archive"},
+                 Subcommand{"extract"}});
   }
   // Files under /proc claim to be empty, and those under /sys to fill a page that takes no space.
   // Such files are read to their end.

@@ -51,8 +51,8 @@ class OpenJob final : public Job {
     end_at_first_loss();
     if (reached_ < begin_ && report_.damage.empty()) {
       throw Error(Failure::usage,
-                  fmt::format("--offset {} is beyond the end of the plaintext, which has {} bytes",
-                              begin_, reached_));
+                  {"{} {} is beyond the end of the plaintext, which has {} bytes",
+                   Setting{"offset"}, std::to_string(begin_), std::to_string(reached_)});
     }
     report_.stats.bytes = clip(reached_) - begin_;
     output().resize(report_.stats.bytes);

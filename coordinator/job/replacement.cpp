@@ -37,7 +37,7 @@ std::optional<mode_t> open_to_group(const File& file, std::optional<gid_t> group
 }
 
 Error already_exists(const std::string& path) {
-  return {Failure::usage, path + " already exists", "use --force to replace it"};
+  return {Failure::usage, path + " already exists", {"use {} to replace it", Setting{"force"}}};
 }
 
 Replacement::Replacement(fs::path target, const Settings& settings, Caller caller)

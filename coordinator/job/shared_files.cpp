@@ -13,8 +13,8 @@ std::string relative_to(const fs::path& root, const fs::path& path, std::string_
   if (relative.empty() || *relative.begin() == "..") {
     throw Error(
         Failure::usage,
-        fmt::format("with --shared, {} must be a regular file under {}", role, root.string()),
-        "move it there, or leave out --shared to stream it");
+        {"with {}, {} must be a regular file under {}", Setting{"shared"}, role, root.string()},
+        {"move it there, or leave out {} to stream it", Setting{"shared"}});
   }
   return relative;
 }
@@ -26,16 +26,17 @@ SharedFiles share_files(const std::string& directory, Input& input, const Output
   const fs::path root = fs::canonical(directory, problem);
   if (problem) {
     throw Error(Failure::usage,
-                fmt::format("cannot use --shared {}: {}", directory, problem.message()));
+                {"cannot use {} {}: {}", Setting{"shared"}, directory, problem.message()});
   }
   const File* file = input.file();
   SharedFiles files{
       .input = relative_to(root, input.is_whole_file() ? file->path_in_proc() : "", "the input"),
       .output = relative_to(root, output.temporary_path(), "the output")};
   if (!output.seekable()) {
-    throw Error(Failure::usage,
-                "with --shared, the output's file system must take writes in any order",
-                "leave out --shared to stream it");
+    throw Error(
+        Failure::usage,
+        {"with {}, the output's file system must take writes in any order", Setting{"shared"}},
+        {"leave out {} to stream it", Setting{"shared"}});
   }
   const FileStamp stamp = file->stamp();
   files.input_size = stamp.size;

@@ -48,7 +48,7 @@ class FirstNodes final : public Pool {
     return {Failure::workers,
             fmt::format("the experiment needs {}: {}", node.name,
                         node.up ? "it has reconnected" : node.problem),
-            "N nodes are the first N listed; `counterchain status` shows each worker"};
+            {"N nodes are the first N listed; {} shows each worker", Subcommand{"status"}}};
   }
 
   void check(std::size_t index) const {

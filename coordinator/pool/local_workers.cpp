@@ -11,20 +11,6 @@
 namespace counterchain {
 namespace {
 
-// Mode 0700, which is what keeps other users off the sockets.
-std::string make_private_directory() {
-  // A socket's whole path must fit in 107 bytes.
-  constexpr std::size_t longest_base = 70;
-  const char* wanted = std::getenv("TMPDIR");
-  const bool usable = wanted != nullptr && wanted[0] == '/' && std::strlen(wanted) <= longest_base;
-  const std::string base = usable ? wanted : "/tmp";
-  std::string path = base + "/counterchain-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) {
-    throw_system_error("cannot create a directory in " + base);
-  }
-  return path;
-}
-
 // A base class, so that the workers start before the pool connects and end after it has closed.
 struct Children {
   Children(const std::string& program, unsigned count, const InheritedFiles& files,

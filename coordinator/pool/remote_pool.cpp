@@ -80,7 +80,7 @@ void RemotePool::require_a_worker(double timeout_seconds, Stragglers stragglers)
   std::erase_if(down, [](const Node& node) { return node.up; });
   if (down.size() == nodes_.size()) {
     throw Error(Failure::workers, "no worker can be used: " + list_problems(down),
-                "`counterchain status` shows each worker");
+                {"{} shows each worker", Subcommand{"status"}});
   }
   if (!down.empty()) {
     caller_.tell(Notice::warning, "starting without " + list_problems(down));

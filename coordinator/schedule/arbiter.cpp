@@ -45,7 +45,7 @@ void Arbiter::compare(const Assignment& assignment, const Answer& first, const A
   throw Error(Failure::workers,
               fmt::format("{} and {} disagree about task {}", pool_.nodes()[first.node].name,
                           pool_.nodes()[second.node].name, assignment.id),
-              "run again with --recheck, which names the one that computes wrongly");
+              {"run again with {}, which names the one that computes wrongly", Setting{"recheck"}});
 }
 
 Error Arbiter::computes_wrongly(const Assignment& assignment, const Answer& answer) const {

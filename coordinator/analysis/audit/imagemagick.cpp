@@ -77,14 +77,9 @@ std::string first_complaint(std::string_view errors,
 class Magick {
  public:
   Magick(ByteView file, std::string_view format) : format_(format) {
-    const char* base = std::getenv("TMPDIR");
-    directory_ =
-        fmt::format("{}/counterchain-XXXXXX", base != nullptr && *base == '/' ? base : "/tmp");
     {
       const SignalsHeld held;
-      if (mkdtemp(directory_.data()) == nullptr) {
-        throw_system_error("cannot create " + directory_);
-      }
+      directory_ = make_private_directory();
       directory_cleanup_ = Cleanup::remove(program_cleanups(), directory_);
     }
     put("policy.xml", bytes_of(fmt::format(magick_policy, format)));
