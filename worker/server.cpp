@@ -74,7 +74,6 @@ Server::Server(const ServerSettings& settings)
   welcome_.machine.keeps_to_pages = true;
   welcome_.machine.takes_packs = true;
   welcome_.machine.keys_receipts = true;
-  welcome_.machine.gathers = true;
   welcome_.machine.has_variants = true;
   if (settings.node_key) {
     settings.only_coordinator ? gatekeeper_.emplace(context_, *settings.only_coordinator)

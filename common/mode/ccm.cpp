@@ -1,11 +1,9 @@
-#include "common/mode/ccm.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/base/error.hpp"
-#include "common/mode/gathering.hpp"
+#include "common/mode/mode.hpp"
 
 // SP 800-38C, with a tag of one block. The state is the next counter block, then the CBC-MAC.
 namespace counterchain {
@@ -32,8 +30,20 @@ void add_to_mac(BlockCipher& cipher, ByteView bytes, MutableBytes state) {
   }
 }
 
+// The bytes that the IV leaves of a block must hold the size.
+void check_size(ByteView iv, std::uint64_t body_size) {
+  const std::size_t length_bits = 8 * (15 - iv.size());
+  if (length_bits < 64 && body_size >> length_bits != 0) {
+    throw Error(
+        Failure::usage,
+        fmt::format("ccm with a {}-byte IV takes fewer than {} bytes, and this message has {}",
+                    iv.size(), std::uint64_t{1} << length_bits, body_size),
+        "use a shorter IV");
+  }
+}
+
 Layout plan(const Keyed& keyed, ByteView iv, unsigned /*processes*/, std::uint64_t body_size) {
-  check_ccm_size(iv, body_size);
+  check_size(iv, body_size);
   Secret state(2 * block);
   const MutableBytes counter = state.writable().first(block);
   const MutableBytes mac = state.writable().last(block);
@@ -89,27 +99,16 @@ Bytes join(const Keyed& keyed, const Layout& layout) {
 
 }  // namespace
 
-void check_ccm_size(ByteView iv, std::uint64_t body_size) {
-  const std::size_t length_bits = 8 * (15 - iv.size());
-  if (length_bits < 64 && body_size >> length_bits != 0) {
-    throw Error(
-        Failure::usage,
-        fmt::format("ccm with a {}-byte IV takes fewer than {} bytes, and this message has {}",
-                    iv.size(), std::uint64_t{1} << length_bits, body_size),
-        "use a shorter IV");
-  }
-}
-
-Gathering ccm_mode() {
-  return {{.name = "ccm",
-           .weakness = {},
-           .sizes = sizes_with_tag<7, 13, 2 * block>,
-           .run = run,
-           .plan_encryption = plan,
-           .plan_decryption = plan_as_encryption<plan>,
-           .join = join},
-          nullptr,
-          associate};
+Mode ccm_mode() {
+  return {.name = "ccm",
+          .weakness = {},
+          .suits = is_in_libgcrypt,
+          .sizes = sizes_with_tag<7, 13, 2 * block>,
+          .run = run,
+          .plan_encryption = plan,
+          .join = join,
+          .has_tag = true,
+          .associate = associate};
 }
 
 }  // namespace counterchain

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
-#include "common/mode/gathering.hpp"
 #include "common/mode/ghash/ghash.hpp"
+#include "common/mode/mode.hpp"
 
 // SP 800-38D: a counter mode, and a hash of the ciphertext of which each piece takes its share.
 namespace counterchain {
@@ -111,19 +111,19 @@ Bytes join(const Keyed& keyed, const Layout& layout) {
 
 }  // namespace
 
-Gathering gcm_mode() {
-  return {{.name = "gcm",
-           .weakness = {},
-           .encryption = Cut::anywhere,
-           .decryption = Cut::anywhere,
-           .sizes = sizes_with_tag<iv_size, iv_size, state_size>,
-           .run = run,
-           .skip = skip,
-           .plan_encryption = plan,
-           .plan_decryption = plan_as_encryption<plan>,
-           .join = join},
-          gather,
-          associate};
+Mode gcm_mode() {
+  return {.name = "gcm",
+          .weakness = {},
+          // That library hashes wherever our own GHASH does not.
+          .suits = is_in_libgcrypt,
+          .sizes = sizes_with_tag<iv_size, iv_size, state_size>,
+          .run = run,
+          .skip = skip,
+          .plan_encryption = plan,
+          .join = join,
+          .has_tag = true,
+          .gather = gather,
+          .associate = associate};
 }
 
 }  // namespace counterchain

@@ -6,7 +6,6 @@
 
 #include "common/base/error.hpp"
 #include "common/mode/block_keyed.hpp"
-#include "common/mode/gathering.hpp"
 
 namespace counterchain {
 namespace {
@@ -27,7 +26,7 @@ void check_tag_ahead(KeyedScheme& keyed, Layout layout, std::uint64_t body_size,
   }
   Bytes trailer(sizes.trailer);
   read_message(sizes.head + body_size, trailer);
-  check_tag(keyed, layout, trailer);
+  keyed.check_tag(layout, trailer);
 }
 
 }  // namespace
@@ -42,23 +41,36 @@ KeyedScheme::KeyedScheme(const Scheme& scheme, ByteView key, std::string_view ke
 
 Layout KeyedScheme::plan_encryption(ByteView iv, std::uint64_t body_size) {
   scheme_.check_iv(Direction::encrypt, iv);
-  const auto plan = scheme_.mode().plan_encryption;
-  return plan ? plan(keyed(), iv, scheme_.processes(), body_size) : one_span(iv, body_size);
+  return plan_from(iv, body_size);
 }
 
 Layout KeyedScheme::plan_decryption(ByteView iv, std::uint64_t body_size,
                                     const ReadAt& read_message) {
-  scheme_.check_iv(Direction::decrypt, iv);
-  const auto plan = scheme_.mode().plan_decryption;
-  Layout layout = plan ? plan(keyed(), iv, body_size, read_message) : one_span(iv, body_size);
-  if (gathering_of(scheme_.mode()) != nullptr && !is_in_pieces(scheme_) &&
-      scheme_.cut(Direction::decrypt) != Cut::never) {
+  Layout layout = plan_unchecked_decryption(iv, body_size, read_message);
+  if (scheme_.mode().has_tag) {
     check_tag_ahead(*this, layout, body_size, read_message);
   }
   return layout;
 }
 
-Layout KeyedScheme::one_span(ByteView iv, std::uint64_t body_size) const {
+Layout KeyedScheme::plan_unchecked_decryption(ByteView iv, std::uint64_t body_size,
+                                              const ReadAt& read_message) {
+  scheme_.check_iv(Direction::decrypt, iv);
+  const auto plan = scheme_.mode().plan_decryption;
+  return plan ? plan(keyed(), iv, body_size, read_message) : plan_from(iv, body_size);
+}
+
+void KeyedScheme::associate(Layout& layout, ByteView data) {
+  scheme_.check_associated_data(data);
+  if (!data.empty()) {
+    scheme_.mode().associate(keyed(), layout.spans[0].state.writable(), data);
+  }
+}
+
+Layout KeyedScheme::plan_from(ByteView iv, std::uint64_t body_size) {
+  if (const auto plan = scheme_.mode().plan_encryption) {
+    return plan(keyed(), iv, scheme_.processes(), body_size);
+  }
   Secret state(scheme_.sizes().state);
   copy_bytes(iv, state.writable());
   if (const Generator* generator = scheme_.generator()) {
@@ -103,8 +115,25 @@ void KeyedScheme::skip(MutableBytes state, std::uint64_t size, ByteView last_blo
   scheme_.mode().skip(state, size, last_block);
 }
 
+void KeyedScheme::gather(Secret& total, const Secret& ended) {
+  if (scheme_.mode().gather == nullptr || ended.size() != scheme_.sizes().state) {
+    throw Error(Failure::usage, "that state cannot be gathered in " + scheme_.description());
+  }
+  if (total.empty()) {
+    total = ended;
+  } else {
+    scheme_.mode().gather(keyed(), total.writable(), ended.view());
+  }
+}
+
 Bytes KeyedScheme::join(const Layout& layout) {
   return scheme_.mode().join ? scheme_.mode().join(keyed(), layout) : Bytes();
+}
+
+void KeyedScheme::check_tag(const Layout& layout, ByteView trailer) {
+  if (scheme_.mode().has_tag && Secret(join(layout)) != Secret(trailer)) {
+    throw_forged_message(scheme_);
+  }
 }
 
 void throw_forged_message(const Scheme& scheme) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
-#include "common/mode/gathering.hpp"
+#include "common/mode/keyed_scheme.hpp"
 
 namespace counterchain {
 namespace {
@@ -39,7 +39,7 @@ void encrypt_message(const MessageSettings& settings, ByteView plaintext, Mutabl
   require_room(message, scheme.message_size(settings.padding, plaintext.size()));
   const Bytes padding = scheme.padding_for(settings.padding, plaintext.size());
   const MutableBytes body = message.subspan(scheme.sizes().head, plaintext.size() + padding.size());
-  KeyedScheme keyed(in_pieces(scheme.for_body(body.size())), settings.key, settings.kernel);
+  KeyedScheme keyed(scheme.for_body(body.size()), settings.key, settings.kernel);
   Layout layout = keyed.plan_encryption(settings.iv, body.size());
 
   // The padded block runs apart, so that the rest of the plaintext need not be copied.
@@ -67,16 +67,14 @@ std::size_t decrypt_message(const MessageSettings& settings, ByteView message, M
   const ByteView body = message.subspan(std::min(scheme.sizes().head, message.size()),
                                         scheme.body_size(message.size()));
   require_room(out, body.size());
-  KeyedScheme keyed(in_pieces(scheme.for_body(body.size())), settings.key, settings.kernel);
-  Layout layout =
-      keyed.plan_decryption(settings.iv, body.size(), [&](std::uint64_t offset, MutableBytes to) {
+  KeyedScheme keyed(scheme.for_body(body.size()), settings.key, settings.kernel);
+  Layout layout = keyed.plan_unchecked_decryption(
+      settings.iv, body.size(), [&](std::uint64_t offset, MutableBytes to) {
         copy_bytes(message.subspan(offset, to.size()), to);
       });
   const Bytes trailer = copy_of(message.last(scheme.sizes().trailer));
   run_spans(keyed, Direction::decrypt, layout, body, out);
-  if (is_in_pieces(keyed.scheme())) {
-    check_tag(keyed, layout, trailer);
-  }
+  keyed.check_tag(layout, trailer);
   return body.size() - scheme.padding_in(settings.padding, out.first(body.size()));
 }
 

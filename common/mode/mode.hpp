@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -24,12 +25,14 @@ struct Layout {
   std::vector<SpanPlan> spans;
 };
 
+// The size of a body that is planned before its stream has ended, which a mode with `skip` allows.
+inline constexpr std::uint64_t unknown_size = std::numeric_limits<std::uint64_t>::max();
+
 // How the work on a body may be shared out.
 enum class Cut {
   anywhere,    // one span, whose state at any block is known without running it
   in_order,    // one span, whose pieces each need the state that the last one left
   by_process,  // several such spans, which depend on the body's size
-  never,       // one span, in one piece
 };
 
 enum class BlockKeyUse { never, always, unless_one_block };
@@ -56,6 +59,15 @@ using ReadAt = std::function<void(std::uint64_t offset, MutableBytes out)>;
 // The sizes of a mode whose IV is one block, which is also its state.
 Sizes one_block_state(const Cipher& cipher);
 
+// The sizes of a mode whose message is the ciphertext and a tag of 16 bytes.
+template <std::size_t LeastIv, std::size_t MostIv, std::size_t State>
+Sizes sizes_with_tag(const Cipher& /*cipher*/) {
+  return {.least_iv = LeastIv, .most_iv = MostIv, .sealed_iv = 12, .state = State, .trailer = 16};
+}
+
+// The `suits` of a mode that takes only the standard ciphers.
+bool is_in_libgcrypt(const Cipher& cipher);
+
 // The `skip` of a mode whose state is the ciphertext block before.
 void skip_to_last_block(MutableBytes state, std::uint64_t size, ByteView last_block);
 
@@ -77,10 +89,12 @@ struct Mode {
   // Returns false if a mode that checks the spans as it decrypts finds them forged.
   bool (*run)(const Keyed&, Direction, std::span<const Span>) = nullptr;
 
-  // For Cut::anywhere: moves a state past `size` bytes of input that end in `last_block`.
+  // For Cut::anywhere or `gather`: moves a state past `size` bytes of input that end in
+  // `last_block`.
   void (*skip)(MutableBytes state, std::uint64_t size, ByteView last_block) = nullptr;
 
-  // Where these are null, the body is one span whose state is the IV, filled up with zeros.
+  // Without the first, the body is one span whose state is the IV, filled up with zeros. Without
+  // the second, decryption is planned as encryption is.
   Layout (*plan_encryption)(const Keyed&, ByteView iv, unsigned processes,
                             std::uint64_t body_size) = nullptr;
   Layout (*plan_decryption)(const Keyed&, ByteView iv, std::uint64_t body_size,
@@ -88,6 +102,17 @@ struct Mode {
 
   // Makes the trailer from a layout whose states are those that its spans ended in.
   Bytes (*join)(const Keyed&, const Layout&) = nullptr;
+
+  // The trailer is one tag over the whole message, which `join` makes in both directions, so no
+  // piece knows if it is authentic. The states must be the same on every kernel, even after a
+  // partial block. Of each span, `join` may use only the state and the end.
+  bool has_tag = false;
+  // For a tag whose pieces can start anywhere: adds the share in the state that a piece ended in to
+  // that of any other pieces. `skip` must leave a state with no share. The mode stays
+  // Cut::in_order, since only a caller who gathers may skip.
+  void (*gather)(const Keyed&, MutableBytes total, ByteView ended) = nullptr;
+  // Adds associated data, never empty, to the first span's planned state. Null if it takes none.
+  void (*associate)(const Keyed&, MutableBytes state, ByteView data) = nullptr;
 };
 
 const std::vector<Mode>& modes();

@@ -1,39 +1,11 @@
-#include <algorithm>
-
 #include "common/base/table.hpp"
-#include "common/mode/gathering.hpp"
+#include "common/mode/mode.hpp"
 
 namespace counterchain {
-namespace {
-
-// Run in order, a span's last state has every share of the tag, and nothing needs gathering.
-std::vector<Mode> with_gatherings(std::vector<Mode> rows) {
-  for (const Gathering& gathering : gatherings()) {
-    if (std::ranges::count(rows, gathering.mode.name, &Mode::name) == 0) {
-      Mode& row = rows.emplace_back(gathering.mode);
-      for (Cut* cut : {&row.encryption, &row.decryption}) {
-        *cut = *cut == Cut::anywhere ? Cut::in_order : *cut;
-      }
-    }
-  }
-  return rows;
-}
-
-}  // namespace
-
-// The tables are never freed, since a job may still be running when its program exits.
-
-const std::vector<Gathering>& gatherings() {
-  static const auto& table = *new std::vector<Gathering>{
-      COUNTERCHAIN_ROW(Gathering, ccm_mode),  //
-      COUNTERCHAIN_ROW(Gathering, gcm_mode),  //
-      COUNTERCHAIN_ROW(Gathering, ocb_mode),  //
-  };
-  return table;
-}
 
 const std::vector<Mode>& modes() {
-  static const auto& table = *new std::vector<Mode>(with_gatherings({
+  // Never freed, since a job may still be running when its program exits.
+  static const auto& table = *new std::vector<Mode>{
       COUNTERCHAIN_ROW(Mode, cc_mode),              //
       COUNTERCHAIN_ROW(Mode, ecb_mode),             //
       COUNTERCHAIN_ROW(Mode, cbc_mode),             //
@@ -41,11 +13,14 @@ const std::vector<Mode>& modes() {
       COUNTERCHAIN_ROW(Mode, ofb_mode),             //
       COUNTERCHAIN_ROW(Mode, ctr_mode),             //
       COUNTERCHAIN_ROW(Mode, ctr_triangular_mode),  //
-      COUNTERCHAIN_ROW(Mode, whole_ccm_mode),       //
-      COUNTERCHAIN_ROW(Mode, whole_gcm_mode),       //
-  }));
+      COUNTERCHAIN_ROW(Mode, ccm_mode),             //
+      COUNTERCHAIN_ROW(Mode, gcm_mode),             //
+      COUNTERCHAIN_ROW(Mode, ocb_mode),             //
+  };
   return table;
 }
+
+bool is_in_libgcrypt(const Cipher& cipher) { return cipher.gcrypt_algorithm != 0; }
 
 Sizes one_block_state(const Cipher& cipher) {
   const std::size_t block = cipher.block_size;

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "common/cipher/masking.hpp"
-#include "common/mode/gathering.hpp"
+#include "common/mode/mode.hpp"
 
 // RFC 7253, with a tag of one block. Block i, from 1, is masked by the first offset plus the L_j
 // for each bit j of i's Gray code, so a piece can start anywhere. Its share is its checksum.
@@ -203,20 +203,18 @@ Bytes join(const Keyed& keyed, const Layout& layout) {
 
 }  // namespace
 
-Gathering ocb_mode() {
-  return {{.name = "ocb",
-           .weakness = {},
-           .encryption = Cut::anywhere,
-           .decryption = Cut::anywhere,
-           .suits = [](const Cipher& cipher) { return cipher.block_size == block; },
-           .sizes = sizes_with_tag<1, 15, state_size>,
-           .run = run,
-           .skip = skip,
-           .plan_encryption = plan,
-           .plan_decryption = plan_as_encryption<plan>,
-           .join = join},
-          gather,
-          associate};
+Mode ocb_mode() {
+  return {.name = "ocb",
+          .weakness = {},
+          .suits = [](const Cipher& cipher) { return cipher.block_size == block; },
+          .sizes = sizes_with_tag<1, 15, state_size>,
+          .run = run,
+          .skip = skip,
+          .plan_encryption = plan,
+          .join = join,
+          .has_tag = true,
+          .gather = gather,
+          .associate = associate};
 }
 
 }  // namespace counterchain

@@ -95,6 +95,10 @@ Cut Scheme::cut(Direction direction) const {
   return direction == Direction::encrypt ? mode_->encryption : mode_->decryption;
 }
 
+Cut Scheme::cut_when_gathering(Direction direction) const {
+  return mode_->gather != nullptr ? Cut::anywhere : cut(direction);
+}
+
 void Scheme::check_key(ByteView key) const {
   if (key.size() != cipher_->key_size) {
     throw Error(Failure::usage,
@@ -125,6 +129,14 @@ void Scheme::check_iv(Direction direction, ByteView iv) const {
       fmt::format("{} takes an IV of {} bytes, and {}", description(), range(1),
                   iv.empty() ? "none was given" : fmt::format("this one has {}", iv.size())),
       {"give {} with {} hex digits", Setting{"iv-hex"}, range(2)});
+}
+
+void Scheme::check_associated_data(ByteView data) const {
+  if (!data.empty() && mode_->associate == nullptr) {
+    throw Error(Failure::usage, fmt::format("{} takes no associated data", mode_->name),
+                {"leave out {}, or use {} {}", Setting{"aad-hex"}, Setting{"mode"},
+                 names_where(modes(), [](const Mode& mode) { return mode.associate != nullptr; })});
+  }
 }
 
 Bytes Scheme::padding_for(Padding padding, std::uint64_t plaintext_size) const {

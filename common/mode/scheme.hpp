@@ -41,9 +41,13 @@ class Scheme {
   // The state includes the generator's.
   Sizes sizes() const;
   Cut cut(Direction direction) const;
+  // The same for a caller of KeyedScheme::gather(), who may cut more modes anywhere.
+  Cut cut_when_gathering(Direction direction) const;
 
   void check_key(ByteView key) const;
   void check_iv(Direction direction, ByteView iv) const;
+  // Throws if there is some, and the mode takes none.
+  void check_associated_data(ByteView data) const;
 
   // None for a mode that does not pad.
   Bytes padding_for(Padding padding, std::uint64_t plaintext_size) const;
@@ -57,8 +61,6 @@ class Scheme {
   Scheme for_body(std::uint64_t body_size) const;
 
  private:
-  friend Scheme in_pieces(const Scheme& scheme);
-
   const Cipher* cipher_;
   const Mode* mode_;
   const Generator* generator_;

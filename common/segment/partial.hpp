@@ -12,7 +12,7 @@ namespace counterchain {
 std::uint64_t least_plaintext_size(const Scheme& scheme, std::uint64_t sealed_size);
 
 // Fills `out` with the start of what seal_segment() gives for a plaintext of that size, which is
-// longer than `out`. It reads only as much as that takes. Not for a mode that is never cut.
+// longer than `out`. It reads only as much as that takes.
 void seal_start(const Scheme& scheme, std::string_view kernel, ByteView keys,
                 std::uint64_t plaintext_size, const ReadAt& read_plaintext, MutableBytes out);
 

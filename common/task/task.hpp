@@ -30,8 +30,6 @@ struct Machine {
   bool takes_packs = false;
   // It honours Task::receipt_key.
   bool keys_receipts = false;
-  // It runs tasks whose scheme is_in_pieces().
-  bool gathers = false;
   // It knows the variants of the ciphers that it lists.
   bool has_variants = false;
 };

@@ -9,7 +9,6 @@
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "common/cipher/failed_kernels.hpp"
-#include "common/mode/gathering.hpp"
 #include "common/task/receipt.hpp"
 #include "common/version/version.hpp"
 #include "common/wire/pack_message.hpp"
@@ -100,10 +99,6 @@ Task task_from(const proto::Task& in, const Buffer& data) {
             .receipt_key = Secret(bytes_of(in.receipt_key())),
             .one_at_a_time = in.one_at_a_time(),
             .least_seconds = in.least_seconds()};
-  if (in.gathers()) {
-    task.scheme = in_pieces(task.scheme);
-    require(is_in_pieces(task.scheme) && task.operation < Operation::seal_segment, "gathering");
-  }
   require(task.least_seconds >= 0, "least time");
   require(task.receipt_key.empty() || task.receipt_key.size() == receipt_key_size, "receipt key");
   require(!task.inherited || (!in.has_shared() && task.operation < Operation::seal_pack),
@@ -133,7 +128,6 @@ Task task_from(const proto::Task& in, const Buffer& data) {
     require(task.shared && task.operation != Operation::verify_segment, "operation for pages");
     require(paging.next_size() == 0 ||
                 (task.operation == Operation::seal_segment &&
-                 task.scheme.cut(Direction::encrypt) != Cut::never &&
                  paging.next_size() >= Paging::page_size && paging.next_size() <= max_task_size),
             "next segment");
     task.paging = {paging.start_is_taken(), Secret(bytes_of(paging.next_key())),
@@ -172,7 +166,6 @@ Welcome welcome_from(const proto::Response& response) {
                               .keeps_to_pages = in.keeps_to_pages(),
                               .takes_packs = in.takes_packs(),
                               .keys_receipts = in.keys_receipts(),
-                              .gathers = in.gathers(),
                               .has_variants = in.has_variants()},
                   .clock_seconds = std::isfinite(in.clock_seconds()) ? in.clock_seconds() : 0};
   for (const proto::Welcome::Cipher& cipher : in.ciphers()) {
@@ -233,7 +226,6 @@ Frames encode(const Ticket& ticket, const Task& task) {
   out.set_processes(names.processes);
   out.set_kernel(task.kernel);
   out.mutable_key()->assign(text_of(task.key.view()));
-  out.set_gathers(is_in_pieces(task.scheme));
   out.set_inherited(task.inherited);
   out.set_wants_digest(task.wants_digest);
   out.mutable_receipt_key()->assign(text_of(task.receipt_key.view()));
@@ -279,7 +271,6 @@ Frames encode(const Welcome& welcome) {
   out.set_keeps_to_pages(welcome.machine.keeps_to_pages);
   out.set_takes_packs(welcome.machine.takes_packs);
   out.set_keys_receipts(welcome.machine.keys_receipts);
-  out.set_gathers(welcome.machine.gathers);
   out.set_has_variants(welcome.machine.has_variants);
   out.set_clock_seconds(welcome.clock_seconds);
   out.mutable_modes()->Assign(welcome.modes.begin(), welcome.modes.end());

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "common/container/stretching.hpp"
-#include "common/mode/gathering.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/engine/archives.hpp"
 #include "coordinator/engine/key_change.hpp"
@@ -31,7 +30,7 @@ RawMessage message_from(const Raw& raw, Direction direction) {
   }
   scheme.check_key(message.key.view());
   scheme.check_iv(direction, message.iv);
-  check_associated_data(scheme, raw.aad);
+  scheme.check_associated_data(raw.aad);
   if (raw.task_size) {
     check_task_size(*raw.task_size);
   }

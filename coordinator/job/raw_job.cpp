@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/units.hpp"
-#include "common/mode/gathering.hpp"
+#include "common/mode/keyed_scheme.hpp"
 #include "coordinator/job/dealing.hpp"
 #include "coordinator/job/held_input.hpp"
 
@@ -31,21 +31,19 @@ class RawJob final : public Job {
                                   : unknown_size),
         keyed_(message.scheme.for_body(body_size_), message.key.view()),
         sizes_(scheme().sizes()),
-        cut_(scheme().cut(direction)),
+        cut_(scheme().cut_when_gathering(direction)),
         trailer_(sizes_.trailer) {}
 
   JobStats run() {
     const auto read = [&](std::uint64_t offset, MutableBytes out) { input().read(offset, out); };
     const double started = now();
     layout_ = encrypts() ? keyed_.plan_encryption(message_.iv, body_size_)
-                         : keyed_.plan_decryption(message_.iv, body_size_, read);
+                         : keyed_.plan_unchecked_decryption(message_.iv, body_size_, read);
     // Counter Chain's decryption checks the MAC as it plans.
     Timeline::Step mac{"MAC", started, now()};
-    if (is_in_pieces(scheme())) {
-      gatherer_.emplace(scheme(), message_.key.view()).associate(layout_, message_.associated_data);
-      if (!encrypts()) {
-        withhold();
-      }
+    keyed_.associate(layout_, message_.associated_data);
+    if (scheme().mode().has_tag && !encrypts()) {
+      withhold();
     }
     deal_spans();
     if (body_size_ != unknown_size) {
@@ -55,8 +53,8 @@ class RawJob final : public Job {
       put(0, Buffer::copied(layout_.head));
     }
     JobStats stats = run_tasks();
-    if (gatherer_ && cut_ == Cut::anywhere) {
-      layout_.spans[0].state = gatherer_->total();
+    if (scheme().mode().gather != nullptr && cut_ == Cut::anywhere) {
+      layout_.spans[0].state = gathered_;
     }
     if (encrypts()) {
       mac.start = now();
@@ -164,7 +162,7 @@ class RawJob final : public Job {
   }
 
   std::shared_ptr<Task> cut_seekable(const Lane& lane) {
-    const std::uint64_t step = cut_ == Cut::never ? body_size_ : piece_size(lane.spans.size());
+    const std::uint64_t step = piece_size(lane.spans.size());
     std::vector<Piece> pieces;
     bool ends_body = false;
     for (const std::size_t index : lane.spans) {
@@ -244,8 +242,8 @@ class RawJob final : public Job {
     if (!assignment.task->stores_output()) {
       put_pieces(*assignment.task, result.data);
     }
-    if (gatherer_ && cut_ == Cut::anywhere) {
-      gatherer_->add(result.states[0]);
+    if (scheme().mode().gather != nullptr && cut_ == Cut::anywhere) {
+      keyed_.gather(gathered_, result.states[0]);
     }
     const auto lane = std::ranges::find(lanes_, std::optional(assignment.id), &Lane::busy);
     if (lane == lanes_.end()) {
@@ -277,9 +275,7 @@ class RawJob final : public Job {
     if (input().size() && !trailer_.empty()) {
       input().read(sizes_.head + body_size_, trailer_);
     }
-    if (gatherer_) {
-      check_tag(keyed_, layout_, trailer_);
-    }
+    keyed_.check_tag(layout_, trailer_);
     padding_size_ = scheme().padding_in(message_.padding, padded_end_.bytes());
     put(body_size_ - padded_end_.size(), padded_end_.part(0, padded_end_.size() - padding_size_));
     release();
@@ -295,7 +291,7 @@ class RawJob final : public Job {
   Bytes trailer_;
   // Each span shrinks from its front as tasks are cut from it.
   Layout layout_;
-  std::optional<Gatherer> gatherer_;
+  Secret gathered_;
   Buffer padded_end_;
   std::vector<Lane> lanes_;
   std::size_t threads_ = 1;
@@ -306,19 +302,19 @@ class RawJob final : public Job {
 // The most input that this job can take, if it has to hold the message.
 std::uint64_t input_limit(const RawMessage& message, Direction direction,
                           const JobContext& context) {
-  const Cut cut = message.scheme.cut(direction);
-  const bool has_tag = is_in_pieces(message.scheme);
+  const Cut cut = message.scheme.cut_when_gathering(direction);
+  const bool has_tag = message.scheme.mode().has_tag;
   // Processes end out of order, and plaintext waits for its tag.
   const bool needs_file = cut == Cut::by_process || (has_tag && direction == Direction::decrypt);
   const bool needs_size = cut == Cut::by_process ||
                           (has_tag && (cut != Cut::anywhere || message.scheme.sizes().head != 0));
   const bool holds_output = needs_file && !context.output.seekable();
-  if (cut != Cut::never && !holds_output && (!needs_size || context.input.size())) {
+  if (!holds_output && (!needs_size || context.input.size())) {
     return unknown_size;
   }
-  const std::uint64_t plaintext = cut == Cut::never ? max_task_size : max_held_message_size;
-  return direction == Direction::encrypt ? plaintext
-                                         : message.scheme.message_size(Padding::pkcs7, plaintext);
+  return direction == Direction::encrypt
+             ? max_held_message_size
+             : message.scheme.message_size(Padding::pkcs7, max_held_message_size);
 }
 
 void check_limit(const Scheme& scheme, std::uint64_t size, std::uint64_t limit) {
@@ -327,29 +323,13 @@ void check_limit(const Scheme& scheme, std::uint64_t size, std::uint64_t limit) 
         Failure::usage,
         fmt::format("this raw {} message has to be held in memory, and is over the limit of {}",
                     scheme.mode().name, format_size(limit / mebibyte * mebibyte)),
-        scheme.cut(Direction::encrypt) == Cut::never
-            ? "upgrade the workers, or seal the file instead: leave out --raw"
-            : "read a file and write to -o FILE, or seal it: leave out --raw");
+        "read a file and write to -o FILE, or seal it: leave out --raw");
   }
-}
-
-// Workers of the first release take `ccm` and `gcm` only whole.
-RawMessage as_the_pool_takes_it(RawMessage message, const Pool& pool) {
-  bool all_are_old = std::ranges::any_of(pool.nodes(), &Node::up);
-  for (std::size_t node = 0; node < pool.nodes().size(); ++node) {
-    all_are_old = all_are_old && !pool.gathers(node);
-  }
-  if (!all_are_old || message.scheme.cut(Direction::encrypt) != Cut::never ||
-      !message.associated_data.empty()) {
-    message.scheme = in_pieces(message.scheme);
-  }
-  return message;
 }
 
 }  // namespace
 
-JobStats run_raw(const RawMessage& asked, Direction direction, const JobContext& context) {
-  const RawMessage message = as_the_pool_takes_it(asked, context.pool);
+JobStats run_raw(const RawMessage& message, Direction direction, const JobContext& context) {
   Input& input = context.input;
   const std::uint64_t limit = input_limit(message, direction, context);
   check_limit(message.scheme, input.size().value_or(0), limit);

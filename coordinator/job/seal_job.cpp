@@ -46,8 +46,7 @@ class SealJob final : public Job {
   void plan_pages(Paging& paging) {
     const std::uint64_t left = *input().size() - plaintext_size_;
     const std::uint64_t next_size = std::min(left, container_.segment_size);
-    const bool spills =
-        next_size >= Paging::page_size && container_.scheme.cut(Direction::encrypt) != Cut::never;
+    const bool spills = next_size >= Paging::page_size;
     paging.start_is_taken = std::exchange(last_task_spills_, spills);
     if (spills) {
       paging.next_size = next_size;

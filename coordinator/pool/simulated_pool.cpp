@@ -42,7 +42,6 @@ class SimulatedPool final : public Pool {
     for (unsigned number = 1; number <= lan.nodes; ++number) {
       nodes_.push_back({.name = "simulated-" + std::to_string(number),
                         .build = std::string(build_hash()),
-                        .machine = {.gathers = true},
                         .round_trip_seconds = 2 * latency_});
     }
   }

@@ -107,10 +107,6 @@ class Pool {
     return traits().reaches_storage() || nodes()[node].machine.takes_packs;
   }
 
-  bool gathers(std::size_t node) const {
-    return traits().reaches_storage() || nodes()[node].machine.gathers;
-  }
-
   // Not 1 if the node is made to behave as another machine, by the pool or by its own setting.
   double speed_of(std::size_t node) const {
     const double own = nodes()[node].machine.speed;

@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "common/mode/gathering.hpp"
 #include "common/task/execute.hpp"
 #include "coordinator/schedule/arbiter.hpp"
 #include "coordinator/schedule/pending_writes.hpp"
@@ -154,7 +153,6 @@ class Scheduler {
 
   void prepare_nodes(const Task& first) {
     roster_.require(trial_.emplace(first));
-    gathers_ = is_in_pieces(first.scheme);
     if (first.pack) {
       roster_.expect_packs();
     }
@@ -166,11 +164,6 @@ class Scheduler {
   void put_on_trial(std::size_t node) {
     if (roster_.expects_packs() && roster_.usable(node) && !pool_.takes_packs(node)) {
       dismiss(node, {Failure::workers, "it is too old to take whole packs", "upgrade it"});
-    }
-    if (gathers_ && roster_.usable(node) && !pool_.gathers(node)) {
-      dismiss(node,
-              {Failure::workers,
-               "it is too old for ocb, for --aad-hex, and for ccm or gcm in pieces", "upgrade it"});
     }
     if (roster_.usable(node) && roster_.owes_trial(node)) {
       roster_.set_on_trial_since(node, now());
@@ -561,7 +554,6 @@ class Scheduler {
   const std::uint64_t max_bytes_in_flight_;
   std::uint64_t job_ = 0;
   std::optional<Trial> trial_;
-  bool gathers_ = false;
   PendingWrites pending_writes_;
   std::map<std::uint64_t, Entry> entries_;
   // Tasks that are not done and that no node holds.

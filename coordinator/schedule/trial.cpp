@@ -9,12 +9,7 @@ namespace counterchain {
 Trial::Trial(const Task& model)
     : model_(model_of(model)),
       kind_(fmt::format("{} {} {} {}", static_cast<int>(model_.operation),
-                        model.scheme.description(), model.scheme.processes(), model.kernel)) {
-  // Made-up data would only fail the mode's own tag, under any cipher.
-  if (!model_.is_segment() && model.scheme.cut(Direction::decrypt) == Cut::never) {
-    model_.operation = Operation::encrypt_spans;
-  }
-}
+                        model.scheme.description(), model.scheme.processes(), model.kernel)) {}
 
 bool Trial::is_owed_by(const Node& node) const {
   return node.trials_passed && !node.trials_passed->contains(kind_);

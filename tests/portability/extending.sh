@@ -17,7 +17,7 @@ for file in common/cipher/xtea/xtea.cpp common/mode/cc_whole.cpp; do
   block_from "// $file" >"$file"
 done
 add_row Cipher common/cipher/ciphers.cpp
-add_row Gathering common/mode/modes.cpp
+add_row Mode common/mode/modes.cpp
 
 TARGETS=mode_test scripts/build.sh --tests -DCOUNTERCHAIN_WERROR=ON
 build/tests/bin/mode_test --gtest_brief=1

@@ -78,25 +78,6 @@ TEST_F(RawTags, WritingAFileNeedsNoMemoryForTheMessage) {
   }
 }
 
-TEST_F(RawTags, OlderWorkersTakeTheMessageWholeOrAreLeftOut) {
-  const MockWorker older([](const Reply& reply) { return encode(reply); });
-  const Worker recent = start_worker("--insecure");
-  const std::string on_older = " --insecure --workers " + older.address;
-  // Over a frame, too.
-  const std::string whole = prepare("gcm", 9 * mebibyte + 1, 0) + on_older;
-  ok(fmt::format(R"(
-    counterchain encrypt {0} plain | cmp - message
-    counterchain decrypt {0} message | cmp - plain
-    truncate -s 257M big)",
-                 whole));
-  refused("counterchain encrypt big -o out" + whole, 2, "limit of 256 MiB");
-
-  const std::string spread =
-      "counterchain encrypt plain -o out" + prepare("gcm", 5000, 9) + on_older;
-  refused(spread, 4, "too old");
-  ok(spread + "," + recent.address + "; cmp out message");
-}
-
 TEST_F(RawTags, AWorkerWithoutOcbDoesNotSuggestEcb) {
   const MockWorker older([](const Reply& reply) {
     return encode(

@@ -8,7 +8,6 @@
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
-#include "common/mode/gathering.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 
 namespace counterchain {
@@ -46,8 +45,8 @@ Scheme Configuration::scheme() const {
 }
 
 unsigned Configuration::usable_nodes() const {
-  const Scheme used = in_pieces(scheme());
-  if (sealed || used.cut(direction) == Cut::anywhere) {
+  const Scheme used = scheme();
+  if (sealed || used.cut_when_gathering(direction) == Cut::anywhere) {
     return nodes;
   }
   return used.cut(direction) == Cut::by_process ? std::min(nodes, used.processes()) : 1;

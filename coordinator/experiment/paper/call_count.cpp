@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
-#include "common/mode/gathering.hpp"
 
 namespace counterchain {
 namespace {
@@ -35,7 +34,7 @@ void run_span(const Mode& mode, const Keyed& keyed, SpanPlan& plan) {
 }
 
 std::uint64_t count_calls(const Configuration& configuration) {
-  const Scheme scheme = in_pieces(configuration.scheme());
+  const Scheme scheme = configuration.scheme();
   const Mode& mode = scheme.mode();
   CallCounter counter(scheme.cipher().block_size);
   const Bytes key(scheme.cipher().key_size);
@@ -56,7 +55,8 @@ std::uint64_t count_calls(const Configuration& configuration) {
   if (mode.join != nullptr) {
     mode.join(keyed, layout);
   }
-  const std::uint64_t shares = mode.encryption == Cut::anywhere ? loads.size() : 1;
+  const std::uint64_t shares =
+      scheme.cut_when_gathering(Direction::encrypt) == Cut::anywhere ? loads.size() : 1;
   return before + divide_rounding_up(std::ranges::max(loads), shares) + counter.take();
 }
 

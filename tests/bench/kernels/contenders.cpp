@@ -9,7 +9,7 @@
 #include <map>
 
 #include "common/base/gcrypt.hpp"
-#include "common/mode/gathering.hpp"
+#include "common/mode/keyed_scheme.hpp"
 #include "common/mode/message.hpp"
 #include "common/segment/scratch.hpp"
 #include "common/segment/segment.hpp"
@@ -57,7 +57,7 @@ Contender ours(const SchemeNames& names, Direction direction, std::string_view k
   } else {
     // The data is no real message, so this runs its spans and leaves out the MAC.
     contender.work = [settings](MutableBytes data) {
-      KeyedScheme keyed(in_pieces(settings.scheme), settings.key, settings.kernel);
+      KeyedScheme keyed(settings.scheme, settings.key, settings.kernel);
       for (SpanPlan& plan : keyed.plan_encryption(settings.iv, data.size()).spans) {
         const MutableBytes part = data.subspan(plan.offset, plan.size);
         const Span span{part, part, plan.state.writable()};

@@ -14,7 +14,7 @@ void run_in_pieces(KeyedScheme& keyed, Direction direction, MutableBytes rest, S
   const std::size_t block = keyed.scheme().cipher().block_size;
   const Cut cut = keyed.scheme().cut(direction);
   do {
-    const std::size_t wanted = cut == Cut::never ? rest.size() : *rc::gen::inRange(1, 600) * block;
+    const std::size_t wanted = *rc::gen::inRange(1, 600) * block;
     const MutableBytes piece = rest.first(std::min(wanted, rest.size()));
     rest = rest.subspan(piece.size());
     const bool skips = cut == Cut::anywhere && !rest.empty();

@@ -31,7 +31,7 @@ class FaultyPool final : public Pool, private Clock {
 
   explicit FaultyPool(std::size_t count) : machines_(count) {
     for (std::size_t i = 0; i < count; ++i) {
-      nodes_.push_back({.name = "node" + std::to_string(i), .machine = {.gathers = true}});
+      nodes_.push_back({.name = "node" + std::to_string(i)});
     }
   }
 

@@ -1,10 +1,9 @@
-#include "common/mode/gathering.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
+#include "common/mode/keyed_scheme.hpp"
 #include "common/mode/message.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
@@ -16,12 +15,11 @@ namespace {
 // Runs a body in place, in pieces of that size, and returns the tag. Any that can are shuffled.
 Bytes tag_from_pieces(const MessageSettings& settings, Direction direction, ByteView data,
                       MutableBytes body, std::size_t piece_size) {
-  KeyedScheme keyed(in_pieces(settings.scheme), settings.key, settings.kernel);
-  Gatherer gatherer(settings.scheme, settings.key);
+  KeyedScheme keyed(settings.scheme, settings.key, settings.kernel);
   Layout layout = keyed.plan_encryption(settings.iv, body.size());
-  gatherer.associate(layout, data);
+  keyed.associate(layout, data);
   Secret& state = layout.spans[0].state;
-  const bool anywhere = keyed.scheme().cut(direction) == Cut::anywhere;
+  const bool anywhere = keyed.scheme().cut_when_gathering(direction) == Cut::anywhere;
   std::vector<Secret> ends;
   do {
     const MutableBytes piece = body.first(std::min(piece_size, body.size()));
@@ -33,14 +31,16 @@ Bytes tag_from_pieces(const MessageSettings& settings, Direction direction, Byte
     }
   } while (!body.empty());
   std::ranges::shuffle(ends, std::mt19937_64(piece_size));
+  if (anywhere) {
+    state = {};
+  }
   for (const Secret& ended : ends) {
-    gatherer.add(ended);
-    state = gatherer.total();
+    keyed.gather(state, ended);
   }
   return keyed.join(layout);
 }
 
-TEST(Gathering, PiecesInAnyOrderOnEveryKernelMatchLibgcrypt) {
+TEST(Tags, PiecesInAnyOrderOnEveryKernelMatchLibgcrypt) {
   std::uint64_t seed = 0;
   for (const char* mode : {"ccm", "gcm", "ocb"}) {
     for (const char* cipher : {"aes-128", "aes-192", "aes-256", "serpent"}) {
@@ -79,7 +79,7 @@ TEST(Gathering, PiecesInAnyOrderOnEveryKernelMatchLibgcrypt) {
 }
 
 // The last check of RFC 7253's appendix A, which encrypts 384 messages of up to 127 bytes.
-TEST(Gathering, OcbGivesTheRfcsAnswers) {
+TEST(Tags, OcbGivesTheRfcsAnswers) {
   for (const auto& [cipher, answer] : {std::pair{"aes-128", "67e944d23256c5e0b6c61fa22fdf1ea2"},
                                        {"aes-192", "f673f2c3e7174aae7bae986ca9f29e17"},
                                        {"aes-256", "d90eb8e9c977c88b79dd793d7ffa161c"}}) {
@@ -102,31 +102,62 @@ TEST(Gathering, OcbGivesTheRfcsAnswers) {
   }
 }
 
-TEST(Gathering, AKeyedSchemeOfAListedModeRefusesAForgeryItself) {
+ReadAt reader_of(const Bytes& message) {
+  return [&message](std::uint64_t offset, MutableBytes out) {
+    copy_bytes(ByteView(message).subspan(offset, out.size()), out);
+  };
+}
+
+TEST(Tags, LibgcryptsWholeMessagesOpenWithEveryIvSize) {
   const Bytes key = test::seeded_bytes(32, 1);
-  for (const Gathering& gathering : gatherings()) {
-    const Scheme scheme({.mode = std::string(gathering.mode.name)});
-    const Bytes iv = test::seeded_bytes(scheme.sizes().sealed_iv, 2);
-    Bytes message = encrypt_message({scheme, key, iv}, Bytes(70'000));
-    message[69'000] ^= 1;
-    KeyedScheme keyed(scheme, key);
-    EXPECT_TRUE(test::fails(Failure::damaged, "tag", [&] {
-      Layout layout = keyed.plan_decryption(
-          iv, scheme.body_size(message.size()), [&](std::uint64_t offset, MutableBytes out) {
-            copy_bytes(ByteView(message).subspan(offset, out.size()), out);
-          });
-      const MutableBytes body = MutableBytes(message).first(layout.spans[0].size);
-      const Span span{body, body, layout.spans[0].state.writable()};
-      if (!keyed.run(Direction::decrypt, {&span, 1})) {
-        throw_forged_message(scheme);
-      }
-    }));
+  const Bytes plaintext = test::seeded_bytes(5001, 2);
+  for (const char* mode : {"ccm", "gcm"}) {
+    const Scheme scheme({.mode = mode});
+    for (std::size_t size = scheme.sizes().least_iv; size <= scheme.sizes().most_iv; ++size) {
+      SCOPED_TRACE(testing::Message() << mode << " " << size);
+      const Bytes iv = test::seeded_bytes(size, 3);
+      const Bytes message = test::library_message(scheme, key, iv, {}, plaintext);
+      EXPECT_TRUE(decrypt_message({scheme, key, iv}, message) == plaintext);
+
+      KeyedScheme keyed(scheme, key);
+      Layout layout = keyed.plan_decryption(iv, plaintext.size(), reader_of(message));
+      Bytes body(plaintext.size());
+      const Span span{ByteView(message).first(body.size()), body, layout.spans[0].state.writable()};
+      EXPECT_TRUE(keyed.run(Direction::decrypt, {&span, 1}) && body == plaintext);
+    }
   }
 }
 
-TEST(Gathering, GcmEndsBeforeItsCounterWouldWrap) {
+TEST(Tags, AKeyedSchemeRefusesAForgeryAheadUnlessToldNotTo) {
+  const Bytes key = test::seeded_bytes(32, 1);
+  for (const Mode& mode : modes()) {
+    if (!mode.has_tag) {
+      continue;
+    }
+    SCOPED_TRACE(mode.name);
+    const Scheme scheme({.mode = std::string(mode.name)});
+    const Bytes iv = test::seeded_bytes(scheme.sizes().sealed_iv, 2);
+    Bytes message = encrypt_message({scheme, key, iv}, Bytes(70'000));
+    message[69'000] ^= 1;
+    const std::uint64_t size = scheme.body_size(message.size());
+    KeyedScheme keyed(scheme, key);
+    EXPECT_TRUE(test::fails(Failure::damaged, "tag",
+                            [&] { keyed.plan_decryption(iv, size, reader_of(message)); }));
+
+    std::size_t bytes_read = 0;
+    keyed.plan_unchecked_decryption(iv, size, [&](std::uint64_t offset, MutableBytes out) {
+      reader_of(message)(offset, out);
+      bytes_read += out.size();
+    });
+    EXPECT_EQ(bytes_read, scheme.sizes().head);
+    // Pieces that are skipped to and not gathered would give a wrong tag.
+    EXPECT_NE(scheme.cut(Direction::encrypt), Cut::anywhere);
+  }
+}
+
+TEST(Tags, GcmEndsBeforeItsCounterWouldWrap) {
   constexpr std::uint64_t most = (std::uint64_t{1} << 36) - 32;
-  KeyedScheme keyed(in_pieces(Scheme({.mode = "gcm"})), Bytes(32));
+  KeyedScheme keyed(Scheme({.mode = "gcm"}), Bytes(32));
   EXPECT_TRUE(
       test::fails(Failure::usage, "64 GiB", [&] { keyed.plan_encryption(Bytes(12), most + 1); }));
   Secret state = keyed.plan_encryption(Bytes(12), unknown_size).spans[0].state;
