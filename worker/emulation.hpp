@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "common/task/task.hpp"
+#include "common/task/result.hpp"
 
 namespace counterchain {
 

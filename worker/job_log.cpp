@@ -48,14 +48,14 @@ void JobLog::count(int connection, const TaskRequest& request,
   Job& job = jobs_.at(connection);
   ++job.tasks;
   job.bytes += task.size();
-  if (task.shared) {
-    job.name_file(task.shared->input);
-    job.name_file(task.shared->output);
-  } else if (task.pack) {
-    if (task.operation != Operation::verify_pack) {
-      job.name_file(task.pack->tree);
+  if (const auto* segment = std::get_if<Segment>(&task.work); segment && segment->shared) {
+    job.name_file(segment->shared->input);
+    job.name_file(segment->shared->output);
+  } else if (const auto* pack = std::get_if<Pack>(&task.work)) {
+    if (pack->operation != Operation::verify) {
+      job.name_file(pack->tree);
     }
-    job.name_file(split_last_name(task.pack->file).first);
+    job.name_file(split_last_name(pack->file).first);
   }
 }
 

@@ -5,7 +5,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <climits>
 #include <csignal>
 
 #include "common/base/host.hpp"
@@ -25,11 +24,6 @@
 namespace counterchain {
 namespace {
 
-std::optional<int> descriptor_from(const Options& options, std::string_view flag) {
-  return options.has(flag) ? std::optional(static_cast<int>(options.count(flag, 0, INT_MAX, 0)))
-                           : std::nullopt;
-}
-
 ServerSettings settings_from(const Options& options) {
   if (!options.has("listen") || !options.operands().empty()) {
     throw Error(Failure::usage, "a worker takes flags only, and needs --listen HOST:PORT",
@@ -40,9 +34,7 @@ ServerSettings settings_from(const Options& options) {
       .threads = static_cast<unsigned>(options.count("threads", 1, max_threads, default_threads())),
       .allow_list_path = options.text("allow"),
       .share = options.text("share"),
-      .speed = parse_factor(options.text("speed", "1"), "--speed", least_node_speed, 1),
-      .input_descriptor = descriptor_from(options, "input-fd"),
-      .output_descriptor = descriptor_from(options, "output-fd")};
+      .speed = parse_factor(options.text("speed", "1"), "--speed", least_node_speed, 1)};
   if (options.has("tether")) {
     options.refuse({"node-key", "allow", "insecure"}, "cannot be used with --tether");
     settings.node_key = Secret::random(key_size_in_text);

@@ -22,13 +22,13 @@ namespace {
 // Beyond this, tasks wait in the coordinators' own queues.
 constexpr std::uint64_t bytes_held_per_thread = 16 * mebibyte;
 
-// Small tasks count for more than their size, so that their number is bounded too. A pack is held
-// a segment at a time.
-std::uint64_t cost_of(const Task& task) {
-  return task.pack ? 4 * mebibyte : std::max<std::uint64_t>(task.size(), 256 * kibibyte);
+// Small tasks count for more than their size, so that their number is bounded too.
+std::uint64_t cost_of(const Demands& demands) {
+  return demands.long_running ? 4 * mebibyte
+                              : std::max<std::uint64_t>(demands.bytes, 256 * kibibyte);
 }
 
-bool uses_storage(const Task& task) { return task.shared || task.pack; }
+bool uses_storage(const Demands& demands) { return demands.writes || demands.long_running; }
 
 zmq::context_t context_for(const ServerSettings& settings) {
   // Its own, and those of one coordinator and of a task's two files.
@@ -63,18 +63,13 @@ void refuse_taken_path(const std::string& endpoint) {
 
 Server::Server(const ServerSettings& settings)
     : share_(settings.share),
-      inherited_(settings.input_descriptor, settings.output_descriptor),
+
       welcome_(describe_this_node(settings.threads, !settings.share.empty())),
       context_(context_for(settings)),
       socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),
       lobby_(context_, socket_, std::bind_front(&JobLog::end, &jobs_)),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event counter") {
   welcome_.machine.speed = settings.speed;
-  welcome_.machine.emulates = true;
-  welcome_.machine.keeps_to_pages = true;
-  welcome_.machine.takes_packs = true;
-  welcome_.machine.keys_receipts = true;
-  welcome_.machine.has_variants = true;
   if (settings.node_key) {
     settings.only_coordinator ? gatekeeper_.emplace(context_, *settings.only_coordinator)
                               : gatekeeper_.emplace(context_, settings.allow_list_path);
@@ -175,11 +170,12 @@ void Server::accept() {
 }
 
 void Server::enqueue(Accepted accepted) {
-  bytes_held_ += cost_of(accepted.request.task);
-  if (uses_storage(accepted.request.task)) {
+  const Demands demands = demands_of(accepted.request.task);
+  bytes_held_ += cost_of(demands);
+  if (uses_storage(demands)) {
     storage_waits_.begin(accepted.route, accepted.request.ticket);
   }
-  if (accepted.request.task.one_at_a_time) {
+  if (accepted.request.task.pacing.one_at_a_time) {
     const auto [line, first] = in_turn_.try_emplace(accepted.route);
     if (!first) {
       line->second.push_back(std::move(accepted));
@@ -203,41 +199,32 @@ void Server::compute(const std::stop_token& stop) {
   while (std::optional<Accepted> accepted = waiting_.pop()) {
     auto& [ticket, task] = accepted->request;
     std::optional<SharedStorage> storage;
-    if (task.shared) {
-      task.storage = &storage.emplace(share_, *task.shared);
-    } else if (task.inherited) {
-      task.storage = &inherited_;
-      task.returns_output = !inherited_.has_output();
-    }
-    Site site;
-    if (task.pack) {
-      task.site = &(site = site_for(*accepted, stop));
+    Site root;
+    if (auto* segment = std::get_if<Segment>(&task.work); segment && segment->shared) {
+      segment->payload.storage = &storage.emplace(share_, *segment->shared);
+    } else if (auto* pack = std::get_if<Pack>(&task.work)) {
+      pack->root = &(root = site_for(*accepted, stop));
     }
     Reply reply = answer(ticket, task);
-    if (reply.stay) {
-      reply.stay->arrived = accepted->arrived;
-      slow_down(reply, task, welcome_.machine.speed, stop);
-    }
-    hand_over(
-        {accepted->route, std::move(reply), cost_of(task), task.one_at_a_time, uses_storage(task)});
+    reply.stay.arrived = accepted->arrived;
+    slow_down(reply, task, welcome_.machine.speed, stop);
+    hand_over({accepted->route, std::move(reply), demands_of(task), task.pacing.one_at_a_time});
   }
 }
 
 // A pack may take longer than any timeout, so its coordinator hears that it is getting on.
 Site Server::site_for(const Accepted& accepted, const std::stop_token& stop) {
   constexpr double word_seconds = 0.2;
-  return {
-      share_, true,
-      [this, &accepted, &stop, told_at = wall_seconds()](std::uint64_t /*bytes*/) mutable {
-        if (stop.stop_requested()) {
-          throw Error(Failure::workers, "it is stopping");
-        }
-        if (wall_seconds() > told_at + word_seconds) {
-          told_at = wall_seconds();
-          hand_over(
-              {accepted.route, {accepted.request.ticket, Result{.unfinished = true}}, 0, false});
-        }
-      }};
+  return {share_, true,
+          [this, &accepted, &stop, told_at = wall_seconds()](std::uint64_t /*bytes*/) mutable {
+            if (stop.stop_requested()) {
+              throw Error(Failure::workers, "it is stopping");
+            }
+            if (wall_seconds() > told_at + word_seconds) {
+              told_at = wall_seconds();
+              hand_over({accepted.route, {accepted.request.ticket, Interim::advancing}});
+            }
+          }};
 }
 
 void Server::hand_over(Finished finished) {
@@ -249,8 +236,8 @@ void Server::send_finished() {
   eventfd_t count = 0;
   eventfd_read(wake_.descriptor(), &count);
   while (const std::optional<Finished> finished = finished_.pop_within(0)) {
-    bytes_held_ -= finished->cost;
-    if (finished->used_storage) {
+    bytes_held_ -= finished->ended ? cost_of(*finished->ended) : 0;
+    if (finished->ended && uses_storage(*finished->ended)) {
       storage_waits_.end(finished->route);
     }
     if (finished->one_at_a_time) {
@@ -262,8 +249,7 @@ void Server::send_finished() {
 
 void Server::tell_of_waits() {
   for (const auto& [route, ticket] : storage_waits_.take_due()) {
-    // No attempt has the number 0.
-    send(route, {{ticket.job, ticket.task, 0}, Result{.waits_for_storage = true}});
+    send(route, {ticket, Interim::waiting_for_storage});
   }
 }
 

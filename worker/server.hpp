@@ -10,7 +10,6 @@
 #include "common/task/queue.hpp"
 #include "common/wire/socket.hpp"
 #include "worker/gatekeeper.hpp"
-#include "worker/inherited_storage.hpp"
 #include "worker/job_log.hpp"
 #include "worker/lobby.hpp"
 #include "worker/storage_waits.hpp"
@@ -30,8 +29,6 @@ struct ServerSettings {
   double speed = 1;
   // In place of an allow-list.
   std::optional<PublicKey> only_coordinator{};
-  std::optional<int> input_descriptor{};
-  std::optional<int> output_descriptor{};
 };
 
 // Accepts tasks from any number of coordinators, executes them and replies. No task
@@ -59,9 +56,9 @@ class Server {
   struct Finished {
     std::string route;
     Reply reply;
-    std::uint64_t cost;
-    bool one_at_a_time;
-    bool used_storage = false;
+    // Of the task that this ends, if it does.
+    std::optional<Demands> ended{};
+    bool one_at_a_time = false;
   };
 
   void accept();
@@ -75,7 +72,6 @@ class Server {
   void send(const std::string& route, const Reply& reply);
 
   std::string share_;
-  InheritedStorage inherited_;
   Welcome welcome_;
   zmq::context_t context_;
   std::optional<Gatekeeper> gatekeeper_;

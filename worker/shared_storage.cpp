@@ -7,6 +7,7 @@
 
 #include "common/base/bulk_writer.hpp"
 #include "common/base/file_system.hpp"
+#include "common/base/hash.hpp"
 #include "common/task/pack_run.hpp"
 
 namespace counterchain {
@@ -28,7 +29,7 @@ File SharedStorage::open_confined(const std::string& path, int flags) const {
 
 Error SharedStorage::other_file() const {
   return {Failure::workers, fmt::format("it sees another file as {}", input_.name()),
-          "--shared and the workers' --share must be mounts of one directory"};
+          "the job's shared directory and the workers' --share must be mounts of one directory"};
 }
 
 void SharedStorage::check_input() const {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/task/task.hpp"
+#include "common/task/result.hpp"
 
 namespace counterchain {
 

@@ -25,8 +25,6 @@ Usage worker_usage() {
                  "the only directory whose files a coordinator may have read and written"},
                 {"until-stdin-closes", "",
                  "end when stdin does, and ignore Ctrl-C, as --local workers do"},
-                {"input-fd", "N", "as --local workers do: let tasks read this open file"},
-                {"output-fd", "N", "and let them write to this one"},
                 {"tether", "SECONDS",
                  "as --ssh and --slurm workers do: swap new keys on stdin and stdout, and end when "
                  "stdin does or is silent this long"}}},

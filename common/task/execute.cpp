@@ -7,48 +7,38 @@
 #include "common/base/clock.hpp"
 #include "common/base/limits.hpp"
 #include "common/mode/keyed_scheme.hpp"
+#include "common/segment/gmac/gmac.hpp"
 #include "common/segment/scratch.hpp"
 #include "common/segment/segment.hpp"
 #include "common/task/pack_run.hpp"
 #include "common/task/pages.hpp"
-#include "common/task/receipt.hpp"
 
 namespace counterchain {
 namespace {
 
-struct Workspace {
-  ByteView in;
-  Buffer out;
-  // The same, with what a paged task needs after it.
-  MutableBytes room;
-};
-
-// Stored input is read to where it can be processed in place, which halves the cache that a task
-// needs. Carried input must stay whole for another attempt.
-Workspace prepare(const Task& task) {
-  const std::size_t size = task.size();
-  const bool seals = task.operation == Operation::seal_segment;
-  const std::size_t out_size = seals ? sealed_segment_size(task.scheme, size) : size;
-  const std::size_t head = task.is_segment() ? task.scheme.sizes().head : 0;
-  // The body starts on a cache line.
-  constexpr std::size_t body_start = 64;
-  const Buffer memory(body_start + out_size + (task.paging ? Paging::page_size : 0));
-  const std::size_t out_start = seals ? body_start - head : body_start;
-  const Buffer out = memory.part(out_start, out_size);
-  const MutableBytes room = memory.bytes().subspan(out_start);
-  if (task.storage == nullptr) {
-    if (task.data.size() < size) {
+// Stored input is read to `room`, where it is processed in place, which halves the cache that a
+// task needs. Carried input must stay whole for another attempt.
+ByteView input_of(const Payload& payload, std::span<const Piece> pieces, MutableBytes room) {
+  if (payload.storage == nullptr) {
+    if (payload.data.size() != room.size()) {
       throw Error(Failure::workers, "the task has neither data nor files");
     }
-    return {task.data.bytes(), out, room};
+    return payload.data.bytes();
   }
-  const MutableBytes in = memory.bytes().subspan(seals ? body_start : body_start - head, size);
   std::size_t at = 0;
-  for (const Piece& piece : task.pieces) {
-    task.storage->read(piece.read_offset, in.subspan(at, piece.size));
+  for (const Piece& piece : pieces) {
+    payload.storage->read(piece.read_offset, room.subspan(at, piece.size));
     at += piece.size;
   }
-  return {in, out, room};
+  return room;
+}
+
+Bytes receipt_for(const Task& task, ByteView output) {
+  const ByteView key = task.receipt_key.view();
+  constexpr std::size_t half = receipt_key_size / 2;
+  return key.empty()
+             ? Bytes()
+             : copy_of(encrypted_gmac(key.first(half), key.last(half), output, task.kernel));
 }
 
 // It takes as long as kilobytes of AES. The least seen, so that noise never shortens a task.
@@ -64,99 +54,122 @@ double clock_reading_seconds() {
   return seconds;
 }
 
-// Its compute time is that of the blocks alone.
-Result run_spans(const Task& task, ByteView in, MutableBytes out) {
+Result run(const Task& task, const Spans& work) {
+  const Buffer out(work.size());
+  const ByteView in = input_of(work.payload, work.pieces, out.bytes());
+  const double start = thread_cpu_seconds();
   KeyedScheme keyed(task.scheme, task.key.view(), task.kernel);
-  Result result{.size = in.size()};
-  result.states.reserve(task.pieces.size());
+  Result result{.size = in.size(), .states = work.states};
   std::vector<Span> spans;
-  std::size_t at = 0;
-  for (const Piece& piece : task.pieces) {
-    spans.push_back({in.subspan(at, piece.size), out.subspan(at, piece.size),
-                     result.states.emplace_back(piece.state).writable()});
+  for (std::size_t at = 0; const Piece& piece : work.pieces) {
+    spans.push_back({in.subspan(at, piece.size), out.bytes().subspan(at, piece.size),
+                     result.states.at(spans.size()).writable()});
     at += piece.size;
   }
-  const Direction direction =
-      task.operation == Operation::encrypt_spans ? Direction::encrypt : Direction::decrypt;
-  const double start = thread_cpu_seconds();
-  const bool authentic = keyed.run(direction, spans);
-  const double seconds = thread_cpu_seconds() - start;
-  result.compute_seconds = std::max(0.0, seconds - clock_reading_seconds());
-  if (!authentic) {
-    return {.forged = true, .compute_seconds = result.compute_seconds};
+  const double keyed_at = thread_cpu_seconds();
+  if (!keyed.run(work.direction, spans)) {
+    return {.forged = true};
   }
-  // Nothing follows a partial block, and kernels leave different states after one, which would
-  // look like nodes that disagree. A state that the trailer is made from is still needed.
-  for (const Span& span : spans) {
-    if (span.in.size() % task.scheme.cipher().block_size != 0 &&
+  const double end = thread_cpu_seconds();
+  result.compute_seconds = end - start;
+  result.setup_seconds = std::min(end, keyed_at + clock_reading_seconds()) - start;
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    // Nothing follows a partial block, and kernels leave different states after one, which would
+    // look like nodes that disagree. A state that the trailer is made from is still needed.
+    if (spans[i].in.size() % task.scheme.cipher().block_size != 0 &&
         task.scheme.mode().join == nullptr) {
-      std::ranges::fill(span.state, 0);
+      std::ranges::fill(spans[i].state, 0);
+    }
+    if (work.payload.stores_output()) {
+      work.payload.storage->write(work.pieces[i].write_offset, spans[i].out);
     }
   }
+  result.receipt = receipt_for(task, out.bytes());
+  result.data = work.payload.stores_output() ? Buffer() : out;
   return result;
 }
 
-Result compute(const Task& task, ByteView in, MutableBytes out) {
+Result compute(const Task& task, Operation operation, ByteView in, MutableBytes out) {
   const ByteView keys = task.key.view();
-  switch (task.operation) {
-    case Operation::seal_segment:
-      seal_segment(task.scheme, task.kernel, keys, in, out);
-      return {.size = out.size()};
-    case Operation::open_segment: {
-      const auto size = open_segment_in_scratch(task.scheme, task.kernel, keys, in, out);
-      return {.forged = !size, .size = size.value_or(0)};
-    }
-    case Operation::verify_segment:
-      return {.forged = !segment_is_authentic(task.scheme, task.kernel, keys, in)};
-    default:
-      return run_spans(task, in, out);
+  if (operation == Operation::seal) {
+    seal_segment(task.scheme, task.kernel, keys, in, out);
+    return {.size = out.size()};
   }
+  if (operation == Operation::open) {
+    const auto size = open_segment_in_scratch(task.scheme, task.kernel, keys, in, out);
+    return {.forged = !size, .size = size.value_or(0)};
+  }
+  return {.forged = !segment_is_authentic(task.scheme, task.kernel, keys, in)};
 }
 
-void store(const Task& task, ByteView output) {
-  for (const Piece& piece : task.pieces) {
-    const std::size_t size = task.is_segment() ? output.size() : piece.size;
-    task.storage->write(piece.write_offset, output.first(size));
-    output = output.subspan(size);
+Result run(const Task& task, const Segment& work) {
+  const bool seals = work.operation == Operation::seal;
+  const std::size_t out_size = seals ? sealed_segment_size(task.scheme, work.size()) : work.size();
+  // The body starts on a cache line.
+  constexpr std::size_t body_start = 64;
+  const std::size_t head_start = body_start - task.scheme.sizes().head;
+  const std::size_t out_start = seals ? head_start : body_start;
+  const Buffer memory(body_start + out_size + (work.shared ? Paging::page_size : 0));
+  const MutableBytes room = memory.bytes().subspan(out_start);
+  const ByteView in =
+      input_of(work.payload, {&work.piece, 1},
+               memory.bytes().subspan(seals ? body_start : head_start, work.size()));
+  const double start = thread_cpu_seconds();
+  Result result = compute(task, work.operation, in, room.first(out_size));
+  result.compute_seconds = thread_cpu_seconds() - start;
+  if (result.forged) {
+    return result;
   }
+  ByteView output = room.first(result.size);
+  if (!work.payload.stores_output()) {
+    result.data = memory.part(out_start, result.size);
+  } else if (work.shared) {
+    output = store_pages(task, work, room, result);
+  } else if (work.operation != Operation::verify) {
+    work.payload.storage->write(work.piece.write_offset, output);
+  }
+  result.receipt = receipt_for(task, output);
+  return result;
 }
 
-Result run_pack(const Task& task) {
-  PackRun run(task);
-  while (run.has_next()) {
-    const Task segment = run.next();
-    run.take(segment.pieces[0], execute(segment));
+Result run(const Task& task, const Pack& /*work*/) {
+  PackRun pack(task);
+  while (pack.has_next()) {
+    const Task next = pack.next();
+    const auto& segment = std::get<Segment>(next.work);
+    pack.take(segment.piece, run(next, segment));
   }
-  return run.finish();
+  return pack.finish();
+}
+
+Payload random_payload(std::size_t size) {
+  const Buffer data(size);
+  fill_random(data.bytes());
+  return {data};
+}
+
+Task sample_of_work(const Task& task, Spans spans, std::size_t size) {
+  std::ranges::fill(spans.pieces,
+                    Piece{size / spans.pieces.size() / max_block_size * max_block_size});
+  spans.payload = random_payload(spans.size());
+  return {task.scheme, task.kernel, task.key, spans};
+}
+
+Task sample_of_work(const Task& task, const auto& segments, std::size_t size) {
+  Task sample{task.scheme, task.kernel, Secret::random(segment_keys_size(task.scheme)),
+              Segment{Operation::seal, {size}, random_payload(size)}};
+  if (segments.operation != Operation::seal) {
+    // A segment whose tag is wrong would not be decrypted.
+    const Buffer sealed = execute_here(sample).data;
+    sample.work = Segment{on_segments(segments.operation), {sealed.size()}, {sealed}};
+  }
+  return sample;
 }
 
 }  // namespace
 
 Result execute(const Task& task) {
-  if (task.pack) {
-    return run_pack(task);
-  }
-  const auto [in, out, room] = prepare(task);
-  const double start = thread_cpu_seconds();
-  Result result = compute(task, in, out.bytes());
-  const double seconds = thread_cpu_seconds() - start;
-  result.setup_seconds = task.is_segment() ? 0 : seconds - result.compute_seconds;
-  result.compute_seconds = seconds;
-  if (result.forged) {
-    return result;
-  }
-  const Buffer output = out.part(0, result.size);
-  if (task.wants_digest) {
-    result.digest = receipt_for(output.bytes(), task.receipt_key, task.kernel);
-  }
-  if (!task.stores_output()) {
-    result.data = output;
-  } else if (task.paging) {
-    store_pages(task, room, result);
-  } else if (task.operation != Operation::verify_segment) {
-    store(task, output.bytes());
-  }
-  return result;
+  return std::visit([&](const auto& work) { return run(task, work); }, task.work);
 }
 
 Result execute_here(Task task) {
@@ -164,27 +177,8 @@ Result execute_here(Task task) {
   return execute(task);
 }
 
-Task model_of(const Task& task) {
-  return task.pack ? Task{on_segments(task.operation), task.scheme, task.kernel,
-                          Secret::random(segment_keys_size(task.scheme)), task.pieces}
-                   : Task{task.operation, task.scheme, task.kernel, task.key, task.pieces};
-}
-
 Task sample_of(const Task& task, std::size_t size) {
-  Task sample = model_of(task);
-  for (Piece& piece : sample.pieces) {
-    piece.size = size / sample.pieces.size() / max_block_size * max_block_size;
-  }
-  sample.data = Buffer(sample.size());
-  fill_random(sample.data.bytes());
-  if (sample.operation == Operation::open_segment) {
-    // A segment whose tag is wrong would not be decrypted.
-    sample.operation = Operation::seal_segment;
-    sample.data = execute(sample).data;
-    sample.pieces[0].size = sample.data.size();
-    sample.operation = Operation::open_segment;
-  }
-  return sample;
+  return std::visit([&](const auto& work) { return sample_of_work(task, work, size); }, task.work);
 }
 
 Reply answer(const Ticket& ticket, const Task& task) {

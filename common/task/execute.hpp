@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/task/task.hpp"
+#include "common/task/result.hpp"
 
 namespace counterchain {
 
@@ -13,10 +13,7 @@ Result execute_here(Task task);
 // As execute(), with the times and any failure in the reply.
 Reply answer(const Ticket& ticket, const Task& task);
 
-// A task of the same kind, scheme and key, without its data or files. For a pack, it is a segment.
-Task model_of(const Task& task);
-
-// That, carrying about so much made-up data.
+// A task of the same scheme and loop, which carries about so much made-up data.
 Task sample_of(const Task& task, std::size_t size);
 
 }  // namespace counterchain

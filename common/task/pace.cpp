@@ -28,23 +28,26 @@ double measure_seconds_per_byte(const Task& sample) {
 // Spans of modes that run one loop, as `cbc` and `cc` do, share a cost.
 auto work_of(const Task& task) {
   const Scheme& scheme = task.scheme;
-  return std::tuple(task.operation, &select_kernel(scheme.cipher(), task.kernel),
+  const auto* spans = std::get_if<Spans>(&task.work);
+  return std::tuple(loop_of(task), &select_kernel(scheme.cipher(), task.kernel),
                     reinterpret_cast<std::uintptr_t>(scheme.mode().run), scheme.generator(),
-                    task.is_segment() || task.pack ? scheme.processes() : task.pieces.size());
+                    spans ? spans->pieces.size() : scheme.processes());
 }
 
 // It is kept, so it must not hold a user's key, or a state that follows from one.
 Task sample_without_secrets(const Task& task) {
-  Task blank = model_of(task);
-  blank.key = Secret::random(blank.key.size());
-  if (const Generator* generator = task.scheme.generator(); generator && !blank.is_segment()) {
-    for (Piece& piece : blank.pieces) {
-      copy_bytes(generator->start(blank.key.view()).view(),
-                 piece.state.writable().last(generator->state_size));
+  // A `ccm` message may have to be under 64 KiB.
+  Task sample = sample_of(task, 60 * kibibyte);
+  if (auto* spans = std::get_if<Spans>(&sample.work)) {
+    sample.key = Secret::random(sample.key.size());
+    for (Secret& state : spans->states) {
+      if (const Generator* generator = task.scheme.generator()) {
+        copy_bytes(generator->start(sample.key.view()).view(),
+                   state.writable().last(generator->state_size));
+      }
     }
   }
-  // A `ccm` message may have to be under 64 KiB.
-  return sample_of(blank, 60 * kibibyte);
+  return sample;
 }
 
 struct Cost {

@@ -16,69 +16,65 @@ Beneath open_root(const std::string& root, Failure failure) {
 
 PackRun::PackRun(const Task& task)
     : task_(task),
-      pack_(*task.pack),
-      site_(*task.site),
-      container_(container_of({pack_.header, task.key})),
-      geometry_(container_),
-      root_(open_root(site_.root, site_.is_worker ? Failure::workers : Failure::io)),
+      pack_(std::get<Pack>(task.work)),
+      site_(*pack_.root),
+      cursor_(container_of({pack_.header, task.key}), on_segments(pack_.operation), task.kernel),
+      root_(open_root(site_.path, site_.is_worker ? Failure::workers : Failure::io)),
       result_{.size = task.size()} {
-  if (task.operation == Operation::seal_pack) {
+  if (pack_.operation == Operation::seal) {
     pack_file_ = open_to_write(root_, pack_.file, 0666);
     writer_.emplace(pack_file_).write(pack_.header, 0);
   }
 }
 
 Task PackRun::next() {
-  const std::uint64_t index =
-      std::max(next_index_, pack_.parts[next_part_].pack_offset / container_.segment_size);
-  next_index_ = index + 1;
-  const std::uint64_t start = geometry_.plaintext_start(index);
-  const std::uint64_t end = std::min(pack_.size, start + container_.segment_size);
+  const Container& container = cursor_.container();
+  cursor_.seek(
+      std::max(cursor_.index(), pack_.parts[next_part_].pack_offset / container.segment_size));
+  const std::uint64_t start = cursor_.geometry().plaintext_start(cursor_.index());
+  const std::uint64_t end = std::min(pack_.plaintext_size, start + container.segment_size);
   while (has_next() && pack_.parts[next_part_].pack_end() <= end) {
     ++next_part_;
   }
-  const std::uint64_t stored = geometry_.stored_start(index);
-  const Scheme& scheme = container_.scheme;
-  return {.operation = on_segments(task_.operation),
-          .scheme = scheme,
-          .kernel = task_.kernel,
-          .key = container_.keys.for_segment(scheme, index, end == pack_.size),
-          .pieces = {task_.operation == Operation::seal_pack
-                         ? Piece{end - start, {}, start, stored}
-                         : Piece{sealed_segment_size(scheme, end - start), {}, stored, start}},
-          .storage = this,
-          .wants_digest = task_.wants_digest};
+  Task task = cursor_.next(pack_.operation == Operation::seal
+                               ? end - start
+                               : sealed_segment_size(container.scheme, end - start),
+                           end == pack_.plaintext_size, {.storage = this});
+  task.receipt_key = task_.receipt_key;
+  return task;
 }
 
 void PackRun::take(const Piece& segment, const Result& result) {
-  const bool seals = task_.operation == Operation::seal_pack;
+  const bool seals = pack_.operation == Operation::seal;
   const std::uint64_t start = seals ? segment.read_offset : segment.write_offset;
-  const std::uint64_t size = std::min(container_.segment_size, pack_.size - start);
+  const std::uint64_t size =
+      std::min(cursor_.container().segment_size, pack_.plaintext_size - start);
   if (const auto failed = failed_reads_.extract(segment.read_offset)) {
-    result_.faults.push_back({Fault::Kind::unreadable, start, size, failed.mapped()});
+    result_.faults.push_back(
+        {Fault::Kind::unreadable, start, size, failed.mapped().what(), failed.mapped().code()});
   } else if (result.forged) {
     result_.faults.push_back(
         {Fault::Kind::forged, start, size, pack_file_.name() + " fails authentication"});
   }
   result_.compute_seconds += result.compute_seconds;
-  if (task_.wants_digest) {
-    result_.digest = copy_of(sha256({result_.digest, result.digest}));
+  if (!result.receipt.empty()) {
+    result_.receipt = copy_of(sha256({result_.receipt, result.receipt}));
   }
   site_.advance(size);
 }
 
 Result PackRun::finish() {
-  if (task_.operation == Operation::seal_pack) {
+  if (pack_.operation == Operation::seal) {
     if (site_.is_worker) {
       pack_file_.sync();
       pack_file_.leave_cache();
     }
     pack_file_.close();
-  } else if (task_.operation == Operation::open_pack) {
+  } else if (pack_.operation == Operation::open) {
     close_written_part();
     if (first_written_.descriptor() >= 0 && !sync_file_system(first_written_)) {
       result_.faults.push_back(
-          {Fault::Kind::unsynced, 0, pack_.size,
+          {Fault::Kind::unsynced, 0, pack_.plaintext_size,
            "a write has failed on the file system of " + first_written_.name()});
     }
   }
@@ -86,7 +82,7 @@ Result PackRun::finish() {
 }
 
 void PackRun::read(std::uint64_t offset, MutableBytes out) {
-  if (task_.operation != Operation::seal_pack) {
+  if (pack_.operation != Operation::seal) {
     read_pack(offset, out);
     return;
   }
@@ -98,12 +94,12 @@ void PackRun::read(std::uint64_t offset, MutableBytes out) {
 }
 
 void PackRun::write(std::uint64_t offset, ByteView bytes) {
-  if (task_.operation == Operation::seal_pack) {
+  if (pack_.operation == Operation::seal) {
     writer_->write(bytes, offset);
     return;
   }
   each_part(offset, bytes, [&](const Part& part, std::uint64_t at, ByteView share) {
-    if (task_.operation == Operation::compare_pack) {
+    if (pack_.operation == Operation::compare) {
       compare(part, at, share);
     } else if (const File& file = file_of(part); writer_) {
       writer_->write(share, at);
@@ -144,7 +140,7 @@ const File& PackRun::file_of(const Part& part) {
   if (!tree_) {
     tree_.emplace(root_.open(pack_.tree, O_PATH | O_DIRECTORY));
   }
-  if (task_.operation == Operation::open_pack) {
+  if (pack_.operation == Operation::open) {
     close_written_part();
     part_file_ = open_to_write(*tree_, part.path, 0600);
     if (!syncs_each_) {
@@ -195,7 +191,8 @@ bool PackRun::read_source(const Part& part, std::uint64_t offset, MutableBytes o
     return true;
   } catch (const Error& error) {
     failed_part_ = &part;
-    result_.faults.push_back({Fault::Kind::source, part.pack_offset, part.length, error.what()});
+    result_.faults.push_back(
+        {Fault::Kind::source, part.pack_offset, part.length, error.what(), error.code()});
     return false;
   }
 }
@@ -217,7 +214,7 @@ void PackRun::read_pack(std::uint64_t offset, MutableBytes out) {
     }
     count = pack_file_.read(out, offset);
   } catch (const Error& error) {
-    failed_reads_.emplace(offset, error.what());
+    failed_reads_.emplace(offset, error);
   }
   // They fail authentication.
   std::ranges::fill(out.subspan(count), 0);

@@ -4,8 +4,8 @@
 
 #include "common/base/beneath.hpp"
 #include "common/base/bulk_writer.hpp"
-#include "common/container/geometry.hpp"
-#include "common/task/task.hpp"
+#include "common/task/result.hpp"
+#include "common/task/segment_cursor.hpp"
 
 namespace counterchain {
 
@@ -43,8 +43,7 @@ class PackRun final : public Storage {
   const Task& task_;
   const Pack& pack_;
   const Site& site_;
-  Container container_;
-  Geometry geometry_;
+  SegmentCursor cursor_;
   Beneath root_;
   std::optional<Beneath> tree_;
   File pack_file_;
@@ -56,12 +55,12 @@ class PackRun final : public Storage {
   std::optional<BulkWriter> writer_;
   std::string_view part_path_;
   const Part* failed_part_ = nullptr;
-  std::uint64_t next_index_ = 0;
+
   // The first that reaches beyond the segments handed out, and beyond those read or written.
   std::size_t next_part_ = 0;
   std::size_t unfinished_part_ = 0;
   // By their offset in the pack's file.
-  std::map<std::uint64_t, std::string> failed_reads_;
+  std::map<std::uint64_t, Error> failed_reads_;
   Result result_;
 };
 

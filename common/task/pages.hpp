@@ -1,12 +1,12 @@
 #pragma once
 
-#include "common/task/task.hpp"
+#include "common/task/result.hpp"
 
 namespace counterchain {
 
-// How the output of a task with Paging lies on the pages of its file. These are sizes.
+// How the output of a segment with shared files lies on the pages of its file. These are sizes.
 struct PageCut {
-  PageCut(const Task& task, std::uint64_t output_size);
+  PageCut(const Segment& segment, std::uint64_t output_size);
 
   // Before the first page that the task writes.
   std::uint64_t head;
@@ -20,11 +20,8 @@ struct PageCut {
   std::uint64_t returned() const { return returned_head + returned_tail; }
 };
 
-// Seals the start of the segment after the task's, from the task's storage.
-void seal_spill(const Task& task, MutableBytes out);
-
 // Writes the whole pages, and puts the rest in the result. `room` starts with the output, and has
-// a page to spare.
-void store_pages(const Task& task, MutableBytes room, Result& result);
+// a page to spare. Returns the output, with what was sealed of the next segment.
+ByteView store_pages(const Task& task, const Segment& segment, MutableBytes room, Result& result);
 
 }  // namespace counterchain

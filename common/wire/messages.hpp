@@ -1,15 +1,12 @@
 #pragma once
 
-#include <string>
-#include <variant>
-#include <vector>
-
-#include "common/task/task.hpp"
+#include "common/task/machine.hpp"
+#include "common/task/result.hpp"
 
 namespace counterchain {
 
-// Raised only for a change that an older peer would misread.
-inline constexpr std::uint32_t protocol_version = 1;
+// Raised with any change to the messages. Peers of two protocols only tell each other so.
+inline constexpr std::uint32_t protocol_version = 2;
 
 // One message: the protobuf frame, which may hold keys, and the data frame.
 struct Frames {
@@ -17,22 +14,11 @@ struct Frames {
   Buffer data;
 };
 
-struct CipherKernels {
-  std::string name;
-  std::vector<std::string> kernels;
-};
-
 // What a worker says of itself.
 struct Welcome {
   std::uint32_t protocol = protocol_version;
-  std::string version;
-  std::string build;
+  std::string build{};
   unsigned threads = 1;
-  std::vector<CipherKernels> ciphers;
-  std::vector<std::string> modes;
-  std::vector<std::string> block_keys;
-  std::vector<std::string> failed_kernels{};
-  bool shares_directory = false;
   Machine machine{};
   double clock_seconds = 0;
 };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <filesystem>
 
 #include "coordinator/job/job.hpp"
@@ -28,7 +27,7 @@ struct Workplace {
 
 // What all jobs with packs do alike: hand them whole to nodes that reach the files, and stream them
 // to others.
-class PackJob : public TaskSource {
+class PackJob : public Job {
  public:
   void abandon() noexcept final { abandoned_ = true; }
 
@@ -38,37 +37,31 @@ class PackJob : public TaskSource {
   // With `checks_itself`, whole packs are left out of the scheduler's rechecking.
   JobStats run_packs(bool checks_itself = false);
 
-  std::shared_ptr<Task> new_task(Operation operation, const Scheme& scheme, Secret file_key,
-                                 Pack pack) const;
+  std::shared_ptr<const Task> new_task(const Scheme& scheme, Secret file_key, Pack pack) const;
   // By which a node finds that, given a path without symbolic links.
   std::string path_for_nodes(const std::filesystem::path& real) const;
 
   // A worker's faults may be its own, such as a lack of permission, and it names only the first.
-  bool is_in_doubt(const Result& result) const { return on_workers_ && !result.faults.empty(); }
+  bool is_in_doubt(const Result& result) const { return on_workers() && !result.faults.empty(); }
   // On the job's own thread, also once the nodes have finished.
   Result run_here(Task task);
   Result do_again_here(const Task& task, const Result& doubted, std::size_t node);
   // For progress, which workers do not report within a pack.
-  void count_as_done(const Task& task);
+  void count_as_done(const Task& task) { count_done(on_workers() ? task.size() : 0); }
   void count_file_if(bool is_done) { workplace_.count_files(files_done_ += is_done ? 1 : 0); }
 
   const Workplace& workplace() const { return workplace_; }
-  const Caller& caller() const { return caller_; }
-  const Pool& pool() const { return nodes_.pool; }
-  bool on_workers() const { return on_workers_; }
-  bool rechecks_whole_packs() const { return is_whole_ && nodes_.settings.schedule.recheck; }
+  bool on_workers() const { return !workplace_.shared.empty(); }
+  bool rechecks_whole_packs() const { return is_whole() && settings().schedule.recheck; }
 
  private:
+  bool is_whole() const { return on_workers() || pool().traits().reaches_storage; }
   void advance(std::uint64_t bytes);
 
   const Workplace& workplace_;
-  Nodes nodes_;
-  Caller caller_;
-  bool on_workers_;
-  bool is_whole_;
   Site site_;
   std::atomic<bool> abandoned_ = false;
-  std::atomic<std::uint64_t> bytes_done_ = 0;
+
   std::uint64_t files_done_ = 0;
   bool warned_ = false;
 };

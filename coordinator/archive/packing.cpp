@@ -18,6 +18,8 @@ unsigned threads_of(const Pool& pool) {
   return std::max(threads, 1U);
 }
 
+const Pack& pack_in(const Assignment& assignment) { return std::get<Pack>(assignment.task->work); }
+
 class Packing final : public PackJob {
  public:
   Packing(Tree& tree, Revision& revision, const Store& store, const PackFormat& format,
@@ -56,12 +58,12 @@ class Packing final : public PackJob {
   }
 
   std::shared_ptr<const Task> again(const Assignment& assignment) override {
-    const Task& task = *assignment.task;
-    return task.operation == Operation::seal_pack ? new_attempt(task.pack->parts) : assignment.task;
+    const Pack& pack = pack_in(assignment);
+    return pack.operation == Operation::seal ? new_attempt(pack.parts) : assignment.task;
   }
 
   void take(const Assignment& assignment, const Result& result, std::size_t node) override {
-    if (assignment.task->operation == Operation::seal_pack) {
+    if (pack_in(assignment).operation == Operation::seal) {
       take_sealed(assignment, result, node);
     } else {
       take_compared(assignment, result, node);
@@ -76,17 +78,17 @@ class Packing final : public PackJob {
     if (on_workers()) {
       pack->create_for_workers(workplace().shared_group());
     }
-    const auto task = new_task(Operation::seal_pack, format_.scheme, pack->header().file_key,
-                               {path_for_nodes(pack->temporary_path()), pack->header().bytes, size,
-                                path_for_nodes(tree_.directory()), std::move(parts)});
-    attempts_[task->pack->file] = std::move(pack);
-    return task;
+    const std::string file = path_for_nodes(pack->temporary_path());
+    const KeyedHeader& header = (attempts_[file] = std::move(pack))->header();
+    return new_task(format_.scheme, header.file_key,
+                    {Operation::seal, file, header.bytes, size, path_for_nodes(tree_.directory()),
+                     std::move(parts)});
   }
 
   void take_sealed(Assignment assignment, const Result& first, std::size_t node) {
     Result result = first;
     if (is_in_doubt(first)) {
-      attempts_.erase(assignment.task->pack->file);
+      attempts_.erase(pack_in(assignment).file);
       assignment.task = again(assignment);
       result = do_again_here(*assignment.task, first, node);
     }
@@ -100,8 +102,10 @@ class Packing final : public PackJob {
     }
     const std::uint64_t id = next_id_++;
     entries_[id] = std::move(entries_.extract(assignment.id).mapped());
+    Pack comparison = pack_in(assignment);
+    comparison.operation = Operation::compare;
     checks_.push_back({.id = id,
-                       .task = new_task(Operation::compare_pack, task.scheme, task.key, *task.pack),
+                       .task = new_task(task.scheme, task.key, std::move(comparison)),
                        .checked_node = node});
   }
 
@@ -120,7 +124,7 @@ class Packing final : public PackJob {
   }
 
   const std::string& path_at(const Assignment& assignment, std::uint64_t pack_offset) const {
-    const std::vector<Part>& parts = assignment.task->pack->parts;
+    const std::vector<Part>& parts = pack_in(assignment).parts;
     const auto part = std::ranges::upper_bound(parts, pack_offset, {}, &Part::pack_end);
     return revision_.index.entries[entries_.at(assignment.id)[part - parts.begin()]].path;
   }
@@ -145,7 +149,7 @@ class Packing final : public PackJob {
   }
 
   void accept(const Assignment& assignment) {
-    const Pack& pack = *assignment.task->pack;
+    const Pack& pack = pack_in(assignment);
     const std::vector<std::size_t> entries = std::move(entries_.extract(assignment.id).mapped());
     std::deque<IndexEntry> files;
     std::shared_ptr<const Extras> origin;

@@ -17,10 +17,10 @@ std::optional<Assignment> Streamed::next() {
   }
   PackRun& run = open_.back().run;
   const auto task = std::make_shared<Task>(run.next());
-  task->storage = nullptr;
-  task->data = Buffer(task->size());
-  run.read(task->pieces[0].read_offset, task->data.bytes());
-  segments_.push_back({task->pieces[0], !run.has_next()});
+  auto& segment = std::get<Segment>(task->work);
+  segment.payload = {Buffer(segment.size())};
+  run.read(segment.piece.read_offset, segment.payload.data.bytes());
+  segments_.push_back({segment.piece, !run.has_next()});
   bytes_held_ += task->size();
   return Assignment{first_id_ + segments_.size() - 1, task};
 }

@@ -25,7 +25,7 @@ class Streamed final : public TaskSource {
     PackRun run;
   };
 
-  struct Segment {
+  struct Pending {
     Piece piece;
     bool ends_pack;
     std::optional<Result> result{};
@@ -36,7 +36,7 @@ class Streamed final : public TaskSource {
   std::uint64_t bytes_held_ = 0;
   std::deque<OpenPack> open_;
   // Those not yet written, and the id of the first.
-  std::deque<Segment> segments_;
+  std::deque<Pending> segments_;
   std::uint64_t first_id_ = 0;
 };
 

@@ -77,7 +77,7 @@ class Unpacking final : public PackJob {
       if (destination_ != nullptr && uses_[number].empty()) {
         continue;
       }
-      if (const std::shared_ptr<Task> task = sound_task_for(number, uses_[number])) {
+      if (const std::shared_ptr<const Task> task = sound_task_for(number, uses_[number])) {
         return Assignment{number, task};
       }
     }
@@ -132,7 +132,7 @@ class Unpacking final : public PackJob {
       std::ranges::copy_if(uses_[number], std::back_inserter(uses), [&](const Use& use) {
         return destination_->rewritten.contains(use.place);
       });
-      if (const std::shared_ptr<Task> task =
+      if (const std::shared_ptr<const Task> task =
               uses.empty() ? nullptr : sound_task_for(number, uses)) {
         note_faults(number, run_here(*task));
       }
@@ -148,7 +148,7 @@ class Unpacking final : public PackJob {
   }
 
   // Null if the whole pack is lost.
-  std::shared_ptr<Task> sound_task_for(std::size_t number, const std::vector<Use>& uses) {
+  std::shared_ptr<const Task> sound_task_for(std::size_t number, const std::vector<Use>& uses) {
     caller().pulse();
     try {
       return task_for(number, uses);
@@ -160,10 +160,11 @@ class Unpacking final : public PackJob {
     }
   }
 
-  std::shared_ptr<Task> task_for(std::size_t number, const std::vector<Use>& uses) {
+  std::shared_ptr<const Task> task_for(std::size_t number, const std::vector<Use>& uses) {
     const StoredPack& stored = index_.packs[number];
     const std::unique_ptr<InnerFile> file = open_pack(stored, store_.path(), store_.key().packs);
-    Pack pack{path_for_nodes(path_of(stored, archive_)), file->header.bytes, stored.size};
+    Pack pack{destination_ == nullptr ? Operation::verify : Operation::open,
+              path_for_nodes(path_of(stored, archive_)), file->header.bytes, stored.size};
     if (destination_ == nullptr) {
       pack.parts = {{.length = stored.size}};
       segments_ += divide_rounding_up(stored.size, file->container.segment_size);
@@ -179,8 +180,7 @@ class Unpacking final : public PackJob {
             {destination_->name_of(place), extent->offset, extent->length, extent->pack_offset});
       }
     }
-    return new_task(destination_ == nullptr ? Operation::verify_pack : Operation::open_pack,
-                    file->container.scheme, file->header.file_key, std::move(pack));
+    return new_task(file->container.scheme, file->header.file_key, std::move(pack));
   }
 
   void lose(std::size_t pack, const Range& lost, Damage::Cause cause, const std::string& detail) {

@@ -82,12 +82,8 @@ std::unique_ptr<Testbed> testbed_from(const Options& options, unsigned usual_thr
   if (!simulates && placement_from(options) == "threads" && !workers.placement.threads) {
     workers.placement.threads = usual_threads;
   }
-  const JobSettings settings{.schedule = {.timeout_seconds = workers.timeout_seconds},
-                             .task_size = task_size_from(options).value_or(0),
-                             .caller = program_caller()};
   return make_testbed(
-      simulates ? nullptr : start_pool(workers, Stragglers::are_waited_for, program_caller()),
-      settings,
+      simulates ? std::nullopt : std::optional(workers), task_size_from(options).value_or(0),
       {{"simulated_latency", options.text("latency", "0.2 ms")},
        {"simulated_node_speed", options.text("node-speed", "1, unless a row says otherwise")}});
 }

@@ -20,18 +20,17 @@ Json json_of(const RemotePool& pool, std::size_t index) {
     json["problem"] = node.problem;
     return json;
   }
-  const Welcome& welcome = pool.welcome(index);
-  json.update({{"version", welcome.version},
-               {"build", welcome.build},
-               {"threads", welcome.threads},
+  json.update({{"version", node.machine.version},
+               {"build", node.build},
+               {"threads", node.threads},
                {"round_trip_seconds", node.round_trip_seconds},
                {"cpu", node.machine.cores == 0 ? Json() : Json(node.machine.cpu)},
                {"cores", node.machine.cores == 0 ? Json() : Json(node.machine.cores)},
                {"speed", node.machine.speed},
-               {"shares_directory", welcome.shares_directory},
-               {"modes", welcome.modes},
-               {"block_keys", welcome.block_keys}});
-  for (const CipherKernels& cipher : welcome.ciphers) {
+               {"shares_directory", node.machine.shares_directory},
+               {"modes", node.machine.modes},
+               {"block_keys", node.machine.block_keys}});
+  for (const CipherKernels& cipher : node.machine.ciphers) {
     json["kernels"][cipher.name] = cipher.kernels;
   }
   return json;
@@ -42,17 +41,16 @@ std::string line_for(const RemotePool& pool, std::size_t index, std::size_t name
   if (!node.up) {
     return fmt::format("{:<{}}  down  {}\n", node.name, name_width, node.problem);
   }
-  const Welcome& welcome = pool.welcome(index);
   std::set<std::string> fastest;
-  for (const CipherKernels& cipher : welcome.ciphers) {
+  for (const CipherKernels& cipher : node.machine.ciphers) {
     fastest.insert(cipher.kernels.empty() ? "none" : cipher.kernels.front());
   }
   return fmt::format(
       "{:<{}}  up    {} build {}, {} thread{}, kernels {}, {:.2f} ms{}{}\n", node.name, name_width,
-      welcome.version, welcome.build, welcome.threads, welcome.threads == 1 ? "" : "s",
+      node.machine.version, node.build, node.threads, node.threads == 1 ? "" : "s",
       fmt::join(fastest, " "), 1000 * node.round_trip_seconds,
       node.machine.speed < 1 ? fmt::format(", emulated at speed {:g}", node.machine.speed) : "",
-      welcome.shares_directory ? ", shares a directory" : "");
+      node.machine.shares_directory ? ", shares a directory" : "");
 }
 
 int run_status(const Options& options) {

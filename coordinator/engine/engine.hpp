@@ -117,8 +117,7 @@ struct Keys {
 // for each core.
 struct Placement {
   std::optional<unsigned> threads{};
-  // One-thread worker processes, which end with the engine or with this process. Those that
-  // read a large file themselves end with its job. They do so unless `worker_program` is given.
+  // One-thread worker processes, which end with the engine or with this process.
   std::optional<unsigned> local{};
   // "[USER@]HOST,...". These and Slurm's nodes get a worker each, which ends in the same way.
   std::optional<std::string> ssh{};
@@ -130,7 +129,7 @@ struct Placement {
   // "HOST:PORT,...", in the clear, so it needs `insecure`.
   std::optional<std::string> workers{};
   bool insecure = false;
-  // This host's mount of the remote workers' directory. For seal(), open() and archives.
+  // This host's mount of the workers' directory. For seal(), open() and archives.
   std::filesystem::path shared{};
   // Have local workers emulate machines this many times as fast.
   std::optional<double> node_speed{};
@@ -294,8 +293,7 @@ class IncompleteError : public Error {
 // wrong decides the Failure. After any failure, Sink says what is left, and the engine still works.
 class Engine {
  public:
-  // Checks the settings. Threads and workers start at the first job, and are kept for the next,
-  // except as Placement::local says.
+  // Checks the settings. Threads and workers start at the first job, and are kept for the next.
   explicit Engine(EngineSettings settings = {});
   // For the command line and Python.
   Engine(EngineSettings settings, FrontEnd front_end);

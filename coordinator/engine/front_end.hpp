@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/engine/engine.hpp"
-#include "coordinator/job/job.hpp"
+#include "coordinator/job/stream_job.hpp"
 
 namespace counterchain {
 

@@ -15,24 +15,31 @@
 namespace counterchain {
 namespace {
 
-void refuse_if(bool wrong, const std::string& cause, const std::string& hint = {}) {
+void refuse_if(bool wrong, const Phrase& cause, const Phrase& hint = {}) {
   if (wrong) {
     throw Error(Failure::usage, cause, hint);
   }
 }
 
 template <typename Number>
-void check_range(std::string_view flag, std::optional<Number> value, Number least, Number most) {
+void check_range(const Setting& setting, std::optional<Number> value, Number least, Number most) {
   refuse_if(value && !(*value >= least && *value <= most),
-            fmt::format("{} must be from {} to {}", flag, least, most));
+            {"{} must be from {}", setting, fmt::format("{} to {}", least, most)});
 }
 
-std::vector<Launch> launches_for(const EngineSettings& settings) {
+// For the workers that we start.
+std::string share_of(const Placement& where) {
+  refuse_if(!where.shared.empty() && !std::filesystem::is_directory(where.shared),
+            {"{} {} is not a directory", Setting{"shared"}, where.shared.string()});
+  return where.shared.empty() ? "" : std::filesystem::absolute(where.shared);
+}
+
+std::vector<Launch> launches_for(const EngineSettings& settings, const std::string& share) {
   const Placement& where = settings.placement;
   const WorkerCommand worker{
       .program = where.worker_program.value_or(where.installed_worker),
       .other_program = where.worker_program ? "" : where.installed_worker.filename(),
-      .share = where.shared.empty() ? "" : std::filesystem::absolute(where.shared),
+      .share = share,
       .timeout_seconds = settings.timeout_seconds};
   return where.ssh ? ssh_launches(*where.ssh, where.ssh_command.value_or("ssh"), worker)
                    : slurm_launches(worker);
@@ -45,35 +52,51 @@ void check_settings(const EngineSettings& settings) {
   const std::array given{where.threads.has_value(), where.local.has_value(),
                          where.ssh.has_value(),     where.slurm,
                          where.cluster.has_value(), where.workers.has_value()};
+  const Setting local{"local"};
+  const Setting ssh{"ssh"};
+  const Setting slurm{"slurm"};
+  const Setting cluster{"cluster"};
+  const Setting workers{"workers"};
+  const Setting insecure{"insecure"};
   refuse_if(std::ranges::count(given, true) > 1,
-            "give only one of --threads, --local, --ssh, --slurm, --cluster and --workers");
-  check_range<unsigned>("--threads", where.threads, 1, max_threads);
-  check_range<unsigned>("--local", where.local, 1, max_local_workers);
+            {"give only one of {}, {}, {}, {}, {} and {}", Setting{"threads"}, local, ssh, slurm,
+             cluster, workers});
+  check_range<unsigned>({"threads"}, where.threads, 1, max_threads);
+  check_range<unsigned>(local, where.local, 1, max_local_workers);
   refuse_if(where.workers && !where.insecure,
-            "--workers sends keys and data in the clear, so it needs --insecure",
-            "use --cluster FILE for encrypted links");
+            {"{} sends keys and data in the clear, so it needs {}", workers, insecure},
+            {"use {} for encrypted links", Setting{"cluster", "FILE"}});
   refuse_if(where.cluster && where.insecure,
-            "--insecure goes with --workers; --cluster always uses keys");
+            {"{} goes with {}; {} always uses keys", insecure, workers, cluster});
   refuse_if(is_launched(where) && where.insecure,
-            "--insecure goes with --workers; --ssh and --slurm always use keys");
-  refuse_if(where.ssh_command && !where.ssh, "--ssh-command needs --ssh");
-  refuse_if(where.ssh_command && trimmed(*where.ssh_command).empty(), "--ssh-command is empty");
-  refuse_if(where.worker_program == "", "--worker-program is empty");
-  refuse_if(!where.shared.empty() && !is_remote(where),
-            "--shared needs remote workers: --ssh, --slurm, --cluster or --workers");
+            {"{} goes with {}; {} and {} always use keys", insecure, workers, ssh, slurm});
+  refuse_if(where.ssh_command && !where.ssh, {"{} needs {}", Setting{"ssh-command"}, ssh});
+  refuse_if(where.ssh_command && trimmed(*where.ssh_command).empty(),
+            {"{} is empty", Setting{"ssh-command"}});
+  refuse_if(where.worker_program == "", {"{} is empty", Setting{"worker-program"}});
+  refuse_if(!where.shared.empty() && !is_remote(where) && !where.local,
+            {"{} needs workers: {}, {}, {}, {} or {}", Setting{"shared"}, local, ssh, slurm,
+             cluster, workers});
   refuse_if(where.node_speed && !where.local,
-            "--node-speed needs --local; a remote worker takes --speed");
-  check_range("--node-speed", where.node_speed, least_node_speed, 1.0);
+            {"{} needs {}; a remote worker takes --speed", Setting{"node-speed"}, local});
+  check_range({"node-speed"}, where.node_speed, least_node_speed, 1.0);
   refuse_if(std::isnan(settings.timeout_seconds) || settings.timeout_seconds <= 0,
-            "--timeout must be more than zero");
+            {"{} must be more than zero", Setting{"timeout"}});
   if (is_launched(where)) {
-    launches_for(settings);
+    launches_for(settings, {});
   }
 }
 
 void check_task_size(std::uint64_t size) {
   constexpr std::uint64_t most = max_task_size / 2;
-  refuse_if(size == 0 || size > most, "--task-size must be from 1 B to " + format_size(most));
+  refuse_if(size == 0 || size > most,
+            {"{} must be from 1 B to {}", Setting{"task-size"}, format_size(most)});
+}
+
+JobSettings job_settings_from(const EngineSettings& settings, const Caller& caller) {
+  return {.kernel = kernel_named(settings.kernel),
+          .schedule = {.timeout_seconds = settings.timeout_seconds, .recheck = settings.recheck},
+          .caller = caller};
 }
 
 std::string kernel_named(std::string_view text) {
@@ -91,22 +114,21 @@ std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, FailedH
                                          const Caller& caller) {
   const Placement& placement = settings.placement;
   if (is_launched(placement)) {
-    refuse_if(!placement.shared.empty() && !std::filesystem::is_directory(placement.shared),
-              fmt::format("--shared {} is not a directory", placement.shared.string()));
-    return launch_workers(launches_for(settings), settings.timeout_seconds, failed_hosts, caller);
+    return launch_workers(launches_for(settings, share_of(placement)), settings.timeout_seconds,
+                          failed_hosts, caller);
   }
   if (placement.workers) {
     return std::make_unique<RemotePool>(parse_worker_list(*placement.workers), Secret(), caller);
   }
   const std::vector<WorkerAddress> workers = read_cluster_file(*placement.cluster);
-  refuse_if(!placement.node_key, "--cluster needs --node-key FILE",
-            "make one with `counterchain keygen --node -o FILE`, and add FILE.pub to each "
-            "worker's --allow file");
+  refuse_if(!placement.node_key, {"{} needs {}", Setting{"cluster"}, Setting{"node-key", "FILE"}},
+            {"make one with {}, and add FILE.pub to each worker's --allow file",
+             Subcommand{"keygen", {{"node"}, {"o", "FILE"}}}});
   return std::make_unique<RemotePool>(workers, load_node_key(*placement.node_key, caller), caller);
 }
 
 std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stragglers,
-                                 const Caller& caller, const InheritedFiles& files) {
+                                 const Caller& caller) {
   const Placement& where = settings.placement;
   if (is_remote(where)) {
     auto pool = dial_workers(
@@ -117,8 +139,9 @@ std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stra
     return pool;
   }
   if (where.local) {
-    auto pool = start_local_workers(where.worker_program.value_or(where.installed_worker),
-                                    *where.local, settings.timeout_seconds, caller, files);
+    auto pool =
+        start_local_workers(where.worker_program.value_or(where.installed_worker), *where.local,
+                            share_of(where), settings.timeout_seconds, caller);
     pool->emulate(where.node_speed.value_or(1));
     return pool;
   }

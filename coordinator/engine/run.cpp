@@ -30,21 +30,6 @@ bool has_lost_a_node_for_good(Pool& pool) {
   return !std::ranges::all_of(pool.nodes(), &Node::up);
 }
 
-InheritedFiles files_to_inherit(const Placement& placement, const Input& input,
-                                const Output& output, std::optional<std::uint64_t> bytes_to_do) {
-  // Workers must be started for the job, which takes longer than streaming less to those that run.
-  constexpr std::uint64_t least_size = 16 * mebibyte;
-  // Another program may be a wrapper that reuses descriptors, or whose worker we cannot kill.
-  if (!placement.local || placement.worker_program || bytes_to_do < least_size ||
-      !input.is_whole_file()) {
-    return {};
-  }
-  // A network mount may report a failed write only to the process that closes the file first. Such
-  // a mount has no unnamed files.
-  const bool is_unnamed = output.seekable() && output.temporary_path().empty();
-  return {input.file(), is_unnamed ? output.file() : nullptr};
-}
-
 }  // namespace
 
 void pulse_for(const Control& control, std::uint64_t done, std::optional<std::uint64_t> total) {
@@ -84,7 +69,7 @@ void Run::pulse() {
     if (control_.file_progress && (files_done_ != 0 || files_in_all_)) {
       control_.file_progress(files_done_, files_in_all_);
     }
-    pulse_for(control_, std::min(done_, total_.value_or(done_)), total_);
+    pulse_for(control_, std::min(done_.load(), total_.value_or(UINT64_MAX)), total_);
     progress_due_ = wall_seconds() + progress_seconds;
   }
 }
@@ -109,7 +94,7 @@ void Run::open(const Sink& sink, const OutputKind& kind) {
   replaces_input_ = kind.replaces_input;
   SinkNeeds needs{{.mode = kind.is_plaintext ? 0600U : 0666U,
                    .for_workers = shares_files_,
-                   .workers_are_own = is_launched(engine_.settings.placement)},
+                   .workers_are_own = starts_workers(engine_.settings.placement)},
                   text_files(),
                   caller_};
   if (const File* file = input_->file()) {
@@ -148,7 +133,7 @@ Workplace Run::open_workplace() {
     files_in_all_ = files;
     return start_nodes(subject, bytes);
   };
-  return {caller_, engine_.settings.placement.shared, is_launched(engine_.settings.placement),
+  return {caller_, engine_.settings.placement.shared, starts_workers(engine_.settings.placement),
           start, [this](std::uint64_t files) { files_done_ = files; }};
 }
 
@@ -159,14 +144,13 @@ void Run::check_kernel(const Scheme& scheme) const {
   }
 }
 
-Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> total,
-                       const InheritedFiles& files) {
+Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> total) {
   total_ = total;
   const EngineSettings& own = engine_.settings;
   pool_ = std::move(engine_.pool);
-  if (!pool_ || files.input != nullptr || has_lost_a_node_for_good(*pool_)) {
+  if (!pool_ || has_lost_a_node_for_good(*pool_)) {
     pool_.reset();
-    pool_ = start_pool(own, Stragglers::join_later, caller_, files);
+    pool_ = start_pool(own, Stragglers::join_later, caller_);
   }
   const std::size_t nodes = pool_->nodes().size();
   const std::string title = fmt::format("{} on {} node{} ({})", subject, nodes,
@@ -175,21 +159,16 @@ Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> 
   if (engine_.front_end.started) {
     engine_.front_end.started(title, total);
   }
-  return {*pool_,
-          {.kernel = kernel_named(own.kernel),
-           .schedule = {.timeout_seconds = own.timeout_seconds,
-                        .recheck = own.recheck,
-                        .traced = engine_.front_end.traced},
-           .shared_directory = shares_files_ ? own.placement.shared : "",
-           .progress = [this](std::uint64_t done) { done_ = done; },
-           .caller = caller_}};
+  JobSettings settings = job_settings_from(own, caller_);
+  settings.schedule.traced = engine_.front_end.traced;
+  settings.shared_directory = shares_files_ ? own.placement.shared : "";
+  settings.bytes_done = &done_;
+  return {*pool_, settings};
 }
 
 JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total) {
   check_kernel(scheme);
-  const auto [pool, settings] =
-      start_nodes(scheme.description(), total,
-                  files_to_inherit(engine_.settings.placement, input, *output_, total));
+  const auto [pool, settings] = start_nodes(scheme.description(), total);
   if (output_->is_device() && input_is_an_empty_pipe()) {
     throw Error(Failure::io, input_->name() + " is empty, so the device is left as it was",
                 "to write an empty result there, name an empty file as the input");
@@ -200,7 +179,7 @@ JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uin
 Report Run::finish(const JobStats& stats, Report report) {
   add_stats(stats, report);
   warn_of_failed_kernels(caller_.on_notice);
-  if (pool_ && !pool_->traits().inherits_input) {
+  if (pool_) {
     engine_.pool = std::move(pool_);
   }
   if (engine_.front_end.finished) {

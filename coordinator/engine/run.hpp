@@ -5,7 +5,7 @@
 #include "coordinator/archive/pack_job.hpp"
 #include "coordinator/engine/front_end.hpp"
 #include "coordinator/engine/keys.hpp"
-#include "coordinator/pool/local_workers.hpp"
+#include "coordinator/job/stream_job.hpp"
 
 namespace counterchain {
 
@@ -60,8 +60,7 @@ class Run {
 
  private:
   void pulse();
-  Nodes start_nodes(const std::string& subject, std::optional<std::uint64_t> total,
-                    const InheritedFiles& files = {});
+  Nodes start_nodes(const std::string& subject, std::optional<std::uint64_t> total);
   bool input_is_an_empty_pipe() const;
 
   Engine::State& engine_;
@@ -74,7 +73,7 @@ class Run {
   bool replaces_input_ = false;
   // A job that fails takes it along, with whatever its workers still have to do.
   std::unique_ptr<Pool> pool_;
-  std::uint64_t done_ = 0;
+  std::atomic<std::uint64_t> done_ = 0;
   std::optional<std::uint64_t> total_;
   std::uint64_t files_done_ = 0;
   std::optional<std::uint64_t> files_in_all_;

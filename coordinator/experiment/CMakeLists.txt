@@ -10,6 +10,6 @@ file(CONFIGURE OUTPUT paper_texts.inc CONTENT "@PAPER_TEXTS@" @ONLY)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 counterchain_library(experiment PRECOMPILED json_headers
   SOURCES ${sources}
-  PUBLIC counterchain::job counterchain::report
-  PRIVATE counterchain::analysis counterchain::pool counterchain::version)
+  PUBLIC counterchain::engine counterchain::report
+  PRIVATE counterchain::analysis counterchain::version)
 target_include_directories(counterchain_experiment PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -48,7 +48,7 @@ std::vector<std::size_t> thread_slots(const Pool& pool) {
 
 std::uint64_t task_size_for(const Pool& pool, std::uint64_t message_size,
                             std::size_t side_by_side) {
-  if (!pool.traits().has_network()) {
+  if (!pool.traits().has_network) {
     return usual_task_size;
   }
   // The link runs one way only during the first round and the last, so those must be short.

@@ -1,7 +1,5 @@
 #include "coordinator/job/diagnosis.hpp"
 
-#include <fmt/core.h>
-
 #include "common/segment/partial.hpp"
 #include "common/segment/segment.hpp"
 
@@ -41,9 +39,9 @@ Diagnosis diagnose_unreadable(const Container& container, std::uint64_t index, B
   return diagnosis;
 }
 
-Error damage_error(const std::string& name, const Damage& damage, std::string_view doubt) {
+Error damage_error(const std::string& name, const Damage& damage, const Phrase& doubt) {
   return {damage.cause == Damage::Cause::unreadable ? Failure::io : Failure::damaged,
-          fmt::format("{} is damaged{}: {}", name, doubt, describe(damage)),
+          {"{} is damaged{}: {}", name, doubt, describe(damage)},
           {"{} lists all the damage, and {} recovers the rest", Subcommand{"verify"},
            Subcommand{"decrypt", {{"salvage"}}}}};
 }

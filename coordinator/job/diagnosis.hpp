@@ -28,6 +28,6 @@ Diagnosis diagnose(const Container& container, std::uint64_t index, bool last, B
 Diagnosis diagnose_unreadable(const Container& container, std::uint64_t index, ByteView readable);
 
 // `doubt` names what else it could mean.
-Error damage_error(const std::string& name, const Damage& damage, std::string_view doubt = {});
+Error damage_error(const std::string& name, const Damage& damage, const Phrase& doubt = {});
 
 }  // namespace counterchain

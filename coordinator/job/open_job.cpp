@@ -1,12 +1,10 @@
 #include "coordinator/job/open_job.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "common/container/geometry.hpp"
 #include "common/segment/partial.hpp"
 #include "common/segment/segment.hpp"
+#include "common/task/segment_cursor.hpp"
 
 namespace counterchain {
 namespace {
@@ -28,21 +26,21 @@ void add_to(std::vector<Damage>& list, const Damage& damage) {
   }
 }
 
-class OpenJob final : public Job {
+class OpenJob final : public StreamJob {
  public:
   OpenJob(const Container& container, const JobContext& context, const OpenSettings& settings,
           Operation operation)
-      : Job(context),
+      : StreamJob(context),
         container_(container),
         operation_(operation),
         salvage_(settings.salvage),
         begin_(settings.offset),
         end_(begin_ + std::min(settings.length, ~begin_)),
-        geometry_(container) {}
+        cursor_(container, operation) {}
 
   OpenReport run() {
     if (const std::optional<std::uint64_t> size = input().size()) {
-      next_index_ = geometry_.segment_for(begin_, *size);
+      cursor_.seek(geometry_.segment_for(begin_, *size));
       if (!input().is_device()) {
         output().resize(clip(geometry_.most_plaintext_in(*size)) - begin_);
       }
@@ -64,7 +62,7 @@ class OpenJob final : public Job {
   }
 
  private:
-  struct Segment {
+  struct Unsettled {
     // The input ends with it.
     bool last = false;
     // Otherwise it is read only to show that the damaged ones before it existed.
@@ -79,37 +77,37 @@ class OpenJob final : public Job {
     const bool needs_proof = unsettled_.empty() && !suspected_.empty();
     while (!ended_ && (!past_range_ || needs_proof) && !backlogged() &&
            has_arrived(geometry_.stride())) {
-      const std::uint64_t index = next_index_++;
+      const std::uint64_t index = cursor_.index();
       const bool wholly_wanted = start_of(index) >= begin_ && start_of(index + 1) <= end_;
       // What is on a device has no known size, so neither has the output.
-      const auto task =
-          new_task(operation_, container_.scheme, {}, wholly_wanted && !input().is_device());
-      const bool last = load_segment(*task, geometry_.stored_start(index));
+      const auto [size, last, payload] =
+          load_segment(wholly_wanted && !input().is_device() ? direct_payload() : Payload());
       if (start_of(index + 1) <= begin_ && !last) {
+        cursor_.seek(index + 1);
         continue;
       }
-      task->key = container_.keys.for_segment(container_.scheme, index, last);
-      task->pieces[0].write_offset = clip(start_of(index)) - begin_;
-      unsettled_[index] = {.last = last, .wanted = !past_range_, .stored_size = task->size()};
+      Task task = cursor_.next(size, last, payload);
+      std::get<Segment>(task.work).piece.write_offset = clip(start_of(index)) - begin_;
+      unsettled_[index] = {.last = last, .wanted = !past_range_, .stored_size = size};
       past_range_ = start_of(index + 1) >= end_;
       ended_ = last;
-      return Assignment{index, task};
+      return assign(index, std::move(task));
     }
     return std::nullopt;
   }
 
-  bool load_segment(Task& task, std::uint64_t offset) {
+  Load load_segment(const Payload& payload) {
+    const std::uint64_t offset = cursor_.read_offset();
     try {
-      return load_piece(task, offset, geometry_.stride());
+      return load(payload, offset, geometry_.stride());
     } catch (const Error&) {
       if (!examines_failed_reads()) {
         throw;
       }
     }
     // Zeros fail authentication, and so have the segment examined.
-    task.data = zeros(std::min(geometry_.stride(), *input().size() - offset));
-    task.pieces = {{.size = task.data.size(), .read_offset = offset}};
-    return !input().has_byte_at(offset + task.size());
+    const std::uint64_t size = std::min(geometry_.stride(), *input().size() - offset);
+    return {size, !input().has_byte_at(offset + size), {zeros(size)}};
   }
 
   std::uint64_t start_of(std::uint64_t index) const { return geometry_.plaintext_start(index); }
@@ -121,12 +119,12 @@ class OpenJob final : public Job {
     if (found == unsettled_.end()) {
       return;
     }
-    Segment& segment = found->second;
+    Unsettled& segment = found->second;
     segment.answered = true;
-    if (result.forged) {
+    if (result.forged || !result.faults.empty()) {
       segment.diagnosis = examine(assignment, segment.last);
       ended_ = ended_ || (!salvage_ && segment.diagnosis.cause);
-    } else if (operation_ == Operation::open_segment) {
+    } else if (operation_ == Operation::open) {
       segment.plaintext_size = result.size;
       put_wanted_part(assignment.id, result.data);
     }
@@ -138,12 +136,12 @@ class OpenJob final : public Job {
   }
 
   Diagnosis examine(const Assignment& assignment, bool last) const {
-    const Task& task = *assignment.task;
+    const auto& task = std::get<Segment>(assignment.task->work);
     if (!input().size()) {
-      return diagnose(container_, assignment.id, last, task.data.bytes());
+      return diagnose(container_, assignment.id, last, task.payload.data.bytes());
     }
     const Buffer stored(task.size());
-    const std::uint64_t start = task.pieces[0].read_offset;
+    const std::uint64_t start = task.piece.read_offset;
     std::size_t done = 0;
     try {
       // A sector at a time, so that all before a bad one is had.
@@ -160,7 +158,7 @@ class OpenJob final : public Job {
   }
 
   // How much plaintext a damaged segment had at least, if it existed.
-  std::uint64_t lost_in(const Segment& segment) const {
+  std::uint64_t lost_in(const Unsettled& segment) const {
     const Place place = segment.diagnosis.place;
     if (!segment.last) {
       return place == Place::last ? 0 : container_.segment_size;
@@ -172,7 +170,7 @@ class OpenJob final : public Job {
     return place == Place::inner || fits ? least : 0;
   }
 
-  void settle(std::uint64_t index, const Segment& segment) {
+  void settle(std::uint64_t index, const Unsettled& segment) {
     const auto& [cause, plaintext, place] = segment.diagnosis;
     // An inner segment proves that one more follows it, and the header that there is a first.
     const bool is_due = index == 0 || (report_.segments != 0 && suspected_.empty());
@@ -206,7 +204,9 @@ class OpenJob final : public Job {
     if (!salvage_) {
       const bool may_be_past_end = input().is_device() && begin_ != 0 && report_.segments == 1;
       throw damage_error(input().name(), damage,
-                         may_be_past_end ? ", or --offset is past the sealed file's end" : "");
+                         may_be_past_end
+                             ? Phrase(", or {} is past the sealed file's end", Setting{"offset"})
+                             : "");
     }
     add_to(suspected_, damage);
   }
@@ -214,7 +214,7 @@ class OpenJob final : public Job {
   void confirm_losses() {
     for (const Damage& damage : std::exchange(suspected_, {})) {
       add_to(report_.damage, damage);
-      if (operation_ == Operation::verify_segment) {
+      if (operation_ == Operation::verify) {
         continue;
       }
       const Buffer filling = zeros(std::min<std::uint64_t>(damage.length, mebibyte));
@@ -252,11 +252,11 @@ class OpenJob final : public Job {
   // The plaintext wanted.
   std::uint64_t begin_;
   std::uint64_t end_;
-  Geometry geometry_;
-  std::uint64_t next_index_ = 0;
+  SegmentCursor cursor_;
+  const Geometry& geometry_ = cursor_.geometry();
   bool past_range_ = false;
   bool ended_ = false;
-  std::map<std::uint64_t, Segment> unsettled_;
+  std::map<std::uint64_t, Unsettled> unsettled_;
   // The damage since the last segment that is known to belong to the sealed file.
   std::vector<Damage> suspected_;
   // The end of the last settled segment's plaintext.
@@ -279,14 +279,14 @@ StoredHeader read_header(Input& input) {
 
 OpenReport open_sealed(const Container& container, const JobContext& context,
                        const OpenSettings& settings) {
-  return OpenJob(container, context, settings, Operation::open_segment).run();
+  return OpenJob(container, context, settings, Operation::open).run();
 }
 
 OpenReport verify_sealed(const Container& container, Input& input, Pool& pool,
                          const JobSettings& settings) {
   NoOutput nowhere;
   const JobContext context{input, nowhere, pool, settings};
-  return OpenJob(container, context, {.salvage = true}, Operation::verify_segment).run();
+  return OpenJob(container, context, {.salvage = true}, Operation::verify).run();
 }
 
 }  // namespace counterchain

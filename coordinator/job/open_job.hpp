@@ -4,7 +4,7 @@
 
 #include "common/container/header.hpp"
 #include "coordinator/job/diagnosis.hpp"
-#include "coordinator/job/job.hpp"
+#include "coordinator/job/stream_job.hpp"
 
 namespace counterchain {
 

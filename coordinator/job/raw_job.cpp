@@ -21,10 +21,10 @@ std::uint64_t body_size_of(const RawMessage& message, Direction direction,
              : message.scheme.body_size(input_size);
 }
 
-class RawJob final : public Job {
+class RawJob final : public StreamJob {
  public:
   RawJob(const RawMessage& message, Direction direction, const JobContext& context)
-      : Job(context),
+      : StreamJob(context),
         message_(message),
         direction_(direction),
         body_size_(input().size() ? body_size_of(message, direction, *input().size())
@@ -81,25 +81,29 @@ class RawJob final : public Job {
         (!input().size() && !has_arrived(piece_size(1) + stored_trailer_size()))) {
       return std::nullopt;
     }
-    const std::shared_ptr<Task> task = input().size() ? cut_seekable(*lane) : cut_stream();
-    Assignment assignment{next_id_++, task, lane->node};
-    for (std::size_t i = 0; i < task->pieces.size(); ++i) {
+    Spans work = input().size() ? cut_seekable(*lane) : cut_stream();
+    Processes processes;
+    for (std::size_t i = 0; i < work.pieces.size(); ++i) {
       if (cut_ == Cut::by_process) {
-        assignment.processes.set(lane->spans[i]);
+        processes.set(lane->spans[i]);
       }
-      Piece& piece = task->pieces[i];
+      Piece& piece = work.pieces[i];
       SpanPlan& span = layout_.spans[lane->spans[i]];
-      piece.state = span.state;
+      work.states.push_back(span.state);
       piece.write_offset = span.offset + (encrypts() ? sizes_.head : 0);
       span.offset += piece.size;
       span.size -= piece.size;
     }
     if (cut_ == Cut::anywhere) {
-      skip_past(*task);
+      skip_past(work);
       drop_finished_spans(*lane);
     } else {
-      lane->busy = assignment.id;
+      lane->busy = next_id_;
     }
+    Assignment assignment =
+        assign(next_id_++, {.scheme = scheme(), .key = message_.key, .work = std::move(work)});
+    assignment.preferred_node = lane->node;
+    assignment.processes = processes;
     return assignment;
   }
 
@@ -128,7 +132,7 @@ class RawJob final : public Job {
       cut_ = Cut::in_order;
     }
     // A lane has one task out, so it takes two to use both directions of a link at once.
-    const std::size_t least_lanes = pool().traits().has_network() ? 2 : 1;
+    const std::size_t least_lanes = pool().traits().has_network ? 2 : 1;
     lanes_.resize(std::min(std::max(slots.size(), least_lanes), layout_.spans.size()));
     for (std::size_t span = 0; span < layout_.spans.size(); ++span) {
       const std::size_t lane = span % lanes_.size();
@@ -145,7 +149,7 @@ class RawJob final : public Job {
       return settings().task_size;
     }
     // A lone chain has nothing to overlap with.
-    if (cut_ != Cut::anywhere && (lanes_.size() == 1 || !pool().traits().has_network())) {
+    if (cut_ != Cut::anywhere && (lanes_.size() == 1 || !pool().traits().has_network)) {
       return usual_task_size;
     }
     // Equal tasks, and as many for each thread or lane.
@@ -156,75 +160,68 @@ class RawJob final : public Job {
     return std::max(least_task_size, divide_rounding_up(share, std::max<std::uint64_t>(1, each)));
   }
 
-  std::shared_ptr<Task> start_task(bool direct) {
-    return new_task(encrypts() ? Operation::encrypt_spans : Operation::decrypt_spans, scheme(),
-                    message_.key, direct);
-  }
-
-  std::shared_ptr<Task> cut_seekable(const Lane& lane) {
+  Spans cut_seekable(const Lane& lane) {
     const std::uint64_t step = piece_size(lane.spans.size());
-    std::vector<Piece> pieces;
+    Spans work{direction_};
     bool ends_body = false;
     for (const std::size_t index : lane.spans) {
       const SpanPlan& span = layout_.spans[index];
       // A block or two over is better than a task of their own.
       const std::uint64_t size = span.size <= step + 2 * block_size() ? span.size : step;
-      pieces.push_back({.size = size, .read_offset = span.offset + (encrypts() ? 0 : sizes_.head)});
+      work.pieces.push_back({size, span.offset + (encrypts() ? 0 : sizes_.head)});
       ends_body = span.offset + size == body_size_;
     }
     // Padding is added and removed here, so the task that has it carries its data.
-    const auto task = start_task(!(ends_body && scheme().mode().padded));
-    task->pieces = std::move(pieces);
-    if (task->storage == nullptr) {
-      task->data = Buffer(task->size());
-      MutableBytes rest = task->data.bytes();
-      for (const Piece& piece : task->pieces) {
+    work.payload = ends_body && scheme().mode().padded ? Payload() : direct_payload();
+    if (work.payload.storage == nullptr) {
+      work.payload.data = Buffer(work.size());
+      MutableBytes rest = work.payload.data.bytes();
+      for (const Piece& piece : work.pieces) {
         input().read(piece.read_offset, rest.first(piece.size));
         input().forget(piece.read_offset, piece.size);
         rest = rest.subspan(piece.size);
       }
     }
     if (ends_body && encrypts()) {
-      pad(*task, *input().size());
+      pad(work.payload.data, *input().size());
     }
-    return task;
+    return work;
   }
 
-  std::shared_ptr<Task> cut_stream() {
+  Spans cut_stream() {
     SpanPlan& span = layout_.spans[0];
-    const auto task = start_task(false);
     // The last piece brings all of the trailer.
     const std::uint64_t most = piece_size(1) + stored_trailer_size();
     const bool last = !input().has_byte_at(span.offset + most);
-    load_piece(*task, span.offset, last ? most : piece_size(1), block_size());
-    const std::uint64_t input_size = span.offset + task->size();
+    const Load loaded = load({}, span.offset, last ? most : piece_size(1), block_size());
+    const std::uint64_t input_size = span.offset + loaded.size;
     if (last) {
       body_size_ = body_size_of(message_, direction_, input_size);
-      span.size = task->pieces[0].size = body_size_ - span.offset;
-      copy_bytes(task->data.bytes().subspan(span.size, stored_trailer_size()), trailer_);
+      span.size = body_size_ - span.offset;
+      copy_bytes(loaded.payload.data.bytes().subspan(span.size, stored_trailer_size()), trailer_);
     }
-    task->data = task->data.part(0, task->size());
+    const Buffer data = loaded.payload.data.part(0, last ? span.size : loaded.size);
     if (last && encrypts()) {
-      pad(*task, input_size);
+      pad(data, input_size);
     }
-    return task;
+    return {.direction = direction_, .pieces = {{data.size(), span.offset}}, .payload = {data}};
   }
 
-  void pad(const Task& task, std::uint64_t plaintext_size) {
+  void pad(const Buffer& data, std::uint64_t plaintext_size) {
     const Bytes padding = scheme().padding_for(message_.padding, plaintext_size);
     padding_size_ = padding.size();
-    copy_bytes(padding, task.data.bytes().last(padding.size()));
+    copy_bytes(padding, data.bytes().last(padding.size()));
   }
 
-  void skip_past(const Task& task) {
+  void skip_past(const Spans& work) {
     SpanPlan& span = layout_.spans[0];
     if (span.size == 0) {
       return;
     }
-    const Piece& piece = task.pieces[0];
+    const Piece& piece = work.pieces[0];
     Bytes last_block(block_size());
-    if (task.storage == nullptr) {
-      copy_bytes(task.data.bytes().last(block_size()), last_block);
+    if (work.payload.storage == nullptr) {
+      copy_bytes(work.payload.data.bytes().last(block_size()), last_block);
     } else {
       input().read(piece.read_offset + piece.size - block_size(), last_block);
     }
@@ -239,8 +236,8 @@ class RawJob final : public Job {
     if (result.forged) {
       throw_forged_message(scheme());
     }
-    if (!assignment.task->stores_output()) {
-      put_pieces(*assignment.task, result.data);
+    if (const auto& work = std::get<Spans>(assignment.task->work); !work.payload.stores_output()) {
+      put_pieces(work.pieces, result.data);
     }
     if (scheme().mode().gather != nullptr && cut_ == Cut::anywhere) {
       keyed_.gather(gathered_, result.states[0]);
@@ -258,9 +255,9 @@ class RawJob final : public Job {
     lane->node = node;
   }
 
-  void put_pieces(const Task& task, const Buffer& data) {
+  void put_pieces(const std::vector<Piece>& pieces, const Buffer& data) {
     std::size_t at = 0;
-    for (const Piece& piece : task.pieces) {
+    for (const Piece& piece : pieces) {
       if (!encrypts() && scheme().mode().padded && piece.write_offset + piece.size == body_size_) {
         padded_end_ = data.part(at, piece.size);
       } else {
@@ -323,7 +320,8 @@ void check_limit(const Scheme& scheme, std::uint64_t size, std::uint64_t limit) 
         Failure::usage,
         fmt::format("this raw {} message has to be held in memory, and is over the limit of {}",
                     scheme.mode().name, format_size(limit / mebibyte * mebibyte)),
-        "read a file and write to -o FILE, or seal it: leave out --raw");
+        {"read a file and write to {}, or seal it: leave out {}", Setting{"o", "FILE"},
+         Setting{"raw"}});
   }
 }
 

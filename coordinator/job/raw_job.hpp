@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/job/job.hpp"
+#include "coordinator/job/stream_job.hpp"
 
 namespace counterchain {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/container/header.hpp"
-#include "coordinator/job/job.hpp"
+#include "coordinator/job/stream_job.hpp"
 
 namespace counterchain {
 

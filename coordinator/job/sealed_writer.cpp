@@ -1,13 +1,14 @@
 #include "coordinator/job/sealed_writer.hpp"
 
-#include "common/base/buffer.hpp"
-#include "common/segment/segment.hpp"
+#include "common/task/execute.hpp"
 
 namespace counterchain {
 
 SealedWriter::SealedWriter(Container container, Write write)
-    : container_(std::move(container)), write_(std::move(write)), held_(container_.segment_size) {
-  put(container_.header_bytes);
+    : cursor_(std::move(container), Operation::seal),
+      write_(std::move(write)),
+      held_(cursor_.full_size()) {
+  write_(0, cursor_.container().header_bytes);
 }
 
 void SealedWriter::add(ByteView plaintext) {
@@ -23,20 +24,14 @@ void SealedWriter::add(ByteView plaintext) {
 }
 
 void SealedWriter::seal_held(bool last) {
-  const Scheme& scheme = container_.scheme;
-  const Buffer sealed(sealed_segment_size(scheme, held_size_));
-  seal_segment(scheme, auto_kernel, container_.keys.for_segment(scheme, index_++, last).view(),
-               held_.view().first(std::exchange(held_size_, 0)), sealed.bytes());
-  put(sealed.bytes());
-}
-
-void SealedWriter::put(ByteView bytes) {
-  write_(written_, bytes);
-  written_ += bytes.size();
+  const Buffer plaintext(nullptr, held_.writable().first(std::exchange(held_size_, 0)));
+  const Task task = cursor_.next(plaintext.size(), last, {plaintext});
+  write_(std::get<Segment>(task.work).piece.write_offset, execute(task).data.bytes());
 }
 
 Bytes sealed_bytes(const Container& container, ByteView plaintext) {
   Bytes file;
+  file.reserve(Geometry(container).file_size_for(plaintext.size()));
   SealedWriter writer(container, [&](std::uint64_t, ByteView bytes) { append(file, bytes); });
   writer.add(plaintext);
   writer.finish();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/container/header.hpp"
+#include "common/task/segment_cursor.hpp"
 
 namespace counterchain {
 
@@ -16,14 +16,11 @@ class SealedWriter {
 
  private:
   void seal_held(bool last);
-  void put(ByteView bytes);
 
-  Container container_;
+  SegmentCursor cursor_;
   Write write_;
   Secret held_;
   std::size_t held_size_ = 0;
-  std::uint64_t index_ = 0;
-  std::uint64_t written_ = 0;
 };
 
 Bytes sealed_bytes(const Container& container, ByteView plaintext);

@@ -35,12 +35,6 @@ bool is_ready(const auto& future) {
   return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-bool lacks_scheme(const Error& error) {
-  const std::string_view cause = error.what();
-  return cause.starts_with("unknown cipher") || cause.starts_with("unknown mode") ||
-         cause.starts_with("unknown block-key");
-}
-
 }  // namespace
 
 Connection::Link::Link(zmq::context_t& context, const std::string& endpoint)
@@ -257,7 +251,7 @@ std::string Connection::handshake_problem() const {
   }
   return address_.key ? "the handshake failed: the cluster file has the wrong key for this worker, "
                         "or it runs with --insecure"
-                      : "the handshake failed: it wants keys (--cluster), or is no worker";
+                      : "the handshake failed: it wants keys from a cluster file, or is no worker";
 }
 
 void Connection::on_message(const Received& received) {
@@ -279,14 +273,13 @@ void Connection::on_message(const Received& received) {
     }
     // This build knew the name. The worker's own hint would blame the spelling.
     if (auto* error = std::get_if<Error>(&reply.outcome);
-        error != nullptr && lacks_scheme(*error)) {
+        error != nullptr && error->code() == ErrorCode::unknown_name) {
       *error = {error->failure(), fmt::format("{} in its build, {}", error->what(), node_.build),
-                "install this build on every worker; older ones lack some schemes"};
+                "install this build on every worker"};
     }
-    if (std::optional<Stay>& stay = reply.stay) {
-      stay = {stay->arrived + clock_offset_, stay->started + clock_offset_,
-              stay->finished + clock_offset_};
-    }
+    Stay& stay = reply.stay;
+    stay = {stay.arrived + clock_offset_, stay.started + clock_offset_,
+            stay.finished + clock_offset_};
     events_.push_back({Event::Kind::replied, index_, std::move(reply)});
   } catch (const Error& error) {
     go_down(error.what(), long_pause);
@@ -299,11 +292,12 @@ void Connection::on_welcome(const Welcome& welcome) {
   }
   const double round_trip = wall_seconds() - hello_sent_at_;
   clock_offset_ = std::exchange(hello_sent_at_, 0) + round_trip / 2 - welcome.clock_seconds;
-  welcome_ = welcome;
+  node_.machine = welcome.machine;
   if (welcome.protocol != protocol_version) {
     go_down(fmt::format("it speaks protocol {} (version {}), and this coordinator speaks protocol "
-                        "{} (version {})",
-                        welcome.protocol, welcome.version, protocol_version, version()),
+                        "{} (version {}); upgrade {}",
+                        welcome.protocol, welcome.machine.version, protocol_version, version(),
+                        welcome.protocol < protocol_version ? "it" : "the coordinator"),
             long_pause);
     return;
   }

@@ -23,7 +23,6 @@ class Connection {
 
   // Up, or down for a known reason.
   bool settled() const { return settled_; }
-  const Welcome& welcome() const { return welcome_; }
 
   // What to poll, until when at most, and what to do with the outcome.
   std::array<zmq::pollitem_t, 2> poll_items();
@@ -75,7 +74,6 @@ class Connection {
   double hello_sent_at_ = 0;
   // What to add to a time on the worker's clock to get ours, within half a round trip.
   double clock_offset_ = 0;
-  Welcome welcome_;
 };
 
 }  // namespace counterchain

@@ -21,7 +21,7 @@ class FirstNodes final : public Pool {
 
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     const auto in_turn = std::make_shared<Task>(*task);
-    in_turn->one_at_a_time = true;
+    in_turn->pacing.one_at_a_time = true;
     whole_.send(node, ticket, in_turn);
   }
 
@@ -35,9 +35,7 @@ class FirstNodes final : public Pool {
     }
     // Otherwise the scheduler would go on without it.
     if (const auto* refusal = std::get_if<Error>(&event->reply.outcome)) {
-      throw Error(refusal->failure(),
-                  fmt::format("{}: {}", nodes_[event->node].name, refusal->what()),
-                  refusal->hint());
+      throw refusal->at(nodes_[event->node].name);
     }
     return event;
   }

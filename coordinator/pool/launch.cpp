@@ -71,7 +71,7 @@ Login login_named(const std::string& text) {
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its hint is about workers' ports.
   }
-  throw Error(Failure::usage, fmt::format("'{}' is not a host for --ssh", printable(text)),
+  throw Error(Failure::usage, {"'{}' is not a host for {}", printable(text), Setting{"ssh"}},
               "write it like node1, me@node[01-08] or node1:2222, with commas between hosts");
 }
 

@@ -13,27 +13,20 @@ namespace {
 
 // A base class, so that the workers start before the pool connects and end after it has closed.
 struct Children {
-  Children(const std::string& program, unsigned count, const InheritedFiles& files,
+  Children(const std::string& program, unsigned count, const std::string& share,
            Cleanups* cleanups) {
     require_room_for_workers(count);
     Pipe pipe = make_pipe("the workers' stdin");
     tether = std::move(pipe.writing);
     const File nothing = File::open("/dev/null", O_WRONLY);
-    std::vector<std::string> words{program, "--insecure", "--threads",
-                                   "1",     "--quiet",    "--until-stdin-closes"};
-    ChildSettings settings{.input = pipe.reading.descriptor(), .output = nothing.descriptor()};
-    std::vector<File> copies;
-    for (const auto& [flag, file] :
-         {std::pair("--input-fd", files.input), {"--output-fd", files.output}}) {
-      if (file != nullptr) {
-        // A copy has none of the three standard numbers.
-        const int copy =
-            copies.emplace_back(File::duplicate(file->descriptor(), file->name())).descriptor();
-        settings.inherited.push_back(copy);
-        words.insert(words.end(), {flag, std::to_string(copy)});
-      }
+    std::vector<std::string> words{program, "--insecure", "--threads=1", "--quiet",
+                                   "--until-stdin-closes"};
+    if (!share.empty()) {
+      words.push_back("--share=" + share);
     }
     words.insert(words.end(), {"--listen", ""});
+    const ChildSettings settings{.input = pipe.reading.descriptor(),
+                                 .output = nothing.descriptor()};
     const SignalsHeld held;
     const std::string path = make_private_directory();
     directory = Cleanup::remove(cleanups, path);
@@ -62,17 +55,20 @@ struct Children {
 
 class LocalPool final : private Children, public RemotePool {
  public:
-  LocalPool(const std::string& program, unsigned count, double timeout_seconds,
-            const Caller& caller, const InheritedFiles& files)
-      : Children(program, count, files, caller.cleanups),
-        RemotePool(addresses, {}, caller),
-        inherits_input_(files.input != nullptr),
-        inherits_output_(files.output != nullptr) {
+  LocalPool(const std::string& program, unsigned count, const std::string& share,
+            double timeout_seconds, const Caller& caller)
+      : Children(program, count, share, caller.cleanups), RemotePool(addresses, {}, caller) {
     const double deadline = wall_seconds() + timeout_seconds;
     while (!std::ranges::all_of(nodes(), &Node::up)) {
-      if (wall_seconds() > deadline || std::ranges::any_of(ids, has_exited)) {
-        // A worker that ends says why itself.
-        throw Error(Failure::workers, "a local worker did not start" + other_version());
+      // A worker that ends says why itself.
+      if (std::ranges::any_of(ids, has_exited)) {
+        throw Error(Failure::workers, "a local worker did not start");
+      }
+      for (const Node& node : nodes()) {
+        // One that has given its version and is still down speaks another protocol.
+        if (!node.up && (wall_seconds() > deadline || !node.machine.version.empty())) {
+          throw Error(Failure::workers, "a local worker did not start: " + node.problem);
+        }
       }
       caller.pulse();
       wait(pulse_seconds);
@@ -86,38 +82,17 @@ class LocalPool final : private Children, public RemotePool {
   PoolTraits traits() const override {
     return {.placement = "local",
             .transport = "ipc",
-            .inherits_input = inherits_input_,
-            .inherits_output = inherits_output_,
+            .workers_are_own = true,
             .node_speed = RemotePool::traits().node_speed};
   }
-
-  // A worker that is late must not write once the output has its name.
-  void end_job() noexcept override {
-    if (inherits_input_) {
-      processes.clear();
-    }
-  }
-
- private:
-  std::string other_version() const {
-    for (std::size_t node = 0; node < nodes().size(); ++node) {
-      if (welcome(node).protocol != protocol_version) {
-        return ": " + nodes()[node].problem;
-      }
-    }
-    return {};
-  }
-
-  bool inherits_input_;
-  bool inherits_output_;
 };
 
 }  // namespace
 
 std::unique_ptr<RemotePool> start_local_workers(const std::string& program, unsigned count,
-                                                double timeout_seconds, const Caller& caller,
-                                                const InheritedFiles& files) {
-  return std::make_unique<LocalPool>(program, count, timeout_seconds, caller, files);
+                                                const std::string& share, double timeout_seconds,
+                                                const Caller& caller) {
+  return std::make_unique<LocalPool>(program, count, share, timeout_seconds, caller);
 }
 
 }  // namespace counterchain

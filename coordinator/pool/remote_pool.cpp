@@ -87,13 +87,12 @@ void RemotePool::require_a_worker(double timeout_seconds, Stragglers stragglers)
   }
 }
 
-const Welcome& RemotePool::welcome(std::size_t node) const {
-  return sockets_->connections[node].welcome();
-}
-
 PoolTraits RemotePool::traits() const {
   return {.placement = "cluster",
           .transport = secure_ ? "curve" : "tcp",
+          .is_remote = true,
+          .has_network = true,
+          .is_encrypted = secure_,
           .nodes_return = true,
           .node_speed = node_speed_,
           .link_bytes_per_second = best_bytes_per_second_};
@@ -105,7 +104,7 @@ void RemotePool::send(std::size_t node, const Ticket& ticket, std::shared_ptr<co
   }
   if (node_speed_ < 1) {
     const auto slowed = std::make_shared<Task>(*task);
-    slowed->least_seconds = steady_seconds(*task) / node_speed_;
+    slowed->pacing.least_seconds = steady_seconds(*task) / node_speed_;
     task = slowed;
   }
   sockets_->connections[node].send(encode(ticket, *task));
@@ -145,7 +144,7 @@ void RemotePool::poll(double seconds) {
   poll_sockets(items, seconds);
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     sockets_->connections[i].service(items[2 * i].revents, items[2 * i + 1].revents);
-    if (const auto& failed = welcome(i).failed_kernels;
+    if (const auto& failed = nodes_[i].machine.failed_kernels;
         !failed.empty() && sockets_->warned_of.insert(i).second) {
       caller_.tell(Notice::warning, nodes_[i].name + ": " + failed_kernels_warning(failed));
     }

@@ -34,17 +34,12 @@ class RemotePool : public Pool {
   // Then warns of those that are down, and throws if all are.
   void require_a_worker(double timeout_seconds, Stragglers stragglers);
 
-  const Welcome& welcome(std::size_t node) const;
-
-  // Has later tasks take as long as on a machine of that speed, as a multiple of this host's. Only
-  // workers whose Machine::emulates do so.
-  void emulate(double node_speed) { node_speed_ = node_speed; }
-
   PoolTraits traits() const override;
   const std::vector<Node>& nodes() const override { return nodes_; }
   Clock& clock() override { return clock_; }
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override;
   std::optional<Event> wait(double seconds) override;
+  void emulate(double node_speed) override { node_speed_ = node_speed; }
 
  private:
   struct Sockets;

@@ -42,6 +42,7 @@ class SimulatedPool final : public Pool {
     for (unsigned number = 1; number <= lan.nodes; ++number) {
       nodes_.push_back({.name = "simulated-" + std::to_string(number),
                         .build = std::string(build_hash()),
+
                         .round_trip_seconds = 2 * latency_});
     }
   }
@@ -50,6 +51,9 @@ class SimulatedPool final : public Pool {
     return {
         .placement = "simulated",
         .transport = shares_memory() ? "memory" : "tcp",
+        .reaches_storage = shares_memory(),
+        .is_in_process = shares_memory(),
+        .has_network = !shares_memory(),
         .node_speed = lan_.node_speed,
         .link_bytes_per_second = lan_.bits_per_second / 8 * mebibyte / bytes_on_the_wire(mebibyte)};
   }
@@ -57,9 +61,10 @@ class SimulatedPool final : public Pool {
   Clock& clock() override { return clock_; }
 
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
-    std::uint64_t size = shares_memory() ? 0 : encode(ticket, *task).header.size();
+    const Frames frames = shares_memory() ? Frames() : encode(ticket, *task);
+    std::uint64_t size = frames.header.size();
     if (lan_.full_copy_size == 0) {
-      size += task->data.size();
+      size += frames.data.size();
     } else if (!has_copy_[node]) {
       has_copy_[node] = true;
       size += lan_.full_copy_size;
@@ -139,14 +144,15 @@ class SimulatedPool final : public Pool {
   }
 
   Reply reply_to(const Ticket& ticket, const Task& task) const {
-    if (!lan_.output_is_unused || lan_.node_speed == 1 || task.storage != nullptr ||
-        task.operation != Operation::encrypt_spans) {
+    const auto* spans = std::get_if<Spans>(&task.work);
+    if (!lan_.output_is_unused || lan_.node_speed == 1 || spans == nullptr ||
+        spans->payload.storage != nullptr || spans->direction != Direction::encrypt) {
       return answer(ticket, task);
     }
-    Reply reply = answer(ticket, sample_of(task, task.pieces.size() * max_block_size));
+    Reply reply = answer(ticket, sample_of(task, spans->pieces.size() * max_block_size));
     if (auto* result = std::get_if<Result>(&reply.outcome)) {
       result->size = task.size();
-      result->data = task.data;
+      result->data = spans->payload.data;
     }
     return reply;
   }

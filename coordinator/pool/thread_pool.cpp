@@ -27,7 +27,12 @@ class ThreadPool final : public Pool {
     }
   }
 
-  PoolTraits traits() const override { return {.placement = "threads", .transport = "memory"}; }
+  PoolTraits traits() const override {
+    return {.placement = "threads",
+            .transport = "memory",
+            .reaches_storage = true,
+            .is_in_process = true};
+  }
   const std::vector<Node>& nodes() const override { return nodes_; }
   Clock& clock() override { return clock_; }
 

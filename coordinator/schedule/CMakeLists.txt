@@ -1,4 +1,3 @@
 counterchain_library(schedule PRECOMPILED core_headers
-  SOURCES arbiter.cpp pending_writes.cpp roster.cpp scheduler.cpp share_hint.cpp timeline.cpp
-          trial.cpp
+  SOURCES arbiter.cpp roster.cpp scheduler.cpp timeline.cpp trial.cpp
   PUBLIC counterchain::task)

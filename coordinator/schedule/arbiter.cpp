@@ -5,20 +5,9 @@
 #include "common/task/execute.hpp"
 
 namespace counterchain {
-namespace {
-
-// For the kind of receipt that the answer has.
-Result execute_like(Task task, const Answer& answer) {
-  if (!answer.summary.is_keyed) {
-    task.receipt_key = {};
-  }
-  return execute_here(std::move(task));
-}
-
-}  // namespace
 
 Result Arbiter::check(const Assignment& assignment, const Answer& answer) const {
-  Result result = execute_like(*assignment.task, answer);
+  Result result = execute_here(*assignment.task);
   if (summary_of(result) != answer.summary) {
     throw computes_wrongly(assignment, answer);
   }
@@ -27,17 +16,11 @@ Result Arbiter::check(const Assignment& assignment, const Answer& answer) const 
 
 void Arbiter::compare(const Assignment& assignment, const Answer& first, const Answer& second,
                       bool is_done) const {
-  if (first.summary.is_keyed != second.summary.is_keyed) {
-    // As from an older worker that joined late. A task with a receipt needs no data to run again.
-    check(assignment, first);
-    check(assignment, second);
-    return;
-  }
   if (first.summary == second.summary) {
     return;
   }
   if (!is_done) {
-    const Summary right = summary_of(execute_like(*assignment.task, first));
+    const Digest right = summary_of(execute_here(*assignment.task));
     if (right == first.summary || right == second.summary) {
       throw computes_wrongly(assignment, right == first.summary ? second : first);
     }

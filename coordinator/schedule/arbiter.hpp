@@ -7,7 +7,7 @@ namespace counterchain {
 
 struct Answer {
   std::size_t node;
-  Summary summary;
+  Digest summary;
 };
 
 // Judges nodes' answers to one task, if need be by running it on this thread.

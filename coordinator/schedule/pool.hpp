@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "common/base/clock.hpp"
-#include "common/task/task.hpp"
+#include "common/task/machine.hpp"
+#include "common/task/result.hpp"
 
 namespace counterchain {
 
@@ -32,6 +33,7 @@ struct Node {
   std::string problem{};
   // Its build's hash, once it has been up.
   std::string build{};
+  // Of a worker that has been up.
   Machine machine{};
   // Of an empty message.
   double round_trip_seconds = 0;
@@ -40,37 +42,30 @@ struct Node {
 };
 
 struct PoolTraits {
-  // "threads", "local" or "cluster", and "memory", "ipc", "tcp" or "curve".
+  // For people and records, never for deciding: "threads", "local", "cluster" or "simulated", and
+  // "memory", "ipc", "tcp" or "curve".
   std::string_view placement;
   std::string_view transport;
+  // Tasks read and write the job's storage themselves, and so need not carry their bytes.
+  bool reaches_storage = false;
+  // So no task goes missing, a node is believed and its failure is the job's, and its computing is
+  // part of this process's CPU time.
+  bool is_in_process = false;
+  // Its nodes may be on other hosts, with other CPUs and limits.
+  bool is_remote = false;
+  // Real or simulated.
+  bool has_network = false;
+  bool is_encrypted = false;
   // A node that is down may come back.
   bool nodes_return = false;
   // Even so, one will not, and only a new pool would have it.
   bool has_lost_a_node_for_good = false;
-  // They were started on other hosts as this user.
+  // They were started as this user.
   bool workers_are_own = false;
-  // They were started with those files of one job open, and end with that job.
-  bool inherits_input = false;
-  bool inherits_output = false;
   // What its nodes are emulated or simulated at, as a multiple of this host's speed.
   double node_speed = 1;
   // The most data that its network is known to carry each way.
   double link_bytes_per_second = 0;
-
-  bool has_network() const { return transport == "tcp" || transport == "curve"; }
-
-  // Tasks read and write the job's storage themselves, and so need not carry their bytes.
-  bool reaches_storage() const { return transport == "memory"; }
-  // A task can go missing, or be stuck on a slow node.
-  bool may_lose_tasks() const { return transport != "memory"; }
-  // A node's report of a bad tag needs no second look.
-  bool is_believed() const { return transport == "memory"; }
-  // A task that fails so on one node would fail on all, so it ends the job.
-  bool shares(Failure failure) const {
-    return transport == "memory" || (inherits_input && failure == Failure::io);
-  }
-  // Its nodes' computing is part of this process's CPU time.
-  bool uses_our_cpu_time() const { return transport == "memory"; }
 };
 
 struct Event {
@@ -102,10 +97,8 @@ class Pool {
   virtual std::optional<Event> wait(double seconds) = 0;
   // After this, no task touches the job's storage from this process.
   virtual void end_job() noexcept {}
-
-  bool takes_packs(std::size_t node) const {
-    return traits().reaches_storage() || nodes()[node].machine.takes_packs;
-  }
+  // Has workers take as long as a machine of that speed, as a multiple of this host's.
+  virtual void emulate(double /*node_speed*/) {}
 
   // Not 1 if the node is made to behave as another machine, by the pool or by its own setting.
   double speed_of(std::size_t node) const {

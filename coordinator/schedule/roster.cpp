@@ -12,13 +12,13 @@ namespace counterchain {
 
 // One task running and one waiting for each thread, and one on its way in each direction.
 unsigned Roster::full_window(std::size_t node) const {
-  return (holds_packs_ ? 1 : 2) * (pool_.nodes()[node].threads + 1);
+  return (tasks_are_long_ ? 1 : 2) * (pool_.nodes()[node].threads + 1);
 }
 
 bool Roster::has_room(std::size_t node) const {
   // A queue on a slow node would only leave others waiting for it at the end.
   const bool slow =
-      pool_.traits().may_lose_tasks() && standing_[node].seconds_per_task > 4 * best_pace_;
+      !pool_.traits().is_in_process && standing_[node].seconds_per_task > 4 * best_pace_;
   return prompt(node) && !owes_trial(node) &&
          standing_[node].outstanding < (slow ? pool_.nodes()[node].threads : full_window(node));
 }
@@ -94,16 +94,18 @@ Error Roster::failure(const std::string& cause) const {
     }
   }
   // Local workers have our limits, and ZeroMQ drops a connection that it has no memory for.
-  std::string hint = pool_.traits().placement == "local" ? limit_behind(ENOMEM) : "";
+  Phrase hint = pool_.traits().is_remote ? "" : limit_behind(ENOMEM);
   // Others may only be down.
   for (const Standing& standing : standing_) {
-    hint = hint.empty() && standing.dismissal ? standing.dismissal->hint() : hint;
+    hint = hint.spelled().empty() && standing.dismissal ? standing.dismissal->hint_phrase() : hint;
   }
-  if (hint.empty()) {
-    hint = "check the workers with `counterchain status`, or raise --timeout if they are only slow";
+  if (hint.spelled().empty()) {
+    hint = {"check the workers with {}, or raise {} if they are only slow", Subcommand{"status"},
+            Setting{"timeout"}};
   }
   return {unanimous ? first->failure() : Failure::workers,
-          fmt::format("{}: {}", cause, list_problems(nodes)), unanimous ? first->hint() : hint};
+          fmt::format("{}: {}", cause, list_problems(nodes)),
+          unanimous ? first->hint_phrase() : hint};
 }
 
 std::string list_problems(const std::vector<Node>& nodes) {

@@ -46,9 +46,8 @@ class Roster {
   // From sending a task to its reply, lately. Zero until there has been one.
   double latency(std::size_t node) const { return standing_[node].latency; }
 
-  // Packs take so long that one in reserve keeps a node busy.
-  void expect_packs() { holds_packs_ = true; }
-  bool expects_packs() const { return holds_packs_; }
+  // One of those in reserve keeps a node busy.
+  void expect_long_tasks() { tasks_are_long_ = true; }
 
   // From now on, a node that owes this trial has no room.
   void require(const Trial& trial) { trial_ = &trial; }
@@ -86,7 +85,7 @@ class Roster {
 
   const Pool& pool_;
   const Trial* trial_ = nullptr;
-  bool holds_packs_ = false;
+  bool tasks_are_long_ = false;
   std::vector<Standing> standing_;
   // The least seconds_per_task of any usable node.
   double best_pace_ = 0;

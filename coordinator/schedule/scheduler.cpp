@@ -10,7 +10,6 @@
 #include "coordinator/schedule/arbiter.hpp"
 #include "coordinator/schedule/pending_writes.hpp"
 #include "coordinator/schedule/roster.hpp"
-#include "coordinator/schedule/share_hint.hpp"
 #include "coordinator/schedule/trial.hpp"
 
 namespace counterchain {
@@ -26,8 +25,8 @@ struct Attempt {
   unsigned held_by_node;
   // The same on the pool's clock, which never stands still.
   double left_at;
-  // Attempts at a pack may differ.
-  std::shared_ptr<const Task> with_pack;
+  // Only if attempts differ.
+  std::shared_ptr<const Task> own_task;
 };
 
 // A task stays here until it is done and every attempt at it has been accounted for.
@@ -49,18 +48,14 @@ struct Entry {
 };
 
 Trip trip_of(const Entry& entry, const Attempt& attempt, const Reply& reply, double received) {
-  const double travel = std::max(
-      0.0, (received - attempt.left_at - std::get<Result>(reply.outcome).compute_seconds) / 2);
-  const Stay guess{attempt.left_at + travel, attempt.left_at + travel, received - travel};
   return {.node = attempt.node,
           .task = entry.assignment.id,
-          .bytes = entry.assignment.task->size(),
+          .bytes = entry.assignment.demands.bytes,
           .processes = entry.assignment.processes,
           .repeated = entry.done || entry.first_answer,
           .sent = attempt.left_at,
-          .stay = reply.stay.value_or(guess),
-          .received = received,
-          .estimated = !reply.stay};
+          .stay = reply.stay,
+          .received = received};
 }
 
 class Scheduler {
@@ -95,11 +90,10 @@ class Scheduler {
         break;
       }
       const bool heard = starved ? handle_arrivals() : handle_next(tick_seconds);
-      if (pool_.traits().may_lose_tasks()) {
+      if (!pool_.traits().is_in_process) {
         if (settings_.duplicate_overdue) {
           look_for_overdue(source_waits || saturated());
         }
-        wait_for_our_disk();
         give_up_if_stuck(!heard);
       }
     }
@@ -137,13 +131,13 @@ class Scheduler {
         last_progress_ = now();
       }
       if (!trial_) {
-        prepare_nodes(*next->task);
+        prepare_nodes(*next);
       }
       if (settings_.even_shares && !next->preferred_node) {
         next->preferred_node = next->id % roster_.size();
       }
       ++open_;
-      bytes_in_flight_ += next->task->carried_size();
+      bytes_in_flight_ += next->demands.carried_bytes;
       if (!place(entries_.emplace(next->id, Entry{*next}).first->second)) {
         waiting_.insert(next->id);
       }
@@ -151,10 +145,10 @@ class Scheduler {
     return false;
   }
 
-  void prepare_nodes(const Task& first) {
-    roster_.require(trial_.emplace(first));
-    if (first.pack) {
-      roster_.expect_packs();
+  void prepare_nodes(const Assignment& first) {
+    roster_.require(trial_.emplace(first.task));
+    if (first.demands.long_running) {
+      roster_.expect_long_tasks();
     }
     for (std::size_t node = 0; node < roster_.size(); ++node) {
       put_on_trial(node);
@@ -162,9 +156,6 @@ class Scheduler {
   }
 
   void put_on_trial(std::size_t node) {
-    if (roster_.expects_packs() && roster_.usable(node) && !pool_.takes_packs(node)) {
-      dismiss(node, {Failure::workers, "it is too old to take whole packs", "upgrade it"});
-    }
     if (roster_.usable(node) && roster_.owes_trial(node)) {
       roster_.set_on_trial_since(node, now());
       pool_.send(node, {job_, Trial::id, 1}, trial_->task());
@@ -213,12 +204,13 @@ class Scheduler {
       entry.assignment.task = source_.again(entry.assignment);
     }
     const Ticket ticket{job_, entry.assignment.id, ++entry.attempts};
-    entry.outstanding.push_back({ticket.attempt, node, now(), roster_.sent(node),
-                                 pool_.clock().now(),
-                                 entry.assignment.task->pack ? entry.assignment.task : nullptr});
-    pending_writes_.sent(node, ticket, *entry.assignment.task);
-    stats_.pages_were_shared |=
-        entry.assignment.task->shared && !pool_.nodes()[node].machine.keeps_to_pages;
+    const Demands& demands = entry.assignment.demands;
+    entry.outstanding.push_back(
+        {ticket.attempt, node, now(), roster_.sent(node), pool_.clock().now(),
+         demands.retry == Retry::differs ? entry.assignment.task : nullptr});
+    if (demands.writes) {
+      pending_writes_.sent(node, ticket);
+    }
     timed(stats_.send_seconds, [&] { pool_.send(node, ticket, entry.assignment.task); });
   }
 
@@ -226,12 +218,12 @@ class Scheduler {
   double patience(const Assignment& assignment, std::size_t node) const {
     constexpr double slow_link_bytes_per_second = 10e6;
     const double latency = roster_.latency(node);
-    const bool is_pack = assignment.task->pack != nullptr;
-    const std::uint64_t sent = is_pack ? 0 : assignment.task->size();
+    const bool is_long = assignment.demands.long_running;
+    const std::uint64_t sent = is_long ? 0 : assignment.demands.bytes;
     const double cautious = std::min(settings_.timeout_seconds / 4,
                                      2 + static_cast<double>(sent) / slow_link_bytes_per_second);
     const double least =
-        latency == 0 || assignment.preferred_node || is_pack ? cautious : std::min(cautious, 0.25);
+        latency == 0 || assignment.preferred_node || is_long ? cautious : std::min(cautious, 0.25);
     return std::max(least, std::min(1.5 * latency, settings_.timeout_seconds / 2));
   }
 
@@ -253,9 +245,8 @@ class Scheduler {
     }
   }
 
-  // A second node would leave the first still writing when the files get their names.
-  bool is_being_extracted(const Entry& entry) const {
-    return entry.assignment.task->operation == Operation::open_pack &&
+  bool must_stay_with_its_node(const Entry& entry) const {
+    return entry.assignment.demands.retry == Retry::agrees_after_silence &&
            std::ranges::any_of(entry.outstanding, [&](const Attempt& attempt) {
              return roster_.prompt(attempt.node);
            });
@@ -277,7 +268,7 @@ class Scheduler {
         const Entry& entry = item.second;
         // Once a second attempt is overdue too, every idle node gets one. Trying many hung nodes in
         // turn would outlast the timeout.
-        return !entry.done && !entry.outstanding.empty() && !is_being_extracted(entry) &&
+        return !entry.done && !entry.outstanding.empty() && !must_stay_with_its_node(entry) &&
                last_overdue_check_ -
                        entry.outstanding[entry.outstanding.size() > 1 ? 1 : 0].sent_at >
                    patience(entry.assignment, node);
@@ -290,21 +281,6 @@ class Scheduler {
       } else {
         send(overdue->second, node);
       }
-    }
-  }
-
-  // Workers that have our files may be silent because the disk is. Then a task stalls here too, and
-  // the clock stands still.
-  void wait_for_our_disk() {
-    if (!pool_.traits().inherits_input || now() < last_progress_ + settings_.timeout_seconds / 2 ||
-        std::exchange(disk_tried_since_, last_progress_) == last_progress_) {
-      return;
-    }
-    const auto open = std::ranges::find_if(entries_, [](const auto& item) {
-      return !item.second.done && item.second.assignment.task->inherited;
-    });
-    if (open != entries_.end()) {
-      timed(stats_.join_seconds, [&] { answer({}, *open->second.assignment.task); });
     }
   }
 
@@ -344,7 +320,7 @@ class Scheduler {
     while (pending_writes_.may_be_answered() && now() < deadline) {
       handle_next(tick_seconds);
     }
-    stats_.may_still_write = pending_writes_.tasks();
+    stats_.may_still_write = pending_writes_.task_ids();
   }
 
   // Each returns whether there was any event.
@@ -384,28 +360,21 @@ class Scheduler {
     }
   }
 
-  // Notes it, if the task's real reply is still to come.
-  bool is_only_word(std::size_t node, const Result& result) {
-    if (result.waits_for_storage) {
-      wait_for_storage_of(node);
-    } else if (result.unfinished) {
-      roster_.heard_from(node, last_progress_ = now());
-    }
-    return result.waits_for_storage || result.unfinished;
-  }
-
   void receive(std::size_t node, const Reply& reply) {
     if (reply.ticket.job != job_) {
       return;
     }
-    if (reply.ticket.task == Trial::id) {
+    if (const auto* interim = std::get_if<Interim>(&reply.outcome)) {
+      *interim == Interim::advancing ? roster_.heard_from(node, last_progress_ = now())
+                                     : wait_for_storage_of(node);
+    } else if (reply.ticket.task == Trial::id) {
       end_trial(node, reply);
-      return;
+    } else {
+      end_attempt(node, reply);
     }
-    const auto* result = std::get_if<Result>(&reply.outcome);
-    if (result != nullptr && is_only_word(node, *result)) {
-      return;
-    }
+  }
+
+  void end_attempt(std::size_t node, const Reply& reply) {
     pending_writes_.answered(node, reply.ticket);
     const auto found = entries_.find(reply.ticket.task);
     if (found == entries_.end()) {
@@ -417,43 +386,32 @@ class Scheduler {
     if (attempt == entry.outstanding.end() || attempt->node != node) {
       return;
     }
-    const bool failed_to_read = result == nullptr && source_.examines_failed_reads() &&
-                                std::get<Error>(reply.outcome).failure() == Failure::io;
-    if (!failed_to_read && result == nullptr && entry.assignment.task->inherited) {
-      // If it fails here too, that error has the file's name.
-      execute_here(*entry.assignment.task);
-    }
-    if (!failed_to_read && (result == nullptr || !fits(*result, *entry.assignment.task))) {
+    const auto* result = std::get_if<Result>(&reply.outcome);
+    const auto* refusal = std::get_if<Error>(&reply.outcome);
+    if (result ? !fits(*result, *entry.assignment.task)
+               : refusal->failure() != Failure::io || !source_.examines_failed_reads()) {
       dismiss(node, result ? Error(Failure::workers, "it sent a malformed reply")
-                           : explained(std::get<Error>(reply.outcome)));
+                           : source_.explained(*refusal));
       return;
     }
     roster_.answered(node, attempt->sent_at, now(), attempt->held_by_node);
     last_progress_ = now();
-    if (settings_.traced && !failed_to_read) {
+    if (settings_.traced && result) {
       stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.clock().now()));
     }
-    if (attempt->with_pack) {
-      entry.assignment.task = attempt->with_pack;
+    if (attempt->own_task) {
+      entry.assignment.task = attempt->own_task;
     }
     entry.outstanding.erase(attempt);
-    // A task that was finished by a failed read has no answer to compare a late one with.
-    if (failed_to_read || (entry.done && !entry.first_answer)) {
-      finish(entry, node, {.forged = true});
-    } else if (entry.assignment.task->operation == Operation::seal_pack ||
-               !result->faults.empty()) {
-      // No other attempt need agree with it.
+    if (!result) {
+      finish(entry, node, {.faults = {{Fault::Kind::unreadable, 0, 0, refusal->what()}}});
+    } else if (entry.assignment.demands.retry == Retry::differs || !result->faults.empty() ||
+               (entry.done && !entry.first_answer)) {
+      // No other attempt need agree with it, or none has left an answer to compare it with.
       finish(entry, node, *result);
     } else {
       accept(entry, node, *result);
     }
-  }
-
-  Error explained(const Error& refusal) const {
-    return refusal.hint().empty() && pool_.traits().has_network()
-               ? Error(refusal.failure(), refusal.what(),
-                       share_hint(refusal.what(), pool_.traits().workers_are_own))
-               : refusal;
   }
 
   void end_trial(std::size_t node, const Reply& reply) {
@@ -473,7 +431,7 @@ class Scheduler {
       finish(entry, entry.first_answer->node, result);
       return;
     }
-    const bool accuses_data = result.forged && !pool_.traits().is_believed();
+    const bool accuses_data = result.forged && !pool_.traits().is_in_process;
     if (settings_.recheck || accuses_data || !entry.outstanding.empty()) {
       entry.first_answer = {node, summary_of(result)};
     }
@@ -496,31 +454,27 @@ class Scheduler {
   // May remove the entry.
   void finish(Entry& entry, std::size_t node, const Result& result) {
     if (!entry.done) {
-      const Task& task = *entry.assignment.task;
       NodeStats& credited = stats_.nodes[node];
       credited.compute_seconds +=
           result.compute_seconds - (credited.tasks == 0 ? 0 : result.setup_seconds);
       ++credited.tasks;
-      credited.bytes += task.size();
+      credited.bytes += entry.assignment.demands.bytes;
       credited.processes |= entry.assignment.processes;
       --open_;
-      bytes_in_flight_ -= task.carried_size();
+      bytes_in_flight_ -= entry.assignment.demands.carried_bytes;
       timed(stats_.join_seconds, [&] { source_.take(entry.assignment, result, node); });
       entry.done = true;
     }
     if (entry.outstanding.empty()) {
       entries_.erase(entries_.find(entry.assignment.id));
     } else {
-      // Checking a late reply takes only the task's shape.
-      const auto shape = std::make_shared<Task>(*entry.assignment.task);
-      shape->data = {};
-      entry.assignment.task = shape;
+      entry.assignment.task = std::make_shared<Task>(without_data(*entry.assignment.task));
     }
   }
 
   void dismiss(std::size_t node, const Error& reason) {
-    if (pool_.traits().shares(reason.failure())) {
-      throw Error(reason.failure(), reason.what(), reason.hint());
+    if (pool_.traits().is_in_process) {
+      throw Error(reason);
     }
     roster_.dismiss(node, reason);
     take_back_tasks(node);
@@ -554,6 +508,7 @@ class Scheduler {
   const std::uint64_t max_bytes_in_flight_;
   std::uint64_t job_ = 0;
   std::optional<Trial> trial_;
+
   PendingWrites pending_writes_;
   std::map<std::uint64_t, Entry> entries_;
   // Tasks that are not done and that no node holds.
@@ -563,14 +518,14 @@ class Scheduler {
   double last_progress_ = 0;
   double storage_awaited_at_ = 0;
   double last_overdue_check_ = 0;
-  std::optional<double> disk_tried_since_;
+
   ScheduleStats stats_;
 };
 
 }  // namespace
 
 std::uint64_t usual_bytes_in_flight(const Pool& pool) {
-  const std::uint64_t workers = pool.traits().reaches_storage() ? 0 : pool.nodes().size();
+  const std::uint64_t workers = pool.traits().reaches_storage ? 0 : pool.nodes().size();
   return std::max<std::uint64_t>(128, 2 * workers) * mebibyte;
 }
 

@@ -49,8 +49,6 @@ struct ScheduleStats {
   double cut_seconds = 0;
   double send_seconds = 0;
   double join_seconds = 0;
-  // A node that does not keep to pages was given a task with shared files.
-  bool pages_were_shared = false;
   // The tasks for which a worker has not answered, and so may yet write to the job's files.
   std::set<std::uint64_t> may_still_write{};
   // Empty unless traced.

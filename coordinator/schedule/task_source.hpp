@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "common/task/task.hpp"
+#include "common/task/result.hpp"
 
 namespace counterchain {
 
@@ -31,6 +31,7 @@ struct Assignment {
   Processes processes{};
   // The task checks that node's work, so it goes to another, or else runs on this thread.
   std::optional<std::size_t> checked_node{};
+  Demands demands = demands_of(*task);
 };
 
 // A job, as the scheduler sees it. It ends when it has nothing to give and nothing is out.
@@ -42,7 +43,7 @@ class TaskSource {
   virtual std::optional<Assignment> next() = 0;
   // The last call of next() waited a moment for input, in vain. Ask again.
   virtual bool starved() const { return false; }
-  // If so, a task that fails to read or write comes back as forged, and its node is not blamed.
+  // If so, a task that fails to read or write comes back with a fault, and its node is not blamed.
   virtual bool examines_failed_reads() const { return false; }
   // Once for each task, in any order, with a result that fits it.
   virtual void take(const Assignment& assignment, const Result& result, std::size_t node) = 0;
@@ -50,6 +51,8 @@ class TaskSource {
   virtual std::shared_ptr<const Task> again(const Assignment& assignment) {
     return assignment.task;
   }
+  // A node's refusal, with any hint that the job can add.
+  virtual Error explained(const Error& refusal) const { return refusal; }
   // No more results are wanted, so long tasks on this process's threads should end.
   virtual void abandon() noexcept {}
 };

@@ -18,8 +18,6 @@ struct Trip {
   double sent = 0;
   Stay stay{};
   double received = 0;
-  // The node gave no times, so its computing is put in the middle of the trip.
-  bool estimated = false;
 };
 
 // What happened when in one job.

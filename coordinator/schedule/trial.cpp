@@ -6,10 +6,10 @@
 
 namespace counterchain {
 
-Trial::Trial(const Task& model)
-    : model_(model_of(model)),
-      kind_(fmt::format("{} {} {} {}", static_cast<int>(model_.operation),
-                        model.scheme.description(), model.scheme.processes(), model.kernel)) {}
+Trial::Trial(std::shared_ptr<const Task> model)
+    : model_(std::move(model)),
+      kind_(fmt::format("{} {} {} {}", loop_of(*model_), model_->scheme.description(),
+                        model_->scheme.processes(), model_->kernel)) {}
 
 bool Trial::is_owed_by(const Node& node) const {
   return node.trials_passed && !node.trials_passed->contains(kind_);
@@ -17,13 +17,8 @@ bool Trial::is_owed_by(const Node& node) const {
 
 std::shared_ptr<const Task> Trial::task() {
   if (!task_) {
-    // The job's kernel may be one that only the workers have.
-    Task sample = model_;
-    sample.kernel = auto_kernel;
-    sample = sample_of(sample, 16 * kibibyte);
-    right_ = summary_of(execute(sample));
-    sample.kernel = model_.kernel;
-    task_ = std::make_shared<Task>(sample);
+    task_ = std::make_shared<Task>(sample_of(*model_, 16 * kibibyte));
+    right_ = summary_of(execute_here(*task_));
   }
   return task_;
 }
@@ -36,7 +31,7 @@ std::optional<Error> Trial::judge(const Node& node, const Reply& reply) {
   if (!fits(*result, *task()) || summary_of(*result) != right_) {
     return Error(Failure::workers,
                  fmt::format("its build, {}, computes {} differently from this one", node.build,
-                             model_.scheme.description()),
+                             model_->scheme.description()),
                  "install one build on all hosts, and give a changed cipher a name of its own");
   }
   // It may have been restarted with our own build since it replied.

@@ -19,7 +19,8 @@ void test(ByteView bytes) {
   const auto request = decode_request(frames);
   const auto* accepted = std::get_if<TaskRequest>(&request);
   // A fuzzer's paths must not reach the file system.
-  if (accepted == nullptr || accepted->task.shared || accepted->task.pack) {
+  if (accepted == nullptr || demands_of(accepted->task).writes ||
+      std::holds_alternative<Pack>(accepted->task.work)) {
     return;
   }
   const Reply reply =

@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "tests/system/archives.hpp"
-#include "tests/system/mock_worker.hpp"
 
 namespace counterchain::test {
 namespace {
@@ -303,15 +302,6 @@ TEST_F(Archives, OnlyACommandWithInputsKeepsStdinFromItsConfig) {
 TEST_F(Archives, ALogGetsFilesAndBytes) {
   EXPECT_THAT(run(archive + " --progress").err,
               testing::ContainsRegex("100%  4/4 files  6.1 MiB .* left"));
-}
-
-TEST_F(Archives, AWorkerThatPredatesPacksGetsAStream) {
-  const MockWorker old([](const Reply& reply) { return encode(reply); },
-                       describe_this_node(1, true), directory.path());
-  const Outcome outcome =
-      run("counterchain archive tree -o box -k key --shared . --insecure --workers " + old.address);
-  EXPECT_THAT(outcome.err, HasSubstr("too old for whole packs"));
-  expect_whole();
 }
 
 TEST_F(Archives, WhatAWorkerCannotReadIsDoneHere) {

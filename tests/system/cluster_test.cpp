@@ -85,9 +85,11 @@ TEST_F(Cluster, EachWayAHandshakeFailsHasItsOwnMessage) {
   const Worker open = start_worker("--insecure");
   refused(encrypt + "--node-key boss --cluster <(echo " + open.address + " $(cat hand.pub))", 4,
           "or it runs with --insecure");
-  const MockWorker future({}, {.protocol = 2, .version = "9.9"});
+  const MockWorker future({}, {.protocol = 9, .machine = {.version = "9.9"}});
   refused(encrypt + "--insecure --workers " + future.address, 4,
-          future.address + ": it speaks protocol 2 (version 9.9)");
+          future.address + ": it speaks protocol 9 (version 9.9)");
+  const MockWorker past({}, {.protocol = 1});
+  refused(encrypt + "--insecure --workers " + past.address, 4, "; upgrade it");
 
   workers[0].process->signal(SIGSTOP);
   refused(encrypt + cluster + "--timeout 1", 4,

@@ -7,19 +7,11 @@
 namespace counterchain::test {
 namespace {
 
-// From 16 MiB on, --local workers inherit the job's files.
 class LocalFiles : public Program {
  protected:
   LocalFiles() {
     write_random("plain", 17 * mebibyte + 5);
     ok("counterchain keygen -o key; counterchain encrypt -k key plain -o sealed");
-  }
-
-  std::uint64_t written_by_coordinator(const std::string& command) const {
-    const auto job = start("on logged exec counterchain " + command);
-    EXPECT_EQ(job->wait().status, 0) << command;
-    return std::stoull(ok(fmt::format(
-        "touch writes-{0}; awk '{{ all += $2 }} END {{ print all + 0 }}' writes-{0}", job->id())));
   }
 
   // All writes wait for the file `go`.
@@ -29,17 +21,7 @@ class LocalFiles : public Program {
     EXPECT_TRUE(eventually([&] { return exists("stalled"); }));
     return job;
   }
-
-  static constexpr std::string_view raw = "--raw --key-hex $(printf %064d 1)";
 };
-
-TEST_F(LocalFiles, TheWorkersWriteTheOutput) {
-  EXPECT_LT(written_by_coordinator("encrypt -k key --local 2 plain -o new"), 4096);
-  EXPECT_EQ(written_by_coordinator("decrypt -k key --local 3 -o back <new"), 0);
-  EXPECT_LE(written_by_coordinator(fmt::format("encrypt {} --local 2 plain -o raw", raw)),
-            2 * mebibyte);
-  ok(fmt::format("cmp back plain; counterchain decrypt {} --local 2 raw | cmp - plain", raw));
-}
 
 TEST_F(LocalFiles, OtherInputsAndOutputsGetTheSameBytes) {
   ok(R"(
@@ -80,23 +62,13 @@ TEST_F(LocalFiles, AnInputThatChangesGivesNoCompleteFile) {
   }
 }
 
-TEST_F(LocalFiles, AStoppedWorkerIsGoneBeforeTheOutputHasItsName) {
-  const auto job = start_stalled();
-  const pid_t stopped = job->children().at(0);
-  kill(stopped, SIGSTOP);
-  write("go", "");
-  ASSERT_TRUE(eventually([&] { return exists("back"); }));
-  EXPECT_NE(kill(stopped, 0), 0);
-  EXPECT_EQ(job->wait().status, 0);
-  ok("cmp back plain");
-}
-
 TEST_F(LocalFiles, AnotherWorkerDoesTheTasksOfOneThatDies) {
   const auto job = start_stalled();
   kill(job->children().at(0), SIGKILL);
-  ASSERT_TRUE(eventually([&] { return job->err().find("lost local-") != std::string::npos; }));
   write("go", "");
-  EXPECT_EQ(job->wait().status, 0);
+  const Outcome outcome = job->wait();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("lost local-"));
   ok("cmp back plain");
 }
 
@@ -106,15 +78,6 @@ TEST_F(LocalFiles, ADiskThatStallsIsNoTimeout) {
   const Outcome outcome = job->wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   ok("cmp back plain");
-}
-
-TEST_F(LocalFiles, AWrapperMayUseAnyDescriptor) {
-  write("worker", R"(#!/bin/bash
-    exec 3>>lock 4>>lock 5>>lock 6>>lock 7>>lock 8>>lock 9>>lock 10>>lock 11>>lock
-    exec counterchain-worker "$@")");
-  ok(R"(chmod +x worker
-    counterchain decrypt -k key --local 2 --worker-program ./worker sealed -o back
-    cmp back plain; test ! -s lock)");
 }
 
 }  // namespace

@@ -9,8 +9,7 @@
 
 namespace counterchain::test {
 
-// Speaks the protocol on loopback, and lets a test spoil what it answers. With a share, it writes
-// whole segments there and gives their SHA-256, as the first release does.
+// Speaks the protocol on loopback, and lets a test spoil what it answers.
 class MockWorker {
  public:
   explicit MockWorker(std::function<Frames(Reply)> spoil,
@@ -28,10 +27,9 @@ class MockWorker {
               auto request = decode_request(*received->frames);
               auto* task = std::get_if<TaskRequest>(&request);
               std::optional<SharedStorage> storage;
-              if (task && task->task.shared) {
-                task->task.storage = &storage.emplace(share, *task->task.shared);
-                task->task.paging.reset();
-                task->task.receipt_key = {};
+              if (auto* segment = task ? std::get_if<Segment>(&task->task.work) : nullptr;
+                  segment && segment->shared) {
+                segment->payload.storage = &storage.emplace(share, *segment->shared);
               }
               send_frames(socket_, task ? spoil(answer(task->ticket, task->task)) : encode(welcome),
                           received->route);

@@ -80,8 +80,8 @@ TEST_F(RawTags, WritingAFileNeedsNoMemoryForTheMessage) {
 
 TEST_F(RawTags, AWorkerWithoutOcbDoesNotSuggestEcb) {
   const MockWorker older([](const Reply& reply) {
-    return encode(
-        Reply{reply.ticket, Error(Failure::usage, "unknown mode 'ocb'", "did you mean ecb?")});
+    return encode(Reply{reply.ticket, Error(Failure::usage, "unknown mode 'ocb'",
+                                            "did you mean ecb?", ErrorCode::unknown_name)});
   });
   refused(
       "counterchain keygen -o key; counterchain encrypt -k key --mode ocb key.pub -o out "

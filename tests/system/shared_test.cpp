@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <map>
@@ -64,12 +63,12 @@ TEST_F(SharedWrites, NoTwoHostsWriteOnePage) {
   const std::string shared = flags(one.address + "," + two.address);
   for (const char* scheme :
        {"", "--segment-size 64KiB", "--segment-size 100016", "--segment-size 60000", "--mode gcm",
-        "--mode ctr --segment-size 333344", "--cipher des --processes 3",
+        "--mode ccm", "--mode ctr --segment-size 333344", "--cipher des --processes 3",
         "--cipher serpent --mode ecb --block-keys bkg"}) {
     SCOPED_TRACE(scheme);
     const auto by_coordinator =
         run_logged(fmt::format("encrypt plain -o new --allow-weak {} {}", scheme, shared));
-    if (scheme[0] == 0) {
+    if (const std::string_view given = scheme; given.empty() || given.ends_with("cm")) {
       // Only the first page and the last.
       EXPECT_LE(by_coordinator, 128 * kibibyte);
     }
@@ -79,54 +78,28 @@ TEST_F(SharedWrites, NoTwoHostsWriteOnePage) {
   }
 }
 
-TEST_F(SharedWrites, WhatOlderWorkersWriteIsReadBack) {
-  const Worker recent = start_sharing();
-  const Welcome older = describe_this_node(1, true);
-  const MockWorker sound([](const Reply& reply) { return encode(reply); }, older, directory.path());
-  for (const char* more : {"", " --recheck"}) {
-    const Outcome outcome = run("counterchain encrypt plain -o new" +
-                                flags(sound.address + "," + recent.address) + more);
-    EXPECT_THAT(outcome.err, HasSubstr("reading the output back"));
-    ok("counterchain decrypt -k key new | cmp - plain; rm new");
-  }
-
-  // Its host writes back a stale copy of the page that has the header.
-  const MockWorker careless(
-      [&](const Reply& reply) {
-        for (const std::string& name : directory.names()) {
-          if (is_temporary_file_name(name)) {
-            File::open(directory / name, O_WRONLY).write(Bytes(8), 0);
-          }
-        }
-        return encode(reply);
-      },
-      older, directory.path());
-  refused("counterchain encrypt plain -o new" + flags(careless.address), 3,
-          "has not kept bytes 0-");
-  EXPECT_FALSE(exists("new"));
+TEST_F(SharedWrites, LocalWorkersWriteTheOutput) {
+  EXPECT_LE(run_logged("encrypt plain -o new -k key --local 2 --shared ."), 128 * kibibyte);
+  EXPECT_LE(run_logged("decrypt new -o back -k key --local 3 --shared ."), 128 * kibibyte);
+  ok(R"(cmp back plain; mkdir tree; cp plain tree
+    counterchain archive tree -o box -k key --local 2 --shared .
+    counterchain extract box -o out -k key --local 2 --shared . --recheck; diff -r tree out)");
+  refused("counterchain encrypt plain -o other -k key --threads 2 --shared .", 2, "needs workers");
 }
 
-TEST_F(SharedWrites, ReceiptsOfTwoKindsAreEachCheckedByTheCoordinator) {
-  const Worker recent = start_sharing();
-  // The job then has a key for receipts, as it would if the older worker joined late.
-  Welcome late = describe_this_node(1, true);
-  late.machine.keys_receipts = true;
-  const MockWorker sound([](const Reply& reply) { return encode(reply); }, late, directory.path());
-  for (const char* more : {"", " --recheck"}) {
-    ok("counterchain decrypt sealed -o back" + flags(sound.address + "," + recent.address) + more +
-       "; cmp back plain");
-  }
+TEST_F(SharedWrites, RecheckComparesReceipts) {
+  const Worker sound = start_sharing();
   const MockWorker wrong(
       [](Reply reply) {
         if (auto* result = std::get_if<Result>(&reply.outcome)) {
-          result->digest[0] ^= 1;
+          result->receipt[0] ^= 1;
         }
         return encode(reply);
       },
-      late, directory.path());
+      describe_this_node(1, true), directory.path());
   refused(
-      "counterchain encrypt plain -o new --recheck" + flags(wrong.address + "," + recent.address),
-      4, wrong.address + " computes wrongly");
+      "counterchain encrypt plain -o new --recheck" + flags(wrong.address + "," + sound.address), 4,
+      wrong.address + " computes wrongly");
 }
 
 TEST_F(SharedWrites, AStalledWorkerCannotWriteIntoTheFinishedFile) {

@@ -77,33 +77,31 @@ TEST_F(Variants, ABadParameterInAHeaderIsLikeAnUnknownCipher) {
 }
 
 TEST_F(Variants, AWorkerThatKnowsNoneIsNamedAsTheCause) {
-  Welcome released = describe_this_node(1, false);
-  released.build = "released";
+  Welcome edited = describe_this_node(1, false);
+  edited.build = "edited";
   const MockWorker worker(
       [](const Reply& reply) {
         return encode(Reply{reply.ticket, Error(Failure::usage, "unknown cipher 'speck:key=256'",
-                                                "choose from: speck")});
+                                                "choose from: speck", ErrorCode::unknown_name)});
       },
-      released);
+      edited);
   ok("counterchain keygen -o key");
   const std::string on_worker = " --insecure --workers " + worker.address;
   refused("counterchain encrypt -k key key.pub -o sealed --cipher speck:key=256" + on_worker, 2,
-          "in its build, released\nhint: install this build");
+          "in its build, edited\nhint: install this build");
   EXPECT_FALSE(exists("sealed"));
-  refused("counterchain sweep --cipher speck:key=256" + on_worker, 2, "too old for speck:key=256");
 }
 
-TEST_F(Variants, AnOlderWorkersSchemesAreSweptAndTheRestSkipped) {
-  Welcome released = describe_this_node(1, false);
-  std::erase(released.modes, "ocb");
-  const MockWorker worker([](const Reply& reply) { return encode(reply); }, released);
+TEST_F(Variants, AnotherBuildsSchemesAreSweptAndTheRestSkipped) {
+  Welcome edited = describe_this_node(1, false);
+  std::erase(edited.machine.modes, "ocb");
+  const MockWorker worker([](const Reply& reply) { return encode(reply); }, edited);
   const Outcome outcome =
       run("counterchain sweep --cipher speck,speck:key=256 --mode ctr,ocb --sizes 1kB --repeat 1 "
           "--insecure --workers " +
           worker.address);
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err, HasSubstr("too old for speck in ocb"));
-  EXPECT_THAT(outcome.err, HasSubstr("too old for speck:key=256 in ctr"));
+  EXPECT_THAT(outcome.err, HasSubstr("lacks speck in ocb"));
 }
 
 TEST_F(Variants, BadUsesExitWithTwo) {

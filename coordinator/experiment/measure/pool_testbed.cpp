@@ -7,60 +7,75 @@
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "common/cipher/variants.hpp"
+#include "common/program/program.hpp"
+#include "coordinator/engine/placement.hpp"
 #include "coordinator/pool/first_nodes.hpp"
-#include "coordinator/pool/remote_pool.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 
 namespace counterchain {
 namespace {
 
-// Older workers do not say which machine they are on.
 bool is_on_this_host(const Node& node) {
   static const std::string ours = boot_id();
-  return (!ours.empty() && node.machine.boot_id == ours) || node.name.starts_with("127.") ||
-         node.name.starts_with("localhost:") || node.name.starts_with("[::1]");
+  return !ours.empty() && node.machine.boot_id == ours;
+}
+
+std::string describe_worker(const Node& node) {
+  if (!node.up) {
+    return "down";
+  }
+  const Machine& machine = node.machine;
+  std::vector<std::string> kernels;
+  for (const CipherKernels& cipher : machine.ciphers) {
+    if (!cipher.kernels.empty()) {
+      kernels.push_back(fmt::format("{}: {}", cipher.name, cipher.kernels.front()));
+    }
+  }
+  return fmt::format(
+      "{}, {} cores, {}version {}, build {}, round trip {:.2f} ms, kernels {}", machine.cpu,
+      machine.cores,
+      machine.speed == 1 ? "" : fmt::format("emulated at speed {:g}, ", machine.speed),
+      machine.version, node.build, 1e3 * node.round_trip_seconds, fmt::join(kernels, ", "));
 }
 
 class PoolTestbed final : public Testbed {
  public:
-  PoolTestbed(std::unique_ptr<Pool> pool, JobSettings settings, Facts simulated)
-      : settings_(std::move(settings)),
+  PoolTestbed(const std::optional<EngineSettings>& engine, std::uint64_t task_size, Facts simulated)
+      : settings_(job_settings_from(engine.value_or(EngineSettings()), program_caller())),
         simulated_(std::move(simulated)),
-        pool_(std::move(pool)),
-        workers_(dynamic_cast<RemotePool*>(pool_.get())) {}
+        pool_(engine ? start_pool(*engine, Stragglers::are_waited_for, program_caller()) : nullptr),
+        traits_(pool_ ? pool_->traits() : PoolTraits()) {
+    settings_.task_size = task_size;
+  }
 
-  std::string_view placement() const override { return pool_ ? pool_->traits().placement : ""; }
+  std::string_view placement() const override { return traits_.placement; }
   unsigned nodes() const override {
     return pool_ ? static_cast<unsigned>(pool_->nodes().size()) : 0;
   }
 
   unsigned nodes_on_this_host(unsigned first) const override {
-    return placement() == "cluster" ? static_cast<unsigned>(std::ranges::count_if(
-                                          std::span(pool_->nodes()).first(first), is_on_this_host))
-                                    : first;
+    return traits_.is_remote ? static_cast<unsigned>(std::ranges::count_if(
+                                   std::span(pool_->nodes()).first(first), is_on_this_host))
+                             : first;
   }
 
-  bool can_emulate() const override {
-    return workers_ != nullptr && std::ranges::all_of(pool_->nodes(), [](const Node& node) {
-             return !node.up || node.machine.emulates;
-           });
-  }
+  bool can_emulate() const override { return pool_ && !traits_.is_in_process; }
 
   std::vector<Node> workers() const override {
-    return workers_ == nullptr ? std::vector<Node>() : pool_->nodes();
+    return can_emulate() ? pool_->nodes() : std::vector<Node>();
   }
 
   Facts facts() const override {
     Facts facts{{"placement", pool_ ? std::string(placement()) : "simulated"}};
     if (pool_) {
-      const std::string_view transport = pool_->traits().transport;
       facts.insert(facts.end(), {{"nodes", std::to_string(nodes())},
-                                 {"transport", std::string(transport)},
-                                 {"transport_security", transport == "curve" ? "CURVE" : "none"}});
+                                 {"transport", std::string(traits_.transport)},
+                                 {"transport_security", traits_.is_encrypted ? "CURVE" : "none"}});
     }
-    for (std::size_t node = 0; placement() == "cluster" && node < nodes(); ++node) {
-      facts.emplace_back("worker " + pool_->nodes()[node].name, describe_worker(node));
+    for (std::size_t node = 0; traits_.is_remote && node < nodes(); ++node) {
+      facts.emplace_back("worker " + pool_->nodes()[node].name,
+                         describe_worker(pool_->nodes()[node]));
     }
     if (settings_.task_size != 0) {
       facts.emplace_back("task_size", size_name(settings_.task_size));
@@ -79,12 +94,11 @@ class PoolTestbed final : public Testbed {
     const bool emulated = !configuration.simulated() && configuration.node_speed != 1;
     if (emulated && (configuration.node_speed > 1 || !can_emulate())) {
       throw Error(Failure::usage,
-                  configuration.node_speed > 1
-                      ? "a worker cannot emulate a faster machine"
-                      : "some of these workers are too old to emulate a --node-speed",
+                  configuration.node_speed > 1 ? "a worker cannot emulate a faster machine"
+                                               : "threads cannot emulate a --node-speed",
                   "use --simulate");
     }
-    const bool remote = !configuration.simulated() && placement() == "cluster";
+    const bool remote = !configuration.simulated() && traits_.is_remote;
     // An emulated task's time comes from this host's kernel.
     if (!remote || emulated) {
       select_kernel(configuration.scheme().cipher(), configuration.kernel);
@@ -92,7 +106,7 @@ class PoolTestbed final : public Testbed {
     for (std::size_t node = 0; remote && node < configuration.nodes; ++node) {
       if (pool_->nodes()[node].up && !has_scheme(node, configuration)) {
         throw Error(Failure::usage,
-                    fmt::format("{} is too old for {}", pool_->nodes()[node].name,
+                    fmt::format("the build on {} lacks {}", pool_->nodes()[node].name,
                                 configuration.scheme().description()),
                     "install this build on every worker");
       }
@@ -113,9 +127,7 @@ class PoolTestbed final : public Testbed {
                                   configuration.full_copy ? configuration.bytes : 0,
                                   output_is_unused});
     }
-    if (workers_ != nullptr) {
-      workers_->emulate(configuration.node_speed);
-    }
+    pool_->emulate(configuration.node_speed);
     return first_nodes(*pool_, configuration.nodes);
   }
 
@@ -131,15 +143,13 @@ class PoolTestbed final : public Testbed {
     // Or else a full link would decide which node is the busiest, and so the compute time.
     settings.schedule.even_shares =
         !configuration.sealed &&
-        (configuration.simulated() ? configuration.has_simulated_link() : placement() == "cluster");
+        (configuration.simulated() ? configuration.has_simulated_link() : traits_.is_remote);
     return settings;
   }
 
  private:
   bool has_scheme(std::size_t node, const Configuration& configuration) const {
-    const Welcome& welcome = workers_->welcome(node);
-    return std::ranges::count(welcome.modes, configuration.mode) != 0 &&
-           (welcome.machine.has_variants || configuration.cipher.find(':') == std::string::npos);
+    return std::ranges::count(pool_->nodes()[node].machine.modes, configuration.mode) != 0;
   }
 
   bool has_kernel(std::size_t node, const Configuration& configuration) const {
@@ -148,46 +158,26 @@ class PoolTestbed final : public Testbed {
     const std::string_view listed = variant ? variant->family->name : configuration.cipher;
     const bool may_have_it = listed == configuration.cipher || variant->family->has_every_kernel ||
                              configuration.kernel == scalar_kernel;
-    return std::ranges::any_of(workers_->welcome(node).ciphers, [&](const CipherKernels& cipher) {
-      return cipher.name == listed &&
-             (configuration.kernel == auto_kernel ||
-              (may_have_it && std::ranges::count(cipher.kernels, configuration.kernel) != 0));
-    });
-  }
-
-  std::string describe_worker(std::size_t node) const {
-    if (!pool_->nodes()[node].up) {
-      return "down";
-    }
-    const Welcome& welcome = workers_->welcome(node);
-    std::vector<std::string> kernels;
-    for (const CipherKernels& cipher : welcome.ciphers) {
-      if (!cipher.kernels.empty()) {
-        kernels.push_back(fmt::format("{}: {}", cipher.name, cipher.kernels.front()));
-      }
-    }
-    const Machine& machine = welcome.machine;
-    return fmt::format(
-        "{}{}version {}, build {}, round trip {:.2f} ms, kernels {}",
-        machine.cores == 0 ? "" : fmt::format("{}, {} cores, ", machine.cpu, machine.cores),
-        machine.speed == 1 ? "" : fmt::format("emulated at speed {:g}, ", machine.speed),
-        welcome.version, welcome.build, 1e3 * pool_->nodes()[node].round_trip_seconds,
-        fmt::join(kernels, ", "));
+    return std::ranges::any_of(
+        pool_->nodes()[node].machine.ciphers, [&](const CipherKernels& cipher) {
+          return cipher.name == listed &&
+                 (configuration.kernel == auto_kernel ||
+                  (may_have_it && std::ranges::count(cipher.kernels, configuration.kernel) != 0));
+        });
   }
 
   JobSettings settings_;
   Facts simulated_;
   // Null under --simulate.
   std::unique_ptr<Pool> pool_;
-  // The same, unless it is of threads.
-  RemotePool* workers_;
+  PoolTraits traits_;
 };
 
 }  // namespace
 
-std::unique_ptr<Testbed> make_testbed(std::unique_ptr<Pool> pool, JobSettings settings,
-                                      Testbed::Facts simulated) {
-  return std::make_unique<PoolTestbed>(std::move(pool), std::move(settings), std::move(simulated));
+std::unique_ptr<Testbed> make_testbed(const std::optional<EngineSettings>& engine,
+                                      std::uint64_t task_size, Testbed::Facts simulated) {
+  return std::make_unique<PoolTestbed>(engine, task_size, std::move(simulated));
 }
 
 }  // namespace counterchain

@@ -2,12 +2,14 @@
 
 #include <memory>
 
+#include "coordinator/engine/engine.hpp"
 #include "coordinator/experiment/measure/testbed.hpp"
 
 namespace counterchain {
 
-// Without a pool, every configuration is simulated. `simulated` says how, for the record.
-std::unique_ptr<Testbed> make_testbed(std::unique_ptr<Pool> pool, JobSettings settings,
-                                      Testbed::Facts simulated);
+// Starts the engine's nodes. Without settings, every configuration is simulated, and `simulated`
+// says how, for the record.
+std::unique_ptr<Testbed> make_testbed(const std::optional<EngineSettings>& engine,
+                                      std::uint64_t task_size, Testbed::Facts simulated);
 
 }  // namespace counterchain

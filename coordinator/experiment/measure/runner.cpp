@@ -88,7 +88,7 @@ Timed time_once(const Configuration& configuration, Workload& workload, const Te
     sample.cpu = all_compute + stats.cut_seconds + stats.send_seconds + stats.join_seconds;
     return {sample, std::move(stats)};
   }
-  sample.cpu += pool.traits().uses_our_cpu_time() ? 0 : all_compute;
+  sample.cpu += pool.traits().is_in_process ? 0 : all_compute;
   // An emulated node computes for only that part of its time.
   const double share = std::ranges::max(stats.nodes, {}, &NodeStats::speed).speed;
   sample.oversubscribed = share * testbed.nodes_on_this_host(busy) > usable_cores();
@@ -285,7 +285,7 @@ Runner::Run Runner::attempt(const Configuration& configuration, bool checked) {
     workload_.check();
   }
   load_.look();
-  const bool on_threads = !configuration.simulated() && pool->traits().uses_our_cpu_time();
+  const bool on_threads = !configuration.simulated() && pool->traits().is_in_process;
   // A simulation counts CPU time, which others still change through the caches that they share.
   timed.sample.busy = !is_modelled(configuration) &&
                       (!load_.leaves(timed.cores) || (on_threads && !timed.sample.oversubscribed &&

@@ -42,7 +42,7 @@ void Trace::add_trip(const Trip& trip) {
   if (trip.processes.any()) {
     details["processes"] = numbers_of(trip.processes);
   }
-  if (trip.estimated) {
+  if (false) {
     details["estimated"] = true;
   }
   const std::size_t process = coordinator_process + 1 + trip.node;

@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "common/container/header.hpp"
+#include "coordinator/engine/experiments.hpp"
 #include "coordinator/experiment/measure/configuration.hpp"
-#include "coordinator/job/raw_job.hpp"
 
 namespace counterchain {
 
@@ -40,17 +39,15 @@ class Workload {
   };
 
   ByteView plaintext() const { return ByteView(plaintext_).first(configuration_.bytes); }
-  std::uint64_t ciphertext_size() const;
+
   // Made when first needed, and kept while the scheme and size stay.
   ByteView ciphertext();
 
   Bytes plaintext_;
   std::uint64_t seed_;
   Configuration configuration_;
-  RawMessage message_;
-  std::optional<Container> container_;
-  Bytes ciphertext_;
-  bool has_ciphertext_ = false;
+  KeyedMessage message_;
+  std::optional<Bytes> ciphertext_;
   ReusedOutput output_;
 };
 

@@ -43,9 +43,9 @@ std::vector<std::string> links_in(const JsonField& object, std::string_view key)
 
 double rate_in(const JsonField& field) { return field.number(1e4, 1e11); }
 
-class Reader {
+class PaperReader {
  public:
-  Reader(const JsonField& root, std::uint64_t unit_bytes, PaperUse use)
+  PaperReader(const JsonField& root, std::uint64_t unit_bytes, PaperUse use)
       : selections_(unit_bytes),
         usual_(root.find("usual") ? selections_.selection(root.at("usual"), {}) : Selection()),
         use_(use) {}
@@ -242,7 +242,7 @@ Paper read_paper(const JsonField& root, PaperUse use) {
     paper.unit = root.at("unit").text();
     paper.unit_bytes = root.at("unit_bytes").count(1, 1024 * mebibyte);
   }
-  Reader reader(root, paper.unit_bytes, use);
+  PaperReader reader(root, paper.unit_bytes, use);
   for (const JsonField& study : root.items("studies", most_parts)) {
     paper.studies.push_back(reader.study(study));
   }

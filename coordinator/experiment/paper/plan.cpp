@@ -15,7 +15,7 @@ Task task_of(const Configuration& reference) {
   return {.scheme = scheme,
           .kernel = reference.kernel,
           .key = Secret(seeded_data(scheme.cipher().key_size, 1)),
-          .pieces = {{.size = mebibyte, .state = Secret(scheme.sizes().state)}}};
+          .work = Spans{.pieces = {{mebibyte}}, .states = {Secret(scheme.sizes().state)}}};
 }
 
 class Planner {

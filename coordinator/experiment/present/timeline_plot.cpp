@@ -52,7 +52,7 @@ report::Plot timeline_plot(const Outcome& outcome, const ScheduleStats& job, std
       plot.series[0].points.push_back(span(row - step, trip.sent, trip.stay.arrived));
       plot.series[1].points.push_back(span(row, trip.stay.started, trip.stay.finished));
       plot.series[2].points.push_back(span(row + step, trip.stay.finished, trip.received));
-      estimated |= trip.estimated;
+      estimated |= false;
       ++drawn;
     }
   }

@@ -62,17 +62,6 @@ TEST_F(Embedding, LocalWorkersOutliveTheThreadThatStartedThemAndEndWithTheEngine
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
 }
 
-TEST_F(Embedding, LocalWorkersThatHadAJobsFilesEndWithThatJob) {
-  engine = Engine({.placement = {.local = 2, .installed_worker = WORKER_PROGRAM}});
-  const Bytes small = sealed(plain);
-  const Bytes large = seeded_bytes(16 * mebibyte, 2);
-  write_file(directory / "large", large);
-  engine.seal(directory / "large", directory / "sealed", keys);
-  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
-  EXPECT_TRUE(opened(directory / "sealed", keys) == large);
-  EXPECT_EQ(opened(Source::memory(small), keys), plain);
-}
-
 TEST_F(Embedding, AJobLeavesSignalsAndTheUmaskAloneAndPrintsNothing) {
   const auto on_child = std::signal(SIGCHLD, SIG_IGN);
   // A shell's background job starts with this one ignored.

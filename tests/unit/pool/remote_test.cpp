@@ -125,13 +125,20 @@ class Remote : public testing::Test {
     return {.name = fmt::format("{}:{}", host, port), .key = public_key_of(hand.view())};
   }
 
-  static JobStats run_job(Pool& pool, const std::function<void(std::uint64_t)>& progress = {}) {
+  static JobStats run_job(Pool& pool, const std::function<void()>& once_under_way = {}) {
+    std::atomic<std::uint64_t> done = 0;
+    const Caller caller{.on_pulse = [&] {
+      if (done != 0 && once_under_way) {
+        once_under_way();
+      }
+    }};
     const RawMessage raw{Scheme(), Secret(seeded_bytes(32, 1)), seeded_bytes(16, 2)};
     const Bytes plaintext = seeded_bytes(3 * mebibyte + 5, 3);
     MemoryInput input(plaintext);
     MemoryOutput output;
-    JobStats stats = run_raw(raw, Direction::encrypt,
-                             {input, output, pool, {.task_size = 100'000, .progress = progress}});
+    JobStats stats = run_raw(
+        raw, Direction::encrypt,
+        {input, output, pool, {.task_size = 100'000, .bytes_done = &done, .caller = caller}});
     EXPECT_TRUE(output.bytes() == encrypt_message({raw.scheme, raw.key.view(), raw.iv}, plaintext));
     return stats;
   }
@@ -159,7 +166,7 @@ TEST_F(Remote, AJobGoesOnWithAServerThatComesBack) {
   RemotePool pool({at(port)}, boss);
   pool.require_a_worker(30, Stragglers::are_waited_for);
   bool restarted = false;
-  run_job(pool, [&](std::uint64_t /*done*/) {
+  run_job(pool, [&] {
     if (!std::exchange(restarted, true)) {
       servers.clear();
       serve(port);

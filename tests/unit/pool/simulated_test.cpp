@@ -17,10 +17,12 @@ constexpr std::size_t task_size = 64 * kibibyte;
 constexpr double slow_link = 1e3;
 
 std::shared_ptr<Task> task_of(std::size_t size) {
-  return std::make_shared<Task>(Task{.scheme = Scheme({"aes-128", "ecb"}),
-                                     .key = Secret(test::seeded_bytes(16, 1)),
-                                     .pieces = {{.size = size}},
-                                     .data = Buffer::copied(test::seeded_bytes(size, 2))});
+  return std::make_shared<Task>(
+      Task{.scheme = Scheme({"aes-128", "ecb"}),
+           .key = Secret(test::seeded_bytes(16, 1)),
+           .work = Spans{.pieces = {{size}},
+                         .states = {Secret()},
+                         .payload = {Buffer::copied(test::seeded_bytes(size, 2))}}});
 }
 
 class Repeated final : public TaskSource {
@@ -38,7 +40,7 @@ class Repeated final : public TaskSource {
  private:
   std::size_t left_;
   std::shared_ptr<Task> task_;
-  Summary expected_;
+  Digest expected_;
 };
 
 struct Simulation {
@@ -159,7 +161,7 @@ TEST(FirstNodes, UsesOneThreadOfEach) {
   ASSERT_EQ(pool->nodes().size(), 1U);
   EXPECT_EQ(pool->nodes()[0].threads, 1U);
   pool->send(0, {}, task_of(16));
-  EXPECT_TRUE(whole.sent->one_at_a_time);
+  EXPECT_TRUE(whole.sent->pacing.one_at_a_time);
 }
 
 TEST(FirstNodes, RefusesMixedBuildsAndMissingNodes) {

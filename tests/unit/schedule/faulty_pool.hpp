@@ -49,7 +49,12 @@ class FaultyPool final : public Pool, private Clock {
   }
   std::size_t tasks_sent_to(std::size_t node) const { return machines_[node].tasks_sent; }
 
-  PoolTraits traits() const override { return {.nodes_return = true}; }
+  // As workers do under --shared.
+  bool reaches_storage = false;
+
+  PoolTraits traits() const override {
+    return {.reaches_storage = reaches_storage, .is_remote = true, .nodes_return = true};
+  }
   const std::vector<Node>& nodes() const override { return nodes_; }
   Clock& clock() override { return *this; }
 
@@ -108,6 +113,14 @@ class FaultyPool final : public Pool, private Clock {
     return Event{nodes_[node].up ? Event::Kind::joined : Event::Kind::lost, node};
   }
 
+  static void spoil(Result& result) {
+    if (result.data.size() == 0) {
+      result.forged = !result.forged;
+    } else {
+      result.data.bytes()[0] ^= 1;
+    }
+  }
+
   Event reply_from(std::size_t node) {
     Machine& machine = machines_[node];
     // A damaged frame ends the connection, which is then dialled anew.
@@ -121,11 +134,11 @@ class FaultyPool final : public Pool, private Clock {
     auto& result = std::get<Result>(reply.outcome);
     result.setup_seconds = setup_seconds;
     result.compute_seconds = setup_seconds + machine.seconds_per_task;
-    reply.stay.reset();
+    reply.stay = {now_ - machine.seconds_per_task, now_ - machine.seconds_per_task, now_};
     if (machine.fault == Fault::malformed) {
       result.size += 100;
     } else if (machine.fault == Fault::miscomputes || machine.edited) {
-      result.data.bytes()[0] ^= 1;
+      spoil(result);
     } else if (machine.fault == Fault::accuses) {
       result = {.forged = true};
     } else if (machine.fault == Fault::refuses) {

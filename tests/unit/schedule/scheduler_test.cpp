@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/support/data.hpp"
+#include "common/segment/segment.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/unit/schedule/faulty_pool.hpp"
 
@@ -24,11 +24,7 @@ class CheckedSource final : public TaskSource {
     }
     peak_out = std::max(peak_out, ++out_);
     const std::uint64_t id = given_++;
-    const Task task{.operation = Operation::decrypt_spans,
-                    .scheme = Scheme({.mode = "ctr"}),
-                    .key = Secret(32),
-                    .pieces = {{.size = 32, .state = Secret(16)}},
-                    .data = Buffer::copied(seeded_bytes(32, id))};
+    const Task task = sample_of({.key = Secret(32), .work = Segment{Operation::open}}, 32);
     return Assignment{id, std::make_shared<Task>(task),
                       preferred_among_ == 0 ? std::nullopt : std::optional(id % preferred_among_)};
   }
@@ -104,7 +100,7 @@ TEST(Scheduler, ASlowNodeDoesNotSetThePace) {
 TEST(Scheduler, BytesInFlightAreCapped) {
   FaultyPool pool(8);
   CheckedSource source(100);
-  schedule(source, pool, {.max_bytes_in_flight = 5 * 32});
+  schedule(source, pool, {.max_bytes_in_flight = 5 * sealed_segment_size(Scheme(), 32)});
   EXPECT_EQ(source.peak_out, 5);
 }
 
@@ -167,12 +163,12 @@ TEST(Scheduler, EvenSharesWaitForASlowNode) {
   }
 }
 
-TEST(Scheduler, EstimatesTheStayOfANodeThatGivesNoTimes) {
+TEST(Scheduler, ATimelineHasEachTasksTimes) {
   FaultyPool pool(1);
   const std::vector<Trip> trips = run(pool, CheckedSource(3), {.traced = true}).timeline.trips;
   ASSERT_EQ(trips.size(), 3U);
-  EXPECT_TRUE(trips[2].estimated);
-  EXPECT_NEAR(trips[2].stay.finished - trips[2].stay.started, 0.125, 1e-9);
+
+  EXPECT_NEAR(trips[2].stay.finished - trips[2].stay.started, 0.1, 1e-9);
   EXPECT_NEAR(trips[2].received, 0.3, 1e-9);
 }
 

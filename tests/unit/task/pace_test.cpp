@@ -12,8 +12,9 @@ Task des_task(const char* mode, std::uint64_t size) {
   return {.scheme = scheme,
           .kernel = "scalar",
           .key = Secret(8),
-          .pieces = {{.size = size, .state = Secret(scheme.sizes().state)}},
-          .data = Buffer::copied(Bytes(size))};
+          .work = Spans{.pieces = {{size}},
+                        .states = {Secret(scheme.sizes().state)},
+                        .payload = {Buffer::copied(Bytes(size))}}};
 }
 
 TEST(SteadySeconds, AreMeasuredOnceAndGrowWithTheSize) {
@@ -26,7 +27,7 @@ TEST(SteadySeconds, AreMeasuredOnceAndGrowWithTheSize) {
 TEST(SteadySeconds, AreNotLostInTheClocksOwnTimeForTheFastestScheme) {
   const Task task{.scheme = Scheme({"aes-128", "ecb"}),
                   .key = Secret(16),
-                  .pieces = {{.size = 1'000'000'000'000}}};
+                  .work = Spans{.pieces = {{1'000'000'000'000}}, .states = {Secret()}}};
   // No core encrypts a terabyte a second.
   EXPECT_GT(steady_seconds(task), 1);
 }

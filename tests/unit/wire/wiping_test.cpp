@@ -39,15 +39,16 @@ TEST(Wiping, KeysAndStatesAreWipedOnTheirWayThroughASocket) {
     receiver.bind("inproc://wiping");
     sender.connect("inproc://wiping");
     const Secret secret(bytes_of(marker));
-    const Frames request = encode({}, {.key = secret,
-                                       .pieces = {{.state = secret}},
-                                       .paging = Paging{.next_key = secret},
-                                       .receipt_key = secret});
+    const Frames spans =
+        encode({}, {.key = secret, .work = Spans{.states = {secret}}, .receipt_key = secret});
+    const Frames segment =
+        encode({}, {.work = Segment{.shared = SharedFiles(), .paging = {.next_key = secret}}});
     const Frames reply = encode(Reply{{}, Result{.states = {secret}}});
-    for (const Frames& frames : {request, reply, request, reply}) {
+    for (const Frames& frames : {spans, segment, reply, spans, reply}) {
       ASSERT_TRUE(send_frames(sender, frames));
     }
     // The last two are never received, so only their sender can wipe them.
+    decode_request(*receive_frames(receiver)->frames);
     decode_request(*receive_frames(receiver)->frames);
     decode_response(*receive_frames(receiver)->frames);
   }

@@ -33,9 +33,12 @@ TEST(Addresses, TakeSlurmsRangesAndIpv6) {
 
 Task sound_task() {
   return {.key = Secret(32),
-          .pieces = {{.size = 32, .state = Secret(16)}, {.size = 16, .state = Secret(16)}},
-          .data = Buffer::copied(seeded_bytes(48, 1))};
+          .work = Spans{.pieces = {{32}, {16}},
+                        .states = {Secret(16), Secret(16)},
+                        .payload = {Buffer::copied(seeded_bytes(48, 1))}}};
 }
+
+Spans& spans_in(Task& task) { return std::get<Spans>(task.work); }
 
 // What a worker does with a request.
 Reply serve(const Frames& frames) {
@@ -55,13 +58,28 @@ TEST(Messages, ATaskAndItsReplySurviveTheWire) {
   EXPECT_EQ(summary_of(std::get<Result>(reply.outcome)), summary_of(execute(sound_task())));
 }
 
-TEST(Messages, AReplysTimesAreOptionalAndMustBeNumbers) {
-  const auto stay_after = [](std::optional<Stay> stay) {
+TEST(Messages, AResultsTimesMustBeNumbers) {
+  const auto stay_after = [](Stay stay) {
     return std::get<Reply>(decode_response(encode(Reply{{1, 2, 3}, Result{}, stay}))).stay;
   };
-  EXPECT_EQ(stay_after(Stay{4, 5, 6}).value_or(Stay{}).started, 5);
-  EXPECT_FALSE(stay_after(std::nullopt));
-  EXPECT_FALSE(stay_after(Stay{4, NAN, 6}));
+  EXPECT_EQ(stay_after({4, 5, 6}).started, 5);
+  EXPECT_TRUE(fails(Failure::workers, "malformed", [&] { stay_after({4, NAN, 6}); }));
+}
+
+TEST(Messages, AnErrorKeepsItsCode) {
+  const Error error(Failure::io, "it failed", "mend it", ErrorCode::permission_denied);
+  const Reply reply = std::get<Reply>(decode_response(encode(Reply{{}, error})));
+  EXPECT_EQ(std::get<Error>(reply.outcome).code(), ErrorCode::permission_denied);
+}
+
+// These bytes mean the same in every protocol.
+TEST(Messages, PeersOfAnotherProtocolLearnEachOthersNumber) {
+  EXPECT_TRUE(
+      std::holds_alternative<Hello>(decode_request({Secret(from_hex("08011a00", "a task")), {}})));
+  const auto welcome =
+      std::get<Welcome>(decode_response({Secret(from_hex("080112030a0137", "a welcome")), {}}));
+  EXPECT_EQ(welcome.protocol, 1);
+  EXPECT_EQ(welcome.machine.version, "7");
 }
 
 TEST(Messages, AWorkerThatGivesNoSensibleSpeedRunsAtFullSpeed) {
@@ -73,22 +91,34 @@ TEST(Messages, AWorkerThatGivesNoSensibleSpeedRunsAtFullSpeed) {
 
 TEST(Messages, ATaskWithABadFieldIsRefused) {
   const std::vector<void (*)(Task&)> faults{
-      [](Task& task) { task.operation = static_cast<Operation>(9); },
-      [](Task& task) { task.operation = Operation::seal_segment; },
       [](Task& task) { task.kernel = "quantum"; },
       [](Task& task) { task.key = Secret(31); },
-      [](Task& task) { task.pieces.clear(); },
-      [](Task& task) { task.pieces.resize(17); },
-      [](Task& task) { task.pieces[0].state = Secret(15); },
-      [](Task& task) { task.pieces[0].size = 16; },
-      [](Task& task) { task.pieces[0].size = ~0ULL, task.pieces[1].size = 49; },
-      [](Task& task) { task.pieces[0].size = 31, task.pieces[1].size = 17; },
-      [](Task& task) { task.shared.emplace(); },
-      [](Task& task) { task.inherited = true; },
-      [](Task& task) { task.inherited = true, task.data = {}; },
+      [](Task& task) { task.work = Spans{}; },
+      [](Task& task) { spans_in(task).pieces.resize(17), spans_in(task).states.resize(17); },
+      [](Task& task) { spans_in(task).states.pop_back(); },
+      [](Task& task) { spans_in(task).states[0] = Secret(15); },
+      [](Task& task) { spans_in(task).pieces[0].size = 16; },
+      [](Task& task) { spans_in(task).pieces = {{~0ULL}, {49}}; },
+      [](Task& task) { spans_in(task).pieces = {{31}, {17}}; },
+      [](Task& task) { task.work = Segment{}; },
+      [](Task& task) {
+        task = sample_of({.work = Segment{}}, 16),
+        std::get<Segment>(task.work).operation = Operation::compare;
+      },
+      [](Task& task) {
+        task = sample_of({.work = Segment{}}, 16), std::get<Segment>(task.work).piece.size = 15;
+      },
+      [](Task& task) { task.work = Segment{.piece = {16}, .shared = SharedFiles()}; },
+      [](Task& task) { task.work = Pack{}; },
+      [](Task& task) { task.work = Pack{.plaintext_size = 9, .parts = {{.length = 8}}}; },
+      [](Task& task) {
+        task.work = Pack{.operation = Operation::open,
+                         .plaintext_size = 9,
+                         .parts = {{.length = 5}, {.length = 4, .pack_offset = 4}}};
+      },
       [](Task& task) { task.receipt_key = Secret(32); },
-      [](Task& task) { task.least_seconds = -1; },
-      [](Task& task) { task.least_seconds = NAN; },
+      [](Task& task) { task.pacing.least_seconds = -1; },
+      [](Task& task) { task.pacing.least_seconds = NAN; },
   };
   for (std::size_t i = 0; i < faults.size(); ++i) {
     Task task = sound_task();

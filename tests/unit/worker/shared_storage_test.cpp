@@ -6,6 +6,7 @@
 #include <csignal>
 #include <thread>
 
+#include "common/base/hash.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 

@@ -1,0 +1,65 @@
+#include "common/task/result.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/segment/gmac/gmac.hpp"
+#include "common/segment/segment.hpp"
+#include "common/task/pages.hpp"
+
+namespace counterchain {
+namespace {
+
+bool output_fits(const Result& result, const Task& task, std::uint64_t returned) {
+  return result.faults.empty() && result.data.size() == returned &&
+         result.receipt.size() == (task.receipt_key.empty() ? 0 : sizeof(Tag));
+}
+
+bool fits_work(const Result& result, const Task& task, const Spans& spans) {
+  if (result.forged) {
+    return result.size == 0 && result.faults.empty() && spans.direction == Direction::decrypt;
+  }
+  return result.size == spans.size() &&
+         output_fits(result, task, spans.payload.stores_output() ? 0 : result.size) &&
+         std::ranges::equal(result.states, spans.states, {}, &Secret::size, &Secret::size);
+}
+
+bool fits_work(const Result& result, const Task& task, const Segment& segment) {
+  if (result.forged) {
+    return result.size == 0 && result.faults.empty() && segment.operation != Operation::seal;
+  }
+  const std::uint64_t in = segment.size();
+  const std::uint64_t out = result.size;
+  const bool size_fits =
+      (segment.operation == Operation::seal && out == sealed_segment_size(task.scheme, in)) ||
+      (segment.operation == Operation::open && out < in &&
+       sealed_segment_size(task.scheme, out) == in) ||
+      (segment.operation == Operation::verify && out == 0);
+  const std::uint64_t unstored = segment.payload.stores_output() ? 0 : out;
+  return size_fits && result.states.empty() &&
+         output_fits(result, task, segment.shared ? PageCut(segment, out).returned() : unstored);
+}
+
+bool fits_work(const Result& result, const Task& /*task*/, const Pack& pack) {
+  return !result.forged && result.size == pack.size();
+}
+
+}  // namespace
+
+bool fits(const Result& result, const Task& task) {
+  return std::isfinite(result.compute_seconds) && result.setup_seconds >= 0 &&
+         result.setup_seconds <= result.compute_seconds &&
+         std::visit([&](const auto& work) { return fits_work(result, task, work); }, task.work);
+}
+
+Digest summary_of(const Result& result) {
+  std::array<std::uint8_t, 9> facts{static_cast<std::uint8_t>(result.forged)};
+  store_le64(result.size, &facts[1]);
+  Digest summary = sha256({facts, result.receipt, result.data.bytes()});
+  for (const Secret& state : result.states) {
+    summary = sha256({summary, state.view()});
+  }
+  return summary;
+}
+
+}  // namespace counterchain
