@@ -44,6 +44,8 @@ endif()
 if(NOT SKBUILD)
   find_package(nlohmann_json 3.11 QUIET)
   comes_with(nlohmann-json3-dev nlohmann_json_FOUND)
+  find_path(CSV_INCLUDE_DIR csv.h)
+  comes_with(libcsv-dev CSV_INCLUDE_DIR)
 endif()
 
 if(missing_packages)

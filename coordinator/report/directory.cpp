@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <span>
 
+#include "common/base/child.hpp"
+#include "common/base/host.hpp"
 #include "common/program/log.hpp"
 #include "common/program/signals.hpp"
-#include "coordinator/report/gnuplot.hpp"
 #include "coordinator/report/page_files.hpp"
 
 namespace counterchain::report {
@@ -56,12 +58,6 @@ bool is_marked(const Folder& folder, fs::path file) {
   return is_plain_file(file) && content_of(file).starts_with(mark_for(folder, file.stem()));
 }
 
-bool is_users_file(const fs::path& inside, const fs::path& file) {
-  return std::ranges::any_of(folders, [&](const Folder& folder) {
-    return inside.parent_path() == folder.name && !is_marked(folder, file);
-  });
-}
-
 // A link in its place is replaced.
 Directory folder_in(const fs::path& parent, const Folder& folder) {
   if (fs::is_symlink(parent / folder.name)) {
@@ -70,11 +66,10 @@ Directory folder_in(const fs::path& parent, const Folder& folder) {
   return Directory(parent / folder.name);
 }
 
-void write_tables(const Directory& tables, const std::vector<TableFile>& files) {
-  for (const TableFile& file : files) {
-    const Table table{file.caption, file.table->header, file.table->rows, file.stem};
-    tables.write(file.stem + ".tex", mark_for(tables_folder, file.stem) + as_latex(table));
-    tables.write(file.stem + ".csv", as_csv(table));
+void write_tables(const Directory& folder, const std::vector<Table>& tables) {
+  for (const Table& table : tables) {
+    folder.write(table.name + ".tex", mark_for(tables_folder, table.name) + as_latex(table));
+    folder.write(table.name + ".csv", as_csv(table));
   }
 }
 
@@ -84,31 +79,42 @@ void remove_pictures(fs::path script) {
   }
 }
 
-void draw_plots(const Directory& plots, const std::vector<PlotFile>& files) {
-  std::vector<fs::path> scripts;
-  for (const PlotFile& file : files) {
-    Plot plot = *file.plot;
-    plot.name = file.stem;
-    plots.write(file.stem + ".gp", mark_for(plots_folder, file.stem) + gnuplot_script(plot));
-    scripts.push_back(plots.path() / (file.stem + ".gp"));
+// Runs gnuplot on as many scripts at once as there are cores.
+void draw_plots(const Directory& folder, const std::vector<Plot>& plots) {
+  for (const Plot& plot : plots) {
+    folder.write(plot.name + ".gp", mark_for(plots_folder, plot.name) + gnuplot_script(plot));
     // Gnuplot would follow a link.
-    remove_pictures(scripts.back());
+    remove_pictures(folder.path() / plot.name);
   }
-  const std::vector<Drawing> drawings = run_gnuplot(scripts);
-  for (std::size_t i = 0; i < scripts.size(); ++i) {
-    if (drawings[i] == Drawing::failed) {
-      // They would be unfinished.
-      remove_pictures(scripts[i]);
-      log::warning("gnuplot could not draw " + scripts[i].string());
+  std::deque<std::pair<pid_t, fs::path>> running;
+  const auto wait_until_fewer_than = [&](std::size_t count) {
+    for (; running.size() >= count; running.pop_front()) {
+      if (const auto& [child, script] = running.front(); wait_for_child(child) != 0) {
+        // They would be unfinished.
+        remove_pictures(script);
+        log::warning("gnuplot could not draw " + script.string());
+      }
     }
+  };
+  // It warns of harmless things, such as a series with no points.
+  const File nothing = File::open("/dev/null", O_RDWR);
+  const int stream = nothing.descriptor();
+  for (const Plot& plot : plots) {
+    wait_until_fewer_than(default_threads());
+    const std::string script = plot.name + ".gp";
+    const std::optional<pid_t> child = start_child({"gnuplot", "--default-settings", "./" + script},
+                                                   {stream, stream, stream, folder.path()});
+    if (!child) {
+      log::warning("gnuplot is not installed, so the report has no plots; their scripts are in " +
+                   folder.path().string());
+      break;
+    }
+    running.emplace_back(*child, folder.path() / script);
   }
-  if (std::ranges::count(drawings, Drawing::no_gnuplot) != 0) {
-    log::warning("gnuplot is not installed, so the report has no plots; their scripts are in " +
-                 plots.path().string());
-  }
+  wait_until_fewer_than(1);
 }
 
-KeptFiles pictures_in(const fs::path& plots, const std::string& stem) {
+PlotPictures pictures_in(const fs::path& plots, const std::string& stem) {
   const fs::path svg = plots / (stem + ".svg");
   if (!fs::is_directory(fs::symlink_status(plots)) || !is_plain_file(svg) ||
       !is_marked(plots_folder, svg)) {
@@ -171,9 +177,11 @@ bool Directory::would_write(const fs::path& file) const {
 
 void Directory::remove_results() const {
   std::vector<fs::path> files = results();
-  std::erase_if(files, [&](const fs::path& file) {
-    return is_users_file(file.lexically_relative(path_), file);
-  });
+  for (const Folder& folder : folders) {
+    std::erase_if(files, [&](const fs::path& file) {
+      return file.parent_path() == path_ / folder.name && !is_marked(folder, file);
+    });
+  }
   for (const fs::path& file : files) {
     std::error_code ignored;
     fs::remove(file, ignored);
@@ -199,19 +207,15 @@ void Directory::write(const std::string& name, std::string_view content) const {
   cleanup.cancel();
 }
 
-void Directory::write(const Page& page) const {
-  const PageFiles files(page);
-  if (!files.tables().empty()) {
-    write_tables(folder_in(path_, tables_folder), files.tables());
+void Directory::write(Page page) const {
+  const PageFiles files = name_files(page);
+  if (!files.tables.empty()) {
+    write_tables(folder_in(path_, tables_folder), files.tables);
   }
-  if (!files.plots().empty()) {
-    draw_plots(folder_in(path_, plots_folder), files.plots());
+  if (!files.plots.empty()) {
+    draw_plots(folder_in(path_, plots_folder), files.plots);
   }
-  const fs::path plots = path_ / plots_folder.name;
-  write("report.html",
-        as_html(
-            page, [&](const Plot& plot) { return pictures_in(plots, files.stem_of(plot)).svg; },
-            [&](const KeptPlot& plot) { return pictures_in(plots, file_stem(plot.name)); }));
+  write("report.html", as_html(page, std::bind_front(pictures_in, path_ / plots_folder.name)));
 }
 
 }  // namespace counterchain::report

@@ -30,7 +30,7 @@ class Directory {
 
   // report.html, in tables/ each table's LaTeX and CSV, and in plots/ each plot's script and,
   // if gnuplot is installed, its SVG and PDF.
-  void write(const Page& page) const;
+  void write(Page page) const;
 
  private:
   std::filesystem::path path_;

@@ -97,15 +97,17 @@ struct Page {
   std::vector<Table> unshown{};
 };
 
-struct KeptFiles {
+struct PlotPictures {
   // Empty if there is none.
   std::string svg{};
   bool has_pdf = false;
 };
 
-// One file that needs no other, though it links to those in plots/ and tables/.
-// `draw` gives a plot's SVG, or nothing if it cannot.
-std::string as_html(const Page& page, const std::function<std::string(const Plot&)>& draw,
-                    const std::function<KeptFiles(const KeptPlot&)>& find_kept = {});
+// From the stem of a plot's files.
+using FindPictures = std::function<PlotPictures(const std::string&)>;
+
+// One file that needs no other, though it links to those in plots/ and tables/. Their names are the
+// plots' and tables' own, which name_files() settles.
+std::string as_html(const Page& page, const FindPictures& find_pictures);
 
 }  // namespace counterchain::report

@@ -3,36 +3,35 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <map>
 #include <set>
 
 namespace counterchain::report {
 namespace {
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return text;
-}
 
 // Some file systems ignore case.
 std::string claim_stem(std::string_view name, std::set<std::string>& taken) {
   constexpr std::size_t longest = 120;
   const std::string wanted = name.empty() ? "unnamed" : file_stem(name.substr(0, longest));
   std::string stem = wanted;
-  for (unsigned number = 2; !taken.insert(lower_case(stem)).second; ++number) {
+  for (unsigned number = 2; !taken.insert(boost::to_lower_copy(stem)).second; ++number) {
     stem = fmt::format("{}-{}", wanted, number);
   }
   return stem;
 }
 
-const std::string& plot_name(const PlotFile& file) { return file.plot->name; }
+Table* table_in(Block& block) {
+  auto* details = std::get_if<Details>(&block);
+  return details == nullptr ? std::get_if<Table>(&block) : &details->table;
+}
 
 }  // namespace
 
 std::string stem_from_title(std::string_view title) {
   constexpr std::size_t longest = 60;
   std::string stem;
-  for (const char letter : lower_case(file_stem(title))) {
+  for (const char letter : boost::to_lower_copy(file_stem(title))) {
     if (stem.size() < longest && (letter != '-' || (!stem.empty() && stem.back() != '-'))) {
       stem += letter;
     }
@@ -41,51 +40,41 @@ std::string stem_from_title(std::string_view title) {
   return stem.empty() ? "table" : stem;
 }
 
-PageFiles::PageFiles(const Page& page) {
+PageFiles name_files(Page& page) {
+  PageFiles files;
+  std::set<std::string> taken;
+  std::map<std::string, std::string> plot_stems;
+  // Each with the heading that it stands under.
+  std::vector<std::pair<Table*, std::string>> tables;
+  const auto add = [&](std::vector<Block>& blocks, const std::string& heading) {
+    for (Block& block : blocks) {
+      if (Table* table = table_in(block)) {
+        tables.emplace_back(table, heading);
+      } else if (auto* plot = std::get_if<Plot>(&block)) {
+        std::string& stem = plot_stems[plot->name];
+        if (stem.empty()) {
+          files.plots.emplace_back(*plot).name = stem = claim_stem(plot->name, taken);
+        }
+        plot->name = stem;
+      }
+    }
+  };
   add(page.opening, page.title);
-  for (const Section& section : page.sections) {
+  for (Section& section : page.sections) {
     add(section.blocks, section.title);
   }
-  for (const Table& table : page.unshown) {
-    add(table, page.title);
-  }
-  std::set<std::string> taken;
-  for (PlotFile& file : plots_) {
-    file.stem = claim_stem(file.plot->name, taken);
+  for (Table& table : page.unshown) {
+    tables.emplace_back(&table, page.title);
   }
   taken.clear();
   // A table with a name has the first claim to it.
-  std::ranges::stable_partition(tables_,
-                                [](const TableFile& file) { return !file.table->name.empty(); });
-  for (TableFile& file : tables_) {
-    const std::string& name = file.table->name;
-    file.stem = claim_stem(name.empty() ? stem_from_title(file.caption) : name, taken);
+  std::ranges::stable_partition(tables, [](const auto& each) { return !each.first->name.empty(); });
+  for (const auto& [table, heading] : tables) {
+    const std::string& caption = table->title.empty() ? heading : table->title;
+    table->name = claim_stem(table->name.empty() ? stem_from_title(caption) : table->name, taken);
+    files.tables.emplace_back(*table).title = caption;
   }
-}
-
-const std::string& PageFiles::stem_of(const Plot& plot) const {
-  return std::ranges::find(plots_, plot.name, plot_name)->stem;
-}
-
-const TableFile& PageFiles::file_of(const Table& table) const {
-  return *std::ranges::find(tables_, &table, &TableFile::table);
-}
-
-void PageFiles::add(const std::vector<Block>& blocks, const std::string& heading) {
-  for (const Block& block : blocks) {
-    if (const auto* table = std::get_if<Table>(&block)) {
-      add(*table, heading);
-    } else if (const auto* details = std::get_if<Details>(&block)) {
-      add(details->table, heading);
-    } else if (const auto* plot = std::get_if<Plot>(&block);
-               plot && std::ranges::count(plots_, plot->name, plot_name) == 0) {
-      plots_.push_back({plot});
-    }
-  }
-}
-
-void PageFiles::add(const Table& table, const std::string& heading) {
-  tables_.push_back({&table, table.title.empty() ? heading : table.title});
+  return files;
 }
 
 }  // namespace counterchain::report

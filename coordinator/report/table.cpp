@@ -1,9 +1,12 @@
 #include "coordinator/report/table.hpp"
 
-#include <fmt/core.h>
+#include <csv.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <ranges>
 
 #include "common/base/text.hpp"
 
@@ -30,29 +33,35 @@ std::vector<std::string> lines_of(std::string_view text, std::size_t width) {
   return lines;
 }
 
-struct TextColumn {
-  std::size_t width = 0;
-  bool numeric = false;
-};
-
-std::string row_text(const Row& row, const std::vector<TextColumn>& columns) {
-  std::vector<std::vector<std::string>> cells;
-  std::size_t height = 1;
-  for (const std::string& cell : row) {
-    cells.push_back(lines_of(cell, widest_cell));
-    height = std::max(height, cells.back().size());
-  }
-  std::string text;
-  for (std::size_t line = 0; line < height; ++line) {
-    for (std::size_t i = 0; i < std::min(cells.size(), columns.size()); ++i) {
-      const std::string part = line < cells[i].size() ? cells[i][line] : "";
-      const std::string padding(columns[i].width - width_of(part), ' ');
-      text += (columns[i].numeric ? padding + part : part + padding) + "  ";
+// Adds a row for each line that its cells wrap to.
+void add_wrapped(const Row& row, std::size_t columns, std::vector<Row>& lines) {
+  const std::size_t first = lines.size();
+  lines.emplace_back(columns);
+  for (std::size_t i = 0; i < std::min(row.size(), columns); ++i) {
+    const Row parts = lines_of(row[i], widest_cell);
+    lines.resize(std::max(lines.size(), first + parts.size()), Row(columns));
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      lines[first + part][i] = parts[part];
     }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
   }
-  return text;
+}
+
+std::string csv_field(std::string_view field) {
+  std::string text = plain_text(field);
+  double value = 0;
+  const char* const last = text.data() + text.size();
+  if (trimmed(text).find_first_of("=+-@") == 0 &&
+      std::from_chars(text.data(), last, value).ptr != last) {
+    text.insert(text.begin(), '\'');
+  }
+  // libcsv always quotes, which makes text of a number for some readers. Others also split at
+  // semicolons.
+  if (text.find_first_of("\",;") == std::string::npos) {
+    return text;
+  }
+  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
+  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
+  return quoted;
 }
 
 }  // namespace
@@ -66,24 +75,43 @@ bool Table::is_numeric(std::size_t column) const {
 }
 
 std::string as_text(const Table& table) {
-  std::vector<TextColumn> columns;
-  Row rules;
-  for (std::size_t i = 0; i < table.header.size(); ++i) {
-    TextColumn column{.numeric = table.is_numeric(i)};
-    const auto widen_for = [&](const Row& row) {
-      for (const std::string& line : lines_of(i < row.size() ? row[i] : "", widest_cell)) {
-        column.width = std::max(column.width, width_of(line));
-      }
-    };
-    widen_for(table.header);
-    std::ranges::for_each(table.rows, widen_for);
-    columns.push_back(column);
-    rules.emplace_back(column.width, '-');
+  const std::size_t columns = table.header.size();
+  std::vector<Row> lines;
+  add_wrapped(table.header, columns, lines);
+  const std::size_t rules = lines.size();
+  lines.emplace_back(columns);
+  for (const Row& row : table.rows) {
+    add_wrapped(row, columns, lines);
+  }
+  Row texts(lines.size());
+  for (std::size_t i = 0; i < columns; ++i) {
+    std::size_t width = 0;
+    for (const Row& line : lines) {
+      width = std::max(width, width_of(line[i]));
+    }
+    lines[rules][i].assign(width, '-');
+    const bool numeric = table.is_numeric(i);
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+      const std::string& part = lines[line][i];
+      const std::string padding(width - width_of(part), ' ');
+      texts[line] += (numeric ? padding + part : part + padding) + "  ";
+    }
   }
   std::string text = table.title.empty() ? "" : wrapped(table.title);
-  text += row_text(table.header, columns) + row_text(rules, columns);
+  for (const std::string& line : texts) {
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+std::string csv_line(const Row& fields) {
+  return fmt::format("{}\n", fmt::join(fields | std::views::transform(csv_field), ","));
+}
+
+std::string as_csv(const Table& table) {
+  std::string text = csv_line(table.header);
   for (const Row& row : table.rows) {
-    text += row_text(row, columns);
+    text += csv_line(row);
   }
   return text;
 }

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "coordinator/report/latex_text.hpp"
 #include "coordinator/report/table.hpp"
 #include "tests/unit/report/occurrences.hpp"
 

@@ -1,11 +1,15 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
+#include "common/base/text.hpp"
 #include "coordinator/report/plot_layout.hpp"
 #include "coordinator/report/typesetting.hpp"
 
 namespace counterchain::report {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
@@ -14,6 +18,20 @@ std::vector<std::string> labels_of(const std::vector<Tick>& ticks) {
   std::vector<std::string> labels(ticks.size());
   std::ranges::transform(ticks, labels.begin(), &Tick::label);
   return labels;
+}
+
+// The word after each use of that keyword, in the lines that draw a series.
+std::set<std::string> settings_of(std::string_view script, int series, std::string_view keyword) {
+  std::set<std::string> values;
+  for (const std::string_view line : split(script, '\n')) {
+    const std::vector<std::string_view> words = split(line, ' ');
+    const auto found = std::ranges::find(words, keyword);
+    if (found != words.end() &&
+        std::ranges::count(words, "$series" + std::to_string(series)) != 0) {
+      values.emplace(found[1]);
+    }
+  }
+  return values;
 }
 
 TEST(Typesetting, BreaksBetweenWordsAndInsideLongOnes) {
@@ -91,17 +109,24 @@ TEST(Script, ReportedPointsAreOpenAndOnTop) {
       {.series = {{.name = "paper", .points = {{1, 1}}, .colour = 1, .reported = true},
                   {"here", {{1, 2}}}}});
   EXPECT_LT(script.find("$series1 using"), script.find("$series0 using"));
-  EXPECT_THAT(script, HasSubstr("points pt 4 ps 1.70 lw 2.60 lc rgb '#d55e00' title 'paper'"));
-  EXPECT_THAT(script, HasSubstr("pt 5 ps 0.85 pointinterval 1 lc rgb '#d55e00' title 'here'"));
+  EXPECT_EQ(settings_of(script, 0, "rgb"), settings_of(script, 1, "rgb"));
+  // Gnuplot numbers each open shape one below the filled one.
+  ASSERT_EQ(settings_of(script, 1, "pt").size(), 1);
+  const int filled = std::stoi(*settings_of(script, 1, "pt").begin());
+  EXPECT_THAT(settings_of(script, 0, "pt"), ElementsAre(std::to_string(filled - 1)));
+  EXPECT_THAT(settings_of(script, 0, "title"), Contains("'paper'"));
+  EXPECT_THAT(settings_of(script, 1, "title"), ElementsAre("'here'"));
 }
 
 TEST(Script, PrintedBarsDifferByPattern) {
   const std::string script = gnuplot_script(
       {.kind = Plot::Kind::bars, .series = {{"a", {{1, 1}}}, {"b", {{1, 1}}}, {"c", {{1, 1}}}}});
   const std::string pdf = script.substr(script.find("pdfcairo"));
-  for (const char* fill : {"fill solid 1 ", "fill pattern 4 ", "fill pattern 1 "}) {
-    EXPECT_THAT(pdf, HasSubstr(fill));
+  std::set<std::set<std::string>> patterns;
+  for (const int series : {0, 1, 2}) {
+    patterns.insert(settings_of(pdf, series, "pattern"));
   }
+  EXPECT_EQ(patterns.size(), 3);
 }
 
 TEST(Script, LeavesOutErrorBarsWithoutAnEnd) {

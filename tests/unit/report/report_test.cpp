@@ -58,6 +58,10 @@ TEST(Csv, QuotesFieldsAndDisarmsFormulas) {
             ",\"a,b\",\"say \"\"x\"\"\",-1.5e-3,'=1+1,' @x,'-x\n");
 }
 
+TEST(Csv, QuotesSemicolonsButNoNumber) {
+  EXPECT_EQ(csv_line({"a;b", "12", "-0.5", "\""}), "\"a;b\",12,-0.5,\"\"\"\"\n");
+}
+
 TEST(Csv, ATableIsItsHeaderAndRows) {
   EXPECT_EQ(as_csv({"Title", {"a", "b"}, {{"1", "x,y"}, {"=2", ""}}}), "a,b\n1,\"x,y\"\n'=2,\n");
 }
@@ -75,9 +79,8 @@ TEST(Page, TextStaysText) {
          KeptPlot{awkward, awkward}, "see http://localhost"}}},
       {Network{awkward, awkward, 2, awkward, awkward}, Scores{{{0, awkward, {{awkward, 1}}}}}},
       {{awkward, {awkward}, {}, awkward}}};
-  const std::string html = as_html(
-      page, [](const Plot&) { return "<svg/>"; },
-      [](const KeptPlot&) { return KeptFiles{"<svg/>", true}; });
+  const std::string html =
+      as_html(page, [](const std::string&) { return PlotPictures{"<svg/>", true}; });
   EXPECT_THAT(html, Not(HasSubstr("'touch")));
   EXPECT_THAT(html, Not(HasSubstr("://")));
   EXPECT_THAT(html, Not(HasSubstr("<b>&\"")));
