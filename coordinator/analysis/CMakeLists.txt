@@ -1,4 +1,5 @@
 find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
+# It writes the PNGs in a report, which must not need ImageMagick.
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

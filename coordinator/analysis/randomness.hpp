@@ -18,6 +18,8 @@ struct RandomnessSettings {
   // Read no more than this many. Otherwise all is read, and usual_most_sequences are tested.
   std::optional<std::uint64_t> sequences{};
   unsigned threads = 1;
+  // The input's first bytes, if they have been read already, since a pipe cannot go back.
+  ByteView head{};
   // Told how many bytes have been read.
   std::function<void(std::uint64_t)> progress{};
 };

@@ -74,10 +74,7 @@ std::string_view name_of(Grade grade) {
 }
 
 Grade grade_of(std::optional<double> p_value, double level) {
-  if (!p_value) {
-    return Grade::not_applicable;
-  }
-  return *p_value >= level ? Grade::pass : Grade::fail;
+  return p_value ? pass_if(*p_value >= level) : Grade::not_applicable;
 }
 
 }  // namespace counterchain

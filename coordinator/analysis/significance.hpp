@@ -31,6 +31,7 @@ double chi_square(std::span<const std::uint64_t> counts, std::span<const double>
 enum class Grade { pass, fail, not_applicable };
 
 std::string_view name_of(Grade grade);
+inline Grade pass_if(bool condition) { return condition ? Grade::pass : Grade::fail; }
 Grade grade_of(std::optional<double> p_value, double level);
 
 }  // namespace counterchain

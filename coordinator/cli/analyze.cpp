@@ -1,64 +1,34 @@
-#include "coordinator/cli/analyze.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/analysis/audit/picture_format.hpp"
-#include "coordinator/analysis/bit_text.hpp"
+#include "coordinator/analysis/audit/picture_statistics.hpp"
 #include "coordinator/analysis/randomness.hpp"
 #include "coordinator/analysis/significance.hpp"
 #include "coordinator/analysis/written_data.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/progress_bar.hpp"
+#include "coordinator/report/json.hpp"
 #include "coordinator/report/table.hpp"
 
 namespace counterchain {
 namespace {
 
+// What `analyze` prints, in both its forms.
+struct Analysis {
+  Json json;
+  std::string text;
+
+  void add_line(std::string_view label, std::string_view content) {
+    text += fmt::format("{:<20}{}\n", label, content);
+  }
+};
+
 std::string verdict_of(std::optional<double> p_value) {
   return std::string(name_of(grade_of(p_value, randomness_level)));
-}
-
-std::uint64_t nist_bytes(const Randomness& found) {
-  return found.sequences * found.sequence_bits / 8;
-}
-
-Json json_of(const nist::Result& result) {
-  Json json{{"name", result.name},
-            {"p_values", Json::array()},
-            {"verdict", verdict_of(result.p_value())},
-            {"overall_p_value", or_nan(result.p_value())},
-            {"sequences", result.sequences()},
-            {"passed", Json::array()},
-            {"proportion", or_nan(result.proportion())}};
-  for (const nist::Tally& tally : result.tallies) {
-    json["p_values"].push_back(tally.p_value());
-    json["passed"].push_back(tally.passed());
-  }
-  if (const std::string note = result.note(); !note.empty()) {
-    json["note"] = note;
-  }
-  return json;
-}
-
-Json json_of(const Randomness& found) {
-  const Histogram& histogram = found.histogram;
-  Json json{{"bytes", histogram.total()}};
-  json.update(fields_of(histogram));
-  json.update({{"serial_correlation", or_nan(found.serial.coefficient())},
-               {"sequences", found.sequences},
-               {"sequence_bits", found.sequence_bits},
-               {"nist_bytes", nist_bytes(found)},
-               {"level", randomness_level}});
-  for (const nist::Result& result : found.nist) {
-    json["nist"].push_back(json_of(result));
-  }
-  json["histogram"] = histogram.counts();
-  return json;
 }
 
 // A character for every four byte values.
@@ -76,44 +46,63 @@ std::string sketch_of(const Histogram& histogram) {
   return sketch;
 }
 
-std::string byte_statistics_text(const Randomness& found) {
-  return fmt::format("Bytes               {}\n{}Serial correlation  {}\n", found.histogram.total(),
-                     lines_of(found.histogram), report::number(or_nan(found.serial.coefficient())));
+void add_histogram(const Histogram& histogram, Analysis& found) {
+  const std::optional<double> p_value = histogram.p_value();
+  found.json.update({{"entropy", histogram.entropy()},
+                     {"chi_square", histogram.chi_square()},
+                     {"chi_square_p_value", or_nan(p_value)},
+                     {"chi_square_verdict", verdict_of(p_value)}});
+  found.add_line("Histogram, 00 to ff", sketch_of(histogram));
+  found.add_line("Entropy", fmt::format("{:.6f} bits per byte", histogram.entropy()));
+  found.add_line("Chi-square", fmt::format("{:.2f} on 255 degrees of freedom (p = {}): {}",
+                                           histogram.chi_square(), report::number(or_nan(p_value)),
+                                           verdict_of(p_value)));
 }
 
-report::Table nist_table(const Randomness& found) {
+void add_nist(const Randomness& measured, Analysis& found) {
+  const std::uint64_t bytes = measured.sequences * measured.sequence_bits / 8;
+  found.json.update({{"sequences", measured.sequences},
+                     {"sequence_bits", measured.sequence_bits},
+                     {"nist_bytes", bytes},
+                     {"level", randomness_level}});
   report::Table table{
       .title = fmt::format("NIST SP 800-22 on {} sequence{} of {} bits: {} of the {} bytes",
-                           found.sequences, found.sequences == 1 ? "" : "s", found.sequence_bits,
-                           nist_bytes(found), found.histogram.total()),
+                           measured.sequences, measured.sequences == 1 ? "" : "s",
+                           measured.sequence_bits, bytes, measured.histogram.total()),
       .header = {"Test", "Sequences", "Passed at 0.01", "Least p", "Overall p", "Verdict"}};
-  for (const nist::Result& result : found.nist) {
+  // Why a test has no verdict, or is judged on less.
+  std::string notes;
+  if (!measured.histogram.p_value()) {
+    notes = fmt::format("Chi-square: Needs {} bytes.\n", least_expected_count * Histogram::size);
+  }
+  for (const nist::Result& result : measured.nist) {
+    const std::optional<double> overall = result.p_value();
+    Json json{{"name", result.name},
+              {"p_values", Json::array()},
+              {"verdict", verdict_of(overall)},
+              {"overall_p_value", or_nan(overall)},
+              {"sequences", result.sequences()},
+              {"passed", Json::array()},
+              {"proportion", or_nan(result.proportion())}};
     std::uint64_t passed = 0;
     std::optional<double> least;
     for (const nist::Tally& tally : result.tallies) {
+      json["p_values"].push_back(tally.p_value());
+      json["passed"].push_back(tally.passed());
       passed += tally.passed();
       least = std::min(least.value_or(1), tally.p_value());
     }
+    if (const std::string note = result.note(); !note.empty()) {
+      json["note"] = note;
+      notes += report::wrapped(fmt::format("{}: {}", result.name, note));
+    }
+    found.json["nist"].push_back(json);
     table.rows.push_back({std::string(result.name), std::to_string(result.sequences()),
                           fmt::format("{}/{}", passed, result.sequences() * result.tallies.size()),
-                          report::number(or_nan(least)), report::number(or_nan(result.p_value())),
-                          verdict_of(result.p_value())});
+                          report::number(or_nan(least)), report::number(or_nan(overall)),
+                          verdict_of(overall)});
   }
-  return table;
-}
-
-// Why a test has no verdict, or is judged on less.
-std::string notes_text(const Randomness& found) {
-  std::string text;
-  if (!found.histogram.p_value()) {
-    text = fmt::format("Chi-square: Needs {} bytes.\n", least_expected_count * Histogram::size);
-  }
-  for (const nist::Result& result : found.nist) {
-    if (const std::string note = result.note(); !note.empty()) {
-      text += report::wrapped(fmt::format("{}: {}", result.name, note));
-    }
-  }
-  return text.empty() ? text : text + "\n";
+  found.text += fmt::format("\n{}\n{}{}", report::as_text(table), notes, notes.empty() ? "" : "\n");
 }
 
 RandomnessSettings settings_from(const Options& options) {
@@ -129,27 +118,6 @@ RandomnessSettings settings_from(const Options& options) {
   return settings;
 }
 
-// Reads the first bytes ahead and gives them again, since a pipe cannot go back.
-class Previewed final : public Input {
- public:
-  explicit Previewed(Input& input) : input_(input) { head_.resize(input.read(0, head_)); }
-
-  ByteView head() const { return head_; }
-  std::string name() const override { return input_.name(); }
-  std::optional<std::uint64_t> size() const override { return input_.size(); }
-  void check_unchanged() const override { input_.check_unchanged(); }
-  std::size_t read(std::uint64_t offset, MutableBytes out) override {
-    const ByteView left = head().subspan(std::min(offset, head_.size()));
-    const std::size_t count = std::min(left.size(), out.size());
-    copy_bytes(left.first(count), out);
-    return count == out.size() ? count : count + input_.read(offset + count, out.subspan(count));
-  }
-
- private:
-  Input& input_;
-  Bytes head_ = Bytes(4 * kibibyte);
-};
-
 Randomness measure(Input& input, RandomnessSettings settings) {
   std::optional<std::uint64_t> total = input.size();
   if (settings.sequences) {
@@ -161,90 +129,137 @@ Randomness measure(Input& input, RandomnessSettings settings) {
   return measure_randomness(input, settings);
 }
 
-Randomness measure_bits(Input& input, const RandomnessSettings& settings) {
-  BitText bits(input);
-  Randomness found = measure(bits, settings);
-  if (bits.spare_bits() != 0) {
-    log::warning(fmt::format("{} has {} bits, and only the {} that fill whole bytes are measured",
-                             input.name(), 8 * found.histogram.total() + bits.spare_bits(),
-                             8 * found.histogram.total()));
+Randomness measure_input(const Options& options) {
+  RandomnessSettings settings = settings_from(options);
+  const std::string_view form = options.one_of({"bits", "bytes"});
+  const auto input = open_input(input_path(options));
+  if (form == "bits") {
+    BitText bits(*input);
+    Randomness found = measure(bits, settings);
+    if (bits.spare_bits() != 0) {
+      log::warning(fmt::format("{} has {} bits, and only the {} that fill whole bytes are measured",
+                               input->name(), 8 * found.histogram.total() + bits.spare_bits(),
+                               8 * found.histogram.total()));
+    }
+    return found;
+  }
+  Bytes head(4 * kibibyte);
+  if (form != "bytes") {
+    settings.head = ByteView(head).first(input->read(0, head));
+    refuse_written_data(settings.head, input->name());
+  }
+  return measure(*input, settings);
+}
+
+Analysis analyze_bytes(const Options& options) {
+  options.refuse({"against"}, "needs --image");
+  const Randomness measured = measure_input(options);
+  Analysis found;
+  found.json["bytes"] = measured.histogram.total();
+  found.add_line("Bytes", std::to_string(measured.histogram.total()));
+  add_histogram(measured.histogram, found);
+  const double serial = or_nan(measured.serial.coefficient());
+  found.json["serial_correlation"] = serial;
+  found.add_line("Serial correlation", report::number(serial));
+  add_nist(measured, found);
+  found.json["histogram"] = measured.histogram.counts();
+  found.text +=
+      report::wrapped(fmt::format("A test fails below an overall p of {}, which allows for running "
+                                  "many. Passing shows that the bytes look random, not that they "
+                                  "are safely encrypted.",
+                                  randomness_level));
+  return found;
+}
+
+void add_difference(const audit::Difference& difference, Analysis& found) {
+  const auto percent = [](double fraction) { return fmt::format("{:.4f}%", 100 * fraction); };
+  found.json["npcr"] = difference.npcr();
+  found.json["uaci"] = difference.uaci;
+  report::Table table{
+      .title = fmt::format("Critical values for {} samples (Wu, Noonan and Agaian, 2011)",
+                           difference.samples),
+      .header = {"Level", "Least NPCR", "Verdict", "Least UACI", "Most UACI", "Verdict"}};
+  for (const double level : audit::usual_levels) {
+    const audit::CriticalValues critical = audit::critical_values(difference.samples, level);
+    const std::string npcr(name_of(pass_if(difference.npcr() >= critical.least_npcr)));
+    const std::string uaci(name_of(
+        pass_if(difference.uaci >= critical.least_uaci && difference.uaci <= critical.most_uaci)));
+    found.json["critical_values"].push_back({{"level", level},
+                                             {"least_npcr", critical.least_npcr},
+                                             {"npcr_verdict", npcr},
+                                             {"least_uaci", critical.least_uaci},
+                                             {"most_uaci", critical.most_uaci},
+                                             {"uaci_verdict", uaci}});
+    table.rows.push_back({fmt::format("{}", level), percent(critical.least_npcr), npcr,
+                          percent(critical.least_uaci), percent(critical.most_uaci), uaci});
+  }
+  found.add_line("NPCR", percent(difference.npcr()));
+  found.add_line("UACI", percent(difference.uaci));
+  found.text += "\n" + report::as_text(table);
+}
+
+void add_pixels(const audit::Picture& picture, const std::optional<audit::Picture>& other,
+                Analysis& found) {
+  const Histogram histogram(picture.samples);
+  add_histogram(histogram, found);
+  for (const audit::Neighbour& neighbour : audit::neighbours) {
+    const double coefficient = or_nan(correlation_with(neighbour, picture).coefficient());
+    found.json[fmt::format("{}_correlation", neighbour.direction)] = coefficient;
+    found.add_line(&neighbour == audit::neighbours.data() ? "Correlation" : "",
+                   fmt::format("{:<11}{}", neighbour.direction, report::number(coefficient, 4)));
+  }
+  found.json["histogram"] = histogram.counts();
+  if (other) {
+    add_difference(difference_of(picture, *other), found);
+  }
+}
+
+Analysis analyze_image(const Options& options) {
+  options.refuse({"bits", "bytes", "sequences", "sequence-bits"}, "does not go with --image");
+  if (!options.operands().empty()) {
+    throw Error(Failure::usage, "--image names the input, so no other file can follow",
+                "name a second picture with --against");
+  }
+  const audit::Picture picture =
+      audit::load_picture(options.text("image"), audit::Purpose::analysis);
+  std::optional<audit::Picture> other;
+  if (options.has("against")) {
+    other = audit::load_picture(options.text("against"), audit::Purpose::analysis);
+    if (other->width != picture.width || other->height != picture.height) {
+      throw Error(Failure::usage,
+                  fmt::format("--image has {} by {} pixels, and --against has {} by {}",
+                              picture.width, picture.height, other->width, other->height),
+                  "NPCR and UACI need two pictures of one size");
+    }
+  }
+  Analysis found;
+  found.json = {
+      {"width", picture.width}, {"height", picture.height}, {"channels", picture.channels}};
+  found.add_line("Picture", picture.description());
+  add_pixels(picture, other, found);
+  // Papers give each channel, and pooled channels can hide a fault in each.
+  constexpr std::array names{"red", "green", "blue"};
+  for (std::size_t colour = 0; picture.channels != 1 && colour < names.size(); ++colour) {
+    Analysis one;
+    one.add_line("Channel", names[colour]);
+    add_pixels(picture.channel(colour),
+               other ? std::optional(other->channel(colour)) : std::nullopt, one);
+    one.json["channel"] = names[colour];
+    found.json["by_channel"].push_back(one.json);
+    found.text += "\n" + one.text;
   }
   return found;
 }
 
-// Verdicts on such a file's bytes would be taken for verdicts on the data that it stands for.
-void refuse_encoded_data(const Previewed& input) {
-  const auto refuse = [&](std::string_view kind, std::string_view way) {
-    throw Error(Failure::usage, fmt::format("{} looks like {}", input.name(), kind),
-                fmt::format("{}, or add --bytes to measure the file's own bytes", way));
-  };
-  if (const audit::PictureFormat* format = audit::sure_picture_format_of(input.head())) {
-    refuse(fmt::format("a {} picture", format->name), "give it to --image to measure its pixels");
-  }
-  const std::optional<Notation> notation = notation_of(input.head());
-  if (notation == Notation::bits) {
-    refuse("a text of bits", "add --bits to measure those");
-  } else if (notation == Notation::hex) {
-    refuse("a text of hex or decimal numbers", "decode it first, as with `xxd -r -p` for hex");
-  } else if (notation == Notation::base64) {
-    refuse("a text of base64", "decode it first, as with `base64 -d`");
-  }
-}
-
-Randomness measure_input(const Options& options) {
-  const RandomnessSettings settings = settings_from(options);
-  const std::string_view form = options.one_of({"bits", "bytes"});
-  const auto input = open_input(input_path(options));
-  if (form == "bits") {
-    return measure_bits(*input, settings);
-  }
-  if (form == "bytes") {
-    return measure(*input, settings);
-  }
-  Previewed previewed(*input);
-  refuse_encoded_data(previewed);
-  return measure(previewed, settings);
-}
-
 int run_analyze(const Options& options) {
   // In a config file, `image` is the audit's.
-  if (options.on_command_line("image")) {
-    analyze_image(options);
-    return 0;
-  }
-  options.refuse({"against"}, "needs --image");
-  const Randomness found = measure_input(options);
-  if (options.is_on("json")) {
-    print(json_text(json_of(found)));
-    return 0;
-  }
-  print(fmt::format(
-      "{}\n{}\n{}{}", byte_statistics_text(found), report::as_text(nist_table(found)),
-      notes_text(found),
-      report::wrapped(fmt::format("A test fails below an overall p of {}, which allows for running "
-                                  "many. Passing shows that the bytes look random, not that they "
-                                  "are safely encrypted.",
-                                  randomness_level))));
+  const Analysis found =
+      options.on_command_line("image") ? analyze_image(options) : analyze_bytes(options);
+  print(options.is_on("json") ? json_text(found.json) : found.text);
   return 0;
 }
 
 }  // namespace
-
-Json fields_of(const Histogram& histogram) {
-  return {{"entropy", histogram.entropy()},
-          {"chi_square", histogram.chi_square()},
-          {"chi_square_p_value", or_nan(histogram.p_value())},
-          {"chi_square_verdict", verdict_of(histogram.p_value())}};
-}
-
-std::string lines_of(const Histogram& histogram) {
-  return fmt::format(
-      "Histogram, 00 to ff {}\n"
-      "Entropy             {:.6f} bits per byte\n"
-      "Chi-square          {:.2f} on 255 degrees of freedom (p = {}): {}\n",
-      sketch_of(histogram), histogram.entropy(), histogram.chi_square(),
-      report::number(or_nan(histogram.p_value())), verdict_of(histogram.p_value()));
-}
 
 Command analyze_command() {
   return {.name = "analyze",

@@ -2,7 +2,6 @@
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/analysis/audit/comparison.hpp"
 #include "coordinator/analysis/audit/presentation.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
@@ -47,31 +46,31 @@ int run_audit(const Options& options) {
   const unsigned threads = threads_from(options);
   const std::size_t sequences = options.count("sequences", 0, 10'000, audit::usual_sequences);
   const audit::Picture picture =
-      options.has("image") ? audit::load_picture(options.text("image")) : audit::drawn_picture();
+      options.has("image") ? audit::load_picture(options.text("image"), audit::Purpose::audit)
+                           : audit::drawn_picture();
   const report::Directory directory = results_directory(options, "audit", {options.text("image")});
 
   const bool alone = schemes.size() == 1;
   std::vector<audit::Audit> found;
   for (const Scheme& scheme : schemes) {
-    const audit::Subject subject{scheme, seed, threads};
     const std::string which = alone ? ""
                                     : fmt::format(" {} of {}, {}", found.size() + 1, schemes.size(),
                                                   scheme.description());
     const auto starting = [&](std::string_view group) {
       log::status(fmt::format("Auditing{}: {}", which, group));
     };
-    found.push_back(
-        alone ? audit::run_audit(subject, picture, sequences, starting)
-              : audit::Audit{subject, audit::run_checks(subject, picture, sequences, starting)});
+    found.push_back(audit::run_audit({scheme, seed, threads}, picture, sequences, starting));
   }
+  const audit::Presentation shown =
+      alone ? audit::present(found.front(), picture) : audit::compare(found);
   log::status("");
   directory.remove_results();
   directory.write("audit.json", audit::as_json(found));
   if (alone) {
-    directory.write("modes.csv", report::as_csv(found.front().modes));
+    directory.write("modes.csv", report::as_csv(shown.modes));
   }
-  directory.write(alone ? as_page(found.front()) : audit::comparison_page(found));
-  print(alone ? as_text(found.front()) : audit::comparison_text(found));
+  directory.write(shown.page);
+  print(shown.text);
   log::info("wrote " + (directory.path() / "report.html").string());
   return 0;
 }

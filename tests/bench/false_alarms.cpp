@@ -97,7 +97,7 @@ void draw_from_pool(std::size_t bits, std::size_t size, std::size_t draws) {
     std::mt19937_64 random(std::random_device{}());
     std::vector<nist::Result> results;
     for (const nist::Test& test : nist::tests()) {
-      results.push_back(nist::result_for(test, bits));
+      results.push_back({&test, bits});
     }
     std::vector<std::array<Names, 2>> failures;
     for (const std::size_t count : counts) {

@@ -122,9 +122,7 @@ TEST_F(Analyze, BitsAsTextGiveWhatThePackedBitsGive) {
   write("windows", "\xef\xbb\xbf" + bit_text("packed", "\t\r\n"));
   const std::string flags = "--sequence-bits 50000 ";
   const json expected = analysis(flags + "packed");
-  for (const char* input :
-       {"unix", "<(sed 's/./&,/g' unix)", "< <(cat windows)",
-        "<(iconv -f utf-8 -t utf-16le windows)", "<(iconv -f utf-8 -t utf-16be windows)"}) {
+  for (const char* input : {"unix", "<(sed 's/./&,/g' unix)", "< <(cat windows)"}) {
     EXPECT_EQ(analysis(flags + "--bits " + input), expected) << input;
   }
   const Outcome odd = run("(cat unix; echo 101) | counterchain analyze --json --bits " + flags);
@@ -136,6 +134,15 @@ TEST_F(Analyze, AnotherCharacterAmongBitsIsNamedWithItsPlace) {
   write("digits", "0101\r\n\r\n 012");
   refused("counterchain analyze --bits digits", 2, "digits has '2' at line 3, column 4");
   refused("counterchain analyze --bits /dev/zero", 2, "the code 0x00 at line 1, column 1");
+}
+
+TEST_F(Analyze, BitsInAnotherEncodingAreRefusedUntilConverted) {
+  write("bits", "01010101 11110000\r\n");
+  for (const std::string encoding : {"utf-16le", "utf-16be", "utf-16"}) {
+    ok("iconv -t " + encoding + " bits > wide");
+    refused("counterchain analyze --bits wide", 2, "iconv -f UTF-16 -t UTF-8");
+  }
+  EXPECT_EQ(analysis("--bits <(iconv -f UTF-16 -t UTF-8 wide)"), analysis("--bits bits"));
 }
 
 TEST_F(Analyze, MemoryDoesNotGrowWithTheTextOfBits) {
@@ -157,6 +164,7 @@ TEST_F(Analyze, TextOfDataOrAPictureIsMeasuredAsBytesOnlyIfAskedFor) {
            {"cat text", "add --bits"},
            {"(echo bit; cat text)", "add --bits"},
            {"iconv -t utf-16 text", "add --bits"},
+           {"iconv -t utf-16be text", "add --bits"},
            {"od -An -tx1 packed", "hex"},
            {"od -An -tu4 packed", "decimal"},
            {"od -Ax -tx1z packed | sed s/^/00/", "hex"},
@@ -259,8 +267,7 @@ TEST_F(Analyze, DamagedOrDeepPixelsAreRefused) {
   write("flipped.png", png);
   write("holed.jpg", read("a.jpg").erase(1000, 500));
   write("low.pgm", "P2 2 1 65535 7 9\n");
-  refused("counterchain analyze --image flipped.png", 2, "a checksum is wrong");
-  refused("PATH=/none $(which counterchain) analyze --image flipped.png", 2, "a checksum is wrong");
+  refused("counterchain analyze --image flipped.png", 2, "cannot read flipped.png as a picture");
   refused("counterchain analyze --image holed.jpg", 2, "Corrupt JPEG data");
   refused("counterchain audit --image holed.jpg", 2, "Corrupt JPEG data");
   refused("counterchain analyze --image low.pgm", 2, "samples have 16 bits");
@@ -286,17 +293,12 @@ TEST_F(Analyze, APartThatWouldNotBeMeasuredIsRefused) {
   refused("counterchain analyze --image opaque.tga --against alpha.tga", 2, "alpha channel");
 }
 
-TEST_F(Analyze, ALosslessPictureOpensWithoutImageMagick) {
-  write("plain", "P5 2 1 255 ab");
-  EXPECT_EQ(json::parse(ok("PATH=/none $(which counterchain) analyze --json --image plain")),
-            analysis("--image plain"));
-}
-
 TEST_F(Analyze, AMissingDecoderIsNamed) {
-  write("plain", "P2 2 1 255 7 9\n");
-  refused("PATH=/none $(which counterchain) analyze --image plain", 3, "install imagemagick");
-  refused("convert plain a.jpg; PATH=/none $(which counterchain) analyze --image a.jpg", 3,
-          "install imagemagick");
+  write("plain", "P5 2 1 255 ab");
+  for (const std::string command : {"analyze", "audit"}) {
+    refused("PATH=/none $(which counterchain) " + command + " --image plain", 3,
+            "install imagemagick");
+  }
 }
 
 TEST_F(Analyze, TheAuditsConfiguredPictureIsNotTheInput) {

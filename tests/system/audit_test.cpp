@@ -98,9 +98,9 @@ TEST_F(Audit, TheSeedAloneFixesTheResultsForAColourPictureFromAPipe) {
 
 TEST_F(Audit, BadPicturesAreRefusedBeforeAnythingIsWritten) {
   write("notes.png", "not a picture");
-  write("huge.pgm", "P5 40000 40000 255\nxx");
+  write("huge.pbm", "P4 8000 4000\n" + std::string(4'000'000, 'x'));
   refused("counterchain audit --image notes.png", 2, "cannot read notes.png as a picture");
-  refused("counterchain audit --image huge.pgm", 2, "40000 by 40000");
+  refused("counterchain audit --image huge.pbm", 2, "8000 by 4000");
   refused("counterchain audit --image /dev/zero", 2, "the limit for a picture");
   refused("counterchain audit --image missing.png", 3, "missing.png");
   EXPECT_FALSE(exists("audit"));

@@ -17,12 +17,6 @@ std::vector<Check> joined(std::initializer_list<std::vector<Check>> lists) {
   return checks;
 }
 
-std::vector<Check> fault_checks(const Subject& subject) {
-  return joined({{avalanche(subject), key_sensitivity(subject), repeated_blocks(subject),
-                  block_key_period(subject)},
-                 mode_checks(subject)});
-}
-
 }  // namespace
 
 std::vector<Check> statistics_checks(const Subject& subject, const Picture& picture) {
@@ -31,18 +25,22 @@ std::vector<Check> statistics_checks(const Subject& subject, const Picture& pict
                  one_pixel_checks(subject, picture)});
 }
 
-std::vector<Group> run_checks(const Subject& subject, const Picture& picture, std::size_t sequences,
-                              const std::function<void(std::string_view)>& starting) {
+Audit run_audit(const Subject& subject, const Picture& picture, std::size_t sequences,
+                const std::function<void(std::string_view)>& starting) {
   std::vector<Group> groups;
-  const auto add = [&](const char* title, const char* introduction, const auto& measure) {
+  const auto add = [&](const std::string& title, const char* introduction, const auto& measure) {
     starting(title);
     groups.push_back({title, introduction, measure()});
   };
   add("Structure",
       "These look at the block function, the key and the mode, and find faults that random-looking "
       "ciphertext can hide.",
-      [&] { return fault_checks(subject); });
-  add(("Statistics of a picture of " + picture.description()).c_str(),
+      [&] {
+        return joined({{avalanche(subject), key_sensitivity(subject), repeated_blocks(subject),
+                        block_key_period(subject)},
+                       mode_checks(subject)});
+      });
+  add("Statistics of a picture of " + picture.description(),
       "The customary tests of image encryption. A failure is a real fault, but weak schemes often "
       "pass them all.",
       [&] { return statistics_checks(subject, picture); });
@@ -55,13 +53,7 @@ std::vector<Group> run_checks(const Subject& subject, const Picture& picture, st
       "Each sequence is the ciphertext of zeros under a key of its own. Each verdict weighs all of "
       "a test's p-values, not only the share that pass.",
       [&] { return nist_checks(subject, sequences); });
-  return groups;
-}
-
-Audit run_audit(const Subject& subject, const Picture& picture, std::size_t sequences,
-                const std::function<void(std::string_view)>& starting) {
-  return {subject, run_checks(subject, picture, sequences, starting),
-          plain_and_encrypted(subject, picture), compare_modes(subject)};
+  return {subject, std::move(groups)};
 }
 
 }  // namespace counterchain::audit

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ranges>
+
 #include "coordinator/analysis/audit/check.hpp"
 #include "coordinator/analysis/audit/picture.hpp"
 
@@ -17,15 +19,12 @@ struct Group {
 struct Audit {
   Subject subject;
   std::vector<Group> groups;
-  // A comparison of schemes leaves these two empty.
-  report::Gallery pictures{};
-  report::Table modes{};
+
+  const Check& avalanche() const { return groups.front().checks.front(); }
+  auto checks() const { return groups | std::views::transform(&Group::checks) | std::views::join; }
 };
 
 // `starting` is told each group's title.
-std::vector<Group> run_checks(const Subject& subject, const Picture& picture, std::size_t sequences,
-                              const std::function<void(std::string_view)>& starting);
-// Those, with the pictures and the table of modes.
 Audit run_audit(const Subject& subject, const Picture& picture, std::size_t sequences,
                 const std::function<void(std::string_view)>& starting);
 

@@ -3,17 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "common/base/names.hpp"
 #include "common/cipher/variants.hpp"
 #include "coordinator/analysis/audit/diffusion_checks.hpp"
 
 namespace counterchain::audit {
+namespace {
 
-const Check& avalanche_in(const Audit& audit) {
-  return find_named(audit.groups.front().checks, "avalanche", "check");
-}
+// Of one cipher with one size of key.
+struct BiasCurve {
+  std::string cipher;
+  unsigned usual_rounds = 0;
+  double noise_floor = 0;
+  std::map<unsigned, const Check*> by_rounds{};
+};
 
 std::vector<BiasCurve> bias_curves(std::span<const Audit> audits) {
   std::vector<BiasCurve> curves;
@@ -26,13 +31,34 @@ std::vector<BiasCurve> bias_curves(std::span<const Audit> audits) {
         curve = curves.insert(curve, {name, variant->key->rounds, avalanche_noise_floor(cipher)});
       }
       // The check is of the cipher alone, so every mode gives the same.
-      curve->by_rounds[variant->rounds] = &avalanche_in(audit);
+      curve->by_rounds[variant->rounds] = &audit.avalanche();
     }
   }
   return curves;
 }
 
-std::optional<report::Plot> bias_plot(const std::vector<BiasCurve>& curves) {
+std::string reading_of(const BiasCurve& curve) {
+  const auto& points = curve.by_rounds;
+  const auto last_biased = std::find_if(points.rbegin(), points.rend(), [](const auto& point) {
+    return point.second->grade == Grade::fail;
+  });
+  const std::string subject =
+      fmt::format("The bias of {}, which usually has {} rounds,", curve.cipher, curve.usual_rounds);
+  if (last_biased == points.rend()) {
+    return fmt::format("{} is under the noise floor even with {}.", subject, points.begin()->first);
+  }
+  const std::string shown =
+      fmt::format("{} with {}", figure(last_biased->second->value), last_biased->first);
+  return last_biased == points.rbegin()
+             ? fmt::format("{} is still {}.", subject, shown)
+             : fmt::format("{} is {}, and under the noise floor with {}.", subject, shown,
+                           last_biased.base()->first);
+}
+
+}  // namespace
+
+std::optional<report::Plot> bias_plot(std::span<const Audit> audits) {
+  const std::vector<BiasCurve> curves = bias_curves(audits);
   if (curves.empty() || (curves.size() == 1 && curves.front().by_rounds.size() == 1)) {
     return std::nullopt;
   }
@@ -69,23 +95,14 @@ std::optional<report::Plot> bias_plot(const std::vector<BiasCurve>& curves) {
   return plot;
 }
 
-std::string reading_of(const BiasCurve& curve) {
-  const auto& points = curve.by_rounds;
-  auto last_biased = points.rbegin();
-  while (last_biased != points.rend() && last_biased->second->grade != Grade::fail) {
-    ++last_biased;
+std::vector<report::Finding> bias_findings(std::span<const Audit> audits) {
+  std::vector<report::Finding> findings;
+  for (const BiasCurve& curve : bias_curves(audits)) {
+    if (curve.by_rounds.size() > 1) {
+      findings.push_back({"avalanche", reading_of(curve)});
+    }
   }
-  const std::string subject =
-      fmt::format("The bias of {}, which usually has {} rounds,", curve.cipher, curve.usual_rounds);
-  if (last_biased == points.rend()) {
-    return fmt::format("{} is under the noise floor even with {}.", subject, points.begin()->first);
-  }
-  const std::string shown =
-      fmt::format("{} with {}", figure(last_biased->second->value), last_biased->first);
-  return last_biased == points.rbegin()
-             ? fmt::format("{} is still {}.", subject, shown)
-             : fmt::format("{} is {}, and under the noise floor with {}.", subject, shown,
-                           last_biased.base()->first);
+  return findings;
 }
 
 }  // namespace counterchain::audit

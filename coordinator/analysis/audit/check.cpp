@@ -55,12 +55,4 @@ std::size_t differing_blocks(ByteView a, ByteView b, std::size_t block_size) {
   return count;
 }
 
-report::Series series_of(std::string name, std::span<const double> values) {
-  report::Series series{std::move(name)};
-  for (const double value : values) {
-    series.points.push_back({static_cast<double>(series.points.size()), value});
-  }
-  return series;
-}
-
 }  // namespace counterchain::audit

@@ -70,7 +70,4 @@ inline double share(std::uint64_t part, std::uint64_t whole) {
 // How many of their blocks, of that size, differ.
 std::size_t differing_blocks(ByteView a, ByteView b, std::size_t block_size);
 
-// A line through (0, values[0]), (1, values[1]) and so on.
-report::Series series_of(std::string name, std::span<const double> values);
-
 }  // namespace counterchain::audit

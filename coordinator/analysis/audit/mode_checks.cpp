@@ -14,8 +14,6 @@
 namespace counterchain::audit {
 namespace {
 
-Grade pass_if(bool condition) { return condition ? Grade::pass : Grade::fail; }
-
 // The plaintext, or nothing if the data was refused.
 template <typename Open>
 std::optional<Bytes> unless_refused(const Open& open) {

@@ -69,7 +69,7 @@ Check block_key_period(const Subject& subject) {
   }
   const auto long_cycles = std::ranges::count_if(std::span(found).first(long_runs),
                                                  &std::optional<std::size_t>::has_value);
-  check.grade = periods.empty() ? Grade::pass : Grade::fail;
+  check.grade = pass_if(periods.empty());
   check.detail = fmt::format(
       "The block keys repeat for {} of {} keys followed for {} blocks, and for {} of {} followed "
       "for {}.",

@@ -13,7 +13,17 @@ namespace {
 using report::number;
 
 Picture encrypted(const Subject& subject, const Picture& plain) {
-  return plain.with(Trial(subject, "picture").encrypt(plain.samples));
+  return {plain.width, plain.height, plain.channels,
+          Trial(subject, "picture").encrypt(plain.samples)};
+}
+
+// A line through (0, values[0]), (1, values[1]) and so on.
+report::Series series_of(std::string name, std::span<const double> values) {
+  report::Series series{std::move(name)};
+  for (const double value : values) {
+    series.points.push_back({static_cast<double>(series.points.size()), value});
+  }
+  return series;
 }
 
 // The count of each byte value, over `unit`.

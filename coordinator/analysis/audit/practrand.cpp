@@ -15,11 +15,6 @@
 namespace counterchain::audit {
 namespace {
 
-std::optional<pid_t> start_rng_test(const File& input, const File& output, unsigned size_log2) {
-  return start_child({"RNG_test", "stdin64", "-tlmax", std::to_string(size_log2)},
-                     {input.descriptor(), output.descriptor(), output.descriptor()});
-}
-
 // Returns false once the reader has gone. A pipe would raise SIGPIPE then.
 bool send_all(const File& socket, ByteView bytes) {
   while (!bytes.empty()) {
@@ -59,7 +54,9 @@ PractRand run_practrand(const Subject& subject, std::size_t index, unsigned size
     throw_system_error("cannot start RNG_test");
   }
   File input(ends[0], "RNG_test's input");
-  const auto child = start_rng_test(File(ends[1], input.name()), output, size_log2);
+  const auto child = start_child(
+      {"RNG_test", "stdin64", "-tlmax", std::to_string(size_log2)},
+      {File(ends[1], input.name()).descriptor(), output.descriptor(), output.descriptor()});
   if (!child) {
     return PractRand::missing;
   }

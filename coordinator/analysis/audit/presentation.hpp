@@ -4,17 +4,21 @@
 
 namespace counterchain::audit {
 
-// Every report says this, and a test measures it.
-inline constexpr std::string_view caveat =
-    "Passing proves nothing: in ctr, Speck passes every check with 10 of its 32 rounds.";
+struct Presentation {
+  report::Page page;
+  // For a terminal.
+  std::string text;
+  // Empty in a comparison.
+  report::Table modes{};
+};
+
+// One audit, with the picture's ciphertext and a comparison of the modes.
+Presentation present(const Audit& audit, const Picture& picture);
+// Audits of several schemes under one seed, side by side.
+Presentation compare(std::span<const Audit> audits);
 
 // The content of audit.json.
 std::string as_json(std::span<const Audit> audits);
-// For a terminal.
-std::string as_text(const Audit& audit);
-report::Page as_page(const Audit& audit);
-
-std::size_t count_graded(const Audit& audit, Grade grade);
 
 // The checks with what each value means.
 report::Table explained_table(std::string title, const std::vector<Check>& checks);

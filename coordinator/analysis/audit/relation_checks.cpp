@@ -122,9 +122,6 @@ Check plaintext_correlation(const Subject& subject, const Picture& plain) {
   return statistical(check);
 }
 
-double linear_noise() { return 0.5 / std::sqrt(repeats); }
-double differential_noise() { return 1 / std::sqrt((piece_size - 1) * repeats); }
-
 Check linear(const Subject& subject) {
   Trial trial(subject, "linear");
   Bytes bits = trial.draw_bytes(repeats * piece_size);
@@ -140,7 +137,7 @@ Check linear(const Subject& subject) {
        .p_value = two_sided_binomial_p(agreements, repeats, 0.5),
        .detail = fmt::format("The share of {} random 16-byte blocks whose ciphertext has the same "
                              "parity. Chance alone moves it by about {}.",
-                             repeats, number(linear_noise(), 2))});
+                             repeats, number(0.5 / std::sqrt(repeats), 2))});
 }
 
 Check differential(const Subject& subject) {
@@ -153,15 +150,16 @@ Check differential(const Subject& subject) {
   }
   const Ciphertexts both = encrypt_both(trial, plaintext, changed);
   const std::vector<double> coefficients = piece_correlations(both.original, both.new_iv);
+  const double noise = 1 / std::sqrt((piece_size - 1) * repeats);
   return statistical(
       {.name = "differential",
        .value = mean_of(coefficients),
        .expected = 0,
-       .p_value = normal_p(mean_of(coefficients) / differential_noise()),
+       .p_value = normal_p(mean_of(coefficients) / noise),
        .detail = fmt::format("Mean correlation of {} 16-byte pieces of two ciphertexts whose "
                              "plaintexts differ by a bit in each block. Chance alone moves it by "
                              "about {}. With the IV reused it is {}.",
-                             repeats, number(differential_noise(), 2),
+                             repeats, number(noise, 2),
                              number(mean_of(piece_correlations(both.original, both.same_iv)))),
        .figures = {spread_plot("differential", "Correlation of two ciphertexts", "16-byte pieces",
                                coefficients)}});

@@ -10,9 +10,6 @@ namespace counterchain::audit {
 Check plaintext_correlation(const Subject& subject, const Picture& plain);
 Check linear(const Subject& subject);
 Check differential(const Subject& subject);
-// The standard deviations that chance gives those two.
-double linear_noise();
-double differential_noise();
 
 // npcr and uaci.
 std::vector<Check> one_pixel_checks(const Subject& subject, const Picture& plain);

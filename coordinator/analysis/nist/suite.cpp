@@ -9,16 +9,6 @@
 #include "coordinator/analysis/significance.hpp"
 
 namespace counterchain::nist {
-namespace {
-
-constexpr std::size_t memory_budget = 2048 * mebibyte;
-
-// Enough that threads seldom wait for the slowest, and are worth starting.
-std::size_t sequences_per_thread(std::size_t sequence_size) {
-  return std::clamp<std::size_t>(64 * kibibyte / sequence_size, 4, 64);
-}
-
-}  // namespace
 
 void Tally::add(double p_value, double floor) {
   ++sequences_;
@@ -102,10 +92,6 @@ std::string Result::note() const {
   return {};
 }
 
-Result result_for(const Test& test, std::size_t sequence_bits) {
-  return {test.name, &test, sequence_bits, test.limit(sequence_bits)};
-}
-
 std::vector<PValues> run_tests(ByteView sequence) {
   const Bytes bits = unpack_bits(sequence);
   std::vector<PValues> p_values;
@@ -116,6 +102,7 @@ std::vector<PValues> run_tests(ByteView sequence) {
 }
 
 unsigned affordable_threads(std::size_t sequence_bits, unsigned threads) {
+  constexpr std::size_t memory_budget = 2048 * mebibyte;
   const std::size_t fitting = memory_budget / (sequence_bits + dft_memory(sequence_bits));
   return static_cast<unsigned>(std::clamp<std::size_t>(fitting, 1, threads));
 }
@@ -124,11 +111,13 @@ std::vector<Result> run_suite(const std::function<Bytes()>& next, unsigned threa
   Bytes sequence = next();
   std::vector<Result> results;
   for (const Test& test : tests()) {
-    results.push_back(result_for(test, 8 * sequence.size()));
+    results.push_back({&test, 8 * sequence.size()});
   }
   while (!sequence.empty()) {
     threads = affordable_threads(8 * sequence.size(), threads);
-    const std::size_t batch_size = threads * sequences_per_thread(sequence.size());
+    // Enough that threads seldom wait for the slowest, and are worth starting.
+    const std::size_t batch_size =
+        threads * std::clamp<std::size_t>(64 * kibibyte / sequence.size(), 4, 64);
     std::vector<Bytes> batch;
     for (; !sequence.empty() && batch.size() < batch_size; sequence = next()) {
       batch.push_back(std::move(sequence));

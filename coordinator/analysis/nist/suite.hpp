@@ -21,8 +21,6 @@ class Tally {
 
   std::uint64_t sequences() const { return sequences_; }
   std::uint64_t passed() const { return passed_; }
-  // How many p-values fell in each tenth of [0, 1].
-  const std::array<std::uint64_t, 10>& bins() const { return bins_; }
   // One sequence's own p-value, Fisher's combination of a few, or the uniformity of many.
   // Past `limit`, it is that of an average sample of so many.
   double p_value(std::uint64_t limit = no_limit) const;
@@ -32,17 +30,18 @@ class Tally {
  private:
   std::uint64_t sequences_ = 0;
   std::uint64_t passed_ = 0;
+  // How many p-values fell in each tenth of [0, 1].
   std::array<std::uint64_t, 10> bins_{};
   double latest_ = 1;
   double sum_of_logs_ = 0;
 };
 
 struct Result {
-  std::string_view name;
   const Test* test;
   std::size_t sequence_bits;
+  std::string_view name = test->name;
   // The most sequences that its evidence counts as.
-  std::uint64_t limit;
+  std::uint64_t limit = test->limit(sequence_bits);
   // Empty if the test applied to no sequence.
   std::vector<Tally> tallies{};
 
@@ -57,9 +56,6 @@ struct Result {
   // A sentence on why it has no p-value, or counts as fewer sequences. Otherwise empty.
   std::string note() const;
 };
-
-// Before any sequence is added.
-Result result_for(const Test& test, std::size_t sequence_bits);
 
 // For each test, what it gives for one sequence.
 std::vector<PValues> run_tests(ByteView sequence);

@@ -5,8 +5,6 @@
 
 #include "common/base/child.hpp"
 #include "common/base/text.hpp"
-#include "coordinator/analysis/audit/decoders.hpp"
-#include "coordinator/analysis/audit/picture_format.hpp"
 #include "coordinator/analysis/audit/picture_statistics.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
@@ -22,23 +20,6 @@ Bytes joined(std::initializer_list<Bytes> parts) {
   return whole;
 }
 
-// Declares 16 by 16 grey pixels, and inflates to 258 zeros for each repeat.
-Bytes png_of_zeros(std::size_t repeats) {
-  // One block of fixed codes: a zero, copies of it, and the end.
-  std::string bits = "11000110000";
-  for (std::size_t i = 0; i < repeats; ++i) {
-    bits += "1100010100000";
-  }
-  Bytes deflated(bits.size() / 8 + 8);
-  for (std::size_t i = 0; i < bits.size(); ++i) {
-    deflated[i / 8] |= static_cast<std::uint8_t>((bits[i] - '0') << i % 8);
-  }
-  // stb_image checks no checksums.
-  return joined({from_hex("89504e470d0a1a0a0000000d494844520000001000000010080000000000000000"),
-                 from_hex(fmt::format("{:08x}494441547801", deflated.size() + 2)), deflated,
-                 from_hex("000000000000000049454e4400000000")});
-}
-
 class Pictures : public testing::Test {
  protected:
   static constexpr int width = 40;
@@ -46,8 +27,9 @@ class Pictures : public testing::Test {
 
   Picture load(ByteView content) const {
     test::write_file(path, content);
-    return load_picture(path);
+    return load();
   }
+  Picture load() const { return load_picture(path, Purpose::audit); }
 
   testing::AssertionResult refused(ByteView content, std::string_view words) const {
     return test::fails(Failure::usage, words, [&] { load(content); });
@@ -71,13 +53,6 @@ class Pictures : public testing::Test {
     return test::read_file(path + "-out");
   }
 
-  Bytes pic() const {
-    return joined(
-        {from_hex("5380f634"), Bytes(84),
-         from_hex(fmt::format("50494354{:04x}{:04x}0000000000030000000800e0", width, height)),
-         samples});
-  }
-
   // The samples are taken as three planes.
   Bytes psd() const {
     return joined(
@@ -97,19 +72,17 @@ class Pictures : public testing::Test {
     return joined({file, from_hex("0181003b")});
   }
 
-  // A file of each format. The first five hold exactly the samples.
+  // A file of each format. The first four hold exactly the samples.
   std::vector<Bytes> files() const {
-    std::vector<Bytes> files{ppm(), pic()};
+    std::vector<Bytes> files{ppm()};
     const auto keep = [&](int written) {
       EXPECT_NE(written, 0);
       files.push_back(test::read_file(path));
     };
-    const std::vector<float> radiance(samples.begin(), samples.end());
     keep(stbi_write_png(path.c_str(), width, height, 3, samples.data(), 0));
     keep(stbi_write_bmp(path.c_str(), width, height, 3, samples.data()));
     keep(stbi_write_tga(path.c_str(), width, height, 3, samples.data()));
     keep(stbi_write_jpg(path.c_str(), width, height, 3, samples.data(), 90));
-    keep(stbi_write_hdr(path.c_str(), width, height, 3, radiance.data()));
     files.push_back(psd());
     files.push_back(gif());
     return files;
@@ -122,7 +95,7 @@ class Pictures : public testing::Test {
 };
 
 TEST_F(Pictures, EachFormatLoadsWholeAndIsRefusedWhenCut) {
-  constexpr std::size_t lossless = 5;
+  constexpr std::size_t lossless = 4;
   const std::vector<Bytes> all = files();
   for (std::size_t i = 0; i < all.size(); ++i) {
     SCOPED_TRACE(i);
@@ -130,11 +103,6 @@ TEST_F(Pictures, EachFormatLoadsWholeAndIsRefusedWhenCut) {
     EXPECT_EQ(picture.width, width);
     EXPECT_EQ(picture.samples.size(), samples.size());
     EXPECT_EQ(picture.samples == samples, i < lossless);
-    for (std::size_t size = 0; size + 8 < all[i].size(); size += 37) {
-      EXPECT_EQ(decode_with_stb(ByteView(all[i]).first(size), [](auto, auto) {}).picture.samples,
-                Bytes())
-          << size;
-    }
     for (const std::size_t size : {std::size_t{20}, all[i].size() / 2, all[i].size() - 40}) {
       EXPECT_TRUE(refused(ByteView(all[i]).first(size), path)) << size;
     }
@@ -177,7 +145,6 @@ TEST_F(Pictures, AGifIsAsLargeAsItsScreen) {
 TEST_F(Pictures, LongThinPicturesOpen) {
   const Bytes pixels = test::seeded_bytes(16 * 70'000, 3);
   for (const Picture& thin : {Picture{70'000, 16, 1, pixels}, {16, 70'000, 1, pixels}}) {
-    // Only ImageMagick reads a PAM.
     const Picture picture = load(with_header(
         fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH 1\nMAXVAL 255\nTUPLTYPE GRAYSCALE\nENDHDR\n",
                     thin.width, thin.height),
@@ -186,11 +153,11 @@ TEST_F(Pictures, LongThinPicturesOpen) {
     EXPECT_TRUE(picture.samples == pixels);
   }
   stbi_write_png(path.c_str(), 16, 70'000, 1, Bytes(pixels.size(), 9).data(), 0);
-  EXPECT_TRUE(load_picture(path).samples == Bytes(pixels.size(), 9));
+  EXPECT_TRUE(load().samples == Bytes(pixels.size(), 9));
 }
 
 TEST_F(Pictures, ABmpMayMisstateItsLength) {
-  Bytes bmp = files().at(3);
+  Bytes bmp = files().at(2);
   for (const std::uint8_t stated : Bytes{0, 0x7f}) {
     std::fill_n(&bmp[2], 4, stated);
     EXPECT_EQ(load(bmp).samples, samples);
@@ -214,44 +181,53 @@ TEST_F(Pictures, AFileThatNamesAnotherIsNotFollowed) {
 TEST_F(Pictures, AFormatIsKnownFromItsFirstBytes) {
   std::string names;
   for (const Bytes& file : files()) {
-    const PictureFormat* format = picture_format_of(file);
-    EXPECT_EQ(sure_picture_format_of(file), format);
-    names += fmt::format("{} ", format == nullptr ? "?" : format->name);
+    names += fmt::format("{} ", picture_format_of(file));
   }
-  EXPECT_EQ(names, "PNM PIC PNG BMP TGA JPEG HDR PSD GIF ");
+  EXPECT_EQ(names, "PNM PNG BMP TGA JPEG PSD GIF ");
   for (const Bytes& other : {samples, Bytes(), Bytes(100), with_header("BMW", samples)}) {
-    EXPECT_EQ(picture_format_of(other), nullptr);
+    EXPECT_EQ(picture_format_of(other), "");
   }
 }
 
-TEST_F(Pictures, APngMayNotInflateFarBeyondItsSize) {
-  const auto any_size = [](auto, auto) {};
-  EXPECT_EQ(decode_with_stb(png_of_zeros(2), any_size).picture.samples, Bytes(16 * 16));
-  EXPECT_NE(decode_with_stb(png_of_zeros(500'000), any_size).problem, "");
-  EXPECT_TRUE(refused(png_of_zeros(2), "a checksum is wrong"));
+TEST_F(Pictures, APngsChecksumsMustHold) {
+  const Bytes png = files().at(1);
+  // The last bytes of the header's and of the pixels'.
+  for (const std::size_t at : {std::size_t{32}, png.size() - 13}) {
+    Bytes changed = png;
+    changed[at] ^= 1;
+    EXPECT_TRUE(refused(changed, "as a picture")) << at;
+  }
+}
+
+TEST_F(Pictures, ATgasRowsMayRunEitherWay) {
+  const auto tga = [&](std::string_view origin, ByteView rows) {
+    return joined(
+        {from_hex(fmt::format("0000030000000000000000002800180008{}", origin)), copy_of(rows)});
+  };
+  EXPECT_EQ(load(tga("20", grey)).samples, grey);
+  EXPECT_EQ(load(tga("00", converted(pgm(), "-flip gray"))).samples, grey);
 }
 
 TEST_F(Pictures, SixteenBitsAreRefusedRatherThanCut) {
   const Bytes file = with_header("P5 16 16 65535\n", ByteView(samples).first(2 * 16 * 16));
   EXPECT_TRUE(refused(file, "16 bits"));
   EXPECT_TRUE(refused(converted(file, "png"), "16 bits"));
-  EXPECT_NE(decode_with_stb(converted(file, "png"), [](auto, auto) {}).problem, "");
 }
 
 TEST_F(Pictures, GreyStaysGreyAndLosesItsTransparency) {
   stbi_write_png(path.c_str(), width, height, 2, samples.data(), 0);
-  const Picture picture = load_picture(path);
+  const Picture picture = load();
   EXPECT_EQ(picture.channels, 1);
   EXPECT_EQ(picture.samples.at(5), samples.at(10));
   stbi_write_tga(path.c_str(), width, height, 2, samples.data());
-  EXPECT_EQ(load_picture(path).samples, picture.samples);
+  EXPECT_TRUE(test::fails(Failure::usage, "grey TGA with transparency", [&] { load(); }));
 }
 
 TEST_F(Pictures, SizeIsCheckedBeforeDecoding) {
-  EXPECT_TRUE(refused(bytes_of("P5 30000 30000 255\nxx"), "the limit is 25 million"));
-  EXPECT_TRUE(refused(bytes_of("P5 100 15 255\nxx"), "at least 16 by 16"));
+  EXPECT_TRUE(refused(with_header("P4 8000 4000\n", Bytes(4'000'000)), "the limit is 25 million"));
+  EXPECT_TRUE(refused(with_header("P5 64 15 255\n", grey), "at least 16 by 16"));
   std::filesystem::resize_file(path, max_picture_file_size + 1);
-  EXPECT_TRUE(test::fails(Failure::usage, "larger than 128", [&] { load_picture(path); }));
+  EXPECT_TRUE(test::fails(Failure::usage, "larger than 128", [&] { load(); }));
 }
 
 TEST_F(Pictures, APreviewKeepsASmallPictureAndThinsALargeOne) {
