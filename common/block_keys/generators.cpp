@@ -1,16 +1,14 @@
-#include "common/block_keys/bkg.hpp"
+#include "common/base/table.hpp"
 #include "common/block_keys/generator.hpp"
-#include "common/block_keys/logistic.hpp"
-#include "common/block_keys/lorenz96.hpp"
 
 namespace counterchain {
 
 const std::vector<Generator>& generators() {
   // Never freed, since a job may still be running when its program exits.
   static const auto& table = *new std::vector<Generator>{
-      lorenz96(),  //
-      bkg(),       //
-      logistic(),  //
+      COUNTERCHAIN_ROW(Generator, lorenz96),  //
+      COUNTERCHAIN_ROW(Generator, bkg),       //
+      COUNTERCHAIN_ROW(Generator, logistic),  //
   };
   return table;
 }

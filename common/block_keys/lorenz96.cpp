@@ -1,4 +1,4 @@
-#include "common/block_keys/lorenz96.hpp"
+#include "common/block_keys/generator.hpp"
 
 namespace counterchain {
 namespace {
@@ -61,6 +61,7 @@ void generate(ByteView /*key*/, MutableBytes state, MutableBytes keys) {
 
 }  // namespace
 
+// K'[i] = (K[i+1] - K[i-2]) * K[i-1] - K[i] + 8 over the previous key's bytes, which are the state.
 Generator lorenz96() {
   return {.name = "lorenz96",
           .weakness = "its keys fall into a short cycle, so blocks share keys",

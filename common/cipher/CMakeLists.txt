@@ -1,5 +1,5 @@
 counterchain_library(cipher
-  SOURCES block_cipher.cpp cipher.cpp ciphers.cpp failed_kernels.cpp gcrypt_cipher.cpp lanes.cpp
+  SOURCES block_cipher.cpp cipher.cpp ciphers.cpp failed_kernels.cpp gcrypt_cipher.cpp
           lanes_tile.cpp variants.cpp
   PUBLIC counterchain::base
   PRIVATE $<BUILD_INTERFACE:PkgConfig::hwy>)

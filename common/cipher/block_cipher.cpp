@@ -98,4 +98,30 @@ void BlockCipher::ofb_xor(const Span& span) {
   });
 }
 
+void BlockCipher::run_masked(Direction direction, const Span& span, ByteView masks) {
+  constexpr std::size_t block = 16;
+  using Lane = std::uint8_t __attribute__((vector_size(block)));
+  const auto lane_at = [](ByteView bytes, std::size_t at) {
+    Lane lane;
+    std::memcpy(&lane, &bytes[at], block);
+    return lane;
+  };
+  const Lane offset = lane_at(span.state, 0);
+  Lane checksum = lane_at(span.state, block);
+  const auto mask = [&](ByteView from, bool sums_before, bool sums_after) {
+    for (std::size_t at = 0; at < from.size(); at += block) {
+      const Lane before = lane_at(from, at);
+      const Lane after = before ^ offset ^ lane_at(masks, at);
+      checksum ^= (sums_before ? before : Lane{}) ^ (sums_after ? after : Lane{});
+      std::memcpy(&span.out[at], &after, block);
+    }
+  };
+  const bool encrypts = direction == Direction::encrypt;
+  mask(span.in, encrypts, false);
+  (this->*(encrypts ? &BlockCipher::encrypt_blocks : &BlockCipher::decrypt_blocks))(span.out,
+                                                                                    span.out);
+  mask(span.out, false, !encrypts);
+  std::memcpy(&span.state[block], &checksum, block);
+}
+
 }  // namespace counterchain

@@ -6,6 +6,8 @@ namespace counterchain {
 
 inline constexpr std::size_t max_block_size = 16;
 
+enum class Direction { encrypt, decrypt };
+
 // A run of blocks with its starting state, which a call leaves ready for the blocks that follow.
 // `in` and `out` have one size and any alignment, may be empty, and are either the same bytes or
 // disjoint.
@@ -18,7 +20,7 @@ struct Span {
 // A keyed cipher on one kernel, for one thread at a time. It wipes its key when destroyed.
 //
 // A kernel must supply the two block functions. The chaining loops have defaults built on those,
-// and a kernel overrides the ones that it can fuse. In each, a span's state is one block.
+// and a kernel overrides the ones that it can fuse. A span's state is one block, unless said.
 class BlockCipher {
  public:
   explicit BlockCipher(std::size_t block_size) : block_size_(block_size) {}
@@ -41,6 +43,11 @@ class BlockCipher {
   virtual void cfb_encrypt(const Span& span);
   virtual void cfb_decrypt(const Span& span);
   virtual void ofb_xor(const Span& span);
+
+  // OCB's inner loop. It takes whole blocks of 16 bytes, and a state of two. The first of those and
+  // a block of `masks` are added to each block before and after the cipher. The plaintext is added
+  // to the second.
+  virtual void run_masked(Direction direction, const Span& span, ByteView masks);
 
  private:
   std::size_t block_size_;

@@ -1,11 +1,12 @@
 #include "common/base/table.hpp"
 #include "common/cipher/cipher.hpp"
+#include "common/cipher/registry.hpp"
 
 namespace counterchain {
 
-const std::vector<Cipher>& ciphers() {
+static Registry<Cipher>& cipher_registry() {
   // Never freed, since a job may still be running when its program exits.
-  static const auto& table = *new std::vector<Cipher>{
+  static auto& table = *new Registry<Cipher>{
       COUNTERCHAIN_ROW(Cipher, aes_128),     //
       COUNTERCHAIN_ROW(Cipher, aes_192),     //
       COUNTERCHAIN_ROW(Cipher, aes_256),     //
@@ -18,5 +19,8 @@ const std::vector<Cipher>& ciphers() {
   };
   return table;
 }
+
+const std::vector<Cipher>& ciphers() { return cipher_registry().rows(); }
+void add_cipher(Cipher cipher) { cipher_registry().add(std::move(cipher)); }
 
 }  // namespace counterchain

@@ -21,6 +21,9 @@
 //   }
 //   #endif
 
+#include <array>
+
+#include "common/base/cpu.hpp"
 #include "common/cipher/cipher.hpp"
 
 // False for Highway's emulated target, whose place a cipher's own `scalar` kernel takes.
@@ -28,35 +31,37 @@
 
 // What `function` returns for any further arguments on each target that this CPU supports, named,
 // the fastest first.
-#define COUNTERCHAIN_LANE_KERNELS(function, ...)                                \
-  ::counterchain::supported_kernels(                                            \
-      {.avx512 = call_of(HWY_CHOOSE_AVX3(function) __VA_OPT__(, ) __VA_ARGS__), \
-       .avx2 = call_of(HWY_CHOOSE_AVX2(function) __VA_OPT__(, ) __VA_ARGS__),   \
-       .sse4 = call_of(HWY_CHOOSE_SSE4(function) __VA_OPT__(, ) __VA_ARGS__),   \
-       .neon = call_of(HWY_CHOOSE_NEON(function) __VA_OPT__(, ) __VA_ARGS__)})
+#define COUNTERCHAIN_LANE_KERNELS(function, ...)                                           \
+  ::counterchain::supported_kernels({HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), \
+                                     HWY_CHOOSE_SSE4(function),                            \
+                                     HWY_CHOOSE_NEON(function)} __VA_OPT__(, ) __VA_ARGS__)
 
 namespace counterchain {
 
-using KernelCall = std::function<Kernel()>;
-
-template <typename Function>
-KernelCall call_of(Function function, auto... arguments) {
-  if constexpr (std::is_null_pointer_v<Function>) {
-    return nullptr;
-  } else {
-    return [=] { return function(arguments...); };
+// A function is null for a target that this build lacks.
+//
+// This asks cpu_features() and not hwy::SupportedTargets(), because loading libhwy 1.0.3
+// calibrates a timer, which adds milliseconds to the start of every process.
+// Highway's AES and CLMul operations would need checks of their own.
+template <typename... Arguments>
+std::vector<Kernel> supported_kernels(
+    std::type_identity_t<std::array<Kernel (*)(Arguments...), 4>> by_target,
+    Arguments... arguments) {
+  const CpuFeatures& cpu = cpu_features();
+  const bool sse4 = cpu.ssse3 && cpu.sse4_1 && cpu.sse4_2;
+  const bool avx2 = sse4 && cpu.avx2 && cpu.bmi1 && cpu.bmi2 && cpu.fma;
+  const bool avx512 = avx2 && cpu.avx512f && cpu.avx512vl && cpu.avx512dq && cpu.avx512bw;
+  // Every 64-bit Arm CPU has NEON.
+  const std::array supported{avx512, avx2, sse4, sizeof(void*) == 8};
+  constexpr std::array names{"avx512", "avx2", "sse4", "neon"};
+  std::vector<Kernel> kernels;
+  for (std::size_t target = 0; target < by_target.size(); ++target) {
+    if (supported[target] && by_target[target] != nullptr) {
+      kernels.emplace_back(by_target[target](arguments...)).name = names[target];
+    }
   }
+  return kernels;
 }
-
-// Null for a target that this build lacks.
-struct KernelsByTarget {
-  KernelCall avx512;
-  KernelCall avx2;
-  KernelCall sse4;
-  KernelCall neon;
-};
-
-std::vector<Kernel> supported_kernels(const KernelsByTarget& compiled);
 
 // A cipher's whole list.
 inline std::vector<Kernel> followed_by(std::vector<Kernel> lane_kernels, Kernel scalar) {

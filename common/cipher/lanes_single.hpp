@@ -1,9 +1,6 @@
 #pragma once
 
-#include <type_traits>
-
-#include "common/base/secret.hpp"
-#include "common/cipher/cipher.hpp"
+#include "common/cipher/scalar.hpp"
 
 namespace counterchain {
 
@@ -85,11 +82,5 @@ class SingleLaneCipher : public BlockCipher {
 
   Keyed keyed_;
 };
-
-// A Kernel's `make`, for a class that is built from its key.
-template <typename Implementation>
-std::unique_ptr<BlockCipher> make_keyed(ByteView key) {
-  return std::make_unique<Implementation>(key);
-}
 
 }  // namespace counterchain

@@ -6,46 +6,27 @@
 #include <map>
 #include <mutex>
 
-#include "common/base/error.hpp"
-#include "common/base/names.hpp"
-#include "common/base/table.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "common/cipher/registry.hpp"
 
 namespace counterchain {
-
-// Outside the anonymous namespace, where the rows' functions would not be found.
-static const std::vector<Family>& families() {
-  static const auto& table = *new std::vector<Family>{
-      COUNTERCHAIN_ROW(Family, aes_128_variants),   //
-      COUNTERCHAIN_ROW(Family, aes_192_variants),   //
-      COUNTERCHAIN_ROW(Family, aes_256_variants),   //
-      COUNTERCHAIN_ROW(Family, des_variants),       //
-      COUNTERCHAIN_ROW(Family, serpent_variants),   //
-      COUNTERCHAIN_ROW(Family, speck_variants),     //
-      COUNTERCHAIN_ROW(Family, speck_5r_variants),  //
-  };
-  return table;
-}
 
 namespace {
 
 const Cipher& row_named(std::string_view name) { return find_named(ciphers(), name, "cipher"); }
-
-// The name is split first, since a row's name is read without its dashes and a number is not.
-const Cipher& row_in(std::string_view name) { return row_named(name.substr(0, name.find(':'))); }
 
 bool has_parameters(std::string_view name) { return name.find(':') != std::string_view::npos; }
 
 // Reads the parameters of one name.
 class NameReader {
  public:
-  explicit NameReader(std::string_view name) : row_(row_in(name)), family_(family_of(row_)) {
-    if (family_ == nullptr) {
-      std::vector<std::string_view> names;
-      std::ranges::transform(families(), std::back_inserter(names), &Family::name);
+  // The name is split first, since a row's name is read without its dashes and a number is not.
+  explicit NameReader(std::string_view name) : row_(row_named(name.substr(0, name.find(':')))) {
+    if (row_.variants.keys.empty()) {
+      const auto varies = [](const Cipher& row) { return !row.variants.keys.empty(); };
       throw Error(Failure::usage, fmt::format("{} takes no parameters", row_.name),
-                  "these do: " + comma_separated(names));
+                  "these do: " + names_where(ciphers(), varies));
     }
     for (const std::string_view parameter : split(name.substr(name.find(':') + 1), ':')) {
       take(parameter);
@@ -54,13 +35,13 @@ class NameReader {
 
   std::vector<Variant> variants() const {
     std::vector<Variant> all;
-    const auto [first_key, last_key] =
-        range_in(key_, &family_->keys.front(), [&](std::string_view bits) { return key_of(bits); });
+    const auto [first_key, last_key] = range_in(
+        key_, &row_.variants.keys.front(), [&](std::string_view bits) { return key_of(bits); });
     for (const KeyForm* key = first_key; key <= last_key; ++key) {
       const auto [first, last] = range_in(
           rounds_, key->rounds, [&](std::string_view count) { return rounds_of(count, *key); });
       for (unsigned rounds = first; rounds <= last; ++rounds) {
-        all.push_back({family_, key, rounds});
+        all.push_back({&row_, key, rounds});
       }
     }
     return all;
@@ -68,7 +49,7 @@ class NameReader {
 
   [[noreturn]] void refuse(const std::string& cause) const {
     throw Error(Failure::usage, cause,
-                fmt::format("{} takes {}", row_.name, parameters_of(*family_)));
+                fmt::format("{} takes {}", row_.name, parameters_of(row_.variants)));
   }
 
  private:
@@ -77,7 +58,7 @@ class NameReader {
   void take(std::string_view parameter) {
     const std::size_t equals = parameter.find('=');
     const std::string_view word = parameter.substr(0, equals);
-    const bool is_key = same_name(word, "key") && family_->keys.size() > 1;
+    const bool is_key = same_name(word, "key") && row_.variants.keys.size() > 1;
     if (!is_key && !same_name(word, "rounds")) {
       refuse(fmt::format("{} has no parameter '{}'", row_.name, printable(word)));
     }
@@ -104,7 +85,7 @@ class NameReader {
 
   const KeyForm* key_of(std::string_view bits) const {
     std::vector<unsigned> sizes;
-    for (const KeyForm& key : family_->keys) {
+    for (const KeyForm& key : row_.variants.keys) {
       if (trimmed(bits) == std::to_string(key.bits)) {
         return &key;
       }
@@ -117,17 +98,16 @@ class NameReader {
   }
 
   unsigned rounds_of(std::string_view count, const KeyForm& key) const {
-    const std::string what = "the rounds of " + Variant{family_, &key, key.rounds}.name();
+    const std::string what = "the rounds of " + Variant{&row_, &key, key.rounds}.name();
     try {
       return static_cast<unsigned>(
-          parse_count(count, what, family_->least_rounds, key.most_rounds));
+          parse_count(count, what, row_.variants.least_rounds, key.most_rounds));
     } catch (const Error& error) {
       refuse(error.what());
     }
   }
 
   const Cipher& row_;
-  const Family* family_;
   Value key_;
   Value rounds_;
 };
@@ -136,20 +116,19 @@ std::string weakness_of(const Variant& variant) {
   if (variant.rounds < variant.key->rounds) {
     return fmt::format("it runs only {} of its {} rounds", variant.rounds, variant.key->rounds);
   }
-  return std::string(variant.rounds == variant.key->rounds
-                         ? row_named(variant.family->name).weakness
-                         : Cipher().weakness);
+  return std::string(variant.rounds == variant.key->rounds ? variant.family->weakness
+                                                           : Cipher().weakness);
 }
 
 // It has no number in libgcrypt, whose modes would run the standard cipher.
 Cipher nameless_cipher(const Variant& variant) {
-  const Cipher& row = row_named(variant.family->name);
+  const Cipher& row = *variant.family;
   Cipher cipher{.block_size = row.block_size,
                 .key_size = variant.key->bits / 8,
-                .known_answer = variant.key == &variant.family->keys.front()
+                .known_answer = variant.key == &row.variants.keys.front()
                                     ? row.known_answer
                                     : variant.key->known_answer,
-                .kernels = variant.family->kernels(variant.rounds)};
+                .kernels = row.variants.kernels(variant.rounds)};
   if (variant.rounds != variant.key->rounds) {
     cipher.known_answer.ciphertext = {};
   }
@@ -162,35 +141,24 @@ Cipher nameless_cipher(const Variant& variant) {
 }
 
 struct Kept {
-  Variant variant;
   // What the cipher's own text points into.
   std::string weakness;
   Cipher cipher;
 };
 
-// Only valid names in their stored spelling get here, so it holds a few hundred at most.
-struct Store {
-  std::mutex mutex;
-  std::map<std::string, Kept, std::less<>> by_name;
-};
-
-Store& store() {
-  // Never freed, like ciphers().
-  static Store& all = *new Store;
-  return all;
-}
-
 const Cipher& kept_cipher(const Variant& variant) {
   const std::string name = variant.name();
   if (!has_parameters(name)) {
-    return row_named(name);
+    return *variant.family;
   }
-  auto& [mutex, by_name] = store();
+  static std::mutex mutex;
+  // Never freed, like ciphers(). Only valid names in their stored spelling get here, so it holds a
+  // few hundred at most.
+  static auto& by_name = *new std::map<std::string, Kept>;
   const std::scoped_lock lock(mutex);
   auto found = by_name.find(name);
   if (found == by_name.end()) {
-    found =
-        by_name.emplace(name, Kept{variant, weakness_of(variant), nameless_cipher(variant)}).first;
+    found = by_name.emplace(name, Kept{weakness_of(variant), nameless_cipher(variant)}).first;
     found->second.cipher.name = found->first;
     found->second.cipher.weakness = found->second.weakness;
   }
@@ -201,22 +169,17 @@ const Cipher& kept_cipher(const Variant& variant) {
 
 std::string Variant::name() const {
   return fmt::format("{}{}{}", family->name,
-                     key == &family->keys.front() ? "" : fmt::format(":key={}", key->bits),
+                     key == &family->variants.keys.front() ? "" : fmt::format(":key={}", key->bits),
                      rounds == key->rounds ? "" : fmt::format(":rounds={}", rounds));
 }
 
-const Family* family_of(const Cipher& row) {
-  const auto found = std::ranges::find(families(), row.name, &Family::name);
-  return found == families().end() ? nullptr : &*found;
-}
-
-std::string parameters_of(const Family& family) {
+std::string parameters_of(const Variants& variants) {
   std::vector<std::string> forms;
-  forms.reserve(family.keys.size());
-  for (const KeyForm& key : family.keys) {
+  forms.reserve(variants.keys.size());
+  for (const KeyForm& key : variants.keys) {
     forms.push_back(fmt::format("{}rounds={}..{}",
-                                family.keys.size() > 1 ? fmt::format("key={}:", key.bits) : "",
-                                family.least_rounds, key.most_rounds));
+                                variants.keys.size() > 1 ? fmt::format("key={}:", key.bits) : "",
+                                variants.least_rounds, key.most_rounds));
   }
   return fmt::to_string(fmt::join(forms, ", "));
 }
@@ -246,13 +209,12 @@ std::vector<std::string> ciphers_in_range(std::string_view name) {
 }
 
 std::optional<Variant> variant_of(const Cipher& cipher) {
-  if (const Family* family = family_of(cipher)) {
-    return Variant{family, &family->keys.front(), family->keys.front().rounds};
+  if (has_parameters(cipher.name)) {
+    return NameReader(cipher.name).variants().front();
   }
-  auto& [mutex, by_name] = store();
-  const std::scoped_lock lock(mutex);
-  const auto found = by_name.find(cipher.name);
-  return found == by_name.end() ? std::nullopt : std::optional(found->second.variant);
+  const std::vector<KeyForm>& keys = cipher.variants.keys;
+  return keys.empty() ? std::nullopt
+                      : std::optional(Variant{&cipher, &keys.front(), keys.front().rounds});
 }
 
 Cipher unreduced(const Variant& variant) { return nameless_cipher(variant.with_usual_rounds()); }

@@ -3,13 +3,14 @@
 #include <optional>
 #include <string>
 
-#include "common/cipher/family.hpp"
+#include "common/cipher/cipher.hpp"
 
 // Ciphers whose names carry parameters, such as speck:key=256:rounds=7.
 namespace counterchain {
 
 struct Variant {
-  const Family* family;
+  // The row of ciphers() that it varies.
+  const Cipher* family;
   const KeyForm* key;
   unsigned rounds;
 
@@ -18,11 +19,8 @@ struct Variant {
   Variant with_usual_rounds() const { return {family, key, key->rounds}; }
 };
 
-// Null for a cipher that takes no parameters.
-const Family* family_of(const Cipher& row);
-
 // Such as "rounds=1..10".
-std::string parameters_of(const Family& family);
+std::string parameters_of(const Variants& variants);
 
 // A row of ciphers() or a variant of one, which lasts as long. Any thread may call it.
 const Cipher& cipher_named(std::string_view name);

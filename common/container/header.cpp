@@ -7,7 +7,6 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/container/keyed_header.hpp"
-#include "common/container/stretching.hpp"
 #include "proto/header.pb.h"
 
 namespace counterchain {
@@ -134,11 +133,6 @@ Bytes encode_header(const Header& header, const Secret& file_key) {
 }
 
 Container create_container(const Scheme& scheme, std::uint64_t segment_size,
-                           const Credentials& credentials) {
-  return create_container(scheme, segment_size, credentials, {});
-}
-
-Container create_container(const Scheme& scheme, std::uint64_t segment_size,
                            const Credentials& credentials, const Caller& caller) {
   check_segment_size(segment_size);
   const Secret file_key = Secret::random(file_key_size);
@@ -186,10 +180,6 @@ StoredHeader read_header(const std::function<std::size_t(MutableBytes)>& read,
             "malformed");
   check_segment_size(header.segment_size);
   return {header, bytes};
-}
-
-Container unlock(const StoredHeader& stored, const Credentials& credentials) {
-  return unlock(stored, credentials, {});
 }
 
 Container unlock(const StoredHeader& stored, const Credentials& credentials, const Caller& caller) {

@@ -34,7 +34,7 @@ struct Container {
 
 // A container under a new file key.
 Container create_container(const Scheme& scheme, std::uint64_t segment_size,
-                           const Credentials& credentials);
+                           const Credentials& credentials, const Caller& caller = no_caller());
 
 // Checks nothing.
 Bytes encode_header(const Header& header, const Secret& file_key);
@@ -44,6 +44,7 @@ StoredHeader read_header(const std::function<std::size_t(MutableBytes)>& read,
                          const std::string& name);
 
 // Finds the file key and authenticates the header.
-Container unlock(const StoredHeader& stored, const Credentials& credentials);
+Container unlock(const StoredHeader& stored, const Credentials& credentials,
+                 const Caller& caller = no_caller());
 
 }  // namespace counterchain

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "common/base/caller.hpp"
 #include "common/base/error.hpp"
 #include "common/base/limits.hpp"
 #include "common/base/text.hpp"
-#include "common/container/stretching.hpp"
 
 namespace counterchain {
 namespace {
@@ -72,7 +72,7 @@ Secret argon2(const Secret& passphrase, const KeySlot& slot) {
   return key;
 }
 
-Secret stretch(const std::function<Secret()>& ask, const KeySlot& slot, const Caller& caller) {
+Secret argon2_key(const std::function<Secret()>& ask, const KeySlot& slot, const Caller& caller) {
   const auto [memory_kib, passes] = slot.cost;
   if (memory_kib > highest_cost.memory_kib || passes > highest_cost.passes) {
     throw Error(
@@ -127,8 +127,10 @@ Error wrong_key(const std::vector<KeySlot>& slots, const Credentials& credential
 
 }  // namespace
 
-std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& credentials) {
-  return wrap_file_key(file_key, credentials, {});
+const Caller& no_caller() {
+  // Never freed, like ciphers().
+  static const Caller& none = *new Caller;
+  return none;
 }
 
 std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& credentials,
@@ -155,14 +157,10 @@ std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& cr
                  .salt = Bytes(crypto_pwhash_SALTBYTES),
                  .cost = credentials.cost};
     fill_random(slot.salt);
-    slot.wrapped_key = wrap(file_key, stretch(credentials.passphrase, slot, caller));
+    slot.wrapped_key = wrap(file_key, argon2_key(credentials.passphrase, slot, caller));
     slots.push_back(slot);
   }
   return slots;
-}
-
-Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& credentials) {
-  return unwrap_file_key(slots, credentials, {});
 }
 
 Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& credentials,
@@ -175,7 +173,8 @@ Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& cre
   }
   const auto slot = std::ranges::find(slots, passphrase_slot, &KeySlot::kind);
   if (slot != slots.end() && credentials.passphrase) {
-    if (auto file_key = unwrap(slot->wrapped_key, stretch(credentials.passphrase, *slot, caller))) {
+    if (auto file_key =
+            unwrap(slot->wrapped_key, argon2_key(credentials.passphrase, *slot, caller))) {
       return *file_key;
     }
   }

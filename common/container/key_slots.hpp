@@ -40,10 +40,16 @@ struct Credentials {
   Argon2Cost cost{};
 };
 
-std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& credentials);
+// An engine's job, whose pulse goes on while Argon2 runs.
+struct Caller;
+const Caller& no_caller();
+
+std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& credentials,
+                                   const Caller& caller = no_caller());
 
 // Throws Failure::wrong_key, saying what the file wants and what was given.
-Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& credentials);
+Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& credentials,
+                       const Caller& caller = no_caller());
 
 // Such as "key 0123456789abcdef".
 std::string describe(const KeySlot& slot);

@@ -142,7 +142,8 @@ Mode cc_mode() {
           .run = run_chains,
           .plan_encryption = plan_encryption,
           .plan_decryption = plan_decryption,
-          .join = join};
+          .join = join,
+          .one_pass = true};
 }
 
 }  // namespace counterchain

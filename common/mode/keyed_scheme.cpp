@@ -31,8 +31,6 @@ void check_tag_ahead(KeyedScheme& keyed, Layout layout, std::uint64_t body_size,
 
 }  // namespace
 
-// With block keys, a span's state is the mode's, then the generator's.
-
 KeyedScheme::KeyedScheme(const Scheme& scheme, ByteView key, std::string_view kernel)
     : scheme_(scheme), key_(key), kernel_(&select_kernel(scheme.cipher(), kernel)) {
   scheme_.check_key(key);
@@ -90,27 +88,37 @@ bool KeyedScheme::run(Direction direction, std::span<const Span> spans) {
                               span.in.size(), span.state.size(), scheme_.description()));
     }
   }
-  const Generator* generator = scheme_.generator();
-  if (generator == nullptr) {
+  if (scheme_.generator() == nullptr) {
     return mode.run(keyed(), direction, spans);
   }
   return std::ranges::all_of(spans, [&](const Span& span) {
-    BlockKeyed blocks(scheme_.cipher(), *kernel_, *generator, key_.view(),
-                      span.state.last(generator->state_size));
-    const Span for_mode{span.in, span.out, span.state.first(state_size - generator->state_size)};
+    BlockKeyed blocks(scheme_, *kernel_, key_.view(), span.state);
+    const Span for_mode{span.in, span.out, blocks.modes_state()};
     return mode.run({scheme_.cipher(), blocks, key_.view()}, direction, {&for_mode, 1});
   });
+}
+
+void KeyedScheme::run_start(Direction direction, Layout& layout, ByteView in, MutableBytes out) {
+  std::vector<Span> spans;
+  spans.reserve(layout.spans.size());
+  for (SpanPlan& plan : layout.spans) {
+    const std::size_t offset = std::min(plan.offset, in.size());
+    const std::size_t size = std::min(plan.size, in.size() - offset);
+    spans.push_back({in.subspan(offset, size), out.subspan(offset, size), plan.state.writable()});
+  }
+  if (!run(direction, spans)) {
+    throw_forged_message(scheme_);
+  }
 }
 
 void KeyedScheme::skip(MutableBytes state, std::uint64_t size, ByteView last_block) {
   if (scheme_.mode().skip == nullptr || state.size() != scheme_.sizes().state) {
     throw Error(Failure::usage, "that state cannot skip ahead in " + scheme_.description());
   }
-  if (const Generator* generator = scheme_.generator()) {
-    BlockKeyed(scheme_.cipher(), *kernel_, *generator, key_.view(),
-               state.last(generator->state_size))
-        .skip(size);
-    state = state.first(state.size() - generator->state_size);
+  if (scheme_.generator() != nullptr) {
+    BlockKeyed blocks(scheme_, *kernel_, key_.view(), state);
+    blocks.skip(size);
+    state = blocks.modes_state();
   }
   scheme_.mode().skip(state, size, last_block);
 }

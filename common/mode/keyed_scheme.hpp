@@ -25,6 +25,9 @@ class KeyedScheme {
 
   // Returns false if the mode finds these spans forged. Throws if a span has the wrong shape.
   [[nodiscard]] bool run(Direction direction, std::span<const Span> spans);
+  // Runs as much of each planned span as `in` holds of the body's start, and throws where that
+  // would return false.
+  void run_start(Direction direction, Layout& layout, ByteView in, MutableBytes out);
 
   // For Cut::anywhere: moves a state past whole blocks of input that end in `last_block`.
   void skip(MutableBytes state, std::uint64_t size, ByteView last_block);
@@ -38,7 +41,7 @@ class KeyedScheme {
   void check_tag(const Layout& layout, ByteView trailer);
 
  private:
-  Keyed keyed() { return {scheme_.cipher(), *blocks_, key_.view()}; }
+  Keyed keyed() { return {scheme_.cipher(), *blocks_, key_.view(), kernel_->own_ghash}; }
   Layout plan_from(ByteView iv, std::uint64_t body_size);
 
   Scheme scheme_;

@@ -17,21 +17,6 @@ void require_room(MutableBytes out, std::uint64_t size) {
   }
 }
 
-// Runs as much of each span as `in` holds.
-void run_spans(KeyedScheme& keyed, Direction direction, Layout& layout, ByteView in,
-               MutableBytes out) {
-  std::vector<Span> spans;
-  spans.reserve(layout.spans.size());
-  for (SpanPlan& plan : layout.spans) {
-    const std::size_t size = std::min(plan.size, in.size() - plan.offset);
-    spans.push_back(
-        {in.subspan(plan.offset, size), out.subspan(plan.offset, size), plan.state.writable()});
-  }
-  if (!keyed.run(direction, spans)) {
-    throw_forged_message(keyed.scheme());
-  }
-}
-
 }  // namespace
 
 void encrypt_message(const MessageSettings& settings, ByteView plaintext, MutableBytes message) {
@@ -44,7 +29,7 @@ void encrypt_message(const MessageSettings& settings, ByteView plaintext, Mutabl
 
   // The padded block runs apart, so that the rest of the plaintext need not be copied.
   const std::size_t unpadded = body.size() - (padding.empty() ? 0 : scheme.cipher().block_size);
-  run_spans(keyed, Direction::encrypt, layout, plaintext.first(unpadded), body);
+  keyed.run_start(Direction::encrypt, layout, plaintext.first(unpadded), body);
   if (!padding.empty()) {
     const MutableBytes block = body.subspan(unpadded);
     copy_bytes(plaintext.subspan(unpadded), block);
@@ -73,7 +58,7 @@ std::size_t decrypt_message(const MessageSettings& settings, ByteView message, M
         copy_bytes(message.subspan(offset, to.size()), to);
       });
   const Bytes trailer = copy_of(message.last(scheme.sizes().trailer));
-  run_spans(keyed, Direction::decrypt, layout, body, out);
+  keyed.run_start(Direction::decrypt, layout, body, out);
   keyed.check_tag(layout, trailer);
   return body.size() - scheme.padding_in(settings.padding, out.first(body.size()));
 }

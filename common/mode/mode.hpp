@@ -51,6 +51,8 @@ struct Keyed {
   const Cipher& cipher;
   BlockCipher& blocks;
   ByteView key;
+  // As the kernel of `blocks` declares.
+  bool own_ghash = false;
 };
 
 // Fills `out` from an offset in the message.
@@ -113,9 +115,14 @@ struct Mode {
   void (*gather)(const Keyed&, MutableBytes total, ByteView ended) = nullptr;
   // Adds associated data, never empty, to the first span's planned state. Null if it takes none.
   void (*associate)(const Keyed&, MutableBytes state, ByteView data) = nullptr;
+
+  // Its message is Counter Chain's to the byte, so a Kernel::one_pass may stand in for it.
+  bool one_pass = false;
 };
 
 const std::vector<Mode>& modes();
+// As add_cipher().
+void add_mode(Mode mode);
 
 // A `run` that hands each span to one of the cipher's own loops.
 template <auto Encrypt, auto Decrypt>

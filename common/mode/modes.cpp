@@ -1,11 +1,12 @@
 #include "common/base/table.hpp"
+#include "common/cipher/registry.hpp"
 #include "common/mode/mode.hpp"
 
 namespace counterchain {
 
-const std::vector<Mode>& modes() {
+static Registry<Mode>& mode_registry() {
   // Never freed, since a job may still be running when its program exits.
-  static const auto& table = *new std::vector<Mode>{
+  static auto& table = *new Registry<Mode>{
       COUNTERCHAIN_ROW(Mode, cc_mode),              //
       COUNTERCHAIN_ROW(Mode, ecb_mode),             //
       COUNTERCHAIN_ROW(Mode, cbc_mode),             //
@@ -19,6 +20,9 @@ const std::vector<Mode>& modes() {
   };
   return table;
 }
+
+const std::vector<Mode>& modes() { return mode_registry().rows(); }
+void add_mode(Mode mode) { mode_registry().add(std::move(mode)); }
 
 bool is_in_libgcrypt(const Cipher& cipher) { return cipher.gcrypt_algorithm != 0; }
 

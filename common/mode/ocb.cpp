@@ -2,7 +2,6 @@
 #include <array>
 #include <bit>
 
-#include "common/cipher/masking.hpp"
 #include "common/mode/mode.hpp"
 
 // RFC 7253, with a tag of one block. Block i, from 1, is masked by the first offset plus the L_j
@@ -30,7 +29,7 @@ void add_padded(ByteView partial_block, MutableBytes to) {
 
 // Runs blocks under their offsets. Those of a group differ from the offset before it in the same
 // way in every group, but for the last.
-class Offsets final : Masking {
+class Offsets {
  public:
   explicit Offsets(BlockCipher& cipher) : cipher_(cipher) {
     cipher.encrypt_blocks(doublings_[0], doublings_[0]);
@@ -43,7 +42,7 @@ class Offsets final : Masking {
   }
   Offsets(const Offsets&) = delete;
   Offsets& operator=(const Offsets&) = delete;
-  ~Offsets() override { wipe(doublings_.data(), sizeof doublings_); }
+  ~Offsets() { wipe(doublings_.data(), sizeof doublings_); }
 
   ByteView l_star() const { return doublings_[0]; }
   ByteView l_dollar() const { return doublings_[1]; }
@@ -70,7 +69,6 @@ class Offsets final : Masking {
       xor_bytes(l(i + 1), mask(i == 0 ? 0 : i - 1), mask(i));
     }
 
-    auto* const fused = dynamic_cast<Masking*>(&cipher_);
     for (std::size_t at = 0; at < span.in.size();) {
       const std::size_t first = done % group;
       const std::size_t size = std::min((group - first) * block, span.in.size() - at);
@@ -78,10 +76,9 @@ class Offsets final : Masking {
       if (done % group == 0) {
         xor_bytes(mask(group - 2), l(done), mask(group - 1));
       }
-      (fused != nullptr ? fused : this)
-          ->run_masked(direction,
-                       {span.in.subspan(at, size), span.out.subspan(at, size), state.writable()},
-                       masks.view().subspan(first * block, size));
+      cipher_.run_masked(direction,
+                         {span.in.subspan(at, size), span.out.subspan(at, size), state.writable()},
+                         masks.view().subspan(first * block, size));
       add(mask((done - 1) % group), offset);
       at += size;
     }
@@ -93,31 +90,6 @@ class Offsets final : Masking {
 
   // The L_j of the number's lowest bit.
   ByteView l(std::uint64_t number) const { return doublings_[2 + std::countr_zero(number)]; }
-
-  void run_masked(Direction direction, const Span& span, ByteView masks) override {
-    using Lane = std::uint8_t __attribute__((vector_size(block)));
-    const auto lane_at = [](ByteView bytes, std::size_t at) {
-      Lane lane;
-      std::memcpy(&lane, &bytes[at], block);
-      return lane;
-    };
-    const Lane offset = lane_at(span.state, 0);
-    Lane checksum = lane_at(span.state, block);
-    const auto mask = [&](ByteView from, bool sums_before, bool sums_after) {
-      for (std::size_t at = 0; at < from.size(); at += block) {
-        const Lane before = lane_at(from, at);
-        const Lane after = before ^ offset ^ lane_at(masks, at);
-        checksum ^= (sums_before ? before : Lane{}) ^ (sums_after ? after : Lane{});
-        std::memcpy(&span.out[at], &after, block);
-      }
-    };
-    const bool encrypts = direction == Direction::encrypt;
-    mask(span.in, encrypts, false);
-    (cipher_.*(encrypts ? &BlockCipher::encrypt_blocks : &BlockCipher::decrypt_blocks))(span.out,
-                                                                                        span.out);
-    mask(span.out, false, !encrypts);
-    std::memcpy(&span.state[block], &checksum, block);
-  }
 
   BlockCipher& cipher_;
   // L_*, L_$, and an L_j for each bit of a block's number.

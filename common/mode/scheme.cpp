@@ -2,23 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "common/base/error.hpp"
-#include "common/base/names.hpp"
+#include "common/cipher/registry.hpp"
 #include "common/cipher/variants.hpp"
 
 namespace counterchain {
 namespace {
-
-template <typename Table, typename Test>
-std::string names_where(const Table& table, Test test) {
-  std::vector<std::string_view> names;
-  for (const auto& row : table) {
-    if (test(row)) {
-      names.push_back(row.name);
-    }
-  }
-  return comma_separated(names);
-}
 
 bool mode_takes_block_keys(const Mode& mode) { return mode.block_keys != BlockKeyUse::never; }
 

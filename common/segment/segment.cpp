@@ -8,9 +8,7 @@
 #include "common/mode/message.hpp"
 #include "common/segment/fused/fused.hpp"
 #include "common/segment/gmac/gmac.hpp"
-#include "common/segment/gmac/prefixes.hpp"
 #include "common/segment/partial.hpp"
-#include "common/segment/scratch.hpp"
 
 namespace counterchain {
 namespace {
@@ -27,8 +25,10 @@ MessageSettings settings_from(const Scheme& scheme, std::string_view kernel, Byt
 ByteView k1_in(ByteView keys) { return keys.last(2 * tag_key_size).first(tag_key_size); }
 ByteView k2_in(ByteView keys) { return keys.last(tag_key_size); }
 
-Tag tag_of(std::string_view kernel, ByteView keys, ByteView sealed) {
-  return encrypted_gmac(k1_in(keys), k2_in(keys), sealed.first(sealed.size() - tag_size), kernel);
+Tag tag_of(const Scheme& scheme, std::string_view kernel, ByteView keys, ByteView sealed) {
+  const bool own_ghash = kernel == auto_kernel || select_kernel(scheme.cipher(), kernel).own_ghash;
+  return (own_ghash ? encrypted_gmac : library_gmac)(k1_in(keys), k2_in(keys),
+                                                     sealed.first(sealed.size() - tag_size));
 }
 
 void check_keys(const Scheme& scheme, ByteView keys) {
@@ -58,7 +58,7 @@ void seal_segment(const Scheme& scheme, std::string_view kernel, ByteView keys, 
   std::optional<Tag> tag = fused::encrypt(settings, k1_in(keys), k2_in(keys), plaintext, message);
   if (!tag) {
     encrypt_message(settings, plaintext, message);
-    tag = tag_of(kernel, keys, sealed);
+    tag = tag_of(scheme, kernel, keys, sealed);
   }
   copy_bytes(*tag, sealed.last(tag_size));
 }
@@ -67,7 +67,7 @@ bool segment_is_authentic(const Scheme& scheme, std::string_view kernel, ByteVie
                           ByteView sealed) {
   check_keys(scheme, keys);
   return sealed.size() >= sealed_segment_size(scheme, 0) &&
-         equal_in_constant_time(tag_of(kernel, keys, sealed), sealed.last(tag_size));
+         equal_in_constant_time(tag_of(scheme, kernel, keys, sealed), sealed.last(tag_size));
 }
 
 std::optional<std::size_t> open_segment(const Scheme& scheme, std::string_view kernel,
@@ -119,15 +119,7 @@ void seal_start(const Scheme& scheme, std::string_view kernel, ByteView keys,
   const std::size_t block = scheme.cipher().block_size;
   Bytes body(divide_rounding_up(out.size() - head, block) * block);
   read_plaintext(0, body);
-  std::vector<Span> spans;
-  for (SpanPlan& plan : layout.spans) {
-    if (plan.offset < body.size()) {
-      const MutableBytes part =
-          MutableBytes(body).subspan(plan.offset, std::min(plan.size, body.size() - plan.offset));
-      spans.push_back({part, part, plan.state.writable()});
-    }
-  }
-  std::ignore = spans.empty() || keyed.run(Direction::encrypt, spans);
+  keyed.run_start(Direction::encrypt, layout, body, body);
   copy_bytes(ByteView(layout.head).first(head), out);
   copy_bytes(ByteView(body).first(out.size() - head), out.subspan(head));
 }

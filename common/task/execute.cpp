@@ -8,7 +8,6 @@
 #include "common/base/limits.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/segment/gmac/gmac.hpp"
-#include "common/segment/scratch.hpp"
 #include "common/segment/segment.hpp"
 #include "common/task/pack_run.hpp"
 #include "common/task/pages.hpp"
@@ -36,9 +35,7 @@ ByteView input_of(const Payload& payload, std::span<const Piece> pieces, Mutable
 Bytes receipt_for(const Task& task, ByteView output) {
   const ByteView key = task.receipt_key.view();
   constexpr std::size_t half = receipt_key_size / 2;
-  return key.empty()
-             ? Bytes()
-             : copy_of(encrypted_gmac(key.first(half), key.last(half), output, task.kernel));
+  return key.empty() ? Bytes() : copy_of(encrypted_gmac(key.first(half), key.last(half), output));
 }
 
 // It takes as long as kilobytes of AES. The least seen, so that noise never shortens a task.

@@ -7,7 +7,6 @@
 #include <charconv>
 
 #include "common/base/text.hpp"
-#include "common/container/stretching.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/job/open_job.hpp"
 #include "coordinator/job/plaintext.hpp"

@@ -26,13 +26,11 @@ std::vector<Kernel> sound_kernels(const Cipher& cipher) {
 
 Json variants_of(const Cipher& cipher) {
   Json json = Json::array();
-  if (const Family* family = family_of(cipher)) {
-    for (const KeyForm& key : family->keys) {
-      json.push_back({{"key_bits", key.bits},
-                      {"rounds", key.rounds},
-                      {"least_rounds", family->least_rounds},
-                      {"most_rounds", key.most_rounds}});
-    }
+  for (const KeyForm& key : cipher.variants.keys) {
+    json.push_back({{"key_bits", key.bits},
+                    {"rounds", key.rounds},
+                    {"least_rounds", cipher.variants.least_rounds},
+                    {"most_rounds", key.most_rounds}});
   }
   return json;
 }
@@ -85,9 +83,9 @@ std::string as_text() {
   }
   text += "\nVariants, such as speck:key=256:rounds=7 (fewer rounds than usual are weak)\n";
   for (const Cipher& cipher : ciphers()) {
-    if (const Family* family = family_of(cipher)) {
-      text += fmt::format("  {:<16}{}{}\n", cipher.name, parameters_of(*family),
-                          family->has_every_kernel ? "" : "; with fewer, only the scalar kernel");
+    if (const Variants& variants = cipher.variants; !variants.keys.empty()) {
+      text += fmt::format("  {:<16}{}{}\n", cipher.name, parameters_of(variants),
+                          variants.have_every_kernel ? "" : "; with fewer, only the scalar kernel");
     }
   }
   text += "\nModes\n";

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "common/container/stretching.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/engine/archives.hpp"
 #include "coordinator/engine/key_change.hpp"

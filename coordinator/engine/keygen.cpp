@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "common/container/stretching.hpp"
 #include "coordinator/engine/run.hpp"
 #include "coordinator/job/sealed_writer.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "common/base/key_file.hpp"
 #include "common/base/text.hpp"
-#include "common/container/stretching.hpp"
 #include "coordinator/engine/passphrase.hpp"
 #include "coordinator/job/open_job.hpp"
 #include "coordinator/job/plaintext.hpp"

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "common/container/geometry.hpp"
-#include "common/segment/scratch.hpp"
+#include "common/segment/segment.hpp"
 #include "coordinator/job/diagnosis.hpp"
 #include "coordinator/job/stream_input.hpp"
 

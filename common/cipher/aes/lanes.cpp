@@ -1,8 +1,8 @@
-#include "common/cipher/aes/lanes.hpp"
-
 #include <algorithm>
 #include <array>
 #include <limits>
+
+#include "common/cipher/aes/x86.hpp"
 
 namespace counterchain::aes {
 namespace {

@@ -1,7 +1,6 @@
 // AES with any number of its rounds, on any CPU. The sections named are those of FIPS 197.
 #include <array>
 
-#include "common/cipher/family.hpp"
 #include "common/cipher/lanes_single.hpp"
 
 namespace counterchain {
@@ -115,22 +114,11 @@ class ReducedAes {
   std::array<std::uint32_t, 60> keys_{};
 };
 
-std::vector<Kernel> reduced_kernels(unsigned rounds) {
-  using Scalar = SingleLaneCipher<ReducedAes>;
-  return {{scalar_kernel, false, make_in_rounds<Scalar>(rounds),
-           key_per_block_in_rounds<Scalar>(rounds)}};
-}
-
 }  // namespace
 
-Family aes_128_variants() {
-  return {.name = "aes-128", .keys = {{128, 10}}, .kernels = reduced_kernels};
-}
-Family aes_192_variants() {
-  return {.name = "aes-192", .keys = {{192, 12}}, .kernels = reduced_kernels};
-}
-Family aes_256_variants() {
-  return {.name = "aes-256", .keys = {{256, 14}}, .kernels = reduced_kernels};
+std::vector<Kernel> reduced_aes_kernels(unsigned rounds) {
+  using Scalar = SingleLaneCipher<ReducedAes>;
+  return {scalar_kernel_from(false, maker_of<Scalar>(rounds), key_per_block_of<Scalar>(rounds))};
 }
 
 }  // namespace counterchain

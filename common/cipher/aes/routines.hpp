@@ -28,7 +28,7 @@ struct Cursor {
 using Loop = void (*)(const RoundKeys&, Cursor, std::size_t blocks);
 // Each block has the next 32 bytes of `keys` as its key.
 using KeyPerBlockLoop = void (*)(const std::uint8_t* keys, Cursor, std::size_t blocks);
-// As Masking::run_masked(), whose state has two blocks.
+// As BlockCipher::run_masked(), whose state has two blocks.
 using MaskedLoop = void (*)(const RoundKeys&, Cursor, const std::uint8_t* masks,
                             std::size_t blocks);
 

@@ -5,8 +5,6 @@
 #include "common/base/cpu.hpp"
 #include "common/base/error.hpp"
 #include "common/base/secret.hpp"
-#include "common/cipher/aes/lanes.hpp"
-#include "common/cipher/masking.hpp"
 
 namespace counterchain::aes {
 namespace {
@@ -26,7 +24,7 @@ void run(Loop loop, const RoundKeys& keys, const Span& span) {
   wipe_stack();
 }
 
-class X86Aes final : public ExpandedAes, public Masking {
+class X86Aes final : public ExpandedAes {
  public:
   X86Aes(const Routines& routines, ByteView key) : ExpandedAes(key), routines_(routines) {}
 
@@ -107,7 +105,7 @@ std::vector<Kernel> x86_kernels(bool with_block_keys) {
   std::vector<Kernel> kernels;
   if (cpu.aes && cpu.ssse3) {
     if (cpu.vaes && cpu.avx2) {
-      kernels.push_back(kernel(vaes_kernel, vaes_routines));
+      kernels.emplace_back(kernel("vaes", vaes_routines)).one_pass = true;
     }
     kernels.push_back(kernel("aes-ni", aes_ni_routines));
   }

@@ -8,8 +8,6 @@
 
 namespace counterchain::aes {
 
-inline constexpr std::string_view vaes_kernel = "vaes";
-
 // The kernels on AES instructions that this CPU can run, the fastest first.
 std::vector<Kernel> x86_kernels(bool with_block_keys);
 
@@ -26,6 +24,10 @@ class ExpandedAes : public BlockCipher {
   RoundKeys encryption_;
   RoundKeys decryption_;
 };
+
+// CBC-encrypts any number of chains of any lengths in the lanes of `routines`.
+void encrypt_in_lanes(const Routines& routines, const RoundKeys& keys,
+                      std::span<const Span> chains);
 
 // Clears the frames that a routine has just left, where the compiler may have put round keys.
 template <std::size_t size = 4 * kibibyte>

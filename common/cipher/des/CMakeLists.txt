@@ -1,5 +1,5 @@
 target_sources(counterchain_cipher PRIVATE
-  des.cpp reduced.cpp schedule.cpp tables.cpp vector_cipher.cpp vector_kernels.cpp)
+  des.cpp schedule.cpp tables.cpp vector_cipher.cpp vector_kernels.cpp)
 # Moving the halves into vectors and back would lengthen every round.
 set_source_files_properties(tables.cpp TARGET_DIRECTORY counterchain_cipher
                             PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)

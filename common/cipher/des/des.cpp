@@ -1,8 +1,8 @@
-#include "common/cipher/des/des.hpp"
-
 #include "common/base/gcrypt.hpp"
 #include "common/cipher/des/engines.hpp"
 #include "common/cipher/gcrypt_cipher.hpp"
+#include "common/cipher/lanes.hpp"
+#include "common/cipher/scalar.hpp"
 
 namespace counterchain {
 namespace {
@@ -30,10 +30,34 @@ class DoubleDesScalar final : public BlockCipher {
   std::unique_ptr<BlockCipher> second_;
 };
 
+// DES with any number of its rounds.
+class ReducedDes final : public BlockCipher {
+ public:
+  ReducedDes(ByteView key, unsigned rounds)
+      : BlockCipher(des_family::block_bytes),
+        keys_(des_family::schedule_keys(key), des_family::table_key),
+        rounds_(rounds) {}
+
+  void encrypt_blocks(ByteView in, MutableBytes out) override {
+    des_family::rounds_by_table({&keys_.all().front(), 1, 1}, rounds_, in, out);
+  }
+
+  void decrypt_blocks(ByteView in, MutableBytes out) override {
+    des_family::rounds_by_table({&keys_.all()[rounds_ - 1], -1, 1}, rounds_, in, out);
+  }
+
+ private:
+  des_family::RoundKeys<des_family::TableKey> keys_;
+  unsigned rounds_;
+};
+
+std::vector<Kernel> reduced_kernels(unsigned rounds) {
+  return {scalar_kernel_from(false, maker_of<ReducedDes>(rounds))};
+}
+
 std::vector<Kernel> kernels_ending_in(decltype(Kernel::make) make_scalar) {
-  std::vector<Kernel> kernels = des_family::vector_kernels();
-  kernels.push_back({scalar_kernel, false, std::move(make_scalar)});
-  return kernels;
+  return followed_by(des_family::vector_kernels(),
+                     scalar_kernel_from(false, std::move(make_scalar)));
 }
 
 }  // namespace
@@ -44,7 +68,8 @@ Cipher des() {
           .key_size = 8,
           .weakness = "its 56-bit key falls to a brute-force search",
           .known_answer = {"8001010101010101", "0000000000000000", "95a8d72813daa94d"},
-          .kernels = kernels_ending_in(std::bind_front(make_gcrypt_scalar, GCRY_CIPHER_DES))};
+          .kernels = kernels_ending_in(std::bind_front(make_gcrypt_scalar, GCRY_CIPHER_DES)),
+          .variants = {.keys = {{64, des_family::rounds_per_pass}}, .kernels = reduced_kernels}};
 }
 
 Cipher double_des() {
@@ -54,8 +79,7 @@ Cipher double_des() {
       .key_size = 16,
       .weakness = "a meet-in-the-middle attack finds its two keys in about 2^57 operations",
       .known_answer = {"7ef43a56bd515218d068dead2d3564c4", "6bc942ec65a3a37e", "061973b9d6cc1c8f"},
-      .kernels =
-          kernels_ending_in([](ByteView key) { return std::make_unique<DoubleDesScalar>(key); })};
+      .kernels = kernels_ending_in(maker_of<DoubleDesScalar>())};
 }
 
 Cipher triple_des() {

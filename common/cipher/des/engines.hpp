@@ -14,6 +14,8 @@ inline constexpr std::size_t chain_lanes = 16;
 // first row, and encrypt the other rows in place.
 using Row = std::array<std::uint64_t, chain_lanes>;
 
+using TableKey = std::array<std::uint32_t, 2>;
+
 // Each key bit as a word of all zeros or all ones.
 using SlicedKey = std::array<std::uint32_t, round_key_bits>;
 
@@ -27,6 +29,17 @@ struct VectorEngines {
                     std::uint8_t* out);
   void (*shuffled)(KeyOrder<ShuffledKey> keys, std::span<Row> rows);
 };
+
+// The engine that does not.
+TableKey table_key(std::uint64_t round_key);
+
+void blocks_by_table(KeyOrder<TableKey> keys, ByteView in, MutableBytes out);
+
+// Part of one pass.
+void rounds_by_table(KeyOrder<TableKey> keys, std::size_t rounds, ByteView in, MutableBytes out);
+
+// Encrypts the first `chains` columns.
+void rows_by_table(KeyOrder<TableKey> keys, std::span<Row> rows, std::size_t chains);
 
 std::unique_ptr<BlockCipher> make_vector_cipher(const VectorEngines& engines, ByteView key);
 

@@ -1,4 +1,4 @@
-#include "common/cipher/des/tables.hpp"
+#include "common/cipher/des/engines.hpp"
 
 namespace counterchain::des_family {
 namespace {

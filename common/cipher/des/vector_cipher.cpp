@@ -2,7 +2,6 @@
 
 #include "common/cipher/des/engines.hpp"
 #include "common/cipher/des/nibbles.hpp"
-#include "common/cipher/des/tables.hpp"
 
 namespace counterchain::des_family {
 namespace {

@@ -14,4 +14,7 @@ struct KeyedSerpent {
   std::uint32_t round_keys[1][33][4]{};
 };
 
+std::vector<Kernel> serpent_lane_kernels();
+std::vector<Kernel> reduced_serpent_kernels(unsigned rounds);
+
 }  // namespace counterchain

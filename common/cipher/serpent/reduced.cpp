@@ -1,7 +1,6 @@
 // Serpent with any number of its rounds.
 #include "common/cipher/lanes_tuning.hpp"
 
-#include "common/cipher/family.hpp"
 #include "common/cipher/serpent/keyed.hpp"
 #include "common/cipher/serpent/rounds.hpp"
 
@@ -61,16 +60,11 @@ class ReducedSerpent {
   unsigned rounds_;
 };
 
-std::vector<Kernel> reduced_kernels(unsigned rounds) {
-  using Scalar = SingleLaneCipher<ReducedSerpent>;
-  return {{scalar_kernel, true, make_in_rounds<Scalar>(rounds),
-           key_per_block_in_rounds<Scalar>(rounds)}};
-}
-
 }  // namespace
 
-Family serpent_variants() {
-  return {.name = "serpent", .keys = {{256, serpent_rounds::rounds}}, .kernels = reduced_kernels};
+std::vector<Kernel> reduced_serpent_kernels(unsigned rounds) {
+  using Scalar = SingleLaneCipher<ReducedSerpent>;
+  return {scalar_kernel_from(true, maker_of<Scalar>(rounds), key_per_block_of<Scalar>(rounds))};
 }
 
 }  // namespace counterchain

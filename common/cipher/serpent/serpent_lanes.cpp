@@ -1,7 +1,5 @@
 #include "common/cipher/lanes_tuning.hpp"
 
-#include "common/cipher/serpent/serpent_lanes.hpp"
-
 #include "common/cipher/serpent/keyed.hpp"
 #include "common/cipher/serpent/rounds.hpp"
 
@@ -122,7 +120,7 @@ void key_per_block(Direction direction, ByteView keys, ByteView in, MutableBytes
 
 Kernel serpent_kernel() {
   return {.constant_time = true,
-          .make = make_keyed<LaneCipher<SerpentLanes>>,
+          .make = maker_of<LaneCipher<SerpentLanes>>(),
           .key_per_block = key_per_block};
 }
 

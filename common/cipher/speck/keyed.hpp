@@ -43,4 +43,7 @@ struct KeyedSpeck5r {
   Sbox inverse_sbox{};
 };
 
+std::vector<Kernel> speck_lane_kernels(unsigned rounds);
+std::vector<Kernel> speck_5r_lane_kernels(unsigned rounds);
+
 }  // namespace counterchain

@@ -1,11 +1,7 @@
 #include "common/cipher/lanes_tuning.hpp"
 
-#include "common/cipher/speck/speck.hpp"
-
-#include "common/cipher/family.hpp"
 #include "common/cipher/lanes.hpp"
 #include "common/cipher/speck/keyed.hpp"
-#include "common/cipher/speck/speck_lanes.hpp"
 
 namespace counterchain {
 namespace {
@@ -22,16 +18,20 @@ constexpr KnownAnswer answer_192{"000102030405060708090a0b0c0d0e0f10111213141516
 constexpr KnownAnswer answer_256{"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f",
                                  "706f6f6e65722e20496e2074686f7365",
                                  "438f189c8db4ee4e3ef5c00504010941"};
+// These are from a separate model of docs/schemes.md, like the one in the tests.
+constexpr KnownAnswer answer_5r_192{answer_192.key, answer_192.plaintext,
+                                    "cba8e6b14ff82fb741fea60163a345a9"};
+constexpr KnownAnswer answer_5r_256{answer_256.key, answer_256.plaintext,
+                                    "4dccff5549f89c821fee1ab8a610bf64"};
 
 std::vector<Kernel> speck_kernels(unsigned rounds) {
   return followed_by(speck_lane_kernels(rounds),
-                     {scalar_kernel, true, make_in_rounds<SingleLaneCipher<KeyedSpeck>>(rounds)});
+                     scalar_kernel_from(true, maker_of<SingleLaneCipher<KeyedSpeck>>(rounds)));
 }
 
 std::vector<Kernel> speck_5r_kernels(unsigned rounds) {
-  return followed_by(
-      speck_5r_lane_kernels(rounds),
-      {scalar_kernel, false, make_in_rounds<SingleLaneCipher<KeyedSpeck5r>>(rounds)});
+  return followed_by(speck_5r_lane_kernels(rounds),
+                     scalar_kernel_from(false, maker_of<SingleLaneCipher<KeyedSpeck5r>>(rounds)));
 }
 
 }  // namespace
@@ -44,7 +44,12 @@ Cipher speck() {
           // From the designers' paper, appendix C.
           .known_answer = {"000102030405060708090a0b0c0d0e0f", "206d616465206974206571756976616c",
                            "180d575cdffe60786532787951985da6"},
-          .kernels = speck_kernels(rounds_128)};
+          .kernels = speck_kernels(rounds_128),
+          .variants = {.keys = {{128, rounds_128, rounds_128},
+                                {192, rounds_192, rounds_192, answer_192},
+                                {256, rounds_256, rounds_256, answer_256}},
+                       .kernels = speck_kernels,
+                       .have_every_kernel = true}};
 }
 
 Cipher speck_5r() {
@@ -55,34 +60,14 @@ Cipher speck_5r() {
           // Its paper gives none. This one is from tests/data/schemes.tsv.
           .known_answer = {"06bad707122a5f34508a9c36c8402afd", "5c3ef5b25f27624b7f0b6bb6b5ac8cfa",
                            "d5075cde0f868eb25d040e59ba4e8b6c"},
-          .kernels = speck_5r_kernels(rounds_5r)};
-}
-
-Family speck_variants() {
-  return {.name = "speck",
-          .keys = {{128, rounds_128, rounds_128},
-                   {192, rounds_192, rounds_192, answer_192},
-                   {256, rounds_256, rounds_256, answer_256}},
-          .kernels = speck_kernels,
-          .has_every_kernel = true};
-}
-
-// The answers are from a separate model of docs/schemes.md, like the one in the tests.
-Family speck_5r_variants() {
-  return {.name = "speck-5r",
+          .kernels = speck_5r_kernels(rounds_5r),
           // The S-box needs two round keys.
-          .least_rounds = 2,
-          .keys = {{128, rounds_5r, rounds_128},
-                   {192,
-                    rounds_5r,
-                    rounds_192,
-                    {answer_192.key, answer_192.plaintext, "cba8e6b14ff82fb741fea60163a345a9"}},
-                   {256,
-                    rounds_5r,
-                    rounds_256,
-                    {answer_256.key, answer_256.plaintext, "4dccff5549f89c821fee1ab8a610bf64"}}},
-          .kernels = speck_5r_kernels,
-          .has_every_kernel = true};
+          .variants = {.least_rounds = 2,
+                       .keys = {{128, rounds_5r, rounds_128},
+                                {192, rounds_5r, rounds_192, answer_5r_192},
+                                {256, rounds_5r, rounds_256, answer_5r_256}},
+                       .kernels = speck_5r_kernels,
+                       .have_every_kernel = true}};
 }
 
 }  // namespace counterchain

@@ -1,8 +1,5 @@
 #include "common/cipher/lanes_tuning.hpp"
 
-#include "common/cipher/speck/speck_lanes.hpp"
-
-#include "common/cipher/family.hpp"
 #include "common/cipher/speck/keyed.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -164,12 +161,12 @@ class Speck5rLanes : public KeyedSpeck5r {
 };
 
 Kernel speck_kernel(unsigned rounds) {
-  return {.constant_time = true, .make = make_in_rounds<LaneCipher<SpeckLanes>>(rounds)};
+  return {.constant_time = true, .make = maker_of<LaneCipher<SpeckLanes>>(rounds)};
 }
 
 // Building the S-box, and any block that goes alone, index memory by secrets.
 Kernel speck_5r_kernel(unsigned rounds) {
-  return {.constant_time = false, .make = make_in_rounds<LaneCipher<Speck5rLanes>>(rounds)};
+  return {.constant_time = false, .make = maker_of<LaneCipher<Speck5rLanes>>(rounds)};
 }
 
 }  // namespace

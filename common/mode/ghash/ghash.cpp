@@ -5,23 +5,11 @@
 #include "common/base/cpu.hpp"
 #include "common/cipher/aes/x86.hpp"
 #include "common/cipher/failed_kernels.hpp"
-#include "common/mode/ghash/ghash_vpclmul.hpp"
 
 namespace counterchain::gcm {
 namespace {
 
 constexpr std::size_t block = 16;
-
-#ifdef __x86_64__
-void add_with_kernel(ByteView key, ByteView bytes, MutableBytes value) {
-  const Ghash hash{key.data(), value.data()};
-  ghash_vpclmul(hash, bytes.data(), bytes.size() / block);
-  if (const ByteView rest = bytes.last(bytes.size() % block); !rest.empty()) {
-    std::array<std::uint8_t, block> padded{};
-    copy_bytes(rest, padded);
-    ghash_vpclmul(hash, padded.data(), 1);
-  }
-}
 
 bool passes_self_test() {
   // A batch and part of one.
@@ -33,21 +21,22 @@ bool passes_self_test() {
     right = by_key.times(right ^ Element::load(&sample[at]));
   }
   std::array<std::uint8_t, block> value{};
-  add_with_kernel(sample, sample, value);
+  add_with_kernel({sample.data(), value.data()}, sample);
   return (right ^ Element::load(value.data())).is_zero();
 }
 
-// It goes with our own AES kernels, so that the others leave all of gcm to portable code.
-bool has_kernel(const BlockCipher& cipher) {
-  return dynamic_cast<const aes::ExpandedAes*>(&cipher) != nullptr && kernel_is_usable();
-}
-#else
-void add_with_kernel(ByteView /*key*/, ByteView /*bytes*/, MutableBytes /*value*/) {}
-bool passes_self_test() { return false; }
-bool has_kernel(const BlockCipher& /*cipher*/) { return false; }
-#endif
-
 }  // namespace
+
+void add_with_kernel([[maybe_unused]] Ghash hash, [[maybe_unused]] ByteView bytes) {
+#ifdef __x86_64__
+  ghash_vpclmul(hash, bytes.data(), bytes.size() / block);
+  if (const ByteView rest = bytes.last(bytes.size() % block); !rest.empty()) {
+    std::array<std::uint8_t, block> padded{};
+    copy_bytes(rest, padded);
+    ghash_vpclmul(hash, padded.data(), 1);
+  }
+#endif
+}
 
 bool kernel_is_usable() {
   const CpuFeatures& cpu = cpu_features();
@@ -81,7 +70,7 @@ Element HashKey::ending(std::uint64_t data_size, std::uint64_t body_size) const 
 
 // libgcrypt offers GHASH only inside a tag, so it takes the bytes as a message's associated data.
 Share::Share(const Keyed& keyed, const HashKey& key, ByteView iv) : key_(key) {
-  if (!has_kernel(keyed.blocks)) {
+  if (!keyed.own_ghash || !kernel_is_usable()) {
     library_.emplace(keyed.cipher.gcrypt_algorithm, GCRY_CIPHER_MODE_GCM, keyed.key);
     check_gcrypt(gcry_cipher_setiv(library_->get(), iv.data(), iv.size()));
   }
@@ -92,7 +81,7 @@ void Share::add(ByteView bytes) {
   if (library_) {
     check_gcrypt(gcry_cipher_authenticate(library_->get(), bytes.data(), bytes.size()));
   } else {
-    add_with_kernel(key_.bytes(), bytes, value_.writable());
+    add_with_kernel({key_.bytes().data(), value_.writable().data()}, bytes);
   }
 }
 

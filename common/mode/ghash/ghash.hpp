@@ -4,12 +4,15 @@
 
 #include "common/base/gcrypt.hpp"
 #include "common/mode/ghash/field.hpp"
+#include "common/mode/ghash/ghash_vpclmul.hpp"
 #include "common/mode/mode.hpp"
 
 namespace counterchain::gcm {
 
 // The CPU has the instructions for our own GHASH, and that has passed its self-test.
 bool kernel_is_usable();
+// Only then. It fills a last part of a block up with zeros.
+void add_with_kernel(Ghash hash, ByteView bytes);
 
 // GHASH's key H and the tag's mask, for a 12-byte IV.
 class HashKey {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/names.hpp"
 #include "common/cipher/aes/x86.hpp"
 #include "common/cipher/failed_kernels.hpp"
 #include "common/mode/cc.hpp"
@@ -20,9 +21,8 @@ using Block = std::array<std::uint8_t, block_size>;
 // a 64 KiB segment.
 class Processes {
  public:
-  Processes(const MessageSettings& settings, std::size_t body_size)
-      : cipher_(select_kernel(settings.scheme.cipher(), aes::vaes_kernel).make(settings.key)),
-        body_size_(body_size) {
+  Processes(const Kernel& kernel, const MessageSettings& settings, std::size_t body_size)
+      : cipher_(kernel.make(settings.key)), body_size_(body_size) {
     copy_bytes(settings.iv, counter_);
     cc::make_counter(counter_, body_size / block_size, settings.scheme.processes());
     share_ = cc::share_of(counter_, body_size);
@@ -36,7 +36,7 @@ class Processes {
     aes::wipe_stack<stack_size>();
   }
 
-  aes::ExpandedAes& cipher() { return static_cast<aes::ExpandedAes&>(*cipher_); }
+  aes::ExpandedAes& cipher() { return dynamic_cast<aes::ExpandedAes&>(*cipher_); }
   std::size_t count() const { return cc::process_count(counter_); }
   std::size_t start(std::size_t process) const { return std::min(process * share_, body_size_); }
   MutableBytes iv(std::size_t process) { return {&ivs_[process * block_size], block_size}; }
@@ -68,10 +68,10 @@ class Processes {
   std::array<std::uint8_t, max_processes * block_size> ivs_{};
 };
 
-Tag encrypt_untested(const MessageSettings& settings, ByteView k1, ByteView k2, ByteView plaintext,
-                     MutableBytes message) {
+Tag encrypt_untested(const Kernel& kernel, const MessageSettings& settings, ByteView k1,
+                     ByteView k2, ByteView plaintext, MutableBytes message) {
   const MutableBytes body = message.subspan(block_size, message.size() - 2 * block_size);
-  Processes processes(settings, body.size());
+  Processes processes(kernel, settings, body.size());
   X86Gmac gmac(k1, k2);
   copy_bytes(processes.head(), message);
   gmac.add(message.first(block_size));
@@ -94,10 +94,11 @@ Tag encrypt_untested(const MessageSettings& settings, ByteView k1, ByteView k2, 
   return gmac.finish(message.last(2 * block_size), message.size());
 }
 
-std::optional<Decrypted> decrypt_untested(const MessageSettings& settings, ByteView k1, ByteView k2,
-                                          ByteView message, MutableBytes out) {
+std::optional<Decrypted> decrypt_untested(const Kernel& kernel, const MessageSettings& settings,
+                                          ByteView k1, ByteView k2, ByteView message,
+                                          MutableBytes out) {
   const ByteView body = message.subspan(block_size, message.size() - 2 * block_size);
-  Processes processes(settings, body.size());
+  Processes processes(kernel, settings, body.size());
   Block head = processes.head();
   if (!equal_in_constant_time(head, message.first(block_size))) {
     return std::nullopt;
@@ -122,7 +123,7 @@ std::optional<Decrypted> decrypt_untested(const MessageSettings& settings, ByteV
   return Decrypted{gmac.finish(message.last(block_size), message.size()), mac_matches};
 }
 
-bool agrees_with_two_passes() {
+bool agrees_with_two_passes(const Kernel& kernel) {
   // The shortest whose chains are staggered.
   Bytes plaintext(127 * lanes * block_size + 99);
   std::ranges::generate(plaintext,
@@ -131,46 +132,57 @@ bool agrees_with_two_passes() {
   const MessageSettings settings{Scheme(), key, key.last(block_size)};
   const Bytes expected = encrypt_message(settings, plaintext);
   Bytes message(expected.size());
-  const Tag tag = encrypt_untested(settings, key, key, plaintext, message);
+  const Tag tag = encrypt_untested(kernel, settings, key, key, plaintext, message);
   const MutableBytes body = MutableBytes(message).subspan(block_size);
-  return message == expected && tag == encrypted_gmac(key, key, expected, auto_kernel) &&
-         decrypt_untested(settings, key, key, message, body) == Decrypted{tag, true} &&
+  return message == expected && tag == encrypted_gmac(key, key, expected) &&
+         decrypt_untested(kernel, settings, key, key, message, body) == Decrypted{tag, true} &&
          std::ranges::equal(body.first(plaintext.size()), plaintext);
 }
 
-bool runs_on_vaes(const Scheme& scheme, std::string_view kernel) {
-  return select_kernel(scheme.cipher(), kernel).name == aes::vaes_kernel;
+// `auto` takes the first that declares it, so that no kernel ahead of that one can hide it.
+const Kernel* kernel_with_one_pass(const Cipher& cipher, std::string_view wanted) {
+  const auto found = std::ranges::find_if(cipher.kernels, [&](const Kernel& kernel) {
+    return kernel.one_pass && (wanted == auto_kernel || same_name(wanted, kernel.name)) &&
+           is_sound(cipher, kernel);
+  });
+  return found == cipher.kernels.end() ? nullptr : &*found;
 }
 
-bool applies(const MessageSettings& settings, std::size_t size) {
-  const Scheme& scheme = settings.scheme;
-  return size >= fewest_blocks * block_size && scheme.mode().name == "cc" &&
-         scheme.generator() == nullptr && runs_on_vaes(scheme, settings.kernel) && is_usable();
+// Null where the one pass does not apply.
+const Kernel* kernel_for(const MessageSettings& settings, std::size_t size) {
+  if (size < fewest_blocks * block_size || !settings.scheme.mode().one_pass) {
+    return nullptr;
+  }
+  const Kernel* kernel = kernel_with_one_pass(settings.scheme.cipher(), settings.kernel);
+  return kernel != nullptr && is_usable() ? kernel : nullptr;
 }
 
 }  // namespace
 
 bool is_usable() {
-  static const bool usable = X86Gmac::is_usable() && runs_on_vaes(Scheme(), auto_kernel) &&
-                             note_self_test("fused AES and GMAC", agrees_with_two_passes());
+  static const Kernel* const kernel = kernel_with_one_pass(Scheme().cipher(), auto_kernel);
+  static const bool usable = kernel != nullptr && X86Gmac::is_usable() &&
+                             note_self_test("fused AES and GMAC", agrees_with_two_passes(*kernel));
   return usable;
 }
 
 std::optional<Tag> encrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
                            ByteView plaintext, MutableBytes message) {
-  if (settings.scheme.processes() != lanes || !applies(settings, plaintext.size())) {
+  const Kernel* kernel = kernel_for(settings, plaintext.size());
+  if (kernel == nullptr || settings.scheme.processes() != lanes) {
     return std::nullopt;
   }
-  return encrypt_untested(settings, k1, k2, plaintext, message);
+  return encrypt_untested(*kernel, settings, k1, k2, plaintext, message);
 }
 
 std::optional<Decrypted> decrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
                                  ByteView message, MutableBytes out) {
-  if (message.size() % block_size != 0 || out.size() + 2 * block_size < message.size() ||
-      !applies(settings, message.size())) {
+  const Kernel* kernel = kernel_for(settings, message.size());
+  if (kernel == nullptr || message.size() % block_size != 0 ||
+      out.size() + 2 * block_size < message.size()) {
     return std::nullopt;
   }
-  return decrypt_untested(settings, k1, k2, message, out);
+  return decrypt_untested(*kernel, settings, k1, k2, message, out);
 }
 #else
 bool is_usable() { return false; }

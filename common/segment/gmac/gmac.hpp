@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <string_view>
+#include <optional>
 
 #include "common/base/secret.hpp"
 #include "common/mode/ghash/ghash_vpclmul.hpp"
@@ -10,15 +10,16 @@ namespace counterchain {
 
 using Tag = std::array<std::uint8_t, 16>;
 
-// GHASH's key, then the tag's mask, for AES-256-GMAC with a zero nonce.
-Secret hash_key_and_mask(ByteView key);
-
 // AES-256 under k2 of the AES-256-GMAC of `message` under k1 with a zero 12-byte nonce.
-// `kernel` is the job's --kernel: `scalar` keeps this to libgcrypt.
-Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message, std::string_view kernel);
+Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message);
+// The same by libgcrypt alone, even where our own GHASH could hash.
+Tag library_gmac(ByteView k1, ByteView k2, ByteView message);
+
+// The size of the shortest prefix that is followed by its own encrypted_gmac(). It takes one pass.
+std::optional<std::size_t> find_tagged_prefix(ByteView k1, ByteView k2, ByteView bytes);
 
 #ifdef __x86_64__
-// The same, a part of the message at a time.
+// encrypted_gmac(), a part of the message at a time.
 class X86Gmac {
  public:
   // The CPU has its instructions, and it has passed its self-test.

@@ -1,34 +1,26 @@
-#include "common/segment/gmac/prefixes.hpp"
-
 #include <algorithm>
 #include <bit>
 
-#include "common/base/gcrypt.hpp"
-#include "common/base/secret.hpp"
-#include "common/mode/ghash/field.hpp"
+#include "common/cipher/gcrypt_cipher.hpp"
+#include "common/mode/ghash/ghash.hpp"
 #include "common/segment/gmac/gmac.hpp"
 
 namespace counterchain {
-namespace {
-
-using gcm::Element;
-using gcm::Multiplier;
-
-constexpr std::size_t block = 16;
-
-}  // namespace
 
 // The GMAC of the blocks X1 to Xn is X1·H^(n+1) + ... + Xn·H^2 + length·H + mask. Each term is
 // linear, so one more byte costs only its own share of them.
 std::optional<std::size_t> find_tagged_prefix(ByteView k1, ByteView k2, ByteView bytes) {
-  const Secret derived = hash_key_and_mask(k1);
-  const Element hash_key = Element::load(derived.view().data());
+  using gcm::Element;
+  using gcm::Multiplier;
+  constexpr std::size_t block = sizeof(Tag);
+  const gcm::HashKey key(*make_gcrypt_scalar(GCRY_CIPHER_AES256, k1), {});
+  const Element hash_key = Element::load(key.bytes().data());
   const Multiplier h(hash_key);
   const Multiplier h_squared(h.times(hash_key));
   const GcryptHandle outer(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_ECB, k2);
 
   Element blocks;
-  Element length_and_mask = Element::load(&derived.view()[block]);
+  Element length_and_mask = key.ending(0, 0);
   const std::size_t candidates = bytes.size() < block ? 0 : bytes.size() - block + 1;
   constexpr std::size_t batch = 256;
   Secret tags(batch * block);

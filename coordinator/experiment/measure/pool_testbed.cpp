@@ -156,7 +156,8 @@ class PoolTestbed final : public Testbed {
     // A worker lists no variants, so their kernels follow from those of their family.
     const std::optional<Variant> variant = variant_of(configuration.scheme().cipher());
     const std::string_view listed = variant ? variant->family->name : configuration.cipher;
-    const bool may_have_it = listed == configuration.cipher || variant->family->has_every_kernel ||
+    const bool may_have_it = listed == configuration.cipher ||
+                             variant->family->variants.have_every_kernel ||
                              configuration.kernel == scalar_kernel;
     return std::ranges::any_of(
         pool_->nodes()[node].machine.ciphers, [&](const CipherKernels& cipher) {

@@ -11,7 +11,6 @@
 #include "common/base/gcrypt.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/mode/message.hpp"
-#include "common/segment/scratch.hpp"
 #include "common/segment/segment.hpp"
 #include "tests/bench/kernels/comparison.hpp"
 

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "common/base/gcrypt.hpp"
+#include "common/base/names.hpp"
 #include "common/block_keys/bkg.hpp"
 #include "common/block_keys/logistic.hpp"
-#include "common/block_keys/lorenz96.hpp"
 #include "common/cipher/cipher.hpp"
 #include "tests/support/data.hpp"
 
@@ -46,7 +46,7 @@ std::vector<Bytes> sample_keys() {
 
 TEST(Lorenz96, FollowsItsFormula) {
   for (const Bytes& key : sample_keys()) {
-    expect_steps(lorenz96(), key, [](const Bytes& k) {
+    expect_steps(find_named(generators(), "lorenz96", "generator"), key, [](const Bytes& k) {
       Bytes next(32);
       for (std::size_t i = 0; i < 32; ++i) {
         next[i] = static_cast<std::uint8_t>(

@@ -1,5 +1,3 @@
-#include "common/cipher/des/des.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include "common/base/gcrypt.hpp"
 #include "common/base/secret.hpp"
 #include "common/cipher/des/box_circuits.hpp"
+#include "common/cipher/variants.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain::des_family {
@@ -52,7 +51,7 @@ TEST(Des, CircuitsComputeTheBoxes) {
 
 TEST(Des, AWeakKeyIsAcceptedAndUndoesItself) {
   const Bytes plaintext = test::seeded_bytes(sample_size, 2);
-  for (const Kernel& kernel : des().kernels) {
+  for (const Kernel& kernel : cipher_named("des").kernels) {
     for (const char* hex :
          {"0101010101010101", "fefefefefefefefe", "e0e0e0e0f1f1f1f1", "1f1f1f1f0e0e0e0e"}) {
       const Bytes once = encrypted(kernel, from_hex(hex), plaintext);
@@ -66,12 +65,12 @@ TEST(Des, AWeakKeyIsAcceptedInAnyPass) {
   const Bytes plaintext = test::seeded_bytes(sample_size, 3);
   const Bytes weak = from_hex("0101010101010101");
   const Bytes ordinary = test::seeded_bytes(block_bytes, 4);
-  const Bytes expected = encrypted(des().kernels.back(), ordinary, plaintext);
+  const Bytes expected = encrypted(cipher_named("des").kernels.back(), ordinary, plaintext);
   const Secret twice = Secret::joined(weak, weak);
-  for (const Kernel& kernel : double_des().kernels) {
+  for (const Kernel& kernel : cipher_named("2des").kernels) {
     EXPECT_EQ(encrypted(kernel, twice.view(), plaintext), plaintext) << kernel.name;
   }
-  for (const Kernel& kernel : triple_des().kernels) {
+  for (const Kernel& kernel : cipher_named("3des").kernels) {
     for (const Secret& key :
          {Secret::joined(twice.view(), ordinary), Secret::joined(ordinary, twice.view())}) {
       EXPECT_EQ(encrypted(kernel, key.view(), plaintext), expected) << kernel.name;
@@ -81,7 +80,7 @@ TEST(Des, AWeakKeyIsAcceptedInAnyPass) {
 
 TEST(Des, ParityBitsAreIgnored) {
   const Bytes plaintext = test::seeded_bytes(sample_size, 5);
-  for (const Cipher& cipher : {des(), double_des(), triple_des()}) {
+  for (const Cipher& cipher : {cipher_named("des"), cipher_named("2des"), cipher_named("3des")}) {
     const Bytes key = test::seeded_bytes(cipher.key_size, 6);
     Bytes flipped(key.size(), 1);
     xor_bytes(key, flipped, flipped);
@@ -99,7 +98,7 @@ TEST(Des, DoubleDesIsTwoPassesOfLibgcrypt) {
   for (const ByteView part : {ByteView(key).first(block_bytes), ByteView(key).last(block_bytes)}) {
     GcryptHandle(GCRY_CIPHER_DES, GCRY_CIPHER_MODE_ECB, part).encrypt(expected, expected);
   }
-  for (const Kernel& kernel : double_des().kernels) {
+  for (const Kernel& kernel : cipher_named("2des").kernels) {
     Bytes data = encrypted(kernel, key, plaintext);
     EXPECT_EQ(data, expected) << kernel.name;
     kernel.make(key)->decrypt_blocks(data, data);
@@ -110,7 +109,7 @@ TEST(Des, DoubleDesIsTwoPassesOfLibgcrypt) {
 TEST(Des, ChainsPassFromOneEngineToAnotherAsOthersEnd) {
   std::vector<std::size_t> blocks(20);
   std::ranges::generate(blocks, [n = std::size_t{0}]() mutable { return n++ * 71 % 200; });
-  for (const Cipher& cipher : {des(), double_des(), triple_des()}) {
+  for (const Cipher& cipher : {cipher_named("des"), cipher_named("2des"), cipher_named("3des")}) {
     const Bytes key = test::seeded_bytes(cipher.key_size, 9);
     const Bytes expected = chained(cipher.kernels.back(), key, blocks);
     for (const Kernel& kernel : cipher.kernels) {

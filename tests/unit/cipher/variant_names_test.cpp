@@ -13,11 +13,9 @@ using testing::ElementsAre;
 std::vector<const Cipher*> every_variant() {
   std::vector<const Cipher*> all;
   for (const Cipher& row : ciphers()) {
-    if (const Family* family = family_of(row)) {
-      for (const KeyForm& key : family->keys) {
-        for (unsigned rounds = family->least_rounds; rounds <= key.most_rounds; ++rounds) {
-          all.push_back(&cipher_named(Variant{family, &key, rounds}.name()));
-        }
+    for (const KeyForm& key : row.variants.keys) {
+      for (unsigned rounds = row.variants.least_rounds; rounds <= key.most_rounds; ++rounds) {
+        all.push_back(&cipher_named(Variant{&row, &key, rounds}.name()));
       }
     }
   }
@@ -92,7 +90,7 @@ TEST(VariantNames, NoneReachesLibgcryptAndOnlyWholeSpeckIsSound) {
           << cipher->name;
       EXPECT_EQ(!cipher->kernels.front().key_per_block, !row.kernels.front().key_per_block)
           << cipher->name;
-      EXPECT_EQ(cipher->kernels.size(), family_of(row)->has_every_kernel ? row.kernels.size() : 1)
+      EXPECT_EQ(cipher->kernels.size(), row.variants.have_every_kernel ? row.kernels.size() : 1)
           << cipher->name;
     }
   }

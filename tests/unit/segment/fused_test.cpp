@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/base/cpu.hpp"
-#include "common/segment/scratch.hpp"
 #include "common/segment/segment.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
@@ -33,7 +32,7 @@ struct Sealer {
   ByteView k2() const { return ByteView(keys).last(32); }
 
   Bytes tagged(Bytes message) const {
-    append(message, encrypted_gmac(k1(), k2(), message, scalar_kernel));
+    append(message, library_gmac(k1(), k2(), message));
     return message;
   }
 
@@ -113,6 +112,7 @@ TEST(Fusing, AppliesToLargeSegmentsOfAesInCcOnVaes) {
     EXPECT_EQ(applies({cipher}, auto_kernel, least_fused), std::pair(can, can));
   }
   EXPECT_EQ(applies({.processes = 3}, auto_kernel, least_fused), std::pair(false, can));
+  EXPECT_EQ(applies({}, can ? "VAES" : auto_kernel, least_fused), std::pair(can, can));
   const std::pair neither(false, false);
   EXPECT_EQ(applies({}, auto_kernel, 1000), neither);
   EXPECT_EQ(applies({"serpent"}, auto_kernel, least_fused), neither);
@@ -122,6 +122,28 @@ TEST(Fusing, AppliesToLargeSegmentsOfAesInCcOnVaes) {
       EXPECT_EQ(applies({}, kernel.name, least_fused), neither) << kernel.name;
     }
   }
+}
+
+TEST_F(Fused, SurvivesANewFirstKernelAndAnotherNameForItsOwn) {
+  Cipher cipher = Scheme().cipher();
+  cipher.name = "aes-with-a-new-kernel";
+  cipher.kernels.front().name = "renamed";
+  cipher.kernels.insert(cipher.kernels.begin(),
+                        {.name = "new", .make = cipher.kernels.back().make});
+  add_cipher(cipher);
+
+  const Sealer sealer({std::string(cipher.name)});
+  ASSERT_EQ(select_kernel(sealer.scheme.cipher(), auto_kernel).name, "new");
+  const auto takes_one_pass = [&](std::string_view kernel) {
+    Bytes message(sealer.scheme.message_size(Padding::pkcs7, least_fused));
+    return fused::encrypt(sealer.settings(kernel), sealer.k1(), sealer.k2(),
+                          sample_text(least_fused), message)
+        .has_value();
+  };
+  EXPECT_TRUE(takes_one_pass(auto_kernel));
+  EXPECT_TRUE(takes_one_pass("renamed"));
+  EXPECT_FALSE(takes_one_pass("new"));
+  expect_same_as_two_passes(least_fused, sealer.scheme.names());
 }
 
 // That is every length of the last chain, of the last batch and of the padding.
@@ -167,7 +189,7 @@ TEST_F(Fused, DecryptsAndHashesWhateverTheMac) {
     Bytes message = sound;
     message[message.size() - from_end] ^= 1;
     Bytes out(message.size());
-    const Tag tag = encrypted_gmac(sealer.k1(), sealer.k2(), message, scalar_kernel);
+    const Tag tag = library_gmac(sealer.k1(), sealer.k2(), message);
     EXPECT_EQ(fused::decrypt(sealer.settings(), sealer.k1(), sealer.k2(), message, out),
               (fused::Decrypted{tag, false}));
   }

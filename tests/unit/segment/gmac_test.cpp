@@ -5,8 +5,6 @@
 #include <numeric>
 
 #include "common/base/gcrypt.hpp"
-#include "common/cipher/cipher.hpp"
-#include "common/segment/gmac/prefixes.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain {
@@ -15,18 +13,17 @@ namespace {
 void expect_same_as_library(ByteView message, std::uint64_t seed) {
   const Bytes k1 = test::seeded_bytes(32, 2 * seed);
   const Bytes k2 = test::seeded_bytes(32, 2 * seed + 1);
-  EXPECT_EQ(encrypted_gmac(k1, k2, message, auto_kernel),
-            encrypted_gmac(k1, k2, message, scalar_kernel))
+  EXPECT_EQ(encrypted_gmac(k1, k2, message), library_gmac(k1, k2, message))
       << message.size() << " bytes";
 }
 
 // Test case 13 of the GCM specification has a zero key, a zero nonce and no data.
 TEST(EncryptedGmac, IsThePublishedTagEncryptedUnderTheSecondKey) {
   const Bytes k2 = test::seeded_bytes(32, 1);
-  for (const std::string_view kernel : {auto_kernel, scalar_kernel}) {
-    Tag tag = encrypted_gmac(Bytes(32), k2, {}, kernel);
+  for (const auto gmac : {encrypted_gmac, library_gmac}) {
+    Tag tag = gmac(Bytes(32), k2, {});
     GcryptHandle(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_ECB, k2).decrypt(tag, tag);
-    EXPECT_EQ(to_hex(tag), "530f8afbc74536b9a963b4f1c4cb738b") << kernel;
+    EXPECT_EQ(to_hex(tag), "530f8afbc74536b9a963b4f1c4cb738b");
   }
 }
 
@@ -52,7 +49,7 @@ TEST(EncryptedGmac, ATaggedPrefixIsFoundAtEveryLength) {
   sizes.insert(sizes.end(), {65'535, 65'536, mebibyte + 1});
   for (const std::size_t size : sizes) {
     Bytes bytes = test::seeded_bytes(size, size);
-    append(bytes, encrypted_gmac(k1, k2, bytes, scalar_kernel));
+    append(bytes, library_gmac(k1, k2, bytes));
     append(bytes, test::seeded_bytes(size % 40, 3));
     EXPECT_EQ(find_tagged_prefix(k1, k2, bytes), size);
     bytes[size / 2] ^= 1;

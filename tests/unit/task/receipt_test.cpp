@@ -16,8 +16,8 @@ TEST(Receipt, IsAGmacUnderItsOwnKey) {
   const Task task = task_with_receipt(Secret::random(receipt_key_size));
   const ByteView key = task.receipt_key.view();
   const Result result = execute(task);
-  EXPECT_EQ(result.receipt, copy_of(encrypted_gmac(key.first(32), key.last(32), result.data.bytes(),
-                                                   scalar_kernel)));
+  EXPECT_EQ(result.receipt,
+            copy_of(library_gmac(key.first(32), key.last(32), result.data.bytes())));
 }
 
 TEST(Receipt, ComesJustWhenItIsAskedFor) {

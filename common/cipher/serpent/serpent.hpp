@@ -1,9 +1,0 @@
-#pragma once
-
-#include "common/cipher/cipher.hpp"
-
-namespace counterchain {
-
-Cipher serpent();
-
-}  // namespace counterchain
