@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks formatting and lints the given files, or every tracked file.
-# It needs build/ configured with the tests, the benchmarks and Python, as .ci/run leaves it.
+# It needs build/ built with the tests, the benchmarks and Python, as .ci/run leaves it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -18,7 +18,7 @@ python_settings=(--config coordinator/python/pyproject.toml --no-cache --quiet)
 on_files '\.pyi?$' build/venv/bin/ruff format --check "${python_settings[@]}"
 on_files '\.pyi?$' build/venv/bin/ruff check "${python_settings[@]}"
 on_files '\.pyi?$' bash -c 'build/venv/bin/mypy --config-file coordinator/python/pyproject.toml \
-  --cache-dir build/mypy coordinator/python/counterchain tests/bench ansible/library ansible/filter_plugins'
+  --cache-dir build/mypy build/python/counterchain tests/bench ansible/library ansible/filter_plugins'
 # Clang cannot read GCC's precompiled headers.
 mkdir -p build/lint
 sed -E 's/ -Winvalid-pch| -include [^"]*cmake_pch\.hxx//g' build/compile_commands.json \

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/program/usage.hpp"
+#include "common/program/options.hpp"
 
 namespace counterchain {
 

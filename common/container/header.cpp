@@ -45,7 +45,7 @@ Error not_ours(std::string_view start, const std::string& name) {
   }
   return {Failure::damaged,
           name + " is not a sealed file, or its start is damaged",
-          {"a raw message needs {}, with its scheme and key", Setting{"raw"}}};
+          {"a raw message needs {}, with its scheme and key", Subcommand{"decrypt", {{"raw"}}}}};
 }
 
 bool names_are_text(const proto::Header& in) {

@@ -89,10 +89,11 @@ Cut Scheme::cut_when_gathering(Direction direction) const {
 
 void Scheme::check_key(ByteView key) const {
   if (key.size() != cipher_->key_size) {
-    throw Error(Failure::usage,
-                fmt::format("the key has {} bytes, and {} takes {}", key.size(), cipher_->name,
-                            cipher_->key_size),
-                fmt::format("give a key of {} hex digits", 2 * cipher_->key_size));
+    throw Error(
+        Failure::usage,
+        fmt::format("the key has {} bytes, and {} takes {}", key.size(), cipher_->name,
+                    cipher_->key_size),
+        {"give {}", Setting{"key-hex", fmt::format("with {} hex digits", 2 * cipher_->key_size)}});
   }
 }
 
@@ -116,7 +117,7 @@ void Scheme::check_iv(Direction direction, ByteView iv) const {
       Failure::usage,
       fmt::format("{} takes an IV of {} bytes, and {}", description(), range(1),
                   iv.empty() ? "none was given" : fmt::format("this one has {}", iv.size())),
-      {"give {} with {} hex digits", Setting{"iv-hex"}, range(2)});
+      {"give {}", Setting{"iv-hex", fmt::format("with {} hex digits", range(2))}});
 }
 
 void Scheme::check_associated_data(ByteView data) const {

@@ -1,4 +1,4 @@
 counterchain_library(program PRECOMPILED core_headers
-  SOURCES log.cpp options.cpp program.cpp signals.cpp usage.cpp
+  SOURCES log.cpp options.cpp program.cpp signals.cpp
   PUBLIC counterchain::base
   PRIVATE Boost::program_options spdlog::spdlog_header_only counterchain::version)

@@ -189,8 +189,7 @@ void Options::add_config(const std::string& path, Origin source,
         throw unknown_flag(elsewhere, name);
       }
     } catch (const Error& error) {
-      throw Error(error.failure(), fmt::format("{} line {}: {}", path, line.number, error.what()),
-                  error.hint());
+      throw error.at(fmt::format("{} line {}", path, line.number));
     }
   }
 }
@@ -250,11 +249,22 @@ std::string_view Options::one_of(const std::vector<std::string_view>& names) con
   return chosen;
 }
 
-void Options::keep_latest_of(const std::vector<std::string_view>& names) {
-  const Origin latest =
-      source(std::ranges::max(names, {}, [&](auto name) { return source(name); }));
+std::string_view Options::keep_one_of(const std::vector<std::string_view>& names) {
+  const std::string_view chosen = one_of(names);
   std::erase_if(given_, [&](const auto& flag) {
-    return flag.second.source < latest && std::ranges::count(names, flag.first) != 0;
+    return flag.first != chosen && std::ranges::count(names, flag.first) != 0;
+  });
+  return chosen;
+}
+
+void Options::keep_latest_of(const std::vector<std::string_view>& names) {
+  forget_before(source(std::ranges::max(names, {}, [&](auto name) { return source(name); })),
+                names);
+}
+
+void Options::forget_before(Origin source, const std::vector<std::string_view>& names) {
+  std::erase_if(given_, [&](const auto& flag) {
+    return flag.second.source < source && std::ranges::count(names, flag.first) != 0;
   });
 }
 
@@ -266,9 +276,13 @@ void Options::refuse(const std::vector<std::string_view>& names, std::string_vie
   }
 }
 
-std::string help_text(const std::vector<OptionGroup>& groups) {
+std::string help_text(std::string_view name, const Usage& usage) {
   std::ostringstream text;
-  text << describe(groups);
+  text << fmt::format("Usage: {} {}\n\n{}.\n\nExamples:\n", name, usage.synopsis, usage.summary);
+  for (const std::string_view example : usage.examples) {
+    text << "  " << example << '\n';
+  }
+  text << describe(usage.options);
   return text.str();
 }
 

@@ -22,6 +22,15 @@ struct OptionGroup {
   std::vector<Option> options;
 };
 
+// All that --help, the man pages and completion say of a command.
+struct Usage {
+  // What follows the name in the usage line.
+  std::string_view synopsis;
+  std::string_view summary;
+  std::vector<std::string_view> examples;
+  std::vector<OptionGroup> options;
+};
+
 // A later source wins.
 enum class Origin { unset, user_config, config_file, command_line };
 
@@ -50,8 +59,13 @@ class Options {
   // Of flags that exclude each other, the one from the latest source, or an empty string.
   std::string_view one_of(const std::vector<std::string_view>& names) const;
 
+  // Likewise, and forgets the others.
+  std::string_view keep_one_of(const std::vector<std::string_view>& names);
   // Forgets those of them that come from an earlier source than any other does.
   void keep_latest_of(const std::vector<std::string_view>& names);
+  void forget_configured(const std::vector<std::string_view>& names) {
+    forget_before(Origin::command_line, names);
+  }
 
   // Throws "--NAME <reason>" if one of them is on the command line.
   void refuse(const std::vector<std::string_view>& names, std::string_view reason) const;
@@ -63,12 +77,13 @@ class Options {
   };
 
   void set(const Option& option, const std::string& value, Origin source);
+  void forget_before(Origin source, const std::vector<std::string_view>& names);
 
   std::vector<OptionGroup> groups_;
   std::map<std::string, Given, std::less<>> given_;
   std::vector<std::string> operands_;
 };
 
-std::string help_text(const std::vector<OptionGroup>& groups);
+std::string help_text(std::string_view name, const Usage& usage);
 
 }  // namespace counterchain

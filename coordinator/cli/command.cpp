@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
+#include <set>
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
@@ -42,21 +41,31 @@ std::string user_config_path() {
   return home == nullptr ? "" : fmt::format("{}/.config/counterchain/config", home);
 }
 
-constexpr std::array text_file_flags{"key",
-                                     "recipient",
-                                     "passphrase-file",
-                                     "key-hex-file",
-                                     "node-key",
-                                     "cluster",
-                                     "config",
-                                     "key-passphrase-file",
-                                     "new-key",
-                                     "new-recipient",
-                                     "new-passphrase-file"};
+struct TextFile {
+  std::string_view flag;
+  std::string path;
+};
+
+// The key, cluster and config files that the flags name.
+std::vector<TextFile> text_files_in(const Options& options) {
+  std::set<std::string_view> flags{"config"};
+  for (const SettingRow& row : settings_of(Calls::all)) {
+    if (row.traits.reads_text) {
+      flags.insert(row.name);
+    }
+  }
+  std::vector<TextFile> files;
+  for (const std::string_view flag : flags) {
+    for (const std::string& path : options.all(flag)) {
+      files.push_back({flag, path});
+    }
+  }
+  return files;
+}
 
 void refuse_dash_beside_its_namesake(const Options& options) {
-  for (const char* flag : text_file_flags) {
-    if (std::ranges::count(options.all(flag), "-") != 0 && !means_stdin("-")) {
+  for (const auto& [flag, path] : text_files_in(options)) {
+    if (path == "-" && !means_stdin(path)) {
       throw Error(
           Failure::usage,
           fmt::format("--{} - could mean two things, since a file here has that name", flag),
@@ -68,8 +77,8 @@ void refuse_dash_beside_its_namesake(const Options& options) {
 // Reading a key from the input's own pipe would swallow the input, and seal nothing.
 void refuse_text_from_the_input(const Options& options, const std::string& path) {
   struct stat input{};
-  for (const char* flag : text_file_flags) {
-    if (path == "-" && std::ranges::any_of(options.all(flag), means_stdin)) {
+  for (const auto& [flag, text_path] : text_files_in(options)) {
+    if (path == "-" && means_stdin(text_path)) {
       throw Error(Failure::usage, fmt::format("--{} - and the input are both stdin", flag),
                   "name the input, or give each its own, as with <(command) or /dev/fd/3");
     }
@@ -166,10 +175,8 @@ int dispatch(const std::vector<std::string>& arguments) {
 
 std::vector<ProtectedFile> text_files_named(const Options& options) {
   std::vector<ProtectedFile> files;
-  for (const char* flag : text_file_flags) {
-    for (const std::string& path : options.all(flag)) {
-      protect_text_file(path, fmt::format("--{} {}", flag, path), files);
-    }
+  for (const auto& [flag, path] : text_files_in(options)) {
+    protect_text_file(path, fmt::format("--{} {}", flag, path), files);
   }
   protect_text_file(user_config_path(), "your config", files);
   return files;

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/program/usage.hpp"
+#include "coordinator/cli/call_flags.hpp"
 #include "coordinator/job/output.hpp"
 
 namespace counterchain {
@@ -23,24 +23,6 @@ struct Command {
   int (*run)(const Options&) = nullptr;
 };
 
-Command keygen_command();
-Command encrypt_command();
-Command decrypt_command();
-Command archive_command();
-Command extract_command();
-Command list_command();
-Command verify_command();
-Command rekey_command();
-Command inspect_command();
-Command schemes_command();
-Command status_command();
-Command sweep_command();
-Command reproduce_command();
-Command report_command();
-Command compare_command();
-Command analyze_command();
-Command audit_command();
-
 std::vector<Command> commands();
 
 // With the general options.
@@ -55,6 +37,6 @@ std::string input_path(const Options& options);
 // The key, cluster and config files that a run reads.
 std::vector<ProtectedFile> text_files_named(const Options& options);
 
-inline constexpr Option json_option{"json", "", "print JSON"};
+inline const Option json_option = option_named("json");
 
 }  // namespace counterchain

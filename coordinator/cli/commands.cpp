@@ -1,26 +1,19 @@
+#include "common/base/table.hpp"
 #include "coordinator/cli/command.hpp"
 
 namespace counterchain {
 
 std::vector<Command> commands() {
   return {
-      keygen_command(),     //
-      encrypt_command(),    //
-      decrypt_command(),    //
-      archive_command(),    //
-      extract_command(),    //
-      list_command(),       //
-      verify_command(),     //
-      rekey_command(),      //
-      inspect_command(),    //
-      schemes_command(),    //
-      status_command(),     //
-      sweep_command(),      //
-      reproduce_command(),  //
-      report_command(),     //
-      compare_command(),    //
-      analyze_command(),    //
-      audit_command(),      //
+      COUNTERCHAIN_ROW(Command, keygen_command),    COUNTERCHAIN_ROW(Command, encrypt_command),
+      COUNTERCHAIN_ROW(Command, decrypt_command),   COUNTERCHAIN_ROW(Command, archive_command),
+      COUNTERCHAIN_ROW(Command, extract_command),   COUNTERCHAIN_ROW(Command, list_command),
+      COUNTERCHAIN_ROW(Command, verify_command),    COUNTERCHAIN_ROW(Command, rekey_command),
+      COUNTERCHAIN_ROW(Command, inspect_command),   COUNTERCHAIN_ROW(Command, schemes_command),
+      COUNTERCHAIN_ROW(Command, status_command),    COUNTERCHAIN_ROW(Command, sweep_command),
+      COUNTERCHAIN_ROW(Command, reproduce_command), COUNTERCHAIN_ROW(Command, report_command),
+      COUNTERCHAIN_ROW(Command, compare_command),   COUNTERCHAIN_ROW(Command, analyze_command),
+      COUNTERCHAIN_ROW(Command, audit_command),
   };
 }
 

@@ -3,8 +3,6 @@
 #include "common/program/log.hpp"
 #include "common/program/signals.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/cli/key_flags.hpp"
-#include "coordinator/cli/passphrase.hpp"
 #include "coordinator/engine/front_end.hpp"
 
 namespace counterchain {
@@ -15,18 +13,9 @@ int run_keygen(const Options& options) {
   if (path == "-") {
     throw Error(Failure::usage, "keygen needs -o FILE");
   }
-  NewKey key{.node = options.is_on("node")};
-  // A config file's passphrase is not meant for a node key.
-  if (!key.node || options.on_command_line("key-passphrase-file") ||
-      options.on_command_line("ask-key-passphrase")) {
-    const auto [file, asks] = passphrase_from(options, "key-");
-    key.key_passphrase_file = file;
-    if (asks) {
-      key.key_passphrase = [] { return ask_new_passphrase("Passphrase for the new key"); };
-    }
-  }
+  const CallSettings given = call_settings_from(options, Calls::keygen);
   const std::string fingerprint =
-      Engine({.notify = log::notice}, {.cleanups = program_cleanups()}).keygen(path, key);
+      Engine(given.engine, {.cleanups = program_cleanups()}).keygen(path, given.new_key);
   log::info(fmt::format("wrote {0} and {0}.pub (fingerprint {1})", path, fingerprint));
   return 0;
 }
@@ -39,12 +28,7 @@ Command keygen_command() {
           .summary = "Make a secret key and its public key",
           .examples = {"counterchain keygen -o my.key",
                        "counterchain keygen --node -o coordinator.key"},
-          .options = {{"Key",
-                       {{"output", "FILE", "the secret key; the public one goes to FILE.pub", 'o'},
-                        {"node", "", "make a network key for a coordinator or a worker"},
-                        {"ask-key-passphrase", "",
-                         "seal the secret key with a passphrase from the terminal"},
-                        {"key-passphrase-file", "FILE", "or with the file's first line"}}}},
+          .options = options_of(Calls::keygen),
           .run = run_keygen};
 }
 

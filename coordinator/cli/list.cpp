@@ -1,10 +1,7 @@
 #include <fmt/chrono.h>
 
 #include "common/base/letters.hpp"
-#include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/cli/command.hpp"
-#include "coordinator/cli/key_flags.hpp"
 #include "coordinator/cli/transfer.hpp"
 #include "coordinator/report/json.hpp"
 
@@ -43,7 +40,7 @@ Json json_of(const ArchiveEntry& entry) {
 
 int run_list(const Options& options) {
   const std::string archive = required_operand(options, "the archive");
-  const Keys keys = keys_from(options, Direction::decrypt);
+  const CallSettings given = call_settings_from(options, Calls::list);
   const bool as_json = options.is_on("json");
   // An archive may have millions, so they are printed as they come.
   std::string text = as_json ? "[" : "";
@@ -55,7 +52,7 @@ int run_list(const Options& options) {
       print(std::exchange(text, {}));
     }
   };
-  Engine({.notify = log::notice}).list(archive, keys, add);
+  Engine(given.engine).list(archive, given.keys, add);
   print(text + (as_json ? "\n]\n" : ""));
   return 0;
 }
@@ -67,7 +64,7 @@ Command list_command() {
           .synopsis = "ARCHIVE KEYS [--json]",
           .summary = "Show an archive's entries, from its index alone",
           .examples = {"counterchain list -k my.key photos.cch"},
-          .options = {key_options(Direction::decrypt), {"Output", {json_option}}},
+          .options = options_of(Calls::list),
           .max_operands = 1,
           .run = run_list};
 }

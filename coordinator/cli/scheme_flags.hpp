@@ -1,17 +1,12 @@
 #pragma once
 
-#include "common/program/options.hpp"
-#include "coordinator/engine/engine.hpp"
+#include "coordinator/cli/call_flags.hpp"
 
 namespace counterchain {
 
-inline constexpr Option processes_option{"processes", "N",
-                                         "the chains of a cc message, 1 to 16 (default: 16)"};
+// The schemes' flags, for the commands that compare schemes.
 
-OptionGroup scheme_options();
-SchemeNames scheme_from(const Options& options);
-
-// For the commands that compare schemes.
+inline const Option processes_option = option_named("processes");
 inline constexpr Option cipher_list_option{
     "cipher", "NAMES", "also ranges, such as speck:rounds=4..12 (default: aes-256)"};
 inline constexpr Option mode_list_option{"mode", "NAMES", "(default: cc)"};
@@ -24,16 +19,7 @@ struct SchemeLists {
   std::vector<std::string> block_keys;
 };
 
+SchemeNames scheme_from(const Options& options);
 SchemeLists scheme_lists_from(const Options& options);
-
-// scheme_options(), with --allow-weak and --segment-size.
-OptionGroup sealing_options();
-Sealing sealing_from(const Options& options);
-
-OptionGroup raw_options();
-Raw raw_from(const Options& options);
-
-// Refuses the flags that belong only to raw messages, or only to sealed files, as the case may be.
-void check_format_flags(const Options& options);
 
 }  // namespace counterchain

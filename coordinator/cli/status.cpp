@@ -3,82 +3,68 @@
 #include <algorithm>
 #include <set>
 
-#include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "common/version/version.hpp"
+#include "common/program/signals.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/cli/placement_flags.hpp"
+#include "coordinator/engine/front_end.hpp"
 #include "coordinator/report/json.hpp"
 
 namespace counterchain {
 namespace {
 
-Json json_of(const RemotePool& pool, std::size_t index) {
-  const Node& node = pool.nodes()[index];
-  Json json{{"name", node.name}, {"reachable", node.up}};
-  if (!node.up) {
-    json["problem"] = node.problem;
+Json json_of(const WorkerStatus& worker) {
+  Json json{{"name", worker.name}, {"reachable", worker.reachable}};
+  if (!worker.reachable) {
+    json["problem"] = worker.problem;
     return json;
   }
-  json.update({{"version", node.machine.version},
-               {"build", node.build},
-               {"threads", node.threads},
-               {"round_trip_seconds", node.round_trip_seconds},
-               {"cpu", node.machine.cores == 0 ? Json() : Json(node.machine.cpu)},
-               {"cores", node.machine.cores == 0 ? Json() : Json(node.machine.cores)},
-               {"speed", node.machine.speed},
-               {"shares_directory", node.machine.shares_directory},
-               {"modes", node.machine.modes},
-               {"block_keys", node.machine.block_keys}});
-  for (const CipherKernels& cipher : node.machine.ciphers) {
-    json["kernels"][cipher.name] = cipher.kernels;
+  json.update({{"version", worker.version},
+               {"build", worker.build},
+               {"threads", worker.threads},
+               {"round_trip_seconds", worker.round_trip_seconds},
+               {"cpu", worker.cpu},
+               {"cores", worker.cores},
+               {"speed", worker.speed},
+               {"shares_directory", worker.shares_directory},
+               {"modes", worker.modes},
+               {"block_keys", worker.block_keys}});
+  for (const auto& [cipher, kernels] : worker.kernels) {
+    json["kernels"][cipher] = kernels;
   }
   return json;
 }
 
-std::string line_for(const RemotePool& pool, std::size_t index, std::size_t name_width) {
-  const Node& node = pool.nodes()[index];
-  if (!node.up) {
-    return fmt::format("{:<{}}  down  {}\n", node.name, name_width, node.problem);
+std::string state_text(const WorkerStatus& worker) {
+  if (!worker.reachable) {
+    return "down  " + worker.problem;
   }
   std::set<std::string> fastest;
-  for (const CipherKernels& cipher : node.machine.ciphers) {
-    fastest.insert(cipher.kernels.empty() ? "none" : cipher.kernels.front());
+  for (const auto& [cipher, kernels] : worker.kernels) {
+    fastest.insert(kernels.empty() ? "none" : kernels.front());
   }
-  return fmt::format(
-      "{:<{}}  up    {} build {}, {} thread{}, kernels {}, {:.2f} ms{}{}\n", node.name, name_width,
-      node.machine.version, node.build, node.threads, node.threads == 1 ? "" : "s",
-      fmt::join(fastest, " "), 1000 * node.round_trip_seconds,
-      node.machine.speed < 1 ? fmt::format(", emulated at speed {:g}", node.machine.speed) : "",
-      node.machine.shares_directory ? ", shares a directory" : "");
+  return fmt::format("up    {} build {}, {} thread{}, kernels {}, {:.2f} ms{}{}", worker.version,
+                     worker.build, worker.threads, worker.threads == 1 ? "" : "s",
+                     fmt::join(fastest, " "), 1000 * worker.round_trip_seconds,
+                     worker.speed < 1 ? fmt::format(", emulated at speed {:g}", worker.speed) : "",
+                     worker.shares_directory ? ", shares a directory" : "");
 }
 
 int run_status(const Options& options) {
-  const EngineSettings settings = workers_from(options);
-  if (!is_remote(settings.placement)) {
-    throw Error(Failure::usage, "status needs workers to ask",
-                "use --ssh HOSTS, --slurm, --cluster FILE, or --workers HOST:PORT,... --insecure");
-  }
-  const auto pool = dial_workers(settings, FailedHosts::stay_down, program_caller());
-  pool->settle(settings.timeout_seconds);
-  const std::vector<Node>& nodes = pool->nodes();
+  const std::vector<WorkerStatus> workers =
+      Engine(call_settings_from(options, Calls::status).engine, {.cleanups = program_cleanups()})
+          .status();
   const std::size_t name_width =
-      std::ranges::max(nodes, {}, [](const Node& node) { return node.name.size(); }).name.size();
+      std::ranges::max(workers, {}, [](const auto& each) { return each.name.size(); }).name.size();
   Json json;
   std::string text;
-  for (std::size_t index = 0; index < nodes.size(); ++index) {
-    json["workers"].push_back(json_of(*pool, index));
-    text += line_for(*pool, index, name_width);
+  for (const WorkerStatus& worker : workers) {
+    json["workers"].push_back(json_of(worker));
+    text += fmt::format("{:<{}}  {}\n", worker.name, name_width, state_text(worker));
   }
   print(options.is_on("json") ? json_text(json) : text);
-
-  if (std::ranges::any_of(nodes,
-                          [](const Node& node) { return node.up && node.build != build_hash(); })) {
-    log::warning(fmt::format("not every worker has this coordinator's build, {}", build_hash()));
-  }
-  if (const auto down = std::ranges::count(nodes, false, &Node::up); down != 0) {
+  if (const auto down = std::ranges::count(workers, false, &WorkerStatus::reachable); down != 0) {
     throw Error(Failure::workers,
-                fmt::format("{} of {} workers cannot be used", down, nodes.size()));
+                fmt::format("{} of {} workers cannot be used", down, workers.size()));
   }
   return 0;
 }
@@ -93,7 +79,7 @@ Command status_command() {
       .summary = "Show whether each worker can be used, and what it runs",
       .examples = {"counterchain status --ssh 'node[1-8]'",
                    "counterchain status --cluster cluster.txt --node-key coordinator.key"},
-      .options = {remote_options(), {"Output", {json_option}}},
+      .options = options_of(Calls::status),
       .run = run_status};
 }
 

@@ -1,6 +1,7 @@
 #include "coordinator/cli/terminal.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "common/base/file.hpp"
 #include "common/program/signals.hpp"
 
 namespace counterchain {
@@ -52,43 +54,74 @@ void wait_for_turn(const File& terminal) {
   }
 }
 
+// The controlling terminal, with its echo off for as long as this exists and the program is in the
+// foreground. The programs of a pipeline take turns to have one.
+class SilentTerminal {
+ public:
+  SilentTerminal() : terminal_(open("/dev/tty", O_RDWR | O_CLOEXEC), "the terminal") {
+    if (terminal_.descriptor() < 0) {
+      throw Error(Failure::usage, "there is no terminal on which to ask for a passphrase",
+                  "use --passphrase-file FILE");
+    }
+    wait_for_turn(terminal_);
+    descriptor = terminal_.descriptor();
+    // In the background this stops us, so that the settings kept are not those of a shell's editor.
+    tcdrain(descriptor);
+    tcgetattr(descriptor, &usual_settings);
+    restore_ = Cleanup(program_cleanups(), [] { apply_if_in_foreground(usual_settings); });
+    silent_settings = usual_settings;
+    silent_settings.c_lflag = (silent_settings.c_lflag & ~ECHO) | ECHONL | ICANON;
+    handle_signal(SIGTSTP, on_stop);
+    handle_signal(SIGCONT, on_continue);
+    tcsetattr(descriptor, TCSANOW, &silent_settings);
+  }
+
+  ~SilentTerminal() {
+    handle_signal(SIGTSTP, SIG_DFL);
+    handle_signal(SIGCONT, SIG_DFL);
+  }
+
+  // A line, without its end.
+  Secret ask(const std::string& prompt) const {
+    open_prompt = prompt.c_str();
+    const Cleanup closing(nullptr, [] { open_prompt = ""; });
+    terminal_.write(bytes_of(prompt));
+    // A terminal's longest line.
+    Secret typed(4096);
+    std::size_t size = 0;
+    while (size < typed.size() && terminal_.read(typed.writable().subspan(size, 1)) == 1 &&
+           typed.view()[size] != '\n') {
+      ++size;
+    }
+    return Secret(typed.view().first(size));
+  }
+
+ private:
+  File terminal_;
+  Cleanup restore_;
+};
+
+// In `decrypt | encrypt`, the old passphrase is asked for first.
+void let_the_pipe_ask_first() {
+  constexpr int milliseconds = 1000;
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  if (struct stat status{}; fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode)) {
+    poll(&input, 1, milliseconds);
+  }
+}
+
 }  // namespace
 
-SilentTerminal::SilentTerminal() : terminal_(open("/dev/tty", O_RDWR | O_CLOEXEC), "the terminal") {
-  if (terminal_.descriptor() < 0) {
-    throw Error(Failure::usage, "there is no terminal on which to ask for a passphrase",
-                "use --passphrase-file FILE");
-  }
-  wait_for_turn(terminal_);
-  descriptor = terminal_.descriptor();
-  // In the background this stops us, so that the settings kept are not those of a shell's editor.
-  tcdrain(descriptor);
-  tcgetattr(descriptor, &usual_settings);
-  restore_ = Cleanup(program_cleanups(), [] { apply_if_in_foreground(usual_settings); });
-  silent_settings = usual_settings;
-  silent_settings.c_lflag = (silent_settings.c_lflag & ~ECHO) | ECHONL | ICANON;
-  handle_signal(SIGTSTP, on_stop);
-  handle_signal(SIGCONT, on_continue);
-  tcsetattr(descriptor, TCSANOW, &silent_settings);
-}
+Secret ask_passphrase(const std::string& name) { return SilentTerminal().ask(name + ": "); }
 
-SilentTerminal::~SilentTerminal() {
-  handle_signal(SIGTSTP, SIG_DFL);
-  handle_signal(SIGCONT, SIG_DFL);
-}
-
-Secret SilentTerminal::ask(const std::string& prompt) const {
-  open_prompt = prompt.c_str();
-  const Cleanup closing(nullptr, [] { open_prompt = ""; });
-  terminal_.write(bytes_of(prompt));
-  // A terminal's longest line.
-  Secret typed(4096);
-  std::size_t size = 0;
-  while (size < typed.size() && terminal_.read(typed.writable().subspan(size, 1)) == 1 &&
-         typed.view()[size] != '\n') {
-    ++size;
+Secret ask_new_passphrase(const std::string& name) {
+  let_the_pipe_ask_first();
+  const SilentTerminal terminal;
+  Secret passphrase = terminal.ask(name + ": ");
+  if (!passphrase.empty() && passphrase != terminal.ask(name + " again: ")) {
+    throw Error(Failure::usage, "the two passphrases differ");
   }
-  return Secret(typed.view().first(size));
+  return passphrase;
 }
 
 }  // namespace counterchain

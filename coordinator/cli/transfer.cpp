@@ -5,8 +5,6 @@
 
 #include "common/base/file.hpp"
 #include "common/program/log.hpp"
-#include "coordinator/cli/command.hpp"
-#include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/spectator.hpp"
 
 namespace counterchain {
@@ -22,27 +20,8 @@ bool stdin_may_have_data() {
 
 }  // namespace
 
-OptionGroup work_options(std::vector<Option> own) {
-  own.insert(own.end(), {{"stats", "FILE", "write what each worker did, as JSON"},
-                         trace_option,
-                         progress_option,
-                         kernel_option,
-                         recheck_option,
-                         shared_option});
-  return {"Output and work", std::move(own)};
-}
-
-OptionGroup transfer_options() {
-  return work_options(
-      {{"output", "OUT", "where to write (default: stdout)", 'o'},
-       force_option,
-       task_size_option,
-       {"node-speed", "FACTOR",
-        "have --local workers emulate machines this many times as fast, at most 1"}});
-}
-
 Source source_from(const Options& options) {
-  const std::string_view flag = from_command_option.name;
+  const std::string_view flag = "from-command";
   if (!options.operands().empty()) {
     options.refuse({flag}, "takes the place of IN, so give only one of them");
   } else if (options.has(flag)) {
@@ -81,18 +60,21 @@ std::string output_directory(const Options& options, std::string_view what) {
   return options.text("output");
 }
 
-Report run_job(const Options& options, const std::function<Report(Engine&, const Control&)>& call) {
+Report run_job(const Options& options, const EngineSettings& settings,
+               const std::function<Report(Engine&, const Control&)>& call) {
   Spectator spectator(options);
-  Engine engine(engine_settings_from(options), spectator.front_end());
-  try {
-    Report report = call(engine, spectator.control());
+  const auto conclude = [&](const Report& report) {
     spectator.conclude(report);
-    return report;
-  } catch (const IncompleteError& error) {
-    spectator.conclude(error.report());
-    for (const Damage& damage : error.report().damage) {
+    for (const Damage& damage : report.damage) {
       log::damage(describe(damage));
     }
+    return report;
+  };
+  Engine engine(settings, spectator.front_end());
+  try {
+    return conclude(call(engine, spectator.control()));
+  } catch (const IncompleteError& error) {
+    conclude(error.report());
     throw;
   }
 }

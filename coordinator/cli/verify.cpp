@@ -3,9 +3,6 @@
 #include "common/base/letters.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/cli/command.hpp"
-#include "coordinator/cli/key_flags.hpp"
-#include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/spectator.hpp"
 #include "coordinator/cli/transfer.hpp"
 #include "coordinator/engine/passphrase.hpp"
@@ -89,58 +86,49 @@ Keys keys_for_many(Keys keys, Engine& engine) {
 }
 
 // Goes on after one has failed, and returns the exit code of the first.
-int verify_many(const Options& options, const Keys& given) {
+int run_verify(const Options& options) {
+  const CallSettings given = call_settings_from(options, Calls::verify);
   Spectator spectator(options);
-  Engine engine(engine_settings_from(options), spectator.front_end());
-  const Keys keys = keys_for_many(given, engine);
+  Engine engine(given.engine, spectator.front_end());
+  std::optional<Report> report;
+  const auto verify = [&](const std::string& path, const Keys& keys) {
+    report.reset();
+    report = engine.verify(source_at(path), keys, spectator.control());
+    spectator.conclude(*report);
+    print_findings(options, path, *report);
+    conclude(path, *report);
+  };
+  if (options.operands().size() <= 1) {
+    verify(input_path(options), given.keys);
+    return 0;
+  }
+  const Keys keys = keys_for_many(given.keys, engine);
   int exit_code = 0;
   for (const std::string& path : options.operands()) {
-    std::optional<Report> report;
     try {
-      report = engine.verify(source_at(path), keys, spectator.control());
-      spectator.conclude(*report);
-      print_findings(options, path, *report);
-      conclude(path, *report);
+      verify(path, keys);
     } catch (const Error& error) {
       if (!report && options.is_on("json")) {
         print_line(path, {{"intact", false}, {"error", error.what()}});
       }
-      log::error(report ? error.what() : fmt::format("{}: {}", path, error.what()), error.hint());
+      log::error(report ? error.what() : error.at(path).what(), error.hint());
       exit_code = exit_code == 0 ? static_cast<int>(error.failure()) : exit_code;
     }
   }
   return exit_code;
 }
 
-int run_verify(const Options& options) {
-  const Keys keys = keys_from(options, Direction::decrypt);
-  if (options.operands().size() > 1) {
-    return verify_many(options, keys);
-  }
-  const std::string path = input_path(options);
-  const Report report = run_job(options, [&](Engine& engine, const Control& control) {
-    return engine.verify(source_at(path), keys, control);
-  });
-  print_findings(options, path, report);
-  conclude(path, report);
-  return 0;
-}
-
 }  // namespace
 
 Command verify_command() {
-  return {
-      .name = "verify",
-      .synopsis = "[IN...] KEYS [--json]",
-      .summary = "Authenticate all of a sealed file or an archive, and name any damage",
-      .examples = {"counterchain verify -k my.key data.tar.cch photos.cch"},
-      .options = {key_options(Direction::decrypt),
-                  {"Work",
-                   {json_option, progress_option, kernel_option, recheck_option, shared_option}},
-                  placement_options()},
-      .max_operands = SIZE_MAX,
-      .takes_many_inputs = true,
-      .run = run_verify};
+  return {.name = "verify",
+          .synopsis = "[IN...] KEYS [--json]",
+          .summary = "Authenticate all of a sealed file or an archive, and name any damage",
+          .examples = {"counterchain verify -k my.key data.tar.cch photos.cch"},
+          .options = options_of(Calls::verify),
+          .max_operands = SIZE_MAX,
+          .takes_many_inputs = true,
+          .run = run_verify};
 }
 
 }  // namespace counterchain

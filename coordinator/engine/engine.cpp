@@ -19,9 +19,8 @@ RawMessage message_from(const Raw& raw, Direction direction) {
   RawMessage message{Scheme(raw.scheme), raw.key, raw.iv.value_or(Bytes()), raw.padding, raw.aad};
   const Scheme& scheme = message.scheme;
   if (!scheme.mode().padded && raw.padding == Padding::zero) {
-    throw Error(Failure::usage,
-                fmt::format("--padding zero does not apply to {}, which is not padded",
-                            scheme.mode().name));
+    throw Error(Failure::usage, {"{} does not apply to {}, which is not padded",
+                                 Setting{"padding", "zero"}, scheme.mode().name});
   }
   if (direction == Direction::encrypt && !raw.iv && scheme.sizes().head != 0) {
     message.iv.resize(scheme.sizes().most_iv);
@@ -64,12 +63,12 @@ Report rekey_job(Run& run, const Source& source, const Sink& sink, const Keys& f
   Input& input = run.open(source);
   if (in_place && !S_ISREG(input.file()->status().st_mode)) {
     throw Error(Failure::usage, input.name() + " is not a regular file, so it cannot be replaced",
-                "use -o FILE");
+                {"use {}", Setting{"o", "FILE"}});
   }
   if (in_place && !to.force && input.file()->fresh_status().st_nlink > 1) {
     throw Error(Failure::usage,
                 input.name() + " has other hard links, which the old keys would still open",
-                "remove them, or use --force to rekey this name alone");
+                {"remove them, or use {} to rekey this name alone", Setting{"force"}});
   }
   run.open(sink, {.follows_input = true, .replaces_input = in_place});
   const Container old = unlock_input(input, from, old_keys, run.caller());
@@ -94,7 +93,7 @@ Scheme scheme_for(const Sealing& sealing) {
     throw Error(
         Failure::usage,
         fmt::format("{} is weak ({})", scheme.description(), fmt::join(scheme.weaknesses(), "; ")),
-        "use the default scheme for real data, or --allow-weak for an experiment");
+        {"use the default scheme for real data, or {} for an experiment", Setting{"allow-weak"}});
   }
   return scheme;
 }

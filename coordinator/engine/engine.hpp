@@ -274,6 +274,41 @@ struct Report {
   std::vector<FileFailure> failures{};
 };
 
+// What a header says. No key has authenticated any of it.
+struct Inspection {
+  // An archive's has the slots of its key, and a weak scheme if any pack has one.
+  Header header{};
+  // Unknown if this build lacks the scheme.
+  std::optional<bool> weak{};
+  // Of a sealed file. Counting its segments takes its scheme, and a source with a size.
+  std::optional<std::uint64_t> header_size{};
+  std::optional<std::uint64_t> segments{};
+  // The rest is of an archive.
+  bool is_archive = false;
+  std::uint64_t packs = 0;
+  std::uint64_t stored_bytes = 0;
+};
+
+struct WorkerStatus {
+  std::string name;
+  bool reachable = false;
+  // Why it is not. The rest is of one that is.
+  std::string problem{};
+  std::string version{};
+  std::string build{};
+  unsigned threads = 0;
+  double round_trip_seconds = 0;
+  std::string cpu{};
+  unsigned cores = 0;
+  // Under 1 if it emulates a slower machine.
+  double speed = 1;
+  bool shares_directory = false;
+  std::vector<std::string> modes{};
+  std::vector<std::string> block_keys{};
+  // By cipher, the fastest first.
+  std::vector<std::pair<std::string, std::vector<std::string>>> kernels{};
+};
+
 // Some of an archive's files have failed or are damaged, and all the rest is done.
 class IncompleteError : public Error {
  public:
@@ -344,6 +379,11 @@ class Engine {
   // Reads the secret keys once for many jobs, which saves a sealed one's Argon2. Writes nothing.
   std::vector<UserKey> load_keys(const Keys& keys, const Control& control = {});
 
+  // Reads the header of a sealed file, or those of an archive at that path. It takes no key.
+  Inspection inspect(const Source& source, const Control& control = {});
+  // Asks each remote worker over a connection of its own. One that is down is no failure.
+  std::vector<WorkerStatus> status(const Control& control = {});
+
   struct State;
 
  private:
@@ -355,12 +395,12 @@ class Engine {
 class Reader {
  public:
   // Authenticates the header. The source must be able to seek, and cannot be a device. The
-  // last two are used only here. A file that changes later still gives only authentic bytes.
+  // last three are used only here. A file that changes later still gives only authentic bytes.
   Reader(const Source& source, const Keys& keys, const Notify& notify = {},
-         const Control& control = {});
+         const Control& control = {}, const Speller& speller = {});
   // One file of an archive.
   Reader(const std::filesystem::path& archive, std::string_view member, const Keys& keys,
-         const Notify& notify = {}, const Control& control = {});
+         const Notify& notify = {}, const Control& control = {}, const Speller& speller = {});
 
   // Authenticates the last segment, so a file that was cut short or extended throws.
   std::uint64_t size() const;

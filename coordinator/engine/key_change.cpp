@@ -40,7 +40,8 @@ void KeyChange::refuse_lockout(const std::string& name) const {
         Failure::usage,
         fmt::format("the new keys replace all the old ones, so yours would no longer open {}",
                     name),
-        "to keep your access, add your own key with --new-key; to give it up, use --force");
+        {"to keep your access, add your own key with {}; to give it up, use {}", Setting{"new-key"},
+         Setting{"force"}});
   }
 }
 

@@ -12,16 +12,22 @@ namespace counterchain {
 namespace {
 
 Error no_key(KeyUse use) {
-  // In the order of KeyUse.
-  constexpr std::array hints{
-      "use -k FILE, --ask-passphrase or --passphrase-file FILE; `counterchain inspect` shows which "
-      "the file takes",
-      "use -k FILE, -r FILE.pub, --ask-passphrase or --passphrase-file FILE; `counterchain keygen "
-      "-o FILE` makes a key",
-      "use --new-key FILE, --new-recipient FILE.pub, --ask-new-passphrase or --new-passphrase-file "
-      "FILE"};
-  return {Failure::usage, use == KeyUse::resealing ? "no new key given" : "no key given",
-          hints.at(static_cast<std::size_t>(use))};
+  if (use == KeyUse::resealing) {
+    return {
+        Failure::usage,
+        "no new key given",
+        {"use {}, {}, {} or {}", Setting{"new-key", "FILE"}, Setting{"new-recipient", "FILE.pub"},
+         Setting{"ask-new-passphrase"}, Setting{"new-passphrase-file", "FILE"}}};
+  }
+  const Setting key{"k", "FILE"};
+  const Phrase passphrase("{} or {}", Setting{"ask-passphrase"},
+                          Setting{"passphrase-file", "FILE"});
+  return {Failure::usage, "no key given",
+          use == KeyUse::opening
+              ? Phrase("use {}, {}; {} shows which the file takes", key, passphrase,
+                       Subcommand{"inspect"})
+              : Phrase("use {}, {}, {}; {} makes a key", key, Setting{"r", "FILE.pub"}, passphrase,
+                       Subcommand{"keygen", {{"o", "FILE"}}})};
 }
 
 // A pipe may never deliver, and the job must be able to end meanwhile.
@@ -52,8 +58,9 @@ Secret KeyLoader::unseal(const std::string& path, const Keys& keys) {
     throw Error(Failure::usage, path + " is a sealed file with no passphrase, not a key file");
   }
   if (!keys.key_passphrase_file && !keys.key_passphrase) {
-    throw Error(Failure::usage, fmt::format("the key file {} is sealed", path),
-                "use --ask-key-passphrase or --key-passphrase-file FILE");
+    throw Error(
+        Failure::usage, fmt::format("the key file {} is sealed", path),
+        {"use {} or {}", Setting{"ask-key-passphrase"}, Setting{"key-passphrase-file", "FILE"}});
   }
   const auto passphrase = [&] {
     const auto& file = keys.key_passphrase_file;
@@ -77,7 +84,7 @@ UserKey KeyLoader::secret_key(const std::string& path, const Keys& keys) {
     }
     // Exit code 1 would blame the data.
     if (error.failure() == Failure::damaged) {
-      throw Error(Failure::usage, fmt::format("cannot use the key file {}: {}", path, error.what()),
+      throw Error(Failure::usage, {"cannot use the key file {}: {}", path, error.cause_phrase()},
                   "copy it again from the original");
     }
     throw;
@@ -141,7 +148,8 @@ Container unlock_input(Input& input, const Keys& keys, const Credentials& creden
   }
   if (stored.header.slots.empty()) {
     throw Error(Failure::wrong_key,
-                input.name() + " has only recipient slots, which --no-recipient-slots rules out",
+                {"{} has only recipient slots, which {} rules out", input.name(),
+                 Setting{"no-recipient-slots"}},
                 "anyone with the public key could have made it");
   }
   return unlock(stored, credentials, caller);

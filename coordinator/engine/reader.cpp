@@ -11,16 +11,17 @@ struct Reader::State {
   std::uint64_t segment_size = default_segment_size;
 };
 
-Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, const Control& control)
+Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, const Control& control,
+               const Speller& speller)
     : state_(std::make_shared<State>()) {
-  const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }};
+  const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }, nullptr, speller};
   const Credentials credentials = KeyLoader(caller).credentials(keys, KeyUse::opening);
   Input& sealed = *(state_->sealed = FrontEnd::open(source, {}));
   // An empty file is read as a stream, and the header says best what is wrong with it.
   const bool is_file = sealed.file() != nullptr && S_ISREG(sealed.file()->status().st_mode);
   if (sealed.is_device() || (!sealed.size() && (!is_file || sealed.has_byte_at(0)))) {
     throw Error(Failure::usage, sealed.name() + " cannot seek, or has no known end",
-                "decrypt it with --offset and --length instead");
+                {"decrypt it with {} and {} instead", Setting{"offset"}, Setting{"length"}});
   }
   const Container container = unlock_input(sealed, keys, credentials, caller);
   state_->plaintext = plaintext_of(sealed, container, {});
@@ -29,9 +30,9 @@ Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, con
 }
 
 Reader::Reader(const std::filesystem::path& archive, std::string_view member, const Keys& keys,
-               const Notify& notify, const Control& control)
+               const Notify& notify, const Control& control, const Speller& speller)
     : state_(std::make_shared<State>()) {
-  const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }};
+  const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }, nullptr, speller};
   KeyLoader loader(caller);
   state_->plaintext = open_member(OpenArchive(archive, access_with(keys, loader), caller), member);
   warn_of_failed_kernels(notify);

@@ -36,15 +36,20 @@ class Input {
   virtual void move_to_end() {}
 
   // Its size is the device's, and says nothing about what was written to it.
-  virtual bool is_device() const { return watched_ && watched_->is_device(); }
+  virtual bool is_device() const { return file() != nullptr && watched_->is_device(); }
   virtual void check_unchanged() const;
   // As WatchedFile::watch().
   virtual void watch();
+  // Those two are to look at a file from which its bytes come indirectly, as through gzip.
+  void rest_on(File file) {
+    read_from(std::move(file));
+    is_indirect_ = true;
+  }
   // Null if it is not read from one.
-  const File* file() const { return watched_ ? &watched_->file() : nullptr; }
+  const File* file() const { return watched_ && !is_indirect_ ? &watched_->file() : nullptr; }
   // Its offsets are those of a regular file.
   bool is_whole_file() const {
-    return watched_ && S_ISREG(file()->status().st_mode) &&
+    return file() != nullptr && S_ISREG(file()->status().st_mode) &&
            size().value_or(0) == file()->stamp().size;
   }
 
@@ -58,6 +63,7 @@ class Input {
 
  private:
   std::optional<WatchedFile> watched_;
+  bool is_indirect_ = false;
 };
 
 // From where the file stands.

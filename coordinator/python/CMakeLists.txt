@@ -11,14 +11,22 @@ target_link_libraries(_native PRIVATE counterchain::engine counterchain::version
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 add_dependencies(_native counterchain-worker)
 
+# The keywords' types come from the engine's table of settings.
+add_custom_command(TARGET _native POST_BUILD VERBATIM COMMAND ${Python_EXECUTABLE} -B
+                   ${CMAKE_CURRENT_SOURCE_DIR}/write_keywords.py $<TARGET_FILE_DIR:_native>)
+set_property(TARGET _native APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/write_keywords.py)
+
 if(SKBUILD)
+  install(FILES $<TARGET_FILE_DIR:_native>/_keywords.py DESTINATION counterchain COMPONENT python)
   install(TARGETS _native counterchain-worker DESTINATION counterchain COMPONENT python)
 else()
   # With PYTHONPATH=build/python, the package is used in place.
   set(package ${PROJECT_BINARY_DIR}/python/counterchain)
   set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
   file(MAKE_DIRECTORY ${package})
-  file(GLOB modules CONFIGURE_DEPENDS counterchain/*.py)
+  # Those whose modules have gone would dangle.
+  execute_process(COMMAND find ${package} -type l -delete)
+  file(GLOB modules CONFIGURE_DEPENDS counterchain/*.py counterchain/*.pyi counterchain/py.typed)
   foreach(path IN LISTS modules ITEMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/counterchain-worker)
     cmake_path(GET path FILENAME name)
     file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "common/program/usage.hpp"
 #include "coordinator/cli/command.hpp"
 
 namespace counterchain {

@@ -25,6 +25,6 @@ import counterchain
 counterchain.keygen("key")
 assert counterchain.decrypt(counterchain.encrypt(b"hello", keys="key", local=2), keys="key") == b"hello"
 assert counterchain.__version__ == metadata.version("counterchain")
-assert all(resources.files(counterchain).joinpath(name).is_file() for name in ("py.typed", "_native.pyi"))
+assert all(resources.files(counterchain).joinpath(name).is_file() for name in ("py.typed", "_native.pyi", "_keywords.py"))
 END
 echo "The wheel works: $(ls ./*.whl)"

@@ -38,6 +38,17 @@ def test_an_archive_is_listed_updated_and_restored(box, plain):
         counterchain.extract(box, "none", members=[], **KEY)
 
 
+def test_inspect_counts_an_archives_packs(box):
+    found = counterchain.inspect(box)
+    sizes = [pack.stat().st_size for pack in (box / "packs").iterdir()]
+    assert (found.archive, found.packs, found.stored_bytes) == (True, len(sizes), sum(sizes))
+    assert ([slot.kind for slot in found.slots], found.weak, found.segments) == (
+        ["key"],
+        False,
+        None,
+    )
+
+
 def test_a_member_opens_as_a_seekable_file(box, plain):
     with counterchain.open(box, "big", **KEY) as file:
         file.seek(2_097_000)

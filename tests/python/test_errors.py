@@ -51,7 +51,9 @@ def test_each_exit_code_has_its_error(sealed, damaged):
         (lambda: decrypt(encrypt(b"a", **KEY), offset=5, **KEY), "`offset` 5 is beyond"),
         (lambda: decrypt(b"", offset=-1, **KEY), "offset"),
         (lambda: counterchain.rekey(b"", **KEY), "`new_keys`, `new_recipients`, `new_passphrase`"),
-        (lambda: encrypt_raw(b"a", key=bytes(32), mode="ctr"), "`iv`"),
+        (lambda: encrypt_raw(b"a", key=bytes(32), mode="ctr"), "give `iv` that many bytes"),
+        (lambda: counterchain.status(), "use `ssh`, `slurm=True`, `cluster`, or `workers` with"),
+        (lambda: decrypt(b""), "`inspect()` shows"),
         (lambda: encrypt_raw(b"a", key=bytes(3)), "`key` that many bytes"),
         (lambda: encrypt(b"", passphrase="a\nb"), "several lines"),
         (lambda: encrypt_raw(b"a", key=bytes(32), padding="none"), 'padding="pkcs7"'),
@@ -60,7 +62,7 @@ def test_each_exit_code_has_its_error(sealed, damaged):
 def test_messages_name_keywords_and_no_flags(call, words):
     with pytest.raises(counterchain.Error, match=re.escape(words)) as caught:
         call()
-    assert not re.search(r"--\w| -[kro]\b", str(caught.value))
+    assert not re.search(r"--\w| -[kro]\b|hex digits", str(caught.value))
 
 
 @pytest.mark.parametrize(

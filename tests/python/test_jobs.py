@@ -1,12 +1,14 @@
 import array
 import gzip
 import io
+import json
 import mmap
 import os
 import re
 import shlex
 import subprocess
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from pathlib import Path
 
 import counterchain
@@ -117,6 +119,31 @@ def test_every_placement(plain, directory):
             assert report.workers[0].name == name
             counterchain.decrypt("sealed", "out", force=True, **placement, **KEY)
             assert Path("out").read_bytes() == plain
+
+
+def test_status_shows_what_the_command_does():
+    with worker("--insecure", "--threads", "3") as address:
+        shown = json.loads(command("status", "--json", "--insecure", "--workers", address))
+        up, down = counterchain.status(workers=[address, "127.0.0.1:1"], insecure=True)
+    assert (up.threads, up.kernels["aes-256"][-1]) == (3, "scalar")
+    times = {"round_trip_seconds": 0}
+    assert asdict(up) | times == shown["workers"][0] | times | {"problem": ""}
+    assert (down.name, down.reachable, bool(down.problem)) == ("127.0.0.1:1", False, True)
+
+
+def test_inspect_shows_what_the_command_does(sealed):
+    Path("sealed").write_bytes(sealed)
+    shown = json.loads(command("inspect", "--json", "sealed"))
+    slot = counterchain.Slot("key", shown.pop("slots")[0]["fingerprint"], 0, 0)
+    file = io.BytesIO(sealed)
+    for source in ("sealed", sealed, file):
+        found = counterchain.inspect(source)
+        assert shown.items() <= asdict(found).items()
+        assert (found.slots, found.segments, found.archive) == ([slot], 3, False)
+    assert file.tell() == 0
+    assert counterchain.inspect(counterchain.Command("cat sealed")).segments is None
+    with pytest.raises(counterchain.DamagedError):
+        counterchain.inspect(b"some other data")
 
 
 def test_a_fork_during_an_ssh_job_does_not_hold_it_up(plain):

@@ -24,11 +24,22 @@ from ._errors import (
     WrongKeyError,
 )
 from ._file import File, open
-from ._jobs import decrypt, decrypt_raw, encrypt, encrypt_raw, keygen, load_key, rekey, verify
+from ._jobs import (
+    decrypt,
+    decrypt_raw,
+    encrypt,
+    encrypt_raw,
+    keygen,
+    load_key,
+    rekey,
+    status,
+    verify,
+)
+from ._jobs import inspect as inspect
 from ._notices import CounterchainWarning
-from ._report import Damage, Report, Worker
+from ._report import Damage, Inspection, Report, Slot, Worker, WorkerStatus
 
-# Without `list`, which would hide the built-in one.
+# Without `list` and `inspect`, which would hide the built-in function and the standard module.
 __all__ = [
     "Command",
     "CounterchainWarning",
@@ -38,10 +49,13 @@ __all__ = [
     "Error",
     "File",
     "InputOutputError",
+    "Inspection",
     "Key",
     "Report",
+    "Slot",
     "UsageError",
     "Worker",
+    "WorkerStatus",
     "WorkersError",
     "WrongKeyError",
     "__version__",
@@ -55,5 +69,6 @@ __all__ = [
     "load_key",
     "open",
     "rekey",
+    "status",
     "verify",
 ]

@@ -59,7 +59,7 @@ def _seekable_source(file: Any, start: int) -> _native.Source:
                 count -= len(part)
         return b"".join(parts)
 
-    return _native.Source.seekable(size, read_at, storage_of(file))
+    return _native.Source.seekable(size, read_at)
 
 
 def _streamed_source(file: Readable, start: int | None) -> _native.Source:
@@ -74,7 +74,7 @@ def _streamed_source(file: Readable, start: int | None) -> _native.Source:
         needs_a_byte = False
         return data
 
-    return _native.Source.stream(read_next, storage_of(file))
+    return _native.Source.stream(read_next)
 
 
 def _can_seek(source: object) -> bool:
@@ -82,7 +82,7 @@ def _can_seek(source: object) -> bool:
 
 
 @contextmanager
-def reading(source: Any, *, seek: bool = False) -> Iterator[_native.Source]:
+def reading(source: Any, *, seek: bool = False, put_back: bool = False) -> Iterator[_native.Source]:
     """A file object is read to its end, whatever size it claims, unless it is to `seek` and can.
 
     After a failure it is put back if it can be, so that another try reads the same bytes.
@@ -91,10 +91,12 @@ def reading(source: Any, *, seek: bool = False) -> Iterator[_native.Source]:
     try:
         yield _source_from(source, start, seek)
     except BaseException:
-        if start is not None:
+        put_back = True
+        raise
+    finally:
+        if put_back and start is not None:
             with suppress(OSError, ValueError):
                 source.seek(start)
-        raise
 
 
 def _source_from(source: Any, start: int | None, seek: bool) -> _native.Source:
@@ -111,20 +113,19 @@ def _source_from(source: Any, start: int | None, seek: bool) -> _native.Source:
             raise TypeError("the source holds Python objects, whose addresses are not their data")
         return _native.Source.memory(view if view.c_contiguous else memoryview(view.tobytes()))
     require_binary(source, "read", "a source is a path, a buffer or a binary file")
-    if storage_of(source) is not None and ask(source, "writable"):
+    storage = storage_of(source)
+    if storage is not None and ask(source, "writable"):
         # Reading would pass on what it holds back, and that would look like a change.
         ask(source, "flush")
-    if seek and start is not None:
-        return _seekable_source(source, start)
-    return _streamed_source(source, start)
+    seeks = seek and start is not None
+    opened = _seekable_source(source, start or 0) if seeks else _streamed_source(source, start)
+    return opened if storage is None else opened.resting_on(storage)
 
 
 def sink_from(
     target: Target | None, source: object, force: object, results: list[bytes]
 ) -> _native.Sink:
     """Without a target, the bytes are appended to `results`."""
-    if not isinstance(force, bool | None):
-        raise TypeError(f"force must be True or False, not {type(force).__name__}")
     if target is None:
         return _native.Sink.appending(results)
     if isinstance(target, str | os.PathLike):

@@ -8,7 +8,6 @@ import sys
 from typing import TYPE_CHECKING, Unpack
 
 from . import _keywords, _native
-from ._call import calling, error_from, names_in
 from ._endpoints import Source, checked, reading
 from ._errors import UsageError
 
@@ -17,14 +16,13 @@ if TYPE_CHECKING:
 
 
 class _Plaintext(io.RawIOBase):
-    def __init__(self, reader: _native.Reader, names: list[str]) -> None:
+    def __init__(self, reader: _native.Reader, name: object) -> None:
         self._reader: _native.Reader | None = reader
-        self._names = names
         self._position = 0
-        if names:
-            self.name = names[0]
+        if isinstance(name, str | os.PathLike):
+            self.name = os.fsdecode(name)
 
-    def _open_reader(self) -> _native.Reader:
+    def reader(self) -> _native.Reader:
         if self._reader is None:
             raise ValueError("I/O operation on closed file")
         return self._reader
@@ -39,20 +37,8 @@ class _Plaintext(io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
-    def size(self) -> int:
-        try:
-            return self._open_reader().size()
-        except _native.Failed as failed:
-            raise error_from(failed, self._names) from None
-
-    def fill(self, offset: int, view: memoryview) -> int:
-        try:
-            return self._open_reader().read_into(offset, view)
-        except _native.Failed as failed:
-            raise error_from(failed, self._names) from None
-
     def left_of_segment(self, offset: int) -> int:
-        segment_size = self._open_reader().segment_size()
+        segment_size = self.reader().segment_size()
         return segment_size - offset % segment_size
 
     def read_at(self, offset: int, size: int) -> bytes:
@@ -61,7 +47,8 @@ class _Plaintext(io.RawIOBase):
         room = memoryview(bytearray(min(self.left_of_segment(0), size)))
         while data.tell() < size:
             wanted = min(self.left_of_segment(offset + data.tell()), size - data.tell())
-            if data.write(room[: self.fill(offset + data.tell(), room[:wanted])]) < wanted:
+            count = self.reader().read_into(offset + data.tell(), room[:wanted])
+            if data.write(room[:count]) < wanted:
                 break
         return data.getvalue()
 
@@ -70,7 +57,8 @@ class _Plaintext(io.RawIOBase):
         if view.readonly:
             raise TypeError("readinto() needs a writable buffer")
         # Reading ahead must not run into damage that nobody has asked about.
-        count = self.fill(self._position, view[: self.left_of_segment(self._position)])
+        view = view[: self.left_of_segment(self._position)]
+        count = self.reader().read_into(self._position, view)
         self._position += count
         return count
 
@@ -81,7 +69,7 @@ class _Plaintext(io.RawIOBase):
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
         if whence == os.SEEK_END:
-            offset += self.size()
+            offset += self.reader().size()
         elif whence == os.SEEK_CUR:
             offset += self._position
         elif whence != os.SEEK_SET:
@@ -101,7 +89,7 @@ class File(io.BufferedReader):
     @property
     def size(self) -> int:
         """Authenticates the last segment, so a file that was cut short raises DamagedError."""
-        return self.raw.size()
+        return self.raw.reader().size()
 
     def read_at(self, offset: int, size: int) -> bytes:
         """Leaves the position alone, so any number of threads may call it at once."""
@@ -136,12 +124,11 @@ def open(
             f"the only mode is 'rb', not {mode!r}",
             "to read text, wrap the file in io.TextIOWrapper; to write, use `encrypt()`",
         )
-    with calling(_keywords.Open, keywords, source, member) as given:
-        if member is None:
-            with reading(source, seek=True) as opened:
-                reader = _native.reader(opened, given)
-        elif isinstance(source, str | os.PathLike):
-            reader = _native.member(checked(source), checked(member), given)
-        else:
-            raise TypeError("an archive is given by its path")
-    return File(_Plaintext(reader, names_in(member, source)), buffer_size=64 * 1024)
+    if member is None:
+        with reading(source, seek=True) as opened:
+            reader = _native.open(opened, keywords)
+    elif isinstance(source, str | os.PathLike):
+        reader = _native.open_member(checked(source), checked(member), keywords)
+    else:
+        raise TypeError("an archive is given by its path")
+    return File(_Plaintext(reader, source if member is None else member), buffer_size=64 * 1024)

@@ -2,30 +2,24 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, Unpack, overload
+from typing import Unpack, overload
 
 from . import _keywords, _native
-from ._call import calling
 from ._endpoints import Data, Source, Target, reading, sink_from
 from ._errors import DamagedError
 from ._keywords import Path
-from ._report import Report, report_from
+from ._report import Inspection, Report, WorkerStatus
 
 
 def _transfer(
-    job: Callable[[_native.Source, _native.Sink, dict[str, object]], dict[str, Any]],
-    known: type,
+    job: Callable[[_native.Source, _native.Sink, Mapping[str, object]], Report],
     source: Source,
     target: Target | None,
     keywords: Mapping[str, object],
 ) -> bytes | Report:
     results: list[bytes] = []
-    with (
-        calling(known, keywords, source, target) as given,
-        reading(source, seek=bool(keywords.get("offset"))) as opened,
-    ):
-        sink = sink_from(target, source, keywords.get("force"), results)
-        report = report_from(job(opened, sink, given))
+    with reading(source, seek=bool(keywords.get("offset"))) as opened:
+        report = job(opened, sink_from(target, source, keywords.get("force"), results), keywords)
     if report.damaged:
         raise DamagedError.after_salvage(report, results[0] if results else None)
     return results[0] if results else report
@@ -41,7 +35,7 @@ def encrypt(
     source: Source, target: Target | None = None, **keywords: Unpack[_keywords.Encrypt]
 ) -> bytes | Report:
     """Seals the source so that any one of the keys opens it."""
-    return _transfer(_native.seal, _keywords.Encrypt, source, target, keywords)
+    return _transfer(_native.encrypt, source, target, keywords)
 
 
 @overload
@@ -54,33 +48,37 @@ def decrypt(
     source: Source, target: Target | None = None, **keywords: Unpack[_keywords.Decrypt]
 ) -> bytes | Report:
     """Opens a sealed source, or the part at `offset`. Damage raises, also with `salvage`."""
-    return _transfer(_native.open, _keywords.Decrypt, source, target, keywords)
+    return _transfer(_native.decrypt, source, target, keywords)
 
 
 @overload
 def encrypt_raw(
-    source: Source, target: None = None, **keywords: Unpack[_keywords.Raw]
+    source: Source, target: None = None, **keywords: Unpack[_keywords.EncryptRaw]
 ) -> bytes: ...
 @overload
-def encrypt_raw(source: Source, target: Target, **keywords: Unpack[_keywords.Raw]) -> Report: ...
 def encrypt_raw(
-    source: Source, target: Target | None = None, **keywords: Unpack[_keywords.Raw]
+    source: Source, target: Target, **keywords: Unpack[_keywords.EncryptRaw]
+) -> Report: ...
+def encrypt_raw(
+    source: Source, target: Target | None = None, **keywords: Unpack[_keywords.EncryptRaw]
 ) -> bytes | Report:
     """Makes a scheme's bare message, for experiments: most changes to it go undetected."""
-    return _transfer(_native.encrypt_raw, _keywords.Raw, source, target, keywords)
+    return _transfer(_native.encrypt_raw, source, target, keywords)
 
 
 @overload
 def decrypt_raw(
-    source: Source, target: None = None, **keywords: Unpack[_keywords.Raw]
+    source: Source, target: None = None, **keywords: Unpack[_keywords.DecryptRaw]
 ) -> bytes: ...
 @overload
-def decrypt_raw(source: Source, target: Target, **keywords: Unpack[_keywords.Raw]) -> Report: ...
 def decrypt_raw(
-    source: Source, target: Target | None = None, **keywords: Unpack[_keywords.Raw]
+    source: Source, target: Target, **keywords: Unpack[_keywords.DecryptRaw]
+) -> Report: ...
+def decrypt_raw(
+    source: Source, target: Target | None = None, **keywords: Unpack[_keywords.DecryptRaw]
 ) -> bytes | Report:
     """Decrypts a raw message, given the scheme that made it."""
-    return _transfer(_native.decrypt_raw, _keywords.Raw, source, target, keywords)
+    return _transfer(_native.decrypt_raw, source, target, keywords)
 
 
 @overload
@@ -94,24 +92,32 @@ def rekey(
 ) -> bytes | Report:
     """Seals afresh so that only the new keys open it. A path without a target is replaced."""
     if target is None and isinstance(source, str | os.PathLike):
-        with calling(_keywords.Rekey, keywords, source) as given:
-            return report_from(_native.rekey_in_place(source, given))
-    return _transfer(_native.rekey, _keywords.Rekey, source, target, keywords)
+        return _native.rekey_in_place(source, keywords)
+    return _transfer(_native.rekey, source, target, keywords)
 
 
 def verify(source: Source, **keywords: Unpack[_keywords.Verify]) -> Report:
     """Checks a sealed file or an archive. Damage raises only if it leaves nothing readable."""
-    with calling(_keywords.Verify, keywords, source) as given, reading(source) as opened:
-        return report_from(_native.verify(opened, given))
+    with reading(source) as opened:
+        return _native.verify(opened, keywords)
+
+
+def inspect(source: Source) -> Inspection:
+    """What the header of a sealed file or an archive says. No key authenticates any of it."""
+    with reading(source, seek=True, put_back=True) as opened:
+        return _native.inspect(opened, {})
+
+
+def status(**keywords: Unpack[_keywords.Status]) -> list[WorkerStatus]:
+    """Asks each remote worker how it is. One that is down raises nothing."""
+    return _native.status(keywords)
 
 
 def keygen(path: Path, **keywords: Unpack[_keywords.Keygen]) -> str:
     """Writes a new secret key, and its public key to `path`.pub. Returns the fingerprint."""
-    with calling(_keywords.Keygen, keywords, path) as given:
-        return _native.keygen(path, given)
+    return _native.keygen(path, keywords)
 
 
-def load_key(path: Path, **keywords: Unpack[_keywords.KeyPassphrase]) -> _native.Key:
+def load_key(path: Path, **keywords: Unpack[_keywords.LoadKey]) -> _native.Key:
     """Reads a secret key once for many calls, which saves a sealed one's Argon2."""
-    with calling(_keywords.KeyPassphrase, keywords, path) as given:
-        return _native.load_keys({**given, "keys": [path]})[0]
+    return _native.load_key(path, keywords)

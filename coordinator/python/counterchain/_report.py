@@ -1,7 +1,7 @@
-"""What a job has done. The fields are those of `--stats` and `verify --json`."""
+"""The calls' results, with the fields of the commands' JSON. The native module makes them."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,50 @@ class Report:
         return self.intact
 
 
-def report_from(fields: dict[str, Any]) -> Report:
-    fields["workers"] = [Worker(**worker) for worker in fields["workers"]]
-    fields["damaged"] = [Damage(**damage) for damage in fields["damaged"]]
-    return Report(**fields)
+@dataclass(frozen=True)
+class Slot:
+    """A passphrase has a cost, and the other kinds a fingerprint."""
+
+    kind: str
+    fingerprint: str
+    memory_kib: int
+    passes: int
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """None stands for what cannot be told, such as the segments of a pipe or of an archive."""
+
+    format_version: int
+    cipher: str
+    mode: str
+    block_keys: str
+    processes: int
+    segment_size: int
+    slots: list[Slot]
+    weak: bool | None
+    header_size: int | None
+    segments: int | None
+    archive: bool
+    packs: int
+    stored_bytes: int
+
+
+@dataclass(frozen=True)
+class WorkerStatus:
+    """One that is not reachable has only a `name` and a `problem`."""
+
+    name: str
+    reachable: bool
+    problem: str
+    version: str
+    build: str
+    threads: int
+    round_trip_seconds: float
+    cpu: str
+    cores: int
+    speed: float
+    shares_directory: bool
+    modes: list[str]
+    block_keys: list[str]
+    kernels: dict[str, list[str]]

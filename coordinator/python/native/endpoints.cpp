@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "coordinator/engine/front_end.hpp"
-#include "coordinator/job/stream_input.hpp"
 
 namespace counterchain::python {
 namespace {
@@ -94,80 +93,6 @@ File reference_to(int descriptor, const std::string& name) {
   return {reference, name};
 }
 
-template <typename Base>
-class FileObjectInput : public Base {
- public:
-  template <typename... Arguments>
-  FileObjectInput(std::shared_ptr<nb::object> read, Storage storage, Arguments... arguments)
-      : Base(std::move(arguments)...), read_(std::move(read)) {
-    if (storage) {
-      storage_.emplace(reference_to(*storage, input_name));
-      // A job starts this at once only if it knows that its input is large.
-      if (storage_->file().stamp().size > mebibyte) {
-        storage_->watch();
-      }
-    }
-  }
-
-  std::string name() const override { return input_name; }
-
-  void check_unchanged() const override {
-    if (storage_) {
-      storage_->check_unchanged();
-    }
-  }
-
-  void watch() override {
-    if (storage_) {
-      storage_->watch();
-    }
-  }
-
- protected:
-  template <typename... Place>
-  std::size_t fill(MutableBytes out, Place... place) const {
-    return with_gil([&] { return copy_from_python((*read_)(place..., out.size()), out); });
-  }
-
- private:
-  std::shared_ptr<nb::object> read_;
-  std::optional<WatchedFile> storage_;
-};
-
-class StreamedFileObject final : public FileObjectInput<StreamInput> {
- public:
-  using FileObjectInput::FileObjectInput;
-
- private:
-  std::optional<std::size_t> read_within(MutableBytes out, double /*seconds*/) override {
-    const std::size_t count = fill(out);
-    if (count > out.size()) {
-      throw Error(Failure::usage, name() + " gave more bytes than were asked for");
-    }
-    return count;
-  }
-};
-
-class SeekableFileObject final : public FileObjectInput<Input> {
- public:
-  SeekableFileObject(std::shared_ptr<nb::object> read, Storage storage, std::uint64_t size)
-      : FileObjectInput(std::move(read), storage), size_(size) {}
-
-  std::optional<std::uint64_t> size() const override { return size_; }
-  bool is_for_any_thread() const override { return false; }
-
-  std::size_t read(std::uint64_t offset, MutableBytes out) override {
-    const MutableBytes existing = part_that_exists(offset, out);
-    if (!existing.empty() && fill(existing, offset) != existing.size()) {
-      throw changed_while_read(name());
-    }
-    return existing.size();
-  }
-
- private:
-  std::uint64_t size_;
-};
-
 // It has no file(), or the job would write to it from another thread.
 class FileObjectOutput final : public Output {
  public:
@@ -191,15 +116,32 @@ class FileObjectOutput final : public Output {
   std::shared_ptr<nb::object> writer_;
 };
 
-Source stream_source(const nb::callable& read, Storage storage) {
-  return FrontEnd::source([read = shared(read), storage](const Caller& caller) {
-    return std::make_unique<StreamedFileObject>(read, storage, caller);
+Source stream_source(const nb::callable& read) {
+  return Source::stream([call = shared(read)](MutableBytes out) {
+    return with_gil([&] { return copy_from_python((*call)(out.size()), out); });
   });
 }
 
-Source seekable_source(std::uint64_t size, const nb::callable& read, Storage storage) {
-  return FrontEnd::source([size, read = shared(read), storage](const Caller& /*caller*/) {
-    return std::make_unique<SeekableFileObject>(read, storage, size);
+Source seekable_source(std::uint64_t size, const nb::callable& read) {
+  return Source::seekable(size, [call = shared(read)](std::uint64_t offset, MutableBytes out) {
+    const auto fill = [&] { return copy_from_python((*call)(offset, out.size()), out); };
+    if (with_gil(fill) != out.size()) {
+      throw changed_while_read(input_name);
+    }
+  });
+}
+
+Source resting_on(const Source& source, int descriptor) {
+  return FrontEnd::source([source, descriptor](const Caller& caller) {
+    File storage = reference_to(descriptor, input_name);
+    const bool is_large = storage.stamp().size > mebibyte;
+    std::unique_ptr<Input> input = FrontEnd::open(source, caller);
+    input->rest_on(std::move(storage));
+    // A job starts this at once only if it knows that its input is large.
+    if (is_large) {
+      input->watch();
+    }
+    return input;
   });
 }
 
@@ -239,8 +181,9 @@ void bind_endpoints(nb::module_& module) {
       .def_static(
           "memory", [](nb::handle view) { return Source::memory(memory_of(view)); },
           nb::keep_alive<0, 1>())
-      .def_static("stream", &stream_source, "read"_a, "storage"_a.none())
-      .def_static("seekable", &seekable_source, "size"_a, "read"_a, "storage"_a.none());
+      .def_static("stream", &stream_source)
+      .def_static("seekable", &seekable_source)
+      .def("resting_on", &resting_on);
   nb::class_<Sink>(module, "Sink")
       .def_static("file", &Sink::file)
       .def_static("stream", &stream_sink, "writer"_a, "storage"_a.none())

@@ -1,19 +1,54 @@
 #include "coordinator/python/native/keywords.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include <algorithm>
 #include <climits>
 
 #include "common/base/letters.hpp"
+#include "common/base/names.hpp"
 #include "common/base/units.hpp"
 
 namespace counterchain::python {
 namespace {
 
-using Path = std::filesystem::path;
+// Empty if it is only a flag.
+std::string keyword_of(const SettingRow& row) {
+  std::string keyword(row.traits.keyword.empty() ? row.name : row.traits.keyword);
+  std::ranges::replace(keyword, '-', '_');
+  return std::holds_alternative<std::monostate>(row.member) ? "" : keyword;
+}
+
+// The aliases are those of write_keywords.py.
+struct Annotation {
+  const char* operator()(std::monostate /*none*/) const { return "None"; }
+  const char* operator()(bool* /*on*/) const { return "bool"; }
+  const char* operator()(unsigned* /*count*/) const { return "int"; }
+  const char* operator()(std::uint64_t* /*size*/) const { return "Size"; }
+  const char* operator()(std::string* /*word*/) const { return "str"; }
+  const char* operator()(Path* /*path*/) const { return "Path"; }
+  const char* operator()(Bytes* /*bytes*/) const { return "bytes"; }
+  const char* operator()(Secret* /*key*/) const { return "bytes"; }
+  const char* operator()(Padding* /*padding*/) const { return "str"; }
+  const char* operator()(Keys* /*keys*/) const { return "Path | Key | Iterable[Path | Key]"; }
+  const char* operator()(member::Hosts /*hosts*/) const { return "str | Iterable[str]"; }
+  const char* operator()(member::Seconds /*time*/) const { return "float"; }
+  const char* operator()(member::Speed /*speed*/) const { return "float"; }
+  const char* operator()(member::Passphrase /*passphrase*/) const { return "Passphrase"; }
+  const char* operator()(decltype(Keys::key_passphrase)* /*ask*/) const { return "Passphrase"; }
+  const char* operator()(decltype(Control::progress)* /*show*/) const { return "Progress"; }
+  template <typename Name>
+  const char* operator()(std::vector<Name>* /*names*/) const {
+    return "Path | Iterable[Path]";
+  }
+  template <typename Value>
+  const char* operator()(std::optional<Value>* /*value*/) const {
+    return (*this)(static_cast<Value*>(nullptr));
+  }
+};
 
 // The value is not shown, since it may be a secret.
 [[noreturn]] void wrong_type(const std::string& name, std::string_view wanted, nb::handle value) {
@@ -30,58 +65,6 @@ Value converted(nb::handle value, const std::string& name, std::string_view want
   return result;
 }
 
-nb::object given(const nb::dict& keywords, const std::string& name) {
-  return keywords.get(name.c_str(), nb::none());
-}
-
-template <typename Value>
-std::optional<Value> get(const nb::dict& keywords, const std::string& name,
-                         std::string_view wanted) {
-  return converted<std::optional<Value>>(given(keywords, name), name, wanted);
-}
-
-bool is_on(const nb::dict& keywords, const std::string& name) {
-  return get<bool>(keywords, name, "True or False").value_or(false);
-}
-
-std::optional<std::string> text(const nb::dict& keywords, const std::string& name) {
-  return get<std::string>(keywords, name, "a str");
-}
-
-std::optional<Path> path(const nb::dict& keywords, const std::string& name) {
-  return get<Path>(keywords, name, "a path");
-}
-
-std::optional<unsigned> count(const nb::dict& keywords, const std::string& name) {
-  const auto number = get<std::int64_t>(keywords, name, "an int");
-  // The engine names the range.
-  return number
-             ? std::optional(static_cast<unsigned>(std::clamp<std::int64_t>(*number, 0, UINT_MAX)))
-             : std::nullopt;
-}
-
-std::optional<std::uint64_t> size(const nb::dict& keywords, const std::string& name) {
-  const nb::object value = given(keywords, name);
-  if (value.is_none()) {
-    return std::nullopt;
-  }
-  if (!nb::isinstance<nb::str>(value) && PyIndex_Check(value.ptr()) == 0) {
-    wrong_type(name, "an int, or a str such as '1 MiB'", value);
-  }
-  return parse_size(nb::str(value).c_str(), name);
-}
-
-std::optional<Bytes> bytes(const nb::dict& keywords, const std::string& name) {
-  const nb::object value = given(keywords, name);
-  if (value.is_none()) {
-    return std::nullopt;
-  }
-  if (PyObject_CheckBuffer(value.ptr()) == 0) {
-    wrong_type(name, "bytes", value);
-  }
-  return copy_of(view_of(nb::bytes(value)));
-}
-
 Secret secret_in(nb::handle value, const std::string& name) {
   if (nb::isinstance<nb::str>(value)) {
     return Secret(view_of(nb::bytes(value.attr("encode")())));
@@ -89,152 +72,216 @@ Secret secret_in(nb::handle value, const std::string& name) {
   return Secret(view_of(converted<nb::bytes>(value, name, "a str or bytes")));
 }
 
-std::function<Secret()> passphrase(const nb::dict& keywords, const std::string& name) {
-  const nb::object value = given(keywords, name);
-  if (value.is_none()) {
-    return {};
+// Sets a member from a keyword that is not None.
+struct KeywordReader {
+  const nb::dict& keywords;
+  std::string name;
+  nb::object value;
+
+  void operator()(std::monostate /*none*/) const {}
+  void operator()(bool* on) const { *on = converted<bool>(value, name, "True or False"); }
+  void operator()(std::string* word) const { *word = converted<std::string>(value, name, "a str"); }
+  void operator()(Path* path) const { *path = converted<Path>(value, name, "a path"); }
+  void operator()(Bytes* bytes) const { *bytes = buffer(); }
+  void operator()(Secret* key) const { *key = Secret(buffer()); }
+  void operator()(Padding* padding) const {
+    *padding = padding_named(converted<std::string>(value, name, "a str"));
   }
-  if (path(keywords, name + "_file")) {
-    throw Error(Failure::usage, fmt::format("give only one of {0} and {0}_file", name));
+  void operator()(unsigned* count) const {
+    *count = static_cast<unsigned>(
+        std::clamp<std::int64_t>(converted<std::int64_t>(value, name, "an int"), 0, UINT_MAX));
   }
-  if (PyCallable_Check(value.ptr()) == 0) {
-    return [secret = secret_in(value, name)] { return secret; };
+  void operator()(std::uint64_t* size) const {
+    if (!nb::isinstance<nb::str>(value) && PyIndex_Check(value.ptr()) == 0) {
+      wrong_type(name, "an int, or a str such as '1 MiB'", value);
+    }
+    *size = parse_size(nb::str(value).c_str(), name);
   }
-  return
-      [ask = shared(value), name] { return with_gil([&] { return secret_in((*ask)(), name); }); };
+  void operator()(Keys* keys) const {
+    for (const nb::handle key : items()) {
+      if (nb::isinstance<UserKey>(key)) {
+        keys->loaded.push_back(nb::cast<UserKey>(key));
+      } else {
+        keys->keys.push_back(converted<Path>(key, "each of " + name, "a path or a Key"));
+      }
+    }
+  }
+  void operator()(member::Hosts hosts) const {
+    *hosts.list = nb::cast<std::string>(nb::str(",").attr("join")(items()));
+  }
+  void operator()(member::Seconds time) const {
+    *time.seconds = converted<double>(value, name, "a number of seconds");
+  }
+  void operator()(member::Speed speed) const {
+    *speed.factor = converted<double>(value, name, "a number");
+  }
+  void operator()(const member::Passphrase& passphrase) const { *passphrase.ask = asking(); }
+  void operator()(decltype(Keys::key_passphrase)* for_key) const {
+    *for_key = [ask = asking()](const Path& /*key*/) { return ask(); };
+  }
+  // It is called with the GIL.
+  void operator()(decltype(Control::progress)* progress) const {
+    *progress = [show = shared(value)](std::uint64_t done, std::optional<std::uint64_t> total) {
+      (*show)(done, total);
+    };
+  }
+  // Names need not be UTF-8.
+  template <typename Name>
+  void operator()(std::vector<Name>* names) const {
+    for (const nb::handle each : items()) {
+      names->push_back(converted<Path>(each, "each of " + name, "a str or a path"));
+    }
+  }
+  template <typename Value>
+  void operator()(std::optional<Value>* optional) const {
+    (*this)(&optional->emplace());
+  }
+
+  Bytes buffer() const {
+    if (PyObject_CheckBuffer(value.ptr()) == 0) {
+      wrong_type(name, "bytes", value);
+    }
+    return copy_of(view_of(nb::bytes(value)));
+  }
+
+  // One alone stands for a list of one.
+  nb::list items() const {
+    const bool is_many = nb::isinstance<nb::iterable>(value) && !nb::isinstance<nb::str>(value) &&
+                         !nb::isinstance<nb::bytes>(value);
+    return nb::list(is_many ? value : nb::make_tuple(value));
+  }
+
+  std::function<Secret()> asking() const {
+    if (!keywords.get((name + "_file").c_str(), nb::none()).is_none()) {
+      throw Error(Failure::usage, fmt::format("give only one of {0} and {0}_file", name));
+    }
+    if (PyCallable_Check(value.ptr()) == 0) {
+      return [secret = secret_in(value, name)] { return secret; };
+    }
+    return [ask = shared(value), keyword = name] {
+      return with_gil([&] { return secret_in((*ask)(), keyword); });
+    };
+  }
+};
+
+void refuse_unknown(const nb::dict& keywords, Calls call) {
+  const nb::dict known = keyword_types(call);
+  for (const auto [keyword, value] : keywords) {
+    if (!known.contains(keyword)) {
+      std::vector<std::string_view> names;
+      for (const auto [name, type] : known) {
+        names.emplace_back(nb::borrow<nb::str>(name).c_str());
+      }
+      const auto given = nb::cast<std::string>(keyword);
+      const std::string near(nearest_name(given, names));
+      throw nb::type_error(fmt::format("unexpected keyword '{}'{}", given,
+                                       near.empty() ? "" : "; is it '" + near + "'?")
+                               .c_str());
+    }
+  }
 }
 
-// One alone stands for a list of one.
-nb::list items(const nb::dict& keywords, const std::string& name) {
-  const nb::object value = given(keywords, name);
-  nb::list all;
-  if (nb::isinstance<nb::iterable>(value) && !nb::isinstance<nb::str>(value) &&
-      !nb::isinstance<nb::bytes>(value)) {
-    all.extend(value);
-  } else if (!value.is_none()) {
-    all.append(value);
+// As it stands in a call. A value in capitals stands for any.
+std::string argument_for(const Setting& setting, const SettingRow& row) {
+  const std::string keyword = keyword_of(row);
+  const std::string& value = setting.value;
+  if (std::holds_alternative<bool*>(row.member)) {
+    return keyword + "=True";
   }
-  return all;
+  if (value.empty() || std::ranges::any_of(value, [](char c) { return c >= 'A' && c <= 'Z'; })) {
+    return keyword;
+  }
+  return value.find_first_not_of("0123456789") == std::string::npos
+             ? fmt::format("{}={}", keyword, value)
+             : fmt::format("{}=\"{}\"", keyword, value);
 }
 
-// They need not be UTF-8.
-std::vector<std::string> names(const nb::dict& keywords, const std::string& name) {
-  std::vector<std::string> all;
-  for (const nb::handle each : items(keywords, name)) {
-    all.push_back(converted<Path>(each, "each of " + name, "a str or a path"));
+SettingRow row_for(const Setting& setting) {
+  for (const SettingRow& row : settings_of(Calls::all)) {
+    if (setting.name == row.name || setting.name == std::string(1, row.traits.letter)) {
+      return row;
+    }
   }
-  return all;
+  return {};
 }
 
-std::optional<std::string> hosts(const nb::dict& keywords, const char* name) {
-  if (given(keywords, name).is_none()) {
-    return std::nullopt;
+std::string call_for(const Subcommand& command) {
+  std::string name = command.name;
+  std::vector<std::string> arguments;
+  for (const Setting& setting : command.settings) {
+    const SettingRow row = row_for(setting);
+    if (row.name == "raw") {
+      name += "_raw";
+    } else if (row.name == "output") {
+      arguments.insert(arguments.begin(), setting.value);
+    } else {
+      arguments.push_back(argument_for(setting, row));
+    }
   }
-  return nb::cast<std::string>(nb::str(",").attr("join")(items(keywords, name)));
-}
-
-SchemeNames scheme_from(const nb::dict& keywords) {
-  const SchemeNames usual;
-  return {text(keywords, "cipher").value_or(usual.cipher),
-          text(keywords, "mode").value_or(usual.mode),
-          text(keywords, "block_keys").value_or(usual.block_keys),
-          count(keywords, "processes").value_or(usual.processes)};
+  return fmt::format("`{}({})`", name, fmt::join(arguments, ", "));
 }
 
 }  // namespace
 
-EngineSettings engine_settings_from(const nb::dict& keywords) {
-  EngineSettings settings{
-      .placement = {.threads = count(keywords, "threads"),
-                    .local = count(keywords, "local"),
-                    .ssh = hosts(keywords, "ssh"),
-                    .ssh_command = text(keywords, "ssh_command"),
-                    .slurm = is_on(keywords, "slurm"),
-                    .cluster = path(keywords, "cluster"),
-                    .node_key = path(keywords, "node_key"),
-                    .workers = hosts(keywords, "workers"),
-                    .insecure = is_on(keywords, "insecure"),
-                    .shared = path(keywords, "shared").value_or(""),
-                    .node_speed = get<double>(keywords, "node_speed", "a number"),
-                    .worker_program = path(keywords, "worker_program"),
-                    .installed_worker = path(keywords, "installed_worker").value()},
-      .recheck = is_on(keywords, "recheck"),
-      .notify = [notify = shared(given(keywords, "notify"))](Notice notice,
-                                                             const std::string& words) {
-        with_gil([&] { (*notify)(static_cast<int>(notice), decoded(visible_text(words))); });
-      }};
-  settings.timeout_seconds =
-      get<double>(keywords, "timeout", "a number of seconds").value_or(settings.timeout_seconds);
-  settings.kernel = text(keywords, "kernel").value_or(settings.kernel);
-  return settings;
-}
-
-Control control_from(const nb::dict& keywords) {
-  return {.progress = [progress = shared(given(keywords, "progress"))](
-                          std::uint64_t done, std::optional<std::uint64_t> total) {
+CallSettings settings_in(const nb::dict& keywords, Calls call) {
+  refuse_unknown(keywords, call);
+  CallSettings given = read_settings(call, [&](const SettingRow& row) {
+    const std::string name = keyword_of(row);
+    if (const nb::object value = keywords.get(name.c_str(), nb::none()); !value.is_none()) {
+      std::visit(KeywordReader{keywords, name, value}, row.member);
+    }
+  });
+  given.engine.placement.installed_worker =
+      nb::cast<Path>(package.attr("__file__")).replace_filename("counterchain-worker");
+  given.engine.notify = [](Notice notice, const std::string& words) {
+    with_gil([&] {
+      package.attr("_notices").attr("tell")(static_cast<int>(notice), decoded(visible_text(words)));
+    });
+  };
+  given.control.progress = [show = given.control.progress](std::uint64_t done,
+                                                           std::optional<std::uint64_t> total) {
     with_gil([&] {
       if (PyErr_CheckSignals() != 0) {
         throw nb::python_error();
       }
-      if (!progress->is_none()) {
-        (*progress)(done, total);
+      if (show) {
+        show(done, total);
       }
     });
-  }};
+  };
+  return given;
 }
 
-Keys keys_from(const nb::dict& keywords, const std::string& prefix) {
-  Keys keys{.passphrase_file = path(keywords, prefix + "passphrase_file"),
-            .passphrase = passphrase(keywords, prefix + "passphrase"),
-            .key_passphrase_file = path(keywords, "key_passphrase_file"),
-            .no_recipient_slots = is_on(keywords, "no_recipient_slots"),
-            .trust_archive = is_on(keywords, "trust_archive"),
-            .force = is_on(keywords, "force")};
-  for (const nb::handle key : items(keywords, prefix + "keys")) {
-    if (nb::isinstance<UserKey>(key)) {
-      keys.loaded.push_back(nb::cast<UserKey>(key));
-    } else {
-      keys.keys.push_back(converted<Path>(key, "each of " + prefix + "keys", "a path or a Key"));
+nb::dict keyword_types(Calls call) {
+  nb::dict types;
+  for (const SettingRow& row : settings_of(call)) {
+    if (const std::string keyword = keyword_of(row); !keyword.empty()) {
+      types[keyword.c_str()] = std::visit(Annotation(), row.member);
     }
   }
-  for (const nb::handle file : items(keywords, prefix + "recipients")) {
-    keys.recipients.push_back(converted<Path>(file, "each of " + prefix + "recipients", "a path"));
+  return types;
+}
+
+std::string as_in_python(const Mention& mention) {
+  if (const auto* command = std::get_if<Subcommand>(&mention)) {
+    return call_for(*command);
   }
-  if (const auto ask = passphrase(keywords, "key_passphrase")) {
-    keys.key_passphrase = [ask](const Path& /*key*/) { return ask(); };
+  const auto& setting = std::get<Setting>(mention);
+  const SettingRow row = row_for(setting);
+  if (row.name == "output") {
+    return "a path as the target";
   }
-  return keys;
-}
-
-Sealing sealing_from(const nb::dict& keywords) {
-  return {scheme_from(keywords), size(keywords, "segment_size").value_or(default_segment_size),
-          is_on(keywords, "allow_weak")};
-}
-
-Opening opening_from(const nb::dict& keywords) {
-  return {size(keywords, "offset").value_or(0), size(keywords, "length"),
-          is_on(keywords, "salvage")};
-}
-
-Archiving archiving_from(const nb::dict& keywords) {
-  return {sealing_from(keywords),     is_on(keywords, "update"),
-          is_on(keywords, "delete"),  is_on(keywords, "force"),
-          names(keywords, "exclude"), is_on(keywords, "drop_missing_disks")};
-}
-
-Extracting extracting_from(const nb::dict& keywords) {
-  return {names(keywords, "members"), is_on(keywords, "salvage"), is_on(keywords, "force")};
-}
-
-Raw raw_from(const nb::dict& keywords) {
-  return {scheme_from(keywords),       Secret(bytes(keywords, "key").value_or(Bytes())),
-          bytes(keywords, "iv"),       padding_named(text(keywords, "padding").value_or("pkcs7")),
-          size(keywords, "task_size"), bytes(keywords, "aad").value_or(Bytes())};
-}
-
-NewKey new_key_from(const nb::dict& keywords) {
-  return {is_on(keywords, "node"), path(keywords, "key_passphrase_file"),
-          passphrase(keywords, "key_passphrase")};
+  if (row.name == "raw") {
+    return "the `_raw` of the call's name";
+  }
+  if (keyword_of(row).empty()) {
+    return as_on_command_line(mention);
+  }
+  // Such a flag takes hex, and its value in a hint counts the digits.
+  if (std::visit(Annotation(), row.member) == std::string_view("bytes") && !setting.value.empty()) {
+    return fmt::format("`{}` that many bytes", keyword_of(row));
+  }
+  return fmt::format("`{}`", argument_for(setting, row));
 }
 
 }  // namespace counterchain::python

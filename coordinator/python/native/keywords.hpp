@@ -1,22 +1,19 @@
 #pragma once
 
-#include "coordinator/engine/engine.hpp"
+#include "coordinator/engine/settings.hpp"
 #include "coordinator/python/native/objects.hpp"
 
 namespace counterchain::python {
 
-// The engine's settings from a call's keywords. A value of the wrong type is a TypeError.
+// The engine's table of settings, as keywords.
 
-EngineSettings engine_settings_from(const nb::dict& keywords);
-// Also has Ctrl-C end the job.
-Control control_from(const nb::dict& keywords);
-// Those of `rekey` have the prefix "new_".
-Keys keys_from(const nb::dict& keywords, const std::string& prefix = {});
-Sealing sealing_from(const nb::dict& keywords);
-Opening opening_from(const nb::dict& keywords);
-Archiving archiving_from(const nb::dict& keywords);
-Extracting extracting_from(const nb::dict& keywords);
-Raw raw_from(const nb::dict& keywords);
-NewKey new_key_from(const nb::dict& keywords);
+// An unknown keyword, or a value of the wrong type, is a TypeError. Ctrl-C will end the job.
+CallSettings settings_in(const nb::dict& keywords, Calls call);
+
+// Each keyword's type annotation.
+nb::dict keyword_types(Calls call);
+
+// A Speller.
+std::string as_in_python(const Mention& mention);
 
 }  // namespace counterchain::python

@@ -1,9 +1,11 @@
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "common/base/letters.hpp"
 #include "common/version/version.hpp"
+#include "coordinator/engine/front_end.hpp"
 #include "coordinator/python/native/endpoints.hpp"
 #include "coordinator/python/native/keywords.hpp"
 
@@ -11,53 +13,99 @@ namespace counterchain::python {
 namespace {
 
 using namespace nb::literals;
-using Path = std::filesystem::path;
 
-template <typename... Fields>
-nb::dict dict(Fields&&... fields) {
-  return nb::borrow<nb::dict>(
-      nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(std::forward<Fields>(fields)...));
+// The engine's results, as the package's own classes.
+
+template <typename Value>
+nb::object in_python(const Value& value) {
+  return nb::cast(value);
 }
 
-nb::dict fields_of(const Report& report) {
-  nb::list workers;
-  for (const Report::Worker& worker : report.workers) {
-    workers.append(dict("name"_a = decoded(worker.name), "tasks"_a = worker.tasks,
-                        "bytes"_a = worker.bytes, "compute_seconds"_a = worker.compute_seconds,
-                        "speed"_a = worker.speed, "processes"_a = worker.processes));
-  }
-  nb::list damaged;
-  for (const Damage& damage : report.damage) {
-    damaged.append(dict("offset"_a = damage.offset, "length"_a = damage.length,
-                        "first_segment"_a = damage.first_segment, "segments"_a = damage.segments,
-                        "cause"_a = decoded(name_of(damage.cause)),
-                        "description"_a = decoded(describe(damage)),
-                        "path"_a = decoded(damage.path)));
-  }
+template <typename Value>
+nb::object in_python(const std::vector<Value>& values);
+
+nb::object in_python(const Report::Worker& worker) {
+  return package.attr("Worker")(decoded(worker.name), worker.tasks, worker.bytes,
+                                worker.compute_seconds, worker.speed, worker.processes);
+}
+
+nb::object in_python(const Damage& damage) {
+  return package.attr("Damage")(damage.offset, damage.length, damage.first_segment, damage.segments,
+                                decoded(name_of(damage.cause)), decoded(describe(damage)),
+                                decoded(damage.path));
+}
+
+nb::object in_python(const Report& report) {
   nb::dict failures;
   for (const auto& [path, cause] : report.failures) {
     failures[decoded(path)] = decoded(cause);
   }
-  return dict("bytes"_a = report.bytes, "seconds"_a = report.seconds, "retries"_a = report.retries,
-              "emulated"_a = report.emulated, "workers"_a = workers, "mac"_a = to_hex(report.mac),
-              "segments"_a = report.segments, "damaged"_a = damaged, "files"_a = report.files,
-              "files_unchanged"_a = report.files_unchanged, "packs"_a = report.packs,
-              "failures"_a = failures);
+  return package.attr("Report")("bytes"_a = report.bytes, "seconds"_a = report.seconds,
+                                "retries"_a = report.retries, "emulated"_a = report.emulated,
+                                "workers"_a = in_python(report.workers),
+                                "mac"_a = to_hex(report.mac), "segments"_a = report.segments,
+                                "damaged"_a = in_python(report.damage), "files"_a = report.files,
+                                "files_unchanged"_a = report.files_unchanged,
+                                "packs"_a = report.packs, "failures"_a = failures);
+}
+
+nb::object in_python(const ArchiveEntry& entry) {
+  const nb::object modified_ns =
+      nb::int_(entry.modified.tv_sec) * nb::int_(1'000'000'000) + nb::int_(entry.modified.tv_nsec);
+  return package.attr("Entry")(decoded(entry.path), entry.type, entry.size, entry.mode, entry.owner,
+                               entry.group, decoded(entry.target), modified_ns);
+}
+
+nb::object in_python(const KeySlot& slot) {
+  return package.attr("Slot")(decoded(slot.kind), to_hex(slot.fingerprint), slot.cost.memory_kib,
+                              slot.cost.passes);
+}
+
+nb::object in_python(const Inspection& found) {
+  const SchemeNames& scheme = found.header.scheme;
+  return package.attr("Inspection")(
+      format_version, decoded(scheme.cipher), decoded(scheme.mode), decoded(scheme.block_keys),
+      scheme.processes, found.header.segment_size, in_python(found.header.slots), found.weak,
+      found.header_size, found.segments, found.is_archive, found.packs, found.stored_bytes);
+}
+
+nb::object in_python(const WorkerStatus& worker) {
+  nb::dict kernels;
+  for (const auto& [cipher, names] : worker.kernels) {
+    kernels[decoded(cipher)] = names;
+  }
+  return package.attr("WorkerStatus")(
+      decoded(worker.name), worker.reachable, decoded(worker.problem), decoded(worker.version),
+      decoded(worker.build), worker.threads, worker.round_trip_seconds, decoded(worker.cpu),
+      worker.cores, worker.speed, worker.shares_directory, worker.modes, worker.block_keys,
+      kernels);
+}
+
+template <typename Value>
+nb::object in_python(const std::vector<Value>& values) {
+  nb::list all;
+  for (const Value& value : values) {
+    all.append(in_python(value));
+  }
+  return all;
 }
 
 // Failures of the system are I/O errors, as they are for the command line.
-void translate(const std::exception_ptr& thrown, void* failed) {
-  const auto raise = [&](const Error& error, const nb::object& report = nb::none()) {
-    PyErr_SetObject(
-        static_cast<PyObject*>(failed),
-        nb::make_tuple(static_cast<int>(error.failure()), decoded(visible_text(error.what())),
-                       decoded(visible_text(error.hint())), report)
-            .ptr());
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  const auto raise = [](const Error& error, const nb::object& report = nb::none()) {
+    const auto text = [](const Phrase& words) {
+      return decoded(visible_text(words.spelled(as_in_python)));
+    };
+    const nb::object kind =
+        package.attr("_errors").attr("BY_EXIT_CODE")[nb::int_(static_cast<int>(error.failure()))];
+    const nb::object raised = kind(text(error.cause_phrase()), text(error.hint_phrase()));
+    raised.attr("report") = report;
+    PyErr_SetObject(kind.ptr(), raised.ptr());
   };
   try {
     std::rethrow_exception(thrown);
   } catch (const IncompleteError& error) {
-    raise(error, fields_of(error.report()));
+    raise(error, in_python(error.report()));
   } catch (const Error& error) {
     raise(error);
   } catch (const std::system_error& error) {
@@ -65,88 +113,59 @@ void translate(const std::exception_ptr& thrown, void* failed) {
   }
 }
 
-// Makes the call on a new engine, without the GIL.
-template <typename Call>
-auto on_engine(const nb::dict& keywords, Call call) {
-  const EngineSettings settings = engine_settings_from(keywords);
-  const Control control = control_from(keywords);
-  return without_gil([&] {
-    Engine engine(settings);
-    return call(engine, control);
-  });
+Engine engine_for(const CallSettings& given) { return {given.engine, {.speller = as_in_python}}; }
+
+// Defines a function of the operands and a dict of keywords. It runs `body` without the GIL.
+template <typename... Operands, typename Body, typename... Extra>
+void define(nb::module_& module, const char* name, Calls call, Body body, Extra... extra) {
+  module.attr("keywords")[name] = keyword_types(call);
+  const auto function = [call, body](const Operands&... operands, const nb::dict& keywords) {
+    CallSettings given = settings_in(keywords, call);
+    return in_python(without_gil([&] { return body(given, operands...); }));
+  };
+  module.def(name, function, extra...);
 }
 
-nb::dict run(const nb::dict& keywords, const std::function<Report(Engine&, const Control&)>& call) {
-  return fields_of(on_engine(keywords, call));
-}
-
-void bind_jobs(nb::module_& module) {
-  module.def("seal", [](const Source& source, const Sink& sink, const nb::dict& keywords) {
-    return run(keywords, [&, keys = keys_from(keywords), sealing = sealing_from(keywords)](
-                             Engine& engine, const Control& control) {
-      return engine.seal(source, sink, keys, sealing, control);
-    });
+void bind_messages(nb::module_& module) {
+  define<Source, Sink>(module, "encrypt", Calls::encrypt, [](auto& given, auto&... ends) {
+    return engine_for(given).seal(ends..., given.keys, given.sealing, given.control);
   });
-  module.def("open", [](const Source& source, const Sink& sink, const nb::dict& keywords) {
-    return run(keywords, [&, keys = keys_from(keywords), opening = opening_from(keywords)](
-                             Engine& engine, const Control& control) {
-      return engine.open(source, sink, keys, opening, control);
-    });
+  define<Source, Sink>(module, "decrypt", Calls::decrypt, [](auto& given, auto&... ends) {
+    return engine_for(given).open(ends..., given.keys, given.opening, given.control);
   });
-  module.def("verify", [](const Source& source, const nb::dict& keywords) {
-    return run(keywords, [&, keys = keys_from(keywords)](Engine& engine, const Control& control) {
-      return engine.verify(source, keys, control);
-    });
+  define<Source, Sink>(module, "encrypt_raw", Calls::encrypt_raw, [](auto& given, auto&... ends) {
+    return engine_for(given).encrypt_raw(ends..., given.raw, given.control);
   });
-  module.def("rekey", [](const Source& source, const Sink& sink, const nb::dict& keywords) {
-    return run(keywords, [&, from = keys_from(keywords), to = keys_from(keywords, "new_")](
-                             Engine& engine, const Control& control) {
-      return engine.rekey(source, sink, from, to, control);
-    });
+  define<Source, Sink>(module, "decrypt_raw", Calls::decrypt_raw, [](auto& given, auto&... ends) {
+    return engine_for(given).decrypt_raw(ends..., given.raw, given.control);
   });
-  module.def("rekey_in_place", [](const Path& file, const nb::dict& keywords) {
-    return run(keywords, [&, from = keys_from(keywords), to = keys_from(keywords, "new_")](
-                             Engine& engine, const Control& control) {
-      return engine.rekey(file, from, to, control);
-    });
+  const auto rekey = [](auto& given, auto&... ends) {
+    return engine_for(given).rekey(ends..., given.keys, given.new_keys, given.control);
+  };
+  define<Source, Sink>(module, "rekey", Calls::rekey, rekey);
+  define<Path>(module, "rekey_in_place", Calls::rekey, rekey);
+  define<Source>(module, "verify", Calls::verify, [](auto& given, auto& source) {
+    return engine_for(given).verify(source, given.keys, given.control);
   });
-  for (const auto& [name, job] : {std::pair("encrypt_raw", &Engine::encrypt_raw),
-                                  std::pair("decrypt_raw", &Engine::decrypt_raw)}) {
-    module.def(name, [job](const Source& source, const Sink& sink, const nb::dict& keywords) {
-      return run(keywords, [&, raw = raw_from(keywords)](Engine& engine, const Control& control) {
-        return (engine.*job)(source, sink, raw, control);
-      });
-    });
-  }
+  define<Source>(module, "inspect", Calls::inspect, [](auto& given, auto& source) {
+    return engine_for(given).inspect(source, given.control);
+  });
+  define<>(module, "status", Calls::status,
+           [](auto& given) { return engine_for(given).status(given.control); });
 }
 
 void bind_archives(nb::module_& module) {
-  module.def("archive", [](const Path& source, const Path& archive, const nb::dict& keywords) {
-    return run(keywords, [&, keys = keys_from(keywords), archiving = archiving_from(keywords)](
-                             Engine& engine, const Control& control) {
-      return engine.archive(source, archive, keys, archiving, control);
-    });
+  define<Path, Path>(module, "archive", Calls::archive, [](auto& given, auto&... paths) {
+    return engine_for(given).archive(paths..., given.keys, given.archiving, given.control);
   });
-  module.def("extract", [](const Path& archive, const Path& directory, const nb::dict& keywords) {
-    return run(keywords, [&, keys = keys_from(keywords), extracting = extracting_from(keywords)](
-                             Engine& engine, const Control& control) {
-      return engine.extract(archive, directory, keys, extracting, control);
-    });
+  define<Path, Path>(module, "extract", Calls::extract, [](auto& given, auto&... paths) {
+    return engine_for(given).extract(paths..., given.keys, given.extracting, given.control);
   });
-  module.def("entries", [](const Path& archive, const nb::dict& keywords) {
+  define<Path>(module, "entries", Calls::list, [](auto& given, auto& archive) {
     std::vector<ArchiveEntry> entries;
-    on_engine(keywords, [&, keys = keys_from(keywords)](Engine& engine, const Control& control) {
-      engine.list(
-          archive, keys, [&](const ArchiveEntry& entry) { entries.push_back(entry); }, control);
-      return true;
-    });
-    nb::list rows;
-    for (const ArchiveEntry& entry : entries) {
-      rows.append(nb::make_tuple(decoded(entry.path), entry.type, entry.size, entry.mode,
-                                 entry.owner, entry.group, decoded(entry.target),
-                                 entry.modified.tv_sec, entry.modified.tv_nsec));
-    }
-    return rows;
+    const auto keep = [&](const ArchiveEntry& entry) { entries.push_back(entry); };
+    engine_for(given).list(archive, given.keys, keep, given.control);
+    return entries;
   });
 }
 
@@ -154,36 +173,24 @@ void bind_keys(nb::module_& module) {
   nb::class_<UserKey>(module, "Key", "A secret key in memory, from load_key().")
       .def_prop_ro("fingerprint",
                    [](const UserKey& key) { return to_hex(fingerprint_of(key.public_key())); });
-  module.def("keygen", [](const Path& path, const nb::dict& keywords) {
-    return on_engine(keywords,
-                     [&, key = new_key_from(keywords)](Engine& engine, const Control& control) {
-                       return engine.keygen(path, key, control);
-                     });
+  define<Path>(module, "keygen", Calls::keygen, [](auto& given, auto& path) {
+    return engine_for(given).keygen(path, given.new_key, given.control);
   });
-  module.def("load_keys", [](const nb::dict& keywords) {
-    return on_engine(keywords,
-                     [keys = keys_from(keywords)](Engine& engine, const Control& control) {
-                       return engine.load_keys(keys, control);
-                     });
+  define<Path>(module, "load_key", Calls::load_key, [](auto& given, auto& path) {
+    given.keys.keys = {path};
+    return engine_for(given).load_keys(given.keys, given.control).at(0);
   });
-}
-
-template <typename... Place>
-Reader reader_of(const nb::dict& keywords, const Place&... place) {
-  const Keys keys = keys_from(keywords);
-  const Notify notify = engine_settings_from(keywords).notify;
-  const Control control = control_from(keywords);
-  return without_gil([&] { return Reader(place..., keys, notify, control); });
 }
 
 void bind_reader(nb::module_& module) {
-  module.def(
-      "reader",
-      [](const Source& source, const nb::dict& keywords) { return reader_of(keywords, source); },
-      nb::keep_alive<0, 1>());
-  module.def("member", [](const Path& archive, const Path& member, const nb::dict& keywords) {
-    return reader_of(keywords, archive, member.native());
-  });
+  const auto open = [](auto& given, const auto&... place) {
+    return Reader(place..., given.keys, given.engine.notify, given.control, as_in_python);
+  };
+  define<Source>(module, "open", Calls::list, open, nb::keep_alive<0, 1>());
+  define<Path, Path>(module, "open_member", Calls::list,
+                     [open](auto& given, auto& archive, auto& member) {
+                       return open(given, archive, member.native());
+                     });
   nb::class_<Reader>(module, "Reader")
       .def("size", [](const Reader& reader) { return without_gil([&] { return reader.size(); }); })
       .def("segment_size", &Reader::segment_size)
@@ -200,13 +207,13 @@ NB_MODULE(_native, module) {
   using namespace counterchain::python;
   // A daemon thread's objects are still there at the end.
   nb::set_leak_warnings(false);
+  const auto name = nb::cast<std::string>(module.attr("__name__"));
+  package = nb::handle(PyImport_AddModule(name.substr(0, name.rfind('.')).c_str())).inc_ref();
   module.attr("version") = decoded(counterchain::version());
-  // It is never freed, as the translator keeps it.
-  PyObject* failed = PyErr_NewException("counterchain._native.Failed", nullptr, nullptr);
-  module.attr("Failed") = nb::handle(failed);
-  nb::register_exception_translator(translate, failed);
+  module.attr("keywords") = nb::dict();
+  nb::register_exception_translator(translate);
   bind_endpoints(module);
-  bind_jobs(module);
+  bind_messages(module);
   bind_archives(module);
   bind_keys(module);
   bind_reader(module);

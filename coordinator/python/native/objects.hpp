@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <filesystem>
 #include <memory>
 #include <string_view>
 
@@ -11,6 +12,10 @@
 namespace counterchain::python {
 
 namespace nb = nanobind;
+using Path = std::filesystem::path;
+
+// The Python package that holds this module. It is never freed.
+inline nb::handle package;
 
 // A reference that the engine may copy and drop without the GIL.
 inline std::shared_ptr<nb::object> shared(nb::handle object) {

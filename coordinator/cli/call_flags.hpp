@@ -1,0 +1,17 @@
+#pragma once
+
+#include "common/program/options.hpp"
+#include "coordinator/engine/settings.hpp"
+
+namespace counterchain {
+
+// The engine's table of settings, as flags.
+
+std::vector<OptionGroup> options_of(Calls calls);
+// For a command that reads the flag itself.
+Option option_named(std::string_view name);
+
+// A config file's flags are skipped where they were meant for another call or placement.
+CallSettings call_settings_from(const Options& given, Calls call);
+
+}  // namespace counterchain

@@ -1,0 +1,53 @@
+import re
+import subprocess
+from pathlib import Path
+
+import counterchain
+import pytest
+from counterchain import _keywords
+
+ROOT = Path(__file__).parents[2]
+SOURCES = "".join(
+    path.read_text()
+    for folder in ("common", "coordinator")
+    for path in (ROOT / folder).rglob("*.[ch]pp")
+)
+
+
+def help_of(*words):
+    return subprocess.check_output(["counterchain", *words, "--help"], text=True)
+
+
+def flags_of(command):
+    """With their letters."""
+    return {
+        name
+        for names in re.findall(r"^  (?:-(\w) \[ )?--([\w-]+)", help_of(command), re.M)
+        for name in names
+        if name
+    }
+
+
+def test_every_setting_and_command_that_a_message_names_exists():
+    flags = {name: flags_of(name) for name in re.findall(r"^  (\w+)  +[A-Z]", help_of(), re.M)}
+    named = set(re.findall(r'\bSetting(?: \w+)?\{\s*"([^"]*)"', SOURCES))
+    assert {"force", "k"} <= named <= set().union(*flags.values())
+    mentions = re.findall(r'\bSubcommand(?: \w+)?\{\s*"([^"]*)"(?:,\s*(\{\{.*?\}\}))?', SOURCES)
+    assert ("decrypt", '{{"salvage"}}') in mentions
+    for command, settings in mentions:
+        assert set(re.findall(r'\{"([^"]*)"', settings)) <= flags[command]
+
+
+def test_the_keywords_of_a_call_are_its_commands_flags():
+    keywords = set(_keywords.Archive.__annotations__)
+    flags = {flag.replace("-", "_") for flag in flags_of("archive") if len(flag) > 1}
+    assert keywords - flags == {"keys", "recipients", "passphrase", "key_passphrase"}
+    assert flags - keywords == {
+        *("key", "recipient", "ask_passphrase", "ask_key_passphrase", "no_configured_keys"),
+        *("output", "stats", "trace", "config", "quiet", "verbose", "version", "help"),
+    }
+
+
+def test_a_keyword_of_another_call_is_refused():
+    with pytest.raises(TypeError, match="unexpected keyword 'salvage'"):
+        counterchain.encrypt(b"", keys="my.key", salvage=True)
