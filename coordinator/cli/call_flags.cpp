@@ -43,7 +43,8 @@ struct FlagReader {
       throw Error(Failure::usage,
                   fmt::format("{} must be a whole number, not '{}'", flag, printable(text())));
     }
-    *count = static_cast<unsigned>(parse_count(text(), flag, 0, UINT_MAX));
+    *count = static_cast<unsigned>(
+        std::min<std::uint64_t>(parse_count(text(), flag, 0, UINT64_MAX), UINT_MAX));
   }
   void operator()(const member::Passphrase& passphrase) const {
     if (is_on()) {
