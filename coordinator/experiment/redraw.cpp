@@ -21,7 +21,7 @@ std::vector<Outcome> outcomes_of(std::string_view paper, const SavedResults& sav
   return outcomes;
 }
 
-// Older results have no setup. Most of the runs that were slowed stood for the paper's hardware.
+// For a results.json without `papers`. Most of the slowed runs stood for the paper's hardware.
 Setup setup_from_rows(const Paper& paper, const std::vector<Outcome>& outcomes,
                       const SavedResults& saved) {
   const auto placements = saved.circumstances.find("placement");

@@ -6,6 +6,7 @@ namespace counterchain::test {
 namespace {
 
 using nlohmann::json;
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -26,11 +27,11 @@ class OwnPaper : public Program {
 
 TEST_F(OwnPaper, TheExampleIsTimedCountedAndAudited) {
   EXPECT_THAT(ok("counterchain reproduce paper.json --threads 2 --repeat 2"),
-              HasSubstr("AES-128 in CTR, two cores against one"));
+              AllOf(HasSubstr("AES-128 in CTR, two cores against one"),
+                    HasSubstr("\ninconclusive   Two cores make CTR")));
   const json timed = claims().at(0);
   EXPECT_EQ(timed["paper"], "fast-ctr");
   EXPECT_EQ(timed["finding"], "inconclusive");
-  EXPECT_EQ(timed["verdict"], "not testable");
   EXPECT_GT(timed["value"].get<double>(), 0);
   EXPECT_NEAR(timed["least"].get<double>(), 1.44, 1e-9);
   EXPECT_EQ(claims().at(1)["value"], 0.5);
@@ -68,7 +69,7 @@ TEST_F(OwnPaper, ReadsTheSameHoweverItWasSavedAndItsTextStaysText) {
   write("plain",
         R"({"name": "x", "title": "<script>é</script>", "claims": {"claim": "=1+1 \\input{x}",
       "scheme": {"cipher": "AES-128", "mode": "ecb"}, "checks": "repeated-blocks"}})");
-  ok(R"(sed 's/$/\r/' plain | iconv -f UTF-8 -t UTF-16 > 'my paper.json'
+  ok(R"(sed '1s/^/\xef\xbb\xbf/; s/$/\r/' plain > 'my paper.json'
         counterchain reproduce 'my paper.json'; counterchain report results)");
   EXPECT_EQ(claims().at(0)["finding"], "refuted");
   EXPECT_THAT(read("results/report.html"), HasSubstr("&#60;script&#62;é"));
@@ -82,6 +83,8 @@ TEST_F(OwnPaper, AMistakeIsNamedWithItsFileAndPlace) {
       {"end to end", "end-to-end", "claims[0].time: unknown value 'end-to-end'"},
       {R"("unit":)", R"("unit")", "bad JSON: parse error at line 4"},
       {R"("value": 1.6)", R"("value": 1.6, "value": 2)", "claims[0].value: the key is given twice"},
+      {R"("value": 0.5)", R"("value": 0.5, "at": {})", "claims[1].at: the key is given twice"},
+      {R"("MB")", std::string(100'000, '['), "unit[0][0][0]"},
       {R"("value": 1.6)", R"("value": "1.6")", "claims[0].value: it must be a number"},
       {R"("value": 1.6,)", "", "claims[0]: the key 'value' is missing"},
       {R"("size": 4)", R"("size": 3)", "claims[0]: it selects nothing that a study runs"},

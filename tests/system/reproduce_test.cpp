@@ -27,8 +27,9 @@ TEST_F(Reproduce, JudgesAllFivePapers) {
     for (const char* field : {"value", "low", "high", "least", "most"}) {
       EXPECT_TRUE(claim.at(field).is_number() || claim.at(field).is_null()) << claim;
     }
-    EXPECT_THAT(claim.at("verdict").get<std::string>(),
-                AnyOf("holds", "does not hold", "not testable"));
+    EXPECT_THAT(
+        claim.at("finding").get<std::string>(),
+        AnyOf("confirmed", "conditional", "refuted", "inconclusive", "fitted", "not testable"));
   }
   EXPECT_THAT(papers, testing::ElementsAre("counter-chain", "double-des", "serpent-logistic",
                                            "serpent-lorenz", "speck"));

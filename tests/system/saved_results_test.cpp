@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 class SavedResults : public Program {
  protected:
-  void copy_released() const { ok("cp -r '" + data_file("results-1").string() + "'/* ."); }
+  void copy_stored() const { ok("cp -r '" + data_file("results-1").string() + "'/* ."); }
 
   json compared(const std::string& directories) const {
     return json::parse(ok("counterchain compare --json " + directories));
@@ -58,12 +58,12 @@ TEST_F(SavedResults, ResumingRefusesOtherSettingsAndAnotherBuild) {
   ok(R"(sed -i 's/"build": "/&other/' results/results.json)");
   refused(small + "--resume", 2, "its build was");
   EXPECT_EQ(read("results/results.csv"), rows);
-  copy_released();
+  copy_stored();
   refused(small + "--resume -o sweep", 2, "no sweep of this build");
 }
 
-TEST_F(SavedResults, TheFirstReleasesRowsAreDrawnAgainAndLeftAsTheyAre) {
-  copy_released();
+TEST_F(SavedResults, StoredRowsAreDrawnAgainAndLeftAsTheyAre) {
+  copy_stored();
   EXPECT_THAT(ok("counterchain report sweep"), HasSubstr("simulated 1gbit at node speed 0.5"));
   EXPECT_THAT(ok("counterchain report paper"), HasSubstr("Five threads are much faster than two"));
   ok("test -s sweep/plots/speed-up.pdf; test -s paper/tables/serpent-logistic-claims.tex");
@@ -71,7 +71,7 @@ TEST_F(SavedResults, TheFirstReleasesRowsAreDrawnAgainAndLeftAsTheyAre) {
 }
 
 TEST_F(SavedResults, CompareFindsTheRowsThatAreAFifthSlower) {
-  copy_released();
+  copy_stored();
   EXPECT_EQ(compared("sweep sweep")["differences"], 0);
   // As a spreadsheet saves them.
   ok(R"(cp -r sweep slower
@@ -87,7 +87,7 @@ TEST_F(SavedResults, CompareFindsTheRowsThatAreAFifthSlower) {
 }
 
 TEST_F(SavedResults, RowsWithSemicolonsOrTabsAndDecimalCommasAreRead) {
-  copy_released();
+  copy_stored();
   for (const std::string separator : {";", "\t"}) {
     ok("cp -rT sweep saved; sed -i -E 's/,/" + separator +
        R"(/g; s/([0-9])\.([0-9])/\1,\2/g' saved/results.csv)");
@@ -95,13 +95,29 @@ TEST_F(SavedResults, RowsWithSemicolonsOrTabsAndDecimalCommasAreRead) {
   }
 }
 
+TEST_F(SavedResults, QuotedCellsMayHoldTheSeparatorAndQuotes) {
+  copy_stored();
+  ok(R"(cp -r sweep saved; sed -i -E 's/[^,]+/"&"/g; s/9f673d27f4c0/a,""b""/' saved/results.csv)");
+  const json found = compared("sweep saved");
+  EXPECT_EQ(found["configurations"], compared("sweep sweep")["configurations"]);
+  EXPECT_EQ(found["circumstances"][0]["second"], R"(a,"b")");
+}
+
+TEST_F(SavedResults, AWorkerWhoseCpuIsNotOnRecordStopsNoReport) {
+  copy_stored();
+  json summary = json::parse(read("sweep/results.json"));
+  summary["workers"] = json::parse(R"([{"name": "a", "cpu": null, "cores": null, "speed": 1}])");
+  write("sweep/results.json", summary.dump());
+  EXPECT_THAT(ok("counterchain report sweep"), HasSubstr("simulated 1gbit"));
+}
+
 TEST_F(SavedResults, ARecordedLatencyHasADecimalPoint) {
-  copy_released();
+  copy_stored();
   ok("sed -i 's/0.2 ms/1.125ms/' sweep/results.json; counterchain report sweep");
 }
 
-TEST_F(SavedResults, TodaysRunIsComparedWithTheFirstReleases) {
-  copy_released();
+TEST_F(SavedResults, ANewRunIsComparedWithAStoredOne) {
+  copy_stored();
   ok("counterchain sweep --simulate --link 1gbit --node-speed 0.5 --cipher des --mode cc,ctr "
      "--nodes 1,2 --sizes 200kB --repeat 1");
   const json found = compared("sweep results");
@@ -111,7 +127,7 @@ TEST_F(SavedResults, TodaysRunIsComparedWithTheFirstReleases) {
 }
 
 TEST_F(SavedResults, WhatCannotBeReadIsNamed) {
-  copy_released();
+  copy_stored();
   refused("counterchain report nowhere", 2, "no file nowhere/results.csv");
   refused("counterchain report sweep/results.csv", 2, "name the directory");
   refused("counterchain compare sweep", 2, "two directories");

@@ -41,17 +41,17 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
   reproduce("--practrand-keys 2");
   for (const char* words : {"authenticates", "ecb with lorenz96", "a different key", "Five rounds",
                             "differential attacks"}) {
-    EXPECT_EQ(claim(words)["verdict"], "does not hold") << words;
+    EXPECT_EQ(claim(words)["finding"], "refuted") << words;
     EXPECT_EQ(claim(words)["timing"], "measured") << words;
   }
   for (const char* words : {"equal blocks", "a new ciphertext", "in its process", "ecb with bkg",
                             "is uniform", "entropy", "NIST", "PractRand"}) {
-    EXPECT_EQ(claim(words)["verdict"], "holds") << words;
+    EXPECT_EQ(claim(words)["finding"], "confirmed") << words;
   }
   for (const char* words : {"key space", "padding oracles"}) {
     EXPECT_EQ(claim(words)["timing"], "argument") << words;
   }
-  EXPECT_EQ(claim("resists linear")["verdict"], "not testable");
+  EXPECT_EQ(claim("resists linear")["finding"], "not testable");
   EXPECT_THAT(observed("differential attacks"), HasSubstr("avalanche"));
   EXPECT_THAT(observed("authenticates"), HasSubstr("10 of 1002 changes are caught"));
   EXPECT_THAT(observed("authenticates"), HasSubstr("in ocb, tamper-detection = 1 (pass)"));
@@ -64,7 +64,7 @@ TEST_F(SecurityClaims, AnUnfinishedPractRandRunKeepsAnEarlierFailure) {
   write("RNG_test", "#!/bin/sh\n[ -e seen ] || echo FAIL\ntouch seen\n");
   ok("chmod +x RNG_test");
   reproduce("speck --practrand-keys 2");
-  EXPECT_EQ(claim("PractRand")["verdict"], "does not hold");
+  EXPECT_EQ(claim("PractRand")["finding"], "refuted");
   EXPECT_THAT(observed("PractRand"), HasSubstr("1 of 2 keys failed"));
   EXPECT_THAT(observed("PractRand"), HasSubstr("for 1 RNG_test ended without a result"));
 }

@@ -12,96 +12,60 @@
 namespace counterchain {
 namespace {
 
-// Looks the text over before it is built: the library keeps the last of two equal keys without a
-// word, and takes quadratic time over a very wide object.
-class Inspector final : public nlohmann::json_sax<Json> {
- public:
-  explicit Inspector(const std::string& file) : file_(file) {}
-
-  bool null() override { return value(); }
-  bool boolean(bool /*value*/) override { return value(); }
-  bool number_integer(number_integer_t /*value*/) override { return value(); }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return value(); }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return value(); }
-  bool string(string_t& /*value*/) override { return value(); }
-  bool binary(binary_t& /*value*/) override { return value(); }
-  bool start_object(std::size_t /*size*/) override { return enter(); }
-  bool start_array(std::size_t /*size*/) override { return enter(); }
-  bool end_object() override { return leave(); }
-  bool end_array() override { return leave(); }
-
-  bool key(string_t& name) override {
-    constexpr std::size_t most_keys = 2000;
-    Level& level = levels_.back();
-    level.key = name;
-    if (!level.keys.insert(name).second) {
-      refuse("the key is given twice");
-    }
-    if (level.keys.size() > most_keys) {
-      refuse("too many keys");
-    }
-    return true;
-  }
-
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& error) override {
-    const std::string_view cause = error.what();
-    constexpr std::size_t longest = 200;
-    JsonField(Json(), file_)
-        .refuse(fmt::format("bad JSON: {}", cause.substr(cause.find("] ") + 2, longest)));
-  }
-
- private:
-  struct Level {
-    std::set<std::string> keys;
-    std::string key;
-    std::size_t items = 0;
-  };
-
-  bool value() {
-    if (!levels_.empty()) {
-      ++levels_.back().items;
-    }
-    return true;
-  }
-
-  bool enter() {
-    constexpr std::size_t most_levels = 16;
-    if (levels_.size() == most_levels) {
-      refuse("nested too deeply");
-    }
-    levels_.emplace_back();
-    return true;
-  }
-
-  bool leave() {
-    levels_.pop_back();
-    return value();
-  }
-
-  [[noreturn]] void refuse(std::string_view cause) const {
-    std::string place;
-    for (const Level& level : levels_) {
-      place += level.keys.empty() ? fmt::format("[{}]", level.items)
-                                  : fmt::format("{}{}", place.empty() ? "" : ".", level.key);
-    }
-    JsonField(Json(), file_, place).refuse(cause);
-  }
-
-  const std::string& file_;
-  std::vector<Level> levels_;
+// An object or a list that the parser is in.
+struct Level {
+  std::set<std::string> keys;
+  std::string key;
+  std::size_t items = 0;
 };
+
+[[noreturn]] void refuse_at(const std::vector<Level>& levels, const std::string& file,
+                            std::string_view cause) {
+  std::string place;
+  for (const Level& level : levels) {
+    place += level.keys.empty() ? fmt::format("[{}]", level.items)
+                                : fmt::format("{}{}", place.empty() ? "" : ".", level.key);
+  }
+  JsonField(Json(), file, place).refuse(cause);
+}
 
 }  // namespace
 
 Json parse_object(std::string_view text, const std::string& file) {
-  Inspector inspector(file);
-  Json::sax_parse(text, &inspector);
-  Json json = Json::parse(text);
-  if (!json.is_object()) {
-    JsonField(json, file).refuse("it must be a JSON object, in { }");
+  constexpr std::size_t most_levels = 16;
+  constexpr std::size_t most_keys = 2000;
+  std::vector<Level> levels;
+  // The library keeps the last of two equal keys without a word, copies by recursion, and takes
+  // quadratic time over a very wide object.
+  const auto watch = [&](std::size_t depth, Json::parse_event_t event, const Json& parsed) {
+    using enum Json::parse_event_t;
+    levels.resize(depth);
+    if (event == key) {
+      Level& level = levels.back();
+      level.key = parsed.get<std::string>();
+      if (!level.keys.insert(level.key).second) {
+        refuse_at(levels, file, "the key is given twice");
+      }
+    }
+    if (depth > most_levels || (event == key && levels.back().keys.size() > most_keys)) {
+      refuse_at(levels, file, depth > most_levels ? "nested too deeply" : "too many keys");
+    }
+    if (depth != 0 && (event == value || event == object_end || event == array_end)) {
+      ++levels.back().items;
+    }
+    return true;
+  };
+  try {
+    Json json = Json::parse(text, watch);
+    if (!json.is_object()) {
+      refuse_at({}, file, "it must be a JSON object, in { }");
+    }
+    return json;
+  } catch (const Json::exception& error) {
+    constexpr std::size_t longest = 200;
+    const std::string_view cause = error.what();
+    refuse_at({}, file, fmt::format("bad JSON: {}", cause.substr(cause.find("] ") + 2, longest)));
   }
-  return json;
 }
 
 void JsonField::refuse(std::string_view cause, const std::string& hint) const {

@@ -44,13 +44,11 @@ Json json_of(std::string_view paper, const Outcome& outcome, const Gains& gains)
 }
 
 Json json_of(const Node& worker) {
-  const Machine& machine = worker.machine;
-  const bool known = machine.cores != 0;
   return {{"name", worker.name},
           {"build", worker.build},
-          {"cpu", known ? Json(machine.cpu) : Json()},
-          {"cores", known ? Json(machine.cores) : Json()},
-          {"speed", machine.speed}};
+          {"cpu", worker.machine.cpu},
+          {"cores", worker.machine.cores},
+          {"speed", worker.machine.speed}};
 }
 
 // Some file systems have no locks, and then nothing stops a second writer.

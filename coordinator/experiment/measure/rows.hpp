@@ -20,7 +20,7 @@ std::string row_line(const Configuration& configuration, const Sample& sample,
 
 struct SavedRuns {
   std::string paper;
-  // Its `configuration` column, or zero in an older file.
+  // Its `configuration` column, or zero if the file has none.
   std::size_t number;
   Outcome outcome;
 };
@@ -36,7 +36,7 @@ struct SavedResults {
   bool complete() const { return summary.value("complete", Json()) == true; }
 };
 
-// Of any release, finished or not. It may have no runs. Throws a usage error that names the line.
+// Of a run, finished or not. It may have no runs. Throws a usage error that names the line.
 SavedResults read_results(const std::filesystem::path& directory);
 [[noreturn]] void throw_no_runs(const std::filesystem::path& directory);
 

@@ -94,7 +94,7 @@ class Cells {
   char separator_;
 };
 
-// The first release kept a simulation's two settings in results.json alone.
+// Rows without a `node_speed` column have a simulation's two settings in results.json.
 std::string simulation_setting(const Json& summary, const char* name, const char* usual) {
   const Json::json_pointer place(std::string("/environment/") + name);
   return summary.contains(place) && summary.at(place).is_string()

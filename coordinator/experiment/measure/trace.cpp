@@ -42,9 +42,6 @@ void Trace::add_trip(const Trip& trip) {
   if (trip.processes.any()) {
     details["processes"] = numbers_of(trip.processes);
   }
-  if (false) {
-    details["estimated"] = true;
-  }
   const std::size_t process = coordinator_process + 1 + trip.node;
   const Stay& stay = trip.stay;
   add_slice({process, "sending", 0}, "send", trip.sent, stay.arrived, details);

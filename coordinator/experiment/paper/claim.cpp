@@ -13,13 +13,6 @@ std::string_view name_of(Finding finding) {
   return names.at(static_cast<std::size_t>(finding));
 }
 
-std::string_view verdict_of(Finding finding) {
-  if (finding == Finding::confirmed || finding == Finding::conditional) {
-    return "holds";
-  }
-  return finding == Finding::refuted ? "does not hold" : "not testable";
-}
-
 Finding Bounds::finding_for(const Estimate& estimate) const {
   if (!any()) {
     return Finding::not_testable;
@@ -59,7 +52,6 @@ Json json_of(const Claim& claim, std::string_view paper) {
           {"observed", claim.whole_observation()},
           {"rule", claim.rule},
           {"timing", claim.timing},
-          {"verdict", verdict_of(claim.finding)},
           {"note", claim.whole_note()},
           {"emulated", claim.emulated},
           {"finding", name_of(claim.finding)},

@@ -17,8 +17,6 @@ inline constexpr std::array all_findings{Finding::confirmed, Finding::conditiona
                                          Finding::fitted,    Finding::not_testable};
 
 std::string_view name_of(Finding finding);
-// "holds", "does not hold" or "not testable".
-std::string_view verdict_of(Finding finding);
 
 // What a figure must meet.
 struct Bounds {

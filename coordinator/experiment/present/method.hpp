@@ -6,7 +6,7 @@
 
 namespace counterchain {
 
-// How the figures were made, and where. `summary` is the content of any release's results.json.
+// How the figures were made, and where. `summary` is the content of results.json.
 report::Section method_section(const Json& summary);
 
 // What a reader must know before trusting these times.

@@ -37,22 +37,15 @@ report::Card card_for(const Claim& claim) {
   return card;
 }
 
-void print_verdict(const Claim& claim) {
+void print_finding(const Claim& claim) {
   constexpr std::size_t indent = 15;
-  const std::string_view verdict = verdict_of(claim.finding);
   const std::string_view finding = name_of(claim.finding);
-  std::string head = report::wrapped(claim.claim, indent);
-  std::string body =
-      report::wrapped(fmt::format("Paper: {}. Here: {}.{}{}", claim.reported,
-                                  claim.whole_observation(), agreement_in(claim),
-                                  claim.finding == Finding::confirmed || claim.condition.empty()
-                                      ? ""
-                                      : " " + claim.condition),
-                      indent);
-  if (finding != verdict) {
-    body.replace(0, finding.size() + 2, fmt::format("({})", finding));
-  }
-  print(head.replace(0, verdict.size(), verdict) + body);
+  const bool shows_condition = claim.finding != Finding::confirmed && !claim.condition.empty();
+  print(report::wrapped(claim.claim, indent).replace(0, finding.size(), finding) +
+        report::wrapped(
+            fmt::format("Paper: {}. Here: {}.{}{}", claim.reported, claim.whole_observation(),
+                        agreement_in(claim), shows_condition ? " " + claim.condition : ""),
+            indent));
 }
 
 report::Table table_of(const Paper& paper, const std::vector<Claim>& claims) {
@@ -108,7 +101,7 @@ void Review::add(const Paper& paper, const Setup& setup, const std::vector<Outco
   const std::vector<Claim> claims = judge_all(dossier, auditor);
   report::Section section{paper.title, std::move(figures.introduction)};
   for (const Claim& claim : claims) {
-    print_verdict(claim);
+    print_finding(claim);
     section.blocks.emplace_back(card_for(claim));
     claims_.push_back(json_of(claim, paper.name));
     ++counts_[claim.finding];

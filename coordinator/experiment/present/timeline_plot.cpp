@@ -44,7 +44,6 @@ report::Plot timeline_plot(const Outcome& outcome, const ScheduleStats& job, std
     return report::Point{from, row, from, 1e3 * (end - timeline.start)};
   };
   std::size_t drawn = 0;
-  bool estimated = false;
   for (const Trip& trip : timeline.trips) {
     if (trip.node < rows && drawn < most_trips) {
       constexpr double step = report::span_height;
@@ -52,7 +51,6 @@ report::Plot timeline_plot(const Outcome& outcome, const ScheduleStats& job, std
       plot.series[0].points.push_back(span(row - step, trip.sent, trip.stay.arrived));
       plot.series[1].points.push_back(span(row, trip.stay.started, trip.stay.finished));
       plot.series[2].points.push_back(span(row + step, trip.stay.finished, trip.received));
-      estimated |= false;
       ++drawn;
     }
   }
@@ -65,9 +63,6 @@ report::Plot timeline_plot(const Outcome& outcome, const ScheduleStats& job, std
   }
   if (drawn < timeline.trips.size()) {
     plot.notes.push_back(fmt::format("{} of its {} tasks", drawn, timeline.trips.size()));
-  }
-  if (estimated) {
-    plot.notes.emplace_back("estimated: these workers do not say when they computed");
   }
   return plot;
 }

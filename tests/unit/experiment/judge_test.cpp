@@ -80,13 +80,6 @@ TEST_F(Judge, TheWholeIntervalDecides) {
   EXPECT_EQ(found(R"("least": 1, "at": {"nodes": 2})"), Finding::not_testable);
 }
 
-TEST_F(Judge, EachFindingHasItsVerdict) {
-  std::vector<std::string_view> verdicts;
-  std::ranges::transform(all_findings, std::back_inserter(verdicts), verdict_of);
-  EXPECT_THAT(verdicts, testing::ElementsAre("holds", "holds", "does not hold", "not testable",
-                                             "not testable", "not testable"));
-}
-
 TEST_F(Judge, ThreeRoundsDecideNothing) {
   add(1, {12}, {}, 3);
   add(4, {4}, {}, 3);
