@@ -1,5 +1,6 @@
 #include "coordinator/cli/command.hpp"
-#include "coordinator/experiment/redraw.hpp"
+#include "coordinator/experiment/present/overview.hpp"
+#include "coordinator/experiment/reproduce.hpp"
 
 namespace counterchain {
 namespace {
@@ -9,7 +10,19 @@ int run_report(const Options& options) {
     throw Error(Failure::usage, "report needs a directory of results",
                 "such as `counterchain report results`");
   }
-  redraw(options.operands().front());
+  const std::string& path = options.operands().front();
+  const SavedResults saved = read_results(path);
+  // A paper may have only claims about security.
+  if (saved.runs.empty() &&
+      !(saved.summary.value("complete", Json()) == true && saved.summary.contains("papers"))) {
+    throw_no_runs(path);
+  }
+  const report::Directory directory(path);
+  if (saved.runs.empty() || !saved.runs.front().paper.empty()) {
+    review_saved(saved, directory);
+  } else {
+    report_sweep(saved.outcomes_of(""), saved.summary, directory);
+  }
   return 0;
 }
 

@@ -32,26 +32,19 @@ std::uint64_t size_from(std::string_view item) {
   return size;
 }
 
-// Without --sizes or --nodes, those lists are left empty.
 Grid grid_from(const Options& options) {
   const SchemeLists schemes = scheme_lists_from(options);
   Grid grid{.ciphers = schemes.ciphers,
             .modes = schemes.modes,
             .block_keys = schemes.block_keys,
+            .processes = counts_from(options, "processes", max_processes),
             .kernels = list_from(options, "kernel", auto_kernel, kernel_named),
             .directions = list_from(options, "direction", "encrypt", direction_named),
             .sizes = list_from(options, "sizes", "", size_from),
-            .nodes = counts_from(options, "nodes", max_simulated_nodes),
-            .sealed = options.is_on("sealed"),
-            .weak_scaling = options.is_on("weak-scaling")};
-  if (options.has("processes")) {
-    grid.processes = counts_from(options, "processes", max_processes);
-  }
+            .nodes = counts_from(options, "nodes", max_simulated_nodes)};
   if (options.is_on("simulate")) {
     grid.links = list_from(options, "link", usual_link, link_asked_for);
-    if (options.has("latency")) {
-      grid.latencies = list_from(options, "latency", "", latency_named);
-    }
+    grid.latencies = list_from(options, "latency", "", latency_named);
   } else {
     options.refuse({"link", "latency"}, "needs --simulate");
   }
@@ -60,7 +53,7 @@ Grid grid_from(const Options& options) {
   } else {
     options.refuse({"node-speed"}, "needs --simulate, or workers such as those of --local");
   }
-  if (grid.sealed) {
+  if (options.is_on("sealed")) {
     options.refuse({"task-size"}, "is for raw messages, not for --sealed");
   }
   return grid;
@@ -102,9 +95,9 @@ std::vector<unsigned> doubling_up_to(unsigned most) {
 }
 
 // Also settles the sizes, if the grid has none.
-Bytes plaintext_for(Grid& grid, Input* input, std::uint64_t seed) {
+Bytes plaintext_for(Grid& grid, bool weak_scaling, Input* input, std::uint64_t seed) {
   constexpr std::uint64_t usual_size = 1'000'000;
-  const unsigned shares = grid.weak_scaling ? std::ranges::max(grid.nodes) : 1;
+  const unsigned shares = weak_scaling ? std::ranges::max(grid.nodes) : 1;
   if (grid.sizes.empty() && input != nullptr) {
     Bytes whole = read_plaintext(*input, std::nullopt);
     if (whole.size() < shares) {
@@ -148,8 +141,11 @@ int run_sweep(const Options& options) {
   }
   const std::unique_ptr<Input> input =
       options.has("input") ? open_input(options.text("input")) : nullptr;
-  Bytes plaintext = plaintext_for(grid, input.get(), seed);
-  Series series{"", runnable(combinations(grid), *testbed), repeats};
+  const Configuration shared{.sealed = options.is_on("sealed"),
+                             .latency = usual_latency,
+                             .weak_scaling = options.is_on("weak-scaling")};
+  Bytes plaintext = plaintext_for(grid, shared.weak_scaling, input.get(), seed);
+  Series series{"", runnable(combinations(grid, shared), *testbed), repeats};
   const bool resumes = options.one_of({"force", "resume"}) == "resume" &&
                        std::filesystem::exists(options.text("output", "results") + "/results.csv");
   const report::Directory directory =

@@ -13,3 +13,4 @@ counterchain_library(experiment PRECOMPILED json_headers
   PUBLIC counterchain::engine counterchain::report
   PRIVATE counterchain::analysis counterchain::version)
 target_include_directories(counterchain_experiment PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(counterchain_experiment PRIVATE csv)

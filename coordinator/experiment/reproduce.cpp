@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "common/base/names.hpp"
 #include "common/program/log.hpp"
 #include "coordinator/experiment/paper/judge.hpp"
-#include "coordinator/experiment/present/paper_figures.hpp"
 #include "coordinator/experiment/present/review.hpp"
 
 namespace counterchain {
@@ -32,6 +32,56 @@ void run_until_decided(const Paper& paper, const Setup& setup, double budget, Ru
     runner.run_again(wanted);
   }
   log::status({});
+}
+
+Json json_of(const Setup& setup) {
+  const auto of = [](const Platform& platform) {
+    return Json{{"link", platform.link}, {"node_speed", platform.node_speed}};
+  };
+  Json json{{"lacks_network", setup.lacks_network}};
+  if (setup.own) {
+    json.update({{"own", of(*setup.own)},
+                 {"range", Json::array()},
+                 {"host_rate", setup.host_rate},
+                 {"overridden", setup.overridden}});
+  }
+  for (const Platform& platform : setup.range) {
+    json["range"].push_back(of(platform));
+  }
+  return json;
+}
+
+Platform platform_in(const JsonField& object) {
+  return {object.at("link").text(), object.at("node_speed").number(0)};
+}
+
+Setup setup_in(const JsonField& object) {
+  return {.lacks_network = object.flag("lacks_network"),
+          .own = object.if_any("own", platform_in),
+          .range = object.each("range", SIZE_MAX, platform_in),
+          .host_rate = object.find("own") ? object.at("host_rate").number(1) : 0,
+          .overridden = object.flag("overridden")};
+}
+
+// For a results.json without `papers`. Most of the slowed runs stood for the paper's hardware.
+Setup setup_from_rows(const Paper& paper, const SavedResults& saved) {
+  const auto placements = saved.circumstances.find("placement");
+  const bool on_a_cluster =
+      placements != saved.circumstances.end() && placements->second.contains("cluster");
+  Setup setup{.lacks_network = !paper.link.empty() && !on_a_cluster};
+  std::map<std::pair<std::string, double>, std::size_t> counts;
+  for (const Outcome& outcome : saved.outcomes_of(paper.name)) {
+    ++counts[{outcome.configuration.link, outcome.configuration.node_speed}];
+  }
+  const bool has_both_kinds =
+      std::erase_if(counts, [&](const auto& each) { return each.first.second == 1; }) != 0;
+  if (paper.hardware && has_both_kinds && counts.size() > 1) {
+    const auto [link, speed] =
+        std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
+    setup.own = {link, speed};
+    setup.host_rate = paper.hardware->bytes_per_second / speed;
+  }
+  return setup;
 }
 
 // All that `report` needs beside the rows.
@@ -74,6 +124,40 @@ void reproduce(const ReproduceSettings& settings, Testbed& testbed,
   }
   record.finish();
   review.finish(record.summary(), directory);
+}
+
+void review_saved(const SavedResults& saved, const report::Directory& directory) {
+  const JsonField summary(saved.summary, (directory.path() / "results.json").string());
+  std::vector<std::pair<Paper, Setup>> all;
+  for (const JsonField& each : summary.items("papers")) {
+    all.emplace_back(read_paper(each.at("definition"), PaperUse::to_report),
+                     setup_in(each.at("setup")));
+  }
+  for (const SavedRuns& runs : saved.runs) {
+    if (std::ranges::none_of(all,
+                             [&](const auto& each) { return each.first.name == runs.paper; })) {
+      const Paper& paper = find_named(papers(), runs.paper, "paper");
+      all.emplace_back(paper, setup_from_rows(paper, saved));
+    }
+  }
+  const Json seed = saved.summary.value("seed", Json());
+  Review review({.quick = summary.flag("quick"),
+                 .seed = seed.is_number_unsigned() ? seed.get<std::uint64_t>() : 1,
+                 .practrand_keys = summary.find("practrand_keys")
+                                       ? summary.at("practrand_keys").count(0, 1000)
+                                       : 0});
+  for (const auto& [paper, setup] : all) {
+    // An interrupted run may not have reached it.
+    if (const std::vector<Outcome> outcomes = saved.outcomes_of(paper.name);
+        !outcomes.empty() || paper.studied.empty()) {
+      review.add(paper, setup, outcomes);
+    }
+  }
+  // What the run itself found stays on record.
+  if (!std::filesystem::exists(directory.path() / "claims.json")) {
+    directory.write("claims.json", review.claims());
+  }
+  review.finish(saved.summary, directory);
 }
 
 }  // namespace counterchain

@@ -1,6 +1,6 @@
 #include "coordinator/experiment/measure/configuration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -25,6 +25,9 @@ template <typename Value>
 void multiply(std::vector<Configuration>& all, Value Configuration::* field,
               const std::vector<Value>& values) {
   constexpr std::size_t most = 20'000;
+  if (values.empty()) {
+    return;
+  }
   if (all.size() * values.size() > most) {
     throw Error(Failure::usage, fmt::format("the lists make more than {} combinations", most),
                 "split them between several sweeps");
@@ -101,6 +104,11 @@ std::string nodes_name(unsigned nodes) {
   return fmt::format("{} node{}", nodes, nodes == 1 ? "" : "s");
 }
 
+std::string joined_by(std::string_view separator, std::vector<std::string_view> parts) {
+  std::erase(parts, "");
+  return fmt::to_string(fmt::join(parts, separator));
+}
+
 std::string scheme_name(const Configuration& configuration) {
   return fmt::format(
       "{} {}{}", configuration.cipher, configuration.mode,
@@ -112,11 +120,8 @@ std::string describe(const Configuration& configuration) {
                      nodes_name(configuration.nodes));
 }
 
-std::vector<Configuration> combinations(const Grid& grid) {
-  std::vector<Configuration> all{{.sealed = grid.sealed,
-                                  .padding = grid.padding,
-                                  .full_copy = grid.full_copy,
-                                  .weak_scaling = grid.weak_scaling}};
+std::vector<Configuration> combinations(const Grid& grid, const Configuration& shared) {
+  std::vector<Configuration> all{shared};
   multiply(all, &Configuration::cipher, grid.ciphers);
   multiply(all, &Configuration::mode, grid.modes);
   multiply(all, &Configuration::block_keys, grid.block_keys);
@@ -137,7 +142,7 @@ std::vector<Configuration> combinations(const Grid& grid) {
   multiply(all, &Configuration::bytes, grid.sizes);
   multiply(all, &Configuration::nodes, grid.nodes);
   for (Configuration& configuration : all) {
-    configuration.bytes *= grid.weak_scaling ? configuration.nodes : 1;
+    configuration.bytes *= shared.weak_scaling ? configuration.nodes : 1;
   }
   return all;
 }

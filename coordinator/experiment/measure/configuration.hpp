@@ -43,6 +43,8 @@ struct Configuration {
 
   bool simulated() const { return !link.empty(); }
   bool has_simulated_link() const { return simulated() && link != no_link; }
+  // Measured, on workers that are asked to behave as slower machines.
+  bool emulated() const { return !simulated() && node_speed != 1; }
   // What stays the same when only the nodes change: all the bytes, or each node's.
   std::uint64_t size() const { return weak_scaling ? bytes / nodes : bytes; }
   // What zero processes stands for, in a mode that has them.
@@ -67,32 +69,31 @@ std::string size_name(std::uint64_t bytes);
 // Such as "1 node".
 std::string nodes_name(unsigned nodes);
 
+// The parts that are not empty, with the separator between them.
+std::string joined_by(std::string_view separator, std::vector<std::string_view> parts);
+
 // Such as "serpent ecb bkg".
 std::string scheme_name(const Configuration& configuration);
 // Such as "des cc, 200 kB on 8 nodes".
 std::string describe(const Configuration& configuration);
 
-// Lists of values, and what all their combinations share.
+// Lists of values for the fields of a configuration.
 struct Grid {
-  std::vector<std::string> ciphers;
-  std::vector<std::string> modes;
-  std::vector<std::string> block_keys{std::string(no_block_keys)};
-  std::vector<unsigned> processes{0};
-  std::vector<std::string> kernels{std::string(auto_kernel)};
-  std::vector<Direction> directions{Direction::encrypt};
-  std::vector<std::string> links{""};
-  std::vector<double> latencies{usual_latency};
-  std::vector<double> node_speeds{1};
+  std::vector<std::string> ciphers{};
+  std::vector<std::string> modes{};
+  std::vector<std::string> block_keys{};
+  std::vector<unsigned> processes{};
+  std::vector<std::string> kernels{};
+  std::vector<Direction> directions{};
+  std::vector<std::string> links{};
+  std::vector<double> latencies{};
+  std::vector<double> node_speeds{};
   std::vector<std::uint64_t> sizes{};
   std::vector<unsigned> nodes{};
-  bool sealed = false;
-  Padding padding = Padding::pkcs7;
-  bool full_copy = false;
-  // The sizes are for each node.
-  bool weak_scaling = false;
 };
 
-// Every combination once, valid or not.
-std::vector<Configuration> combinations(const Grid& grid);
+// Every combination once, valid or not. A field without a list is as in `shared`. Under weak
+// scaling the sizes are for each node.
+std::vector<Configuration> combinations(const Grid& grid, const Configuration& shared = {});
 
 }  // namespace counterchain

@@ -153,12 +153,4 @@ std::size_t JsonField::among(const std::vector<std::string_view>& words) const {
   return found - words.begin();
 }
 
-std::string JsonField::text(std::string_view key) const { return find(key) ? at(key).text() : ""; }
-
-bool JsonField::flag(std::string_view key) const { return find(key) && at(key).flag(); }
-
-std::optional<double> JsonField::number_if_any(std::string_view key) const {
-  return find(key) ? std::optional(at(key).number()) : std::nullopt;
-}
-
 }  // namespace counterchain

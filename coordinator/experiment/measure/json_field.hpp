@@ -36,9 +36,26 @@ class JsonField {
   std::size_t among(const std::vector<std::string_view>& words) const;
 
   // These give the usual value if the key is missing.
-  std::string text(std::string_view key) const;
-  bool flag(std::string_view key) const;
-  std::optional<double> number_if_any(std::string_view key) const;
+  std::string text(std::string_view key) const { return find(key) ? at(key).text() : ""; }
+  bool flag(std::string_view key, bool usual = false) const {
+    return find(key) ? at(key).flag() : usual;
+  }
+
+  // What `read` makes of the value under that key, or nothing if it is missing.
+  template <typename Read>
+  auto if_any(std::string_view key, const Read& read) const {
+    return find(key) ? std::optional(read(at(key))) : std::nullopt;
+  }
+
+  // What `read` makes of each of its items().
+  template <typename Read>
+  auto each(std::string_view key, std::size_t most, const Read& read) const {
+    std::vector<decltype(read(*this))> all;
+    for (const JsonField& item : items(key, most)) {
+      all.push_back(read(item));
+    }
+    return all;
+  }
 
   [[noreturn]] void refuse(std::string_view cause, const std::string& hint = {}) const;
 

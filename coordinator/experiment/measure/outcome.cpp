@@ -19,12 +19,22 @@ Configuration on_one_node(Configuration configuration) {
   return configuration;
 }
 
-Estimate speedup_of(const Outcome& outcome, const Outcome& baseline, Estimate Outcome::* time) {
-  const Estimate plain = figure_named("speed-up").of(outcome.*time, baseline.*time, 0);
-  const double work = outcome.configuration.weak_scaling
-                          ? 1.0 * outcome.configuration.nodes / baseline.configuration.nodes
-                          : 1;
-  return {work * plain.value, work * plain.low, work * plain.high};
+Gains gains_over(const Outcome& baseline, const Outcome& outcome) {
+  const bool weak_scaling = outcome.configuration.weak_scaling;
+  const double nodes = outcome.configuration.nodes;
+  const double fewest = baseline.configuration.nodes;
+  const auto speedup_in = [&](Estimate Outcome::* time) {
+    const Estimate plain = figure_named("speed-up").of(outcome.*time, baseline.*time, 0);
+    const double work = weak_scaling ? nodes / fewest : 1;
+    return Estimate{work * plain.value, work * plain.low, work * plain.high};
+  };
+  const Estimate speedup = speedup_in(&Outcome::wall);
+  Gains gains{&baseline, speedup, speedup_in(&Outcome::compute), speedup.value * fewest / nodes,
+              1 - 1 / speedup.value};
+  if (nodes > 1 && fewest == 1 && !weak_scaling) {
+    gains.serial_fraction = (1 / speedup.value - 1 / nodes) / (1 - 1 / nodes);
+  }
+  return gains;
 }
 
 }  // namespace
@@ -53,7 +63,7 @@ const Sample* Outcome::in_round(unsigned round) const {
   return found == samples.end() || found->round != round ? nullptr : &*found;
 }
 
-const Outcome& slowest_of(const std::vector<const Outcome*>& outcomes) {
+const Outcome& slowest_of(const Outcomes& outcomes) {
   return *std::ranges::min(outcomes, {}, &Outcome::node_speed);
 }
 
@@ -101,45 +111,26 @@ std::vector<Outcome> in_shared_rounds(const std::vector<Outcome>& all) {
   return shared;
 }
 
-const Outcome* find_outcome(const std::vector<Outcome>& all, const Configuration& configuration) {
-  const auto found = std::ranges::find(all, configuration, &Outcome::configuration);
-  return found == all.end() ? nullptr : &*found;
-}
-
-OutcomeIndex::OutcomeIndex(const std::vector<Outcome>& all) {
+std::map<const Outcome*, Gains> gains_of(const std::vector<Outcome>& all) {
+  std::map<Configuration, const Outcome*> timed;
+  std::map<Configuration, const Outcome*> on_fewest_nodes;
   for (const Outcome& outcome : all) {
-    all_.emplace(outcome.configuration, &outcome);
-    const Outcome*& fewest = on_fewest_nodes_[on_one_node(outcome.configuration)];
+    timed.emplace(outcome.configuration, &outcome);
+    const Outcome*& fewest = on_fewest_nodes[on_one_node(outcome.configuration)];
     if (fewest == nullptr || outcome.configuration.nodes < fewest->configuration.nodes) {
       fewest = &outcome;
     }
   }
-}
-
-const Outcome* OutcomeIndex::find(const Configuration& configuration) const {
-  const auto found = all_.find(configuration);
-  return found == all_.end() ? nullptr : found->second;
-}
-
-const Outcome* OutcomeIndex::on_fewest_nodes(const Configuration& configuration) const {
-  return on_fewest_nodes_.at(on_one_node(configuration));
-}
-
-Gains::Gains(const OutcomeIndex& all, const Outcome& outcome)
-    : baseline(all.on_fewest_nodes(outcome.configuration)),
-      speedup(speedup_of(outcome, *baseline, &Outcome::wall)),
-      compute_speedup(speedup_of(outcome, *baseline, &Outcome::compute)),
-      efficiency(speedup.value * baseline->configuration.nodes / outcome.configuration.nodes),
-      reduction(1 - 1 / speedup.value) {
-  if (const double nodes = outcome.configuration.nodes;
-      nodes > 1 && baseline->configuration.nodes == 1 && !outcome.configuration.weak_scaling) {
-    serial_fraction = (1 / speedup.value - 1 / nodes) / (1 - 1 / nodes);
+  std::map<const Outcome*, Gains> gains;
+  for (const Outcome& outcome : all) {
+    gains[&outcome] = gains_over(*on_fewest_nodes.at(on_one_node(outcome.configuration)), outcome);
+    Configuration scalar = outcome.configuration;
+    scalar.kernel = scalar_kernel;
+    if (const auto plain = timed.find(scalar); plain != timed.end() && plain->second != &outcome) {
+      gains[&outcome].lanes = plain->second->compute.value / outcome.compute.value;
+    }
   }
-  Configuration scalar = outcome.configuration;
-  scalar.kernel = scalar_kernel;
-  if (const Outcome* plain = all.find(scalar); plain != nullptr && plain != &outcome) {
-    lanes = plain->compute.value / outcome.compute.value;
-  }
+  return gains;
 }
 
 }  // namespace counterchain

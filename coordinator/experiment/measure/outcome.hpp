@@ -57,8 +57,10 @@ struct Outcome {
   const Sample* in_round(unsigned round) const;
 };
 
+using Outcomes = std::vector<const Outcome*>;
+
 // The one on the slowest nodes, which labels them all.
-const Outcome& slowest_of(const std::vector<const Outcome*>& outcomes);
+const Outcome& slowest_of(const Outcomes& outcomes);
 
 // "measured", "emulated" or "simulated".
 std::string_view kind_of(const Outcome& outcome);
@@ -78,25 +80,8 @@ std::array<Phase, 4> phases_of(const Outcome& outcome);
 // With only the first rounds, which all of them ran, so that drift falls on all alike.
 std::vector<Outcome> in_shared_rounds(const std::vector<Outcome>& all);
 
-const Outcome* find_outcome(const std::vector<Outcome>& all, const Configuration& configuration);
-
-// Finds what an outcome is compared with, without a search. The outcomes must outlive it.
-class OutcomeIndex {
- public:
-  explicit OutcomeIndex(const std::vector<Outcome>& all);
-
-  const Outcome* find(const Configuration& configuration) const;
-  const Outcome* on_fewest_nodes(const Configuration& configuration) const;
-
- private:
-  std::map<Configuration, const Outcome*> all_;
-  std::map<Configuration, const Outcome*> on_fewest_nodes_;
-};
-
 // What more nodes bring with the kernel fixed, and what a kernel brings with the nodes fixed.
 struct Gains {
-  Gains(const OutcomeIndex& all, const Outcome& outcome);
-
   // The same configuration on the fewest nodes that were timed.
   const Outcome* baseline;
   // Under weak scaling these are scaled: they allow for the larger size.
@@ -106,9 +91,12 @@ struct Gains {
   double efficiency;
   double reduction;
   // Karp and Flatt's: the serial part that would explain the speed-up of one size over one node.
-  std::optional<double> serial_fraction;
+  std::optional<double> serial_fraction{};
   // In compute time over `scalar`, if that was timed too.
-  std::optional<double> lanes;
+  std::optional<double> lanes{};
 };
+
+// Those of each of the outcomes, in their order.
+std::map<const Outcome*, Gains> gains_of(const std::vector<Outcome>& all);
 
 }  // namespace counterchain

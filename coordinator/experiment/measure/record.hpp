@@ -1,10 +1,13 @@
 #pragma once
 
-#include "coordinator/experiment/measure/rows.hpp"
+#include "coordinator/experiment/measure/rows_reading.hpp"
 #include "coordinator/experiment/measure/testbed.hpp"
 #include "coordinator/report/directory.hpp"
 
 namespace counterchain {
+
+// The columns that say what was timed.
+Json fields_of(const Configuration& configuration, double node_speed);
 
 // An experiment's results.csv and results.json. Each row is in the file as soon as it is added.
 class Record {
@@ -22,9 +25,9 @@ class Record {
   // Adds to the rows of an interrupted run.
   Record(const report::Directory& directory, Heading heading, const SavedResults& earlier);
 
-  // `circumstances` has the paper, the configuration's number and the task size.
+  // `fields` has the paper, the configuration's number and the task size.
   void add_run(const Configuration& configuration, const Pool& pool, const Sample& sample,
-               Json circumstances) const;
+               Json fields) const;
   void add_outcomes(std::string_view paper, const std::vector<Outcome>& outcomes);
   void finish();
 

@@ -1,8 +1,10 @@
+#include "coordinator/experiment/measure/rows_reading.hpp"
+
+#include <csv.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/tokenizer.hpp>
 #include <limits>
 
 #include "common/base/file.hpp"
@@ -10,7 +12,6 @@
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "coordinator/experiment/measure/json_field.hpp"
-#include "coordinator/experiment/measure/rows.hpp"
 
 namespace counterchain {
 namespace {
@@ -34,29 +35,46 @@ char separator_in(std::string_view header) {
   return first == std::string_view::npos ? ',' : header[first];
 }
 
-report::Row cells_of(std::string_view line, char separator) {
-  using Separator = boost::escaped_list_separator<char>;
-  const boost::tokenizer<Separator, std::string_view::const_iterator> cells(
-      line, Separator("", std::string(1, separator), "\""));
-  return {cells.begin(), cells.end()};
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+  std::vector<std::string> cells;
+  const auto add = [](void* cell, std::size_t size, void* to) {
+    static_cast<std::vector<std::string>*>(to)->emplace_back(
+        trimmed({static_cast<const char*>(cell), size}));
+  };
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  csv_set_delim(&parser, separator);
+  csv_parse(&parser, line.data(), line.size(), add, nullptr, &cells);
+  csv_fini(&parser, add, nullptr, &cells);
+  csv_free(&parser);
+  return cells;
 }
 
-// One line, whose cells are found by the names of their columns.
+// One line at a time, whose cells are found by the names of their columns.
 class Cells {
  public:
-  using Places = std::map<std::string, std::size_t, std::less<>>;
+  explicit Cells(std::string_view header) : separator_(separator_in(header)) {
+    for (const std::string& name : cells_of(header, separator_)) {
+      places_.emplace(name, width_++);
+    }
+  }
 
-  Cells(const Places& places, report::Row cells, char separator)
-      : places_(places), cells_(std::move(cells)), separator_(separator) {}
+  void read(std::string_view line) {
+    cells_ = cells_of(line, separator_);
+    if (cells_.size() != width_) {
+      throw Error(Failure::usage,
+                  fmt::format("it has {} cells, and the first line {}", cells_.size(), width_));
+    }
+  }
 
   bool has(std::string_view column) const { return places_.contains(column); }
 
-  std::string text(std::string_view column) const {
+  const std::string& text(std::string_view column) const {
     if (!has(column)) {
       throw Error(Failure::usage, fmt::format("there is no column {}", column),
                   "keep the first line, and commas, semicolons or tabs between the columns");
     }
-    return std::string(trimmed(cells_[places_.find(column)->second]));
+    return cells_[places_.find(column)->second];
   }
 
   template <typename Count = std::uint64_t>
@@ -79,7 +97,7 @@ class Cells {
 
   // Which of two words it is. A spreadsheet writes TRUE.
   bool is(std::string_view column, std::string_view yes, std::string_view no) const {
-    const std::string word = text(column);
+    const std::string& word = text(column);
     if (!same_name(word, yes) && !same_name(word, no)) {
       throw_unknown_name(column, printable(word), {yes, no});
     }
@@ -89,9 +107,10 @@ class Cells {
   bool flag(std::string_view column) const { return has(column) && is(column, "true", "false"); }
 
  private:
-  const Places& places_;
-  report::Row cells_;
   char separator_;
+  std::map<std::string, std::size_t, std::less<>> places_;
+  std::size_t width_ = 0;
+  std::vector<std::string> cells_;
 };
 
 // Rows without a `node_speed` column have a simulation's two settings in results.json.
@@ -163,60 +182,61 @@ void let_chains_follow_nodes(std::vector<SavedRuns>& all) {
   }
 }
 
-class RowReader {
- public:
-  explicit RowReader(SavedResults& saved) : saved_(saved) {}
-
-  void read(std::string_view line) {
-    if (width_ == 0) {
-      separator_ = separator_in(line);
-      for (const std::string& name : cells_of(line, separator_)) {
-        places_.emplace(trimmed(name), width_++);
-      }
-      return;
+void note_circumstances(const Cells& cells, SavedResults& saved) {
+  for (const char* column : {"build", "host", "placement", "transport", "task_size", "input"}) {
+    if (cells.has(column) && !cells.text(column).empty()) {
+      saved.circumstances[column].insert(cells.text(column));
     }
-    report::Row row = cells_of(line, separator_);
-    if (row.size() != width_) {
+  }
+}
+
+void add_rows(const std::vector<std::string_view>& lines, const fs::path& path,
+              SavedResults& saved) {
+  std::optional<Cells> cells;
+  // Each paper's first line, which keeps them in the order in which they ran.
+  std::map<std::string, std::size_t> starts;
+  std::map<std::tuple<std::size_t, std::string, std::size_t, Configuration>, std::vector<Sample>>
+      all;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    if (trimmed(lines[index]).find_first_not_of(",;") == std::string_view::npos) {
+      continue;
+    }
+    if (!cells) {
+      cells.emplace(lines[index]);
+      continue;
+    }
+    try {
+      cells->read(lines[index]);
+      const Configuration configuration = configuration_in(*cells, saved.summary);
+      const auto& [paper, start] = *starts.emplace(cells->text("paper"), index).first;
+      const std::size_t number =
+          cells->has("configuration") ? cells->count("configuration", 1U) : 0;
+      all[{start, paper, number, configuration}].push_back(
+          sample_in(*cells, configuration.node_speed));
+      note_circumstances(*cells, saved);
+    } catch (const Error& error) {
       throw Error(Failure::usage,
-                  fmt::format("it has {} cells, and the first line {}", row.size(), width_));
-    }
-    const Cells cells(places_, std::move(row), separator_);
-    const Configuration configuration = configuration_in(cells, saved_.summary);
-    const std::size_t paper = papers_.emplace(cells.text("paper"), papers_.size()).first->second;
-    const std::size_t number = cells.has("configuration") ? cells.count("configuration", 1U) : 0;
-    Group& group = groups_[{paper, number, configuration}];
-    group.paper = cells.text("paper");
-    group.samples.push_back(sample_in(cells, configuration.node_speed));
-    for (const char* column : {"build", "host", "placement", "transport", "task_size", "input"}) {
-      if (cells.has(column) && !cells.text(column).empty()) {
-        saved_.circumstances[column].insert(cells.text(column));
-      }
+                  printable(fmt::format("{}, line {}: {}", path.string(), index + 1, error.what())),
+                  error.hint());
     }
   }
-
-  void finish() {
-    for (auto& [key, group] : groups_) {
-      const auto& [paper, number, configuration] = key;
-      saved_.runs.push_back({group.paper, number, {configuration, std::move(group.samples)}});
-    }
-    let_chains_follow_nodes(saved_.runs);
+  for (auto& [key, samples] : all) {
+    const auto& [start, paper, number, configuration] = key;
+    saved.runs.push_back({paper, number, {configuration, std::move(samples)}});
   }
-
- private:
-  struct Group {
-    std::string paper;
-    std::vector<Sample> samples;
-  };
-
-  SavedResults& saved_;
-  Cells::Places places_;
-  char separator_ = ',';
-  std::size_t width_ = 0;
-  std::map<std::string, std::size_t> papers_;
-  std::map<std::tuple<std::size_t, std::size_t, Configuration>, Group> groups_;
-};
+}
 
 }  // namespace
+
+std::vector<Outcome> SavedResults::outcomes_of(std::string_view paper) const {
+  std::vector<Outcome> outcomes;
+  for (const SavedRuns& each : runs) {
+    if (each.paper == paper) {
+      outcomes.push_back(each.outcome);
+    }
+  }
+  return outcomes;
+}
 
 SavedResults read_results(const fs::path& directory) {
   if (std::error_code ignored; fs::is_regular_file(directory, ignored)) {
@@ -231,22 +251,11 @@ SavedResults read_results(const fs::path& directory) {
   }
   std::vector<std::string_view> lines = split(text_of(text.view()), '\n');
   // The interruption may have cut the last line short.
-  if (saved.summary.value("complete", Json()) == false) {
+  if (is_unfinished(saved.summary)) {
     lines.pop_back();
   }
-  RowReader reader(saved);
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    try {
-      if (trimmed(lines[index]).find_first_not_of(",;") != std::string_view::npos) {
-        reader.read(lines[index]);
-      }
-    } catch (const Error& error) {
-      throw Error(Failure::usage,
-                  printable(fmt::format("{}, line {}: {}", rows.string(), index + 1, error.what())),
-                  error.hint());
-    }
-  }
-  reader.finish();
+  add_rows(lines, rows, saved);
+  let_chains_follow_nodes(saved.runs);
   return saved;
 }
 

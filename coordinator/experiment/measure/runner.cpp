@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "common/base/host.hpp"
@@ -309,11 +310,8 @@ std::vector<Outcome> Runner::outcomes() const {
   std::vector<Outcome> outcomes;
   outcomes.reserve(samples_.size());
   for (std::size_t index = 0; index < samples_.size(); ++index) {
-    std::vector<Sample> runs;
-    for (const auto& [round, sample] : samples_[index]) {
-      runs.push_back(sample);
-    }
-    outcomes.emplace_back(series_.configurations[index], std::move(runs));
+    const auto runs = std::views::values(samples_[index]);
+    outcomes.emplace_back(series_.configurations[index], std::vector(runs.begin(), runs.end()));
   }
   for (const auto& [index, stats] : timelines_) {
     outcomes[index].traced = stats;

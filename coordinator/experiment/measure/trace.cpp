@@ -17,12 +17,12 @@ double microseconds(std::int64_t nanoseconds) { return static_cast<double>(nanos
 
 Trace::Trace(std::unique_ptr<Output> output)
     : output_(std::move(output)), unwritten_(fmt::format("{}\"traceEvents\":[", opening)) {
-  name_process(coordinator_process, "coordinator");
+  label(coordinator_process, {}, "coordinator");
 }
 
 void Trace::add(const std::string& title, const ScheduleStats& job) {
   for (; processes_named_ < job.nodes.size(); ++processes_named_) {
-    name_process(coordinator_process + 1 + processes_named_, job.nodes[processes_named_].name);
+    label(coordinator_process + 1 + processes_named_, {}, job.nodes[processes_named_].name);
   }
   const Timeline& timeline = job.timeline;
   offset_ = end_ - timeline.start;
@@ -53,12 +53,19 @@ void Trace::add_trip(const Trip& trip) {
   add_slice({process, "returning", 3}, "return", stay.finished, trip.received, details);
 }
 
-void Trace::name_process(std::size_t process, const std::string& name) {
-  put({{"name", "process_name"}, {"ph", "M"}, {"pid", process}, {"args", {{"name", name}}}});
-  put({{"name", "process_sort_index"},
-       {"ph", "M"},
-       {"pid", process},
-       {"args", {{"sort_index", process}}}});
+void Trace::label(std::size_t process, std::optional<std::size_t> thread, std::string_view name) {
+  const auto put_one = [&](const char* field, const Json& value) {
+    Json event{{"name", fmt::format("{}_{}", thread ? "thread" : "process", field)},
+               {"ph", "M"},
+               {"pid", process}};
+    if (thread) {
+      event["tid"] = *thread;
+    }
+    event["args"][field] = value;
+    put(event);
+  };
+  put_one("name", name);
+  put_one("sort_index", thread.value_or(process));
 }
 
 void Trace::add_slice(const Row& row, std::string_view name, double start, double end,
@@ -75,16 +82,7 @@ void Trace::add_slice(const Row& row, std::string_view name, double start, doubl
   } else {
     // Viewers take threads of one number for the same thread, whatever their process.
     thread = (4 * row.process + row.rank) * rows_for_a_rank + rows.size();
-    put({{"name", "thread_name"},
-         {"ph", "M"},
-         {"pid", row.process},
-         {"tid", thread},
-         {"args", {{"name", row.name}}}});
-    put({{"name", "thread_sort_index"},
-         {"ph", "M"},
-         {"pid", row.process},
-         {"tid", thread},
-         {"args", {{"sort_index", thread}}}});
+    label(row.process, thread, row.name);
   }
   rows.emplace(until, thread);
   put({{"name", name},
@@ -98,7 +96,7 @@ void Trace::add_slice(const Row& row, std::string_view name, double start, doubl
 
 void Trace::put(const Json& event) {
   unwritten_ += std::exchange(has_events_, true) ? ",\n" : "\n";
-  unwritten_ += event.dump(-1, ' ', false, Json::error_handler_t::replace);
+  unwritten_ += json_line(event);
   if (unwritten_.size() > mebibyte) {
     flush();
   }

@@ -29,7 +29,8 @@ class Trace {
     int rank;
   };
 
-  void name_process(std::size_t process, const std::string& name);
+  // Names a process or one of its rows, and has viewers sort it by its number.
+  void label(std::size_t process, std::optional<std::size_t> thread, std::string_view name);
   void add_slice(const Row& row, std::string_view name, double start, double end,
                  const Json& details);
   void add_trip(const Trip& trip);

@@ -39,10 +39,6 @@ std::string Bounds::text(std::string_view suffix) const {
                      suffix);
 }
 
-std::string Claim::whole_note() const {
-  return fmt::format("{}{}{}", condition, condition.empty() || note.empty() ? "" : " ", note);
-}
-
 Json json_of(const Claim& claim, std::string_view paper) {
   // JSON has null for what is not finite.
   const Estimate estimate = claim.estimate.value_or(Estimate{NAN, NAN, NAN});

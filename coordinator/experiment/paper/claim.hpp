@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "coordinator/experiment/measure/configuration.hpp"
 #include "coordinator/experiment/measure/estimate.hpp"
 #include "coordinator/report/json.hpp"
 
@@ -22,6 +23,10 @@ std::string_view name_of(Finding finding);
 struct Bounds {
   std::optional<double> least{};
   std::optional<double> most{};
+
+  static Bounds around(double value, const Figure& figure) {
+    return {value - figure.tolerance_at(value), value + figure.tolerance_at(value)};
+  }
 
   bool any() const { return least || most; }
   // Confirmed if the whole interval is within them, refuted if none of it is.
@@ -57,10 +62,8 @@ struct Claim {
   // The finding rests on workers that behaved as slower machines.
   bool emulated = false;
 
-  std::string whole_observation() const {
-    return asides.empty() ? observed : observed + "; " + asides;
-  }
-  std::string whole_note() const;
+  std::string whole_observation() const { return joined_by("; ", {observed, asides}); }
+  std::string whole_note() const { return joined_by(" ", {condition, note}); }
 };
 
 // An entry of claims.json.

@@ -44,11 +44,9 @@ double figure_of(const Comparison& comparison, const Metric& metric,
 
 }  // namespace
 
-std::string_view Reading::kind() const { return kind_of(slowest_of(outcomes)); }
-
 Evidence::Evidence(const std::vector<Outcome>& outcomes, bool lacks_network,
                    const std::optional<Platform>& only)
-    : lacks_network_(lacks_network) {
+    : lacks_network_(lacks_network), platform_(only) {
   for (const Outcome& outcome : outcomes) {
     const Configuration& of = outcome.configuration;
     if (!only || only->ran(of)) {
@@ -138,10 +136,10 @@ std::optional<Reading> Evidence::read(const Comparison& comparison, const Metric
   return reading.rounds.empty() ? std::nullopt : std::optional(reading);
 }
 
-Dossier::Dossier(const Paper& its_paper, const Setup& its_setup,
-                 const std::vector<Outcome>& outcomes)
+Dossier::Dossier(const Paper& its_paper, const Setup& its_setup, const std::vector<Outcome>& all)
     : paper(its_paper),
       setup(its_setup),
+      outcomes(all),
       today(outcomes, setup.lacks_network,
             setup.own ? std::optional(Platform{setup.own->link, 1}) : std::nullopt) {
   if (setup.own) {

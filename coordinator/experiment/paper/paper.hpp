@@ -3,6 +3,7 @@
 #include <map>
 #include <variant>
 
+#include "coordinator/experiment/measure/json_field.hpp"
 #include "coordinator/experiment/paper/claim.hpp"
 #include "coordinator/experiment/paper/selection.hpp"
 
@@ -13,7 +14,7 @@ struct Exhibit {
   struct Column {
     std::string label;
     Comparison comparison;
-    // The paper's values, by the row's size in bytes or its number of nodes.
+    // The paper's values, by row.
     std::map<std::uint64_t, double> printed{};
   };
 
@@ -91,11 +92,6 @@ struct Hardware {
 };
 
 struct Paper {
-  struct Study {
-    Grid grid;
-    std::vector<std::uint64_t> quick_sizes;
-  };
-
   std::string name;
   std::string title;
   // What the paper did, and what we had to assume.
@@ -106,16 +102,26 @@ struct Paper {
   // In which it counts sizes.
   std::string unit = "bytes";
   std::uint64_t unit_bytes = 1;
-  std::vector<Study> studies{};
+  // What its studies run, in full and under --quick: each once, as if measured.
+  std::vector<Configuration> studied{};
+  std::vector<Configuration> quick{};
   std::vector<Exhibit> exhibits{};
   std::vector<Assertion> claims{};
   std::optional<Hardware> hardware{};
   // What it was read from.
   Json definition{};
 
-  // Each once, as if measured.
-  std::vector<Configuration> studied(bool quick) const;
+  // Its number of nodes, or its size in the paper's unit.
+  std::uint64_t row_in(const Exhibit& exhibit, const Configuration& of) const {
+    return exhibit.rows_are_nodes ? of.nodes : of.bytes / unit_bytes;
+  }
 };
+
+// Only a run needs this host to have the paper's kernels.
+enum class PaperUse { to_run, to_report };
+
+// Refuses whatever it would otherwise ignore, or could not run or judge.
+Paper read_paper(const JsonField& root, PaperUse use);
 
 // Read from the files in papers/, which are built in.
 const std::vector<Paper>& papers();

@@ -1,11 +1,13 @@
-#include "coordinator/experiment/paper/paper_reader.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "common/base/text.hpp"
 #include "coordinator/experiment/paper/call_count.hpp"
-#include "coordinator/experiment/paper/claim_reader.hpp"
+#include "coordinator/experiment/paper/paper.hpp"
+#include "coordinator/experiment/paper/selection_reader.hpp"
+#include "coordinator/experiment/security/catalog.hpp"
 #include "coordinator/report/plot.hpp"
 
 namespace counterchain {
@@ -35,23 +37,94 @@ std::string link_in(const JsonField& field) {
   return link;
 }
 
-std::vector<std::string> links_in(const JsonField& object, std::string_view key) {
-  std::vector<std::string> links;
-  std::ranges::transform(object.items(key, most_choices), std::back_inserter(links), link_in);
-  return links;
+double rate_in(const JsonField& field) { return field.number(1e4, 1e11); }
+
+double number_in(const JsonField& field) { return field.number(); }
+
+void allow_beside_the_words(const JsonField& object, std::vector<std::string_view> keys) {
+  keys.insert(keys.begin(), {"claim", "reported", "source", "note"});
+  object.allow_only(keys);
 }
 
-double rate_in(const JsonField& field) { return field.number(1e4, 1e11); }
+Bounds bounds_in(const JsonField& object) {
+  const Bounds bounds{object.if_any("least", number_in), object.if_any("most", number_in)};
+  if (bounds.least && bounds.most && *bounds.least > *bounds.most) {
+    object.refuse("`least` is more than `most`");
+  }
+  return bounds;
+}
+
+SpeedTest speed_test_in(const JsonField& object, const Comparison& comparison, Claim& claim) {
+  SpeedTest test{.comparison = comparison,
+                 .metric = metric_in(object.at("time")),
+                 .each = object.flag("each"),
+                 .value = object.if_any("value", number_in),
+                 .crossover = object.if_any("crossover", number_in)};
+  claim.bounds = bounds_in(object);
+  if (const std::optional<JsonField> rule = object.find("rule")) {
+    test.rule =
+        static_cast<SpeedTest::Rule>(rule->among({"matches", "at least as good", "fitted"}));
+    if (claim.bounds.any()) {
+      rule->refuse("give either a `rule`, or `least` and `most`");
+    }
+    const Bounds around = Bounds::around(object.at("value").number(), *comparison.figure);
+    claim.bounds = test.rule == SpeedTest::Rule::fitted ? Bounds() : around;
+    if (test.rule == SpeedTest::Rule::at_least_as_good) {
+      (comparison.figure->more_is_better ? claim.bounds.most : claim.bounds.least).reset();
+    }
+  } else if (test.value && !claim.bounds.any()) {
+    object.refuse("a `value` needs a `rule`, or `least` or `most`",
+                  "to show a figure without judging it, put it in `reported`");
+  }
+  if (claim.reported.empty() && test.value) {
+    claim.reported = fmt::format("{:g}{}", *test.value, comparison.figure->suffix);
+  }
+  return test;
+}
+
+AuditTest audit_test_in(const JsonField& object, Claim& claim) {
+  allow_beside_the_words(object, {"scheme", "checks", "against", "beside", "least", "most"});
+  const SchemeNames scheme = scheme_in(object.at("scheme"));
+  const std::vector<std::string_view> names = check_names();
+  const auto check_in = [&](const JsonField& field) {
+    std::string name(names[field.among(names)]);
+    if (name == "logistic-paper-range" && scheme.block_keys != "logistic") {
+      field.refuse("that check needs a scheme with logistic block keys");
+    }
+    return name;
+  };
+  AuditTest test{scheme, object.each("checks", names.size(), check_in),
+                 object.if_any("against", scheme_in),
+                 object.each("beside", most_choices, scheme_in)};
+  if (test.checks.empty()) {
+    object.at("checks").refuse("it names no check");
+  }
+  claim.bounds = bounds_in(object);
+  return test;
+}
+
+void read_argument(const JsonField& object, Claim& claim) {
+  allow_beside_the_words(object, {"argument", "finding", "observed"});
+  constexpr std::array possible{Finding::confirmed, Finding::refuted, Finding::not_testable};
+  claim.finding = possible.at(object.at("finding").among(
+      {name_of(possible[0]), name_of(possible[1]), name_of(possible[2])}));
+  claim.rule = object.at("argument").text();
+  claim.observed = object.find("observed") ? object.text("observed") : "settled by argument";
+  claim.timing = "argument";
+}
 
 class PaperReader {
  public:
-  PaperReader(const JsonField& root, std::uint64_t unit_bytes, PaperUse use)
-      : selections_(unit_bytes),
+  // The paper must have its unit already.
+  PaperReader(const JsonField& root, Paper& paper, PaperUse use)
+      : paper_(paper),
+        selections_(paper.unit_bytes),
         usual_(root.find("usual") ? selections_.selection(root.at("usual"), {}) : Selection()),
         use_(use) {}
 
-  Paper::Study study(const JsonField& object) {
-    const Selection lists = selections_.selection(object, usual_, {"quick_size"});
+  // Adds its runs to the paper's.
+  void study(const JsonField& object) {
+    Selection lists = selections_.selection(object, usual_, {"quick_size"});
     if (lists.ciphers.empty() || lists.modes.empty() || lists.sizes.empty() ||
         lists.nodes.empty()) {
       object.refuse("a study needs `cipher`, `mode`, `size` and `nodes`, here or in `usual`");
@@ -59,32 +132,24 @@ class PaperReader {
     if (lists.least_size != 0 || lists.most_size != Selection().most_size) {
       object.refuse("a study lists its sizes, and takes no `least_size` or `most_size`");
     }
-    Grid grid{.ciphers = lists.ciphers,
-              .modes = lists.modes,
-              .sizes = lists.sizes,
-              .nodes = lists.nodes,
-              .padding = Padding::none,
-              .full_copy = lists.full_copy.value_or(false)};
-    const auto take = [](auto& list, const auto& given) { list = given.empty() ? list : given; };
-    take(grid.block_keys, lists.block_keys);
-    take(grid.processes, lists.processes);
-    take(grid.kernels, lists.kernels);
-    take(grid.directions, lists.directions);
-    Paper::Study study{grid, grid.sizes};
-    take(study.quick_sizes, selections_.sizes(object, "quick_size"));
-    for (const std::vector<std::uint64_t>& sizes : {study.grid.sizes, study.quick_sizes}) {
-      grid.sizes = sizes;
-      object.blame([&] {
-        for (const Configuration& each : combinations(grid)) {
-          check_runnable(each);
-          studied_.insert(in_usual_terms(each));
+    const Configuration shared{.padding = Padding::none,
+                               .full_copy = lists.full_copy.value_or(false)};
+    const auto add_to = [&](std::vector<Configuration>& runs) {
+      std::set<Configuration> seen(runs.begin(), runs.end());
+      for (const Configuration& each : combinations(lists, shared)) {
+        check_runnable(each);
+        if (seen.insert(in_usual_terms(each)).second) {
+          runs.push_back(in_usual_terms(each));
         }
-      });
-    }
+      }
+      studied_.merge(seen);
+    };
+    object.blame([&] { add_to(paper_.studied); });
+    lists.sizes = selections_.sizes(object, "quick_size", lists.sizes);
+    object.blame([&] { add_to(paper_.quick); });
     if (studied_.size() > most_configurations) {
       object.refuse(fmt::format("the studies have over {} configurations", most_configurations));
     }
-    return study;
   }
 
   Exhibit exhibit(const JsonField& object) {
@@ -92,24 +157,19 @@ class PaperReader {
                        "against", "printed_rows", "columns"});
     object.require("figure");
     Exhibit exhibit{
-        .plot = object.find("plot") ? stem_in(object.at("plot")) : "",
+        .plot = object.if_any("plot", stem_in).value_or(""),
         .title = object.at("title").text(),
         .rows_are_nodes = object.find("rows") && object.at("rows").among({"size", "nodes"}) == 1,
         .in_terminal = object.flag("terminal"),
-        .headline = object.flag("headline")};
+        .headline = object.flag("headline"),
+        .metric = object.if_any("time", metric_in)};
     if (!exhibit.plot.empty() && !plots_.insert(exhibit.plot).second) {
       object.at("plot").refuse("another exhibit has that name");
     }
-    if (const std::optional<JsonField> time = object.find("time")) {
-      exhibit.metric = metric_in(*time);
-    }
-    const std::vector<std::uint64_t> rows =
-        (exhibit.rows_are_nodes ? SelectionReader(1) : selections_).sizes(object, "printed_rows");
+    const std::vector<std::uint64_t> rows = SelectionReader(1).sizes(object, "printed_rows");
     const Comparison general = selections_.comparison(object, {usual_});
     for (const JsonField& each : object.items("columns", most_choices)) {
-      exhibit.columns.push_back(column(each, general, rows, exhibit.rows_are_nodes));
-      check_comparison(exhibit.columns.back().comparison, exhibit.metric.value_or(end_to_end), each,
-                       studied_);
+      exhibit.columns.push_back(column(each, general, rows, exhibit));
     }
     if (exhibit.columns.empty()) {
       object.at("columns").refuse("it has no column");
@@ -118,7 +178,25 @@ class PaperReader {
   }
 
   Assertion claim(const JsonField& object) const {
-    return read_claim(object, selections_, usual_, studied_);
+    Assertion assertion{{.reported = object.text("reported"),
+                         .source = object.text("source"),
+                         .note = object.text("note")}};
+    Claim& claim = assertion.claim;
+    if (object.find("checks") || object.find("scheme")) {
+      assertion.test = audit_test_in(object, claim);
+    } else if (object.find("argument") || object.find("finding")) {
+      read_argument(object, claim);
+    } else {
+      allow_beside_the_words(object, {"at", "against", "rivals", "figure", "time", "each", "value",
+                                      "rule", "least", "most", "crossover"});
+      object.require("figure");
+      const SpeedTest test = speed_test_in(object, selections_.comparison(object, {usual_}), claim);
+      check_comparison(test.comparison, test.metric, object, studied_);
+      assertion.test = test;
+    }
+    claim.claim = object.at("claim").text();
+    claim.reported = claim.reported.empty() ? "no figure" : claim.reported;
+    return assertion;
   }
 
   Hardware hardware(const JsonField& object) const {
@@ -130,9 +208,8 @@ class PaperReader {
     object.at("scheme").blame([&] { check_runnable(hardware.reference); });
     if (const std::optional<JsonField> range = object.find("range")) {
       range->allow_only({"bytes_per_second", "link", "calls"});
-      std::ranges::transform(range->items("bytes_per_second", most_choices),
-                             std::back_inserter(hardware.possible_rates), rate_in);
-      hardware.possible_links = links_in(*range, "link");
+      hardware.possible_rates = range->each("bytes_per_second", most_choices, rate_in);
+      hardware.possible_links = range->each("link", most_choices, link_in);
       hardware.may_cost_only_calls = range->flag("calls");
       if (hardware.may_cost_only_calls) {
         range->at("calls").blame([&] { std::ranges::for_each(studied_, check_countable); });
@@ -145,9 +222,7 @@ class PaperReader {
     if (const std::optional<JsonField> timeline = object.find("timeline")) {
       only_one(hardware.timeline.emplace(selections_.selection(*timeline, usual_)), *timeline);
     }
-    if (const std::optional<JsonField> reach = object.find("reach")) {
-      hardware.reach = this->reach(*reach);
-    }
+    hardware.reach = object.if_any("reach", [&](const JsonField& field) { return reach(field); });
     return hardware;
   }
 
@@ -169,7 +244,7 @@ class PaperReader {
   }
 
   Exhibit::Column column(const JsonField& object, const Comparison& general,
-                         const std::vector<std::uint64_t>& rows, bool rows_are_nodes) const {
+                         const std::vector<std::uint64_t>& rows, const Exhibit& exhibit) const {
     object.allow_only({"label", "at", "against", "printed"});
     Exhibit::Column column{object.at("label").text(), selections_.comparison(object, general)};
     const std::vector<JsonField> printed = object.items("printed");
@@ -180,7 +255,7 @@ class PaperReader {
     }
     std::set<std::uint64_t> rows_run;
     for (const Configuration& each : selected_by(column.comparison.at, object, studied_)) {
-      rows_run.insert(rows_are_nodes ? each.nodes : each.bytes);
+      rows_run.insert(paper_.row_in(exhibit, each));
     }
     for (std::size_t row = 0; row < printed.size(); ++row) {
       if (!printed[row].json().is_null()) {
@@ -190,6 +265,7 @@ class PaperReader {
         column.printed[rows[row]] = printed[row].number();
       }
     }
+    check_comparison(column.comparison, exhibit.metric.value_or(end_to_end), object, studied_);
     return column;
   }
 
@@ -211,10 +287,11 @@ class PaperReader {
             baseline,
             object.at("reported").number(0, 100),
             object.at("least").number(0, 100),
-            links_in(object, "links"),
+            object.each("links", most_choices, link_in),
             object.text("note")};
   }
 
+  Paper& paper_;
   SelectionReader selections_;
   Selection usual_;
   PaperUse use_;
@@ -222,46 +299,65 @@ class PaperReader {
   std::set<std::string> plots_;
 };
 
+Paper paper_in(std::string_view text, const std::string& file) {
+  const Json json = parse_object(text, file);
+  return read_paper({json, file}, PaperUse::to_run);
+}
+
 }  // namespace
 
 Paper read_paper(const JsonField& root, PaperUse use) {
   constexpr unsigned usual_repeats = 7;
   root.allow_only({"name", "title", "setting", "link", "repeats", "unit", "unit_bytes", "usual",
                    "studies", "hardware", "exhibits", "claims"});
-  Paper paper{.name = stem_in(root.at("name")),
-              .title = root.at(root.find("title") ? "title" : "name").text(),
-              .link = root.find("link") ? link_in(root.at("link")) : "",
-              .repeats = root.find("repeats")
-                             ? static_cast<unsigned>(root.at("repeats").count(1, most_repeats))
-                             : usual_repeats};
+  Paper paper{
+      .name = stem_in(root.at("name")),
+      .title = root.at(root.find("title") ? "title" : "name").text(),
+      .setting = root.each("setting", most_parts, [](const auto& each) { return each.text(); }),
+      .link = root.if_any("link", link_in).value_or(""),
+      .repeats = root.find("repeats")
+                     ? static_cast<unsigned>(root.at("repeats").count(1, most_repeats))
+                     : usual_repeats};
   paper.definition = root.json();
-  for (const JsonField& paragraph : root.items("setting", most_parts)) {
-    paper.setting.push_back(paragraph.text());
-  }
   if (root.find("unit") || root.find("unit_bytes")) {
     paper.unit = root.at("unit").text();
     paper.unit_bytes = root.at("unit_bytes").count(1, 1024 * mebibyte);
   }
-  PaperReader reader(root, paper.unit_bytes, use);
+  PaperReader reader(root, paper, use);
   for (const JsonField& study : root.items("studies", most_parts)) {
-    paper.studies.push_back(reader.study(study));
+    reader.study(study);
   }
-  for (const JsonField& exhibit : root.items("exhibits", most_parts)) {
-    paper.exhibits.push_back(reader.exhibit(exhibit));
-  }
-  for (const JsonField& claim : root.items("claims", most_parts)) {
-    paper.claims.push_back(reader.claim(claim));
-  }
+  paper.exhibits =
+      root.each("exhibits", most_parts, std::bind_front(&PaperReader::exhibit, &reader));
+  paper.claims = root.each("claims", most_parts, std::bind_front(&PaperReader::claim, &reader));
   if (const std::optional<JsonField> hardware = root.find("hardware")) {
     if (paper.link.empty()) {
       hardware->refuse("only a paper with a `link` has it", "--node-speed slows any paper's nodes");
     }
     paper.hardware = reader.hardware(*hardware);
   }
-  if (paper.studies.empty() && paper.claims.empty()) {
+  if (paper.studied.empty() && paper.claims.empty()) {
     root.refuse("it has neither `studies` nor `claims`");
   }
   return paper;
+}
+
+const std::vector<Paper>& papers() {
+  static const std::vector<Paper> all = [] {
+    constexpr std::string_view texts[] = {
+#include "paper_texts.inc"
+    };
+    std::vector<Paper> read;
+    for (const std::string_view text : texts) {
+      read.push_back(paper_in(text, "a built-in paper"));
+    }
+    return read;
+  }();
+  return all;
+}
+
+Paper load_paper(const std::string& path) {
+  return paper_in(text_of(read_text_file(path).view()), path);
 }
 
 }  // namespace counterchain

@@ -24,7 +24,7 @@ class Planner {
       : paper_(paper),
         settings_(settings),
         testbed_(testbed),
-        studied_(paper.studied(settings.quick)) {
+        studied_(settings.quick ? paper.quick : paper.studied) {
     const unsigned own_repeats = settings.quick ? quick_repeats : paper.repeats;
     const bool has_network = testbed.placement() == "cluster";
     plan_.paper = paper.name;
@@ -178,7 +178,7 @@ class Planner {
   const Paper& paper_;
   const ReproduceSettings& settings_;
   const Testbed& testbed_;
-  std::vector<Configuration> studied_;
+  const std::vector<Configuration>& studied_;
   // Of the runs that are simulated.
   std::string link_;
   Plan plan_;

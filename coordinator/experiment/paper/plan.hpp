@@ -1,8 +1,7 @@
 #pragma once
 
 #include "coordinator/experiment/measure/runner.hpp"
-#include "coordinator/experiment/paper/paper.hpp"
-#include "coordinator/experiment/paper/setup.hpp"
+#include "coordinator/experiment/paper/evidence.hpp"
 
 namespace counterchain {
 

@@ -8,15 +8,7 @@
 namespace counterchain {
 
 // Picks configurations. An empty list allows any value, but for the processes only the usual one.
-struct Selection {
-  std::vector<std::string> ciphers{};
-  std::vector<std::string> modes{};
-  std::vector<std::string> block_keys{};
-  std::vector<unsigned> processes{};
-  std::vector<std::string> kernels{};
-  std::vector<Direction> directions{};
-  std::vector<std::uint64_t> sizes{};
-  std::vector<unsigned> nodes{};
+struct Selection : Grid {
   std::optional<bool> full_copy{};
   std::uint64_t least_size = 0;
   std::uint64_t most_size = std::numeric_limits<std::uint64_t>::max();

@@ -20,13 +20,10 @@ template <typename Value, typename Read>
 void read_list(const JsonField& object, std::string_view key, std::vector<Value>& list, Read read) {
   constexpr std::size_t most_values = 256;
   if (const std::optional<JsonField> field = object.find(key)) {
-    const std::vector<JsonField> items = object.items(key);
-    if (items.empty() || items.size() > most_values) {
+    list = object.each(key, SIZE_MAX,
+                       [&](const auto& item) { return static_cast<Value>(read(item)); });
+    if (list.empty() || list.size() > most_values) {
       field->refuse(fmt::format("a list must have from 1 to {} values", most_values));
-    }
-    list.clear();
-    for (const JsonField& item : items) {
-      list.push_back(static_cast<Value>(read(item)));
     }
   }
 }
@@ -84,30 +81,15 @@ std::string in_full(const Configuration& configuration) {
                      configuration.full_copy ? ", full copy" : "");
 }
 
-// Or else a claim would be judged on less than it says.
-template <typename Value>
-void check_each_is_found(const Selection& selection, std::vector<Value> Selection::* list,
-                         std::string_view key, const std::vector<Configuration>& found,
-                         const JsonField& place) {
-  Selection narrowed = selection;
-  for (std::size_t index = 0; index < (selection.*list).size(); ++index) {
-    narrowed.*list = {(selection.*list)[index]};
-    if (std::ranges::none_of(found, [&](const auto& each) { return narrowed.allows(each); })) {
-      place.refuse(fmt::format("{}[{}] selects nothing that a study runs", key, index));
-    }
-  }
-}
-
 }  // namespace
 
-std::vector<std::uint64_t> SelectionReader::sizes(const JsonField& object,
-                                                  std::string_view key) const {
+std::vector<std::uint64_t> SelectionReader::sizes(const JsonField& object, std::string_view key,
+                                                  std::vector<std::uint64_t> general) const {
   constexpr std::uint64_t largest = std::uint64_t{1} << 40;
-  std::vector<std::uint64_t> all;
-  read_list(object, key, all, [&](const JsonField& item) {
+  read_list(object, key, general, [&](const JsonField& item) {
     return unit_bytes_ * item.count(1, largest / unit_bytes_);
   });
-  return all;
+  return general;
 }
 
 Selection SelectionReader::selection(const JsonField& object, Selection general,
@@ -125,18 +107,15 @@ Selection SelectionReader::selection(const JsonField& object, Selection general,
             [](const JsonField& item) { return item.among({"encrypt", "decrypt"}); });
   read_list(object, "nodes", general.nodes,
             [](const JsonField& item) { return item.count(1, max_simulated_nodes); });
-  if (object.find("size")) {
-    general.sizes = sizes(object, "size");
-  }
+  general.sizes = sizes(object, "size", general.sizes);
   if (object.find("full_copy")) {
     general.full_copy = object.flag("full_copy");
   }
-  for (const auto& [key, limit] :
-       {std::pair{"least_size", &general.least_size}, std::pair{"most_size", &general.most_size}}) {
-    if (const std::optional<JsonField> field = object.find(key)) {
-      *limit = unit_bytes_ * field->count(0, (std::uint64_t{1} << 50) / unit_bytes_);
-    }
-  }
+  const auto limit_in = [&](const JsonField& field) {
+    return unit_bytes_ * field.count(0, (std::uint64_t{1} << 50) / unit_bytes_);
+  };
+  general.least_size = object.if_any("least_size", limit_in).value_or(general.least_size);
+  general.most_size = object.if_any("most_size", limit_in).value_or(general.most_size);
   return general;
 }
 
@@ -163,8 +142,7 @@ Comparison SelectionReader::comparison(const JsonField& object, Comparison gener
   }
   if (const std::optional<JsonField> against = object.find("against")) {
     general.against = change(*against, general.against, {"one_host"});
-    general.against_one_host =
-        against->find("one_host") ? against->flag("one_host") : general.against_one_host;
+    general.against_one_host = against->flag("one_host", general.against_one_host);
   }
   if (const std::optional<JsonField> figure = object.find("figure")) {
     general.figure = &row_named(figures(), *figure);
@@ -198,8 +176,15 @@ std::vector<Configuration> selected_by(const Selection& selection, const JsonFie
   if (found.empty()) {
     place.refuse("it selects nothing that a study runs", "sizes count in the paper's `unit`");
   }
+  // Each value must select something too, or else a claim would be judged on less than it says.
   const auto check = [&](std::string_view key, auto list) {
-    check_each_is_found(selection, list, key, found, place);
+    Selection narrowed = selection;
+    for (std::size_t index = 0; index < (selection.*list).size(); ++index) {
+      narrowed.*list = {(selection.*list)[index]};
+      if (std::ranges::none_of(found, [&](const auto& each) { return narrowed.allows(each); })) {
+        place.refuse(fmt::format("{}[{}] selects nothing that a study runs", key, index));
+      }
+    }
   };
   check("cipher", &Selection::ciphers);
   check("mode", &Selection::modes);

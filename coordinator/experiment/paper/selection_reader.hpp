@@ -8,12 +8,13 @@
 namespace counterchain {
 
 // Reads the parts of a paper's file that pick configurations. Each part takes what it does not
-// say from a more general one.
+// say from a more general one, and counts sizes in units of that many bytes.
 class SelectionReader {
  public:
   explicit SelectionReader(std::uint64_t unit_bytes) : unit_bytes_(unit_bytes) {}
 
-  std::vector<std::uint64_t> sizes(const JsonField& object, std::string_view key) const;
+  std::vector<std::uint64_t> sizes(const JsonField& object, std::string_view key,
+                                   std::vector<std::uint64_t> general = {}) const;
   Selection selection(const JsonField& object, Selection general,
                       std::vector<std::string_view> other_keys = {}) const;
   // With one value for each key.

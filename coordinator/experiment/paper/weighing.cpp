@@ -1,6 +1,6 @@
-#include "coordinator/experiment/paper/weighing.hpp"
-
 #include <algorithm>
+
+#include "coordinator/experiment/paper/judge.hpp"
 
 namespace counterchain {
 namespace {
@@ -32,7 +32,7 @@ Weighing weigh_one(const SpeedTest& test, const Bounds& bounds, const Reading& r
       (one.cause == Weighing::Cause::spoiled || one.cause == Weighing::Cause::noise)) {
     one.finding = Finding::inconclusive;
   }
-  one.lacks_rounds = std::isinf(found.low) && !reading.spoiled;
+  one.undecided.lacks_rounds = std::isinf(found.low) && !reading.spoiled;
   return one;
 }
 
@@ -61,23 +61,62 @@ std::optional<Weighing> weigh(const SpeedTest& test, const Bounds& bounds, const
     return std::tuple(part.finding != Finding::refuted, part.finding != Finding::inconclusive,
                       bounds.margin_of(part.estimate.value));
   });
+  whole.evidence = &evidence;
   whole.count = all.size();
   whole.lowest = std::ranges::min(parts, {}, &Weighing::lowest).lowest;
   whole.highest = std::ranges::max(parts, {}, &Weighing::highest).highest;
-  whole.lacks_rounds = false;
+  whole.undecided = {};
   for (const Weighing& part : parts) {
     // More rounds bring no more cores.
     const bool hopeless = part.reading.spoiled &&
                           std::ranges::any_of(part.reading.outcomes, &Outcome::oversubscribed);
     const bool open = part.finding == Finding::inconclusive && whole.finding == part.finding;
     // Even a figure that decides nothing should have an interval.
-    if (!hopeless && (open || (part.lacks_rounds && !test.each))) {
-      whole.lacks_rounds |= part.lacks_rounds;
-      std::ranges::transform(part.reading.outcomes, std::back_inserter(whole.undecided),
-                             &Outcome::configuration);
+    if (!hopeless && (open || (part.undecided.lacks_rounds && !test.each))) {
+      whole.undecided.lacks_rounds |= part.undecided.lacks_rounds;
+      for (const Outcome* outcome : part.reading.outcomes) {
+        whole.undecided.configurations.insert(outcome->configuration);
+      }
     }
   }
   return whole;
+}
+
+std::vector<Weighing> weighings_of(const SpeedTest& test, const Bounds& bounds,
+                                   const Dossier& dossier) {
+  std::vector<Weighing> all;
+  const bool on_own = dossier.own && test.metric == end_to_end;
+  const std::size_t others = on_own && bounds.any() ? dossier.range.size() : 0;
+  const auto weighs = [&](const Evidence& evidence) {
+    const std::optional<Weighing> weighing =
+        weigh(test, bounds, evidence, claim_risk / static_cast<double>(1 + others),
+              test.metric == end_to_end && !dossier.paper.link.empty());
+    if (weighing && dossier.covers(evidence, test.comparison.at)) {
+      all.push_back(*weighing);
+    }
+    return !all.empty();
+  };
+  if (on_own && weighs(*dossier.own)) {
+    std::ranges::for_each(std::span(dossier.range).first(others), weighs);
+  } else {
+    weighs(dossier.today);
+  }
+  return all;
+}
+
+Undecided undecided_in(const Dossier& dossier) {
+  Undecided undecided;
+  for (const Assertion& assertion : dossier.paper.claims) {
+    const auto* test = std::get_if<SpeedTest>(&assertion.test);
+    if (test == nullptr || test->metric == cipher_calls) {
+      continue;
+    }
+    for (Weighing& weighing : weighings_of(*test, assertion.claim.bounds, dossier)) {
+      undecided.configurations.merge(weighing.undecided.configurations);
+      undecided.lacks_rounds |= weighing.undecided.lacks_rounds;
+    }
+  }
+  return undecided;
 }
 
 }  // namespace counterchain

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <set>
 
 #include "coordinator/experiment/present/plotting.hpp"
 #include "coordinator/report/page_files.hpp"
@@ -12,7 +11,7 @@
 namespace counterchain {
 namespace {
 
-// By the row's size in bytes or its number of nodes.
+// By row.
 using Readings = std::map<std::uint64_t, Estimate>;
 
 // An exhibit's figures for one metric, on one kind of hardware.
@@ -21,21 +20,20 @@ struct Layer {
   // Empty unless there are two kinds.
   std::string_view hardware;
   std::vector<Readings> columns{};
-  std::vector<const Outcome*> outcomes{};
+  Outcomes outcomes{};
 
-  std::string_view kind() const {
-    return metric == cipher_calls ? "counted" : kind_of(slowest_of(outcomes));
-  }
-  std::string name() const {
-    return fmt::format("{}{}{}", metric.name, hardware.empty() ? "" : " ", hardware);
+  // Such as "end to end on today's hardware (simulated)".
+  std::string source() const {
+    return fmt::format("{} ({})", joined_by(" ", {metric.name, hardware}),
+                       metric == cipher_calls ? "counted" : kind_of(slowest_of(outcomes)));
   }
   bool has_a_line() const {
     return std::ranges::any_of(columns, [](const Readings& column) { return column.size() > 1; });
   }
 };
 
-Layer layer_of(const Exhibit& exhibit, const Evidence& evidence, const Metric& metric,
-               std::string_view hardware = {}) {
+Layer layer_of(const Paper& paper, const Exhibit& exhibit, const Evidence& evidence,
+               const Metric& metric, std::string_view hardware = {}) {
   std::vector<Comparison> comparisons(exhibit.columns.size());
   std::ranges::transform(exhibit.columns, comparisons.begin(), &Exhibit::Column::comparison);
   const Runs runs = evidence.runs_for(comparisons, metric);
@@ -43,7 +41,7 @@ Layer layer_of(const Exhibit& exhibit, const Evidence& evidence, const Metric& m
   for (const Comparison& comparison : comparisons) {
     std::map<std::uint64_t, std::vector<Configuration>> cells;
     for (const Configuration& each : evidence.selected(comparison.at)) {
-      cells[exhibit.rows_are_nodes ? each.nodes : each.bytes].push_back(each);
+      cells[paper.row_in(exhibit, each)].push_back(each);
     }
     Readings& column = layer.columns.emplace_back();
     for (const auto& [row, cell] : cells) {
@@ -56,145 +54,117 @@ Layer layer_of(const Exhibit& exhibit, const Evidence& evidence, const Metric& m
   return layer;
 }
 
-class Renderer {
- public:
-  Renderer(const Paper& paper, const Exhibit& exhibit)
-      : paper_(paper), exhibit_(exhibit), figure_(*exhibit.columns.front().comparison.figure) {}
+std::string rows_label(const Paper& paper, const Exhibit& exhibit) {
+  return exhibit.rows_are_nodes ? "nodes" : fmt::format("size ({})", paper.unit);
+}
 
-  report::Table table(std::span<const Layer> layers) const {
-    report::Table table{fmt::format("{}: {}", exhibit_.title, figure_.label),
-                        {rows_label(), "source"}};
-    table.name =
-        fmt::format("{}-{}", paper_.name,
-                    exhibit_.plot.empty() ? report::stem_from_title(table.title) : exhibit_.plot);
-    for (const Exhibit::Column& column : exhibit_.columns) {
-      table.header.push_back(column.label);
-    }
-    std::set<std::uint64_t> rows;
-    for (const Layer& layer : layers) {
-      for (const Readings& column : layer.columns) {
-        std::ranges::copy(std::views::keys(column), std::inserter(rows, rows.end()));
-      }
-    }
-    for (const std::uint64_t row : rows) {
-      const std::size_t first = table.rows.size();
-      if (std::ranges::any_of(exhibit_.columns,
-                              [&](const auto& column) { return column.printed.contains(row); })) {
-        table.rows.push_back(printed_row(row));
-      }
-      for (const Layer& layer : layers) {
-        if (std::ranges::any_of(layer.columns,
-                                [&](const Readings& column) { return column.contains(row); })) {
-          table.rows.push_back(our_row(layer, row));
-        }
-      }
-      table.rows[first][0] = whole_number(x_of(row));
-    }
-    return table;
+report::Table table_of(const Paper& paper, const Exhibit& exhibit, std::span<const Layer> layers) {
+  const Figure& figure = *exhibit.columns.front().comparison.figure;
+  report::Table table{fmt::format("{}: {}", exhibit.title, figure.label),
+                      {rows_label(paper, exhibit), "source"}};
+  table.name =
+      fmt::format("{}-{}", paper.name,
+                  exhibit.plot.empty() ? report::stem_from_title(table.title) : exhibit.plot);
+  for (const Exhibit::Column& column : exhibit.columns) {
+    table.header.push_back(column.label);
   }
-
-  // Of layers that share a metric.
-  report::Plot plot(std::span<const Layer> layers) const {
-    const Layer& lead = layers.front();
-    const bool alone = layers.size() == 1;
-    report::Plot plot{
-        .name = fmt::format("{}-{}-{}{}", paper_.name, exhibit_.plot, lead.metric.name,
-                            alone && lead.hardware == on_own_hardware ? "-own" : ""),
-        .title = exhibit_.title,
-        .x = {rows_label()},
-        .y = {lead.metric == cipher_calls
-                  ? std::string(figure_.label)
-                  : fmt::format("{}, {}", figure_.label, lead.metric.name)}};
-    std::vector<const Outcome*> outcomes;
-    for (const Layer& layer : layers) {
-      plot.notes.push_back(fmt::format("{}{}{}", layer.hardware, layer.hardware.empty() ? "" : ": ",
-                                       layer.metric == cipher_calls
-                                           ? "counted on the critical path"
-                                           : timing_of(slowest_of(layer.outcomes))));
-      std::ranges::copy(layer.outcomes, std::back_inserter(outcomes));
-      for (std::size_t i = 0; i < layer.columns.size(); ++i) {
-        const std::string& label = exhibit_.columns[i].label;
-        plot.series.push_back({alone ? label : fmt::format("{} {}", label, layer.hardware)});
-        for (const auto& [row, reading] : layer.columns[i]) {
-          plot.series.back().points.push_back(point_at(x_of(row), reading));
-        }
-      }
-    }
-    if (lead.metric != cipher_calls) {
-      note_spoiled_runs(plot, outcomes);
-    }
-    // Beside today's times, the paper's would only show that its hardware was slower.
-    if (figure_.relative || lead.metric == cipher_calls || lead.hardware == on_own_hardware) {
-      add_printed(plot);
-    }
-    if (exhibit_.rows_are_nodes && figure_.name == "speed-up" &&
-        exhibit_.columns.front().comparison.against.nodes == std::vector{1U}) {
-      add_ideal_speedup(plot, 1);
-    }
-    fit_axes(plot, whole_number);
-    return plot;
-  }
-
- private:
-  std::string rows_label() const {
-    return exhibit_.rows_are_nodes ? "nodes" : fmt::format("size ({})", paper_.unit);
-  }
-
-  double x_of(std::uint64_t row) const {
-    return static_cast<double>(exhibit_.rows_are_nodes ? row : row / paper_.unit_bytes);
-  }
-
-  void add_printed(report::Plot& plot) const {
-    for (std::size_t i = 0; i < exhibit_.columns.size(); ++i) {
-      report::Series printed{exhibit_.columns[i].label + ", paper", {}, true, i, true};
-      for (const auto& [row, value] : exhibit_.columns[i].printed) {
-        printed.points.push_back({x_of(row), value});
-      }
-      if (!printed.points.empty()) {
-        plot.series.push_back(printed);
-      }
-    }
-  }
-
-  report::Row printed_row(std::uint64_t row) const {
-    report::Row cells{"", "paper"};
-    for (const Exhibit::Column& column : exhibit_.columns) {
-      cells.push_back(column.printed.contains(row) ? fmt::format("{}", column.printed.at(row))
-                                                   : "");
-    }
+  // Each row that we have gets a line for each source, of which the paper is the first.
+  std::map<std::uint64_t, std::map<std::size_t, report::Row>> rows;
+  const auto line = [&](std::uint64_t row, std::size_t rank) -> report::Row& {
+    report::Row& cells = rows[row].try_emplace(rank, table.header.size()).first->second;
+    cells[1] = rank == 0 ? "paper" : layers[rank - 1].source();
     return cells;
-  }
-
-  report::Row our_row(const Layer& layer, std::uint64_t row) const {
-    report::Row cells{"", fmt::format("{} ({})", layer.name(), layer.kind())};
-    for (const Readings& column : layer.columns) {
-      const auto found = column.find(row);
-      cells.push_back(found == column.end() ? "" : figure_.digits(found->second.value));
+  };
+  for (std::size_t column = 0; column < exhibit.columns.size(); ++column) {
+    for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+      for (const auto& [row, reading] : layers[layer].columns[column]) {
+        line(row, 1 + layer)[2 + column] = figure.digits(reading.value);
+      }
     }
-    return cells;
   }
+  for (auto& [row, lines] : rows) {
+    for (std::size_t column = 0; column < exhibit.columns.size(); ++column) {
+      if (const auto& printed = exhibit.columns[column].printed; printed.contains(row)) {
+        line(row, 0)[2 + column] = fmt::format("{}", printed.at(row));
+      }
+    }
+    lines.begin()->second[0] = std::to_string(row);
+    std::ranges::move(std::views::values(lines), std::back_inserter(table.rows));
+  }
+  return table;
+}
 
-  const Paper& paper_;
-  const Exhibit& exhibit_;
-  const Figure& figure_;
-};
+void add_printed(const Exhibit& exhibit, report::Plot& plot) {
+  for (std::size_t i = 0; i < exhibit.columns.size(); ++i) {
+    report::Series printed{exhibit.columns[i].label + ", paper", {}, true, i, true};
+    for (const auto& [row, value] : exhibit.columns[i].printed) {
+      printed.points.push_back({static_cast<double>(row), value});
+    }
+    if (!printed.points.empty()) {
+      plot.series.push_back(printed);
+    }
+  }
+}
+
+// Of layers that share a metric.
+report::Plot plot_of(const Paper& paper, const Exhibit& exhibit, std::span<const Layer> layers) {
+  const Figure& figure = *exhibit.columns.front().comparison.figure;
+  const Layer& lead = layers.front();
+  const bool alone = layers.size() == 1;
+  report::Plot plot{
+      .name = fmt::format("{}-{}-{}{}", paper.name, exhibit.plot, lead.metric.name,
+                          alone && lead.hardware == on_own_hardware ? "-own" : ""),
+      .title = exhibit.title,
+      .x = {rows_label(paper, exhibit)},
+      .y = {lead.metric == cipher_calls ? std::string(figure.label)
+                                        : fmt::format("{}, {}", figure.label, lead.metric.name)}};
+  Outcomes outcomes;
+  for (const Layer& layer : layers) {
+    plot.notes.push_back(joined_by(
+        ": ",
+        {layer.hardware, layer.metric == cipher_calls ? "counted on the critical path"
+                                                      : timing_of(slowest_of(layer.outcomes))}));
+    std::ranges::copy(layer.outcomes, std::back_inserter(outcomes));
+    for (std::size_t i = 0; i < layer.columns.size(); ++i) {
+      const std::string& label = exhibit.columns[i].label;
+      plot.series.push_back({alone ? label : fmt::format("{} {}", label, layer.hardware)});
+      for (const auto& [row, reading] : layer.columns[i]) {
+        plot.series.back().points.push_back(point_at(static_cast<double>(row), reading));
+      }
+    }
+  }
+  if (lead.metric != cipher_calls) {
+    note_spoiled_runs(plot, outcomes);
+  }
+  // Beside today's times, the paper's would only show that its hardware was slower.
+  if (figure.relative || lead.metric == cipher_calls || lead.hardware == on_own_hardware) {
+    add_printed(exhibit, plot);
+  }
+  if (exhibit.rows_are_nodes && figure.name == "speed-up" &&
+      exhibit.columns.front().comparison.against.nodes == std::vector{1U}) {
+    add_ideal_speedup(plot, 1);
+  }
+  fit_axes(plot, whole_number);
+  return plot;
+}
 
 }  // namespace
 
 Rendering render(const Exhibit& exhibit, const Dossier& dossier) {
+  const Paper& paper = dossier.paper;
   std::vector<Layer> layers;
   if (exhibit.metric.value_or(end_to_end) == end_to_end) {
     if (dossier.own) {
-      layers.push_back(layer_of(exhibit, *dossier.own, end_to_end, on_own_hardware));
+      layers.push_back(layer_of(paper, exhibit, *dossier.own, end_to_end, on_own_hardware));
     }
     layers.push_back(
-        layer_of(exhibit, dossier.today, end_to_end, dossier.own ? on_todays_hardware : ""));
+        layer_of(paper, exhibit, dossier.today, end_to_end, dossier.own ? on_todays_hardware : ""));
   }
   if (exhibit.metric != end_to_end) {
-    layers.push_back(layer_of(exhibit, dossier.today, exhibit.metric.value_or(compute_time)));
+    layers.push_back(
+        layer_of(paper, exhibit, dossier.today, exhibit.metric.value_or(compute_time)));
   }
-  const Renderer renderer(dossier.paper, exhibit);
-  Rendering rendering{renderer.table(layers), {}};
+  Rendering rendering{table_of(paper, exhibit, layers)};
   std::erase_if(layers, [&](const Layer& layer) {
     return exhibit.plot.empty() || layer.outcomes.empty() ||
            (layer.hardware == on_own_hardware && !layer.has_a_line());
@@ -202,11 +172,11 @@ Rendering render(const Exhibit& exhibit, const Dossier& dossier) {
   if (exhibit.headline && !layers.empty()) {
     const Metric first = layers.front().metric;
     std::erase_if(layers, [&](const Layer& layer) { return layer.metric != first; });
-    rendering.plots = {renderer.plot(layers)};
+    rendering.plots = {plot_of(paper, exhibit, layers)};
     return rendering;
   }
   for (const Layer& layer : layers) {
-    rendering.plots.push_back(renderer.plot({&layer, 1}));
+    rendering.plots.push_back(plot_of(paper, exhibit, {&layer, 1}));
   }
   return rendering;
 }

@@ -5,12 +5,17 @@
 
 namespace counterchain {
 
-// One of a paper's tables, with our figures under its own, and the plots of it.
+// A table, and the plots of it.
 struct Rendering {
   report::Table table;
-  std::vector<report::Plot> plots;
+  std::vector<report::Plot> plots{};
 };
 
+// With our figures under the paper's own.
 Rendering render(const Exhibit& exhibit, const Dossier& dossier);
+
+// On which hardware a paper's result appears, and on which a cluster pays at all. It has no rows
+// unless some link was timed at several node speeds.
+Rendering render(const Reach& reach, const Dossier& dossier);
 
 }  // namespace counterchain

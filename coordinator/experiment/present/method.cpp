@@ -65,7 +65,7 @@ std::vector<std::string> warnings_about(const std::vector<Outcome>& outcomes) {
 }
 
 std::string_view note_if_unfinished(const Json& summary) {
-  return summary.value("complete", Json()) == false ? " The run was not finished." : "";
+  return is_unfinished(summary) ? " The run was not finished." : "";
 }
 
 void publish(const report::Page& page, const report::Directory& directory) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "coordinator/experiment/measure/outcome.hpp"
+#include "coordinator/experiment/measure/rows_reading.hpp"
 #include "coordinator/report/directory.hpp"
-#include "coordinator/report/json.hpp"
 
 namespace counterchain {
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "common/program/log.hpp"
+#include "common/program/program.hpp"
 #include "coordinator/experiment/present/plotting.hpp"
 
 namespace counterchain {
@@ -26,10 +28,6 @@ std::array<std::string, 7> traits_of(const Outcome& outcome, const std::string& 
 
 std::string milliseconds(double seconds) { return number(1e3 * seconds); }
 
-std::string interval(const Estimate& time) {
-  return fmt::format("{}-{}", milliseconds(time.low), milliseconds(time.high));
-}
-
 std::string_view flaw_of(const Outcome& outcome) {
   if (outcome.oversubscribed) {
     return "oversubscribed";
@@ -41,53 +39,40 @@ std::string times_text(double factor) { return figure_named("speed-up").text(fac
 
 }  // namespace
 
-Overview::Overview(const std::vector<Outcome>& outcomes) : outcomes_(outcomes), index_(outcomes) {
+Overview::Overview(const std::vector<Outcome>& outcomes) : gains_(gains_of(outcomes)) {
   auto common = traits_of(outcomes.front(), timing_of(outcomes.front()));
+  Outcomes all;
   for (const Outcome& outcome : outcomes) {
     std::ranges::transform(common, traits_of(outcome, timing_of(outcome)), common.begin(),
                            [](const auto& a, const auto& b) { return a == b ? a : ""; });
     least_runs_ = std::min(least_runs_, outcome.samples.size());
     most_runs_ = std::max(most_runs_, outcome.samples.size());
+    has_flaws_ |= !flaw_of(outcome).empty();
+    all.push_back(&outcome);
   }
   // The scheme always names a family.
   common.front().clear();
   std::ranges::remove_copy(common, std::back_inserter(shared_), "");
-  std::map<std::string, std::size_t> places;
-  for (const Outcome& outcome : outcomes) {
-    const std::string name = name_for(outcome, timing_of(outcome));
-    const auto [place, is_new] = places.emplace(name, families_.size());
-    (is_new ? families_.emplace_back(Family{name, {}}) : families_[place->second])
-        .members.push_back(&outcome);
-  }
-  for (Family& family : families_) {
-    std::ranges::sort(family.members, {}, [](const Outcome* outcome) {
+  families_ = grouped_by(all, [&](const Outcome& outcome) { return name_for(outcome); });
+  for (Outcomes& family : families_) {
+    std::ranges::sort(family, {}, [](const Outcome* outcome) {
       return std::pair(outcome->configuration.size(), outcome->configuration.nodes);
     });
   }
 }
 
-std::string Overview::name_for(const Outcome& outcome, const std::string& timing) const {
-  std::vector<std::string> own;
-  std::ranges::copy_if(traits_of(outcome, timing), std::back_inserter(own), [&](const auto& trait) {
-    return !trait.empty() && std::ranges::count(shared_, trait) == 0;
-  });
-  return fmt::format("{}", fmt::join(own, ", "));
+std::string Overview::name_for(const Outcome& outcome,
+                               std::string (*timing)(const Outcome&)) const {
+  const auto traits = traits_of(outcome, timing(outcome));
+  std::vector<std::string_view> own(traits.begin(), traits.end());
+  std::erase_if(own, [&](std::string_view each) { return std::ranges::count(shared_, each) != 0; });
+  return joined_by(", ", own);
 }
 
-std::vector<const Outcome*> Overview::Family::at_largest_size() const {
-  std::vector<const Outcome*> found = members;
-  std::erase_if(found, [&](const Outcome* outcome) {
-    return outcome->configuration.size() != members.back()->configuration.size();
-  });
-  return found;
-}
-
-std::vector<const Outcome*> Overview::Family::on_most_nodes() const {
-  std::vector<const Outcome*> found = members;
-  std::erase_if(found, [&](const Outcome* outcome) {
-    return outcome->configuration.nodes != members.back()->configuration.nodes;
-  });
-  return found;
+Outcomes Overview::at_largest_size(Outcomes family) {
+  const std::uint64_t largest = family.back()->configuration.size();
+  std::erase_if(family, [&](const Outcome* each) { return each->configuration.size() != largest; });
+  return family;
 }
 
 std::string Overview::shared_traits() const { return fmt::format("{}", fmt::join(shared_, ", ")); }
@@ -96,29 +81,28 @@ std::string Overview::caption() const {
   const std::string runs = least_runs_ == most_runs_
                                ? std::to_string(most_runs_)
                                : fmt::format("{} to {}", least_runs_, most_runs_);
-  return fmt::format("{}{}{}",
-                     most_runs_ == 1 ? "One run" : fmt::format("Medians of {} runs", runs),
-                     shared_.empty() ? "" : ": ", shared_traits());
+  return joined_by(": ", {most_runs_ == 1 ? "One run" : fmt::format("Medians of {} runs", runs),
+                          shared_traits()});
 }
 
-report::Table Overview::table(std::string name, std::string title, const report::Row& header,
-                              const std::function<report::Row(const Outcome&)>& cells) const {
-  report::Table table{std::move(title), {"scheme", "size", "nodes"}, {}, std::move(name)};
-  std::ranges::copy(header, std::back_inserter(table.header));
-  const bool flagged =
-      std::ranges::any_of(outcomes_, [](const Outcome& each) { return !flaw_of(each).empty(); });
-  if (flagged) {
-    table.header.emplace_back("note");
-  }
-  for (const Family& family : families_) {
-    for (const Outcome* outcome : family.members) {
-      report::Row row{family.name, size_name(outcome->configuration.size()),
-                      std::to_string(outcome->configuration.nodes)};
-      std::ranges::copy(cells(*outcome), std::back_inserter(row));
-      if (flagged) {
-        row.emplace_back(flaw_of(*outcome));
-      }
-      table.rows.push_back(std::move(row));
+report::Table Overview::table(
+    std::string name, std::string title, const report::Row& header,
+    const std::function<report::Row(const Outcome&, const Gains&)>& cells) const {
+  const auto line = [&](report::Row row, const report::Row& figures, std::string_view note) {
+    row.insert(row.end(), figures.begin(), figures.end());
+    if (has_flaws_) {
+      row.emplace_back(note);
+    }
+    return row;
+  };
+  report::Table table{
+      std::move(title), line({"scheme", "size", "nodes"}, header, "note"), {}, std::move(name)};
+  for (const Outcomes& family : families_) {
+    for (const Outcome* outcome : family) {
+      const Configuration& of = outcome->configuration;
+      table.rows.push_back(
+          line({name_for(*outcome), size_name(of.size()), std::to_string(of.nodes)},
+               cells(*outcome, gains_.at(outcome)), flaw_of(*outcome)));
     }
   }
   return table;
@@ -132,10 +116,9 @@ report::Table Overview::times(std::string name) const {
                   caption()),
       {"time (ms)", fmt::format("{:.0f}% interval", 100 * std::min(0.95, confidence)), "MB/s",
        "speed-up", "efficiency", "reduction", "Karp-Flatt"},
-      [&](const Outcome& outcome) -> report::Row {
-        const Gains gains(index_, outcome);
+      [](const Outcome& outcome, const Gains& gains) -> report::Row {
         return {milliseconds(outcome.wall.value),
-                interval(outcome.wall),
+                milliseconds(outcome.wall.low) + "-" + milliseconds(outcome.wall.high),
                 number(static_cast<double>(outcome.configuration.bytes) / outcome.wall.value / 1e6),
                 times_text(gains.speedup.value),
                 fmt::format("{:.0f}%", 100 * gains.efficiency),
@@ -159,8 +142,7 @@ report::Table Overview::breakdown(std::string name) const {
                            "from vector lanes. {}.",
                            caption()),
                {"cut", "send", "compute", "join", "all CPU", "from nodes", "from lanes"},
-               [&](const Outcome& outcome) {
-                 const Gains gains(index_, outcome);
+               [](const Outcome& outcome, const Gains& gains) {
                  report::Row row;
                  for (const Phase& phase : phases_of(outcome)) {
                    row.push_back(fmt::format("{:.3f}", 1e3 * phase.seconds));
@@ -174,16 +156,16 @@ report::Table Overview::breakdown(std::string name) const {
 
 std::vector<report::Finding> Overview::findings() const {
   std::vector<report::Finding> findings;
-  for (const Family& family : families_) {
-    const std::vector<const Outcome*> outcomes = family.at_largest_size();
+  for (const Outcomes& family : families_) {
+    const Outcomes outcomes = at_largest_size(family);
     const Outcome& fewest = *outcomes.front();
     const Outcome& most = *outcomes.back();
-    const Gains gains(index_, most);
+    const Gains& gains = gains_.at(&most);
     const Configuration& configuration = most.configuration;
     const Phase longest = std::ranges::max(phases_of(most), {}, &Phase::seconds);
     std::string text =
         fmt::format("{}: {} takes {} ms on {}, and the largest part of that, {:.0f}%, is {}.",
-                    family.name, size_name(configuration.bytes), milliseconds(most.wall.value),
+                    name_for(most), size_name(configuration.bytes), milliseconds(most.wall.value),
                     nodes_name(configuration.nodes),
                     std::min(100.0, 100 * longest.seconds / most.wall.value), longest.name);
     if (&fewest != &most) {
@@ -192,7 +174,7 @@ std::vector<report::Finding> Overview::findings() const {
                           nodes_name(fewest.configuration.nodes),
                           times_text(gains.compute_speedup.value), times_text(gains.speedup.value));
     }
-    if (const std::optional<double> lanes = Gains(index_, fewest).lanes) {
+    if (const std::optional<double> lanes = gains_.at(&fewest).lanes) {
       text += fmt::format(" On {}, this kernel computes {} as fast as the scalar one.",
                           nodes_name(fewest.configuration.nodes), times_text(*lanes));
     }
@@ -205,6 +187,26 @@ std::vector<report::Finding> Overview::findings() const {
     findings.push_back({std::string(kind_of(most)), text});
   }
   return findings;
+}
+
+void report_sweep(const std::vector<Outcome>& outcomes, const Json& summary,
+                  const report::Directory& directory) {
+  const Overview overview(outcomes);
+  const report::Table times = overview.times("times");
+  const report::Table breakdown = overview.breakdown("breakdown");
+  report::Page page{
+      .title = "Counterchain sweep",
+      .summary = fmt::format("{}.{}", overview.caption(), note_if_unfinished(summary)),
+      .sections = {
+          {"Plots", overview.plots()}, {"Tables", {times, breakdown}}, method_section(summary)}};
+  page.sections.front().blocks.push_back(timeline_of(outcomes, "timeline"));
+  for (const std::string& warning : warnings_about(outcomes)) {
+    page.findings.push_back({"warning", warning});
+    log::warning(warning);
+  }
+  std::ranges::move(overview.findings(), std::back_inserter(page.findings));
+  print(fmt::format("{}\n{}", report::as_text(times), report::as_text(breakdown)));
+  publish(page, directory);
 }
 
 }  // namespace counterchain

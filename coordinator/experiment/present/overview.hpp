@@ -1,7 +1,6 @@
 #pragma once
 
-#include "coordinator/experiment/measure/outcome.hpp"
-#include "coordinator/report/page.hpp"
+#include "coordinator/experiment/present/method.hpp"
 
 namespace counterchain {
 
@@ -13,8 +12,9 @@ class Overview {
   // What all the outcomes have in common.
   std::string caption() const;
   std::string shared_traits() const;
-  // The traits that not all outcomes share, with that text for the timing.
-  std::string name_for(const Outcome& outcome, const std::string& timing) const;
+  // The traits that not all outcomes share, with those words for the timing.
+  std::string name_for(const Outcome& outcome,
+                       std::string (*timing)(const Outcome&) = timing_of) const;
   // The names are for their files.
   report::Table times(std::string name) const;
   report::Table breakdown(std::string name) const;
@@ -22,28 +22,25 @@ class Overview {
   std::vector<report::Finding> findings() const;
 
  private:
-  // Outcomes that differ only in size and nodes.
-  struct Family {
-    std::string name;
-    std::vector<const Outcome*> members;
-
-    // These are in the order of their nodes, and of their sizes.
-    std::vector<const Outcome*> at_largest_size() const;
-    std::vector<const Outcome*> on_most_nodes() const;
-  };
+  static Outcomes at_largest_size(Outcomes family);
 
   report::Table table(std::string name, std::string title, const report::Row& header,
-                      const std::function<report::Row(const Outcome&)>& cells) const;
-  void add_plots(std::span<const Family> families, const std::string& suffix,
+                      const std::function<report::Row(const Outcome&, const Gains&)>& cells) const;
+  void add_plots(std::span<const Outcomes> families, const std::string& suffix,
                  std::vector<report::Block>& to) const;
-  void add_node_speed_plots(std::vector<report::Block>& to) const;
+  report::Plot node_speed_plot(std::span<const Outcomes> lines, const std::string& suffix) const;
 
-  const std::vector<Outcome>& outcomes_;
-  OutcomeIndex index_;
+  std::map<const Outcome*, Gains> gains_;
   std::size_t least_runs_ = SIZE_MAX;
   std::size_t most_runs_ = 0;
+  bool has_flaws_ = false;
   std::vector<std::string> shared_;
-  std::vector<Family> families_;
+  // Outcomes that differ only in size and nodes, in the order of those.
+  std::vector<Outcomes> families_;
 };
+
+// Prints a sweep's tables, and writes its report. `summary` is the content of results.json.
+void report_sweep(const std::vector<Outcome>& outcomes, const Json& summary,
+                  const report::Directory& directory);
 
 }  // namespace counterchain

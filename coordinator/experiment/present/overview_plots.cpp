@@ -12,12 +12,25 @@ namespace {
 
 constexpr std::size_t most_lines = 8;
 
-std::string suffix_from(std::size_t first_line) {
-  return first_line == 0 ? "" : fmt::format("-{}", first_line / most_lines + 1);
+// Calls `draw` with as many of the lines as one plot holds, and a suffix for its file's name.
+template <typename Draw>
+void in_batches(std::span<const Outcomes> lines, const Draw& draw) {
+  for (std::size_t first = 0; first < lines.size(); first += most_lines) {
+    draw(lines.subspan(first, std::min(most_lines, lines.size() - first)),
+         first == 0 ? "" : fmt::format("-{}", first / most_lines + 1));
+  }
+}
+
+Outcomes all_in(std::span<const Outcomes> groups) {
+  Outcomes all;
+  for (const Outcomes& group : groups) {
+    all.insert(all.end(), group.begin(), group.end());
+  }
+  return all;
 }
 
 // For a title.
-std::string ciphers_of(const std::vector<const Outcome*>& outcomes) {
+std::string ciphers_of(const Outcomes& outcomes) {
   std::set<std::string> names;
   for (const Outcome* outcome : outcomes) {
     const std::string& name = outcome->configuration.cipher;
@@ -31,13 +44,10 @@ std::string ciphers_of(const std::vector<const Outcome*>& outcomes) {
 
 }  // namespace
 
-void Overview::add_plots(std::span<const Family> families, const std::string& suffix,
+void Overview::add_plots(std::span<const Outcomes> families, const std::string& suffix,
                          std::vector<report::Block>& to) const {
-  const Configuration& last = families.front().members.back()->configuration;
-  std::vector<const Outcome*> shown;
-  for (const Family& family : families) {
-    std::ranges::copy(family.members, std::back_inserter(shown));
-  }
+  const Configuration& last = families.front().back()->configuration;
+  const Outcomes shown = all_in(families);
   const auto start = [&](std::string_view name, std::string_view subject, std::string y) {
     report::Plot plot{.name = fmt::format("{}{}", name, suffix),
                       .title = fmt::format("{}: {}", ciphers_of(shown), subject),
@@ -60,16 +70,16 @@ void Overview::add_plots(std::span<const Family> families, const std::string& su
   bars.x = {.label = "where the time went", .least = -0.5, .most = 3.5};
 
   const Figure& ms = figure_named("ms");
-  for (const Family& family : families) {
+  for (const Outcomes& family : families) {
     // One that lacks this size or these nodes would pass for something that it is not.
-    const Configuration& own = family.members.back()->configuration;
+    const Configuration& own = family.back()->configuration;
     const std::string name =
-        family.name + (own.size() == last.size() ? "" : ", " + size_name(own.size()));
+        name_for(*family.back()) + (own.size() == last.size() ? "" : ", " + size_name(own.size()));
     for (report::Plot& plot : by_nodes) {
       plot.series.push_back({name});
     }
-    for (const Outcome* outcome : family.at_largest_size()) {
-      const Gains gains(index_, *outcome);
+    for (const Outcome* outcome : at_largest_size(family)) {
+      const Gains& gains = gains_.at(outcome);
       const std::array values{ms.of(outcome->wall, {}, 0), ms.of(outcome->compute, {}, 0),
                               gains.speedup, gains.compute_speedup};
       for (std::size_t i = 0; i < values.size(); ++i) {
@@ -77,23 +87,23 @@ void Overview::add_plots(std::span<const Family> families, const std::string& su
             point_at(outcome->configuration.nodes, values.at(i)));
       }
     }
-    by_size.series.push_back({family.name});
-    for (const Outcome* outcome : family.on_most_nodes()) {
-      const std::uint64_t bytes = outcome->configuration.bytes;
-      by_size.series.back().points.push_back(
-          point_at(static_cast<double>(outcome->configuration.size()),
-                   figure_named("MB/s").of(outcome->wall, {}, bytes)));
+    by_size.series.push_back({name_for(*family.back())});
+    for (const Outcome* outcome : family) {
+      if (const Configuration& of = outcome->configuration; of.nodes == own.nodes) {
+        by_size.series.back().points.push_back(point_at(
+            static_cast<double>(of.size()), figure_named("MB/s").of(outcome->wall, {}, of.bytes)));
+      }
     }
     std::vector<report::Point>& heights = bars.series.emplace_back(report::Series{name}).points;
     bars.x.ticks.clear();
-    for (const Phase& phase : phases_of(*family.members.back())) {
+    for (const Phase& phase : phases_of(*family.back())) {
       const auto x = static_cast<double>(heights.size());
       heights.push_back({x, 1e3 * phase.seconds});
       bars.x.ticks.push_back({x, std::string(phase.name)});
     }
   }
   for (report::Plot& plot : std::span(by_nodes).last(2)) {
-    add_ideal_speedup(plot, families.front().at_largest_size().front()->configuration.nodes);
+    add_ideal_speedup(plot, at_largest_size(families.front()).front()->configuration.nodes);
   }
   // With one count of nodes, every speed-up is 1.
   const bool scales = by_nodes.front().series.front().points.size() > 1;
@@ -108,61 +118,51 @@ void Overview::add_plots(std::span<const Family> families, const std::string& su
   to.emplace_back(bars);
 }
 
-void Overview::add_node_speed_plots(std::vector<report::Block>& to) const {
-  struct Line {
-    // Of all its points, but for the node speed.
-    Configuration configuration;
-    report::Series series;
-    std::vector<const Outcome*> outcomes{};
-  };
-  std::vector<Line> lines;
-  std::map<Configuration, std::size_t> places;
-  for (const Family& family : families_) {
-    const Outcome& outcome = *family.members.back();
-    const Gains gains(index_, outcome);
-    Configuration key = outcome.configuration;
-    key.node_speed = 1;
-    if (gains.baseline != &outcome) {
-      const auto [place, is_new] = places.emplace(key, lines.size());
-      Line& line = is_new ? lines.emplace_back(Line{key}) : lines[place->second];
-      const Estimate& speedup = gains.speedup;
-      const auto saved = [](double factor) { return 100 * (1 - 1 / factor); };
-      line.series.points.push_back(
-          {outcome.node_speed, saved(speedup.value), saved(speedup.low), saved(speedup.high)});
-      line.outcomes.push_back(&outcome);
+report::Plot Overview::node_speed_plot(std::span<const Outcomes> lines,
+                                       const std::string& suffix) const {
+  const Outcomes shown = all_in(lines);
+  const Configuration& lead = shown.front()->configuration;
+  report::Plot plot{
+      .name = "node-speed" + suffix,
+      .title = fmt::format("{}: {} on {}, against the fewest nodes", ciphers_of(shown),
+                           size_name(lead.size()), nodes_name(lead.nodes)),
+      .x = {"node speed, as a multiple of this host's"},
+      .y = {"time saved, end to end (%)"},
+      .notes = {shared_traits()}};
+  const auto saved = [](double factor) { return 100 * (1 - 1 / factor); };
+  for (const Outcomes& line : lines) {
+    report::Series series{name_for(slowest_of(line), link_of)};
+    for (const Outcome* outcome : line) {
+      const Estimate& speedup = gains_.at(outcome).speedup;
+      series.points.push_back(
+          {outcome->node_speed, saved(speedup.value), saved(speedup.low), saved(speedup.high)});
     }
+    std::ranges::sort(series.points, {}, &report::Point::x);
+    plot.series.push_back(series);
   }
-  std::erase_if(lines, [](const Line& line) { return line.outcomes.size() < 2; });
-  for (std::size_t first = 0; first < lines.size(); first += most_lines) {
-    const Configuration& lead = lines[first].configuration;
-    report::Plot plot{.name = "node-speed" + suffix_from(first),
-                      .title = fmt::format("{} on {}, against the fewest nodes",
-                                           size_name(lead.size()), nodes_name(lead.nodes)),
-                      .x = {"node speed, as a multiple of this host's"},
-                      .y = {"time saved, end to end (%)"},
-                      .notes = {shared_traits()}};
-    std::vector<const Outcome*> shown;
-    for (Line& line : std::span(lines).subspan(first, std::min(most_lines, lines.size() - first))) {
-      const Outcome& slowest = slowest_of(line.outcomes);
-      line.series.name = name_for(slowest, link_of(slowest));
-      std::ranges::sort(line.series.points, {}, &report::Point::x);
-      plot.series.push_back(line.series);
-      std::ranges::copy(line.outcomes, std::back_inserter(shown));
-    }
-    note_spoiled_runs(plot, shown);
-    fit_axes(plot, [](double speed) { return fmt::format("{:g}", speed); });
-    plot.title = fmt::format("{}: {}", ciphers_of(shown), plot.title);
-    to.emplace_back(plot);
-  }
+  note_spoiled_runs(plot, shown);
+  fit_axes(plot, [](double speed) { return fmt::format("{:g}", speed); });
+  return plot;
 }
 
 std::vector<report::Block> Overview::plots() const {
   std::vector<report::Block> blocks;
-  for (std::size_t first = 0; first < families_.size(); first += most_lines) {
-    add_plots(std::span(families_).subspan(first, std::min(most_lines, families_.size() - first)),
-              suffix_from(first), blocks);
+  in_batches(families_, [&](auto batch, const auto& suffix) { add_plots(batch, suffix, blocks); });
+  Outcomes scaled;
+  for (const Outcomes& family : families_) {
+    if (gains_.at(family.back()).baseline != family.back()) {
+      scaled.push_back(family.back());
+    }
   }
-  add_node_speed_plots(blocks);
+  std::vector<Outcomes> lines = grouped_by(scaled, [](const Outcome& outcome) {
+    Configuration at_any_speed = outcome.configuration;
+    at_any_speed.node_speed = 1;
+    return at_any_speed;
+  });
+  std::erase_if(lines, [](const Outcomes& line) { return line.size() < 2; });
+  in_batches(lines, [&](auto batch, const auto& suffix) {
+    blocks.emplace_back(node_speed_plot(batch, suffix));
+  });
   return blocks;
 }
 

@@ -6,16 +6,23 @@
 #include <set>
 
 namespace counterchain {
+namespace {
 
-void fit_axes(report::Plot& plot, std::string (*tick_label)(double x)) {
-  std::set<double> xs;
-  std::set<double> ys;
+std::set<double> values_in(const report::Plot& plot, double report::Point::* axis) {
+  std::set<double> values;
   for (const report::Series& series : plot.series) {
     for (const report::Point& point : series.points) {
-      xs.insert(point.x);
-      ys.insert(point.y);
+      values.insert(point.*axis);
     }
   }
+  return values;
+}
+
+}  // namespace
+
+void fit_axes(report::Plot& plot, std::string (*tick_label)(double x)) {
+  const std::set<double> xs = values_in(plot, &report::Point::x);
+  const std::set<double> ys = values_in(plot, &report::Point::y);
   if (xs.empty()) {
     return;
   }
@@ -42,20 +49,14 @@ void fit_axes(report::Plot& plot, std::string (*tick_label)(double x)) {
 std::string whole_number(double x) { return fmt::format("{:.0f}", x); }
 
 void add_ideal_speedup(report::Plot& plot, unsigned baseline_nodes) {
-  std::set<double> counts;
-  for (const report::Series& series : plot.series) {
-    for (const report::Point& point : series.points) {
-      counts.insert(point.x);
-    }
-  }
   report::Series ideal{"ideal", {}, true, report::grey};
-  for (const double nodes : counts) {
+  for (const double nodes : values_in(plot, &report::Point::x)) {
     ideal.points.push_back({nodes, nodes / baseline_nodes});
   }
   plot.series.push_back(ideal);
 }
 
-void note_spoiled_runs(report::Plot& plot, const std::vector<const Outcome*>& outcomes) {
+void note_spoiled_runs(report::Plot& plot, const Outcomes& outcomes) {
   std::set<unsigned> nodes;
   for (const Outcome* outcome : outcomes) {
     if (outcome->oversubscribed) {

@@ -1,10 +1,9 @@
-#include "coordinator/experiment/present/reach.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "coordinator/experiment/present/exhibit.hpp"
 #include "coordinator/experiment/present/plotting.hpp"
 
 namespace counterchain {
@@ -15,7 +14,7 @@ struct Curves {
   std::string link;
   std::vector<report::Point> against_one_node{};
   std::vector<report::Point> against_one_host{};
-  std::vector<const Outcome*> outcomes{};
+  Outcomes outcomes{};
 };
 
 std::vector<Curves> curves_of(const Reach& reach, double host_rate,
@@ -24,9 +23,10 @@ std::vector<Curves> curves_of(const Reach& reach, double host_rate,
   std::vector<Curves> all;
   for (const Outcome& outcome : outcomes) {
     const Configuration& at = outcome.configuration;
-    const Outcome* baseline = find_outcome(outcomes, reach.against.placed_like(at));
+    const auto baseline =
+        std::ranges::find(outcomes, reach.against.placed_like(at), &Outcome::configuration);
     // A node speed of 1 is timed in another way, and would put a kink in the curve.
-    if (at != reach.at.placed_like(at) || at.node_speed == 1 || baseline == nullptr) {
+    if (at != reach.at.placed_like(at) || at.node_speed == 1 || baseline == outcomes.end()) {
       continue;
     }
     const std::string link = at.simulated() ? link_of(outcome) : "real link, emulated nodes";
@@ -63,58 +63,43 @@ std::string speeds_reaching(const std::vector<report::Point>& curve, double leve
          speed(over.x * std::pow(under->x / over.x, (over.y - level) / (over.y - under->y)));
 }
 
-report::Plot plot_of(const std::vector<Curves>& all, std::vector<report::Point> Curves::* curve,
-                     const report::Series& level) {
-  report::Plot plot{.x = {.label = "speed of a node (MB/s)", .logarithmic = true},
-                    .y = {.label = "time saved, end to end (%)", .least = -20, .most = 100}};
-  report::Series line = level;
-  for (const Curves& curves : all) {
-    plot.series.push_back({curves.link, curves.*curve});
-  }
-  line.points.push_back(line.points.front());
-  line.points.front().x = plot.series.front().points.front().x;
-  line.points.back().x = plot.series.front().points.back().x;
-  plot.x.least = line.points.front().x / 1.2;
-  plot.x.most = line.points.back().x * 1.2;
-  plot.series.push_back(line);
-  note_spoiled_runs(plot, all.front().outcomes);
-  return plot;
-}
-
 }  // namespace
 
-std::optional<Conclusion> conclude(const std::string& paper, const Reach& reach, double host_rate,
-                                   const std::vector<Outcome>& outcomes) {
-  const std::vector<Curves> all = curves_of(reach, host_rate, outcomes);
+Rendering render(const Reach& reach, const Dossier& dossier) {
+  const std::vector<Curves> all = curves_of(reach, dossier.setup.host_rate, dossier.outcomes);
   if (all.empty()) {
-    return std::nullopt;
+    return {};
   }
   const std::string subject = describe(reach.at);
-  Conclusion conclusion{
-      .text = fmt::format(
-          "The paper's saving of {}% needs nodes that are slow beside their link. The table gives "
-          "the node speeds at which ours reaches {}%, and at which the cluster still beats one "
-          "such node working alone, with no network. This host does {} MB/s. {}",
-          reach.reported, reach.least, report::number(host_rate / 1e6, 2), reach.note),
-      .table = {"Where the result holds: " + subject,
-                {"link", "the paper's result appears", "the cluster beats one host"},
-                {},
-                paper + "-node-speed"}};
+  const std::string name = dossier.paper.name + "-node-speed";
+  report::Table table{"Where the result holds: " + subject,
+                      {"link", "the paper's result appears", "the cluster beats one host"},
+                      {},
+                      name};
   for (const Curves& curves : all) {
-    conclusion.table.rows.push_back({curves.link,
-                                     speeds_reaching(curves.against_one_node, reach.least),
-                                     speeds_reaching(curves.against_one_host, 0)});
+    table.rows.push_back({curves.link, speeds_reaching(curves.against_one_node, reach.least),
+                          speeds_reaching(curves.against_one_host, 0)});
   }
-  report::Plot of_paper = plot_of(all, &Curves::against_one_node,
-                                  {"the paper", {{0, reach.reported}}, true, report::grey});
-  of_paper.name = paper + "-node-speed";
-  of_paper.title = subject + ", against one node";
-  report::Plot of_host =
-      plot_of(all, &Curves::against_one_host, {"one host alone", {{0, 0}}, true, report::grey});
-  of_host.name = paper + "-node-speed-one-host";
-  of_host.title = subject + ", against one host with no network";
-  conclusion.plots = {of_paper, of_host};
-  return conclusion;
+  const double slowest = all.front().against_one_node.front().x;
+  const double fastest = all.front().against_one_node.back().x;
+  // With a level line of that name.
+  const auto plot_of = [&](auto curve, const char* suffix, const char* baseline, const char* line,
+                           double level) {
+    report::Plot plot{.name = name + suffix,
+                      .title = fmt::format("{}, against {}", subject, baseline),
+                      .x = {"speed of a node (MB/s)", true, {}, slowest / 1.2, fastest * 1.2},
+                      .y = {.label = "time saved, end to end (%)", .least = -20, .most = 100}};
+    for (const Curves& curves : all) {
+      plot.series.push_back({curves.link, curves.*curve});
+    }
+    plot.series.push_back({line, {{slowest, level}, {fastest, level}}, true, report::grey});
+    note_spoiled_runs(plot, all.front().outcomes);
+    return plot;
+  };
+  return {table,
+          {plot_of(&Curves::against_one_node, "", "one node", "the paper", reach.reported),
+           plot_of(&Curves::against_one_host, "-one-host", "one host with no network",
+                   "one host alone", 0)}};
 }
 
 }  // namespace counterchain

@@ -4,12 +4,73 @@
 
 #include <algorithm>
 
+#include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/experiment/paper/judge.hpp"
-#include "coordinator/experiment/present/paper_figures.hpp"
+#include "coordinator/experiment/present/exhibit.hpp"
+#include "coordinator/experiment/present/overview.hpp"
+#include "coordinator/experiment/present/plotting.hpp"
 
 namespace counterchain {
 namespace {
+
+void say(const std::string& text, std::vector<report::Block>& in) {
+  in.emplace_back(text);
+  print(report::wrapped(text) + "\n");
+}
+
+std::string describe_hardware(const Hardware& hardware, const Setup& setup) {
+  const double speed = setup.own->node_speed;
+  return fmt::format(
+      "Today's hardware is the nodes as they are; this host runs {} at {} MB/s with the {} kernel. "
+      "The paper's hardware is this host at node speed {:g}, or {} MB/s. {}",
+      scheme_name(hardware.reference), report::number(setup.host_rate / 1e6),
+      hardware.reference.kernel, speed, report::number(speed * setup.host_rate / 1e6, 2),
+      setup.overridden ? "That is --node-speed, in place of our calibration." : hardware.basis);
+}
+
+void add_hardware(const Dossier& dossier, std::vector<report::Block>& to) {
+  to.push_back(timeline_of(dossier.outcomes, dossier.paper.name + "-timeline-own", true));
+  to.push_back(timeline_of(dossier.outcomes, dossier.paper.name + "-timeline", false));
+  const std::optional<Reach>& reach = dossier.paper.hardware->reach;
+  const auto [table, plots] = reach ? render(*reach, dossier) : Rendering();
+  if (table.rows.empty()) {
+    return;
+  }
+  const std::string text = fmt::format(
+      "The paper's saving of {}% needs nodes that are slow beside their link. The table gives the "
+      "node speeds at which ours reaches {}%, and at which the cluster still beats one such node "
+      "working alone, with no network. This host does {} MB/s. {}",
+      reach->reported, reach->least, report::number(dossier.setup.host_rate / 1e6, 2), reach->note);
+  say(text, to);
+  to.emplace_back(table);
+  to.insert(to.end(), plots.begin(), plots.end());
+  print(report::as_text(table) + "\n");
+}
+
+// The testbed that a paper's lead plot stands for.
+report::Network network_of(const Dossier& dossier) {
+  const std::optional<Platform>& own = dossier.setup.own;
+  const Outcome& largest = *std::ranges::max_element(dossier.outcomes, {}, [&](const auto& each) {
+    const Configuration& of = each.configuration;
+    return std::tuple(own && own->ran(of), of.nodes, of.simulated() == dossier.setup.lacks_network);
+  });
+  const Configuration& of = largest.configuration;
+  const bool has_real_link = !dossier.paper.link.empty() && !dossier.setup.lacks_network;
+  const std::string real_link = has_real_link && !of.simulated() ? "network" : "";
+  return {
+      .coordinator = "coordinator",
+      .link = of.has_simulated_link() ? of.link : real_link,
+      .nodes = of.nodes,
+      .node = own ? fmt::format("{} MB/s each",
+                                report::number(of.node_speed * dossier.setup.host_rate / 1e6, 2))
+                  : "one thread each",
+      .caption = fmt::format("The testbed of {}, {}", dossier.paper.name, kind_of(largest))};
+}
+
+bool shows_the_paper(const report::Plot& plot) {
+  return std::ranges::any_of(plot.series, &report::Series::reported);
+}
 
 std::string agreement_in(const Claim& claim) {
   if (claim.agreement.empty() || claim.agreement == "unclear") {
@@ -48,29 +109,12 @@ void print_finding(const Claim& claim) {
             indent));
 }
 
-report::Table table_of(const Paper& paper, const std::vector<Claim>& claims) {
-  report::Table table{.title = "The claims of " + paper.title,
-                      .header = {"claim", "finding", "paper", "here"},
-                      .name = paper.name + "-claims"};
-  for (const Claim& claim : claims) {
-    table.rows.push_back(
-        {claim.claim, std::string(name_of(claim.finding)), claim.reported, claim.observed});
+Claim judged(const Assertion& assertion, const Dossier& dossier, Auditor& auditor) {
+  if (const auto* speed = std::get_if<SpeedTest>(&assertion.test)) {
+    return judge(assertion.claim, *speed, dossier);
   }
-  return table;
-}
-
-std::vector<Claim> judge_all(const Dossier& dossier, Auditor& auditor) {
-  std::vector<Claim> claims;
-  for (const auto& [claim, test] : dossier.paper.claims) {
-    if (const auto* speed = std::get_if<SpeedTest>(&test)) {
-      claims.push_back(judge(claim, *speed, dossier));
-    } else if (const auto* audit = std::get_if<AuditTest>(&test)) {
-      claims.push_back(auditor.judge(claim, *audit));
-    } else {
-      claims.push_back(claim);
-    }
-  }
-  return claims;
+  const auto* audit = std::get_if<AuditTest>(&assertion.test);
+  return audit == nullptr ? assertion.claim : auditor.judge(assertion.claim, *audit);
 }
 
 constexpr std::string_view findings_method =
@@ -88,36 +132,102 @@ constexpr std::string_view findings_key =
 
 }  // namespace
 
+std::string describe_runs(const std::vector<Configuration>& configurations) {
+  const std::size_t all = configurations.size();
+  const std::size_t simulated = std::ranges::count(configurations, true, &Configuration::simulated);
+  const auto emulated = std::ranges::count(configurations, true, &Configuration::emulated);
+  std::string text = fmt::format("{} configuration{}", all, all == 1 ? "" : "s");
+  if (simulated != all) {
+    text += fmt::format(
+        "; {} measured{}", all - simulated,
+        emulated == 0 ? "" : fmt::format(", {} of them with slower nodes emulated", emulated));
+  }
+  return simulated == 0 ? text : fmt::format("{}; {} simulated", text, simulated);
+}
+
+std::vector<report::Block> Review::figures_of(const Dossier& dossier) {
+  const Paper& paper = dossier.paper;
+  std::vector<Configuration> all(dossier.outcomes.size());
+  std::ranges::transform(dossier.outcomes, all.begin(), &Outcome::configuration);
+  // The plots stand side by side, and the tables follow them all.
+  std::vector<report::Block> blocks{fmt::format("This run has {}.", describe_runs(all))};
+  std::vector<report::Block> tables;
+  // The plot that best sets the paper against ours.
+  std::optional<report::Plot> lead;
+  bool is_headline = false;
+  const auto add_exhibit = [&](const Exhibit& exhibit) {
+    const auto [table, plots] = render(exhibit, dossier);
+    if (table.rows.empty()) {
+      return;
+    }
+    tables.emplace_back(report::Details{table});
+    blocks.insert(blocks.end(), plots.begin(), plots.end());
+    if (exhibit.in_terminal) {
+      print(report::as_text(table) + "\n");
+    }
+    if (!plots.empty() && (!lead || (!shows_the_paper(*lead) && shows_the_paper(plots[0])))) {
+      lead = plots[0];
+      is_headline = exhibit.headline;
+    }
+  };
+  std::vector<Exhibit> exhibits = paper.exhibits;
+  const auto others = std::ranges::stable_partition(exhibits, &Exhibit::headline);
+  std::for_each(exhibits.begin(), others.begin(), add_exhibit);
+  if (dossier.own && paper.hardware) {
+    add_hardware(dossier, blocks);
+  }
+  std::ranges::for_each(others, add_exhibit);
+  if (lead && (page_.opening.empty() || (is_headline && !opens_with_a_headline_))) {
+    page_.opening = {network_of(dossier), *lead};
+    opens_with_a_headline_ = is_headline;
+  }
+  const Overview overview(dossier.outcomes);
+  std::ranges::move(tables, std::back_inserter(blocks));
+  blocks.emplace_back(report::Details{overview.times(paper.name + "-times")});
+  blocks.emplace_back(report::Details{overview.breakdown(paper.name + "-breakdown")});
+  return blocks;
+}
+
 void Review::add(const Paper& paper, const Setup& setup, const std::vector<Outcome>& outcomes) {
   print(fmt::format("== {}\n\n", paper.name));
-  const Dossier dossier(paper, setup, outcomes);
-  PaperFigures figures = figures_of(paper, setup, outcomes);
-  if (figures.lead && (opening_.empty() || (figures.is_headline && !opens_with_a_headline_))) {
-    opening_ = {network_of(dossier, outcomes), *figures.lead};
-    opens_with_a_headline_ = figures.is_headline;
+  std::vector<report::Block> blocks(paper.setting.begin(), paper.setting.end());
+  std::vector<report::Block> figures;
+  if (const std::vector<Outcome> shared = in_shared_rounds(outcomes); !shared.empty()) {
+    if (paper.hardware && setup.own) {
+      say(describe_hardware(*paper.hardware, setup), blocks);
+    }
+    figures = figures_of({paper, setup, shared});
+  }
+  for (const std::string& warning : warnings_about(outcomes)) {
+    log::warning(warning);
+    blocks.emplace_back(warning);
   }
 
+  const Dossier dossier(paper, setup, outcomes);
   Auditor auditor(settings_);
-  const std::vector<Claim> claims = judge_all(dossier, auditor);
-  report::Section section{paper.title, std::move(figures.introduction)};
-  for (const Claim& claim : claims) {
+  report::Table table{.title = "The claims of " + paper.title,
+                      .header = {"claim", "finding", "paper", "here"},
+                      .name = paper.name + "-claims"};
+  report::Score score{page_.sections.size(), paper.name, {}};
+  for (const Finding finding : all_findings) {
+    score.counts.emplace_back(name_of(finding), 0);
+  }
+  for (const Assertion& assertion : paper.claims) {
+    const Claim claim = judged(assertion, dossier, auditor);
     print_finding(claim);
-    section.blocks.emplace_back(card_for(claim));
+    blocks.emplace_back(card_for(claim));
+    table.rows.push_back(
+        {claim.claim, std::string(name_of(claim.finding)), claim.reported, claim.observed});
     claims_.push_back(json_of(claim, paper.name));
+    ++score.counts.at(static_cast<std::size_t>(claim.finding)).second;
     ++counts_[claim.finding];
   }
   print("\n");
-  std::ranges::move(figures.blocks, std::back_inserter(section.blocks));
-  std::ranges::move(auditor.evidence(paper.name), std::back_inserter(section.blocks));
-
-  report::Score& score =
-      scores_.rows.emplace_back(report::Score{page_.sections.size(), paper.name, {}});
-  for (const Finding finding : all_findings) {
-    score.counts.emplace_back(name_of(finding),
-                              std::ranges::count(claims, finding, &Claim::finding));
-  }
-  page_.sections.push_back(std::move(section));
-  page_.unshown.push_back(table_of(paper, claims));
+  std::ranges::move(figures, std::back_inserter(blocks));
+  std::ranges::move(auditor.evidence(paper.name), std::back_inserter(blocks));
+  page_.sections.push_back({paper.title, std::move(blocks)});
+  page_.unshown.push_back(std::move(table));
+  scores_.rows.push_back(std::move(score));
 }
 
 void Review::finish(const Json& summary, const report::Directory& directory) {
@@ -131,7 +241,6 @@ void Review::finish(const Json& summary, const report::Directory& directory) {
       "say that the authors measured wrongly.",
       settings_.quick ? "quick " : "", counts.empty() ? "none" : "", fmt::join(counts, ", "),
       note_if_unfinished(summary));
-  page_.opening = opening_;
   page_.opening.emplace_back(scores_);
   report::Section& method = page_.sections.emplace_back(method_section(summary));
   method.blocks.insert(method.blocks.begin(),

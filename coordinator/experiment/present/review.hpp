@@ -1,12 +1,15 @@
 #pragma once
 
-#include "coordinator/experiment/paper/setup.hpp"
+#include "coordinator/experiment/paper/evidence.hpp"
 #include "coordinator/experiment/present/method.hpp"
 #include "coordinator/experiment/security/auditor.hpp"
 
 namespace counterchain {
 
-// Judges papers one by one, prints their main tables and their verdicts, and gathers the report.
+// Such as "120 configurations; 40 measured; 80 simulated".
+std::string describe_runs(const std::vector<Configuration>& configurations);
+
+// Judges papers one by one, prints their main tables and their findings, and gathers the report.
 class Review {
  public:
   explicit Review(const SecuritySettings& settings) : settings_(settings) {}
@@ -18,13 +21,15 @@ class Review {
   void finish(const Json& summary, const report::Directory& directory);
 
  private:
+  // Also prints those that the terminal shows.
+  std::vector<report::Block> figures_of(const Dossier& dossier);
+
   SecuritySettings settings_;
   Json claims_ = Json::array();
   std::map<Finding, unsigned> counts_;
   report::Page page_{"Counterchain: the papers, rerun"};
   report::Scores scores_;
-  // Of the first paper that has a headline, or else of the first that has a plot.
-  std::vector<report::Block> opening_;
+  // The page opens with the first paper that has a headline, or else the first that has a plot.
   bool opens_with_a_headline_ = false;
 };
 

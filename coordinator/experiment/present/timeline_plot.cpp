@@ -1,11 +1,8 @@
-#include "coordinator/experiment/present/timeline_plot.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "coordinator/experiment/present/plotting.hpp"
-#include "coordinator/report/table.hpp"
 
 namespace counterchain {
 namespace {
@@ -24,7 +21,8 @@ std::string label_of(const NodeStats& node) {
              : fmt::format("{}, process {}", node.name, fmt::join(processes, "+"));
 }
 
-report::Plot timeline_plot(const Outcome& outcome, const ScheduleStats& job, std::string name) {
+report::Plot timeline_plot(const Outcome& outcome, std::string name) {
+  const ScheduleStats& job = *outcome.traced;
   const Timeline& timeline = job.timeline;
   const std::size_t rows = std::min(most_rows, job.nodes.size());
   report::Plot plot{
@@ -77,11 +75,14 @@ Configuration best_for_a_timeline(const std::vector<Configuration>& configuratio
   });
 }
 
-report::Block timeline_of(const Outcome* outcome, std::string name) {
-  if (outcome == nullptr || !outcome->traced) {
-    return report::KeptPlot{std::move(name), "The timeline of one run"};
+report::Block timeline_of(const std::vector<Outcome>& outcomes, std::string name,
+                          std::optional<bool> slowed) {
+  for (const Outcome& each : outcomes) {
+    if (each.traced && (!slowed || *slowed == (each.configuration.node_speed != 1))) {
+      return timeline_plot(each, std::move(name));
+    }
   }
-  return timeline_plot(*outcome, *outcome->traced, std::move(name));
+  return report::KeptPlot{std::move(name), "The timeline of one run"};
 }
 
 }  // namespace counterchain

@@ -2,8 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "coordinator/experiment/paper/paper_reader.hpp"
-
 namespace counterchain {
 namespace {
 

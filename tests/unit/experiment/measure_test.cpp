@@ -17,12 +17,12 @@ namespace {
 using test::FakeTestbed;
 using testing::ElementsAre;
 
-void time_grid(const Grid& grid, Testbed& testbed) {
+void time_grid(const Grid& grid, Testbed& testbed, bool sealed = false) {
   const test::ScratchDirectory scratch;
   const report::Directory directory(scratch.path());
   Record record(directory, testbed, {});
   Workload workload(seeded_data(grid.sizes.back(), 1), 1);
-  const Series series{"", combinations(grid), 2};
+  const Series series{"", combinations(grid, {.sealed = sealed}), 2};
   Runner(series, workload, testbed, record).run_planned();
 }
 
@@ -91,12 +91,12 @@ TEST(Gains, NodesAndLanesAreKeptApart) {
   };
   const std::vector all{outcome("scalar", 1, 80), outcome("scalar", 4, 20), outcome("auto", 1, 8),
                         outcome("auto", 4, 4)};
-  const Gains gains(OutcomeIndex(all), all[3]);
+  const Gains gains = gains_of(all).at(&all[3]);
   EXPECT_EQ(gains.speedup.value, 2);
   EXPECT_EQ(gains.efficiency, 0.5);
   EXPECT_EQ(gains.reduction, 0.5);
   EXPECT_EQ(gains.lanes, 5);
-  EXPECT_FALSE(Gains(OutcomeIndex(all), all[1]).lanes);
+  EXPECT_FALSE(gains_of(all).at(&all[1]).lanes);
 }
 
 TEST(Gains, TheSerialFractionIsKarpAndFlatts) {
@@ -104,9 +104,9 @@ TEST(Gains, TheSerialFractionIsKarpAndFlatts) {
     return Outcome({.nodes = nodes}, {{.wall = 0.2 + 0.8 / nodes, .compute = 1}});
   };
   const std::vector all{amdahl(1), amdahl(2), amdahl(8)};
-  EXPECT_FALSE(Gains(OutcomeIndex(all), all[0]).serial_fraction);
-  EXPECT_NEAR(Gains(OutcomeIndex(all), all[1]).serial_fraction.value_or(0), 0.2, 1e-12);
-  EXPECT_NEAR(Gains(OutcomeIndex(all), all[2]).serial_fraction.value_or(0), 0.2, 1e-12);
+  EXPECT_FALSE(gains_of(all).at(all.data()).serial_fraction);
+  EXPECT_NEAR(gains_of(all).at(&all[1]).serial_fraction.value_or(0), 0.2, 1e-12);
+  EXPECT_NEAR(gains_of(all).at(&all[2]).serial_fraction.value_or(0), 0.2, 1e-12);
 }
 
 TEST(Gains, WeakScalingAllowsForTheLargerSize) {
@@ -115,8 +115,8 @@ TEST(Gains, WeakScalingAllowsForTheLargerSize) {
                    {{.wall = seconds, .compute = seconds}});
   };
   const std::vector all{outcome(1, 3), outcome(8, 4)};
-  EXPECT_DOUBLE_EQ(Gains(OutcomeIndex(all), all[1]).speedup.value, 6);
-  EXPECT_DOUBLE_EQ(Gains(OutcomeIndex(all), all[1]).efficiency, 0.75);
+  EXPECT_DOUBLE_EQ(gains_of(all).at(&all[1]).speedup.value, 6);
+  EXPECT_DOUBLE_EQ(gains_of(all).at(&all[1]).efficiency, 0.75);
 }
 
 TEST(Runner, WarmsUpAndThenTakesTurnsInShuffledOrder) {
@@ -146,9 +146,8 @@ TEST(Runner, CatchesWrongOutput) {
   for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
     for (const bool sealed : {false, true}) {
       grid.directions = {direction};
-      grid.sealed = sealed;
       EXPECT_TRUE(test::fails(Failure::workers, "wrong bytes for 1 kB on 2 nodes",
-                              [&] { time_grid(grid, testbed); }));
+                              [&] { time_grid(grid, testbed, sealed); }));
     }
   }
 }

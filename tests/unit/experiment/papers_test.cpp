@@ -73,8 +73,8 @@ TEST(Plan, EmulatesAPapersHardwareOnlyOnWorkersThatCan) {
       measured += each.simulated() ? 0 : 1;
       EXPECT_TRUE(emulates || each.simulated() || each.node_speed == 1) << describe(each);
     }
-    EXPECT_EQ(measured, emulates ? made.configurations.size()
-                                 : paper_named("counter-chain").studied(false).size());
+    EXPECT_EQ(measured,
+              emulates ? made.configurations.size() : paper_named("counter-chain").studied.size());
   }
 }
 

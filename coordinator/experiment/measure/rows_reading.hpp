@@ -5,18 +5,8 @@
 
 #include "coordinator/experiment/measure/outcome.hpp"
 #include "coordinator/report/json.hpp"
-#include "coordinator/report/table.hpp"
 
-// results.csv, written and read.
 namespace counterchain {
-
-// The columns that say what was timed.
-Json fields_of(const Configuration& configuration, double node_speed);
-
-std::string header_line();
-// `circumstances` has the columns that neither of the others gives.
-std::string row_line(const Configuration& configuration, const Sample& sample,
-                     const Json& circumstances);
 
 struct SavedRuns {
   std::string paper;
@@ -33,8 +23,14 @@ struct SavedResults {
   // The values that each of the other columns takes, such as `build` and `host`.
   std::map<std::string, std::set<std::string>> circumstances{};
 
-  bool complete() const { return summary.value("complete", Json()) == true; }
+  // In the same order. A sweep's paper has no name.
+  std::vector<Outcome> outcomes_of(std::string_view paper) const;
 };
+
+// Whether results.json says that its run did not end.
+inline bool is_unfinished(const Json& summary) {
+  return summary.value("complete", Json()) == false;
+}
 
 // Of a run, finished or not. It may have no runs. Throws a usage error that names the line.
 SavedResults read_results(const std::filesystem::path& directory);
