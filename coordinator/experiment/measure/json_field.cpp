@@ -31,7 +31,8 @@ struct Level {
 
 }  // namespace
 
-Json parse_object(std::string_view text, const std::string& file) {
+Json parse_object(std::string_view text, const std::string& file,
+                  std::optional<std::string_view> unwanted) {
   constexpr std::size_t most_levels = 16;
   constexpr std::size_t most_keys = 2000;
   std::vector<Level> levels;
@@ -53,7 +54,7 @@ Json parse_object(std::string_view text, const std::string& file) {
     if (depth != 0 && (event == value || event == object_end || event == array_end)) {
       ++levels.back().items;
     }
-    return true;
+    return event != key || depth != 1 || levels.back().key != unwanted;
   };
   try {
     Json json = Json::parse(text, watch);

@@ -8,8 +8,10 @@
 
 namespace counterchain {
 
-// Throws a usage error that names the file and the place, also for a key given twice.
-Json parse_object(std::string_view text, const std::string& file);
+// Throws a usage error that names the file and the place, also for a key given twice. It
+// leaves out what the key `unwanted` holds.
+Json parse_object(std::string_view text, const std::string& file,
+                  std::optional<std::string_view> unwanted = {});
 
 // A value in a file, read strictly. Each error names the file and the place, as in claims[2].at.
 class JsonField {

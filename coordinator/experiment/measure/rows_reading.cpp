@@ -247,7 +247,8 @@ SavedResults read_results(const fs::path& directory) {
   const Secret text = text_in(rows);
   SavedResults saved;
   if (const fs::path path = directory / "results.json"; fs::exists(path)) {
-    saved.summary = parse_object(text_of(text_in(path).view()), path);
+    // Its results follow from the rows, and a long list of objects is slow to build.
+    saved.summary = parse_object(text_of(text_in(path).view()), path, "results");
   }
   std::vector<std::string_view> lines = split(text_of(text.view()), '\n');
   // The interruption may have cut the last line short.

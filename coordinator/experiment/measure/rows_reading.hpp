@@ -16,7 +16,7 @@ struct SavedRuns {
 };
 
 struct SavedResults {
-  // results.json, or an empty object if there is none.
+  // results.json without its `results`, or an empty object if there is none.
   Json summary = Json::object();
   // In the order in which they were planned.
   std::vector<SavedRuns> runs{};
