@@ -36,7 +36,7 @@ foreach(header
     base/bytes base/error base/hash base/key_text base/phrase base/secret block_keys/generator
     cipher/block_cipher cipher/cipher container/file_keys container/header container/key_slots
     container/user_key mode/keyed_scheme mode/message mode/mode mode/padding mode/scheme
-    segment/segment base/notice container/damage)
+    segment/segment base/notice container/damage container/settings)
   install_header(common/${header}.hpp ${header}.hpp)
 endforeach()
 install_header(coordinator/engine/engine.hpp engine.hpp)

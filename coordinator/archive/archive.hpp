@@ -1,7 +1,6 @@
 #pragma once
 
 #include "coordinator/archive/packing.hpp"
-#include "coordinator/archive/survey.hpp"
 #include "coordinator/archive/unpacking.hpp"
 
 namespace counterchain {
@@ -17,27 +16,30 @@ struct ArchiveOutcome : Unpacked {
   std::map<std::string, std::string> failures{};
 };
 
-struct ArchiveRequest {
-  std::filesystem::path source;
-  SurveyRules rules;
-  PackFormat format;
-  bool update = false;
-  bool force = false;
-};
-
-ArchiveOutcome write_archive(const ArchiveRequest& request, const Access& access,
-                             const Workplace& workplace);
-
-ArchiveOutcome verify_archive(const std::filesystem::path& archive, const Access& access,
-                              const Workplace& workplace);
-
-// An archive's committed state, for reading.
+// An archive's committed state.
 struct OpenArchive {
   OpenArchive(const std::filesystem::path& path, const Access& access, const Caller& caller,
-              Store::Use use = Store::Use::reading);
+              Store::Use use = Store::Use::reading)
+      : store(require_committed(path), use, caller), index(store.open(access)) {}
 
   Store store;
   Index index;
 };
+
+ArchiveOutcome write_archive(const std::filesystem::path& source,
+                             const std::filesystem::path& archive, const Archiving& archiving,
+                             const Access& access, const Workplace& workplace);
+
+ArchiveOutcome verify_archive(const std::filesystem::path& archive, const Access& access,
+                              const Workplace& workplace);
+
+// No file gets its name until all are whole and on disk. The protected ones are never replaced.
+ArchiveOutcome extract_archive(const std::filesystem::path& archive,
+                               const std::filesystem::path& directory, const Extracting& extracting,
+                               const Access& access, std::vector<ProtectedFile> protected_files,
+                               const Workplace& workplace);
+
+// One file of an archive, which any thread may read at any offset. Damage is thrown.
+std::unique_ptr<Input> open_member(const OpenArchive& archive, std::string_view member);
 
 }  // namespace counterchain

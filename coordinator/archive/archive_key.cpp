@@ -7,7 +7,6 @@
 #include <charconv>
 
 #include "common/base/text.hpp"
-#include "coordinator/archive/layout.hpp"
 #include "coordinator/job/open_job.hpp"
 #include "coordinator/job/plaintext.hpp"
 #include "coordinator/job/sealed_writer.hpp"
@@ -15,48 +14,50 @@
 namespace counterchain {
 namespace {
 
-bool is_for(const KeySlot& slot, const UserKey& key) {
-  return slot.fingerprint == fingerprint_of(key.public_key());
-}
-
-Container unlock_key(Input& input, const Access& access, const Caller& caller) {
-  StoredHeader stored = read_header(input);
-  bool ruled_out = false;
-  std::erase_if(stored.header.slots, [&](const KeySlot& slot) {
-    const bool goes = slot.kind == recipient_slot && !access.against_recipient_slots.empty() &&
-                      std::ranges::any_of(access.credentials.keys, std::bind_front(is_for, slot));
-    ruled_out = ruled_out || goes;
-    return goes;
-  });
-  try {
-    return unlock(stored, access.credentials, caller);
-  } catch (const Error& error) {
-    if (ruled_out && error.failure() == Failure::wrong_key) {
-      throw Error(Failure::wrong_key,
-                  input.name() +
-                      " was sealed to your public key, so anyone who has that could have made this "
-                      "archive",
-                  access.against_recipient_slots);
-    }
-    throw;
-  }
+void keep_key_slots(Header& header) {
+  std::erase_if(header.slots, [](const KeySlot& slot) { return slot.kind != key_slot; });
 }
 
 // Anyone can add a slot that only looks like a `key` slot, so it has to open the file.
-bool proves_origin(StoredHeader stored, const std::vector<UserKey>& keys) {
-  const auto may_have_opened = [&](const KeySlot& slot) {
-    return slot.kind == recipient_slot && std::ranges::any_of(keys, std::bind_front(is_for, slot));
-  };
-  if (std::erase_if(stored.header.slots, may_have_opened) == 0) {
-    return true;
-  }
-  std::erase_if(stored.header.slots, [](const KeySlot& slot) { return slot.kind != key_slot; });
+bool opens_through_a_key_slot(StoredHeader stored, const std::vector<UserKey>& keys) {
+  keep_key_slots(stored.header);
   try {
     unlock(stored, {.keys = keys});
     return true;
   } catch (const Error&) {
     return false;
   }
+}
+
+// Also returns whether the slot was one that a public key alone could not have made.
+std::pair<Container, bool> unlock_key(Input& input, const Access& access, bool writes,
+                                      const Caller& caller) {
+  const StoredHeader stored = read_header(input);
+  StoredHeader proving = stored;
+  const std::vector<KeySlot> own = slots_for({.keys = access.credentials.keys});
+  const bool is_in_doubt =
+      std::erase_if(proving.header.slots, [&](const KeySlot& slot) {
+        return slot.kind == recipient_slot &&
+               std::ranges::count(own, slot.fingerprint, &KeySlot::fingerprint) != 0;
+      }) != 0;
+  const bool needs_proof =
+      is_in_doubt && (access.no_recipient_slots || (writes && !access.trust_archive));
+  try {
+    return {unlock(needs_proof ? proving : stored, access.credentials, caller),
+            !is_in_doubt || opens_through_a_key_slot(stored, access.credentials.keys)};
+  } catch (const Error& error) {
+    if (!needs_proof || error.failure() != Failure::wrong_key) {
+      throw;
+    }
+  }
+  throw Error(
+      Failure::wrong_key,
+      input.name() +
+          " was sealed to your public key, so anyone who has that could have made this archive",
+      access.no_recipient_slots
+          ? Phrase("{} rules that out", Setting{"no-recipient-slots"})
+          : Phrase("whoever made it knows its keys; if that can only have been you, use {}",
+                   Setting{"trust-archive"}));
 }
 
 std::unique_ptr<Input> open_regular_file(const std::filesystem::path& path) {
@@ -69,7 +70,7 @@ std::unique_ptr<Input> open_regular_file(const std::filesystem::path& path) {
 
 KeyedHeader header_under(const Secret& key, Input& sealed) {
   auto [header, bytes] = read_header(sealed);
-  std::erase_if(header.slots, [](const KeySlot& slot) { return slot.kind != key_slot; });
+  keep_key_slots(header);
   try {
     return {std::move(bytes), unwrap_file_key(header.slots, {.keys = {UserKey(key)}})};
   } catch (const Error&) {
@@ -110,34 +111,21 @@ std::vector<KeySlot> ArchiveKey::slots() const {
   return read_header(input).header.slots;
 }
 
-std::pair<std::vector<std::string>, bool> ArchiveKey::compare_slots(
-    const Credentials& credentials) const {
-  const std::vector<KeySlot> slots = this->slots();
-  const std::vector<KeySlot> given = slots_for(credentials);
-  std::vector<std::string> lacking;
-  for (const KeySlot& slot : given) {
-    if (std::ranges::count(slots, slot.fingerprint, &KeySlot::fingerprint) == 0) {
-      lacking.push_back(describe(slot));
-    }
-  }
-  return {lacking, std::ranges::any_of(slots, [&](const KeySlot& slot) {
-            return std::ranges::count(given, slot.fingerprint, &KeySlot::fingerprint) == 0;
-          })};
-}
-
-Container ArchiveKey::new_index() const {
-  return create_container(Scheme(), default_segment_size, {.keys = {UserKey(index)}});
-}
-
-Bytes read_key_file(const std::filesystem::path& path) {
-  return first_bytes_of(path, 128 * kibibyte);
+Bytes ArchiveKey::seal_index(const Index& content, IndexKind kind,
+                             const std::function<void(std::uint64_t, ByteView)>& write) const {
+  const Container container =
+      create_container(Scheme(), default_segment_size, {.keys = {UserKey(index)}});
+  SealedWriter writer(container, write);
+  write_index(content, kind, std::bind_front(&SealedWriter::add, &writer));
+  writer.finish();
+  return container.header_bytes;
 }
 
 ArchiveKey open_archive_key(Bytes sealed, const std::string& name, const Access& access,
-                            const Caller& caller) {
+                            bool writes, const Caller& caller) {
   MemoryInput input(sealed, name);
-  const Secret text = secret_plaintext_of(input, unlock_key(input, access, caller));
-  const bool is_proven = proves_origin(read_header(input), access.credentials.keys);
+  const auto [container, is_proven] = unlock_key(input, access, writes, caller);
+  const Secret text = secret_plaintext_of(input, container);
   const std::vector<std::string_view> lines = split(text_of(text.view()), '\n');
   try {
     std::uint64_t generation = 0;

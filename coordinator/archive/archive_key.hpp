@@ -3,15 +3,16 @@
 #include <filesystem>
 
 #include "common/container/keyed_header.hpp"
-#include "coordinator/job/input.hpp"
+#include "coordinator/archive/index_text.hpp"
 
 namespace counterchain {
 
 // How a user opens an archive.
 struct Access {
   Credentials credentials;
-  // If there is one, no `recipient` slot is used, and this is the hint for a user who needs one.
-  std::string against_recipient_slots{};
+  // As in Keys.
+  bool no_recipient_slots = false;
+  bool trust_archive = false;
 
   bool can_open() const { return !credentials.keys.empty() || credentials.passphrase; }
 };
@@ -33,17 +34,14 @@ struct ArchiveKey {
   // As the next generation.
   void seal_to(const Credentials& credentials, const Caller& caller);
   std::vector<KeySlot> slots() const;
-  // Those of the credentials that have no slot in it, and whether it has slots for others.
-  std::pair<std::vector<std::string>, bool> compare_slots(const Credentials& credentials) const;
-  // For an index or a record of the journal.
-  Container new_index() const;
+  // Seals an index or a record of the journal, and returns its header.
+  Bytes seal_index(const Index& content, IndexKind kind,
+                   const std::function<void(std::uint64_t offset, ByteView)>& write) const;
 };
 
-// As much of a key's file as can be a key.
-Bytes read_key_file(const std::filesystem::path& path);
-
+// For a run that `writes`, a slot that a public key could have made needs the user's trust.
 ArchiveKey open_archive_key(Bytes sealed, const std::string& name, const Access& access,
-                            const Caller& caller);
+                            bool writes, const Caller& caller);
 
 // An index, a record or a pack, open for reading at any offset.
 struct InnerFile {

@@ -17,6 +17,8 @@ using Names = std::vector<std::string>;
 
 constexpr std::string_view any_depth = "**";
 
+Phrase as_given(const std::string& pattern) { return {"{} '{}'", Setting{"exclude"}, pattern}; }
+
 Names names_of(std::string_view path) {
   const std::vector<std::string_view> names = split(path, '/');
   return {names.begin(), names.end()};
@@ -72,27 +74,25 @@ std::string without_last_spaces(std::string text) {
   return text;
 }
 
-bool holds_a_match(const std::filesystem::path& directory, const std::string& pattern) {
-  return std::ranges::any_of(names_in(directory), std::bind_front(fits_name, pattern));
-}
-
 // Without any that only lead to the source.
 Names names_within(const std::filesystem::path& source, Names names, bool is_absolute,
                    const std::string& given) {
   const std::size_t leading = names_to(source, names, is_absolute);
   Names within(names.begin() + static_cast<std::ptrdiff_t>(leading), names.end());
-  if (leading == 0 || !holds_a_match(source, names[0])) {
+  const auto is_in_source = [&](const std::string& pattern) {
+    return std::ranges::any_of(names_in(source), std::bind_front(fits_name, pattern));
+  };
+  if (leading == 0 || !is_in_source(names[0])) {
     return within;
   }
-  if (!holds_a_match(source, within[0])) {
+  if (!is_in_source(within[0])) {
     return names;
   }
   names[leading - 1].insert(0, "\\");
-  throw Error(
-      Failure::usage,
-      fmt::format("--exclude '{}' could start at the source's own path, or inside it", given),
-      fmt::format("write '/{}' for the first, or '/{}' for the second", fmt::join(within, "/"),
-                  fmt::join(names, "/")));
+  throw Error(Failure::usage,
+              {"{} could start at the source's own path, or inside it", as_given(given)},
+              fmt::format("write '/{}' for the first, or '/{}' for the second",
+                          fmt::join(within, "/"), fmt::join(names, "/")));
 }
 
 }  // namespace
@@ -108,13 +108,13 @@ void Excludes::add(const std::string& given, const std::filesystem::path& source
   const std::string text = without_last_spaces(given.substr(takes_back ? 1 : 0));
   const std::string normal = normal_path(text);
   if (normal.empty()) {
-    throw Error(Failure::usage, fmt::format("--exclude '{}' names nothing", given));
+    throw Error(Failure::usage, {"{} names nothing", as_given(given)});
   }
   const bool is_a_path = text.find('/') < text.find_last_not_of('/');
   Names names = is_a_path ? names_within(source, names_of(normal), text.starts_with('/'), given)
                           : Names{std::string(any_depth), normal};
   if (std::ranges::count(names, "..") != 0 || text.starts_with("~/")) {
-    throw Error(Failure::usage, fmt::format("--exclude '{}' can match nothing", given),
+    throw Error(Failure::usage, {"{} can match nothing", as_given(given)},
                 "give a path within the source, or a full one without `~` and `..`");
   }
   // All that a directory holds, but not itself.
@@ -140,9 +140,8 @@ void Excludes::warn_of_unused(const Caller& caller) const {
   for (const Pattern& pattern : patterns_) {
     if (pattern.names[0] != any_depth && !pattern.used) {
       caller.tell(Notice::warning,
-                  fmt::format("--exclude '{}' matches nothing; its path starts inside the "
-                              "directory that is archived",
-                              pattern.given));
+                  {"{} matches nothing; its path starts inside the directory that is archived",
+                   as_given(pattern.given)});
     }
   }
 }

@@ -1,5 +1,3 @@
-#include "coordinator/archive/extraction.hpp"
-
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -9,9 +7,9 @@
 
 #include "common/base/bulk_writer.hpp"
 #include "common/base/file_system.hpp"
+#include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/metadata.hpp"
 #include "coordinator/archive/staging.hpp"
-#include "coordinator/archive/twins.hpp"
 #include "coordinator/job/naming.hpp"
 
 namespace counterchain {
@@ -31,11 +29,8 @@ std::vector<Wish> wishes_for(const std::vector<std::string>& members, const Inde
   std::vector<Wish> wishes(index.entries.size(), members.empty() ? Wish::wanted : Wish::none);
   for (const std::string& member : members) {
     const std::size_t first = index.find(member);
-    std::string_view path = index.entries[first].path;
-    for (std::size_t at = first; at < wishes.size() && is_within(index.entries[at].path, path);) {
-      wishes[at++] = Wish::wanted;
-    }
-    while (!path.empty()) {
+    std::ranges::fill(std::span(wishes).first(index.end_of(first)).subspan(first), Wish::wanted);
+    for (std::string_view path = index.entries[first].path; !path.empty();) {
       path = split_last_name(path).first;
       if (const std::optional<std::size_t> above = index.number_of(path)) {
         wishes[*above] = std::max(wishes[*above], Wish::passed);
@@ -47,40 +42,35 @@ std::vector<Wish> wishes_for(const std::vector<std::string>& members, const Inde
 
 class Extraction {
  public:
-  Extraction(const ExtractRequest& request, const OpenArchive& archive, const Workplace& workplace)
-      : request_(request),
-        archive_(archive),
+  Extraction(const OpenArchive& archive, const fs::path& directory, const Extracting& extracting,
+             bool is_trusted, const Workplace& workplace)
+      : archive_(archive),
+        directory_(directory),
+        extracting_(extracting),
         workplace_(workplace),
-        caller_(workplace.caller),
-        failures_(caller_),
-        wishes_(wishes_for(request.members, archive.index)),
-        is_new_(make_directory(request.directory)),
-        unmaking_(is_new_ ? Cleanup::remove(caller_.cleanups, request.directory) : Cleanup()),
-        target_(request.directory.string()),
-        metadata_(request.is_trusted || archive.store.key().is_proven) {}
+        wishes_(wishes_for(extracting.members, archive.index)),
+        metadata_(is_trusted) {}
 
   Extraction(const Extraction&) = delete;
   Extraction& operator=(const Extraction&) = delete;
 
-  ArchiveOutcome run() {
-    choose();
+  ArchiveOutcome run(const std::vector<ProtectedFile>& protected_files) {
+    choose(protected_files);
     give_up_twins();
     originals_ = originals_among(chosen_, archive_.index);
-    ArchiveOutcome outcome;
-    {
-      Staging staging(real_path_of(request_.directory), caller_.cleanups);
-      Beneath staged(File::duplicate(staging.directory().descriptor(), staging.path()));
-      destination_ = {staging.path(), [&] { prepare_for_workers(staging, staged); }};
-      outcome = {unpack(archive_.store, archive_.index, chosen_, destination_, workplace_)};
-      staging.shut_workers_out();
-      for (const Damage& damage : outcome.damage) {
-        damaged_.insert(damage.path);
-      }
-      for_each_chosen([&](std::size_t place) { complete(place, staged); });
-      for_each_chosen([&](std::size_t place) { put_in_place(place, staging, staged); });
+    staging_.emplace(real_path_of(directory_), caller_.cleanups);
+    destination_ = {staging_->path(), [this] { prepare_for_workers(); }};
+    ArchiveOutcome outcome{
+        unpack(archive_.store, archive_.index, chosen_, destination_, workplace_)};
+    staging_->shut_workers_out();
+    for (const Damage& damage : outcome.damage) {
+      damaged_.insert(damage.path);
     }
+    for_each_chosen([&](std::size_t place) { complete(place); });
+    for_each_chosen([&](std::size_t place) { put_in_place(place); });
+    staging_.reset();
     for (std::size_t place = chosen_.size(); place-- != 0;) {
-      attempt(entry_at(place), [&] { finish_directory(place); });
+      failures_.attempt(entry_at(place).path, [&] { finish_directory(place); });
     }
     unmaking_.cancel();
     sync_names();
@@ -96,61 +86,56 @@ class Extraction {
     return archive_.index.entries[chosen_[place]];
   }
 
-  void choose() {
-    const std::deque<IndexEntry>& entries = archive_.index.entries;
-    std::vector<ProtectedFile> kept = request_.protected_files;
-    kept.push_back(protect(File::open(request_.archive, O_PATH), "the archive"));
+  File open_directory(std::string_view path) { return target_.open(path, O_RDONLY | O_DIRECTORY); }
+
+  void choose(const std::vector<ProtectedFile>& protected_files) {
+    const Index& index = archive_.index;
     // Nothing can be in the way in a directory that is still to be made.
-    std::optional<std::string_view> fresh;
-    if (is_new_) {
-      fresh = "";
-    }
-    for (std::size_t at = 0; at < entries.size(); ++at) {
-      const IndexEntry& entry = entries[at];
-      if (wishes_[at] == Wish::none || is_given_up(entry)) {
+    std::size_t fresh_until = is_new_ ? index.entries.size() : 0;
+    for (std::size_t at = 0; at < index.entries.size(); ++at) {
+      if (wishes_[at] == Wish::none) {
         continue;
       }
-      if (!fresh || !is_within(entry.path, *fresh)) {
+      if (at >= fresh_until) {
+        const IndexEntry& entry = index.entries[at];
         std::optional<struct stat> there;
-        attempt(entry, [&] { there = target_.status_of(entry.path); });
-        if (is_given_up(entry) || (there && !may_take_place_of(*there, entry, kept))) {
+        if (!failures_.attempt(entry.path, [&] { there = target_.status_of(entry.path); }) ||
+            (there && !take_place_of(*there, entry, protected_files))) {
+          at = index.end_of(at) - 1;
           continue;
         }
-        if (there) {
-          taken_.insert(chosen_.size());
-        }
-        if (!there || !S_ISDIR(there->st_mode)) {
-          fresh = entry.path;
-        } else if (S_ISDIR(entry.mode)) {
-          keep_directory(entry, *there);
-        }
+        fresh_until = there && S_ISDIR(there->st_mode) ? 0 : index.end_of(at);
       }
       chosen_.push_back(at);
     }
-    given_up_.reset();
   }
 
-  bool may_take_place_of(const struct stat& there, const IndexEntry& entry,
-                         const std::vector<ProtectedFile>& kept) {
+  // For the entry that is chosen next. Returns false if what is there must stay.
+  bool take_place_of(const struct stat& there, const IndexEntry& entry,
+                     const std::vector<ProtectedFile>& protected_files) {
     const bool merges = S_ISDIR(there.st_mode) && S_ISDIR(entry.mode);
-    if (!request_.force && !merges) {
+    if (!extracting_.force && !merges) {
       throw already_exists(target_.name_of(entry.path));
     }
-    const auto found = std::ranges::find_if(kept, [&](const ProtectedFile& file) {
-      return same_file(file.status, there) && file.may_be(target_.open(entry.path, O_PATH));
-    });
-    if (found != kept.end()) {
-      give_up(entry, fmt::format("{} is {}, and is left as it is", target_.name_of(entry.path),
-                                 found->role));
+    for (const ProtectedFile& file : protected_files) {
+      if (same_file(file.status, there) && file.may_be(target_.open(entry.path, O_PATH))) {
+        failures_.add(entry.path,
+                      {"{} is {}, and is left as it is", target_.name_of(entry.path), file.role});
+        return false;
+      }
     }
-    return found == kept.end();
+    taken_.insert(chosen_.size());
+    if (merges) {
+      keep_directory(entry, there);
+    }
+    return true;
   }
 
   // An earlier run may have made it read-only, so --force lets its owner in until the end.
   void keep_directory(const IndexEntry& entry, const struct stat& status) {
     KeptDirectory& kept = kept_[chosen_.size()];
     kept.before = status;
-    if (request_.force && (status.st_mode & S_IRWXU) != S_IRWXU &&
+    if (extracting_.force && (status.st_mode & S_IRWXU) != S_IRWXU &&
         set_mode(entry, status.st_mode | S_IRWXU)) {
       kept.locking =
           Cleanup(nullptr, [this, &entry, mode = status.st_mode] { set_mode(entry, mode); });
@@ -167,68 +152,42 @@ class Extraction {
     }
   }
 
-  std::string twin_of_another(const IndexEntry& entry) const {
+  std::string twin_of_another(std::string_view path) const {
     return fmt::format("cannot create {}: the file system takes its name for another member's",
-                       target_.name_of(entry.path));
+                       target_.name_of(path));
   }
 
   // Twins of which neither is there yet show when the second is named.
   void give_up_twins() {
-    std::map<std::string_view, std::vector<std::size_t>> by_directory;
+    std::map<std::string_view, std::vector<std::string>> by_directory;
     for (const std::size_t place : taken_) {
-      if (const std::string& path = entry_at(place).path; !path.empty()) {
-        by_directory[split_last_name(path).first].push_back(place);
+      if (const auto [directory, name] = split_last_name(entry_at(place).path); !name.empty()) {
+        by_directory[directory].emplace_back(name);
       }
     }
-    for (const auto& [directory, places] : by_directory) {
-      if (places.size() < 2) {
-        continue;
-      }
+    std::erase_if(by_directory, [](const auto& names) { return names.second.size() < 2; });
+    for (const auto& [directory, names] : by_directory) {
       caller_.pulse();
-      std::vector<std::string> names;
-      for (const std::size_t place : places) {
-        names.emplace_back(split_last_name(entry_at(place).path).second);
-      }
-      for (const std::size_t twin :
-           twins_among(names, target_.open(directory, O_RDONLY | O_DIRECTORY))) {
-        failures_.add(entry_at(places[twin]).path, twin_of_another(entry_at(places[twin])));
+      for (const std::string& twin : twins_among(names, open_directory(directory))) {
+        const std::string path = fs::path(directory) / twin;
+        failures_.add(path, twin_of_another(path));
       }
     }
   }
 
-  void give_up(const IndexEntry& entry, const std::string& cause) {
-    failures_.add(entry.path, cause);
-    given_up_ = entry.path;
-  }
-
-  bool is_given_up(const IndexEntry& entry) const {
-    return given_up_ && is_within(entry.path, *given_up_);
-  }
-
-  template <typename Step>
-  void attempt(const IndexEntry& entry, const Step& step) {
-    caller_.pulse();
-    try {
-      step();
-    } catch (const Error& error) {
-      give_up(entry, error.what());
-    }
-  }
-
+  // But for those that are damaged or have failed, and all that lies in one that has.
   template <typename Step>
   void for_each_chosen(const Step& step) {
+    std::size_t failed_until = 0;
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
       const IndexEntry& entry = entry_at(place);
       const bool is_left_out =
-          !request_.salvage && S_ISREG(entry.mode) && damaged_.contains(entry.path);
-      if (!is_given_up(entry) && failures_.has(entry.path)) {
-        given_up_ = entry.path;
-      }
-      if (!is_left_out && !is_given_up(entry)) {
-        attempt(entry, [&] { step(place); });
+          !extracting_.salvage && S_ISREG(entry.mode) && damaged_.contains(entry.path);
+      if (chosen_[place] >= failed_until && !is_left_out &&
+          (failures_.has(entry.path) || !failures_.attempt(entry.path, [&] { step(place); }))) {
+        failed_until = archive_.index.end_of(chosen_[place]);
       }
     }
-    given_up_.reset();
   }
 
   void require(bool done, const IndexEntry& entry) const {
@@ -237,45 +196,49 @@ class Extraction {
     }
   }
 
-  File create_at_full_size(std::size_t place, Beneath& staged) const {
-    File file = staged.open(destination_.name_of(place), O_WRONLY | O_CREAT, 0600);
+  Beneath::Place staged(std::size_t place) {
+    return staging_->files().place_of(destination_.name_of(place));
+  }
+
+  File create_at_full_size(std::size_t place) {
+    File file = staging_->files().open(destination_.name_of(place), O_WRONLY | O_CREAT, 0600);
     require(ftruncate(file.descriptor(), static_cast<off_t>(entry_at(place).size)) == 0,
             entry_at(place));
     return file;
   }
 
-  void prepare_for_workers(const Staging& staging, Beneath& staged) const {
+  void prepare_for_workers() {
     if (is_new_) {
-      workplace_.let_workers_pass(request_.directory);
+      workplace_.let_workers_pass(directory_);
     }
-    staging.admit_workers(workplace_.shared_group());
+    staging_->admit_workers(workplace_.shared_group());
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
       if (originals_[place] == place && !entry_at(place).extents.empty()) {
         caller_.pulse();
         // Only the workers' group gets this far, and it may not read.
-        fchmod(create_at_full_size(place, staged).descriptor(), 0622);
+        fchmod(create_at_full_size(place).descriptor(), 0622);
       }
     }
   }
 
-  void complete(std::size_t place, Beneath& staged) {
+  void complete(std::size_t place) {
     const IndexEntry& entry = entry_at(place);
     if (S_ISDIR(entry.mode)) {
       return;
     }
-    const Beneath::Place own = staged.place_of(destination_.name_of(place));
+    const Beneath::Place own = staged(place);
     if (originals_[place] != place) {
       require(!failures_.has(entry_at(originals_[place]).path) &&
-                  linkat(own.directory, destination_.name_of(originals_[place]).c_str(),
-                         own.directory, own.name.c_str(), 0) == 0,
+                  linkat(own.directory, staged(originals_[place]).name.c_str(), own.directory,
+                         own.name.c_str(), 0) == 0,
               entry);
       return;
     }
     if (S_ISLNK(entry.mode)) {
-      require(symlinkat(entry.extras->target.c_str(), own.directory, own.name.c_str()) == 0, entry);
+      require(symlinkat(entry.more().target.c_str(), own.directory, own.name.c_str()) == 0, entry);
     } else if (entry.extents.empty() || entry.extents.back().end() < entry.size ||
                damaged_.contains(entry.path)) {
-      File file = create_at_full_size(place, staged);
+      File file = create_at_full_size(place);
       if (entry.size != 0) {
         file.sync();
       }
@@ -284,14 +247,14 @@ class Extraction {
     metadata_.restore(own, entry);
   }
 
-  void put_in_place(std::size_t place, Staging& staging, Beneath& staged) {
+  void put_in_place(std::size_t place) {
     const IndexEntry& entry = entry_at(place);
     const Beneath::Place to = target_.place_of(entry.path);
     if (S_ISDIR(entry.mode)) {
       make_directory_at(to, place);
       return;
     }
-    const Beneath::Place from = staged.place_of(destination_.name_of(place));
+    const Beneath::Place from = staged(place);
     if (S_ISREG(entry.mode) && entry.size >= BulkWriter::step) {
       // If its mode forbids this, it only stays cached.
       File(openat(from.directory, from.name.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC), {})
@@ -302,11 +265,8 @@ class Extraction {
       require(rename_without_replacing(from, to), entry);
     } else {
       rename_over(from, to, target_.name_of(entry.path), [&] {
-        if (rename_without_replacing(from, {to.directory, to.name + ".new"})) {
-          return target_.name_of(entry.path + ".new");
-        }
-        staging.keep();
-        return (staging.path() / from.name).string();
+        staging_->keep();
+        return (staging_->path() / from.name).string();
       });
     }
     if (!workplace_.shared.empty()) {
@@ -331,19 +291,18 @@ class Extraction {
     require(errno == EEXIST, entry);
     // Another run may have made it meanwhile.
     const auto [parent, name] = split_last_name(entry.path);
-    if (std::ranges::count(names_in(target_.open(parent, O_RDONLY | O_DIRECTORY)), name) == 0) {
-      throw Error(Failure::io, twin_of_another(entry));
+    if (std::ranges::count(names_in(open_directory(parent)), name) == 0) {
+      throw Error(Failure::io, twin_of_another(entry.path));
     }
     target_.open(entry.path, O_PATH | O_DIRECTORY);
   }
 
   bool holds_only_members(const IndexEntry& directory) {
-    const auto is_member = [&](const std::string& name) {
-      const std::string path = directory.path.empty() ? name : directory.path + '/' + name;
-      return archive_.index.number_of(path) || is_temporary_file_name(name) || name == "lost+found";
-    };
-    return std::ranges::all_of(names_in(target_.open(directory.path, O_RDONLY | O_DIRECTORY)),
-                               is_member);
+    return std::ranges::all_of(
+        names_in(open_directory(directory.path)), [&](const std::string& name) {
+          return archive_.index.number_of((fs::path(directory.path) / name).native()) ||
+                 is_temporary_file_name(name) || name == "lost+found";
+        });
   }
 
   void finish_directory(std::size_t place) {
@@ -374,26 +333,24 @@ class Extraction {
       }
     });
     own_directory_->sync();
-    sync_path(real_path_of(request_.directory).parent_path());
+    sync_path(real_path_of(directory_).parent_path());
   }
 
-  const ExtractRequest& request_;
   const OpenArchive& archive_;
+  const fs::path& directory_;
+  const Extracting& extracting_;
   const Workplace& workplace_;
-  const Caller& caller_;
-  FileFailures failures_;
+  const Caller& caller_ = workplace_.caller;
+  FileFailures failures_{caller_};
   std::vector<Wish> wishes_;
-  bool is_new_;
+  bool is_new_ = make_directory(directory_);
   // It goes again only if it is still empty.
-  Cleanup unmaking_;
-  Beneath target_;
-  std::shared_ptr<File> own_directory_ =
-      std::make_shared<File>(target_.open("", O_RDONLY | O_DIRECTORY));
+  Cleanup unmaking_ = is_new_ ? Cleanup::remove(caller_.cleanups, directory_) : Cleanup();
+  Beneath target_{directory_.string()};
+  std::shared_ptr<File> own_directory_ = std::make_shared<File>(open_directory(""));
   std::vector<std::size_t> chosen_;
   std::vector<std::size_t> originals_;
   std::set<std::string> damaged_;
-  // With all that lies in it.
-  std::optional<std::string_view> given_up_;
   struct KeptDirectory {
     struct stat before{};
     Cleanup locking;
@@ -402,6 +359,7 @@ class Extraction {
   std::set<std::size_t> taken_;
   std::map<std::size_t, KeptDirectory> kept_;
   std::set<std::size_t> made_;
+  std::optional<Staging> staging_;
   Destination destination_;
   MetadataWriter metadata_;
   std::uint64_t files_ = 0;
@@ -409,18 +367,20 @@ class Extraction {
 
 }  // namespace
 
-ArchiveOutcome extract_archive(const ExtractRequest& request, const Access& access,
+ArchiveOutcome extract_archive(const fs::path& archive, const fs::path& directory,
+                               const Extracting& extracting, const Access& access,
+                               std::vector<ProtectedFile> protected_files,
                                const Workplace& workplace) {
-  workplace.require_shared(request.archive);
-  workplace.require_shared(request.directory);
-  const OpenArchive archive(request.archive, access, workplace.caller);
-  if (lies_within(request.directory, request.archive)) {
-    throw Error(Failure::usage, request.directory.string() + " is the archive, or lies inside it");
+  workplace.require_shared(archive);
+  workplace.require_shared(directory);
+  const OpenArchive opened(archive, access, workplace.caller);
+  require_outside(directory, archive);
+  if (is_there(directory) && !fs::is_directory(directory)) {
+    throw Error(Failure::usage, directory.string() + " is not a directory");
   }
-  if (is_there(request.directory) && !fs::is_directory(request.directory)) {
-    throw Error(Failure::usage, request.directory.string() + " is not a directory");
-  }
-  return Extraction(request, archive, workplace).run();
+  protected_files.push_back(protect(File::open(archive, O_PATH), "the archive"));
+  const bool is_trusted = access.trust_archive || opened.store.key().is_proven;
+  return Extraction(opened, directory, extracting, is_trusted, workplace).run(protected_files);
 }
 
 }  // namespace counterchain

@@ -52,28 +52,33 @@ std::optional<std::size_t> Index::number_of(std::string_view path) const {
   return found - entries.begin();
 }
 
+std::size_t Index::end_of(std::size_t number) const {
+  const auto is_no_later = [&top = entries[number].path](const IndexEntry& entry) {
+    return comes_before(entry.path, top) || is_within(entry.path, top);
+  };
+  return std::ranges::partition_point(entries, is_no_later) - entries.begin();
+}
+
 std::size_t Index::find(std::string_view member) const {
   const std::string path = normal_path(member);
-  auto found = std::next(entries.begin(),
-                         static_cast<std::ptrdiff_t>(number_of(path).value_or(entries.size())));
-  const auto listed = path.find('\\') == std::string::npos
-                          ? entries.end()
-                          : std::ranges::find(entries, path, [](const IndexEntry& entry) {
-                              return escaped_text(entry.path);
-                            });
-  if (found != entries.end() && listed != entries.end()) {
+  const std::size_t none = entries.size();
+  const std::size_t own = number_of(path).value_or(none);
+  const auto as_listed = [](const IndexEntry& entry) { return escaped_text(entry.path); };
+  const std::size_t listed = path.find('\\') == std::string::npos
+                                 ? none
+                                 : std::ranges::find(entries, path, as_listed) - entries.begin();
+  if (own != none && listed != none) {
     throw Error(
         Failure::usage,
         fmt::format("'{}' is one member's name, and how another's is shown", plain_text(member)),
         "double each backslash for the first, or give the second's own bytes");
   }
-  found = std::min(found, listed);
-  if (member.empty() || found == entries.end()) {
+  if (member.empty() || std::min(own, listed) == none) {
     throw Error(Failure::usage, fmt::format("the archive has no '{}'", plain_text(member)),
-                "members are relative to the directory that was archived, as `counterchain list` "
-                "shows them");
+                {"members are relative to the directory that was archived, as {} shows them",
+                 Subcommand{"list"}});
   }
-  return found - entries.begin();
+  return std::min(own, listed);
 }
 
 std::uint64_t Index::origin_of(const IndexEntry& file) const {
@@ -122,11 +127,6 @@ void Index::forget_unused_packs() {
       extent.pack = numbers[extent.pack];
     }
   }
-}
-
-bool holds_a_disk(const std::deque<IndexEntry>& entries, std::size_t at) {
-  return at + 1 < entries.size() && entries[at].is_mount_point() &&
-         is_within(entries[at + 1].path, entries[at].path);
 }
 
 bool comes_before(std::string_view a, std::string_view b) {

@@ -47,6 +47,8 @@ struct Extras {
   bool operator==(const Extras&) const = default;
 };
 
+inline const Extras no_extras;
+
 // A file, a directory or a symbolic link.
 struct IndexEntry {
   // Empty for the root.
@@ -67,9 +69,10 @@ struct IndexEntry {
   void take_status(const struct stat& status);
   FileStamp stamp() const { return {size, nanoseconds_of(modified), changed_nanoseconds}; }
   bool has_status_of(const IndexEntry& other) const;
-  std::uint64_t inode() const { return extras ? extras->inode : 0; }
+  // Its extras, which are empty if it has none.
+  const Extras& more() const { return extras ? *extras : no_extras; }
+  std::uint64_t inode() const { return more().inode; }
   bool may_have_inode(std::uint64_t number) const { return inode() == 0 || inode() == number; }
-  bool is_mount_point() const { return extras && extras->is_mount_point; }
   // "file", "directory" or "symlink".
   std::string_view type() const;
   // Where all files have one label or ACL, they share it.
@@ -83,6 +86,8 @@ struct Index {
   std::deque<IndexEntry> entries{};
 
   std::optional<std::size_t> number_of(std::string_view path) const;
+  // The number after that entry and all that lies in it.
+  std::size_t end_of(std::size_t number) const;
   // By a path as a user writes it, or as `list` shows it. Throws if there is none.
   std::size_t find(std::string_view member) const;
   // A lone file's own inode number, or else that of the file's directory. Zero for none.
@@ -92,9 +97,6 @@ struct Index {
   std::vector<bool> packs_in_use() const;
   void forget_unused_packs();
 };
-
-// The entry at that place is a mount point, and has something in it.
-bool holds_a_disk(const std::deque<IndexEntry>& entries, std::size_t at);
 
 // Depth first, and by bytes within a directory.
 bool comes_before(std::string_view a, std::string_view b);

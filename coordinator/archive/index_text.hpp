@@ -13,10 +13,6 @@ enum class IndexKind {
   journal,
 };
 
-// No file system has attributes of these names.
-inline constexpr std::string_view inode_attribute = "counterchain.inode";
-inline constexpr std::string_view mount_point_attribute = "counterchain.mount-point";
-
 // `write` gets the text a piece at a time.
 void write_index(const Index& index, IndexKind kind, const std::function<void(ByteView)>& write);
 

@@ -1,24 +1,13 @@
 #include "coordinator/archive/journal.hpp"
 
 #include <algorithm>
-#include <set>
-
-#include "coordinator/archive/index_text.hpp"
-#include "coordinator/job/sealed_writer.hpp"
 
 namespace counterchain {
 
 std::deque<IndexEntry> Journal::read_into(Index& index) const {
   std::deque<IndexEntry> files;
-  std::set<std::string> committed;
-  for (const StoredPack& pack : index.packs) {
-    committed.insert(pack.name);
-  }
   const std::filesystem::path folder = store_.path() / journal_name;
-  for (const std::string& name : names_in(folder)) {
-    if (!is_pack_name(name) || committed.contains(name)) {
-      continue;
-    }
+  for (const std::string& name : pack_names_in(folder, index.packs)) {
     Index record;
     try {
       record = read_index(*InnerFile(folder / name, store_.key().index).plaintext,
@@ -52,11 +41,9 @@ void Journal::record(std::unique_ptr<NewPack> pack, std::deque<IndexEntry> files
     Cleanup removal = Cleanup::remove(nullptr, path_of(pack.stored(), store_.path()));
     // It is not synced: if it is lost, its pack is only made again.
     File file = create_file(store_.path() / journal_name / pack.stored().name);
-    SealedWriter writer(store_.key().new_index(),
-                        [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); });
-    write_index({0, {pack.stored()}, std::move(files)}, IndexKind::journal,
-                std::bind_front(&SealedWriter::add, &writer));
-    writer.finish();
+    store_.key().seal_index(
+        {0, {pack.stored()}, std::move(files)}, IndexKind::journal,
+        [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); });
     file.close();
     removal.cancel();
   };

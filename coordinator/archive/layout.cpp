@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
 
 #include "coordinator/archive/index_text.hpp"
 
@@ -66,10 +65,10 @@ ArchiveState state_of(const fs::path& archive) {
                                                                   : ArchiveState::empty;
 }
 
-void require_committed(const fs::path& archive) {
+fs::path require_committed(const fs::path& archive) {
   if (!fs::is_directory(real_path_of(archive))) {
     throw Error(Failure::usage, archive.string() + " is not an archive, which is a directory",
-                "`counterchain decrypt` opens a sealed file");
+                {"{} opens a sealed file", Subcommand{"decrypt"}});
   }
   if (!is_archive(archive)) {
     throw Error(Failure::damaged, archive.string() + " is not an archive: it has no key or index");
@@ -81,42 +80,24 @@ void require_committed(const fs::path& archive) {
   }
   if (state_of(archive) != ArchiveState::committed) {
     throw Error(Failure::damaged, "the archive " + archive.string() + " was never finished",
-                "run its `counterchain archive` command again");
+                {"run its {} command again", Subcommand{"archive"}});
+  }
+  return archive;
+}
+
+void require_outside(const fs::path& path, const fs::path& archive) {
+  if (lies_within(path, archive)) {
+    throw Error(Failure::usage, path.string() + " is the archive, or lies inside it");
   }
 }
 
-void remove_temporary_files(const fs::path& archive) {
-  for (const fs::path& directory : {archive, archive / packs_name, archive / journal_name}) {
-    for (const std::string& name : names_in(directory)) {
-      if (is_temporary_file_name(name)) {
-        // It may be a directory that `extract` is filling.
-        unlink((directory / name).c_str());
-      }
-    }
+std::set<std::string> pack_names_in(const fs::path& folder, const std::vector<StoredPack>& known) {
+  std::set<std::string> names;
+  std::ranges::copy_if(names_in(folder), std::inserter(names, names.end()), is_pack_name);
+  for (const StoredPack& pack : known) {
+    names.erase(pack.name);
   }
-}
-
-void remove_pack(const fs::path& archive, const std::string& name) {
-  remove_file(archive / packs_name / name);
-  remove_file(archive / journal_name / name);
-}
-
-void remove_other_packs(const fs::path& archive, const std::vector<StoredPack>& kept) {
-  std::set<std::string_view> wanted;
-  for (const StoredPack& pack : kept) {
-    wanted.insert(pack.name);
-  }
-  for (const char* folder : {packs_name, journal_name}) {
-    for (const std::string& name : names_in(archive / folder)) {
-      if (is_pack_name(name) && !wanted.contains(name)) {
-        remove_file(archive / folder / name);
-      }
-    }
-    wanted.clear();
-  }
-  // Last, since it has the same command come back for the rest.
-  remove_file(archive / pending_key_name);
-  rmdir((archive / journal_name).c_str());
+  return names;
 }
 
 }  // namespace counterchain

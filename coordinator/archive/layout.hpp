@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "coordinator/archive/index.hpp"
 #include "coordinator/archive/paths.hpp"
@@ -32,14 +33,13 @@ enum class ArchiveState {
 };
 
 ArchiveState state_of(const std::filesystem::path& archive);
-// Throws unless it is a committed archive.
-void require_committed(const std::filesystem::path& archive);
+// Returns it, and throws unless it is a committed archive.
+std::filesystem::path require_committed(const std::filesystem::path& archive);
+// Throws if that path is the archive, or lies in it.
+void require_outside(const std::filesystem::path& path, const std::filesystem::path& archive);
 
-// These remove no name that a run could not have made.
-void remove_temporary_files(const std::filesystem::path& archive);
-// With its record in the journal.
-void remove_pack(const std::filesystem::path& archive, const std::string& name);
-// And the whole journal.
-void remove_other_packs(const std::filesystem::path& archive, const std::vector<StoredPack>& kept);
+// Of the packs or of the records in that folder, but for those that are known.
+std::set<std::string> pack_names_in(const std::filesystem::path& folder,
+                                    const std::vector<StoredPack>& known = {});
 
 }  // namespace counterchain

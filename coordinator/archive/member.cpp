@@ -1,11 +1,10 @@
-#include "coordinator/archive/member.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
 
 #include "common/base/letters.hpp"
+#include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/packs.hpp"
 
 namespace counterchain {

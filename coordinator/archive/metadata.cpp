@@ -13,13 +13,9 @@
 namespace counterchain {
 namespace {
 
-constexpr const char* untrusted =
-    "anyone with the public key could have made this archive; if only you can have, use "
-    "--trust-archive";
-
-const Attributes& attributes_in(const IndexEntry& entry) {
-  static const Attributes none;
-  return entry.extras ? entry.extras->attributes : none;
+Phrase untrusted() {
+  return {"anyone with the public key could have made this archive; if only you can have, use {}",
+          Setting{"trust-archive"}};
 }
 
 bool set_attribute(const Beneath::Place& place, const std::string& name, const std::string& value) {
@@ -44,7 +40,7 @@ void MetadataWriter::restore(const Beneath::Place& place, const IndexEntry& entr
     lremovexattr(place.path_in_proc().c_str(), "system.posix_acl_access");
     lremovexattr(place.path_in_proc().c_str(), "system.posix_acl_default");
   }
-  Rights rights(entry.mode, attributes_in(entry));
+  Rights rights(entry.mode, entry.more().attributes);
   if (group != entry.group) {
     const Rights stored = rights;
     rights.lose_group();
@@ -60,7 +56,7 @@ void MetadataWriter::restore(const Beneath::Place& place, const IndexEntry& entr
     rights.mode &= ~S_ISUID;
   }
   if (S_ISREG(entry.mode) && !is_trusted_ && (rights.mode & (S_ISUID | S_ISGID)) != 0) {
-    note("set-id bits", entry, untrusted);
+    note("set-id bits", entry, untrusted());
     rights.mode &= ~(S_ISUID | S_ISGID);
   }
   set_mode(place, rights.mode, entry);
@@ -70,7 +66,7 @@ void MetadataWriter::restore_within_rights(const Beneath::Place& place, const st
                                            const IndexEntry& entry) {
   restore_time(place, entry);
   restore_attributes(place, entry);
-  Rights rights(entry.mode, attributes_in(entry));
+  Rights rights(entry.mode, entry.more().attributes);
   if (before.st_gid != entry.group) {
     rights.lose_group();
   }
@@ -109,9 +105,9 @@ void MetadataWriter::restore_time(const Beneath::Place& place, const IndexEntry&
 }
 
 void MetadataWriter::restore_attributes(const Beneath::Place& place, const IndexEntry& entry) {
-  for (const auto& [name, value] : attributes_in(entry)) {
+  for (const auto& [name, value] : entry.more().attributes) {
     if (name == "security.capability" && !is_trusted_) {
-      note("capabilities", entry, untrusted);
+      note("capabilities", entry, untrusted());
     } else if (!is_acl(name)) {
       check(set_attribute(place, name, value), "extended attributes", entry);
     }
@@ -129,8 +125,7 @@ bool MetadataWriter::check(bool done, const std::string& what, const IndexEntry&
   return done;
 }
 
-void MetadataWriter::note(const std::string& what, const IndexEntry& entry,
-                          const std::string& cause) {
+void MetadataWriter::note(const std::string& what, const IndexEntry& entry, const Phrase& cause) {
   shortfalls_.note("cannot restore the " + what + " of",
                    entry.path.empty() ? "." : escaped_text(entry.path), cause);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "common/base/beneath.hpp"
+#include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/index.hpp"
-#include "coordinator/archive/shortfalls.hpp"
 
 namespace counterchain {
 
@@ -29,7 +29,7 @@ class MetadataWriter {
   void set_mode(const Beneath::Place& place, mode_t mode, const IndexEntry& entry);
   // Returns `done`. The cause of a failure is errno's.
   bool check(bool done, const std::string& what, const IndexEntry& entry);
-  void note(const std::string& what, const IndexEntry& entry, const std::string& cause);
+  void note(const std::string& what, const IndexEntry& entry, const Phrase& cause);
 
   uid_t user_;
   bool is_trusted_;

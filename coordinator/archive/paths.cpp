@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -87,6 +88,29 @@ void remove_file(const fs::path& path) {
   if (unlink(path.c_str()) != 0 && errno != ENOENT) {
     throw_system_error("cannot remove " + path.string());
   }
+}
+
+// Each file system has its own rules, which may differ by directory, so the names are tried out.
+std::vector<std::string> twins_among(const std::vector<std::string>& names, const File& directory) {
+  std::vector<std::string> listed = names_in(directory);
+  std::ranges::sort(listed);
+  if (std::ranges::all_of(names, [&](const std::string& name) {
+        return std::ranges::binary_search(listed, name);
+      })) {
+    return {};
+  }
+  const SignalsHeld held;
+  const std::string trial = directory.path_in_proc() + "/" + temporary_file_name();
+  make_directory(trial, 0700);
+  const Cleanup removal(nullptr, [&] {
+    std::error_code ignored;
+    std::filesystem::remove_all(trial, ignored);
+  });
+  std::vector<std::string> twins;
+  std::ranges::copy_if(names, std::back_inserter(twins), [&](const std::string& name) {
+    return !make_directory(trial + "/" + name);
+  });
+  return twins;
 }
 
 }  // namespace counterchain

@@ -52,4 +52,8 @@ bool lies_within(const std::filesystem::path& path, const std::filesystem::path&
 // If it is there.
 void remove_file(const std::filesystem::path& path);
 
+// Of names that are all taken in the directory, those that it cannot tell from an
+// earlier one, as where case is ignored.
+std::vector<std::string> twins_among(const std::vector<std::string>& names, const File& directory);
+
 }  // namespace counterchain

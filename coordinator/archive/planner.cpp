@@ -77,14 +77,9 @@ bool Planner::has_data() {
     ranges_.clear();
   }
   while (ranges_.empty() && next_change_ < revision_.to_read.size()) {
-    caller_.pulse();
     entry_ = revision_.to_read[next_change_++].entry;
     IndexEntry& entry = revision_.index.entries[entry_];
-    try {
-      start_file(entry);
-    } catch (const Error& error) {
-      failures_.add(entry.path, error.what());
-    }
+    failures_.attempt(entry.path, [&] { start_file(entry); });
   }
   return !ranges_.empty();
 }
@@ -97,9 +92,9 @@ void Planner::start_file(IndexEntry& entry) {
   }
   if (has_bytes_beyond(file, status.st_size)) {
     throw file.stamp() == stamp_of(status)
-        ? Error(Failure::io, fmt::format("{} has more than the {} bytes that it claims, so only "
-                                         "`counterchain encrypt` can read it",
-                                         file.name(), status.st_size))
+        ? Error(Failure::io,
+                {"{} has more than the {} bytes that it claims, so only {} can read it",
+                 file.name(), std::to_string(status.st_size), Subcommand{"encrypt"}})
         : changed_while_read(file.name());
   }
   if (stamp_of(status) != entry.stamp()) {

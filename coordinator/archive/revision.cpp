@@ -8,12 +8,6 @@
 
 namespace counterchain {
 
-void FileFailures::add(const std::string& path, const std::string& cause) {
-  if (causes_.emplace(path, cause).second) {
-    caller_.tell(Notice::caution, cause);
-  }
-}
-
 void Revision::settle(FileFailures& failures) {
   std::deque<IndexEntry>& entries = index.entries;
   for (const Change& change : to_read) {

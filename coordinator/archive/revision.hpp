@@ -1,26 +1,9 @@
 #pragma once
 
-#include <map>
-
-#include "common/base/caller.hpp"
+#include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/index.hpp"
 
 namespace counterchain {
-
-// The files that a run could not deal with, while it went on with the rest.
-class FileFailures {
- public:
-  explicit FileFailures(const Caller& caller) : caller_(caller) {}
-
-  // Tells the user, once for each file.
-  void add(const std::string& path, const std::string& cause);
-  bool has(const std::string& path) const { return causes_.contains(path); }
-  const std::map<std::string, std::string>& causes() const { return causes_; }
-
- private:
-  const Caller& caller_;
-  std::map<std::string, std::string> causes_;
-};
 
 // The index that a run is making. Until it is settled, some of its entries are not whole.
 struct Revision {

@@ -13,9 +13,7 @@
 #include <climits>
 #include <cstring>
 
-#include "common/base/beneath.hpp"
 #include "coordinator/archive/paths.hpp"
-#include "coordinator/job/replacement.hpp"
 
 namespace counterchain {
 namespace {
@@ -120,12 +118,7 @@ Staging::Staging(const std::filesystem::path& parent, Cleanups* cleanups)
   take_lock(directory_);
   // The files are to have the archive's ACLs, and no others.
   fremovexattr(directory_.descriptor(), "system.posix_acl_default");
+  files_.emplace(File::duplicate(directory_.descriptor(), path_));
 }
-
-void Staging::admit_workers(std::optional<gid_t> group) const {
-  open_to_group(directory_, group, 0710);
-}
-
-void Staging::shut_workers_out() const { fchmod(directory_.descriptor(), 0700); }
 
 }  // namespace counterchain

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "common/base/cleanup.hpp"
-#include "common/base/file.hpp"
+#include "common/base/beneath.hpp"
+#include "coordinator/job/replacement.hpp"
 
 namespace counterchain {
 
@@ -15,11 +15,11 @@ class Staging {
   Staging(const std::filesystem::path& parent, Cleanups* cleanups);
 
   const std::filesystem::path& path() const { return path_; }
-  const File& directory() const { return directory_; }
-  // They can then open what they know the name of.
-  void admit_workers(std::optional<gid_t> group) const;
+  Beneath& files() { return *files_; }
+  // Workers can then open what they know the name of.
+  void admit_workers(std::optional<gid_t> group) const { open_to_group(directory_, group, 0710); }
   // Before the files get their own modes.
-  void shut_workers_out() const;
+  void shut_workers_out() const { fchmod(directory_.descriptor(), 0700); }
   // With all that is in it.
   void keep() { removal_.cancel(); }
 
@@ -27,6 +27,7 @@ class Staging {
   std::filesystem::path path_;
   File directory_;
   Cleanup removal_;
+  std::optional<Beneath> files_;
 };
 
 }  // namespace counterchain

@@ -7,16 +7,16 @@
 #include <algorithm>
 
 #include "common/base/file_status.hpp"
-#include "coordinator/archive/index_text.hpp"
 #include "coordinator/job/naming.hpp"
 #include "coordinator/job/replacement.hpp"
-#include "coordinator/job/sealed_writer.hpp"
 
 namespace counterchain {
 
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr std::size_t max_key_file_size = 128 * kibibyte;
 
 // What cannot be read counts as missing.
 Bytes beginning_of(const fs::path& file, std::size_t size) {
@@ -39,30 +39,47 @@ bool are_copies(const fs::path& one, const fs::path& other) {
   }
 }
 
-// So that reading it back asks the storage.
-void drop_from_cache(const fs::path& file) { File::open(file, O_RDONLY).leave_cache(); }
-
-Error does_not_read_back(const fs::path& file) {
-  return {Failure::io, file.string() + " does not read back as it was written",
-          "nothing has been deleted; check the storage, and run this again"};
-}
-
-void read_index_back(const fs::path& path, const Secret& key, const Container& written,
-                     const Caller& caller) {
+// Asks the storage, not the cache.
+void require_read_back(const fs::path& file, const std::function<bool()>& is_as_written,
+                       const Caller& caller) {
   try {
-    drop_from_cache(path);
-    const InnerFile file(path, key);
-    for (std::uint64_t offset = 0; file.plaintext->take(offset, 1, 0).size() != 0;) {
-      offset += written.segment_size;
-      caller.pulse();
-    }
-    if (file.header.bytes == written.header_bytes) {
+    File::open(file, O_RDONLY).leave_cache();
+    if (is_as_written()) {
       return;
     }
   } catch (const Error& error) {
-    caller.tell(Notice::detail, error.what());
+    caller.tell(Notice::detail, error.cause_phrase());
   }
-  throw does_not_read_back(path);
+  throw Error(Failure::io, file.string() + " does not read back as it was written",
+              "nothing has been deleted; check the storage, and run this again");
+}
+
+// Throws unless each segment is authentic.
+Bytes header_of_whole(const InnerFile& file, const Caller& caller) {
+  for (std::uint64_t offset = 0; file.plaintext->take(offset, 1, 0).size() != 0;) {
+    offset += file.container.segment_size;
+    caller.pulse();
+  }
+  return file.header.bytes;
+}
+
+void remove_temporary_files(const fs::path& archive) {
+  for (const fs::path& directory : {archive, archive / packs_name, archive / journal_name}) {
+    for (const std::string& name : names_in(directory)) {
+      if (is_temporary_file_name(name)) {
+        // It may be a directory that `extract` is filling.
+        unlink((directory / name).c_str());
+      }
+    }
+  }
+}
+
+// Those whose keys have no slot among the others. All passphrases count as one.
+std::vector<KeySlot> lacking_in(const std::vector<KeySlot>& others, std::vector<KeySlot> slots) {
+  std::erase_if(slots, [&](const KeySlot& slot) {
+    return std::ranges::count(others, slot.fingerprint, &KeySlot::fingerprint) != 0;
+  });
+  return slots;
 }
 
 // Notes why a copy is of no use. One from a later version must not be passed over.
@@ -119,8 +136,9 @@ std::vector<ArchiveKey> Store::open_keys(const Access& access) const {
   std::optional<Bytes> tried;
   for (const char* name : {key_names[1], key_names[0]}) {
     try_copy(problems, [&] {
-      if (Bytes sealed = read_key_file(path_ / name); sealed != tried) {
-        keys.push_back(open_archive_key(tried.emplace(sealed), path_ / name, access, caller_));
+      if (Bytes sealed = first_bytes_of(path_ / name, max_key_file_size); sealed != tried) {
+        keys.push_back(open_archive_key(tried.emplace(sealed), path_ / name, access,
+                                        lock_.has_value(), caller_));
       }
     });
   }
@@ -133,7 +151,7 @@ std::vector<ArchiveKey> Store::open_keys(const Access& access) const {
 Index Store::open(const Access& access) {
   struct Candidate {
     const ArchiveKey* key;
-    const char* name;
+    std::string_view name;
     std::unique_ptr<InnerFile> file;
     std::uint64_t generation;
   };
@@ -161,13 +179,12 @@ Index Store::open(const Access& access) {
           index = read_index(*candidate.file->plaintext, IndexKind::archive, caller_);
         })) {
       if (candidate.name == index_names[0] && !problems.empty()) {
-        caller_.tell(Notice::warning,
-                     fmt::format("using the index's copy: {}", problems[0].what()));
+        caller_.tell(Notice::warning, {"using the index's copy: {}", problems[0].cause_phrase()});
       }
       key_ = *candidate.key;
       index_in_use_ = candidate.name;
-      older_index_ =
-          candidates.back().generation < index.generation ? candidates.back().name : nullptr;
+      older_index_ = candidates.back().generation < index.generation ? candidates.back().name : "";
+      committed_packs_ = index.packs.size();
       return index;
     }
   }
@@ -176,27 +193,69 @@ Index Store::open(const Access& access) {
 
 void Store::open_pending(const Access& access) {
   const fs::path file = path_ / pending_key_name;
-  key_ = open_archive_key(read_key_file(file), file, access, caller_);
+  key_ = open_archive_key(first_bytes_of(file, max_key_file_size), file, access, true, caller_);
 }
 
-void Store::make_new(const Credentials& credentials) {
-  key_ = {};
-  key_.seal_to(credentials, caller_);
-  key_is_new_ = true;
+// In a fresh start, the keys given are to be the archive's only ones.
+bool Store::resumes_forced_run(const Access& access) {
+  try {
+    open_pending(access);
+  } catch (const Error&) {
+    return false;
+  }
+  const std::vector<KeySlot> own = key_.slots();
+  const std::vector<KeySlot> given = slots_for(access.credentials);
+  // One that has been rekeyed is an old archive's, whose inner keys others may know.
+  return lacking_in(own, given).empty() && lacking_in(given, own).empty() && key_.generation == 1;
+}
+
+std::optional<Index> Store::take_up(const Archiving& archiving, const Access& access) {
+  const ArchiveState state = state_of(path_);
+  const bool is_finished = state == ArchiveState::committed;
+  std::optional<Index> last;
+  if (state == ArchiveState::empty ||
+      (archiving.force && !(archiving.update && access.can_open()))) {
+    key_is_new_ = !access.can_open() || !resumes_forced_run(access);
+  } else if (is_finished && !archiving.update && !is_concluding()) {
+    throw Error(
+        Failure::usage, path_.string() + " is already an archive",
+        {"{} stores what has changed, and {} starts afresh", Setting{"update"}, Setting{"force"}});
+  } else if (!access.can_open()) {
+    throw Error(Failure::usage,
+                fmt::format("{} {} needs a secret key or a passphrase; a public key cannot open it",
+                            is_finished ? "updating" : "going on with", path_.string()),
+                {"{} starts afresh, and keeps what is there until the new archive is whole",
+                 Setting{"force"}});
+  } else if (is_finished) {
+    last = open(access);
+    has_bad_copy_ = !bad_copies().empty();
+  } else {
+    open_pending(access);
+  }
+  if (key_is_new_) {
+    key_ = {};
+    key_.seal_to(access.credentials, caller_);
+  }
+  for (const KeySlot& slot : lacking_in(key_.slots(), slots_for(access.credentials))) {
+    caller_.tell(Notice::warning,
+                 {"{} keeps its keys, and the {} is not among them; {} changes them",
+                  path_.string(), describe(slot), Subcommand{"rekey"}});
+  }
+  remove_temporary_files(path_);
+  return last;
 }
 
 // While there is a pending key, all records are of its run. So a run that cannot read them can
 // still tell that their packs were never committed.
-void Store::open_journal() {
+void Store::open_journal(const Index& index) {
   const fs::path journal = path_ / journal_name;
-  const bool has_pending_run = is_there(path_ / pending_key_name) && !is_concluding();
   if (key_is_new_) {
-    for (const std::string& name : names_in(journal)) {
-      if (is_pack_name(name) && has_pending_run) {
-        remove_pack(path_, name);
-      } else if (is_pack_name(name)) {
-        remove_file(journal / name);
+    const bool has_pending_run = is_there(path_ / pending_key_name) && !is_concluding();
+    for (const std::string& name : pack_names_in(journal)) {
+      if (has_pending_run) {
+        remove_file(path_ / packs_name / name);
       }
+      remove_file(journal / name);
     }
     make_directory(journal);
     sync_path(journal);
@@ -205,6 +264,30 @@ void Store::open_journal() {
   } else if (!holds(path_ / pending_key_name, key_.sealed)) {
     remove_file(path_ / pending_key_name);
   }
+  // Either way, a copy of the index that this run has not read may name them.
+  if (has_bad_copy_ || is_concluding()) {
+    return;
+  }
+  require_sole_writer();
+  // They may be what has filled the disk.
+  const std::vector<bool> used = index.packs_in_use();
+  for (std::size_t pack = committed_packs_; pack < used.size(); ++pack) {
+    if (!used[pack]) {
+      remove_file(path_ / packs_name / index.packs[pack].name);
+      remove_file(journal / index.packs[pack].name);
+    }
+  }
+}
+
+void Store::conclude(Index& index, bool differs) {
+  const bool starts_afresh = index_in_use_.empty();
+  if (differs || starts_afresh || has_bad_copy_) {
+    commit(index);
+  }
+  if (starts_afresh) {
+    sync_path(real_path_of(path_).parent_path());
+  }
+  clear_up(index);
 }
 
 bool Store::is_concluding() const {
@@ -219,7 +302,7 @@ std::vector<BadCopy> Store::bad_copies() const {
     const bool is_missing = !is_there(path_ / name);
     copies.push_back({fmt::format("{} is {}", (path_ / name).string(),
                                   is_missing ? "missing" : "damaged or out of date"),
-                      name == older_index_ || is_there(path_ / pending_key_name)});
+                      is_there(path_ / (name == older_index_ ? journal_name : pending_key_name))});
   };
   for (const char* name : key_names) {
     if (!holds(path_ / name, key_.sealed)) {
@@ -241,10 +324,7 @@ void Store::write_key(const char* name) const {
   Replacement file(path_ / name, {.force = true}, caller_);
   file.write(0, key_.sealed);
   file.commit();
-  drop_from_cache(path_ / name);
-  if (!holds(path_ / name, key_.sealed)) {
-    throw does_not_read_back(path_ / name);
-  }
+  require_read_back(path_ / name, [&] { return holds(path_ / name, key_.sealed); }, caller_);
 }
 
 void Store::require_sole_writer() {
@@ -261,22 +341,22 @@ void Store::commit(Index& index) {
   make_directory(path_ / journal_name);
   std::array copies{Replacement(path_ / index_names[0], {.force = true}, caller_),
                     Replacement(path_ / index_names[1], {.force = true}, caller_)};
-  const Container container = key_.new_index();
-  SealedWriter writer(container, [&](std::uint64_t offset, ByteView bytes) {
-    caller_.pulse();
-    for (Replacement& copy : copies) {
-      copy.write(offset, bytes);
-    }
-  });
-  write_index(index, IndexKind::archive, std::bind_front(&SealedWriter::add, &writer));
-  writer.finish();
+  const Bytes header =
+      key_.seal_index(index, IndexKind::archive, [&](std::uint64_t offset, ByteView bytes) {
+        caller_.pulse();
+        for (Replacement& copy : copies) {
+          copy.write(offset, bytes);
+        }
+      });
   sync_path(path_ / packs_name);
   require_sole_writer();
   // A key and index that are known to be sound stay until a new pair has read back.
   const std::size_t first = index_in_use_ == index_names[0] ? 1 : 0;
   for (const std::size_t copy : {first, 1 - first}) {
     copies[copy].commit();
-    read_index_back(path_ / index_names[copy], key_.index, container, caller_);
+    const fs::path file = path_ / index_names[copy];
+    require_read_back(
+        file, [&] { return header_of_whole({file, key_.index}, caller_) == header; }, caller_);
     write_key(key_names[copy]);
   }
   beginnings_ = beginnings();
@@ -285,7 +365,15 @@ void Store::commit(Index& index) {
 void Store::clear_up(const Index& index) {
   require_sole_writer();
   remove_temporary_files(path_);
-  remove_other_packs(path_, index.packs);
+  for (const std::string& name : pack_names_in(path_ / packs_name, index.packs)) {
+    remove_file(path_ / packs_name / name);
+  }
+  for (const std::string& name : pack_names_in(path_ / journal_name)) {
+    remove_file(path_ / journal_name / name);
+  }
+  // Last, since it has the same command come back for the rest.
+  remove_file(path_ / pending_key_name);
+  rmdir((path_ / journal_name).c_str());
 }
 
 void Store::rekey(Index& index, const Credentials& credentials) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/container/settings.hpp"
 #include "coordinator/archive/archive_key.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/archive/lock.hpp"
@@ -12,7 +13,8 @@ struct BadCopy {
   bool is_behind = false;
 };
 
-// An archive's keys and its index, each kept twice, and the steps that change them.
+// An archive's keys and its index, each kept twice, and the steps that change them. Those remove no
+// name that a run could not have made.
 class Store {
  public:
   enum class Use { reading, writing };
@@ -21,29 +23,30 @@ class Store {
   const std::filesystem::path& path() const { return path_; }
   const ArchiveKey& key() const { return key_; }
 
-  // One of these three finds the keys. This gives the newest state that is authentic.
+  // Finds the keys, and gives the newest state that is authentic.
   Index open(const Access& access);
-  // Those of a run that has not committed.
-  void open_pending(const Access& access);
-  void make_new(const Credentials& credentials);
-  // Before the first pack is written.
-  void open_journal();
-
-  // The run that made its keys has committed, but has not cleared up.
-  bool is_concluding() const;
-  // What is wrong with the copies that open() did not use.
+  // What is wrong with the copies that it did not use.
   std::vector<BadCopy> bad_copies() const;
   bool was_changed_by_another() const { return beginnings() != beginnings_; }
-
-  void require_sole_writer();
-  // Its packs must have been synced.
-  void commit(Index& index);
-  // Removes all that the committed index does not name.
-  void clear_up(const Index& index);
   void rekey(Index& index, const Credentials& credentials);
+
+  // The three steps of a run that stores files. The first finds or makes the keys, and returns the
+  // committed index that the run starts from, if there is one.
+  std::optional<Index> take_up(const Archiving& archiving, const Access& access);
+  // Before the first pack is written. Earlier runs' packs go if that index has no use for them.
+  void open_journal(const Index& index);
+  // Commits the index if there is need, and removes all else. Its packs must have been synced.
+  void conclude(Index& index, bool differs);
 
  private:
   std::vector<ArchiveKey> open_keys(const Access& access) const;
+  void open_pending(const Access& access);
+  bool resumes_forced_run(const Access& access);
+  // The run that made its keys has committed, but has not cleared up.
+  bool is_concluding() const;
+  void require_sole_writer();
+  void commit(Index& index);
+  void clear_up(const Index& index);
   void write_key(const char* name) const;
   std::vector<Bytes> beginnings() const;
 
@@ -54,8 +57,11 @@ class Store {
   std::vector<Bytes> beginnings_;
   ArchiveKey key_;
   bool key_is_new_ = false;
-  const char* index_in_use_ = nullptr;
-  const char* older_index_ = nullptr;
+  bool has_bad_copy_ = false;
+  // Of what open() found. The names are empty for none.
+  std::size_t committed_packs_ = 0;
+  std::string_view index_in_use_;
+  std::string_view older_index_;
 };
 
 }  // namespace counterchain

@@ -8,12 +8,26 @@
 
 #include "common/base/file_status.hpp"
 #include "coordinator/archive/excludes.hpp"
-#include "coordinator/archive/hard_links.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/archive/packs.hpp"
 
 namespace counterchain {
 namespace {
+
+// The entry at that place is a mount point, and has something in it.
+bool holds_a_disk(const std::deque<IndexEntry>& entries, std::size_t at) {
+  return at + 1 < entries.size() && entries[at].more().is_mount_point &&
+         is_within(entries[at + 1].path, entries[at].path);
+}
+
+bool has_a_disk_at(const std::string& path, Tree& tree) {
+  try {
+    const File directory = tree.open(path, O_RDONLY | O_DIRECTORY);
+    return is_mount_point(directory) && !names_in(directory).empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 // The tree and the last index are gone through together, in the same order.
 class Survey {
@@ -22,10 +36,10 @@ class Survey {
          FileFailures& failures, const Caller& caller)
       : tree_(tree),
         rules_(rules),
+        archiving_(rules.archiving),
         failures_(failures),
         caller_(caller),
-        excludes_(rules.excludes, tree.directory()),
-        hard_links_(tree, caller),
+        excludes_(archiving_.exclude, tree.directory()),
         archive_(File::open(rules.archive, O_PATH).status()),
         old_(std::move(last.entries)),
         recorded_(std::move(recorded)),
@@ -53,15 +67,12 @@ class Survey {
       names.pop_back();
       visit(path);
       check_limit();
-      if (rules_.count_files) {
-        rules_.count_files(revision_.files);
-      }
-      caller_.pulse();
+      rules_.count_files(revision_.files);
     }
-    if ((rules_.drops_missing || rules_.replaces_archive) && revision_.files == 0) {
+    if ((archiving_.delete_missing || rules_.replaces_archive) && revision_.files == 0) {
       throw Error(Failure::usage,
-                  fmt::format("{} is empty of files, so {} would leave an empty archive",
-                              tree_.name_of(""), rules_.drops_missing ? "--delete" : "--force"),
+                  {"{} is empty of files, so {} would leave an empty archive", tree_.name_of(""),
+                   Setting{archiving_.delete_missing ? "delete" : "force"}},
                   "is it mounted? To have an empty archive, remove the old one first");
     }
     while (!old_.empty()) {
@@ -79,7 +90,7 @@ class Survey {
     if (entries().size() > rules_.most_entries) {
       throw Error(Failure::usage,
                   fmt::format("an archive holds at most {} entries", rules_.most_entries),
-                  "archive the subdirectories one by one, or use --exclude");
+                  {"archive the subdirectories one by one, or use {}", Setting{"exclude"}});
     }
   }
 
@@ -103,13 +114,14 @@ class Survey {
   }
 
   bool old_is_on_a_disk() const {
-    return !(rules_.drops_missing && rules_.drops_missing_disks) && holds_a_disk(old_, 0);
+    return !(archiving_.delete_missing && archiving_.drop_missing_disks) && holds_a_disk(old_, 0);
   }
 
-  Error missing_disk(std::string_view path) const {
-    return {Failure::io, fmt::format("the disk at {} is not mounted or is empty, so its files are "
-                                     "kept; if they are gone for good, add --drop-missing-disks",
-                                     tree_.name_of(path))};
+  Phrase missing_disk(std::string_view path) const {
+    return {
+        "the disk at {} is not mounted or is empty, so its files are kept; if they are gone for "
+        "good, add {}",
+        tree_.name_of(path), Setting{"drop-missing-disks"}};
   }
 
   bool is_excluded(const std::string& path) {
@@ -132,11 +144,11 @@ class Survey {
     do {
       if (old_.front().path.empty()) {
         keep_one();
-      } else if (!rules_.drops_missing ||
+      } else if (!archiving_.delete_missing ||
                  excludes_.match(old_.front().path, [&] { return S_ISDIR(old_.front().mode); })) {
         keep_all_within(std::string(old_.front().path));
       } else if (old_is_on_a_disk()) {
-        failures_.add(old_.front().path, missing_disk(old_.front().path).what());
+        failures_.add(old_.front().path, missing_disk(old_.front().path));
         keep_all_within(std::string(old_.front().path));
       } else {
         doomed.push_back(entries().size());
@@ -152,19 +164,7 @@ class Survey {
     while (!old_.empty() && comes_before(old_.front().path, path)) {
       leave();
     }
-    try {
-      if (is_excluded(path)) {
-        return;
-      }
-      if (path.size() > max_path_size) {
-        throw Error(Failure::io, fmt::format("{} has a path of more than {} bytes",
-                                             tree_.name_of(path), max_path_size));
-      }
-      if (const std::optional<struct stat> status = tree_.status_of(path)) {
-        take(path, *status);
-      }
-    } catch (const Error& error) {
-      failures_.add(path, error.what());
+    if (!failures_.attempt(path, [&] { take(path); })) {
       keep_all_within(path);
     }
   }
@@ -180,7 +180,19 @@ class Survey {
                            tree_.open(lock, O_RDONLY));
   }
 
-  void take(const std::string& path, const struct stat& status) {
+  void take(const std::string& path) {
+    if (is_excluded(path)) {
+      return;
+    }
+    if (path.size() > max_path_size) {
+      throw Error(Failure::io, fmt::format("{} has a path of more than {} bytes",
+                                           tree_.name_of(path), max_path_size));
+    }
+    const std::optional<struct stat> found = tree_.status_of(path);
+    if (!found) {
+      return;
+    }
+    const struct stat& status = *found;
     IndexEntry entry{path};
     entry.take_status(status);
     if (!tree_.lone_name().empty()) {
@@ -222,26 +234,22 @@ class Survey {
     const bool is_mounted = is_mount_point(directory);
     // A container has an empty mount where its host has none.
     const bool lacks_disk = (!is_mounted || names.empty()) && old != nullptr && old_is_on_a_disk();
-    if (lacks_disk && rules_.drops_missing) {
-      throw missing_disk(entry.path);
+    if (lacks_disk && archiving_.delete_missing) {
+      throw Error(Failure::io, missing_disk(entry.path));
     }
-    if (lacks_disk || (is_unchanged(entry, status) && old->is_mount_point() == is_mounted)) {
+    if (lacks_disk || (is_unchanged(entry, status) && old->more().is_mount_point == is_mounted)) {
       keep_one();
     } else {
       tree_.complete(entry, directory, is_mounted);
-      note_if_swapped(entry);
+      // Renaming a directory leaves its files' times alone, and files made in one tick share
+      // theirs.
+      if (old != nullptr && !old->may_have_inode(entry.inode()) && !was_swapped(entry)) {
+        swapped_ = entry.path;
+      }
       replace_with(std::move(entry));
       revision_.differs = true;
     }
     open_.emplace_back(entries().back().path, std::move(names));
-  }
-
-  // Renaming a directory leaves its files' times alone, and files made in one tick share theirs.
-  void note_if_swapped(const IndexEntry& directory) {
-    const IndexEntry* old = old_version_of(directory);
-    if (old != nullptr && !old->may_have_inode(directory.inode()) && !was_swapped(directory)) {
-      swapped_ = directory.path;
-    }
   }
 
   // Returns the version that it replaces.
@@ -258,36 +266,40 @@ class Survey {
     return earlier;
   }
 
-  // Returns false if some of its contents must stay.
-  bool drop_directory_in_place_of(const IndexEntry& entry) {
+  void drop_directory_in_place_of(const IndexEntry& entry) {
     const std::size_t count = entries().size();
     if (old_.size() > 1 && is_within(old_[1].path, entry.path)) {
       leave();
     }
-    return entries().size() == count;
+    if (entries().size() != count) {
+      throw Error(Failure::io, {"{} was a directory, whose contents only {} drops",
+                                tree_.name_of(entry.path), Setting{"delete"}});
+    }
   }
 
-  // The earlier entry that this is another name of. A link that the last run found is not read
-  // again.
+  // The earlier entry that this is another name of. Inode numbers do not show that, since they
+  // repeat where a mount holds several file systems, as FUSE and exports of btrfs do. So without a
+  // handle the contents decide, unless the last run has found the link.
   std::optional<std::size_t> original_of(const IndexEntry& entry, const struct stat& status,
                                          bool is_as_it_was) {
-    const auto candidate = hard_links_.first_like(entries().size(), entry.path, status);
-    if (!candidate || candidate->entry >= entries().size()) {
+    const std::string handle = handle_of(tree_.open(entry.path, O_PATH));
+    const std::uint64_t mark =
+        handle.empty() ? nanoseconds_of(status.st_ctim) : std::hash<std::string>()(handle);
+    const std::size_t number =
+        first_names_.try_emplace({status.st_dev, status.st_ino, mark}, entries().size())
+            .first->second;
+    if (number >= entries().size()) {
       return std::nullopt;
     }
-    const IndexEntry& first = entries()[candidate->entry];
-    const bool is_link =
-        first.has_status_of(entry) &&
-        (candidate->is_certain || (is_as_it_was && old_.front().link == first.link) ||
-         hard_links_.have_same_content(first.path, entry.path, entry.mode));
-    return is_link ? std::optional(candidate->entry) : std::nullopt;
+    const IndexEntry& first = entries()[number];
+    const bool is_link = first.has_status_of(entry) &&
+                         (!handle.empty() || (is_as_it_was && old_.front().link == first.link) ||
+                          tree_.have_same_content(first.path, entry.path, entry.mode, caller_));
+    return is_link ? std::optional(number) : std::nullopt;
   }
 
   void take_file(IndexEntry entry, const struct stat& status) {
-    if (!drop_directory_in_place_of(entry)) {
-      throw Error(Failure::io, tree_.name_of(entry.path) +
-                                   " was a directory, whose contents only --delete drops");
-    }
+    drop_directory_in_place_of(entry);
     const bool is_linked = status.st_nlink > 1;
     const std::size_t number = entries().size();
     bool stays = is_unchanged(entry, status);
@@ -355,10 +367,10 @@ class Survey {
 
   Tree& tree_;
   const SurveyRules& rules_;
+  const Archiving& archiving_;
   FileFailures& failures_;
   const Caller& caller_;
   Excludes excludes_;
-  HardLinks hard_links_;
   struct stat archive_;
   std::deque<IndexEntry> old_;
   std::deque<IndexEntry> recorded_;
@@ -368,6 +380,8 @@ class Survey {
   std::vector<std::pair<std::string, std::vector<std::string>>> open_;
   // The latest directory that is another than the index had there.
   std::optional<std::string> swapped_;
+  // Of files with several names, by the hash of the handle or, without one, by the ctime.
+  std::map<std::tuple<dev_t, ino_t, std::uint64_t>, std::size_t> first_names_;
   std::set<std::uint32_t> links_kept_;
   std::uint32_t last_link_ = 0;
 };
@@ -377,6 +391,20 @@ class Survey {
 Revision survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules,
                 FileFailures& failures, const Caller& caller) {
   return Survey(tree, std::move(last), std::move(recorded), rules, failures, caller).run();
+}
+
+void require_disks_of(const Index& replaced, Tree& tree) {
+  for (std::size_t at = 0; at < replaced.entries.size(); ++at) {
+    const std::string& path = replaced.entries[at].path;
+    if (holds_a_disk(replaced.entries, at) && !has_a_disk_at(path, tree)) {
+      const std::string harm =
+          path.empty() ? "replace the archive of a mounted disk, and the source is none"
+                       : "drop the files of the disk that was mounted at " + tree.name_of(path);
+      throw Error(
+          Failure::usage, {"{} would {}", Setting{"force"}, harm},
+          {"mount it, or if its files are not wanted, add {}", Setting{"drop-missing-disks"}});
+    }
+  }
 }
 
 }  // namespace counterchain

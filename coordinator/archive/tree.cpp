@@ -41,23 +41,19 @@ Tree::Tree(const fs::path& source, const fs::path& real, bool is_directory)
   }
 }
 
-std::optional<struct stat> Tree::status_of(std::string_view path) {
-  return files_.status_of(real(path));
-}
-
-Attributes Tree::readable_of(FoundAttributes found, const IndexEntry& entry) {
+void Tree::add_extras(IndexEntry& entry, FoundAttributes found, Extras others) {
   if (found.problem != 0) {
-    shortfalls_.note("cannot read the attributes of", name_of(entry.path), found.problem);
+    shortfalls_.note("cannot read the attributes of", name_of(entry.path),
+                     std::generic_category().message(found.problem));
   }
-  return std::move(found.readable);
+  others.attributes = std::move(found.readable);
+  entry.set_extras(std::move(others), shared_extras_);
 }
 
 void Tree::complete(IndexEntry& entry, const File& file, bool is_mount_point) {
-  entry.set_extras(
-      {.attributes = readable_of(attributes_of(file), entry),
-       .inode = S_ISDIR(entry.mode) || !lone_name_.empty() ? lasting_inode_of(file) : 0,
-       .is_mount_point = is_mount_point},
-      shared_extras_);
+  const bool keeps_inode = S_ISDIR(entry.mode) || !lone_name_.empty();
+  add_extras(entry, attributes_of(file),
+             {.inode = keeps_inode ? lasting_inode_of(file) : 0, .is_mount_point = is_mount_point});
 }
 
 std::uint64_t Tree::lone_inode() { return lasting_inode_of(open(lone_name_, O_PATH)); }
@@ -74,9 +70,18 @@ std::string Tree::target_of(std::string_view path) {
 }
 
 void Tree::complete_symlink(IndexEntry& entry) {
-  std::string target = target_of(entry.path);
-  FoundAttributes found = attributes_of(files_.place_of(entry.path).path_in_proc());
-  entry.set_extras({std::move(target), readable_of(std::move(found), entry)}, shared_extras_);
+  Extras extras{.target = target_of(entry.path)};
+  add_extras(entry, attributes_of(files_.place_of(entry.path).path_in_proc()), std::move(extras));
+}
+
+bool Tree::have_same_content(std::string_view one, std::string_view other, mode_t mode,
+                             const Caller& caller) {
+  try {
+    return S_ISLNK(mode) ? target_of(one) == target_of(other)
+                         : have_same_bytes(open(one, O_RDONLY), open(other, O_RDONLY), caller);
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 std::vector<Range> data_in(const File& file, std::uint64_t size) {

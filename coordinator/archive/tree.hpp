@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "common/base/beneath.hpp"
+#include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/index.hpp"
-#include "coordinator/archive/shortfalls.hpp"
 
 namespace counterchain {
 
@@ -23,10 +23,14 @@ class Tree {
   std::string name_of(std::string_view path) const { return files_.name_of(real(path)); }
 
   // Nothing if it is not there.
-  std::optional<struct stat> status_of(std::string_view path);
+  std::optional<struct stat> status_of(std::string_view path) {
+    return files_.status_of(real(path));
+  }
   File open(std::string_view path, int flags) { return files_.open(real(path), flags); }
 
-  std::string target_of(std::string_view path);
+  // Both are files or links, as the mode says. False if either cannot be read.
+  bool have_same_content(std::string_view one, std::string_view other, mode_t mode,
+                         const Caller& caller);
   // Zero where the numbers do not last.
   std::uint64_t lone_inode();
 
@@ -37,7 +41,8 @@ class Tree {
 
  private:
   Tree(const std::filesystem::path& source, const std::filesystem::path& real, bool is_directory);
-  Attributes readable_of(FoundAttributes found, const IndexEntry& entry);
+  std::string target_of(std::string_view path);
+  void add_extras(IndexEntry& entry, FoundAttributes found, Extras others);
 
   std::string lone_name_;
   std::string real_lone_name_;

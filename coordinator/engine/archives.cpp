@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "coordinator/archive/extraction.hpp"
+#include "coordinator/archive/archive.hpp"
 #include "coordinator/engine/key_change.hpp"
 #include "coordinator/engine/passphrase.hpp"
 
@@ -13,19 +13,6 @@ namespace counterchain {
 namespace fs = std::filesystem;
 
 namespace {
-
-Access access_with(Credentials credentials, const Keys& keys, bool writes) {
-  // An archive has several keys' files to try it on.
-  credentials.passphrase = asking_once(credentials.passphrase);
-  Access access{std::move(credentials)};
-  if (keys.no_recipient_slots) {
-    access.against_recipient_slots = "--no-recipient-slots rules that out";
-  } else if (writes && !keys.trust_archive) {
-    access.against_recipient_slots =
-        "whoever made it knows its keys; if that can only have been you, use --trust-archive";
-  }
-  return access;
-}
 
 Report finish(Run& run, ArchiveOutcome outcome) {
   Report report{.segments = outcome.segments,
@@ -46,8 +33,11 @@ std::string files(std::size_t count) {
 
 }  // namespace
 
-Access access_with(const Keys& keys, KeyLoader& loader) {
-  return access_with(loader.credentials(keys, KeyUse::opening), keys, false);
+Access access_with(const Keys& keys, KeyLoader& loader, KeyUse use) {
+  Credentials credentials = loader.credentials(keys, use);
+  // An archive has several keys' files to try it on.
+  credentials.passphrase = asking_once(credentials.passphrase);
+  return {std::move(credentials), keys.no_recipient_slots, keys.trust_archive};
 }
 
 Report verify_archive(Run& run, const fs::path& archive, const Keys& keys) {
@@ -56,7 +46,7 @@ Report verify_archive(Run& run, const fs::path& archive, const Keys& keys) {
 }
 
 Report rekey_archive(Run& run, const fs::path& archive, const Keys& from, const Keys& to) {
-  const Access access = access_with(run.keys().credentials(from, KeyUse::opening), from, true);
+  const Access access = access_with(from, run.keys());
   const Credentials new_keys = run.keys().credentials(to, KeyUse::resealing);
   auto [store, index] = OpenArchive(archive, access, run.caller(), Store::Use::writing);
   const KeyChange change(store.key().slots(), access.credentials, new_keys);
@@ -72,26 +62,20 @@ Report Engine::archive(const fs::path& source, const fs::path& archive, const Ke
                        const Archiving& archiving, const Control& control) {
   Run run(*state_, control);
   refuse_remote_name(archive);
-  const PackFormat format{scheme_for(archiving.sealing), archiving.sealing.segment_size};
-  check_segment_size(format.segment_size);
-  run.check_kernel(format.scheme);
+  const Scheme scheme = scheme_for(archiving.sealing);
+  check_segment_size(archiving.sealing.segment_size);
+  run.check_kernel(scheme);
   if (archiving.delete_missing && !archiving.update) {
-    throw Error(Failure::usage, "--delete needs --update");
+    throw Error(Failure::usage, {"{} needs {}", Setting{"delete"}, Setting{"update"}});
   }
-  const Access access = access_with(run.keys().credentials(keys, KeyUse::sealing), keys, true);
-  const Workplace workplace = run.open_workplace();
-  const SurveyRules rules{.archive = archive,
-                          .excludes = archiving.exclude,
-                          .drops_missing = archiving.delete_missing,
-                          .drops_missing_disks = archiving.drop_missing_disks,
-                          .count_files = workplace.count_files};
-  Report report = finish(
-      run,
-      write_archive({source, rules, format, archiving.update, archiving.force}, access, workplace));
+  const Access access = access_with(keys, run.keys(), KeyUse::sealing);
+  Report report =
+      finish(run, write_archive(source, archive, archiving, access, run.open_workplace()));
   if (!report.failures.empty()) {
     throw IncompleteError(
-        {Failure::io, files(report.failures.size()) + " could not be stored; all else was",
-         "any earlier version stays in the archive; --update tries again"},
+        {Failure::io,
+         files(report.failures.size()) + " could not be stored; all else was",
+         {"any earlier version stays in the archive; {} tries again", Setting{"update"}}},
         report);
   }
   return report;
@@ -102,10 +86,8 @@ Report Engine::extract(const fs::path& archive, const fs::path& directory, const
   Run run(*state_, control);
   refuse_remote_name(directory);
   const Access access = access_with(keys, run.keys());
-  Report report =
-      finish(run, extract_archive({archive, directory, extracting.members, extracting.salvage,
-                                   extracting.force, keys.trust_archive, run.text_files()},
-                                  access, run.open_workplace()));
+  Report report = finish(run, extract_archive(archive, directory, extracting, access,
+                                              run.text_files(), run.open_workplace()));
   if (!report.damage.empty() && !extracting.salvage) {
     std::set<std::string_view> damaged;
     for (const Damage& damage : report.damage) {
@@ -115,7 +97,7 @@ Report Engine::extract(const fs::path& archive, const fs::path& directory, const
         {Failure::damaged,
          fmt::format("{} is damaged: {} could not be restored; all else was", archive.string(),
                      files(damaged.size() + report.failures.size())),
-         "--salvage keeps what is intact of damaged files"},
+         {"{} keeps what is intact of damaged files", Setting{"salvage"}}},
         report);
   }
   if (!report.failures.empty()) {
@@ -134,7 +116,7 @@ void Engine::list(const fs::path& archive, const Keys& keys,
     run.caller().pulse();
     if (!entry.path.empty()) {
       visit({entry.path, std::string(entry.type()), entry.size, entry.mode & ALLPERMS, entry.owner,
-             entry.group, entry.modified, entry.extras ? entry.extras->target : ""});
+             entry.group, entry.modified, entry.more().target});
     }
   }
 }

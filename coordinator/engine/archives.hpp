@@ -11,7 +11,6 @@ Report verify_archive(Run& run, const std::filesystem::path& archive, const Keys
 Report rekey_archive(Run& run, const std::filesystem::path& archive, const Keys& from,
                      const Keys& to);
 
-// For reading one.
-Access access_with(const Keys& keys, KeyLoader& loader);
+Access access_with(const Keys& keys, KeyLoader& loader, KeyUse use = KeyUse::opening);
 
 }  // namespace counterchain

@@ -12,6 +12,7 @@
 #include "common/base/notice.hpp"
 #include "common/container/damage.hpp"
 #include "common/container/header.hpp"
+#include "common/container/settings.hpp"
 
 // CMake sets this to the worker that was installed with the library.
 #ifndef COUNTERCHAIN_WORKER
@@ -150,38 +151,12 @@ struct EngineSettings {
   Notify notify{};
 };
 
-struct Sealing {
-  SchemeNames scheme{};
-  std::uint64_t segment_size = default_segment_size;
-  bool allow_weak = false;
-};
-
 struct Opening {
   // Of the plaintext. Only the segments that hold it are read.
   std::uint64_t offset = 0;
   std::optional<std::uint64_t> length{};
   // Write zeros for what is damaged, and list it in the report. Otherwise damage throws.
   bool salvage = false;
-};
-
-struct Archiving {
-  // Of the packs that this run makes.
-  Sealing sealing{};
-  bool update = false;
-  // --delete.
-  bool delete_missing = false;
-  bool force = false;
-  std::vector<std::string> exclude{};
-  // Let `delete_missing` or `force` drop the files of a disk that is not mounted.
-  bool drop_missing_disks = false;
-};
-
-struct Extracting {
-  // Files and directories. None for all.
-  std::vector<std::string> members{};
-  // Keep damaged files, with zeros for what is lost, and list them in the report.
-  bool salvage = false;
-  bool force = false;
 };
 
 struct ArchiveEntry {

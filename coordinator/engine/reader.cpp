@@ -1,5 +1,5 @@
 #include "common/cipher/failed_kernels.hpp"
-#include "coordinator/archive/member.hpp"
+#include "coordinator/archive/archive.hpp"
 #include "coordinator/engine/archives.hpp"
 #include "coordinator/job/plaintext.hpp"
 

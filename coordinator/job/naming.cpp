@@ -87,8 +87,11 @@ void rename_over(const Beneath::Place& from, const Beneath::Place& to, const std
   if (exists(to) || !exists(from)) {
     throw Error(Failure::io, cause);
   }
+  // Other runs clear temporary names away.
+  const std::string kept =
+      rename_without_replacing(from, {to.directory, to.name + ".new"}) ? name + ".new" : keep();
   throw Error(Failure::io,
-              fmt::format("{}; the old file is gone, and the new one is kept as {}", cause, keep()),
+              fmt::format("{}; the old file is gone, and the new one is kept as {}", cause, kept),
               "it is whole, so rename it before you run this again");
 }
 

@@ -16,7 +16,8 @@ bool rename_without_replacing(const std::filesystem::path& from, const std::file
 bool rename_without_replacing(const Beneath::Place& from, const Beneath::Place& to);
 
 // Renames `from` over the file `to`, which errors call `name`. Whatever fails, one of the two is
-// left. If that is `from`, `keep` must see that it stays, and give its path for the error.
+// left. If that is `from`, it becomes NAME.new, or else `keep` must see that it stays, and give its
+// path for the error.
 void rename_over(const Beneath::Place& from, const Beneath::Place& to, const std::string& name,
                  const std::function<std::string()>& keep);
 

@@ -255,10 +255,7 @@ void Replacement::commit() {
 }
 
 void Replacement::take_name() {
-  const auto name_as = [&](const fs::path& path) {
-    return temporary_.empty() ? link_as(path) : rename_without_replacing(temporary_, path);
-  };
-  if (name_as(target_)) {
+  if (temporary_.empty() ? link_as(target_) : rename_without_replacing(temporary_, target_)) {
     removal_.cancel();
     return;
   }
@@ -278,9 +275,7 @@ void Replacement::take_name() {
   }
   rename_over({AT_FDCWD, temporary_}, {AT_FDCWD, target_}, target_, [&] {
     removal_.cancel();
-    // Other runs clear temporary names away.
-    const fs::path safer = target_.string() + ".new";
-    return (name_as(safer) ? safer : temporary_).string();
+    return temporary_.string();
   });
   removal_.cancel();
 }

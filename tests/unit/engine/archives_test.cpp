@@ -1,6 +1,5 @@
 #include <thread>
 
-#include "coordinator/archive/survey.hpp"
 #include "tests/unit/engine/fixture.hpp"
 
 namespace counterchain::test {
@@ -87,18 +86,6 @@ TEST_F(EngineArchives, ACancelledRunGoesOnAndAPassphraseIsAskedForOnce) {
   engine.rekey(box, words, keys);
   EXPECT_EQ(asked, 2);
   EXPECT_TRUE(engine.verify(box, keys).damage.empty());
-}
-
-TEST_F(EngineArchives, TooManyEntriesAreRefusedBeforeAnyIsRead) {
-  fs::create_directory(box);
-  Tree source(tree);
-  const Caller caller;
-  FileFailures failures(caller);
-  const auto survey_within = [&](std::uint64_t limit) {
-    return survey(source, {}, {}, {.archive = box, .most_entries = limit}, failures, caller);
-  };
-  EXPECT_EQ(survey_within(4).index.entries.size(), 4);
-  EXPECT_TRUE(fails(Failure::usage, "at most 3 entries", [&] { survey_within(3); }));
 }
 
 }  // namespace

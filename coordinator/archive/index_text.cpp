@@ -1,16 +1,70 @@
-#include <fmt/core.h>
+#include "coordinator/archive/index_text.hpp"
+
+#include <fmt/compile.h>
 #include <linux/limits.h>
 
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <unordered_map>
 
 #include "common/base/beneath.hpp"
 #include "common/task/task.hpp"
-#include "coordinator/archive/index_text.hpp"
 
 namespace counterchain {
 namespace {
+
+// No file system has attributes of these names.
+constexpr std::string_view inode_attribute = "counterchain.inode";
+constexpr std::string_view mount_point_attribute = "counterchain.mount-point";
+
+std::string_view first_word_of(IndexKind kind) {
+  return kind == IndexKind::archive ? "counterchain-archive" : "counterchain-journal";
+}
+
+void add_escaped(std::string_view field, fmt::memory_buffer& text) {
+  text.push_back(' ');
+  for (const char letter : field) {
+    if (const auto code = static_cast<std::uint8_t>(letter);
+        code <= ' ' || code == 0x7f || code == '%') {
+      fmt::format_to(fmt::appender(text), "%{:02x}", code);
+    } else {
+      text.push_back(letter);
+    }
+  }
+}
+
+void add_entry(const IndexEntry& entry, fmt::memory_buffer& text) {
+  const fmt::appender out(text);
+  text.append(entry.type());
+  add_escaped(entry.path.empty() ? std::string_view(".") : entry.path, text);
+  fmt::format_to(out, FMT_COMPILE(" {} {:o} {} {} {} {} {} {}\n"), entry.size,
+                 entry.mode & ALLPERMS, entry.owner, entry.group, entry.modified.tv_sec,
+                 entry.modified.tv_nsec, entry.changed_nanoseconds, entry.link);
+  for (const Extent& extent : entry.extents) {
+    fmt::format_to(out, FMT_COMPILE("extent {} {} {} {}\n"), extent.offset, extent.length,
+                   extent.pack, extent.pack_offset);
+  }
+  if (entry.inode() != 0 && S_ISDIR(entry.mode)) {
+    fmt::format_to(out, "inode {}\n", entry.inode());
+  } else if (entry.inode() != 0) {
+    fmt::format_to(out, "attribute {} {}\n", inode_attribute, entry.inode());
+  }
+  if (entry.more().is_mount_point) {
+    fmt::format_to(out, "attribute {} 1\n", mount_point_attribute);
+  }
+  if (S_ISLNK(entry.mode)) {
+    fmt::format_to(out, "target");
+    add_escaped(entry.more().target, text);
+    text.push_back('\n');
+  }
+  for (const auto& [name, value] : entry.more().attributes) {
+    fmt::format_to(out, "attribute");
+    add_escaped(name, text);
+    add_escaped(value, text);
+    text.push_back('\n');
+  }
+}
 
 bool is_hex(std::string_view text, std::size_t bytes) {
   return text.size() == 2 * bytes &&
@@ -116,9 +170,7 @@ class IndexReader {
  public:
   IndexReader(Input& text, IndexKind kind, const Caller& caller)
       : words_(text, caller), kind_(kind) {
-    words_.require(words_.next_line());
-    words_.require(words_.word() ==
-                   (kind == IndexKind::archive ? "counterchain-archive" : "counterchain-journal"));
+    words_.require(words_.next_line() && words_.word() == first_word_of(kind));
     if (const std::uint64_t version = words_.number(); version != 1) {
       throw Error(Failure::usage,
                   fmt::format("{} is of version {}, which is not known", text.name(), version),
@@ -230,7 +282,10 @@ class IndexReader {
     entry.modified = {words_.number<time_t>(), words_.number<std::uint32_t>(999'999'999)};
     entry.changed_nanoseconds = words_.number<std::int64_t>();
     entry.link = words_.number<std::uint32_t>(S_ISDIR(entry.mode) ? 0 : UINT32_MAX);
-    words_.require(index_.entries.empty() || (comes_before(latest().path, entry.path)));
+    // Otherwise extract would take a symbolic link for a file, and follow it.
+    words_.require(entry.link == 0 ||
+                   link_types_.emplace(entry.link, entry.type()).first->second == type);
+    words_.require(index_.entries.empty() || comes_before(latest().path, entry.path));
     words_.require(kind_ == IndexKind::journal || follows_its_directory(entry.path));
     index_.entries.push_back(std::move(entry));
   }
@@ -258,11 +313,33 @@ class IndexReader {
   Index index_;
   Extras extras_;
   std::shared_ptr<const Extras> shared_extras_;
+  std::unordered_map<std::uint32_t, std::string_view> link_types_;
 };
 
 }  // namespace
 
 bool is_pack_name(std::string_view name) { return is_hex(name, 16); }
+
+void write_index(const Index& index, IndexKind kind, const std::function<void(ByteView)>& write) {
+  fmt::memory_buffer text;
+  const auto flush = [&] {
+    write(bytes_of({text.data(), text.size()}));
+    text.clear();
+  };
+  fmt::format_to(fmt::appender(text), "{} 1 {} {}\n", first_word_of(kind), index.generation,
+                 index.entries.size());
+  for (const StoredPack& pack : index.packs) {
+    fmt::format_to(fmt::appender(text), "pack {} {} {} {}\n", pack.name, pack.size,
+                   pack.stored_size, to_hex(pack.mac));
+  }
+  for (const IndexEntry& entry : index.entries) {
+    add_entry(entry, text);
+    if (text.size() > 64 * kibibyte) {
+      flush();
+    }
+  }
+  flush();
+}
 
 Index read_index(Input& text, IndexKind kind, const Caller& caller) {
   return IndexReader(text, kind, caller).read();
