@@ -1,0 +1,138 @@
+#include <fcntl.h>
+
+#include "coordinator/archive/metadata.hpp"
+#include "coordinator/engine/engine.hpp"
+#include "tests/unit/archive/fixture.hpp"
+
+namespace counterchain::test {
+namespace {
+
+class Restoring : public WithBox {
+ protected:
+  Restoring() {
+    for (const char* path : {"d/e/deep", "d/file", "d.txt"}) {
+      put(source / path, path);
+    }
+    fs::create_hard_link(source / "d/file", source / "linked");
+    fs::create_symlink("d/missing", source / "symlink");
+    fs::permissions(source / "d", fs::perms(0750));
+    engine.archive(source, box, keys);
+  }
+
+  Strings restored() const {
+    Strings paths;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(out)) {
+      paths.push_back(entry.path().lexically_relative(out));
+    }
+    std::ranges::sort(paths, comes_before);
+    return paths;
+  }
+
+  Strings failures_when_forced() {
+    Strings paths;
+    try {
+      engine.extract(box, out, keys, {.force = true});
+    } catch (const IncompleteError& error) {
+      std::ranges::transform(error.report().failures, std::back_inserter(paths),
+                             &Report::FileFailure::path);
+    }
+    return paths;
+  }
+
+  Engine engine{{.placement = {.threads = 2}}};
+  Keys keys{.loaded = access.credentials.keys};
+  fs::path out = scratch / "out";
+};
+
+TEST_F(Restoring, LinksModesAndTimesComeBack) {
+  EXPECT_EQ(engine.extract(box, out, keys).files, 5);
+  EXPECT_THAT(restored(),
+              ElementsAre("d", "d/e", "d/e/deep", "d/file", "d.txt", "linked", "symlink"));
+  EXPECT_TRUE(fs::equivalent(out / "d/file", out / "linked"));
+  EXPECT_EQ(text_in(out / "linked"), "d/file");
+  EXPECT_EQ(fs::read_symlink(out / "symlink"), "d/missing");
+  for (const char* path : {"", "d", "d/e", "d/e/deep"}) {
+    EXPECT_EQ(fs::status(out / path).permissions(), fs::status(source / path).permissions());
+    EXPECT_TRUE(fs::last_write_time(out / path) == fs::last_write_time(source / path)) << path;
+  }
+}
+
+TEST_F(Restoring, AMemberBringsAllInItAndTheWayToIt) {
+  engine.extract(box, out, keys, {.members = {"d/e", "linked"}});
+  EXPECT_THAT(restored(), ElementsAre("d", "d/e", "d/e/deep", "linked"));
+  EXPECT_EQ(text_in(out / "linked"), "d/file");
+}
+
+TEST_F(Restoring, WhatIsInTheWayStaysUnlessForcedAndIsNeverFollowed) {
+  put(out / "d.txt", "mine");
+  fs::create_directory(scratch / "elsewhere");
+  fs::create_directory_symlink(scratch / "elsewhere", out / "d");
+  EXPECT_THAT(refusal_of(Failure::usage, [&] { engine.extract(box, out, keys); }),
+              HasSubstr("use <force>"));
+  EXPECT_THAT(restored(), ElementsAre("d", "d.txt"));
+  EXPECT_THAT(failures_when_forced(), IsEmpty());
+  EXPECT_EQ(text_in(out / "d.txt"), "d.txt");
+  EXPECT_EQ(text_in(out / "d/e/deep"), "d/e/deep");
+  EXPECT_TRUE(fs::is_empty(scratch / "elsewhere"));
+}
+
+TEST_F(Restoring, NotEvenForceReplacesTheArchiveOrAFullDirectory) {
+  put(out / "d.txt/mine", "mine");
+  fs::rename(box, out / "d");
+  box = out / "d";
+  EXPECT_THAT(failures_when_forced(), ElementsAre("d", "d.txt"));
+  EXPECT_THAT(sorted_names_in(box), ElementsAre("index", "index.copy", "key", "key.copy", "packs"));
+  EXPECT_THAT(sorted_names_in(out), ElementsAre("d", "d.txt", "linked", "symlink"));
+  EXPECT_EQ(text_in(out / "d.txt/mine"), "mine");
+}
+
+TEST_F(Restoring, ADirectoryThatCannotBeMadeFailsOnceForAllInIt) {
+  // No file system takes such a name, so only an index can have it.
+  const std::string name(5000, 'x');
+  {
+    Store store(box, Store::Use::writing, caller);
+    Index index = store.take_up({.update = true}, access).value();
+    index.entries.insert(
+        index.entries.end(),
+        {{name, S_IFDIR | 0700}, {name + "/file", S_IFREG | 0600}, {"z", S_IFREG | 0600}});
+    store.conclude(index, true);
+  }
+  // Into a new directory, and into one that is there.
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THAT(failures_when_forced(), ElementsAre(name));
+    EXPECT_TRUE(fs::remove(out / "z"));
+  }
+}
+
+TEST_F(Restoring, ADirectoryThatWasThereOnlyLosesRightsAndOnlyIfAllInItIsRestored) {
+  put(out / "d/e/mine", "");
+  fs::permissions(out / "d", fs::perms(0705));
+  fs::permissions(out / "d/e", fs::perms(0777));
+  engine.extract(box, out, keys);
+  EXPECT_EQ(fs::status(out / "d").permissions(), fs::perms(0700));
+  EXPECT_EQ(fs::status(out / "d/e").permissions(), fs::perms(0777));
+}
+
+TEST_F(Restoring, WhatAKilledRunHasStagedGoes) {
+  put(out / temporary_file_name() / temporary_file_name("0"), "plaintext");
+  engine.extract(box, out, keys, {.members = {"d.txt"}});
+  EXPECT_THAT(restored(), ElementsAre("d.txt"));
+}
+
+TEST_F(Restoring, SetIdBitsNeedTrustAndTheirLossIsToldOnce) {
+  const fs::path program = source / "d.txt";
+  IndexEntry entry{"program"};
+  entry.take_status(File::open(program, O_PATH).status());
+  entry.mode = S_IFREG | 04700;
+  for (const bool is_trusted : {true, false}) {
+    MetadataWriter writer(is_trusted);
+    writer.restore({AT_FDCWD, program}, entry);
+    writer.restore({AT_FDCWD, program}, entry);
+    writer.shortfalls().warn(caller);
+    EXPECT_EQ(fs::status(program).permissions(), fs::perms(is_trusted ? 04700 : 0700));
+  }
+  EXPECT_THAT(notices, ElementsAre(testing::EndsWith("use <trust-archive> (and 1 more like it)")));
+}
+
+}  // namespace
+}  // namespace counterchain::test

@@ -1,0 +1,141 @@
+#include <fcntl.h>
+
+#include "common/base/host.hpp"
+#include "tests/unit/archive/fixture.hpp"
+
+namespace counterchain::test {
+namespace {
+
+class ArchiveFiles : public WithBox {
+ protected:
+  // Each starts as a sealed file does.
+  void hold_only(const Strings& names) const {
+    fs::remove_all(box);
+    fs::create_directory(box);
+    for (const std::string& name : names) {
+      put(box / name, "\211CCH");
+    }
+  }
+
+  const std::string pack_name = std::string(32, 'a');
+  const std::string pack = "packs/" + pack_name;
+};
+
+TEST_F(ArchiveFiles, WhatARunCanLeaveIsAnArchiveInThatState) {
+  const std::vector<std::pair<Strings, ArchiveState>> cases{
+      {{}, ArchiveState::empty},
+      {{"lock", "lost+found/x", "journal/" + temporary_file_name()}, ArchiveState::empty},
+      {{"journal/key"}, ArchiveState::unfinished},
+      {{"journal/key", pack, "index.copy"}, ArchiveState::unfinished},
+      {{"journal/key", "index.copy", "key.copy"}, ArchiveState::committed},
+      {{"key", "index", "notes.txt"}, ArchiveState::committed},
+      // All that names it is lost, so it must not pass for an empty one.
+      {{pack}, ArchiveState::committed},
+  };
+  for (const auto& [names, state] : cases) {
+    hold_only(names);
+    EXPECT_TRUE(is_archive(box)) << testing::PrintToString(names);
+    EXPECT_EQ(state_of(box), state) << testing::PrintToString(names);
+  }
+}
+
+TEST_F(ArchiveFiles, AnyonesDirectoryIsNone) {
+  for (const char* name : {"key", "notes.txt", "packs/holiday", "journal/monday"}) {
+    hold_only({name});
+    EXPECT_FALSE(is_archive(box)) << name;
+    EXPECT_TRUE(fails(Failure::io, "not an archive", [&] { names_an_archive(box); }));
+  }
+  put(source / "key", "plain");
+  put(source / "index", "plain");
+  put(source / pack, "plain");
+  EXPECT_FALSE(is_archive(source));
+  EXPECT_FALSE(names_an_archive(source / "key"));
+}
+
+TEST_F(ArchiveFiles, OnlyACommittedOneIsRead) {
+  EXPECT_TRUE(fails(Failure::damaged, "is empty", [&] { require_committed(box); }));
+  hold_only({"journal/key"});
+  EXPECT_THAT(refusal_of(Failure::damaged, [&] { require_committed(box); }),
+              HasSubstr("never finished; run its <archive>"));
+  hold_only({"key", "index"});
+  EXPECT_EQ(require_committed(box), box);
+  EXPECT_THAT(refusal_of(Failure::usage, [&] { require_committed(box / "key"); }),
+              HasSubstr("<decrypt> opens"));
+}
+
+TEST_F(ArchiveFiles, OnlyNamesThatARunMakesAreThoseOfPacks) {
+  const std::string known(32, '0');
+  hold_only({pack, pack + "a", "packs/" + std::string(32, 'A'), "packs/" + known});
+  EXPECT_THAT(pack_names_in(box / "packs", {{known}}), ElementsAre(pack_name));
+  EXPECT_THAT(pack_names_in(box / "journal"), IsEmpty());
+}
+
+TEST_F(ArchiveFiles, NoPathLeadsIntoItUnseen) {
+  fs::create_directory_symlink(box, source / "link");
+  for (const fs::path& path : {box, box / "new/deep", source / "link/new", source / "../box"}) {
+    EXPECT_TRUE(fails(Failure::usage, "inside", [&] { require_outside(path, box); })) << path;
+  }
+  EXPECT_NO_THROW(require_outside(box.string() + "2", box));
+}
+
+TEST_F(ArchiveFiles, TwinsAreFoundByTryingNamesThatAreNotListed) {
+  hold_only({"a", "b"});
+  const auto twins = [&](const Strings& names) {
+    return twins_among(names, File::open(box, O_RDONLY | O_DIRECTORY));
+  };
+  EXPECT_THAT(twins({"a", "b"}), IsEmpty());
+  EXPECT_THAT(twins({"a", "unlisted"}), IsEmpty());
+  // A name that comes again is a twin on any file system.
+  EXPECT_THAT(twins({"a", "unlisted", "b", "a"}), ElementsAre("a"));
+  EXPECT_THAT(sorted_names_in(box), ElementsAre("a", "b"));
+}
+
+class Locking : public WithBox {
+ protected:
+  void lock_and_release() const { WriterLock(box, nullptr).require_held(); }
+
+  const fs::path lock = box / lock_name;
+};
+
+TEST_F(Locking, ASecondWriterIsRefusedUntilTheFirstHasGone) {
+  std::optional<WriterLock> first(std::in_place, box, nullptr);
+  EXPECT_TRUE(fails(Failure::usage, "another run", [&] { lock_and_release(); }));
+  // As on a mount that keeps the kernel's locks apart.
+  fs::copy(lock, source);
+  EXPECT_TRUE(fails(Failure::usage, "on " + host_name(),
+                    [&] { WriterLock(source, nullptr).require_held(); }));
+  first->require_held();
+  first.reset();
+  lock_and_release();
+  EXPECT_THAT(names_in(box), IsEmpty());
+}
+
+TEST_F(Locking, ADeadHolderOnThisHostIsCleared) {
+  // A power cut, a process that has ended, and one whose number is another's by now.
+  for (const std::string& text : {std::string(), host_name() + " 99999999 1\n",
+                                  host_name() + " " + std::to_string(getpid()) + " 0\n"}) {
+    put(lock, text);
+    lock_and_release();
+    EXPECT_THAT(names_in(box), IsEmpty()) << text;
+  }
+}
+
+TEST_F(Locking, AnyOtherHolderStays) {
+  for (const char* text : {"faraway 99999999 1\n", "something else"}) {
+    put(lock, text);
+    EXPECT_TRUE(fails(Failure::usage, "remove " + lock.string(), [&] { lock_and_release(); }));
+    EXPECT_EQ(text_in(lock), text);
+  }
+}
+
+TEST_F(Locking, OneThatWasTakenAwayIsLeftToItsNewHolder) {
+  {
+    WriterLock own(box, nullptr);
+    put(lock, "faraway 1 1\n");
+    EXPECT_TRUE(fails(Failure::io, "has taken the lock", [&] { own.require_held(); }));
+  }
+  EXPECT_EQ(text_in(lock), "faraway 1 1\n");
+}
+
+}  // namespace
+}  // namespace counterchain::test

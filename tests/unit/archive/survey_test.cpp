@@ -1,0 +1,206 @@
+#include <sys/stat.h>
+
+#include "tests/unit/archive/with_source.hpp"
+
+namespace counterchain::test {
+namespace {
+
+class Surveying : public WithSource {
+ protected:
+  Surveying() {
+    for (const char* path : {"d/e/deep", "d/file", "d.txt", "z"}) {
+      put(source / path, path);
+    }
+    update();
+  }
+
+  void change_extras(std::string_view path, const std::function<void(Extras&)>& change) {
+    const auto extras = std::make_shared<Extras>(entry_in(last, path).more());
+    change(*extras);
+    entry_in(last, path).extras = extras;
+  }
+
+  std::uint32_t link_of(std::string_view path) { return entry_in(last, path).link; }
+
+  const Strings all{"", "d", "d/e", "d/e/deep", "d/file", "d.txt", "z"};
+  const Archiving deleting{.update = true, .delete_missing = true};
+};
+
+TEST_F(Surveying, OnlyWhatHasChangedIsRead) {
+  EXPECT_EQ(paths_of(last.entries), all);
+  EXPECT_EQ(update(), all);
+  EXPECT_FALSE(revision.differs);
+  EXPECT_EQ(revision.files_unchanged, 4);
+  put(source / "d/file", "another size");
+  put(source / "new", "new");
+  // As after a write that has put the modification time back.
+  --entry_in(last, "z").changed_nanoseconds;
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("d/file", "new", "z"));
+  EXPECT_EQ(revision.bytes_to_read, 16);
+  EXPECT_EQ(revision.files, 5);
+}
+
+TEST_F(Surveying, TheFilesOfALostPackAreReadAgain) {
+  put(source / "new", "new");
+  update();
+  fs::resize_file(path_of(last.packs.at(1), box), 0);
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("new"));
+}
+
+TEST_F(Surveying, AllInADirectoryThatWasSwappedIsReadAgain) {
+  change_extras("d", [](Extras& extras) { ++extras.inode; });
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("d/e/deep", "d/file"));
+  // What one run passes over must not look unchanged to the next.
+  update({.exclude = {"deep"}});
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("d/e/deep"));
+}
+
+TEST_F(Surveying, OnlyDeleteDropsAndItSparesWhatIsExcluded) {
+  fs::remove_all(source / "d");
+  fs::remove(source / "z");
+  EXPECT_EQ(update(), all);
+  EXPECT_THAT(update({.delete_missing = true, .exclude = {"deep"}}),
+              ElementsAre("", "d", "d/e", "d/e/deep", "d.txt"));
+  EXPECT_THAT(update(deleting), ElementsAre("", "d.txt"));
+  EXPECT_TRUE(revision.differs);
+}
+
+TEST_F(Surveying, ASourceWithoutFilesEmptiesNoArchive) {
+  fs::remove_all(source);
+  fs::create_directories(source / "d");
+  EXPECT_THAT(refusal_of(Failure::usage, [&] { look(deleting); }),
+              HasSubstr("so <delete> would leave"));
+  EXPECT_THAT(refusal_of(Failure::usage,
+                         [&] { survey(*tree, {}, {}, {box, {}, true}, *failures, caller); }),
+              HasSubstr("so <force> would leave"));
+}
+
+TEST_F(Surveying, TheFilesOfAMissingDiskStayUntilTheyAreGivenUp) {
+  change_extras("d/e", [](Extras& extras) { extras.is_mount_point = true; });
+  for (const char* gone : {"d/e/deep", "d/e"}) {
+    fs::remove(source / gone);
+    EXPECT_EQ(update(), all);
+    EXPECT_THAT(failures->causes(), IsEmpty());
+    EXPECT_EQ(update(deleting), all);
+    EXPECT_THAT(cause_for("d/e"), HasSubstr("add <drop-missing-disks>"));
+    EXPECT_THAT(refusal_of(Failure::usage, [&] { require_disks_of(last, *tree); }),
+                HasSubstr("<force> would drop"));
+  }
+  EXPECT_THAT(update({.delete_missing = true, .drop_missing_disks = true}),
+              ElementsAre("", "d", "d/file", "d.txt", "z"));
+  EXPECT_NO_THROW(require_disks_of(last, *tree));
+}
+
+TEST_F(Surveying, AFileTakesADirectorysPlaceOnlyWithDelete) {
+  fs::remove_all(source / "d/e");
+  put(source / "d/e", "a file");
+  EXPECT_EQ(update(), all);
+  EXPECT_THAT(cause_for("d/e"), HasSubstr("only <delete> drops"));
+  EXPECT_THAT(notices, ElementsAre(cause_for("d/e")));
+  fs::remove(source / "z");
+  put(source / "z/below", "");
+  EXPECT_THAT(update(deleting), ElementsAre("", "d", "d/e", "d/file", "d.txt", "z", "z/below"));
+  EXPECT_EQ(entry_in(last, "d/e").type(), "file");
+  EXPECT_THAT(entry_in(last, "z").extents, IsEmpty());
+}
+
+TEST_F(Surveying, TheArchiveItselfAndSpecialFilesAreLeftOut) {
+  fs::rename(box, source / "box");
+  box = source / "box";
+  const WriterLock lock(box, nullptr);
+  ASSERT_EQ(mkfifo((source / "fifo").c_str(), 0600), 0);
+  EXPECT_EQ(update(), all);
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("skipping")));
+}
+
+TEST_F(Surveying, ALoneFileKeepsTheNameThatItWasGivenBy) {
+  fs::create_symlink(source / "d/file", scratch / "alias");
+  source = scratch / "alias";
+  last = {};
+  look({.exclude = {"*"}});
+  EXPECT_EQ(finish().at(0).parts.at(0).path, "file");
+  EXPECT_THAT(update(), ElementsAre("alias"));
+  EXPECT_EQ(revision.files_unchanged, 1);
+  change_extras("alias", [](Extras& extras) { ++extras.inode; });
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("alias"));
+}
+
+TEST_F(Surveying, TooManyEntriesAreRefusedBeforeAnyIsRead) {
+  const Archiving archiving;
+  const auto survey_within = [&](std::uint64_t limit) {
+    return survey(*tree, {}, {}, {.archive = box, .archiving = archiving, .most_entries = limit},
+                  *failures, caller);
+  };
+  EXPECT_EQ(survey_within(7).index.entries.size(), 7);
+  EXPECT_TRUE(fails(Failure::usage, "at most 6 entries", [&] { survey_within(6); }));
+}
+
+TEST_F(Surveying, HardLinksAreReadOnceAndShareTheirExtents) {
+  fs::create_hard_link(source / "z", source / "y");
+  put(source / "same bytes", "z");
+  fs::create_hard_link(source / "same bytes", scratch / "outside");
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("same bytes", "y"));
+  finish();
+  EXPECT_NE(link_of("y"), 0);
+  EXPECT_EQ(link_of("z"), link_of("y"));
+  EXPECT_NE(link_of("same bytes"), link_of("y"));
+  EXPECT_EQ(entry_in(last, "z").extents.at(0).pack, entry_in(last, "y").extents.at(0).pack);
+  update();
+  EXPECT_FALSE(revision.differs);
+}
+
+TEST_F(Surveying, NamesThatAreNoLongerOneFileNoLongerShareANumber) {
+  entry_in(last, "d.txt").link = entry_in(last, "z").link = 1;
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("z"));
+  finish();
+  EXPECT_NE(link_of("z"), link_of("d.txt"));
+}
+
+TEST_F(Surveying, ALinkThatIsPassedOverKeepsItsOwnContent) {
+  fs::create_hard_link(source / "z", source / "y");
+  update();
+  put(source / "z", "longer");
+  update({.exclude = {"y"}});
+  EXPECT_EQ(entry_in(last, "y").size, 1);
+  EXPECT_NE(link_of("y"), link_of("z"));
+}
+
+TEST_F(Surveying, WithoutHandlesTheContentsTellLinksFromTwins) {
+  put(source / "y", "z");
+  put(source / "x", "x");
+  for (const auto& [target, link] : {std::pair("x", "one"), {"x", "same"}, {"y", "other"}}) {
+    fs::create_symlink(target, source / link);
+  }
+  EXPECT_TRUE(tree->have_same_content("y", "z", S_IFREG, caller));
+  EXPECT_FALSE(tree->have_same_content("x", "z", S_IFREG, caller));
+  EXPECT_FALSE(tree->have_same_content("missing", "missing", S_IFREG, caller));
+  EXPECT_TRUE(tree->have_same_content("one", "same", S_IFLNK, caller));
+  EXPECT_FALSE(tree->have_same_content("one", "other", S_IFLNK, caller));
+}
+
+TEST_F(Surveying, AFileThatFailsKeepsItsEarlierVersionAndIsTriedAgain) {
+  put(source / "z", "longer");
+  put(source / "new", "new");
+  fs::create_hard_link(source / "new", source / "new too");
+  look();
+  failures->add("z", "it failed");
+  failures->add("new", "it failed");
+  finish();
+  EXPECT_EQ(paths_of(last.entries), all);
+  EXPECT_THAT(cause_for("new too"), HasSubstr("a hard link to new, which was not stored"));
+  EXPECT_EQ(entry_in(last, "z").size, 1);
+  EXPECT_EQ(last.packs.size(), 1) << "the new pack holds nothing that counts";
+  EXPECT_EQ(revision.files, 3);
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("new", "z"));
+}
+
+}  // namespace
+}  // namespace counterchain::test
