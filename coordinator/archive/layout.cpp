@@ -31,10 +31,8 @@ bool is_archive(const fs::path& directory) {
     return false;
   }
   // One sealed file named `key` may be anyone's.
-  int signs = 0;
-  for (const char* name : {key_names[0], key_names[1], index_names[0], index_names[1]}) {
-    signs += is_sealed_file(directory / name) ? 1 : 0;
-  }
+  const auto signs = std::ranges::count_if(
+      all_copy_names, [&](const char* name) { return is_sealed_file(directory / name); });
   const auto holds_nothing = [&](const std::string& name) {
     return name == lock_name || name == "lost+found" || is_temporary_file_name(name) ||
            ((name == packs_name || name == journal_name) && fs::is_directory(directory / name) &&

@@ -14,6 +14,8 @@ namespace counterchain {
 using CopyNames = std::array<const char*, 2>;
 inline constexpr CopyNames key_names{"key.copy", "key"};
 inline constexpr CopyNames index_names{"index.copy", "index"};
+inline constexpr std::array all_copy_names{key_names[0], key_names[1], index_names[0],
+                                           index_names[1]};
 inline constexpr const char* packs_name = "packs";
 inline constexpr const char* journal_name = "journal";
 // Of an archive that is still to be committed.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 
 #include <array>
 #include <system_error>
@@ -23,8 +22,6 @@ bool set_attribute(const Beneath::Place& place, const std::string& name, const s
 }
 
 }  // namespace
-
-MetadataWriter::MetadataWriter(bool is_trusted) : user_(geteuid()), is_trusted_(is_trusted) {}
 
 // In this order, since a new owner clears set-id bits and capabilities, and a mode or an ACL may
 // forbid attributes.
@@ -73,7 +70,7 @@ void MetadataWriter::restore_within_rights(const Beneath::Place& place, const st
   if (rights.acls != Rights(before.st_mode, attributes_of(place.path_in_proc()).readable).acls) {
     rights.lose_acls();
   }
-  if (user_ == 0 && before.st_uid != entry.owner) {
+  if (is_root_ && before.st_uid != entry.owner) {
     note("owner", entry, "the directory was there, and is opened to nobody new");
   }
   set_mode(place, (before.st_mode & (rights.mode | S_ISGID | S_ISVTX)) | (entry.mode & S_ISVTX),
@@ -83,16 +80,15 @@ void MetadataWriter::restore_within_rights(const Beneath::Place& place, const st
 std::pair<uid_t, gid_t> MetadataWriter::restore_owner(const Beneath::Place& place,
                                                       const IndexEntry& entry) {
   const char* name = place.name.c_str();
-  const bool is_root = user_ == 0;
-  const bool done = fchownat(place.directory, name, is_root ? entry.owner : static_cast<uid_t>(-1),
+  const bool done = fchownat(place.directory, name, is_root_ ? entry.owner : static_cast<uid_t>(-1),
                              entry.group, AT_SYMLINK_NOFOLLOW) == 0;
-  check(done || !is_root, "owner", entry);
+  check(done || !is_root_, "owner", entry);
   // Some mounts report success, and change nothing.
   struct stat status{};
   if (fstatat(place.directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
     throw_system_error("cannot examine " + escaped_text(entry.path));
   }
-  if (is_root && done && status.st_uid != entry.owner) {
+  if (is_root_ && done && status.st_uid != entry.owner) {
     note("owner", entry, "the file system keeps none");
   }
   return {status.st_uid, status.st_gid};

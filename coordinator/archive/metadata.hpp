@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include "common/base/beneath.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/index.hpp"
@@ -11,7 +13,7 @@ namespace counterchain {
 class MetadataWriter {
  public:
   // Unless the archive is trusted, no program gets set-id bits or capabilities.
-  explicit MetadataWriter(bool is_trusted);
+  explicit MetadataWriter(bool is_trusted) : is_trusted_(is_trusted) {}
 
   // Only if the entry is a symbolic link may the place be one.
   void restore(const Beneath::Place& place, const IndexEntry& entry);
@@ -31,7 +33,7 @@ class MetadataWriter {
   bool check(bool done, const std::string& what, const IndexEntry& entry);
   void note(const std::string& what, const IndexEntry& entry, const Phrase& cause);
 
-  uid_t user_;
+  bool is_root_ = geteuid() == 0;
   bool is_trusted_;
   Shortfalls shortfalls_;
 };

@@ -124,7 +124,7 @@ Store::Store(fs::path path, Use use, const Caller& caller)
 
 std::vector<Bytes> Store::beginnings() const {
   std::vector<Bytes> all;
-  for (const char* name : {key_names[0], key_names[1], index_names[0], index_names[1]}) {
+  for (const char* name : all_copy_names) {
     all.push_back(beginning_of(path_ / name, 512));
   }
   return all;
@@ -298,20 +298,15 @@ bool Store::is_concluding() const {
 
 std::vector<BadCopy> Store::bad_copies() const {
   std::vector<BadCopy> copies;
-  const auto note = [&](const char* name) {
-    const bool is_missing = !is_there(path_ / name);
-    copies.push_back({fmt::format("{} is {}", (path_ / name).string(),
-                                  is_missing ? "missing" : "damaged or out of date"),
-                      is_there(path_ / (name == older_index_ ? journal_name : pending_key_name))});
-  };
-  for (const char* name : key_names) {
-    if (!holds(path_ / name, key_.sealed)) {
-      note(name);
-    }
-  }
-  for (const char* name : index_names) {
-    if (name != index_in_use_ && !are_copies(path_ / index_in_use_, path_ / name)) {
-      note(name);
+  for (const char* name : all_copy_names) {
+    const fs::path file = path_ / name;
+    const bool is_sound = std::ranges::count(key_names, std::string_view(name)) != 0
+                              ? holds(file, key_.sealed)
+                              : name == index_in_use_ || are_copies(path_ / index_in_use_, file);
+    if (!is_sound) {
+      copies.push_back(
+          {file.string() + (is_there(file) ? " is damaged or out of date" : " is missing"),
+           is_there(path_ / (name == older_index_ ? journal_name : pending_key_name))});
     }
   }
   return copies;

@@ -134,28 +134,25 @@ class Survey {
   // The next old entry has left the tree. A directory stays if anything in it does.
   void leave() {
     std::vector<std::size_t> doomed;
-    const auto close_innermost = [&] {
-      if (doomed.back() + 1 == entries().size()) {
-        entries().pop_back();
-        revision_.differs = true;
-      }
-      doomed.pop_back();
-    };
     do {
-      if (old_.front().path.empty()) {
+      const std::string path = old_.front().path;
+      if (path.empty()) {
         keep_one();
       } else if (!archiving_.delete_missing ||
-                 excludes_.match(old_.front().path, [&] { return S_ISDIR(old_.front().mode); })) {
-        keep_all_within(std::string(old_.front().path));
+                 excludes_.match(path, [&] { return S_ISDIR(old_.front().mode); })) {
+        keep_all_within(path);
       } else if (old_is_on_a_disk()) {
-        failures_.add(old_.front().path, missing_disk(old_.front().path));
-        keep_all_within(std::string(old_.front().path));
+        failures_.add(path, missing_disk(path));
+        keep_all_within(path);
       } else {
         doomed.push_back(entries().size());
         keep_one();
       }
-      while (!doomed.empty() && !old_is_within(entries()[doomed.back()].path)) {
-        close_innermost();
+      for (; !doomed.empty() && !old_is_within(entries()[doomed.back()].path); doomed.pop_back()) {
+        if (doomed.back() + 1 == entries().size()) {
+          entries().pop_back();
+          revision_.differs = true;
+        }
       }
     } while (!doomed.empty());
   }
@@ -188,22 +185,21 @@ class Survey {
       throw Error(Failure::io, fmt::format("{} has a path of more than {} bytes",
                                            tree_.name_of(path), max_path_size));
     }
-    const std::optional<struct stat> found = tree_.status_of(path);
-    if (!found) {
+    const std::optional<struct stat> status = tree_.status_of(path);
+    if (!status) {
       return;
     }
-    const struct stat& status = *found;
     IndexEntry entry{path};
-    entry.take_status(status);
+    entry.take_status(*status);
     if (!tree_.lone_name().empty()) {
       entry.extras = std::make_shared<Extras>(Extras{.inode = tree_.lone_inode()});
     }
-    if (is_the_archive(path, status)) {
+    if (is_the_archive(path, *status)) {
       caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
     } else if (S_ISDIR(entry.mode)) {
-      take_directory(std::move(entry), status);
+      take_directory(std::move(entry), *status);
     } else if (S_ISREG(entry.mode) || S_ISLNK(entry.mode)) {
-      take_file(std::move(entry), status);
+      take_file(std::move(entry), *status);
     } else {
       caller_.tell(Notice::warning, fmt::format("skipping {}: it is a device, a socket or a FIFO",
                                                 tree_.name_of(path)));
@@ -241,8 +237,7 @@ class Survey {
       keep_one();
     } else {
       tree_.complete(entry, directory, is_mounted);
-      // Renaming a directory leaves its files' times alone, and files made in one tick share
-      // theirs.
+      // A rename leaves its files' times alone, and files made in one tick share theirs.
       if (old != nullptr && !old->may_have_inode(entry.inode()) && !was_swapped(entry)) {
         swapped_ = entry.path;
       }

@@ -37,7 +37,7 @@ Tree::Tree(const fs::path& source, const fs::path& real, bool is_directory)
       files_((is_directory ? source : directory_).string()) {
   if (!is_directory && !fs::is_regular_file(real)) {
     throw Error(Failure::usage, source.string() + " is neither a directory nor a regular file",
-                "`counterchain encrypt` seals a device or a pipe");
+                {"{} seals a device or a pipe", Subcommand{"encrypt"}});
   }
 }
 
