@@ -17,6 +17,8 @@ endif()
 comes_with(libspdlog-dev spdlog_FOUND)
 find_path(CPPZMQ_INCLUDE_DIR zmq.hpp)
 comes_with(cppzmq-dev CPPZMQ_INCLUDE_DIR)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp)
+comes_with(libutfcpp-dev UTFCPP_INCLUDE_DIR)
 
 find_package(PkgConfig QUIET)
 comes_with(pkgconf PKG_CONFIG_FOUND)

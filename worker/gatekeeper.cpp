@@ -5,7 +5,7 @@
 #include <zmq_addon.hpp>
 
 #include "common/base/error.hpp"
-#include "common/base/key_list.hpp"
+#include "common/base/key_text.hpp"
 #include "common/base/text.hpp"
 #include "common/program/log.hpp"
 

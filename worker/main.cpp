@@ -8,7 +8,7 @@
 #include <csignal>
 
 #include "common/base/host.hpp"
-#include "common/base/key_file.hpp"
+#include "common/base/key_text.hpp"
 #include "common/base/units.hpp"
 #include "common/cipher/failed_kernels.hpp"
 #include "common/mode/ghash/ghash.hpp"

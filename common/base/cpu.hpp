@@ -22,7 +22,7 @@ struct CpuFeatures {
   bool avx512vl = false;
 };
 
-// From CPUID, since GCC 12's __builtin_cpu_supports finds nothing on Hygon's and Zhaoxin's CPUs.
+// From glibc, since GCC 12's __builtin_cpu_supports finds nothing on Hygon's and Zhaoxin's CPUs.
 const CpuFeatures& cpu_features();
 
 }  // namespace counterchain

@@ -1,9 +1,10 @@
 #include "common/base/letters.hpp"
 
+#include <fmt/format.h>
+#include <utf8.h>
+
 #include <algorithm>
 #include <bit>
-
-#include "common/base/text.hpp"
 
 #include "common/base/bytes.hpp"
 
@@ -12,16 +13,11 @@ namespace {
 
 // Of the printable UTF-8 letter at the front, or 0 if there is none.
 std::size_t letter_size(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t size = std::countl_one(lead);
-  if (size == 0) {
-    return lead >= ' ' && lead != 0x7f ? 1 : 0;
-  }
-  if (size > std::min<std::size_t>(4, text.size()) || !is_utf8(bytes_of(text.substr(0, size)))) {
-    return 0;
-  }
-  const char32_t code = code_of(text.substr(0, size));
-  return code >= 0xa0 && code <= 0x10ffff && code != 0xfffe && code != 0xffff ? size : 0;
+  const std::string_view letter =
+      text.substr(0, std::max(1, std::countl_one(static_cast<unsigned char>(text[0]))));
+  const char32_t code = utf8::is_valid(letter) ? code_of(letter) : 0;
+  const bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
+  return is_control || code == 0xfffe || code == 0xffff ? 0 : letter.size();
 }
 
 std::string with_escapes(std::string_view text, std::string_view backslash) {
@@ -45,11 +41,7 @@ std::string with_escapes(std::string_view text, std::string_view backslash) {
 }  // namespace
 
 std::string plain_text(std::string_view text) {
-  std::string plain;
-  for (const std::string_view letter : letters_of(text)) {
-    plain += letter;
-  }
-  return plain;
+  return fmt::to_string(fmt::join(letters_of(text), ""));
 }
 
 std::string visible_text(std::string_view text) { return with_escapes(text, "\\"); }
@@ -66,12 +58,6 @@ std::vector<std::string_view> letters_of(std::string_view text) {
   return letters;
 }
 
-char32_t code_of(std::string_view letter) {
-  char32_t code = letter[0] & (letter.size() == 1 ? 0x7f : 0x7f >> letter.size());
-  for (const char byte : letter.substr(1)) {
-    code = code << 6 | (byte & 0x3f);
-  }
-  return code;
-}
+char32_t code_of(std::string_view letter) { return utf8::peek_next(letter.begin(), letter.end()); }
 
 }  // namespace counterchain

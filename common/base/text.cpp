@@ -1,14 +1,12 @@
 #include "common/base/text.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
-#include <iconv.h>
+#include <fmt/format.h>
 #include <unistd.h>
+#include <utf8.h>
 
 #include <algorithm>
-#include <bit>
-#include <locale>
-#include <optional>
+#include <filesystem>
 #include <system_error>
 
 #include "common/base/file.hpp"
@@ -18,50 +16,18 @@
 namespace counterchain {
 namespace {
 
-bool starts_with(ByteView bytes, std::string_view prefix) {
-  return text_of(bytes).starts_with(prefix);
+std::string quoted_for_shell(std::string_view word) {
+  return fmt::format("'{}'", fmt::join(split(word, '\''), R"('\'')"));
 }
 
-// Text holds no zero bytes, but UTF-16 has one beside every ASCII character.
-std::optional<std::endian> utf16_order_of(ByteView raw) {
-  if (starts_with(raw, "\xff\xfe")) {
-    return std::endian::little;
-  }
-  if (starts_with(raw, "\xfe\xff")) {
-    return std::endian::big;
-  }
-  std::ptrdiff_t odd_less_even = 0;
-  for (std::size_t i = 0; i + 1 < raw.size(); i += 2) {
-    odd_less_even += static_cast<int>(raw[i + 1] == 0) - static_cast<int>(raw[i] == 0);
-  }
-  if (odd_less_even == 0) {
-    return std::nullopt;
-  }
-  return odd_less_even > 0 ? std::endian::little : std::endian::big;
-}
-
-Error not_text(const std::string& name) {
-  return {Failure::usage, name + " is not a text file", "save it as UTF-8 or UTF-16"};
-}
-
-// Not with iconv, whose UTF-16 is a module that the portable programs cannot load.
-std::optional<Secret> to_utf8(ByteView raw, std::endian order) {
-  Secret source(raw);
-  if (order != std::endian::native) {
-    swab(raw.data(), source.writable().data(), static_cast<ssize_t>(raw.size()));
-  }
-  Secret converted(2 * raw.size());
-  const auto* in = reinterpret_cast<const char16_t*>(source.view().data());
-  const char16_t* const in_end = in + raw.size() / 2;
-  auto* const start = reinterpret_cast<char8_t*>(converted.writable().data());
-  char8_t* out = start;
-  std::mbstate_t state{};
-  std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic())
-      .out(state, in, in_end, in, start, start + converted.size(), out);
-  if (in != in_end || raw.size() % 2 != 0) {
-    return std::nullopt;
-  }
-  return Secret(converted.view().first(out - start));
+Error not_utf8(const std::string& name) {
+  std::error_code ignored;
+  const std::string file = std::filesystem::is_regular_file(name, ignored) ? name : "FILE";
+  return {Failure::usage, name + " is not UTF-8 text",
+          fmt::format("convert it with `(umask 077; iconv -f UTF-16 -t UTF-8 < {} > {})`; in place "
+                      "of UTF-16, write UTF-16LE or UTF-16BE if it has no byte-order mark, or its "
+                      "code page, such as WINDOWS-1252",
+                      quoted_for_shell(file), quoted_for_shell(file + ".utf8"))};
 }
 
 std::string_view without_comment(std::string_view line) {
@@ -94,26 +60,17 @@ File open_small_file(const std::string& path) {
 
 bool means_stdin(const std::string& path) { return path == "-" && access("-", F_OK) != 0; }
 
-bool encoding_is_guessed(ByteView raw) {
-  return utf16_order_of(raw) && !starts_with(raw, "\xff\xfe") && !starts_with(raw, "\xfe\xff");
-}
-
 Secret normalize_text(ByteView raw, const std::string& name) {
-  const std::optional<std::endian> order = utf16_order_of(raw);
-  std::optional<Secret> decoded = order ? to_utf8(raw, *order) : Secret(raw);
-  if (!decoded) {
-    throw not_text(name);
+  // Zeros are valid UTF-8, but no text has any. UTF-16 has one beside every ASCII character.
+  if (!is_utf8(raw) || std::ranges::count(raw, 0) != 0) {
+    throw not_utf8(name);
   }
-  Secret& text = *decoded;
-  const MutableBytes bytes = text.writable();
+  Secret text(raw.size());
   std::size_t kept = 0;
   bool after_return = false;
-  for (const std::uint8_t byte : bytes.subspan(starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0)) {
-    if (byte == 0) {
-      throw not_text(name);
-    }
+  for (const std::uint8_t byte : raw.subspan(utf8::starts_with_bom(text_of(raw)) ? 3 : 0)) {
     if (!after_return || byte != '\n') {
-      bytes[kept++] = byte == '\r' ? '\n' : byte;
+      text.writable()[kept++] = byte == '\r' ? '\n' : byte;
     }
     after_return = byte == '\r';
   }
@@ -177,21 +134,7 @@ std::vector<TextLine> content_lines(const Secret& text) {
   return lines;
 }
 
-bool is_utf8(ByteView bytes) {
-  iconv_t converter = iconv_open("UTF-8", "UTF-8");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw_system_error("cannot read text", Failure::usage);
-  }
-  Secret source(bytes);
-  Secret copy(bytes.size());
-  auto* in = reinterpret_cast<char*>(source.writable().data());
-  auto* out = reinterpret_cast<char*>(copy.writable().data());
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = bytes.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  return in_left == 0;
-}
+bool is_utf8(ByteView bytes) { return utf8::is_valid(text_of(bytes)); }
 
 std::string without_keys(std::string_view text) {
   constexpr std::size_t shortest_key_digits = 16;

@@ -9,11 +9,8 @@ namespace counterchain {
 
 inline constexpr std::size_t max_text_file_size = mebibyte;
 
-// UTF-8 with LF line ends, from UTF-8 or UTF-16 with any line ends and any byte-order mark.
+// Drops a byte-order mark, and makes each line end LF. Throws for what is not UTF-8 text.
 Secret normalize_text(ByteView raw, const std::string& name);
-
-// It is taken for UTF-16 from its zero bytes alone.
-bool encoding_is_guessed(ByteView raw);
 
 // As the name of a text file, "-" does, unless there is a file of that name.
 bool means_stdin(const std::string& path);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "common/base/key_file.hpp"
+#include "common/base/key_text.hpp"
 #include "common/base/text.hpp"
 #include "coordinator/engine/passphrase.hpp"
 #include "coordinator/job/open_job.hpp"

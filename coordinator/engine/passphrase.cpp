@@ -9,11 +9,6 @@
 namespace counterchain {
 namespace {
 
-Error not_text(const std::string& where, std::string_view fault) {
-  return {Failure::usage, where + std::string(fault),
-          "a passphrase is text; for a random secret, use `counterchain keygen`"};
-}
-
 bool is_control(std::uint8_t byte) {
   return (byte < ' ' && byte != '\t' && byte != '\n') || byte == 0x7f;
 }
@@ -22,27 +17,25 @@ Secret first_line(const Secret& text, const std::string& where, Direction direct
                   const Caller& caller) {
   const std::string_view all = text_of(text.view());
   const std::string_view line = split(all, '\n').front();
-  // All of it, since a binary file may happen to start with a short line of text.
-  if (!is_utf8(text.view())) {
-    throw not_text(where, " is not UTF-8 text");
-  }
   if (holds_key_text(all)) {
     throw Error(Failure::usage, where + " is from a key file, and would be no secret",
-                "give a key file with -k or -r");
+                {"give a key file with {} or {}", Setting{"k"}, Setting{"r"}});
   }
   if (line.empty()) {
     throw Error(Failure::usage, where + " is empty");
   }
   if (direction == Direction::encrypt) {
-    if (std::ranges::any_of(text.view(), is_control)) {
-      throw not_text(where, " is not plain text: it has control characters");
+    if (!is_utf8(text.view()) || std::ranges::any_of(text.view(), is_control)) {
+      throw Error(Failure::usage, where + " has control characters, or is not UTF-8 text",
+                  {"a passphrase is text; for a random secret, use {}", Subcommand{"keygen"}});
     }
     if (trimmed(line) != line) {
       caller.tell(Notice::warning, where + " starts or ends with a space, which counts");
     }
     if (!trimmed(all.substr(line.size())).empty()) {
-      throw Error(Failure::usage, where + " has several lines, and must be one",
-                  "only the first would count; for a random secret, use `counterchain keygen`");
+      throw Error(
+          Failure::usage, where + " has several lines, and must be one",
+          {"only the first would count; for a random secret, use {}", Subcommand{"keygen"}});
     }
   }
   return Secret(bytes_of(line));
@@ -56,14 +49,8 @@ Secret passphrase_in_text(const Secret& text, Direction direction, const Caller&
 
 Secret passphrase_in_file(const Secret& content, const std::string& path, Direction direction,
                           const Caller& caller) {
-  const std::string where = "the passphrase in " + path;
-  const Secret text = normalize_text(content.view(), path);
-  // The guess is safe only where it has done no more than drop every other byte, a zero.
-  if (direction == Direction::encrypt && encoding_is_guessed(content.view()) &&
-      std::ranges::any_of(text.view(), [](std::uint8_t byte) { return byte > 0x7f; })) {
-    throw not_text(where, " is not plain text: it has zero bytes, and no UTF-16 byte-order mark");
-  }
-  return first_line(text, where, direction, caller);
+  return first_line(normalize_text(content.view(), path), "the passphrase in " + path, direction,
+                    caller);
 }
 
 std::function<Secret()> asking_once(std::function<Secret()> ask) {

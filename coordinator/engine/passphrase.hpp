@@ -6,7 +6,8 @@
 
 namespace counterchain {
 
-// Sealing takes only what is plainly text. Opening takes all that sealing ever has.
+// Sealing takes only what is plainly text. Opening takes any typed bytes, since a file may have
+// been sealed with some that are not UTF-8.
 
 // From what a user has typed.
 Secret passphrase_in_text(const Secret& text, Direction direction, const Caller& caller);

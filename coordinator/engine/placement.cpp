@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "common/base/host.hpp"
-#include "common/base/key_file.hpp"
+#include "common/base/key_text.hpp"
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"

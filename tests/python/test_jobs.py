@@ -164,7 +164,7 @@ def test_a_fork_during_an_ssh_job_does_not_hold_it_up(plain):
 
 def test_passphrases_and_sealed_keys(plain):
     fingerprint = counterchain.keygen("locked.key", key_passphrase="größe")
-    Path("words").write_text("größe\r\n", encoding="utf-16")
+    Path("words").write_text("größe\r\n", encoding="utf-8-sig")
     key = counterchain.load_key("locked.key", key_passphrase_file="words")
     assert key.fingerprint == fingerprint
     data = counterchain.encrypt(plain, recipients="locked.key.pub", passphrase=b"other")

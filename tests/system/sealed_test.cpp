@@ -62,7 +62,7 @@ TEST_F(Sealed, KeysRecipientsAndAPassphraseMix) {
     for flags in '-k key' '-k second' '-k other -k escrow' '--passphrase-file phrase-from-windows'; do
       counterchain decrypt $flags sealed | cmp - plain
     done
-    counterchain verify -k <(iconv -t UTF-16 key) sealed)");
+    counterchain verify -k <(printf '\xef\xbb\xbf'; cat key) sealed)");
   refused("counterchain decrypt --passphrase-file phrase-trimmed sealed -o out", 5,
           "wrong passphrase");
   refused("counterchain decrypt -k escrow.pub sealed -o out", 2,

@@ -160,15 +160,12 @@ TEST_F(Surroundings, ThePromptsOfAPipelineTakeTurns) {
 
 TEST_F(Surroundings, SealingTakesOnlyAPassphraseThatIsPlainlyText) {
   const std::string encrypt = "counterchain encrypt plain -o new --passphrase-file ";
-  refused(encrypt + R"(<(printf 'sesame!\0'))", 2, "zero bytes");
+  refused(encrypt + R"(<(printf 'sesame!\0'))", 2, "not UTF-8 text");
   refused(encrypt + R"(<(printf 'a\x01b'))", 2, "control characters");
-  // What the first of them has always been read as.
-  ok(encrypt + R"(<(printf 'sesame!\0' | iconv -f UTF-16LE))");
-  EXPECT_EQ(ok(R"(counterchain decrypt new --passphrase-file <(printf 'sesame!\0'))"), "hello\n");
+  ok(encrypt + "<(echo Grün)");
   refused("counterchain decrypt new --passphrase-file <(echo 'Grün ')", 5,
           "spaces at either end count, and so do accents");
-  EXPECT_THAT(run(encrypt + R"(<(printf 'a \n' | iconv -t UTF-16LE) --force)").err,
-              HasSubstr("ends with a space"));
+  EXPECT_THAT(run(encrypt + R"(<(printf 'a \n') --force)").err, HasSubstr("ends with a space"));
 }
 
 TEST_F(Surroundings, NoRecipientSlotsRefusesWhatAPublicKeyCanForge) {

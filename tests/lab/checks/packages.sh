@@ -8,12 +8,11 @@ check_portable() {
   test -x "$root/share/counterchain/cluster.sbatch"
   dpkg-deb --contents "$package" | grep share/counterchain/cluster.sbatch
   echo 'größe 😀' >"$root/words"
-  iconv -f UTF-8 -t UTF-16 "$root/words" >"$root/wide"
   touch "$root/dev/null"
   # In a root with no library at all, not even the C one.
   # shellcheck disable=SC2016 # The inner shell expands these.
   unshare --mount --pid --fork sh -ec 'mount -t proc proc "$0/proc"; mount --bind /dev/null "$0/dev/null"
-    chroot "$0" /bin/counterchain encrypt --passphrase-file wide --local 2 bin/counterchain -o sealed' "$root"
+    chroot "$0" /bin/counterchain encrypt --passphrase-file words --local 2 bin/counterchain -o sealed' "$root"
   dpkg-deb --extract "$package" "$root/usual"
   "$root/usual/usr/bin/counterchain" decrypt --passphrase-file "$root/words" "$root/sealed" |
     cmp - "$root/bin/counterchain"
@@ -33,7 +32,7 @@ check_versions() {
   GIT_COMMITTER_DATE=2001-01-01T00:00:00 "${git[@]}" commit -q --allow-empty -m Second
   dpkg --compare-versions "$(version 0000)" gt "$first"
   [[ $(dpkg-deb --field "$package" Version) == *".$(scripts/revision.sh)+"* ]]
-  # The first release's packages had only a hash.
+  # It must also replace an installed package whose version is only a hash.
   dpkg --compare-versions "$(dpkg-deb --field "$package" Version)" gt 0.1.0+ffffffffffff.ffffff
   rm -rf "$clone"
 }

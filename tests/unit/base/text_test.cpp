@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "common/base/key_text.hpp"
+#include "common/base/letters.hpp"
 #include "common/base/units.hpp"
 #include "tests/support/failure.hpp"
 
@@ -15,19 +16,30 @@ std::string normalized(std::string_view raw) {
   return std::string(text_of(normalize_text(bytes_of(raw), "f").view()));
 }
 
-TEST(Text, ReadsTheSameHoweverItWasSaved) {
+TEST(Text, ReadsTheSameWithAnyLineEndsAndWithAMark) {
   for (const std::string_view raw :
-       {"\xc3\xa9\nx"sv, "\xc3\xa9\r\nx"sv, "\xc3\xa9\rx"sv, "\xef\xbb\xbf\xc3\xa9\r\nx"sv,
-        "\xff\xfe\xe9\0\r\0\n\0x\0"sv, "\xfe\xff\0\xe9\0\n\0x"sv, "\xe9\0\n\0x\0"sv,
-        "\0\xe9\0\n\0x"sv}) {
+       {"\xc3\xa9\nx"sv, "\xc3\xa9\r\nx"sv, "\xc3\xa9\rx"sv, "\xef\xbb\xbf\xc3\xa9\r\nx"sv}) {
     EXPECT_EQ(normalized(raw), "\xc3\xa9\nx");
   }
-  EXPECT_EQ(normalized("\xfe\xff\xd8\x3d\xde\x00\x20\xac"sv), "\xf0\x9f\x98\x80\xe2\x82\xac");
-  // Zeros, halves of a surrogate pair, and half a unit.
-  for (const std::string_view raw : {"ab\0\0cd"sv, "\xff\xfe\x00\xd8"sv, "\xff\xfe\x00\xd8x\0"sv,
-                                     "\xff\xfe\x00\xdcx\0"sv, "\xfe\xff\0x\x01"sv}) {
-    EXPECT_TRUE(fails(Failure::usage, "not a text file", [&] { normalized(raw); }));
+  EXPECT_EQ(normalized(""), "");
+  EXPECT_EQ(normalized("\xef\xbb\xbf"), "");
+}
+
+TEST(Text, AllButUtf8IsRefused) {
+  // UTF-16 in its four forms, Latin-1, half a letter, an overlong one, a surrogate, and U+110000.
+  for (const std::string_view raw :
+       {"\xff\xfex\0"sv, "\xfe\xff\0x"sv, "x\0"sv, "\0x"sv, "caf\xe9\n"sv, "\xe2\x82"sv,
+        "\xc0\xaf"sv, "\xed\xa0\x80"sv, "\xf4\x90\x80\x80"sv}) {
+    EXPECT_TRUE(fails(Failure::usage, "f is not UTF-8 text", [&] { normalized(raw); }));
   }
+}
+
+TEST(Letters, OnlyPrintableOnesAreKept) {
+  const std::string_view text = "\\é\x7f\xc2\x85😀\xef\xbf\xbf\x80\xf4\x90\x80\x80\xe2\x82";
+  EXPECT_EQ(plain_text(text), "\\é???😀??????????");
+  EXPECT_EQ(escaped_text(text), R"(\\é\x7f\xc2\x85😀\xef\xbf\xbf\x80\xf4\x90\x80\x80\xe2\x82)");
+  EXPECT_EQ(visible_text(escaped_text(text)), escaped_text(text));
+  EXPECT_EQ(code_of(letters_of(text).at(5)), U'😀');
 }
 
 TEST(Text, LinesLoseCommentsAndSpaces) {
