@@ -4,42 +4,81 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS counterchain counterchain-worker COMPONENT programs)
 
-set(core_folders base block_keys cipher container mode segment)
-list(TRANSFORM core_folders PREPEND counterchain_ OUTPUT_VARIABLE core_targets)
+# Sets `out` to these libraries of ours, and to those of ours that they link.
+function(libraries_behind out)
+  set(found "")
+  while(ARGN)
+    list(POP_FRONT ARGN library)
+    string(REPLACE :: _ library ${library})
+    if(library MATCHES ^counterchain_ AND NOT library IN_LIST found)
+      list(APPEND found ${library})
+      get_property(linked TARGET ${library} PROPERTY LINK_LIBRARIES)
+      list(APPEND ARGN ${linked})
+    endif()
+  endwhile()
+  set(${out} ${found} PARENT_SCOPE)
+endfunction()
+
+set(core_roots counterchain::container counterchain::segment)
+libraries_behind(core_targets ${core_roots})
 add_library(counterchain_core INTERFACE)
 set_target_properties(counterchain_core PROPERTIES EXPORT_NAME core)
-target_link_libraries(counterchain_core INTERFACE ${core_targets})
+target_link_libraries(counterchain_core INTERFACE ${core_roots})
 target_compile_features(counterchain_core INTERFACE cxx_std_20)
-
-install(TARGETS counterchain_core counterchain_proto ${core_targets}
+install(TARGETS counterchain_core ${core_targets}
         EXPORT core
         ARCHIVE COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
-set(engine_targets archive engine job pool schedule task version wire)
-list(TRANSFORM engine_targets PREPEND counterchain_)
+libraries_behind(engine_targets counterchain::engine)
+list(REMOVE_ITEM engine_targets ${core_targets})
 target_link_libraries(counterchain_engine PUBLIC counterchain_core)
 target_compile_definitions(counterchain_engine INTERFACE
   $<INSTALL_INTERFACE:COUNTERCHAIN_WORKER="$<INSTALL_PREFIX>/${CMAKE_INSTALL_BINDIR}/counterchain-worker">)
 install(TARGETS ${engine_targets} EXPORT engine ARCHIVE COMPONENT library)
 
-function(install_header from to)
-  file(READ ${from} text)
-  string(REPLACE "#include \"common/" "#include \"counterchain/" text "${text}")
-  file(WRITE ${PROJECT_BINARY_DIR}/include/counterchain/${to} "${text}")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${from})
+# Those that docs/library.md names.
+set(documented_headers engine.hpp cipher/cipher.hpp container/header.hpp mode/keyed_scheme.hpp
+    mode/message.hpp segment/segment.hpp)
+
+# Turns the paths of sources, in the list of that name, into their names under counterchain/.
+function(to_installed_names list)
+  list(TRANSFORM ${list} REPLACE "^coordinator/engine/engine\\.hpp$" engine.hpp)
+  list(TRANSFORM ${list} REPLACE "^common/format/header/" container/)
+  list(TRANSFORM ${list} REPLACE "^(common/crypto|common/format|common|coordinator)/" "")
+  set(${list} ${${list}} PARENT_SCOPE)
 endfunction()
 
-# Whatever is listed here must keep working in later releases. The headers are installed as
-# counterchain/..., since another project may have a common/ of its own.
-foreach(header
-    base/bytes base/error base/hash base/key_text base/phrase base/secret block_keys/generator
-    cipher/block_cipher cipher/cipher container/file_keys container/header container/key_slots
-    container/user_key mode/keyed_scheme mode/message mode/mode mode/padding mode/scheme
-    segment/segment base/notice container/damage container/settings)
-  install_header(common/${header}.hpp ${header}.hpp)
-endforeach()
-install_header(coordinator/engine/engine.hpp engine.hpp)
+# Copies these headers, and all that they include, to include/counterchain in the build directory.
+function(stage_headers)
+  set(staged ${PROJECT_BINARY_DIR}/include/counterchain)
+  file(REMOVE_RECURSE ${staged})
+  file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} common/*.hpp coordinator/*.hpp)
+  set(names ${sources})
+  to_installed_names(names)
+  while(ARGN)
+    list(POP_FRONT ARGN name)
+    list(FIND names ${name} index)
+    if(index EQUAL -1)
+      message(FATAL_ERROR "No header of common/ or coordinator/ is installed as ${name}.")
+    elseif(EXISTS ${staged}/${name})
+      continue()
+    endif()
+    list(GET sources ${index} source)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    file(READ ${source} text)
+    string(REGEX MATCHALL "#include \"[^\"]+\"" lines "${text}")
+    foreach(line IN LISTS lines)
+      string(REGEX REPLACE ".*\"(.+)\"" "\\1" included "${line}")
+      to_installed_names(included)
+      string(REPLACE "${line}" "#include \"counterchain/${included}\"" text "${text}")
+      list(APPEND ARGN ${included})
+    endforeach()
+    file(WRITE ${staged}/${name} "${text}")
+  endwhile()
+endfunction()
+
+stage_headers(${documented_headers})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE COMPONENT library)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/counterchain)

@@ -6,8 +6,6 @@ find_dependency(PkgConfig)
 pkg_check_modules(gcrypt REQUIRED QUIET IMPORTED_TARGET libgcrypt>=1.10)
 pkg_check_modules(sodium REQUIRED QUIET IMPORTED_TARGET libsodium)
 pkg_check_modules(protobuf_lite REQUIRED QUIET IMPORTED_TARGET protobuf-lite)
-# Earlier releases gave their users protobuf's own targets too.
-find_package(Protobuf QUIET)
 
 include(${CMAKE_CURRENT_LIST_DIR}/counterchain-targets.cmake)
 set(counterchain_core_FOUND TRUE)

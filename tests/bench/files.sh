@@ -1,24 +1,22 @@
 #!/usr/bin/env bash
-# Times whole commands on a 1 GiB file beside their peers and the first release, and measures memory.
+# Times whole commands on a 1 GiB file beside their peers, and measures memory.
 # Usage: tests/bench/files.sh [speed|cpu|small|disk|memory]...
 # It needs 5 GiB in TMPFS (default /dev/shm), and for the last two, 21 GiB in DISK (default /var/tmp).
 # shellcheck disable=SC2034,SC2317 # take_turns runs the lines that use these.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 TARGETS=portable scripts/build.sh >&2
-portable=$(realpath "${BUILD_DIR:-build}")/portable/counterchain
-released=$(tests/released/build.sh 2902597)/bin/counterchain
+portable=$(realpath "${BUILD_DIR:-build}")/portable/counterchain-portable
 source tests/bench/timing.sh
 hex=$(od -An -tx1 -N32 /dev/urandom | tr -d ' \n')
 head -c 1G /dev/urandom >plain
 age-keygen -o age.key 2>/dev/null
 recipient=$(age-keygen -y age.key)
 
-# Usage: seal PROGRAM ARGUMENT...
-seal() { "$1" encrypt -q -k key --threads 2 "${@:2}"; }
+seal() { counterchain encrypt -q -k key --threads 2 "$@"; }
 into() { "${@:2}" >"$1"; }
 # shellcheck disable=SC2002 # The pipes are what is timed.
-through_pipes() { cat plain | seal "$1" | cat >/dev/null; }
+through_pipes() { cat plain | seal -o - | cat >/dev/null; }
 
 speed() {
   age -r "$recipient" -o plain.age plain
@@ -26,25 +24,23 @@ speed() {
   counterchain decrypt -k key sealed | cmp - plain
   take_turns 15 <<'END'
     time_once cp cp plain out
-    time_once '-o out' seal counterchain plain -o out
-    time_once redirected into out seal counterchain plain
+    time_once '-o out' seal plain -o out
+    time_once redirected into out seal plain
     time_once age age -r "$recipient" -o out plain
     time_once open counterchain decrypt -q -k key --threads 2 sealed -o out
     time_once 'age -d' age -d -i age.key -o out plain.age
     time_once workers counterchain encrypt -q -k key --local 2 plain -o out
     time_once 'openssl enc' openssl enc -aes-256-ctr -K "$hex" -iv "${hex:32}" -in plain -out out
-    time_once discarded into /dev/null seal counterchain plain
-    time_once '2902597 >/dev/null' into /dev/null seal "$released" plain
-    time_once piped through_pipes counterchain
-    time_once 'cat \| 2902597 \| cat' through_pipes "$released"
+    time_once discarded into /dev/null seal plain
+    time_once piped through_pipes
 END
   best['--threads 2']=${best['-o out']}
   row 'Sealing, two threads' '-o out' age faster 1.8
   row 'Sealing, two threads' '-o out' cp time 1.1
   row 'Opening, two threads' open 'age -d' faster 2
   row "Sealing, \`> out\`" redirected '-o out' time 1.1
-  row "Sealing, \`> /dev/null\`" discarded '2902597 >/dev/null' faster 1.25
-  row 'Sealing from pipe to pipe' piped 'cat \| 2902597 \| cat' faster 1
+  row "Sealing, \`> /dev/null\`" discarded '-o out' time 0.5
+  row 'Sealing from pipe to pipe' piped '-o out' time 1.5
   row "Sealing, \`--local 2\`" workers '--threads 2' time 1.3
   row "Sealing, \`--local 2\`" workers 'openssl enc' time 1.25
   rm -f plain.age sealed out
@@ -71,11 +67,9 @@ cpu() (
   until grep -q 'listening on' log; do kill -0 $worker && sleep 0.05; done
   address=$(sed -n 's/.*listening on //p' log)
   take_turns 15 <<'END'
-    cpu_once threads "$shell" seal counterchain plain -o out
-    cpu_once 2902597 "$shell" seal "$released" plain -o out
+    cpu_once threads "$shell" seal plain -o out
     cpu_once shared $worker counterchain encrypt -q -k key plain -o out --shared . --insecure --workers "$address"
 END
-  row 'CPU time of sealing, two threads' threads 2902597 time 0.85
   row "CPU time of a worker with two threads, \`--shared\`" shared threads time 1.35
 )
 
@@ -107,7 +101,7 @@ disk() (
   counterchain archive -q -k key plain -o archive
   take_turns 15 <<'END'
     cold_once 'cp && sync' sh -c 'cp plain out && sync out'
-    cold_once Sealing seal counterchain plain -o out
+    cold_once Sealing seal plain -o out
     cold_once Archiving counterchain archive -q -k key --threads 2 plain -o out
     cold_once Extracting counterchain extract -q -k key --threads 2 archive -o out
 END

@@ -49,19 +49,22 @@ TEST_F(Installed, TheManualsProgramSealsAFileOnTheInstalledWorkers) {
             "1500000\n1500001\n1500\n");
 }
 
-TEST_F(Installed, AProgramForTheReleasedHeadersStillWorks) {
+TEST_F(Installed, TheCallsOfTheCoresHeadersWork) {
   ok(fmt::format(R"(
-    cmake -G Ninja -S '{}' -B released -DCMAKE_PREFIX_PATH="$PWD/prefix" >&2
-    cmake --build released >&2
-    released/headers '{}')",
-                 data_file("../released").string(), data_file("format-1").string()));
+    cmake -G Ninja -S '{}' -B user -DCMAKE_PREFIX_PATH="$PWD/prefix" >&2
+    cmake --build user >&2
+    user/core '{}')",
+                 data_file("../installed").string(), data_file("format-1").string()));
 }
 
-TEST_F(Installed, TheHeadersNeedNoneThatWasLeftOut) {
-  ok(R"(
-    find prefix/include -name '*.hpp' -printf '#include <%P>\n' > all.cpp
-    grep -q container/header.hpp all.cpp
-    c++ -std=c++20 -fsyntax-only -I prefix/include all.cpp)");
+TEST_F(Installed, TheHeadersAreThoseThatTheManualNamesAndThoseThatTheyInclude) {
+  ok(fmt::format(R"sh(
+    cd prefix/include
+    grep -oP '(`|<counterchain/)\K[a-z_/]+\.hpp' '{}' | sed 's,.*,#include <counterchain/&>,' > ~/all.cpp
+    c++ -std=c++20 -fsyntax-only -I . -MMD -MF ~/used ~/all.cpp
+    grep -q container/header.hpp ~/used
+    diff <(grep -oP '\bcounterchain/\S+\.hpp' ~/used | sort -u) <(find counterchain -type f | sort) >&2)sh",
+                 data_file("../../docs/library.md").string()));
 }
 
 TEST_F(Installed, ManPagesAndCompletionHaveEveryFlagOfHelp) {

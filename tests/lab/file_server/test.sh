@@ -4,7 +4,7 @@
 #
 # Usage: tests/lab/file_server/test.sh [PROTOCOL:CHECK...]
 # The protocols are nfs3, nfs4 and smb, and the checks are the check_ functions in checks.sh.
-# LAB_PROGRAMS names a folder with prebuilt portable programs.
+# LAB_PROGRAMS names a folder with counterchain-portable and counterchain-worker-portable.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
 source scripts/packages.sh
@@ -17,13 +17,16 @@ checks=("$@")
 ((${#checks[@]})) || checks=("${on_all[@]/#/smb:}" smb:case_twins
   "${on_all[@]/#/nfs3:}" "${on_nfs[@]/#/nfs3:}" "${on_all[@]/#/nfs4:}" "${on_nfs[@]/#/nfs4:}")
 
+programs=${LAB_PROGRAMS:-${BUILD_DIR:-build}/portable}
 [[ -n ${LAB_PROGRAMS:-} ]] || TARGETS=portable scripts/build.sh >&2
 prepare_image
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/host/bin"
 cp tests/lab/file_server/{init,hosts,checks}.sh tests/lab/checks/support.sh "$work/host"
-cp "${LAB_PROGRAMS:-${BUILD_DIR:-build}/portable}"/counterchain{,-worker} "$work/host/bin"
+for program in counterchain counterchain-worker; do
+  cp "$programs/$program-portable" "$work/host/bin/$program"
+done
 echo "${checks[*]}" >"$work/host/wanted"
 truncate -s 4G "$work/export"
 
