@@ -40,7 +40,26 @@
         loop_var: batch
 
     # Last, so that they never get a package that the workers could not run.
-    - name: Update the coordinators, and connect them to the workers
+    - name: Update the coordinators
+      ansible.builtin.include_role:
+        name: coordinator
+        tasks_from: update
+      when: counterchain_is_coordinator and not counterchain_is_worker and counterchain_package_is_proven
+
+    # The two packages may speak different protocols, so the cluster is not left with both.
+    - name: Take the updated hosts back, a batch at a time, if the update has stopped
+      ansible.builtin.include_role:
+        name: common
+        tasks_from: go_back
+      loop: "{{ ansible_play_hosts | counterchain_batches(counterchain_batch | default('100%')) }}"
+      loop_control:
+        loop_var: batch
+      when:
+        - inventory_hostname in batch
+        - counterchain_update.previous_package is defined
+        - counterchain_harmed_hosts | length > 0
+
+    - name: Connect the coordinators to the workers
       ansible.builtin.import_role:
         name: coordinator
         tasks_from: connect

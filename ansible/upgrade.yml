@@ -1,5 +1,5 @@
 ---
-# Running jobs go on, because the restarted workers rejoin them.
+# Running jobs go on, because the restarted workers rejoin them, unless the protocol changes.
 - name: Deploy to a quarter of the workers at a time
   ansible.builtin.import_playbook: deploy.yml
   vars:

@@ -7,7 +7,8 @@ unit     The text of the worker's service. A host that has no worker leaves it o
 restart  Restarts the worker even if nothing else calls for it.
 state    `absent` removes the programs.
 
-A failure sets `harmful` if it would probably stop other hosts' workers too.
+A failure sets `harmful` if it would probably stop other hosts' workers too. A change of package
+returns `previous_package` and `previous_unit`, with which another call goes back.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 CACHE = Path("/var/cache/counterchain")
 KEPT_PACKAGES = [CACHE / "counterchain.deb", CACHE / "counterchain.tar.gz"]
+PREVIOUS_PACKAGES = {".deb": CACHE / "previous.deb", ".gz": CACHE / "previous.tar.gz"}
 KEPT_CHECKSUM = CACHE / "programs.sha256"
 # A tarball's programs are linked from here too, since sudo's PATH may lack /usr/local/bin.
 PROGRAMS = [Path("/usr/bin/counterchain"), Path("/usr/bin/counterchain-worker")]
@@ -124,6 +126,13 @@ def keep(package: Path) -> None:
     KEPT_CHECKSUM.write_text(checksum_of_programs())
 
 
+def set_aside(kept: Path) -> Path:
+    for previous in PREVIOUS_PACKAGES.values():
+        previous.unlink(missing_ok=True)
+    os.link(kept, PREVIOUS_PACKAGES[kept.suffix])
+    return PREVIOUS_PACKAGES[kept.suffix]
+
+
 def text_of(path: Path) -> str:
     return path.read_text(encoding="utf-8") if path.exists() else ""
 
@@ -201,6 +210,8 @@ def switch(offered: Path | None, unit: str, restart: bool, keeps: bool) -> None:
         recovered, outcome = roll_back(package, kept, old_unit)
         harmful = isinstance(failure, StartFailure) and (was_running or recovered)
         module.fail_json(msg=f"{failure}\n{outcome}", harmful=harmful, outcome=outcome)
+    if keeps and kept and offered and offered not in PREVIOUS_PACKAGES.values():
+        result.update(previous_package=str(set_aside(kept)), previous_unit=old_unit or unit)
     if package and (keeps or package == kept):
         keep(package)
     module.exit_json(**result)

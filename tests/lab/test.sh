@@ -19,6 +19,7 @@ source tests/lab/checks/dry_runs.sh
 source tests/lab/checks/failed_upgrades.sh
 source tests/lab/checks/share.sh
 source tests/lab/checks/tarball.sh
+source tests/lab/checks/released.sh
 source tests/lab/checks/security.sh
 source tests/lab/checks/faults.sh
 source tests/lab/checks/testbed.sh

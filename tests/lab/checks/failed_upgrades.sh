@@ -25,7 +25,7 @@ check_dead_workers() {
 # Its users who are still listed keep their keys, and the others lose them.
 check_dead_coordinator() {
   repack later
-  # As the first release wrote the list.
+  # A stored list may have each comment above its key.
   lab run node5 sed -Ei 's/^([^ #]+) (#.*)/\2\n\1/' /etc/counterchain/allow
   expect_exit "$host_is_dead" 'Missed: coordinator\.' play upgrade "$state/later.deb" --limit coordinator,node5 \
     -e "$(out_of_reach coordinator)" -e '{"counterchain_users": ["alice"]}'
@@ -39,7 +39,7 @@ versions() { for host in "$@"; do installed_version "$host"; done; }
 
 check_rollback() {
   local before spared
-  repack broken /bin/false
+  repack broken counterchain-worker
   before=$(versions coordinator node6 node7)
   spared=$(worker_process node7)
   # Even a host that has lost its programs gets them back.

@@ -13,12 +13,12 @@ expect_no_change() {
 }
 
 # Makes $state/NAME.deb: the same programs under a version that sorts lower, as a rollback's does.
-# Usage: repack NAME [WORKER]
+# Usage: repack NAME [PROGRAM_TO_BREAK]
 repack() {
   rm -rf "$state/repacked"
   dpkg-deb --raw-extract "$package" "$state/repacked"
   sed -i "s/^Version: .*/Version: 0.0.1+$1/" "$state/repacked/DEBIAN/control"
-  [[ ! ${2:-} ]] || cp "$2" "$state/repacked/usr/bin/counterchain-worker"
+  [[ ! ${2:-} ]] || cp /bin/false "$state/repacked/usr/bin/$2"
   dpkg-deb -Zgzip -z1 --build "$state/repacked" "$state/$1.deb"
 }
 

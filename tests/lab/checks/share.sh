@@ -37,25 +37,3 @@ check_share() {
     '! grep counterchain /etc/group && ! test -e /var/lib/counterchain'
   rm -r "$share/scratch" "$share/project"
 }
-
-# The first release's playbooks kept no record.
-check_released() {
-  local release=2902597 setting=counterchain_share=/share/released lines
-  git cat-file -e $release || skip "this clone lacks the first release"
-  git archive $release ansible | tar -x -C "$state" --one-top-level=released
-  use_inventory coordinator coordinator
-  LAB_PLAYBOOKS=$state/released/ansible play deploy "$package" -e $setting
-  in_new_login touch /share/released/mine
-  lines=$(as_alice cat "${cluster[1]}")
-
-  expect_exit 2 'Rolled back, and the old worker' \
-    play upgrade "$package" -e $setting -e counterchain_listen=10.77.0.99
-  repack broken /bin/false
-  expect_exit 2 'Rolled back, and the old worker' play upgrade "$state/broken.deb" -e $setting
-  play upgrade "$tarball" -e $setting
-  expect_exit 1 'no packages found' installed_version coordinator
-  [[ $(as_alice cat "${cluster[1]}") == "$lines" ]] || fail "the upgrade changed the worker's key"
-  play remove '' -e counterchain_share=
-  in_new_login rm /share/released/mine
-  lab run coordinator sh -ec 'groupdel counterchain-share; rm -r /var/lib/counterchain /share/released'
-}

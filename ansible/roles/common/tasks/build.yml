@@ -85,7 +85,7 @@
       delegate_to: localhost
       become: false
 
-    # The building host gets no .git. A checkout of the first release has no such script.
+    # The building host gets no .git.
     - name: Find the revision
       ansible.builtin.command:
         argv: [bash, "{{ counterchain_source }}/scripts/revision.sh"]
@@ -93,13 +93,16 @@
       become: false
       register: counterchain_revision
       changed_when: false
-      when: (counterchain_source ~ '/scripts/revision.sh') is file
 
     - name: Build the package
       ansible.builtin.command: bash {{ tree }}/scripts/package.sh -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
-      environment: >-
-        {{ {'CCACHE_DIR': '/var/cache/counterchain/ccache', 'COUNTERCHAIN_REVISION': counterchain_revision.stdout | default('')}
-           | combine(counterchain_build_environment) }}
+      environment: "{{ ours | combine(counterchain_build_environment) }}"
+      vars:
+        ours:
+          CCACHE_DIR: /var/cache/counterchain/ccache
+          # For precompiled headers, and for files that have only just been written.
+          CCACHE_SLOPPINESS: pch_defines,time_macros,include_file_mtime,include_file_ctime
+          COUNTERCHAIN_REVISION: "{{ counterchain_revision.stdout }}"
       register: counterchain_build
       changed_when: true
 

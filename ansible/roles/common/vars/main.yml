@@ -13,10 +13,13 @@ counterchain_offered_package: /var/cache/counterchain/offered.{{ counterchain_pa
 counterchain_pending_package: >-
   {{ counterchain_offered_package if counterchain_comparison.changed
      and (counterchain_host.program_runs or counterchain_host.has_kept_package) else '' }}
-# The hosts on which the new package, or the new settings, stopped a worker.
+# The hosts on which the programs did not start with the new package or the new settings.
 counterchain_harmed_hosts: >-
   {{ counterchain_missed_hosts | map('extract', hostvars) | selectattr('counterchain_update.harmful', 'defined')
      | selectattr('counterchain_update.harmful') | map(attribute='inventory_hostname') }}
+counterchain_gone_back_hosts: >-
+  {{ ansible_play_hosts | map('extract', hostvars) | selectattr('counterchain_went_back', 'defined')
+     | map(attribute='inventory_hostname') }}
 counterchain_package_is_proven: >-
   {{ not counterchain_harmed_hosts and (counterchain_live_workers | length > 0 or not counterchain_run_workers) }}
 

@@ -1,9 +1,4 @@
 ---
-- name: Update the coordinator
-  counterchain_install:
-    package: "{{ counterchain_pending_package }}"
-  when: counterchain_package_is_proven and not counterchain_is_worker
-
 - name: Write the cluster file
   ansible.builtin.template:
     src: cluster.j2
@@ -15,16 +10,24 @@
   vars:
     lines: "{{ counterchain_live_workers | map('extract', hostvars, 'counterchain_cluster_line') | select('defined') | join('\n') }}"
   block:
+    - name: Ask for this host's build
+      ansible.builtin.command: counterchain --version
+      register: counterchain_version
+      changed_when: false
+
     - name: Check that each user reaches them, and that all have this build
       ansible.builtin.command:
-        cmd: counterchain status --cluster /dev/stdin
+        cmd: counterchain status --json --cluster /dev/stdin
         stdin: "{{ lines }}"
       become: true
       become_user: "{{ item }}"
       loop: "{{ counterchain_users }}"
       register: counterchain_status
       changed_when: false
-      failed_when: counterchain_status.rc != 0 or 'not every worker has' in counterchain_status.stderr
+      failed_when: >-
+        counterchain_status.rc != 0
+        or (counterchain_status.stdout | from_json).workers | map(attribute='build')
+           | reject('in', counterchain_version.stdout) | list | length > 0
 
     - name: Send an eight-process Counter Chain message through them
       ansible.builtin.command:

@@ -2,7 +2,7 @@
 # The name or address by which coordinators reach this worker.
 counterchain_address: "{{ ansible_host | default(inventory_hostname) }}"
 counterchain_port: 7700
-# `*` is every IPv4 and IPv6 address. In the first release it was IPv4 alone.
+# `*` is every IPv4 and IPv6 address.
 counterchain_listen: "{{ '::' if ':' in counterchain_address else '*' }}"
 # 0 uses every core, within any CPU quota.
 counterchain_threads: 0

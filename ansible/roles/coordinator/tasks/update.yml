@@ -1,0 +1,5 @@
+---
+- name: Update the coordinator
+  counterchain_install:
+    package: "{{ counterchain_pending_package }}"
+  register: counterchain_update
