@@ -18,11 +18,10 @@ double emulated_seconds(const Task& task, double speed) {
   // Nothing calls a task back, so a longer one would hold a thread long after its job had ended.
   constexpr double longest = 60;
   if (seconds > longest) {
-    throw Error(
-        Failure::usage,
-        fmt::format("at this speed a task would take {:.0f} s, and the limit is {}", seconds,
-                    longest),
-        "raise --node-speed or the worker's --speed, or lower --task-size or --segment-size");
+    throw Error(Failure::usage,
+                fmt::format("at this speed a task would take {:.0f} s, and the limit is {}",
+                            seconds, longest),
+                {}, ErrorCode::too_slow);
   }
   return seconds;
 }

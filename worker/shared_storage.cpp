@@ -28,8 +28,10 @@ File SharedStorage::open_confined(const std::string& path, int flags) const {
 }
 
 Error SharedStorage::other_file() const {
-  return {Failure::workers, fmt::format("it sees another file as {}", input_.name()),
-          "the job's shared directory and the workers' --share must be mounts of one directory"};
+  return {Failure::workers,
+          fmt::format("it sees another file as {}", input_.name()),
+          {},
+          ErrorCode::different_file};
 }
 
 void SharedStorage::check_input() const {

@@ -20,10 +20,6 @@ std::optional<pid_t> start_child(std::vector<std::string> words, const ChildSett
   posix_spawn_file_actions_adddup2(&actions, settings.input, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, settings.output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, settings.errors, STDERR_FILENO);
-  for (const int descriptor : settings.inherited) {
-    // That clears its close-on-exec flag, in the child only.
-    posix_spawn_file_actions_adddup2(&actions, descriptor, descriptor);
-  }
   if (!settings.directory.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, settings.directory.c_str());
   }

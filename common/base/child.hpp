@@ -19,8 +19,6 @@ struct ChildSettings {
   std::string directory{};
   // It then has no terminal to ask on, and gets no signal from ours.
   bool own_session = false;
-  // More descriptors, which keep their numbers.
-  std::vector<int> inherited{};
 };
 
 // Looks for the program on the PATH. If it cannot be started, errno says why.

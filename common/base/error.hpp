@@ -17,7 +17,16 @@ enum class Failure {
 };
 
 // The causes that code acts on. They travel in workers' replies too.
-enum class ErrorCode { other, permission_denied, no_such_file, unknown_name };
+enum class ErrorCode {
+  other,
+  permission_denied,
+  no_such_file,
+  unknown_name,
+  // A worker finds another file under a shared one's name.
+  different_file,
+  // An emulated machine would take too long over a task.
+  too_slow,
+};
 
 // Every expected failure: a cause for the `error:` line, and a next step for the `hint:` line.
 class Error : public std::runtime_error {

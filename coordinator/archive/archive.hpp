@@ -2,6 +2,7 @@
 
 #include "coordinator/archive/packing.hpp"
 #include "coordinator/archive/unpacking.hpp"
+#include "coordinator/job/output.hpp"
 
 namespace counterchain {
 

@@ -69,7 +69,7 @@ Result PackJob::do_again_here(const Task& task, const Result& doubted, std::size
     const Fault& fault = doubted.faults[0];
     caller().tell(Notice::warning, fmt::format("doing here what {} could not: {}",
                                                pool().nodes()[node].name, fault.cause));
-    if (const Phrase hint = share_hint(fault.code); !hint.spelled().empty()) {
+    if (const Phrase hint = hint_for(fault.code); !hint.spelled().empty()) {
       caller().tell(Notice::info, {"hint: {}", hint});
     }
   }

@@ -144,7 +144,7 @@ class Packing final : public PackJob {
         throw changed_while_read(tree_.name_of(entry.path));
       }
     } catch (const Error& error) {
-      failures_.add(entry.path, error.what());
+      failures_.add(entry.path, error.cause_phrase());
     }
   }
 

@@ -108,7 +108,7 @@ void Run::open(const Sink& sink, const OutputKind& kind) {
   output_ = FrontEnd::open(sink, needs);
   if (!kind.is_plaintext && output_->is_terminal()) {
     throw Error(Failure::usage, "ciphertext is not written to a terminal",
-                {"use {}, or redirect stdout", Setting{"o", "FILE"}});
+                {"use {}, or redirect the output", Setting{"o", "FILE"}});
   }
   if (engine_.front_end.opened) {
     for (ProtectedFile& file : needs.protected_files) {

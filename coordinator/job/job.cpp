@@ -26,11 +26,11 @@ JobStats Job::stats_from(ScheduleStats scheduled) const {
 
 Error Job::explained(const Error& refusal) const {
   return refusal.hint().empty() && !pool_.traits().is_in_process
-             ? Error(refusal.failure(), refusal.cause_phrase(), share_hint(refusal.code()))
+             ? Error(refusal.failure(), refusal.cause_phrase(), hint_for(refusal.code()))
              : refusal;
 }
 
-Phrase Job::share_hint(ErrorCode code) const {
+Phrase Job::hint_for(ErrorCode code) const {
   const bool are_own = pool_.traits().workers_are_own;
   if (code == ErrorCode::permission_denied) {
     return are_own ? Phrase("your login on each host must have the same user number as here")
@@ -46,6 +46,13 @@ Phrase Job::share_hint(ErrorCode code) const {
                     : "{} must name the share itself, not a folder in it, and every worker must "
                       "have it mounted",
             Setting{"shared"}};
+  }
+  if (code == ErrorCode::different_file) {
+    return {"{} and the workers' --share must be mounts of one directory", Setting{"shared"}};
+  }
+  if (code == ErrorCode::too_slow) {
+    return {"raise {} or the worker's --speed, or lower {} or {}", Setting{"node-speed"},
+            Setting{"task-size"}, Setting{"segment-size"}};
   }
   return {};
 }

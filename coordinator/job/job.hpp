@@ -47,8 +47,8 @@ class Job : public TaskSource {
   // As of now.
   JobStats stats_from(ScheduleStats scheduled) const;
 
-  // For a worker that could not use a shared file. It may be empty.
-  Phrase share_hint(ErrorCode code) const;
+  // For a worker's failure, since it does not know our settings. It may be empty.
+  Phrase hint_for(ErrorCode code) const;
 
   Pool& pool() const { return pool_; }
   const JobSettings& settings() const { return settings_; }

@@ -30,10 +30,13 @@ std::string escaped(std::string_view text) {
 // The attribute that colours a verdict, after a space. Empty for any other text.
 std::string class_for(std::string_view verdict) {
   static const std::map<std::string_view, std::string_view> classes{
-      {"holds", "good"},          {"pass", "good"},
-      {"does not hold", "bad"},   {"fail", "bad"},
-      {"confirmed", "confirmed"}, {"conditional", "conditional"},
-      {"refuted", "refuted"},     {"inconclusive", "inconclusive"},
+      {"holds", "good"},
+      {"pass", "good"},
+      {"fail", "bad"},
+      {"confirmed", "confirmed"},
+      {"conditional", "conditional"},
+      {"refuted", "refuted"},
+      {"inconclusive", "inconclusive"},
       {"fitted", "fitted"}};
   const auto found = classes.find(verdict);
   return found == classes.end() ? "" : fmt::format(R"( class="{}")", found->second);

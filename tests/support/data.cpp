@@ -44,8 +44,8 @@ void write_file(const fs::path& path, ByteView content) {
   file << text_of(content) << std::flush;
 }
 
-ScratchDirectory::ScratchDirectory() {
-  std::string pattern = fs::temp_directory_path() / "counterchain-test-XXXXXX";
+ScratchDirectory::ScratchDirectory(const fs::path& parent) {
+  std::string pattern = parent / "counterchain-test-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) {
     throw std::runtime_error("cannot create " + pattern);
   }

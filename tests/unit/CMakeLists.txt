@@ -1,5 +1,5 @@
-# Jobs are tested on real threads.
-set(job_needs counterchain::pool)
+# Jobs are tested on real threads, and the fault schedules include those with packs.
+set(job_needs counterchain::archive counterchain::pool)
 # And the remote pool on real servers, in one process, where the sanitizers see both.
 set(pool_needs counterchain::job counterchain::worker)
 

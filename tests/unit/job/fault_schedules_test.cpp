@@ -4,6 +4,7 @@
 
 #include "common/mode/message.hpp"
 #include "common/segment/segment.hpp"
+#include "coordinator/archive/archive.hpp"
 #include "coordinator/job/raw_job.hpp"
 #include "tests/support/data.hpp"
 #include "tests/unit/job/plumbing.hpp"
@@ -19,6 +20,25 @@ constexpr std::uint64_t schedules = 500;
 #else
 constexpr std::uint64_t schedules = 10'000;
 #endif
+
+// Directories of a few files each, in memory, since an archive's syncs would take most of the time.
+struct Sources {
+  static constexpr unsigned count = 3;
+
+  Sources() {
+    for (unsigned number = 0; number < 3 * count; ++number) {
+      const std::string name = "file" + std::to_string(number);
+      std::filesystem::create_directory(path_of(number % count));
+      files[name] = seeded_bytes(1 + 300 * number, number);
+      write_file(path_of(number % count) / name, files[name]);
+    }
+  }
+
+  std::filesystem::path path_of(unsigned number) const { return scratch / std::to_string(number); }
+
+  ScratchDirectory scratch{"/dev/shm"};
+  std::map<std::string, Bytes> files;
+};
 
 // A real job on nodes that fail as its seed says. One of them only ever stumbles.
 class Schedule {
@@ -49,10 +69,13 @@ class Schedule {
   }
 
   // Returns the number of retries.
-  std::uint64_t run() {
+  std::uint64_t run(const Sources& sources) {
     constexpr std::array modes{"cc", "cc", "cbc", "ctr", "ecb", "ofb", "cfb", "gcm", "ocb", "ccm"};
     const Scheme scheme(
         {.mode = modes.at(below(modes.size())), .processes = static_cast<unsigned>(1 + below(16))});
+    if (below(10) == 0) {
+      return run_pack_jobs(scheme, sources);
+    }
     return below(2) == 0 ? run_raw_job(scheme) : run_sealed_job(scheme);
   }
 
@@ -116,6 +139,39 @@ class Schedule {
     return report.stats.retries;
   }
 
+  // Each source adds a pack, which the nodes get whole or as a stream of segments.
+  std::uint64_t run_pack_jobs(const Scheme& scheme, const Sources& sources) {
+    const ScratchDirectory scratch(sources.scratch.path());
+    const Access access{{.keys = {UserKey(Secret(seeded_bytes(32, 7)))}}};
+    const Workplace workplace{.shared = below(3) == 0 ? "" : sources.scratch.path(),
+                              .workers_are_own = true,
+                              .start = [&](const std::string&, std::uint64_t,
+                                           std::uint64_t) { return Nodes{pool_, settings_}; },
+                              .count_files = [](std::uint64_t) {}};
+    const Archiving archiving{.sealing = {scheme.names(), 512, true}, .update = true};
+    std::vector<ArchiveOutcome> outcomes;
+    for (unsigned number = 0; number < Sources::count; ++number) {
+      outcomes.push_back(
+          write_archive(sources.path_of(number), scratch / "box", archiving, access, workplace));
+    }
+    outcomes.push_back(verify_archive(scratch / "box", access, workplace));
+    outcomes.push_back(
+        extract_archive(scratch / "box", scratch / "out", {}, access, {}, workplace));
+
+    // No attempt that came second has left a pack or a file.
+    EXPECT_EQ(names_in(scratch.path() / "box/packs").size(), Sources::count);
+    EXPECT_EQ(names_in(scratch.path() / "out").size(), sources.files.size());
+    for (const auto& [name, content] : sources.files) {
+      EXPECT_EQ(read_file(scratch.path() / "out" / name), content) << name;
+    }
+    std::uint64_t retries = 0;
+    for (const ArchiveOutcome& outcome : outcomes) {
+      EXPECT_TRUE(outcome.damage.empty() && outcome.failures.empty());
+      retries += outcome.stats.retries;
+    }
+    return retries;
+  }
+
   std::mt19937_64 random_;
   FaultyPool pool_;
   Bytes plaintext_;
@@ -123,10 +179,11 @@ class Schedule {
 };
 
 TEST(FaultSchedules, EveryJobEndsWithTheRightBytesWhileOneNodeIsHealthy) {
+  const Sources sources;
   std::uint64_t retries = 0;
   for (std::uint64_t seed = 0; seed < schedules && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    EXPECT_NO_THROW(retries += Schedule(seed).run());
+    EXPECT_NO_THROW(retries += Schedule(seed).run(sources));
   }
   EXPECT_GT(retries, schedules);
 }

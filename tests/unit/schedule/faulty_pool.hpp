@@ -49,12 +49,7 @@ class FaultyPool final : public Pool, private Clock {
   }
   std::size_t tasks_sent_to(std::size_t node) const { return machines_[node].tasks_sent; }
 
-  // As workers do under --shared.
-  bool reaches_storage = false;
-
-  PoolTraits traits() const override {
-    return {.reaches_storage = reaches_storage, .is_remote = true, .nodes_return = true};
-  }
+  PoolTraits traits() const override { return {.is_remote = true, .nodes_return = true}; }
   const std::vector<Node>& nodes() const override { return nodes_; }
   Clock& clock() override { return *this; }
 
@@ -65,6 +60,12 @@ class FaultyPool final : public Pool, private Clock {
       machine.done_at = now_ + machine.seconds_per_task;
     }
     machine.queue.emplace_back(ticket, std::move(task));
+  }
+
+  void end_job() noexcept override {
+    for (Machine& machine : machines_) {
+      machine.queue.clear();
+    }
   }
 
   std::optional<Event> wait(double seconds) override {
