@@ -22,7 +22,8 @@ install_packages() {
     as_root=(sudo)
   fi
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  # Scripts that run side by side take turns, where apt would fail.
+  flock --close /var/lib/dpkg "${as_root[@]}" apt-get update -qq >&2
+  flock --close /var/lib/dpkg "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }

@@ -15,7 +15,9 @@ if PKG_CONFIG_LIBDIR=$work venv/bin/pip install "$url" &>log || ! grep -q 'apt-g
   exit 1
 fi
 
-venv/bin/pip wheel -q "$url"
+# Laid out as the clone's own build is, so that ccache, if CMAKE_ARGS names it, has the objects.
+mkdir tmp
+TMPDIR=$work/tmp CCACHE_BASEDIR=$work venv/bin/pip wheel -q --config-settings build-dir=../../build "$url"
 venv/bin/pip install -q --no-index counterchain-*.whl
 PATH=/nowhere venv/bin/python - <<'END'
 from importlib import metadata, resources

@@ -35,7 +35,8 @@ Process::Process(const std::string& command, const std::string& directory)
   const std::string script = fmt::format(
       "export PATH='{0}':$PATH HOME='{1}' TMPDIR='{1}'; unset XDG_CONFIG_HOME; umask 022; set -o "
       "pipefail; cd\n"
-      "on() {{ ODD=$1 LD_PRELOAD='{3}' ASAN_OPTIONS=verify_asan_link_order=0 \"${{@:2}}\"; }}\n{2}",
+      "on() {{ ODD=$1 LD_PRELOAD='{3}' ASAN_OPTIONS=${{ASAN_OPTIONS:-}}:verify_asan_link_order=0 "
+      "\"${{@:2}}\"; }}\n{2}",
       PROGRAM_DIR, directory, command, ODD_STORAGE);
   Pipe pipe = make_pipe("stdin");
   input_ = std::move(pipe.writing);
