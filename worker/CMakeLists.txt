@@ -1,5 +1,5 @@
 counterchain_library(worker PRECOMPILED core_headers
-  SOURCES emulation.cpp gatekeeper.cpp job_log.cpp lobby.cpp server.cpp shared_storage.cpp storage_waits.cpp tether.cpp usage.cpp
+  SOURCES gatekeeper.cpp job_log.cpp lobby.cpp server.cpp shared_storage.cpp tether.cpp usage.cpp
   PUBLIC counterchain::wire counterchain::program)
 
 add_executable(counterchain-worker main.cpp)

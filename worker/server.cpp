@@ -13,7 +13,7 @@
 #include "common/base/text.hpp"
 #include "common/program/log.hpp"
 #include "common/task/execute.hpp"
-#include "worker/emulation.hpp"
+#include "common/task/pace.hpp"
 #include "worker/shared_storage.hpp"
 
 namespace counterchain {
@@ -120,7 +120,7 @@ bool Server::serve_until(int descriptor, Tether* tether) {
     if (items[1].revents != 0) {
       send_finished();
     }
-    tell_of_waits();
+    storage_waits_.tell_those_due(std::bind_front(&Server::send, this));
     if (items[2].revents != 0) {
       accept();
     }
@@ -205,9 +205,9 @@ void Server::compute(const std::stop_token& stop) {
     } else if (auto* pack = std::get_if<Pack>(&task.work)) {
       pack->root = &(root = site_for(*accepted, stop));
     }
-    Reply reply = answer(ticket, task);
+    Reply reply =
+        answer(ticket, task, std::bind_front(execute_at_pace, welcome_.machine.speed, stop));
     reply.stay.arrived = accepted->arrived;
-    slow_down(reply, task, welcome_.machine.speed, stop);
     hand_over({accepted->route, std::move(reply), demands_of(task), task.pacing.one_at_a_time});
   }
 }
@@ -244,12 +244,6 @@ void Server::send_finished() {
       start_next_in_turn(finished->route);
     }
     send(finished->route, finished->reply);
-  }
-}
-
-void Server::tell_of_waits() {
-  for (const auto& [route, ticket] : storage_waits_.take_due()) {
-    send(route, {ticket, Interim::waiting_for_storage});
   }
 }
 

@@ -8,9 +8,9 @@
 #include "common/base/limits.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/segment/gmac/gmac.hpp"
+#include "common/segment/partial.hpp"
 #include "common/segment/segment.hpp"
 #include "common/task/pack_run.hpp"
-#include "common/task/pages.hpp"
 
 namespace counterchain {
 namespace {
@@ -99,6 +99,27 @@ Result compute(const Task& task, Operation operation, ByteView in, MutableBytes 
   return {.forged = !segment_is_authentic(task.scheme, task.kernel, keys, in)};
 }
 
+// Writes the whole pages, and puts the rest in the result. `room` starts with the output, and has
+// a page to spare. Returns the output, with what was sealed of the next segment.
+ByteView store_pages(const Task& task, const Segment& segment, MutableBytes room, Result& result) {
+  const PageCut cut(segment, result.size);
+  const ByteView output = room.first(result.size);
+  Storage& storage = *segment.payload.storage;
+  if (cut.spill != 0) {
+    const std::uint64_t next_at = segment.piece.read_offset + segment.size();
+    seal_start(
+        task.scheme, task.kernel, segment.paging.next_key.view(), segment.paging.next_size,
+        [&](std::uint64_t offset, MutableBytes to) { storage.read(next_at + offset, to); },
+        room.subspan(output.size(), cut.spill));
+  }
+  storage.write(segment.piece.write_offset + cut.head,
+                room.first(output.size() - cut.returned_tail + cut.spill).subspan(cut.head));
+  result.data = Buffer(cut.returned());
+  copy_bytes(output.first(cut.returned_head), result.data.bytes());
+  copy_bytes(output.last(cut.returned_tail), result.data.bytes().last(cut.returned_tail));
+  return room.first(output.size() + cut.spill);
+}
+
 Result run(const Task& task, const Segment& work) {
   const bool seals = work.operation == Operation::seal;
   const std::size_t out_size = seals ? sealed_segment_size(task.scheme, work.size()) : work.size();
@@ -178,10 +199,11 @@ Task sample_of(const Task& task, std::size_t size) {
   return std::visit([&](const auto& work) { return sample_of_work(task, work, size); }, task.work);
 }
 
-Reply answer(const Ticket& ticket, const Task& task) {
+Reply answer(const Ticket& ticket, const Task& task,
+             const std::function<Result(const Task&)>& way) {
   try {
     const double started = wall_seconds();
-    Result result = execute(task);
+    Result result = way(task);
     return {ticket, std::move(result), Stay{started, started, wall_seconds()}};
   } catch (const Error& error) {
     return {ticket, error};

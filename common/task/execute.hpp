@@ -11,7 +11,8 @@ Result execute(const Task& task);
 Result execute_here(Task task);
 
 // As execute(), with the times and any failure in the reply.
-Reply answer(const Ticket& ticket, const Task& task);
+Reply answer(const Ticket& ticket, const Task& task,
+             const std::function<Result(const Task&)>& way = execute);
 
 // A task of the same scheme and loop, which carries about so much made-up data.
 Task sample_of(const Task& task, std::size_t size);

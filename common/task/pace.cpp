@@ -6,6 +6,8 @@
 #include <mutex>
 #include <utility>
 
+#include <fmt/core.h>
+#include <condition_variable>
 #include "common/base/clock.hpp"
 #include "common/task/execute.hpp"
 
@@ -94,6 +96,28 @@ void renew_steady_costs(const Task& anchor) {
       cost.seconds_per_byte = measure_seconds_per_byte(cost.sample) / drift;
     }
   }
+}
+
+Result execute_at_pace(double speed, const std::stop_token& stop, const Task& task) {
+  const double started = wall_seconds();
+  Result result = execute(task);
+  const double seconds =
+      std::max(task.pacing.least_seconds, speed < 1 ? steady_seconds(task) / speed : 0);
+  // Nothing calls a task back, so a longer one would hold a thread long after its job had ended.
+  if (constexpr double longest = 60; seconds > longest) {
+    throw Error(Failure::usage,
+                fmt::format("at this speed a task would take {:.0f} s, and the limit is {}",
+                            seconds, longest),
+                {}, ErrorCode::too_slow);
+  }
+  if (seconds != 0) {
+    result.compute_seconds = std::max(result.compute_seconds, result.setup_seconds + seconds);
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    const std::chrono::duration<double> left(started + seconds - wall_seconds());
+    std::condition_variable_any().wait_for(lock, stop, left, [] { return false; });
+  }
+  return result;
 }
 
 }  // namespace counterchain

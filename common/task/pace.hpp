@@ -1,6 +1,8 @@
 #pragma once
 
-#include "common/task/task.hpp"
+#include <stop_token>
+
+#include "common/task/result.hpp"
 
 namespace counterchain {
 
@@ -16,5 +18,9 @@ double steady_seconds(const Task& task);
 // includes the error in how the costs compare. They are scaled so that the anchor's is as it
 // first was, since a drift of this host must not undo a calibration.
 void renew_steady_costs(const Task& anchor);
+
+// As execute(), and then waits out the time that a machine of that speed would have needed, or the
+// task's own least time if that is longer. The result gives that time.
+Result execute_at_pace(double speed, const std::stop_token& stop, const Task& task);
 
 }  // namespace counterchain

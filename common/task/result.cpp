@@ -5,7 +5,6 @@
 
 #include "common/segment/gmac/gmac.hpp"
 #include "common/segment/segment.hpp"
-#include "common/task/pages.hpp"
 
 namespace counterchain {
 namespace {
@@ -45,6 +44,17 @@ bool fits_work(const Result& result, const Task& /*task*/, const Pack& pack) {
 }
 
 }  // namespace
+
+PageCut::PageCut(const Segment& segment, std::uint64_t output_size)
+    : head(std::min(output_size, -segment.piece.write_offset % Paging::page_size)),
+      returned_head(segment.paging.start_is_taken ? 0 : head) {
+  const std::uint64_t tail = (output_size - head) % Paging::page_size;
+  if (segment.paging.next_size == 0) {
+    returned_tail = tail;
+  } else {
+    spill = -tail % Paging::page_size;
+  }
+}
 
 bool fits(const Result& result, const Task& task) {
   return std::isfinite(result.compute_seconds) && result.setup_seconds >= 0 &&

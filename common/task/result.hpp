@@ -47,6 +47,22 @@ struct Reply {
   Stay stay{};
 };
 
+// How the output of a segment with shared files lies on the pages of its file. These are sizes.
+struct PageCut {
+  PageCut(const Segment& segment, std::uint64_t output_size);
+
+  // Before the first page that the task writes.
+  std::uint64_t head;
+  // That, unless the task before writes it.
+  std::uint64_t returned_head;
+  // After the last page that the task writes.
+  std::uint64_t returned_tail = 0;
+  // Of the next segment, to fill that page.
+  std::uint64_t spill = 0;
+
+  std::uint64_t returned() const { return returned_head + returned_tail; }
+};
+
 // Whether the result has the shape that the task must give.
 bool fits(const Result& result, const Task& task);
 

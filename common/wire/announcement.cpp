@@ -22,7 +22,7 @@ std::string line_of(const Announcement& announcement) {
 std::optional<Announcement> announcement_in(std::string_view line) {
   const std::vector<std::string_view> words =
       split(trimmed(line.substr(std::min(line.rfind(marker), line.size()))), ' ');
-  // Later releases may add words.
+  // A worker of another protocol may add words, and must still be reached to be refused.
   if (words.size() < 4) {
     return std::nullopt;
   }

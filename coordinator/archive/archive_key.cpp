@@ -7,7 +7,7 @@
 #include <charconv>
 
 #include "common/base/text.hpp"
-#include "coordinator/job/open_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/job/plaintext.hpp"
 #include "coordinator/job/sealed_writer.hpp"
 

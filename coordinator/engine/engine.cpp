@@ -7,10 +7,8 @@
 #include "coordinator/engine/key_change.hpp"
 #include "coordinator/engine/placement.hpp"
 #include "coordinator/engine/run.hpp"
-#include "coordinator/job/open_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/job/plaintext.hpp"
-#include "coordinator/job/raw_job.hpp"
-#include "coordinator/job/seal_job.hpp"
 
 namespace counterchain {
 namespace {

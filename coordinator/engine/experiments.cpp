@@ -1,8 +1,7 @@
 #include "coordinator/engine/experiments.hpp"
 
 #include "common/mode/message.hpp"
-#include "coordinator/job/open_job.hpp"
-#include "coordinator/job/seal_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/job/sealed_writer.hpp"
 
 namespace counterchain {

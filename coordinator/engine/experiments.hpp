@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/engine/placement.hpp"
-#include "coordinator/job/raw_job.hpp"
+#include "coordinator/job/jobs.hpp"
 
 namespace counterchain {
 

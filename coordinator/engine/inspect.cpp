@@ -4,7 +4,7 @@
 #include "coordinator/archive/index_text.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/engine/run.hpp"
-#include "coordinator/job/open_job.hpp"
+#include "coordinator/job/jobs.hpp"
 
 namespace counterchain {
 namespace {

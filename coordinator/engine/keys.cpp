@@ -5,7 +5,7 @@
 #include "common/base/key_text.hpp"
 #include "common/base/text.hpp"
 #include "coordinator/engine/passphrase.hpp"
-#include "coordinator/job/open_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/job/plaintext.hpp"
 
 namespace counterchain {

@@ -110,12 +110,12 @@ std::string kernel_named(std::string_view text) {
   return printable(same_name(text, auto_kernel) ? auto_kernel : text);
 }
 
-std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, FailedHosts failed_hosts,
+std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, Stragglers stragglers,
                                          const Caller& caller) {
   const Placement& placement = settings.placement;
   if (is_launched(placement)) {
     return launch_workers(launches_for(settings, share_of(placement)), settings.timeout_seconds,
-                          failed_hosts, caller);
+                          stragglers, caller);
   }
   if (placement.workers) {
     return std::make_unique<RemotePool>(parse_worker_list(*placement.workers), Secret(), caller);
@@ -131,10 +131,7 @@ std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stra
                                  const Caller& caller) {
   const Placement& where = settings.placement;
   if (is_remote(where)) {
-    auto pool = dial_workers(
-        settings,
-        stragglers == Stragglers::join_later ? FailedHosts::stay_down : FailedHosts::are_left_out,
-        caller);
+    auto pool = dial_workers(settings, stragglers, caller);
     pool->require_a_worker(settings.timeout_seconds, stragglers);
     return pool;
   }

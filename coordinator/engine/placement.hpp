@@ -2,8 +2,7 @@
 
 #include "coordinator/engine/engine.hpp"
 #include "coordinator/job/job.hpp"
-#include "coordinator/pool/launched_workers.hpp"
-#include "coordinator/pool/local_workers.hpp"
+#include "coordinator/pool/started_workers.hpp"
 
 namespace counterchain {
 
@@ -29,7 +28,7 @@ JobSettings job_settings_from(const EngineSettings& settings, const Caller& call
 std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stragglers,
                                  const Caller& caller);
 // Starts connecting to remote workers, which it may start itself.
-std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, FailedHosts failed_hosts,
+std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, Stragglers stragglers,
                                          const Caller& caller);
 
 }  // namespace counterchain

@@ -36,7 +36,7 @@ std::vector<WorkerStatus> Engine::status(const Control& control) {
         {"use {}, {}, {}, or {} with {}", Setting{"ssh", "HOSTS"}, Setting{"slurm"},
          Setting{"cluster", "FILE"}, Setting{"workers", "HOST:PORT,..."}, Setting{"insecure"}});
   }
-  const auto pool = dial_workers(state_->settings, FailedHosts::stay_down, run.caller());
+  const auto pool = dial_workers(state_->settings, Stragglers::join_later, run.caller());
   pool->settle(state_->settings.timeout_seconds);
   std::vector<WorkerStatus> workers;
   for (const Node& node : pool->nodes()) {

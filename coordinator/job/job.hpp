@@ -53,7 +53,7 @@ class Job : public TaskSource {
   Pool& pool() const { return pool_; }
   const JobSettings& settings() const { return settings_; }
   const Caller& caller() const { return settings_.caller; }
-  double now() const { return pool_.clock().now(); }
+  double now() const { return pool_.now(); }
   double seconds_so_far() const { return now() - started_at_; }
 
  private:

@@ -1,4 +1,4 @@
-#include "coordinator/job/raw_job.hpp"
+#include "coordinator/job/jobs.hpp"
 
 #include <fmt/core.h>
 

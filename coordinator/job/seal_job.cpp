@@ -1,4 +1,4 @@
-#include "coordinator/job/seal_job.hpp"
+#include "coordinator/job/jobs.hpp"
 
 #include <algorithm>
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "common/task/pages.hpp"
-
 namespace counterchain {
 namespace {
 

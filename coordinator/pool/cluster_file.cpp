@@ -45,7 +45,7 @@ std::vector<WorkerAddress> read_cluster_file(const std::string& path) {
     try {
       add_workers(line.substr(0, gap), key, workers);
     } catch (const Error& error) {
-      throw Error(error.failure(), where + ": " + error.what(), error.hint());
+      throw error.at(where);
     }
   }
   if (workers.empty()) {

@@ -16,7 +16,7 @@ class FirstNodes final : public Pool {
 
   PoolTraits traits() const override { return whole_.traits(); }
   const std::vector<Node>& nodes() const override { return nodes_; }
-  Clock& clock() override { return whole_.clock(); }
+  double now() override { return whole_.now(); }
   void end_job() noexcept override { whole_.end_job(); }
 
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {

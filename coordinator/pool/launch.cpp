@@ -154,9 +154,10 @@ exec env {0} $(printf '%s\n' "$settings" | sed -n '{2}') "$@" "$remote")",
 std::vector<Launch> slurm_launches(const WorkerCommand& worker) {
   const char* nodes = std::getenv("SLURM_JOB_NODELIST");
   if (nodes == nullptr) {
-    throw Error(Failure::usage,
-                "--slurm works only inside an allocation, and SLURM_JOB_NODELIST is not set",
-                "run the command under salloc or sbatch");
+    throw Error(
+        Failure::usage,
+        {"{} works only inside an allocation, and SLURM_JOB_NODELIST is not set", Setting{"slurm"}},
+        "run the command under salloc or sbatch");
   }
   // A node's name need not resolve, but srun itself connects to its NodeAddr.
   const std::string script = fmt::format(

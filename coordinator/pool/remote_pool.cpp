@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "common/base/host.hpp"
 #include "common/base/limits.hpp"
 #include "common/cipher/failed_kernels.hpp"
 #include "common/task/pace.hpp"
-#include "coordinator/pool/connection.hpp"
 #include "coordinator/schedule/roster.hpp"
 
 namespace counterchain {
@@ -18,6 +16,13 @@ namespace {
 // They do the copying, and CURVE's encryption.
 std::size_t io_threads_for(std::size_t workers) {
   return std::min<std::size_t>({workers, default_threads(), 8});
+}
+
+zmq::context_t context_for(std::size_t workers) {
+  require_room_for_workers(workers);
+  // Three sockets each, and as many again while they are dialled anew.
+  return zmq::context_t(static_cast<int>(io_threads_for(workers)),
+                        static_cast<int>(6 * workers + 8));
 }
 
 }  // namespace
@@ -31,47 +36,31 @@ void require_room_for_workers(std::size_t count) {
   require_threads(threads, purpose);
 }
 
-struct RemotePool::Sockets {
-  zmq::context_t context;
-  std::deque<Event> events;
-  std::deque<Connection> connections;
-  // The nodes whose failed kernels have been named.
-  std::set<std::size_t> warned_of;
-};
-
 RemotePool::RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key,
                        Caller caller, StartingWait wait)
     : caller_(std::move(caller)),
       starting_wait_(wait),
       secure_(workers.front().key || workers.front().to_come.valid()),
-      nodes_(workers.size()) {
-  require_room_for_workers(workers.size());
-  sockets_ = std::make_unique<Sockets>();
-  // Three each, and as many again while they are dialled anew.
-  sockets_->context.set(zmq::ctxopt::max_sockets, static_cast<int>(6 * workers.size() + 8));
-  sockets_->context.set(zmq::ctxopt::io_threads, static_cast<int>(io_threads_for(workers.size())));
+      nodes_(workers.size()),
+      context_(context_for(workers.size())) {
   for (std::size_t i = 0; i < workers.size(); ++i) {
-    sockets_->connections.emplace_back(sockets_->context, workers[i], node_key, i, nodes_[i],
-                                       sockets_->events);
+    connections_.emplace_back(context_, workers[i], node_key, i, nodes_[i], events_);
   }
 }
-
-RemotePool::~RemotePool() = default;
 
 void RemotePool::settle(double timeout_seconds, Stragglers stragglers) {
   const double limit = wall_seconds() + std::min(starting_wait_.in_all, 0.9 * timeout_seconds);
   double deadline = limit;
-  while (wall_seconds() < deadline &&
-         !std::ranges::all_of(sockets_->connections, &Connection::settled)) {
+  while (wall_seconds() < deadline && !std::ranges::all_of(connections_, &Connection::settled)) {
     caller_.pulse();
     poll(std::min(pulse_seconds, deadline - wall_seconds()));
-    if (!std::exchange(sockets_->events, {}).empty() && stragglers == Stragglers::join_later) {
+    if (!std::exchange(events_, {}).empty() && stragglers == Stragglers::join_later) {
       deadline = std::ranges::any_of(nodes_, &Node::up)
                      ? std::min(limit, wall_seconds() + starting_wait_.after_others)
                      : limit;
     }
   }
-  sockets_->events.clear();
+  events_.clear();
 }
 
 void RemotePool::require_a_worker(double timeout_seconds, Stragglers stragglers) {
@@ -107,19 +96,19 @@ void RemotePool::send(std::size_t node, const Ticket& ticket, std::shared_ptr<co
     slowed->pacing.least_seconds = steady_seconds(*task) / node_speed_;
     task = slowed;
   }
-  sockets_->connections[node].send(encode(ticket, *task));
+  connections_[node].send(encode(ticket, *task));
 }
 
 std::optional<Event> RemotePool::wait(double seconds) {
   const double deadline = wall_seconds() + seconds;
-  while (sockets_->events.empty()) {
+  while (events_.empty()) {
     poll(deadline - wall_seconds());
-    if (sockets_->events.empty() && wall_seconds() >= deadline) {
+    if (events_.empty() && wall_seconds() >= deadline) {
       return std::nullopt;
     }
   }
-  Event event = std::move(sockets_->events.front());
-  sockets_->events.pop_front();
+  Event event = std::move(events_.front());
+  events_.pop_front();
   measure_link(event.reply);
   return event;
 }
@@ -135,23 +124,23 @@ void RemotePool::measure_link(const Reply& reply) {
 
 void RemotePool::poll(double seconds) {
   std::vector<zmq::pollitem_t> items;
-  const double now = wall_seconds();
-  for (Connection& connection : sockets_->connections) {
+  const double start = wall_seconds();
+  for (Connection& connection : connections_) {
     std::ranges::copy(connection.poll_items(), std::back_inserter(items));
-    seconds = std::max(0.0, std::min(seconds, connection.due_at() - now));
+    seconds = std::max(0.0, std::min(seconds, connection.due_at() - start));
   }
   const double due = wall_seconds() + seconds;
   poll_sockets(items, seconds);
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
-    sockets_->connections[i].service(items[2 * i].revents, items[2 * i + 1].revents);
+    connections_[i].service(items[2 * i].revents, items[2 * i + 1].revents);
     if (const auto& failed = nodes_[i].machine.failed_kernels;
-        !failed.empty() && sockets_->warned_of.insert(i).second) {
+        !failed.empty() && warned_of_.insert(i).second) {
       caller_.tell(Notice::warning, nodes_[i].name + ": " + failed_kernels_warning(failed));
     }
   }
   constexpr double longest_delay_when_running = 0.5;
   if (const double late = wall_seconds() - due; late > longest_delay_when_running) {
-    clock_.suspended_seconds += late;
+    suspended_seconds_ += late;
   }
 }
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <memory>
-
 #include "common/base/caller.hpp"
-#include "common/wire/messages.hpp"
-#include "coordinator/pool/cluster_file.hpp"
-#include "coordinator/schedule/pool.hpp"
+#include "coordinator/pool/connection.hpp"
 
 namespace counterchain {
 
@@ -27,7 +23,6 @@ class RemotePool : public Pool {
   // Starts connecting. `node_key` is used with the workers that have keys.
   RemotePool(const std::vector<WorkerAddress>& workers, const Secret& node_key, Caller caller = {},
              StartingWait wait = {});
-  ~RemotePool() override;
 
   // Waits until each worker is up or has failed, or the wait is over.
   void settle(double timeout_seconds, Stragglers stragglers = Stragglers::are_waited_for);
@@ -36,20 +31,13 @@ class RemotePool : public Pool {
 
   PoolTraits traits() const override;
   const std::vector<Node>& nodes() const override { return nodes_; }
-  Clock& clock() override { return clock_; }
+  // Leaves out the time for which this process was suspended, which is no worker's fault.
+  double now() override { return wall_seconds() - suspended_seconds_; }
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override;
   std::optional<Event> wait(double seconds) override;
   void emulate(double node_speed) override { node_speed_ = node_speed; }
 
  private:
-  struct Sockets;
-
-  // Leaves out the time for which this process was suspended, which is no worker's fault.
-  struct AwakeClock final : Clock {
-    double now() override { return wall_seconds() - suspended_seconds; }
-    double suspended_seconds = 0;
-  };
-
   // The bytes that have come back in the present job.
   struct Flow {
     std::uint64_t job = 0;
@@ -66,9 +54,13 @@ class RemotePool : public Pool {
   double node_speed_ = 1;
   Flow flow_;
   double best_bytes_per_second_ = 0;
-  AwakeClock clock_;
+  double suspended_seconds_ = 0;
   std::vector<Node> nodes_;
-  std::unique_ptr<Sockets> sockets_;
+  zmq::context_t context_;
+  std::deque<Event> events_;
+  std::deque<Connection> connections_;
+  // The nodes whose failed kernels have been named.
+  std::set<std::size_t> warned_of_;
 };
 
 }  // namespace counterchain

@@ -13,21 +13,6 @@
 namespace counterchain {
 namespace {
 
-class VirtualClock final : public Clock {
- public:
-  double now() override { return time_ + thread_cpu_seconds() - resumed_at_; }
-
-  // Goes on from that time, so the CPU time spent since it was read costs nothing.
-  void resume(double time) {
-    time_ = time;
-    resumed_at_ = thread_cpu_seconds();
-  }
-
- private:
-  double time_ = 0;
-  double resumed_at_ = thread_cpu_seconds();
-};
-
 // Every message crosses the coordinator's link and one node's. All links have one speed, and a
 // node's carries a single connection, so its link is never the slower of the two.
 class SimulatedPool final : public Pool {
@@ -58,7 +43,7 @@ class SimulatedPool final : public Pool {
         .link_bytes_per_second = lan_.bits_per_second / 8 * mebibyte / bytes_on_the_wire(mebibyte)};
   }
   const std::vector<Node>& nodes() const override { return nodes_; }
-  Clock& clock() override { return clock_; }
+  double now() override { return time_ + thread_cpu_seconds() - resumed_at_; }
 
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     const Frames frames = shares_memory() ? Frames() : encode(ticket, *task);
@@ -69,15 +54,15 @@ class SimulatedPool final : public Pool {
       has_copy_[node] = true;
       size += lan_.full_copy_size;
     }
-    const double now = clock_.now();
+    const double start = now();
     journeys_.emplace(next_journey_, Journey{node, size, std::move(task), {ticket, {}}});
-    steps_.emplace(now, Step{Stage::sent, next_journey_++});
-    clock_.resume(now);
+    steps_.emplace(start, Step{Stage::sent, next_journey_++});
+    resume(start);
   }
 
   // Nothing but a reply can happen, so there is no use in returning before one does.
   std::optional<Event> wait(double seconds) override {
-    const double now = clock_.now();
+    const double start = now();
     while (!journeys_.empty()) {
       const double next_step = steps_.empty() ? INFINITY : steps_.begin()->first;
       const double out = outward_.turn_end();
@@ -87,11 +72,11 @@ class SimulatedPool final : public Pool {
       } else if (in < next_step) {
         end_turn(inward_, Stage::returned);
       } else if (std::optional<Event> event = take_step()) {
-        clock_.resume(std::max(now, next_step));
+        resume(std::max(start, next_step));
         return event;
       }
     }
-    clock_.resume(now + seconds);
+    resume(start + seconds);
     return std::nullopt;
   }
 
@@ -111,6 +96,12 @@ class SimulatedPool final : public Pool {
     Stage stage;
     std::uint64_t journey;
   };
+
+  // Goes on from that time, so the CPU time spent since it was read costs nothing.
+  void resume(double time) {
+    time_ = time;
+    resumed_at_ = thread_cpu_seconds();
+  }
 
   bool shares_memory() const { return std::isinf(lan_.bits_per_second); }
 
@@ -178,7 +169,8 @@ class SimulatedPool final : public Pool {
   SimulatedLan lan_;
   double latency_;
   std::vector<Node> nodes_;
-  VirtualClock clock_;
+  double time_ = 0;
+  double resumed_at_ = thread_cpu_seconds();
   SimulatedLink outward_;
   SimulatedLink inward_;
   std::vector<double> free_at_;

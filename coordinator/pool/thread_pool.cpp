@@ -34,7 +34,6 @@ class ThreadPool final : public Pool {
             .is_in_process = true};
   }
   const std::vector<Node>& nodes() const override { return nodes_; }
-  Clock& clock() override { return clock_; }
 
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     Runner& runner = runners_[node];
@@ -90,7 +89,6 @@ class ThreadPool final : public Pool {
 
   Caller caller_;
   std::vector<Node> nodes_;
-  WallClock clock_;
   std::size_t unanswered_ = 0;
   bool warned_ = false;
   Queue<Event> replies_;

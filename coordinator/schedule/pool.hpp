@@ -13,18 +13,6 @@
 
 namespace counterchain {
 
-class Clock {
- public:
-  virtual ~Clock() = default;
-  // Seconds from any origin.
-  virtual double now() = 0;
-};
-
-class WallClock final : public Clock {
- public:
-  double now() override { return wall_seconds(); }
-};
-
 struct Node {
   std::string name;
   unsigned threads = 1;
@@ -89,7 +77,8 @@ class Pool {
   virtual PoolTraits traits() const = 0;
   // Their number and order never change.
   virtual const std::vector<Node>& nodes() const = 0;
-  virtual Clock& clock() = 0;
+  // Seconds from any origin.
+  virtual double now() { return wall_seconds(); }
 
   // Does not wait. A task that cannot be sent shows up as a lost node.
   virtual void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) = 0;

@@ -104,13 +104,13 @@ class Scheduler {
 
  private:
   // Stands still while the job reads and writes, so that a slow pipe makes no worker look late.
-  double now() { return pool_.clock().now() - stats_.cut_seconds - stats_.join_seconds; }
+  double now() { return pool_.now() - stats_.cut_seconds - stats_.join_seconds; }
 
   template <typename Action>
   void timed(double& total, const Action& action) {
-    const double start = pool_.clock().now();
+    const double start = pool_.now();
     action();
-    total += pool_.clock().now() - start;
+    total += pool_.now() - start;
   }
 
   bool saturated() const { return open_ >= max_open_ || bytes_in_flight_ >= max_bytes_in_flight_; }
@@ -206,7 +206,7 @@ class Scheduler {
     const Ticket ticket{job_, entry.assignment.id, ++entry.attempts};
     const Demands& demands = entry.assignment.demands;
     entry.outstanding.push_back(
-        {ticket.attempt, node, now(), roster_.sent(node), pool_.clock().now(),
+        {ticket.attempt, node, now(), roster_.sent(node), pool_.now(),
          demands.retry == Retry::differs ? entry.assignment.task : nullptr});
     if (demands.writes) {
       pending_writes_.sent(node, ticket);
@@ -397,7 +397,7 @@ class Scheduler {
     roster_.answered(node, attempt->sent_at, now(), attempt->held_by_node);
     last_progress_ = now();
     if (settings_.traced && result) {
-      stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.clock().now()));
+      stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.now()));
     }
     if (attempt->own_task) {
       entry.assignment.task = attempt->own_task;

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "coordinator/job/open_job.hpp"
-#include "coordinator/job/seal_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/pool/thread_pool.hpp"
 #include "tests/fuzz/fuzz.hpp"
 

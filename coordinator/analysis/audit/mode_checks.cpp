@@ -7,8 +7,7 @@
 #include "common/base/hash.hpp"
 #include "coordinator/analysis/audit/pattern_checks.hpp"
 #include "coordinator/analysis/parallel.hpp"
-#include "coordinator/job/open_job.hpp"
-#include "coordinator/job/seal_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/pool/thread_pool.hpp"
 
 namespace counterchain::audit {

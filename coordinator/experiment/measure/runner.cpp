@@ -68,9 +68,9 @@ Timed time_once(const Configuration& configuration, Workload& workload, const Te
   JobSettings settings = testbed.settings_for(configuration);
   settings.schedule.traced = traced;
   const double cpu_before = process_cpu_seconds();
-  const double start = pool.clock().now();
+  const double start = pool.now();
   JobStats stats = workload.run(pool, std::move(settings));
-  Sample sample{.wall = pool.clock().now() - start,
+  Sample sample{.wall = pool.now() - start,
                 .cpu = process_cpu_seconds() - cpu_before,
                 .cut = stats.cut_seconds,
                 .join = stats.join_seconds,

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "coordinator/job/raw_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 #include "coordinator/pool/thread_pool.hpp"

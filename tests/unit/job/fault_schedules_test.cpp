@@ -5,7 +5,7 @@
 #include "common/mode/message.hpp"
 #include "common/segment/segment.hpp"
 #include "coordinator/archive/archive.hpp"
-#include "coordinator/job/raw_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "tests/support/data.hpp"
 #include "tests/unit/job/plumbing.hpp"
 #include "tests/unit/schedule/faulty_pool.hpp"

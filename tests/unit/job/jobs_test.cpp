@@ -6,7 +6,7 @@
 
 #include "common/mode/message.hpp"
 #include "common/segment/segment.hpp"
-#include "coordinator/job/raw_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/known_answers.hpp"

@@ -2,8 +2,7 @@
 
 #include <atomic>
 
-#include "coordinator/job/open_job.hpp"
-#include "coordinator/job/seal_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/pool/thread_pool.hpp"
 
 namespace counterchain::test {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "coordinator/job/raw_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/library_aead.hpp"

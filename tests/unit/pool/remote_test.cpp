@@ -9,7 +9,7 @@
 #include "common/mode/message.hpp"
 #include "common/program/log.hpp"
 #include "common/wire/address.hpp"
-#include "coordinator/job/raw_job.hpp"
+#include "coordinator/job/jobs.hpp"
 #include "coordinator/pool/remote_pool.hpp"
 #include "tests/support/data.hpp"
 #include "worker/server.hpp"

@@ -48,7 +48,7 @@ struct Simulation {
     Repeated source(tasks, size);
     const std::unique_ptr<Pool> pool = make_simulated_pool(lan);
     stats = schedule(source, *pool, simulation_schedule);
-    seconds = pool->clock().now();
+    seconds = pool->now();
     crossings = seconds / (8 * bytes_on_the_wire(size) / lan.bits_per_second);
   }
 
@@ -131,17 +131,17 @@ TEST(SimulatedPool, TheLimitOnBytesInFlightHoldsAndGrowsWithTheCluster) {
 
 TEST(SimulatedPool, TheCoordinatorsOwnCpuTimeCounts) {
   const std::unique_ptr<Pool> pool = make_simulated_pool({});
-  const double before = pool->clock().now();
+  const double before = pool->now();
   for (const double start = thread_cpu_seconds(); thread_cpu_seconds() < start + 0.002;) {
   }
-  EXPECT_GE(pool->clock().now() - before, 0.002);
+  EXPECT_GE(pool->now() - before, 0.002);
 }
 
 class Scripted final : public Pool {
  public:
   PoolTraits traits() const override { return {}; }
   const std::vector<Node>& nodes() const override { return listed; }
-  Clock& clock() override { return wall; }
+
   void send(std::size_t /*node*/, const Ticket& /*ticket*/,
             std::shared_ptr<const Task> task) override {
     sent = task;
@@ -150,7 +150,7 @@ class Scripted final : public Pool {
 
   std::vector<Node> listed{{.name = "a", .threads = 4, .build = "one"},
                            {.name = "b", .build = "two"}};
-  WallClock wall;
+
   std::shared_ptr<const Task> sent;
   Event event;
 };

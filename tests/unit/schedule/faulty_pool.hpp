@@ -11,7 +11,7 @@
 namespace counterchain::test {
 
 // Nodes on a virtual clock that really execute their tasks, and fail as they are told to.
-class FaultyPool final : public Pool, private Clock {
+class FaultyPool final : public Pool {
  public:
   enum class Fault {
     dies,
@@ -51,7 +51,7 @@ class FaultyPool final : public Pool, private Clock {
 
   PoolTraits traits() const override { return {.is_remote = true, .nodes_return = true}; }
   const std::vector<Node>& nodes() const override { return nodes_; }
-  Clock& clock() override { return *this; }
+  double now() override { return now_; }
 
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     Machine& machine = machines_[node];
@@ -100,8 +100,6 @@ class FaultyPool final : public Pool, private Clock {
 
     double next_reply() const { return queue.empty() || fault == Fault::hangs ? never : done_at; }
   };
-
-  double now() override { return now_; }
 
   std::optional<Event> strike(std::size_t node, Fault fault) {
     machines_[node].fault = fault;

@@ -87,14 +87,14 @@ TEST(Scheduler, HealthyNodesShareTheWorkWithoutRetries) {
   for (const NodeStats& node : stats.nodes) {
     EXPECT_EQ(node.tasks, 100);
   }
-  EXPECT_NEAR(pool.clock().now(), 10, 0.01);
+  EXPECT_NEAR(pool.now(), 10, 0.01);
 }
 
 TEST(Scheduler, ASlowNodeDoesNotSetThePace) {
   FaultyPool pool(8);
   pool.set_seconds_per_task(0, 1);
   run(pool, CheckedSource(800));
-  EXPECT_LT(pool.clock().now(), 12.5);
+  EXPECT_LT(pool.now(), 12.5);
 }
 
 TEST(Scheduler, BytesInFlightAreCapped) {
@@ -117,7 +117,7 @@ TEST(Scheduler, WithNobodyLeftItGivesUpWithinTheTimeout) {
   pool.plan(1, 1, Fault::dies);
   EXPECT_TRUE(fails(Failure::workers, "node0, node1: it died",
                     [&] { run(pool, CheckedSource(100), {.timeout_seconds = 5}); }));
-  EXPECT_LT(pool.clock().now(), 6);
+  EXPECT_LT(pool.now(), 6);
 }
 
 TEST(Scheduler, HungNodesEndTheJobAtTheTimeout) {
@@ -126,7 +126,7 @@ TEST(Scheduler, HungNodesEndTheJobAtTheTimeout) {
   pool.plan(1, 1, Fault::hangs);
   EXPECT_TRUE(fails(Failure::workers, "no progress for 5 seconds",
                     [&] { run(pool, CheckedSource(100), {.timeout_seconds = 5}); }));
-  EXPECT_NEAR(pool.clock().now(), 6, 0.11);
+  EXPECT_NEAR(pool.now(), 6, 0.11);
 }
 
 TEST(Scheduler, AReasonThatEveryNodeGivesIsTheJobs) {
