@@ -63,7 +63,6 @@ void refuse_taken_path(const std::string& endpoint) {
 
 Server::Server(const ServerSettings& settings)
     : share_(settings.share),
-
       welcome_(describe_this_node(settings.threads, !settings.share.empty())),
       context_(context_for(settings)),
       socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),

@@ -68,7 +68,6 @@ class Server {
   Site site_for(const Accepted& accepted, const std::stop_token& stop);
   void hand_over(Finished finished);
   void send_finished();
-
   void send(const std::string& route, const Reply& reply);
 
   std::string share_;

@@ -55,7 +55,6 @@ class PackRun final : public Storage {
   std::optional<BulkWriter> writer_;
   std::string_view part_path_;
   const Part* failed_part_ = nullptr;
-
   // The first that reaches beyond the segments handed out, and beyond those read or written.
   std::size_t next_part_ = 0;
   std::size_t unfinished_part_ = 0;

@@ -61,7 +61,6 @@ class PackJob : public Job {
   const Workplace& workplace_;
   Site site_;
   std::atomic<bool> abandoned_ = false;
-
   std::uint64_t files_done_ = 0;
   bool warned_ = false;
 };

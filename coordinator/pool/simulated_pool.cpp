@@ -27,7 +27,6 @@ class SimulatedPool final : public Pool {
     for (unsigned number = 1; number <= lan.nodes; ++number) {
       nodes_.push_back({.name = "simulated-" + std::to_string(number),
                         .build = std::string(build_hash()),
-
                         .round_trip_seconds = 2 * latency_});
     }
   }

@@ -146,7 +146,7 @@ class Scheduler {
   }
 
   void prepare_nodes(const Assignment& first) {
-    roster_.require(trial_.emplace(first.task));
+    roster_.require(trial_.emplace(*first.task));
     if (first.demands.long_running) {
       roster_.expect_long_tasks();
     }
@@ -508,7 +508,6 @@ class Scheduler {
   const std::uint64_t max_bytes_in_flight_;
   std::uint64_t job_ = 0;
   std::optional<Trial> trial_;
-
   PendingWrites pending_writes_;
   std::map<std::uint64_t, Entry> entries_;
   // Tasks that are not done and that no node holds.
@@ -518,7 +517,6 @@ class Scheduler {
   double last_progress_ = 0;
   double storage_awaited_at_ = 0;
   double last_overdue_check_ = 0;
-
   ScheduleStats stats_;
 };
 

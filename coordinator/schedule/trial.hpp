@@ -11,7 +11,7 @@ class Trial {
   // No job has a task with this id.
   static constexpr std::uint64_t id = UINT64_MAX;
 
-  explicit Trial(std::shared_ptr<const Task> model);
+  explicit Trial(const Task& model);
 
   bool is_owed_by(const Node& node) const;
   std::shared_ptr<const Task> task();
@@ -19,7 +19,7 @@ class Trial {
   std::optional<Error> judge(const Node& node, const Reply& reply);
 
  private:
-  std::shared_ptr<const Task> model_;
+  Task model_;
   std::string kind_;
   std::shared_ptr<const Task> task_;
   Digest right_{};

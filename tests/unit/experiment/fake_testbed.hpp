@@ -13,7 +13,6 @@ class InlinePool final : public Pool {
 
   PoolTraits traits() const override { return {}; }
   const std::vector<Node>& nodes() const override { return nodes_; }
-
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     Result result = execute(*task);
     result.data.bytes()[0] ^= faulty_ ? 1 : 0;
@@ -28,7 +27,6 @@ class InlinePool final : public Pool {
  private:
   std::vector<Node> nodes_;
   bool faulty_;
-
   std::deque<Event> events_;
 };
 

@@ -141,7 +141,6 @@ class Scripted final : public Pool {
  public:
   PoolTraits traits() const override { return {}; }
   const std::vector<Node>& nodes() const override { return listed; }
-
   void send(std::size_t /*node*/, const Ticket& /*ticket*/,
             std::shared_ptr<const Task> task) override {
     sent = task;
@@ -150,7 +149,6 @@ class Scripted final : public Pool {
 
   std::vector<Node> listed{{.name = "a", .threads = 4, .build = "one"},
                            {.name = "b", .build = "two"}};
-
   std::shared_ptr<const Task> sent;
   Event event;
 };
