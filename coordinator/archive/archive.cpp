@@ -1,35 +1,15 @@
 #include "coordinator/archive/archive.hpp"
 
-#include <algorithm>
-
-#include "coordinator/archive/compaction.hpp"
 #include "coordinator/archive/journal.hpp"
-#include "coordinator/archive/survey.hpp"
+#include "coordinator/archive/packing.hpp"
 
 namespace counterchain {
-
-namespace fs = std::filesystem;
-
-namespace {
-
-// Of an archive that is to be replaced. Empty unless the keys open it.
-Index index_if_readable(const fs::path& archive, const Access& access, const Caller& caller) {
-  try {
-    const Caller silent{.on_pulse = caller.on_pulse};
-    return OpenArchive(archive, {access.credentials}, silent).index;
-  } catch (const Error& error) {
-    caller.tell(Notice::detail, error.cause_phrase());
-    return {};
-  }
-}
-
-}  // namespace
 
 ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
                              const Archiving& archiving, const Access& access,
                              const Workplace& workplace) {
   const Caller& caller = workplace.caller;
-  Tree tree(source);
+  Tree tree(source, caller);
   workplace.require_shared(source);
   workplace.require_shared(archive);
   require_outside(source, archive);
@@ -45,14 +25,14 @@ ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
   std::optional<Index> last = store.take_up(archiving, access);
   const bool replaces = !last && state_of(archive) == ArchiveState::committed;
   if (replaces && !archiving.drop_missing_disks && access.can_open()) {
-    require_disks_of(index_if_readable(archive, access, caller), tree);
+    const Caller silent{.on_pulse = caller.on_pulse};
+    const auto old_index = [&] { return OpenArchive(archive, {access.credentials}, silent).index; };
+    require_disks_of(or_nothing(old_index, caller), tree);
   }
   Index start = std::move(last).value_or(Index());
   std::deque<IndexEntry> recorded = Journal(store, caller).read_into(start);
-  FileFailures failures(caller);
-  Revision revision =
-      survey(tree, std::move(start), std::move(recorded),
-             {archive, archiving, replaces, workplace.count_files}, failures, caller);
+  Revision revision = survey(tree, std::move(start), std::move(recorded),
+                             {archive, archiving, replaces, workplace.count_files});
   store.open_journal(revision.index);
   if (make_directory(archive / packs_name)) {
     workplace.let_workers_pass(archive);
@@ -61,22 +41,21 @@ ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
   ArchiveOutcome outcome;
   if (!revision.to_read.empty()) {
     make_directory(archive / journal_name);
-    const PackFormat format{Scheme(archiving.sealing.scheme), archiving.sealing.segment_size};
-    outcome.stats = pack_changes(tree, revision, store, format, failures, workplace);
+    outcome.stats = pack_changes(tree, revision, store, archiving.sealing, workplace);
   }
-  tree.shortfalls().warn(caller);
-  if (replaces && !failures.causes().empty()) {
+  tree.failures().warn_of_shortfalls();
+  if (replaces && !tree.failures().causes().empty()) {
     throw Error(Failure::io,
                 archive.string() +
                     " stays as it was, since it may hold the only copy of what could not be read",
                 {"mend or {} what is named, and run this again", Setting{"exclude"}});
   }
-  revision.settle(failures);
-  store.conclude(revision.index, compact(revision.index, store, caller) || revision.differs);
+  revision.settle(tree.failures());
+  store.conclude(revision.index, compact(revision.index, store, workplace) || revision.differs);
   outcome.files = revision.files;
   outcome.files_unchanged = revision.files_unchanged;
   outcome.packs = revision.index.packs.size();
-  outcome.failures = failures.causes();
+  outcome.failures = tree.failures().causes();
   return outcome;
 }
 
@@ -85,10 +64,14 @@ ArchiveOutcome verify_archive(const fs::path& archive, const Access& access,
   workplace.require_shared(archive);
   const auto [store, index] = OpenArchive(archive, access, workplace.caller);
   const std::vector<BadCopy> bad_copies = store.bad_copies();
-  ArchiveOutcome outcome{verify_packs(store, index, workplace)};
-  outcome.files = std::ranges::count_if(
-      index.entries, [](const IndexEntry& entry) { return !S_ISDIR(entry.mode); });
-  outcome.packs = index.packs.size();
+  Choice all{index};
+  std::uint64_t files = 0;
+  for (const IndexEntry& entry : index.entries) {
+    all.add(all.size());
+    files += S_ISDIR(entry.mode) ? 0 : 1;
+  }
+  ArchiveOutcome outcome = unpack(store, all, nullptr, workplace);
+  outcome.files = files;
   for (const auto& [problem, is_behind] : bad_copies) {
     if (is_behind) {
       workplace.caller.tell(Notice::warning, problem + ", since a run has not ended");

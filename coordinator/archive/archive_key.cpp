@@ -21,12 +21,7 @@ void keep_key_slots(Header& header) {
 // Anyone can add a slot that only looks like a `key` slot, so it has to open the file.
 bool opens_through_a_key_slot(StoredHeader stored, const std::vector<UserKey>& keys) {
   keep_key_slots(stored.header);
-  try {
-    unlock(stored, {.keys = keys});
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
+  return or_nothing([&] { return std::optional(unlock(stored, {.keys = keys})); }).has_value();
 }
 
 // Also returns whether the slot was one that a public key alone could not have made.
@@ -60,7 +55,7 @@ std::pair<Container, bool> unlock_key(Input& input, const Access& access, bool w
                    Setting{"trust-archive"}));
 }
 
-std::unique_ptr<Input> open_regular_file(const std::filesystem::path& path) {
+std::unique_ptr<Input> open_regular_file(const fs::path& path) {
   File file = File::open(path, O_RDONLY | O_NONBLOCK);
   if (!S_ISREG(file.status().st_mode)) {
     throw Error(Failure::damaged, path.string() + " is not a regular file");
@@ -141,7 +136,7 @@ ArchiveKey open_archive_key(Bytes sealed, const std::string& name, const Access&
   throw Error(Failure::damaged, name + " is a sealed file, but not an archive's key");
 }
 
-InnerFile::InnerFile(const std::filesystem::path& path, const Secret& key)
+InnerFile::InnerFile(const fs::path& path, const Secret& key)
     : sealed(open_regular_file(path)),
       header(header_under(key, *sealed)),
       container(container_of(header)),

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <filesystem>
-
 #include "common/container/keyed_header.hpp"
+#include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/index_text.hpp"
+#include "coordinator/archive/paths.hpp"
 
 namespace counterchain {
 
@@ -46,7 +46,7 @@ ArchiveKey open_archive_key(Bytes sealed, const std::string& name, const Access&
 // An index, a record or a pack, open for reading at any offset.
 struct InnerFile {
   // Uses `key` slots only, since anyone who had seen the public key could make another kind.
-  InnerFile(const std::filesystem::path& path, const Secret& key);
+  InnerFile(const fs::path& path, const Secret& key);
 
   std::unique_ptr<Input> sealed;
   KeyedHeader header;

@@ -1,7 +1,6 @@
-#include "coordinator/archive/compaction.hpp"
-
 #include <map>
 
+#include "coordinator/archive/packing.hpp"
 #include "coordinator/archive/packs.hpp"
 #include "coordinator/job/sealed_writer.hpp"
 
@@ -11,22 +10,29 @@ namespace {
 // By their range in the pack. Hard links share one.
 using LiveExtents = std::map<std::pair<std::uint64_t, std::uint64_t>, std::vector<Extent*>>;
 
+// The job's may be one that only a worker has, or be for another cipher than an old pack's.
+std::string_view kernel_for(const Scheme& scheme, std::string_view wanted) {
+  return or_nothing([&] { return &select_kernel(scheme.cipher(), wanted); }) ? wanted : auto_kernel;
+}
+
 StoredPack rewritten(const StoredPack& old, const LiveExtents& live, const Store& store,
-                     const Caller& caller) {
+                     const Workplace& workplace) {
   const std::unique_ptr<InnerFile> from = open_pack(old, store.path(), store.key().packs);
   std::uint64_t size = 0;
   for (const auto& [range, extents] : live) {
     size += range.second;
   }
   const NewPack pack(store.path(), store.key().packs, from->container.scheme,
-                     from->container.segment_size, size, caller.cleanups);
+                     from->container.segment_size, size, workplace.caller.cleanups);
   File file = create_file(pack.temporary_path());
-  SealedWriter writer(container_of(pack.header()),
-                      [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); });
+  SealedWriter writer(
+      container_of(pack.header()),
+      [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); },
+      kernel_for(from->container.scheme, workplace.kernel));
   for (const auto& [range, extents] : live) {
     const auto [offset, length] = range;
     for (std::uint64_t done = 0; done < length; done += mebibyte) {
-      caller.pulse();
+      workplace.caller.pulse();
       writer.add(
           from->plaintext->take(offset + done, std::min(length - done, mebibyte), 0).bytes());
     }
@@ -39,7 +45,7 @@ StoredPack rewritten(const StoredPack& old, const LiveExtents& live, const Store
 
 }  // namespace
 
-bool compact(Index& index, const Store& store, const Caller& caller) {
+bool compact(Index& index, const Store& store, const Workplace& workplace) {
   const std::vector<std::uint64_t> live_bytes = index.live_bytes();
   std::map<std::size_t, LiveExtents> wasteful;
   for (IndexEntry& entry : index.entries) {
@@ -52,9 +58,10 @@ bool compact(Index& index, const Store& store, const Caller& caller) {
   bool changed = false;
   for (const auto& [number, live] : wasteful) {
     try {
-      index.packs[number] = rewritten(index.packs[number], live, store, caller);
+      index.packs[number] = rewritten(index.packs[number], live, store, workplace);
     } catch (const Error& error) {
-      caller.tell(Notice::warning, std::string("cannot free unused space: ") + error.what());
+      workplace.caller.tell(Notice::warning,
+                            std::string("cannot free unused space: ") + error.what());
       continue;
     }
     std::uint64_t offset = 0;

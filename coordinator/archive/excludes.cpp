@@ -51,14 +51,14 @@ bool fits_path(const Names& pattern, const Names& path) {
 
 // How many of a pattern's first names lead to the source: as a path to it, or as the end of its
 // own.
-std::size_t names_to(const std::filesystem::path& source, const Names& names, bool is_absolute) {
-  const std::filesystem::path real = real_path_of(source);
+std::size_t names_to(const fs::path& source, const Names& names, bool is_absolute) {
+  const fs::path real = real_path_of(source);
   const Names own = names_of(normal_path(real.native()));
-  std::filesystem::path way = is_absolute ? "/" : ".";
+  fs::path way = is_absolute ? "/" : ".";
   Names start(is_absolute ? 0 : 1, std::string(any_depth));
   for (std::size_t count = 1; count < names.size(); ++count) {
     way /= start.emplace_back(names[count - 1]);
-    if (std::error_code ignored; std::filesystem::canonical(way, ignored) == real ||
+    if (std::error_code ignored; fs::canonical(way, ignored) == real ||
                                  (start.back() == own.back() && fits_path(start, own))) {
       return count;
     }
@@ -75,7 +75,7 @@ std::string without_last_spaces(std::string text) {
 }
 
 // Without any that only lead to the source.
-Names names_within(const std::filesystem::path& source, Names names, bool is_absolute,
+Names names_within(const fs::path& source, Names names, bool is_absolute,
                    const std::string& given) {
   const std::size_t leading = names_to(source, names, is_absolute);
   Names within(names.begin() + static_cast<std::ptrdiff_t>(leading), names.end());
@@ -97,13 +97,7 @@ Names names_within(const std::filesystem::path& source, Names names, bool is_abs
 
 }  // namespace
 
-Excludes::Excludes(const std::vector<std::string>& patterns, const std::filesystem::path& source) {
-  for (const std::string& given : patterns) {
-    add(given, source);
-  }
-}
-
-void Excludes::add(const std::string& given, const std::filesystem::path& source) {
+void Excludes::add(const std::string& given, const fs::path& source) {
   const bool takes_back = given.starts_with('!');
   const std::string text = without_last_spaces(given.substr(takes_back ? 1 : 0));
   const std::string normal = normal_path(text);

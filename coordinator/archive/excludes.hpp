@@ -1,9 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <string>
-#include <vector>
 
 #include "common/base/caller.hpp"
 
@@ -13,7 +10,11 @@ namespace counterchain {
 // to the source itself.
 class Excludes {
  public:
-  Excludes(const std::vector<std::string>& patterns, const std::filesystem::path& source);
+  Excludes(const std::vector<std::string>& patterns, const std::filesystem::path& source) {
+    for (const std::string& given : patterns) {
+      add(given, source);
+    }
+  }
 
   // The path is within the source. `is_directory` is asked only if it matters.
   bool match(const std::string& path, const std::function<bool()>& is_directory);

@@ -14,8 +14,6 @@
 
 namespace counterchain {
 
-namespace fs = std::filesystem;
-
 namespace {
 
 enum class Wish : std::uint8_t {
@@ -48,20 +46,14 @@ class Extraction {
         directory_(directory),
         extracting_(extracting),
         workplace_(workplace),
-        wishes_(wishes_for(extracting.members, archive.index)),
-        metadata_(is_trusted) {}
-
-  Extraction(const Extraction&) = delete;
-  Extraction& operator=(const Extraction&) = delete;
+        metadata_(is_trusted, failures_) {}
 
   ArchiveOutcome run(const std::vector<ProtectedFile>& protected_files) {
     choose(protected_files);
     give_up_twins();
-    originals_ = originals_among(chosen_, archive_.index);
     staging_.emplace(real_path_of(directory_), caller_.cleanups);
     destination_ = {staging_->path(), [this] { prepare_for_workers(); }};
-    ArchiveOutcome outcome{
-        unpack(archive_.store, archive_.index, chosen_, destination_, workplace_)};
+    ArchiveOutcome outcome = unpack(archive_.store, chosen_, &destination_, workplace_);
     staging_->shut_workers_out();
     for (const Damage& damage : outcome.damage) {
       damaged_.insert(damage.path);
@@ -70,22 +62,17 @@ class Extraction {
     for_each_chosen([&](std::size_t place) { put_in_place(place); });
     staging_.reset();
     for (std::size_t place = chosen_.size(); place-- != 0;) {
-      failures_.attempt(entry_at(place).path, [&] { finish_directory(place); });
+      failures_.attempt(chosen_[place].path, [&] { finish_directory(place); });
     }
     unmaking_.cancel();
     sync_names();
-    metadata_.shortfalls().warn(caller_);
+    failures_.warn_of_shortfalls();
     outcome.files = files_;
-    outcome.packs = archive_.index.packs.size();
     outcome.failures = failures_.causes();
     return outcome;
   }
 
  private:
-  const IndexEntry& entry_at(std::size_t place) const {
-    return archive_.index.entries[chosen_[place]];
-  }
-
   File open_directory(std::string_view path) { return target_.open(path, O_RDONLY | O_DIRECTORY); }
 
   void choose(const std::vector<ProtectedFile>& protected_files) {
@@ -106,7 +93,7 @@ class Extraction {
         }
         fresh_until = there && S_ISDIR(there->st_mode) ? 0 : index.end_of(at);
       }
-      chosen_.push_back(at);
+      chosen_.add(at);
     }
   }
 
@@ -143,13 +130,10 @@ class Extraction {
   }
 
   bool set_mode(const IndexEntry& entry, mode_t mode) noexcept {
-    try {
-      const Beneath::Place place = target_.place_of(entry.path);
-      return fchmodat(place.directory, place.name.c_str(), mode & ALLPERMS, AT_SYMLINK_NOFOLLOW) ==
-             0;
-    } catch (const Error&) {
-      return false;
-    }
+    return or_nothing([&] {
+      const auto [directory, name] = target_.place_of(entry.path);
+      return fchmodat(directory, name.c_str(), mode & ALLPERMS, AT_SYMLINK_NOFOLLOW) == 0;
+    });
   }
 
   std::string twin_of_another(std::string_view path) const {
@@ -161,7 +145,7 @@ class Extraction {
   void give_up_twins() {
     std::map<std::string_view, std::vector<std::string>> by_directory;
     for (const std::size_t place : taken_) {
-      if (const auto [directory, name] = split_last_name(entry_at(place).path); !name.empty()) {
+      if (const auto [directory, name] = split_last_name(chosen_[place].path); !name.empty()) {
         by_directory[directory].emplace_back(name);
       }
     }
@@ -180,12 +164,12 @@ class Extraction {
   void for_each_chosen(const Step& step) {
     std::size_t failed_until = 0;
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
-      const IndexEntry& entry = entry_at(place);
+      const IndexEntry& entry = chosen_[place];
       const bool is_left_out =
           !extracting_.salvage && S_ISREG(entry.mode) && damaged_.contains(entry.path);
-      if (chosen_[place] >= failed_until && !is_left_out &&
+      if (chosen_.numbers[place] >= failed_until && !is_left_out &&
           (failures_.has(entry.path) || !failures_.attempt(entry.path, [&] { step(place); }))) {
-        failed_until = archive_.index.end_of(chosen_[place]);
+        failed_until = archive_.index.end_of(chosen_.numbers[place]);
       }
     }
   }
@@ -202,8 +186,8 @@ class Extraction {
 
   File create_at_full_size(std::size_t place) {
     File file = staging_->files().open(destination_.name_of(place), O_WRONLY | O_CREAT, 0600);
-    require(ftruncate(file.descriptor(), static_cast<off_t>(entry_at(place).size)) == 0,
-            entry_at(place));
+    require(ftruncate(file.descriptor(), static_cast<off_t>(chosen_[place].size)) == 0,
+            chosen_[place]);
     return file;
   }
 
@@ -213,7 +197,7 @@ class Extraction {
     }
     staging_->admit_workers(workplace_.shared_group());
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
-      if (originals_[place] == place && !entry_at(place).extents.empty()) {
+      if (chosen_.has_data(place)) {
         caller_.pulse();
         // Only the workers' group gets this far, and it may not read.
         fchmod(create_at_full_size(place).descriptor(), 0622);
@@ -222,14 +206,14 @@ class Extraction {
   }
 
   void complete(std::size_t place) {
-    const IndexEntry& entry = entry_at(place);
+    const IndexEntry& entry = chosen_[place];
     if (S_ISDIR(entry.mode)) {
       return;
     }
     const Beneath::Place own = staged(place);
-    if (originals_[place] != place) {
-      require(!failures_.has(entry_at(originals_[place]).path) &&
-                  linkat(own.directory, staged(originals_[place]).name.c_str(), own.directory,
+    if (const std::size_t original = chosen_.originals[place]; original != place) {
+      require(!failures_.has(chosen_[original].path) &&
+                  linkat(own.directory, staged(original).name.c_str(), own.directory,
                          own.name.c_str(), 0) == 0,
               entry);
       return;
@@ -248,7 +232,7 @@ class Extraction {
   }
 
   void put_in_place(std::size_t place) {
-    const IndexEntry& entry = entry_at(place);
+    const IndexEntry& entry = chosen_[place];
     const Beneath::Place to = target_.place_of(entry.path);
     if (S_ISDIR(entry.mode)) {
       make_directory_at(to, place);
@@ -277,7 +261,7 @@ class Extraction {
   }
 
   void make_directory_at(const Beneath::Place& to, std::size_t place) {
-    const IndexEntry& entry = entry_at(place);
+    const IndexEntry& entry = chosen_[place];
     if (kept_.contains(place)) {
       return;
     }
@@ -306,13 +290,13 @@ class Extraction {
   }
 
   void finish_directory(std::size_t place) {
-    const IndexEntry& entry = entry_at(place);
+    const IndexEntry& entry = chosen_[place];
     if (made_.contains(place)) {
       const File directory = target_.open(entry.path, O_PATH | O_DIRECTORY);
       metadata_.restore({directory.descriptor(), "."}, entry);
     } else if (const auto kept = kept_.extract(place);
-               kept && wishes_[chosen_[place]] == Wish::wanted && !failures_.has(entry.path) &&
-               holds_only_members(entry)) {
+               kept && wishes_[chosen_.numbers[place]] == Wish::wanted &&
+               !failures_.has(entry.path) && holds_only_members(entry)) {
       const File directory = target_.open(entry.path, O_PATH | O_DIRECTORY);
       metadata_.restore_within_rights({directory.descriptor(), "."}, kept.mapped().before, entry);
       kept.mapped().locking.cancel();
@@ -327,7 +311,7 @@ class Extraction {
     }
     const bool with_files = !is_on_file_server(*own_directory_);
     for_each_chosen([&](std::size_t place) {
-      if (const IndexEntry& entry = entry_at(place);
+      if (const IndexEntry& entry = chosen_[place];
           S_ISDIR(entry.mode) || (S_ISREG(entry.mode) && with_files)) {
         sync_path(target_.place_of(entry.path), target_.name_of(entry.path));
       }
@@ -342,14 +326,13 @@ class Extraction {
   const Workplace& workplace_;
   const Caller& caller_ = workplace_.caller;
   FileFailures failures_{caller_};
-  std::vector<Wish> wishes_;
+  std::vector<Wish> wishes_ = wishes_for(extracting_.members, archive_.index);
   bool is_new_ = make_directory(directory_);
   // It goes again only if it is still empty.
   Cleanup unmaking_ = is_new_ ? Cleanup::remove(caller_.cleanups, directory_) : Cleanup();
   Beneath target_{directory_.string()};
   std::shared_ptr<File> own_directory_ = std::make_shared<File>(open_directory(""));
-  std::vector<std::size_t> chosen_;
-  std::vector<std::size_t> originals_;
+  Choice chosen_{archive_.index};
   std::set<std::string> damaged_;
   struct KeptDirectory {
     struct stat before{};

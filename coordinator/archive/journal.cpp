@@ -6,16 +6,14 @@ namespace counterchain {
 
 std::deque<IndexEntry> Journal::read_into(Index& index) const {
   std::deque<IndexEntry> files;
-  const std::filesystem::path folder = store_.path() / journal_name;
+  const fs::path folder = store_.path() / journal_name;
   for (const std::string& name : pack_names_in(folder, index.packs)) {
-    Index record;
-    try {
-      record = read_index(*InnerFile(folder / name, store_.key().index).plaintext,
-                          IndexKind::journal, caller_);
-    } catch (const Error& error) {
-      // It was cut off, or is from a run with other keys.
-      caller_.tell(Notice::detail, error.what());
-    }
+    const auto read = [&] {
+      return read_index(*InnerFile(folder / name, store_.key().index).plaintext, IndexKind::journal,
+                        caller_);
+    };
+    // It may have been cut off, or be from a run with other keys.
+    Index record = or_nothing(read, caller_);
     if (record.packs.size() != 1 || record.packs[0].name != name ||
         !is_in_place(record.packs[0], store_.path())) {
       continue;

@@ -8,8 +8,6 @@
 
 namespace counterchain {
 
-namespace fs = std::filesystem;
-
 namespace {
 
 bool is_sealed_file(const fs::path& path) {

@@ -1,5 +1,3 @@
-#include "coordinator/archive/lock.hpp"
-
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
@@ -30,7 +28,7 @@ std::string text_for(std::string_view process) {
 
 }  // namespace
 
-WriterLock::WriterLock(const std::filesystem::path& archive, Cleanups* cleanups)
+WriterLock::WriterLock(const fs::path& archive, Cleanups* cleanups)
     : path_(archive / lock_name),
       directory_(File::open(archive, O_RDONLY | O_DIRECTORY)),
       own_text_(text_for(std::to_string(getpid()))) {
@@ -39,13 +37,13 @@ WriterLock::WriterLock(const std::filesystem::path& archive, Cleanups* cleanups)
     throw Error(Failure::usage, busy, "wait until it has ended");
   }
   clear_dead_holder();
-  const std::filesystem::path temporary = archive / temporary_file_name();
+  const fs::path temporary = archive / temporary_file_name();
   const Cleanup removal = Cleanup::remove(cleanups, temporary);
   File file = create_file(temporary);
   file.write(bytes_of(own_text_));
   file.close();
   const SignalsHeld held;
-  if (!rename_without_replacing(temporary, path_)) {
+  if (!rename_without_replacing({AT_FDCWD, temporary}, {AT_FDCWD, path_})) {
     throw_system_error(errno == EEXIST ? busy : "cannot create " + path_.string(),
                        errno == EEXIST ? Failure::usage : Failure::io);
   }

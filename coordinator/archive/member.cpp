@@ -55,7 +55,7 @@ class Member final : public Input {
 
   using Open = std::pair<std::size_t, std::shared_ptr<InnerFile>>;
 
-  std::filesystem::path archive_;
+  fs::path archive_;
   Secret key_;
   IndexEntry entry_;
   std::map<std::size_t, StoredPack> packs_;

@@ -7,7 +7,6 @@
 #include <system_error>
 
 #include "common/base/letters.hpp"
-#include "coordinator/job/rights.hpp"
 
 namespace counterchain {
 namespace {
@@ -122,8 +121,8 @@ bool MetadataWriter::check(bool done, const std::string& what, const IndexEntry&
 }
 
 void MetadataWriter::note(const std::string& what, const IndexEntry& entry, const Phrase& cause) {
-  shortfalls_.note("cannot restore the " + what + " of",
-                   entry.path.empty() ? "." : escaped_text(entry.path), cause);
+  failures_.add_shortfall("cannot restore the " + what + " of",
+                          entry.path.empty() ? "." : escaped_text(entry.path), cause);
 }
 
 }  // namespace counterchain

@@ -13,7 +13,8 @@ namespace counterchain {
 class MetadataWriter {
  public:
   // Unless the archive is trusted, no program gets set-id bits or capabilities.
-  explicit MetadataWriter(bool is_trusted) : is_trusted_(is_trusted) {}
+  MetadataWriter(bool is_trusted, FileFailures& failures)
+      : is_trusted_(is_trusted), failures_(failures) {}
 
   // Only if the entry is a symbolic link may the place be one.
   void restore(const Beneath::Place& place, const IndexEntry& entry);
@@ -22,7 +23,6 @@ class MetadataWriter {
   void restore_within_rights(const Beneath::Place& place, const struct stat& before,
                              const IndexEntry& entry);
   void restore_time(const Beneath::Place& place, const IndexEntry& entry);
-  const Shortfalls& shortfalls() const { return shortfalls_; }
 
  private:
   // Returns the owner and the group that it has afterwards.
@@ -35,7 +35,7 @@ class MetadataWriter {
 
   bool is_root_ = geteuid() == 0;
   bool is_trusted_;
-  Shortfalls shortfalls_;
+  FileFailures& failures_;
 };
 
 }  // namespace counterchain

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
+#include "common/container/damage.hpp"
 #include "coordinator/job/job.hpp"
 
 namespace counterchain {
@@ -16,6 +18,8 @@ struct Workplace {
   // Starts the nodes, for so many bytes and files. It is called at most once.
   std::function<Nodes(const std::string& title, std::uint64_t bytes, std::uint64_t files)> start;
   std::function<void(std::uint64_t files)> count_files;
+  // For what is sealed without the nodes.
+  std::string kernel{auto_kernel};
 
   // Throws if workers are to open it, and could not.
   void require_shared(const std::filesystem::path& path) const;
@@ -23,6 +27,19 @@ struct Workplace {
   std::optional<gid_t> shared_group() const;
   // Through a directory that this run has made, whatever the umask.
   void let_workers_pass(const std::filesystem::path& directory) const;
+};
+
+struct ArchiveOutcome {
+  JobStats stats{};
+  // All but directories.
+  std::uint64_t files = 0;
+  std::uint64_t files_unchanged = 0;
+  std::uint64_t packs = 0;
+  std::uint64_t segments = 0;
+  // In the order of the entries, then what has hit no file.
+  std::vector<Damage> damage{};
+  // The cause for each path.
+  std::map<std::string, std::string> failures{};
 };
 
 // What all jobs with packs do alike: hand them whole to nodes that reach the files, and stream them

@@ -22,18 +22,14 @@ const Pack& pack_in(const Assignment& assignment) { return std::get<Pack>(assign
 
 class Packing final : public PackJob {
  public:
-  Packing(Tree& tree, Revision& revision, const Store& store, const PackFormat& format,
-          FileFailures& failures, const Workplace& workplace)
-      : PackJob(workplace, workplace.start(format.scheme.description(), revision.bytes_to_read,
-                                           revision.to_read.size())),
+  Packing(Tree& tree, Revision& revision, const Store& store, const Sealing& sealing,
+          const Workplace& workplace)
+      : PackJob(workplace, workplace.start(Scheme(sealing.scheme).description(),
+                                           revision.bytes_to_read, revision.to_read.size())),
         tree_(tree),
         revision_(revision),
         store_(store),
-        archive_(real_path_of(store.path())),
-        format_(format),
-        failures_(failures),
-        planner_(tree, revision, threads_of(pool()), failures, caller()),
-        journal_(store, caller()) {}
+        sealing_(sealing) {}
 
   JobStats run() {
     JobStats stats = run_packs(true);
@@ -73,14 +69,14 @@ class Packing final : public PackJob {
  private:
   std::shared_ptr<const Task> new_attempt(std::vector<Part> parts) {
     const std::uint64_t size = parts.back().pack_end();
-    auto pack = std::make_unique<NewPack>(archive_, store_.key().packs, format_.scheme,
-                                          format_.segment_size, size, caller().cleanups);
+    auto pack = std::make_unique<NewPack>(archive_, store_.key().packs, scheme_,
+                                          sealing_.segment_size, size, caller().cleanups);
     if (on_workers()) {
       pack->create_for_workers(workplace().shared_group());
     }
     const std::string file = path_for_nodes(pack->temporary_path());
     const KeyedHeader& header = (attempts_[file] = std::move(pack))->header();
-    return new_task(format_.scheme, header.file_key,
+    return new_task(scheme_, header.file_key,
                     {Operation::seal, file, header.bytes, size, path_for_nodes(tree_.directory()),
                      std::move(parts)});
   }
@@ -139,12 +135,8 @@ class Packing final : public PackJob {
 
   // Workers go by size and modification time alone.
   void check_unchanged(const IndexEntry& entry) {
-    try {
-      if (const auto now = tree_.status_of(entry.path); !now || stamp_of(*now) != entry.stamp()) {
-        throw changed_while_read(tree_.name_of(entry.path));
-      }
-    } catch (const Error& error) {
-      failures_.add(entry.path, error.cause_phrase());
+    if (const auto now = tree_.status_of(entry.path); !now || stamp_of(*now) != entry.stamp()) {
+      throw changed_while_read(tree_.name_of(entry.path));
     }
   }
 
@@ -157,7 +149,7 @@ class Packing final : public PackJob {
       IndexEntry& entry = revision_.index.entries[entries[at]];
       const bool starts_file = at == 0 || entries[at - 1] != entries[at];
       if (starts_file && on_workers()) {
-        check_unchanged(entry);
+        failures_.attempt(entry.path, [&] { check_unchanged(entry); });
       }
       if (failures_.has(entry.path)) {
         continue;
@@ -183,11 +175,12 @@ class Packing final : public PackJob {
   Tree& tree_;
   Revision& revision_;
   const Store& store_;
-  std::filesystem::path archive_;
-  const PackFormat& format_;
-  FileFailures& failures_;
-  Planner planner_;
-  Journal journal_;
+  const Sealing& sealing_;
+  Scheme scheme_{sealing_.scheme};
+  fs::path archive_ = real_path_of(store_.path());
+  FileFailures& failures_ = tree_.failures();
+  Planner planner_{tree_, revision_, threads_of(pool())};
+  Journal journal_{store_, caller()};
   std::uint64_t next_id_ = 0;
   std::uint64_t bytes_read_ = 0;
   // For each task that is out, the entry of each part.
@@ -199,9 +192,9 @@ class Packing final : public PackJob {
 
 }  // namespace
 
-JobStats pack_changes(Tree& tree, Revision& revision, const Store& store, const PackFormat& format,
-                      FileFailures& failures, const Workplace& workplace) {
-  return Packing(tree, revision, store, format, failures, workplace).run();
+JobStats pack_changes(Tree& tree, Revision& revision, const Store& store, const Sealing& sealing,
+                      const Workplace& workplace) {
+  return Packing(tree, revision, store, sealing, workplace).run();
 }
 
 }  // namespace counterchain

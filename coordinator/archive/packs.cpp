@@ -10,8 +10,6 @@
 
 namespace counterchain {
 
-namespace fs = std::filesystem;
-
 fs::path path_of(const StoredPack& pack, const fs::path& archive) {
   return archive / packs_name / pack.name;
 }

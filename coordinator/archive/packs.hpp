@@ -1,30 +1,29 @@
 #pragma once
 
 #include "coordinator/archive/archive_key.hpp"
-#include "coordinator/archive/index.hpp"
 
 namespace counterchain {
 
 // The files in an archive's folder of packs.
 
-std::filesystem::path path_of(const StoredPack& pack, const std::filesystem::path& archive);
+fs::path path_of(const StoredPack& pack, const fs::path& archive);
 // By its name and size alone.
-bool is_in_place(const StoredPack& pack, const std::filesystem::path& archive);
+bool is_in_place(const StoredPack& pack, const fs::path& archive);
 
 // Throws unless it is the very one that the index names.
-std::unique_ptr<InnerFile> open_pack(const StoredPack& pack, const std::filesystem::path& archive,
+std::unique_ptr<InnerFile> open_pack(const StoredPack& pack, const fs::path& archive,
                                      const Secret& key);
 
 // One attempt at writing a pack, under a name and a file key that no other has. Until it is put in
 // place, it has a temporary name, which goes when this does.
 class NewPack {
  public:
-  NewPack(const std::filesystem::path& archive, const Secret& key, const Scheme& scheme,
+  NewPack(const fs::path& archive, const Secret& key, const Scheme& scheme,
           std::uint64_t segment_size, std::uint64_t size, Cleanups* cleanups);
 
   const KeyedHeader& header() const { return header_; }
   const StoredPack& stored() const { return stored_; }
-  const std::filesystem::path& temporary_path() const { return temporary_; }
+  const fs::path& temporary_path() const { return temporary_; }
 
   // Workers in that group can then write it.
   void create_for_workers(std::optional<gid_t> group);
@@ -34,7 +33,7 @@ class NewPack {
  private:
   KeyedHeader header_;
   StoredPack stored_;
-  std::filesystem::path temporary_;
+  fs::path temporary_;
   Cleanup removal_;
   std::optional<mode_t> final_mode_;
 };

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 
 #include "common/base/beneath.hpp"
@@ -13,8 +12,6 @@
 #include "coordinator/archive/index.hpp"
 
 namespace counterchain {
-
-namespace fs = std::filesystem;
 
 bool is_there(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
 
@@ -104,7 +101,7 @@ std::vector<std::string> twins_among(const std::vector<std::string>& names, cons
   make_directory(trial, 0700);
   const Cleanup removal(nullptr, [&] {
     std::error_code ignored;
-    std::filesystem::remove_all(trial, ignored);
+    fs::remove_all(trial, ignored);
   });
   std::vector<std::string> twins;
   std::ranges::copy_if(names, std::back_inserter(twins), [&](const std::string& name) {

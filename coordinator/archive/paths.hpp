@@ -10,12 +10,14 @@
 
 namespace counterchain {
 
+namespace fs = std::filesystem;
+
 // Plain steps on a file system, which fail with an Error that names the path.
 
 // False if that cannot be told.
-bool is_there(const std::filesystem::path& path);
+bool is_there(const fs::path& path);
 // At most so many.
-Bytes first_bytes_of(const std::filesystem::path& file, std::size_t size);
+Bytes first_bytes_of(const fs::path& file, std::size_t size);
 bool have_same_bytes(const File& one, const File& other, const Caller& caller = {});
 
 // Without "." and "..", in no order. Returns false on an error. Safe in a signal handler.
@@ -39,18 +41,18 @@ bool for_each_name(int directory, const Visit& visit) {
 
 std::vector<std::string> names_in(const File& directory);
 // None if it is missing.
-std::vector<std::string> names_in(const std::filesystem::path& directory);
+std::vector<std::string> names_in(const fs::path& directory);
 // It must be new.
-File create_file(const std::filesystem::path& path);
+File create_file(const fs::path& path);
 // Returns false if it was there already.
-bool make_directory(const std::filesystem::path& path, mode_t mode = 0777);
+bool make_directory(const fs::path& path, mode_t mode = 0777);
 // Absolute, and without symbolic links.
-std::filesystem::path real_path_of(const std::filesystem::path& path);
+fs::path real_path_of(const fs::path& path);
 // The directory that is there, or the one that would be made.
-bool lies_within(const std::filesystem::path& path, const std::filesystem::path& directory);
+bool lies_within(const fs::path& path, const fs::path& directory);
 
 // If it is there.
-void remove_file(const std::filesystem::path& path);
+void remove_file(const fs::path& path);
 
 // Of names that are all taken in the directory, those that it cannot tell from an
 // earlier one, as where case is ignored.

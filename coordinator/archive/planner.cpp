@@ -12,8 +12,6 @@ namespace {
 
 // A file is cut between packs only here, so that no two hosts ever write one page of it.
 constexpr std::uint64_t cell = mebibyte;
-// Opening a file takes about as long as sealing this much.
-constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
 // With the weight of their paths, this bounds a task's message.
 constexpr std::size_t most_parts = 4096;
 
@@ -26,15 +24,6 @@ double seconds_until_settled(const FileStamp& stamp) {
 }
 
 }  // namespace
-
-Planner::Planner(Tree& tree, Revision& revision, unsigned threads, FileFailures& failures,
-                 const Caller& caller)
-    : tree_(tree),
-      revision_(revision),
-      threads_(threads),
-      failures_(failures),
-      caller_(caller),
-      weight_left_(revision.bytes_to_read + weight_of_a_part * revision.to_read.size()) {}
 
 PackPlan Planner::next() {
   // They shrink toward the end, so that all threads finish together.
@@ -73,13 +62,13 @@ PackPlan Planner::next() {
 }
 
 bool Planner::has_data() {
-  if (!ranges_.empty() && failures_.has(revision_.index.entries[entry_].path)) {
+  if (!ranges_.empty() && tree_.failures().has(revision_.index.entries[entry_].path)) {
     ranges_.clear();
   }
   while (ranges_.empty() && next_change_ < revision_.to_read.size()) {
     entry_ = revision_.to_read[next_change_++].entry;
     IndexEntry& entry = revision_.index.entries[entry_];
-    failures_.attempt(entry.path, [&] { start_file(entry); });
+    tree_.failures().attempt(entry.path, [&] { start_file(entry); });
   }
   return !ranges_.empty();
 }
@@ -136,7 +125,7 @@ std::vector<Range> Planner::data_of(const File& file, const IndexEntry& entry) c
 }
 
 void Planner::wait(double seconds) const {
-  caller_.wait_until([end = wall_seconds() + seconds] { return wall_seconds() >= end; });
+  tree_.caller().wait_until([end = wall_seconds() + seconds] { return wall_seconds() >= end; });
 }
 
 }  // namespace counterchain

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "common/task/pack.hpp"
-#include "coordinator/archive/revision.hpp"
-#include "coordinator/archive/tree.hpp"
+#include "coordinator/archive/survey.hpp"
 
 namespace counterchain {
 
@@ -16,13 +15,16 @@ struct PackPlan {
 // Looks at each changed file just before it is read, and deals its data into packs.
 class Planner {
  public:
-  Planner(Tree& tree, Revision& revision, unsigned threads, FileFailures& failures,
-          const Caller& caller);
+  Planner(Tree& tree, Revision& revision, unsigned threads)
+      : tree_(tree), revision_(revision), threads_(threads) {}
 
   // Empty when no data is left.
   PackPlan next();
 
  private:
+  // Opening a file takes about as long as sealing this much.
+  static constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
+
   bool has_data();
   void start_file(IndexEntry& entry);
   std::vector<Range> data_of(const File& file, const IndexEntry& entry) const;
@@ -31,9 +33,8 @@ class Planner {
   Tree& tree_;
   Revision& revision_;
   unsigned threads_;
-  FileFailures& failures_;
-  const Caller& caller_;
-  std::uint64_t weight_left_;
+  std::uint64_t weight_left_ =
+      revision_.bytes_to_read + weight_of_a_part * revision_.to_read.size();
   std::size_t next_change_ = 0;
   // The file in hand, and what is left of it.
   std::size_t entry_ = 0;

@@ -1,10 +1,9 @@
-#include "coordinator/archive/revision.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/base/letters.hpp"
+#include "coordinator/archive/survey.hpp"
 
 namespace counterchain {
 

@@ -13,8 +13,6 @@
 #include <climits>
 #include <cstring>
 
-#include "coordinator/archive/paths.hpp"
-
 namespace counterchain {
 namespace {
 
@@ -85,7 +83,7 @@ void remove_while_in_use(int directory, const char* path) {
   }
 }
 
-File open_directory(const std::filesystem::path& path) {
+File open_directory(const fs::path& path) {
   return {open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), path};
 }
 
@@ -95,7 +93,7 @@ bool take_lock(const File& directory) {
 
 }  // namespace
 
-Staging::Staging(const std::filesystem::path& parent, Cleanups* cleanups)
+Staging::Staging(const fs::path& parent, Cleanups* cleanups)
     : path_(parent / temporary_file_name()) {
   for (const std::string& name : names_in(parent)) {
     if (is_temporary_file_name(name)) {

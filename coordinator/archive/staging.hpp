@@ -1,8 +1,7 @@
 #pragma once
 
-#include <filesystem>
-
 #include "common/base/beneath.hpp"
+#include "coordinator/archive/paths.hpp"
 #include "coordinator/job/replacement.hpp"
 
 namespace counterchain {
@@ -12,9 +11,9 @@ namespace counterchain {
 class Staging {
  public:
   // Also removes those that killed runs have left in the parent.
-  Staging(const std::filesystem::path& parent, Cleanups* cleanups);
+  Staging(const fs::path& parent, Cleanups* cleanups);
 
-  const std::filesystem::path& path() const { return path_; }
+  const fs::path& path() const { return path_; }
   Beneath& files() { return *files_; }
   // Workers can then open what they know the name of.
   void admit_workers(std::optional<gid_t> group) const { open_to_group(directory_, group, 0710); }
@@ -24,7 +23,7 @@ class Staging {
   void keep() { removal_.cancel(); }
 
  private:
-  std::filesystem::path path_;
+  fs::path path_;
   File directory_;
   Cleanup removal_;
   std::optional<Beneath> files_;

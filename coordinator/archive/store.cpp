@@ -12,19 +12,13 @@
 
 namespace counterchain {
 
-namespace fs = std::filesystem;
-
 namespace {
 
 constexpr std::size_t max_key_file_size = 128 * kibibyte;
 
 // What cannot be read counts as missing.
 Bytes beginning_of(const fs::path& file, std::size_t size) {
-  try {
-    return first_bytes_of(file, size);
-  } catch (const Error&) {
-    return {};
-  }
+  return or_nothing([&] { return first_bytes_of(file, size); });
 }
 
 bool holds(const fs::path& file, const Bytes& bytes) {
@@ -32,26 +26,22 @@ bool holds(const fs::path& file, const Bytes& bytes) {
 }
 
 bool are_copies(const fs::path& one, const fs::path& other) {
-  try {
+  return or_nothing([&] {
     return have_same_bytes(File::open(one, O_RDONLY), File::open(other, O_RDONLY | O_NONBLOCK));
-  } catch (const Error&) {
-    return false;
-  }
+  });
 }
 
 // Asks the storage, not the cache.
 void require_read_back(const fs::path& file, const std::function<bool()>& is_as_written,
                        const Caller& caller) {
-  try {
+  const auto read_back = [&] {
     File::open(file, O_RDONLY).leave_cache();
-    if (is_as_written()) {
-      return;
-    }
-  } catch (const Error& error) {
-    caller.tell(Notice::detail, error.cause_phrase());
+    return is_as_written();
+  };
+  if (!or_nothing(read_back, caller)) {
+    throw Error(Failure::io, file.string() + " does not read back as it was written",
+                "nothing has been deleted; check the storage, and run this again");
   }
-  throw Error(Failure::io, file.string() + " does not read back as it was written",
-              "nothing has been deleted; check the storage, and run this again");
 }
 
 // Throws unless each segment is authentic.

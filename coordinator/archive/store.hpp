@@ -3,7 +3,6 @@
 #include "common/container/settings.hpp"
 #include "coordinator/archive/archive_key.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/archive/lock.hpp"
 
 namespace counterchain {
 
@@ -18,9 +17,9 @@ struct BadCopy {
 class Store {
  public:
   enum class Use { reading, writing };
-  Store(std::filesystem::path path, Use use, const Caller& caller);
+  Store(fs::path path, Use use, const Caller& caller);
 
-  const std::filesystem::path& path() const { return path_; }
+  const fs::path& path() const { return path_; }
   const ArchiveKey& key() const { return key_; }
 
   // Finds the keys, and gives the newest state that is authentic.
@@ -50,7 +49,7 @@ class Store {
   void write_key(const char* name) const;
   std::vector<Bytes> beginnings() const;
 
-  std::filesystem::path path_;
+  fs::path path_;
   const Caller& caller_;
   std::optional<WriterLock> lock_;
   // Of the four files, which no two versions share.

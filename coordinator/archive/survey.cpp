@@ -21,24 +21,18 @@ bool holds_a_disk(const std::deque<IndexEntry>& entries, std::size_t at) {
 }
 
 bool has_a_disk_at(const std::string& path, Tree& tree) {
-  try {
+  return or_nothing([&] {
     const File directory = tree.open(path, O_RDONLY | O_DIRECTORY);
     return is_mount_point(directory) && !names_in(directory).empty();
-  } catch (const Error&) {
-    return false;
-  }
+  });
 }
 
 // The tree and the last index are gone through together, in the same order.
 class Survey {
  public:
-  Survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules,
-         FileFailures& failures, const Caller& caller)
+  Survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules)
       : tree_(tree),
         rules_(rules),
-        archiving_(rules.archiving),
-        failures_(failures),
-        caller_(caller),
         excludes_(archiving_.exclude, tree.directory()),
         archive_(File::open(rules.archive, O_PATH).status()),
         old_(std::move(last.entries)),
@@ -171,7 +165,7 @@ class Survey {
     if (!S_ISDIR(status.st_mode) || !same_file(status, archive_)) {
       return false;
     }
-    const std::string lock = (std::filesystem::path(path) / lock_name).string();
+    const std::string lock = (fs::path(path) / lock_name).string();
     return tree_.status_of(lock) &&
            have_same_bytes(File::open(rules_.archive / lock_name, O_RDONLY),
                            tree_.open(lock, O_RDONLY));
@@ -289,7 +283,7 @@ class Survey {
     const IndexEntry& first = entries()[number];
     const bool is_link = first.has_status_of(entry) &&
                          (!handle.empty() || (is_as_it_was && old_.front().link == first.link) ||
-                          tree_.have_same_content(first.path, entry.path, entry.mode, caller_));
+                          tree_.have_same_content(first.path, entry.path, entry.mode));
     return is_link ? std::optional(number) : std::nullopt;
   }
 
@@ -362,9 +356,9 @@ class Survey {
 
   Tree& tree_;
   const SurveyRules& rules_;
-  const Archiving& archiving_;
-  FileFailures& failures_;
-  const Caller& caller_;
+  const Archiving& archiving_ = rules_.archiving;
+  FileFailures& failures_ = tree_.failures();
+  const Caller& caller_ = tree_.caller();
   Excludes excludes_;
   struct stat archive_;
   std::deque<IndexEntry> old_;
@@ -383,9 +377,8 @@ class Survey {
 
 }  // namespace
 
-Revision survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules,
-                FileFailures& failures, const Caller& caller) {
-  return Survey(tree, std::move(last), std::move(recorded), rules, failures, caller).run();
+Revision survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules) {
+  return Survey(tree, std::move(last), std::move(recorded), rules).run();
 }
 
 void require_disks_of(const Index& replaced, Tree& tree) {

@@ -8,13 +8,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "common/base/file_status.hpp"
 #include "common/base/file_system.hpp"
-#include "coordinator/archive/paths.hpp"
 
 namespace counterchain {
-
-namespace fs = std::filesystem;
 
 namespace {
 
@@ -27,15 +23,13 @@ std::uint64_t lasting_inode_of(const File& file) {
 
 }  // namespace
 
-Tree::Tree(const fs::path& source)
-    : Tree(source, real_path_of(source), fs::is_directory(real_path_of(source))) {}
-
-Tree::Tree(const fs::path& source, const fs::path& real, bool is_directory)
-    : lone_name_(is_directory ? "" : source.filename()),
-      real_lone_name_(real.filename()),
-      directory_(is_directory ? real : real.parent_path()),
-      files_((is_directory ? source : directory_).string()) {
-  if (!is_directory && !fs::is_regular_file(real)) {
+Tree::Tree(const fs::path& source, const Caller& caller)
+    : caller_(caller),
+      real_(real_path_of(source)),
+      lone_name_(fs::is_directory(real_) ? "" : source.filename()),
+      directory_(lone_name_.empty() ? real_ : real_.parent_path()),
+      files_((lone_name_.empty() ? source : directory_).string()) {
+  if (!lone_name_.empty() && !fs::is_regular_file(real_)) {
     throw Error(Failure::usage, source.string() + " is neither a directory nor a regular file",
                 {"{} seals a device or a pipe", Subcommand{"encrypt"}});
   }
@@ -43,8 +37,8 @@ Tree::Tree(const fs::path& source, const fs::path& real, bool is_directory)
 
 void Tree::add_extras(IndexEntry& entry, FoundAttributes found, Extras others) {
   if (found.problem != 0) {
-    shortfalls_.note("cannot read the attributes of", name_of(entry.path),
-                     std::generic_category().message(found.problem));
+    failures_.add_shortfall("cannot read the attributes of", name_of(entry.path),
+                            std::generic_category().message(found.problem));
   }
   others.attributes = std::move(found.readable);
   entry.set_extras(std::move(others), shared_extras_);
@@ -74,14 +68,11 @@ void Tree::complete_symlink(IndexEntry& entry) {
   add_extras(entry, attributes_of(files_.place_of(entry.path).path_in_proc()), std::move(extras));
 }
 
-bool Tree::have_same_content(std::string_view one, std::string_view other, mode_t mode,
-                             const Caller& caller) {
-  try {
+bool Tree::have_same_content(std::string_view one, std::string_view other, mode_t mode) {
+  return or_nothing([&] {
     return S_ISLNK(mode) ? target_of(one) == target_of(other)
-                         : have_same_bytes(open(one, O_RDONLY), open(other, O_RDONLY), caller);
-  } catch (const Error&) {
-    return false;
-  }
+                         : have_same_bytes(open(one, O_RDONLY), open(other, O_RDONLY), caller_);
+  });
 }
 
 std::vector<Range> data_in(const File& file, std::uint64_t size) {

@@ -1,11 +1,8 @@
 #include "coordinator/archive/unpacking.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
-#include <unordered_map>
 
 #include "common/base/file_system.hpp"
 #include "coordinator/archive/packs.hpp"
@@ -20,29 +17,28 @@ struct Use {
 };
 
 struct Demand {
-  std::vector<std::size_t> originals;
   // For each pack, in the order of their places in it.
   std::vector<std::vector<Use>> uses;
   std::uint64_t bytes = 0;
   std::uint64_t files = 0;
 };
 
-Demand demand_of(const std::vector<std::size_t>& chosen, const Index& index, bool whole_packs) {
-  Demand demand{originals_among(chosen, index), std::vector<std::vector<Use>>(index.packs.size())};
+Demand demand_of(const Choice& chosen, bool whole_packs) {
+  const std::vector<StoredPack>& packs = chosen.index.packs;
+  Demand demand{std::vector<std::vector<Use>>(packs.size())};
   for (std::size_t place = 0; place < chosen.size(); ++place) {
-    const std::vector<Extent>& extents = index.entries[chosen[place]].extents;
-    if (demand.originals[place] == place && !extents.empty()) {
+    if (chosen.has_data(place)) {
       ++demand.files;
-      for (const Extent& extent : extents) {
+      for (const Extent& extent : chosen[place].extents) {
         demand.uses[extent.pack].push_back({place, &extent});
         demand.bytes += whole_packs ? 0 : extent.length;
       }
     }
   }
-  for (std::size_t pack = 0; pack < index.packs.size(); ++pack) {
+  for (std::size_t pack = 0; pack < packs.size(); ++pack) {
     std::ranges::sort(demand.uses[pack], {},
                       [](const Use& use) { return use.extent->pack_offset; });
-    demand.bytes += whole_packs ? index.packs[pack].size : 0;
+    demand.bytes += whole_packs ? packs[pack].size : 0;
   }
   return demand;
 }
@@ -50,25 +46,28 @@ Demand demand_of(const std::vector<std::size_t>& chosen, const Index& index, boo
 // Without a destination, it verifies.
 class Unpacking final : public PackJob {
  public:
-  Unpacking(const Store& store, const Index& index, const std::vector<std::size_t>& chosen,
-            Destination* destination, const Workplace& workplace, Demand demand)
+  Unpacking(const Store& store, const Choice& chosen, Destination* destination,
+            const Workplace& workplace, Demand demand)
       : PackJob(workplace, workplace.start(store.path(), demand.bytes, demand.files)),
         store_(store),
-        archive_(real_path_of(store.path())),
-        index_(index),
         chosen_(chosen),
         destination_(destination),
-        originals_(std::move(demand.originals)),
         uses_(std::move(demand.uses)) {}
 
-  Unpacked run() {
-    Unpacked unpacked{destination_ == nullptr ? run_packs() : write_files(), segments_};
-    unpacked.stats.bytes = bytes_;
+  ArchiveOutcome run() {
+    ArchiveOutcome outcome{.stats = destination_ == nullptr ? run_packs() : write_files(),
+                           .packs = index_.packs.size(),
+                           .segments = segments_};
+    outcome.stats.bytes = bytes_;
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
-      add_losses(originals_[place], index_.entries[chosen_[place]].path, unpacked.damage);
+      add_losses(chosen_.originals[place], chosen_[place].path, outcome.damage);
     }
-    add_losses(nowhere, "", unpacked.damage);
-    return unpacked;
+    add_losses(nowhere, "", outcome.damage);
+    if (!outcome.damage.empty() && store_.was_changed_by_another()) {
+      throw Error(Failure::io, store_.path().string() + " was updated while it was being read",
+                  "run this again");
+    }
+    return outcome;
   }
 
   std::optional<Assignment> next() override {
@@ -90,7 +89,7 @@ class Unpacking final : public PackJob {
     bytes_ += task.size();
     count_as_done(task);
     for (const Use& use : uses_[assignment.id]) {
-      count_file_if(use.extent == &index_.entries[chosen_[use.place]].extents.back());
+      count_file_if(use.extent == &chosen_[use.place].extents.back());
     }
   }
 
@@ -223,11 +222,10 @@ class Unpacking final : public PackJob {
   }
 
   const Store& store_;
-  std::filesystem::path archive_;
-  const Index& index_;
-  const std::vector<std::size_t>& chosen_;
+  fs::path archive_ = real_path_of(store_.path());
+  const Choice& chosen_;
+  const Index& index_ = chosen_.index;
   Destination* destination_;
-  std::vector<std::size_t> originals_;
   std::vector<std::vector<Use>> uses_;
   std::size_t next_pack_ = 0;
   std::size_t warned_of_ = nowhere;
@@ -237,41 +235,12 @@ class Unpacking final : public PackJob {
   std::map<std::pair<std::size_t, std::uint64_t>, Damage> losses_;
 };
 
-Unpacked run_unpacking(const Store& store, const Index& index,
-                       const std::vector<std::size_t>& chosen, Destination* destination,
-                       const Workplace& workplace) {
-  Unpacked unpacked = Unpacking(store, index, chosen, destination, workplace,
-                                demand_of(chosen, index, destination == nullptr))
-                          .run();
-  if (!unpacked.damage.empty() && store.was_changed_by_another()) {
-    throw Error(Failure::io, store.path().string() + " was updated while it was being read",
-                "run this again");
-  }
-  return unpacked;
-}
-
 }  // namespace
 
-std::vector<std::size_t> originals_among(const std::vector<std::size_t>& chosen,
-                                         const Index& index) {
-  std::vector<std::size_t> originals(chosen.size());
-  std::unordered_map<std::uint32_t, std::size_t> firsts;
-  for (std::size_t place = 0; place < chosen.size(); ++place) {
-    const std::uint32_t link = index.entries[chosen[place]].link;
-    originals[place] = link == 0 ? place : firsts.emplace(link, place).first->second;
-  }
-  return originals;
-}
-
-Unpacked unpack(const Store& store, const Index& index, const std::vector<std::size_t>& chosen,
-                Destination& destination, const Workplace& workplace) {
-  return run_unpacking(store, index, chosen, &destination, workplace);
-}
-
-Unpacked verify_packs(const Store& store, const Index& index, const Workplace& workplace) {
-  std::vector<std::size_t> all(index.entries.size());
-  std::iota(all.begin(), all.end(), 0);
-  return run_unpacking(store, index, all, nullptr, workplace);
+ArchiveOutcome unpack(const Store& store, const Choice& chosen, Destination* destination,
+                      const Workplace& workplace) {
+  return Unpacking(store, chosen, destination, workplace, demand_of(chosen, destination == nullptr))
+      .run();
 }
 
 }  // namespace counterchain

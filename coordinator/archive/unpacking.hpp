@@ -1,17 +1,37 @@
 #pragma once
 
 #include <set>
+#include <unordered_map>
 
-#include "common/container/damage.hpp"
 #include "coordinator/archive/pack_job.hpp"
 #include "coordinator/archive/store.hpp"
 
 namespace counterchain {
 
-// Where the data of the chosen entries goes: each to a file that is named after its place among
-// them.
+// Entries of an index, in its order. Each is known by its place among them.
+struct Choice {
+  const Index& index;
+  std::vector<std::size_t> numbers{};
+  // For each, the place of its first hard link, or else its own.
+  std::vector<std::size_t> originals{};
+  std::unordered_map<std::uint32_t, std::size_t> first_links{};
+
+  std::size_t size() const { return numbers.size(); }
+  const IndexEntry& operator[](std::size_t place) const { return index.entries[numbers[place]]; }
+  // Of hard links, only the first has.
+  bool has_data(std::size_t place) const {
+    return originals[place] == place && !(*this)[place].extents.empty();
+  }
+  void add(std::size_t number) {
+    const std::uint32_t link = index.entries[number].link;
+    originals.push_back(link == 0 ? size() : first_links.emplace(link, size()).first->second);
+    numbers.push_back(number);
+  }
+};
+
+// Where their data goes: each to a file that is named after its place.
 struct Destination {
-  std::filesystem::path directory;
+  fs::path directory;
   // Is called before any of the data, if workers are to write it.
   std::function<void()> prepare_for_workers{};
   // Those that were written a second time, under names that no worker knows.
@@ -22,23 +42,9 @@ struct Destination {
   }
 };
 
-struct Unpacked {
-  JobStats stats;
-  std::uint64_t segments = 0;
-  // In the order of the entries, then what has hit no file.
-  std::vector<Damage> damage;
-};
-
-// For each of the chosen entries, the place among them of its first hard link, or else its own.
-std::vector<std::size_t> originals_among(const std::vector<std::size_t>& chosen,
-                                         const Index& index);
-
-// Reads only the segments that hold those entries. Of hard links, it writes the first. The
-// files are then synced, and no worker can change them.
-Unpacked unpack(const Store& store, const Index& index, const std::vector<std::size_t>& chosen,
-                Destination& destination, const Workplace& workplace);
-
-// Checks every segment of every pack.
-Unpacked verify_packs(const Store& store, const Index& index, const Workplace& workplace);
+// Reads only the segments that hold those entries. The files are then synced, and no worker can
+// change them. Without a destination, it checks every segment of every pack.
+ArchiveOutcome unpack(const Store& store, const Choice& chosen, Destination* destination,
+                      const Workplace& workplace);
 
 }  // namespace counterchain

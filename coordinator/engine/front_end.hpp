@@ -7,7 +7,7 @@ namespace counterchain {
 
 // What a job asks of a sink that it opens.
 struct SinkNeeds {
-  Replacement::Settings file;
+  FileSettings file;
   std::vector<ProtectedFile> protected_files;
   Caller caller;
 };

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "coordinator/engine/run.hpp"
+#include "coordinator/job/replacement.hpp"
 #include "coordinator/job/sealed_writer.hpp"
 
 namespace counterchain {

@@ -133,8 +133,12 @@ Workplace Run::open_workplace() {
     files_in_all_ = files;
     return start_nodes(subject, bytes);
   };
-  return {caller_, engine_.settings.placement.shared, starts_workers(engine_.settings.placement),
-          start, [this](std::uint64_t files) { files_done_ = files; }};
+  return {caller_,
+          engine_.settings.placement.shared,
+          starts_workers(engine_.settings.placement),
+          start,
+          [this](std::uint64_t files) { files_done_ = files; },
+          engine_.settings.kernel};
 }
 
 void Run::check_kernel(const Scheme& scheme) const {

@@ -28,7 +28,7 @@ class FunctionOutput final : public Output {
 
 Sink Sink::file(const std::filesystem::path& path, bool force) {
   return FrontEnd::sink([=](const SinkNeeds& needs) {
-    Replacement::Settings settings = needs.file;
+    FileSettings settings = needs.file;
     settings.force = force;
     return open_output(path == "-" ? "./-" : path, settings, needs.protected_files, needs.caller);
   });

@@ -1,14 +1,33 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-
 #include "common/base/buffer.hpp"
 #include "common/base/caller.hpp"
-#include "coordinator/job/watched_file.hpp"
+#include "common/base/file.hpp"
 
 namespace counterchain {
+
+// An open file, which can tell whether its content has changed while it was read.
+class WatchedFile {
+ public:
+  // Without a file, nothing ever changes.
+  WatchedFile() = default;
+  explicit WatchedFile(File file) : file_(std::move(file)), at_start_(file_.fresh_status()) {}
+
+  const File* file() const { return file_.descriptor() < 0 ? nullptr : &file_; }
+  bool is_device() const { return S_ISBLK(at_start_.st_mode); }
+  void check_unchanged() const;
+  // Lets that tell writes from other changes from now on. It adds about 10 ms to a run.
+  void watch();
+  Error changed(std::string_view how = {}) const;
+
+ private:
+  File file_;
+  // inotify, once it is asked for and if it can be had.
+  File watch_;
+  bool watched_ = false;
+  struct stat at_start_{};
+  mutable std::uint32_t events_ = 0;
+};
 
 class Input {
  public:
@@ -36,17 +55,17 @@ class Input {
   virtual void move_to_end() {}
 
   // Its size is the device's, and says nothing about what was written to it.
-  virtual bool is_device() const { return file() != nullptr && watched_->is_device(); }
-  virtual void check_unchanged() const;
+  virtual bool is_device() const { return file() != nullptr && watched_.is_device(); }
+  virtual void check_unchanged() const { watched_.check_unchanged(); }
   // As WatchedFile::watch().
-  virtual void watch();
+  virtual void watch() { watched_.watch(); }
   // Those two are to look at a file from which its bytes come indirectly, as through gzip.
   void rest_on(File file) {
     read_from(std::move(file));
     is_indirect_ = true;
   }
   // Null if it is not read from one.
-  const File* file() const { return watched_ && !is_indirect_ ? &watched_->file() : nullptr; }
+  const File* file() const { return is_indirect_ ? nullptr : watched_.file(); }
   // Its offsets are those of a regular file.
   bool is_whole_file() const {
     return file() != nullptr && S_ISREG(file()->status().st_mode) &&
@@ -58,11 +77,11 @@ class Input {
   MutableBytes part_that_exists(std::uint64_t offset, MutableBytes out) const {
     return out.first(std::min(out.size(), *size() - std::min(offset, *size())));
   }
-  void read_from(File file) { watched_.emplace(std::move(file)); }
-  Error changed() const { return watched_->changed(); }
+  void read_from(File file) { watched_ = WatchedFile(std::move(file)); }
+  Error changed() const { return watched_.changed(); }
 
  private:
-  std::optional<WatchedFile> watched_;
+  WatchedFile watched_;
   bool is_indirect_ = false;
 };
 
@@ -82,7 +101,13 @@ class MemoryInput final : public Input {
 
   std::string name() const override { return name_; }
   std::optional<std::uint64_t> size() const override { return bytes_.size(); }
-  std::size_t read(std::uint64_t offset, MutableBytes out) override;
+  std::size_t read(std::uint64_t offset, MutableBytes out) override {
+    const std::size_t count = part_that_exists(offset, out).size();
+    if (count != 0) {
+      copy_bytes(bytes_.subspan(offset, count), out);
+    }
+    return count;
+  }
 
  private:
   ByteView bytes_;

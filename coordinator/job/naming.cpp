@@ -9,7 +9,7 @@
 #include <system_error>
 #include <utility>
 
-#include "common/base/file.hpp"
+#include "common/base/cleanup.hpp"
 #include "common/base/file_status.hpp"
 #include "common/base/file_system.hpp"
 
@@ -72,10 +72,6 @@ bool rename_without_replacing(const Beneath::Place& from, const Beneath::Place& 
   return rename_place(from, to);
 }
 
-bool rename_without_replacing(const fs::path& from, const fs::path& to) {
-  return rename_without_replacing(Beneath::Place{AT_FDCWD, from}, {AT_FDCWD, to});
-}
-
 void rename_over(const Beneath::Place& from, const Beneath::Place& to, const std::string& name,
                  const std::function<std::string()>& keep) {
   const SignalsHeld held;
@@ -117,39 +113,6 @@ void check_stored_size(const fs::path& file, std::uint64_t size, const std::stri
                             status->st_size, size),
                 "write to another file system, and copy the file from there");
   }
-}
-
-void require_replaceable(const fs::path& file) {
-  const std::string what = "cannot replace " + file.string();
-  if (is_mount_point(File::open(file, O_PATH))) {
-    throw Error(Failure::io, what + ": it is a mount point",
-                "mount its directory instead, or redirect stdout to it");
-  }
-  // It removes no file, but the kernel first checks sticky bits and immutable flags, as for rename.
-  if (rmdir(file.c_str()) != 0 && errno == EPERM) {
-    throw_system_error(what);
-  }
-}
-
-bool rehearse_writing(const fs::path& directory, const std::string& target, Cleanups* cleanups) {
-  const fs::path first = directory / temporary_file_name();
-  const fs::path second = directory / temporary_file_name();
-  const Cleanup removals[] = {Cleanup::remove(cleanups, first), Cleanup::remove(cleanups, second)};
-  const int descriptor = open(first.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
-  if (descriptor < 0) {
-    throw_system_error("cannot create " + target);
-  }
-  const bool any_order = ftruncate(descriptor, 2) == 0 && pwrite(descriptor, "b", 1, 1) == 1 &&
-                         pwrite(descriptor, "a", 1, 0) == 1;
-  if (!any_order) {
-    // Some store a file that was never written only after close() has returned.
-    [[maybe_unused]] const ssize_t written = pwrite(descriptor, "a", 1, 0);
-  }
-  const bool stored = close(descriptor) == 0;
-  if (stored && rename(first.c_str(), second.c_str()) != 0) {
-    throw_system_error("cannot create " + target + ", since files there cannot be renamed");
-  }
-  return any_order && stored;
 }
 
 }  // namespace counterchain

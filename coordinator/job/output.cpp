@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <fnmatch.h>
+#include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,27 +13,96 @@
 #include "common/base/file_status.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
-#include "coordinator/job/stream_output.hpp"
+#include "coordinator/job/replacement.hpp"
 
 namespace counterchain {
 namespace {
 
-class FileOutput final : public Output {
+// A pipe, a socket, a device, or any other open file that is written from where it stands.
+class StreamOutput final : public Output {
  public:
-  FileOutput(const std::string& path, const Replacement::Settings& settings, const Caller& caller)
-      : replacement_(path, settings, caller) {}
+  StreamOutput(File file, Caller caller)
+      : file_(std::move(file)), type_(file_.status().st_mode), caller_(std::move(caller)) {
+    if (S_ISFIFO(type_)) {
+      widen_pipe(file_);
+      relay_ = make_pipe(file_.name());
+      widen_pipe(relay_.writing);
+      fcntl(relay_.writing.descriptor(), F_SETFL, O_NONBLOCK);
+    }
+  }
 
-  bool seekable() const override { return replacement_.seekable(); }
-  void write(std::uint64_t offset, ByteView bytes) override { replacement_.write(offset, bytes); }
-  void resize(std::uint64_t size) override { replacement_.resize(size); }
-  void commit() override { replacement_.commit(); }
-  const File* file() const override { return &replacement_.file(); }
-  std::filesystem::path temporary_path() const override { return replacement_.temporary_path(); }
-  void move_to_new_file() override { replacement_.move_to_new_file(); }
-  void keep_old_file(const std::string& reason) override { replacement_.keep_old_file(reason); }
+  bool seekable() const override { return false; }
+  bool is_device() const override { return S_ISBLK(type_); }
+  bool is_terminal() const override { return isatty(file_.descriptor()) != 0; }
+  const File* file() const override { return &file_; }
+  void write(std::uint64_t offset, ByteView bytes) override { write_for(caller_, offset, bytes); }
+
+  void write_for(const Caller& caller, std::uint64_t /*offset*/, ByteView bytes) override {
+    for (ByteView rest = bytes; !rest.empty();) {
+      rest = rest.subspan(write_some(caller, rest));
+    }
+    if (is_stored() && BulkWriter::passes_a_step(bytes, written_)) {
+      file_.leave_cache();
+    }
+    written_ += bytes.size();
+  }
+
+  void commit() override {
+    if (is_stored()) {
+      sync_to_storage(file_, caller_);
+    }
+    if (is_stored() && written_ >= BulkWriter::step) {
+      file_.leave_cache();
+    }
+    file_.close();
+  }
 
  private:
-  Replacement replacement_;
+  bool is_stored() const { return S_ISREG(type_) || is_device(); }
+
+  // Repeats a call that does not wait, and returns how many bytes it has passed on.
+  std::size_t when_there_is_room(const Caller& caller, const std::function<ssize_t()>& call) const {
+    for (;;) {
+      if (const ssize_t count = call(); count >= 0) {
+        return count;
+      }
+      if (errno != EAGAIN && errno != EINTR) {
+        throw_system_error("cannot write " + file_.name());
+      }
+      caller.pulse();
+      pollfd wanted{file_.descriptor(), POLLOUT, 0};
+      poll(&wanted, 1, static_cast<int>(1000 * pulse_seconds));
+    }
+  }
+
+  // O_NONBLOCK would change the file for all who share it, so each call asks not to wait. For a
+  // pipe only splice() can, and it takes the bytes from another pipe without copying them.
+  std::size_t write_some(const Caller& caller, ByteView bytes) const {
+    if (S_ISSOCK(type_)) {
+      return when_there_is_room(caller, [&] {
+        return send(file_.descriptor(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+      });
+    }
+    if (!S_ISFIFO(type_)) {
+      file_.write(bytes);
+      return bytes.size();
+    }
+    const std::size_t size = when_there_is_room(
+        caller, [&] { return ::write(relay_.writing.descriptor(), bytes.data(), bytes.size()); });
+    for (std::size_t left = size; left != 0;) {
+      left -= when_there_is_room(caller, [&] {
+        return splice(relay_.reading.descriptor(), nullptr, file_.descriptor(), nullptr, left,
+                      SPLICE_F_NONBLOCK);
+      });
+    }
+    return size;
+  }
+
+  File file_;
+  mode_t type_;
+  Caller caller_;
+  Pipe relay_;
+  std::uint64_t written_ = 0;
 };
 
 void refuse_protected(const File& output, const std::vector<ProtectedFile>& files, bool replaces) {
@@ -119,7 +190,7 @@ std::unique_ptr<Output> output_of(File file, const std::vector<ProtectedFile>& p
   return std::make_unique<StreamOutput>(std::move(file), caller);
 }
 
-std::unique_ptr<Output> open_output(const std::string& path, const Replacement::Settings& settings,
+std::unique_ptr<Output> open_output(const std::string& path, const FileSettings& settings,
                                     const std::vector<ProtectedFile>& protected_files,
                                     const Caller& caller) {
   if (const std::optional<int> descriptor = descriptor_named(path)) {
@@ -138,7 +209,7 @@ std::unique_ptr<Output> open_output(const std::string& path, const Replacement::
     if (lstat(path.c_str(), &status) == 0) {
       throw Error(Failure::io, path + " is a link to a file that does not exist");
     }
-    return std::make_unique<FileOutput>(path, settings, caller);
+    return std::make_unique<Replacement>(path, settings, caller);
   }
   refuse_protected(File::open(path, O_PATH), protected_files, S_ISREG(status.st_mode));
   if (S_ISDIR(status.st_mode)) {
@@ -151,19 +222,12 @@ std::unique_ptr<Output> open_output(const std::string& path, const Replacement::
     return std::make_unique<StreamOutput>(
         S_ISFIFO(status.st_mode) ? open_fifo(path, caller) : File::open(path, O_WRONLY), caller);
   }
-  Replacement::Settings as_private = settings;
+  FileSettings as_private = settings;
   as_private.mode &= status.st_mode | S_IRWXU;
   // A symbolic link stays, and the file that it leads to is replaced.
-  return std::make_unique<FileOutput>(
+  return std::make_unique<Replacement>(
       std::filesystem::is_symlink(path) ? std::filesystem::canonical(path).string() : path,
       as_private, caller);
-}
-
-void MemoryOutput::write(std::uint64_t offset, ByteView bytes) {
-  if (offset + bytes.size() > bytes_.size()) {
-    bytes_.resize(offset + bytes.size());
-  }
-  copy_bytes(bytes, MutableBytes(bytes_).subspan(offset));
 }
 
 }  // namespace counterchain

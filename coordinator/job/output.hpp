@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
+#include <filesystem>
 
-#include "coordinator/job/replacement.hpp"
+#include "common/base/caller.hpp"
+#include "common/base/file.hpp"
 
 namespace counterchain {
 
@@ -58,8 +57,21 @@ void protect_text_file(const std::string& path, const std::string& role,
 // Throws for an output such as me@host:backup, which other tools take for another host's.
 void refuse_remote_name(const std::string& path);
 
+// For an output that is a regular file.
+struct FileSettings {
+  bool force = false;
+  // Less the umask.
+  mode_t mode = 0666;
+  // Of the file that is there now. It gets that file's rights and extended attributes, and
+  // replaces no other.
+  bool is_new_version = false;
+  // Workers will open it by name, through the directory's group unless they run as this user.
+  bool for_workers = false;
+  bool workers_are_own = false;
+};
+
 // "-" is stdout. A regular file is replaced as a whole; a device or FIFO is written directly.
-std::unique_ptr<Output> open_output(const std::string& path, const Replacement::Settings& settings,
+std::unique_ptr<Output> open_output(const std::string& path, const FileSettings& settings,
                                     const std::vector<ProtectedFile>& protected_files = {},
                                     const Caller& caller = {});
 std::unique_ptr<Output> output_of(File file, const std::vector<ProtectedFile>& protected_files,
@@ -75,7 +87,12 @@ class NoOutput final : public Output {
 class MemoryOutput : public Output {
  public:
   bool seekable() const override { return true; }
-  void write(std::uint64_t offset, ByteView bytes) override;
+  void write(std::uint64_t offset, ByteView bytes) override {
+    if (offset + bytes.size() > bytes_.size()) {
+      bytes_.resize(offset + bytes.size());
+    }
+    copy_bytes(bytes, MutableBytes(bytes_).subspan(offset));
+  }
   void resize(std::uint64_t size) override { bytes_.resize(size); }
 
   const Bytes& bytes() const { return bytes_; }

@@ -4,7 +4,12 @@ namespace counterchain {
 
 void OutputWriter::write(std::uint64_t offset, const Buffer& data) {
   if (may_start_ && written_at_once_ >= mebibyte && output_.file() != nullptr) {
-    start();
+    may_start_ = false;
+    try {
+      thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+      // Under a limit on threads, the job's own goes on writing.
+    }
   }
   if (!thread_.joinable()) {
     output_.write(offset, data.bytes());
@@ -16,7 +21,7 @@ void OutputWriter::write(std::uint64_t offset, const Buffer& data) {
   wait_until_fewer_than(most_unwritten);
   {
     const std::scoped_lock lock(mutex_);
-    unwritten_.push_back({offset, data});
+    unwritten_.emplace_back(offset, data);
   }
   changed_.notify_all();
 }
@@ -33,15 +38,6 @@ void OutputWriter::finish() {
   thread_ = {};
 }
 
-void OutputWriter::start() {
-  may_start_ = false;
-  try {
-    thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-    // Under a limit on threads, the job's own goes on writing.
-  }
-}
-
 void OutputWriter::serve(const std::stop_token& stop) {
   const Caller until_stopped{.on_pulse = [&stop] {
     if (stop.stop_requested()) {
@@ -50,10 +46,10 @@ void OutputWriter::serve(const std::stop_token& stop) {
   }};
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !unwritten_.empty(); }) && !stop.stop_requested()) {
-    const Write next = unwritten_.front();
+    const auto [offset, data] = unwritten_.front();
     lock.unlock();
     try {
-      output_.write_for(until_stopped, next.offset, next.data.bytes());
+      output_.write_for(until_stopped, offset, data.bytes());
     } catch (...) {
       lock.lock();
       failure_ = std::current_exception();

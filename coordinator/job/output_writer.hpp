@@ -24,12 +24,6 @@ class OutputWriter {
   void finish();
 
  private:
-  struct Write {
-    std::uint64_t offset;
-    Buffer data;
-  };
-
-  void start();
   void serve(const std::stop_token& stop);
   void wait_until_fewer_than(std::size_t writes);
 
@@ -39,8 +33,8 @@ class OutputWriter {
   bool may_start_ = true;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  // With the one that is being written.
-  std::deque<Write> unwritten_;
+  // With their offsets, and with the one that is being written.
+  std::deque<std::pair<std::uint64_t, Buffer>> unwritten_;
   std::exception_ptr failure_;
   std::jthread thread_;
 };

@@ -10,14 +10,52 @@
 
 #include "common/base/buffer.hpp"
 #include "common/base/file_status.hpp"
-#include "common/base/text.hpp"
 #include "coordinator/job/attributes.hpp"
 #include "coordinator/job/naming.hpp"
-#include "coordinator/job/rights.hpp"
 
 namespace counterchain {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+// Throws if renaming another file over this one would be refused.
+void require_replaceable(const fs::path& file) {
+  const std::string what = "cannot replace " + file.string();
+  if (is_mount_point(File::open(file, O_PATH))) {
+    throw Error(Failure::io, what + ": it is a mount point",
+                "mount its directory instead, or redirect stdout to it");
+  }
+  // It removes no file, but the kernel first checks sticky bits and immutable flags, as for rename.
+  if (rmdir(file.c_str()) != 0 && errno == EPERM) {
+    throw_system_error(what);
+  }
+}
+
+// Writes and renames a small file in the target's directory, and throws if that cannot be done.
+// Returns whether such a file can be written in any order, which object stores do not allow.
+bool rehearse_writing(const fs::path& directory, const std::string& target, Cleanups* cleanups) {
+  const fs::path first = directory / temporary_file_name();
+  const fs::path second = directory / temporary_file_name();
+  const Cleanup removals[] = {Cleanup::remove(cleanups, first), Cleanup::remove(cleanups, second)};
+  const int descriptor = open(first.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+  if (descriptor < 0) {
+    throw_system_error("cannot create " + target);
+  }
+  const bool any_order = ftruncate(descriptor, 2) == 0 && pwrite(descriptor, "b", 1, 1) == 1 &&
+                         pwrite(descriptor, "a", 1, 0) == 1;
+  if (!any_order) {
+    // Some store a file that was never written only after close() has returned.
+    [[maybe_unused]] const ssize_t written = pwrite(descriptor, "a", 1, 0);
+  }
+  const bool stored = close(descriptor) == 0;
+  if (stored && rename(first.c_str(), second.c_str()) != 0) {
+    throw_system_error("cannot create " + target + ", since files there cannot be renamed");
+  }
+  return any_order && stored;
+}
+
+}  // namespace
 
 void sync_to_storage(const File& file, const Caller& caller) {
   caller.wait_for([own = std::make_shared<File>(File::duplicate(file.descriptor(), file.name()))] {
@@ -40,7 +78,7 @@ Error already_exists(const std::string& path) {
   return {Failure::usage, path + " already exists", {"use {} to replace it", Setting{"force"}}};
 }
 
-Replacement::Replacement(fs::path target, const Settings& settings, Caller caller)
+Replacement::Replacement(fs::path target, const FileSettings& settings, Caller caller)
     : target_(std::move(target)),
       directory_(target_.has_parent_path() ? target_.parent_path() : "."),
       settings_(settings),
@@ -135,7 +173,7 @@ fs::path Replacement::set_old_file_aside() const {
   for (unsigned number = 1;; ++number) {
     fs::path kept =
         fmt::format("{}.old{}", target_.string(), number == 1 ? "" : fmt::format("-{}", number));
-    if (rename_without_replacing(target_, kept)) {
+    if (rename_without_replacing({AT_FDCWD, target_}, {AT_FDCWD, kept})) {
       return kept;
     }
     if (errno != EEXIST) {
@@ -255,7 +293,8 @@ void Replacement::commit() {
 }
 
 void Replacement::take_name() {
-  if (temporary_.empty() ? link_as(target_) : rename_without_replacing(temporary_, target_)) {
+  if (temporary_.empty() ? link_as(target_)
+                         : rename_without_replacing({AT_FDCWD, temporary_}, {AT_FDCWD, target_})) {
     removal_.cancel();
     return;
   }

@@ -1,46 +1,30 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 
 #include "common/base/bulk_writer.hpp"
-#include "common/base/caller.hpp"
+#include "coordinator/job/output.hpp"
 
 namespace counterchain {
 
 // A regular file that gets its name only once it is whole and on disk. Until then the old file of
 // that name is untouched, and if it never does, nothing is left but as rename_over() says.
-class Replacement {
+class Replacement final : public Output {
  public:
-  struct Settings {
-    bool force = false;
-    // Less the umask.
-    mode_t mode = 0666;
-    // Of the file that is there now. It gets that file's rights and extended attributes, and
-    // replaces no other.
-    bool is_new_version = false;
-    // Workers will open it by name, through the directory's group unless they run as this user.
-    bool for_workers = false;
-    bool workers_are_own = false;
-  };
+  Replacement(std::filesystem::path target, const FileSettings& settings, Caller caller = {});
 
-  Replacement(std::filesystem::path target, const Settings& settings, Caller caller = {});
-
-  // If not, each write must follow the last, and resize() does nothing.
-  bool seekable() const { return seekable_; }
-  // From any thread, if it is within the size.
-  void write(std::uint64_t offset, ByteView bytes);
-  void resize(std::uint64_t size);
-  const File& file() const { return file_; }
+  bool seekable() const override { return seekable_; }
+  void write(std::uint64_t offset, ByteView bytes) override;
+  // It does nothing unless the file is seekable.
+  void resize(std::uint64_t size) override;
+  const File* file() const override { return &file_; }
   // Empty while the file has no name at all.
-  const std::filesystem::path& temporary_path() const { return temporary_; }
-
+  std::filesystem::path temporary_path() const override { return temporary_; }
   // Copies it, so that whoever has its temporary file open can no longer change it.
-  void move_to_new_file();
-
+  void move_to_new_file() override;
   // Has commit() move the old file to a free name beside it, unless there is nothing in it.
-  void keep_old_file(const std::string& reason) { reason_to_keep_old_ = reason; }
-  void commit();
+  void keep_old_file(const std::string& reason) override { reason_to_keep_old_ = reason; }
+  void commit() override;
 
  private:
   void create();
@@ -55,7 +39,7 @@ class Replacement {
 
   std::filesystem::path target_;
   std::filesystem::path directory_;
-  Settings settings_;
+  FileSettings settings_;
   Caller caller_;
   // Of the file that it replaces.
   std::optional<struct stat> old_;

@@ -4,8 +4,8 @@
 
 namespace counterchain {
 
-SealedWriter::SealedWriter(Container container, Write write)
-    : cursor_(std::move(container), Operation::seal),
+SealedWriter::SealedWriter(Container container, Write write, std::string_view kernel)
+    : cursor_(std::move(container), Operation::seal, kernel),
       write_(std::move(write)),
       held_(cursor_.full_size()) {
   write_(0, cursor_.container().header_bytes);

@@ -9,7 +9,7 @@ class SealedWriter {
  public:
   // `write` gets the file's bytes in order.
   using Write = std::function<void(std::uint64_t offset, ByteView bytes)>;
-  SealedWriter(Container container, Write write);
+  SealedWriter(Container container, Write write, std::string_view kernel = auto_kernel);
 
   void add(ByteView plaintext);
   void finish() { seal_held(true); }

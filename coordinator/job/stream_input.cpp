@@ -8,11 +8,6 @@
 
 namespace counterchain {
 
-FileStream::FileStream(File file, Caller caller) : StreamInput(std::move(caller)) {
-  widen_pipe(file);
-  read_from(std::move(file));
-}
-
 std::size_t StreamInput::read(std::uint64_t offset, MutableBytes out) {
   require_position(offset);
   std::size_t count = std::min(held_, out.size());

@@ -37,17 +37,4 @@ class StreamInput : public Input {
   bool ended_ = false;
 };
 
-// A pipe, or another file that cannot seek.
-class FileStream : public StreamInput {
- public:
-  FileStream(File file, Caller caller);
-
-  std::string name() const override { return file()->name(); }
-
- protected:
-  std::optional<std::size_t> read_within(MutableBytes out, double seconds) override {
-    return file()->read_within(out, seconds);
-  }
-};
-
 }  // namespace counterchain

@@ -99,6 +99,11 @@ TEST_F(Emulation, AWorkerRefusesATaskThatWouldHoldItTooLong) {
   const Worker worker = start_worker("--insecure --speed 0.000001");
   refused(encrypt + "-o slow --task-size 1MB --insecure --workers " + worker.address, 2,
           "the limit is 60");
+  write_random("large", 2 * mebibyte);
+  ok("counterchain keygen -o key");
+  refused("counterchain archive -k key large -o box --kernel scalar --insecure --workers " +
+              worker.address,
+          2, "raise --node-speed");
 }
 
 TEST_F(Emulation, ANodeSpeedInAConfigFileNeverSlowsAJob) {

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 
 #include "coordinator/archive/metadata.hpp"
+#include "coordinator/archive/packing.hpp"
 #include "coordinator/engine/engine.hpp"
 #include "tests/unit/archive/fixture.hpp"
 
@@ -113,6 +114,27 @@ TEST_F(Restoring, ADirectoryThatWasThereOnlyLosesRightsAndOnlyIfAllInItIsRestore
   EXPECT_EQ(fs::status(out / "d/e").permissions(), fs::perms(0777));
 }
 
+TEST_F(Restoring, APackIsCompactedWhetherOrNotThisCpuHasTheJobsKernel) {
+  for (const std::string_view kernel :
+       {Scheme().cipher().kernels.back().name, std::string_view("only-on-a-worker")}) {
+    engine.archive(source, box, keys, {.force = true});
+    {
+      Store store(box, Store::Use::writing, caller);
+      Index index = store.take_up({.update = true}, access).value();
+      std::erase_if(index.entries, [](const IndexEntry& entry) {
+        return S_ISREG(entry.mode) && entry.path != "d.txt";
+      });
+      Workplace workplace{};
+      workplace.kernel = kernel;
+      ASSERT_TRUE(compact(index, store, workplace)) << kernel;
+      EXPECT_EQ(index.packs.at(0).size, 5);
+      store.conclude(index, true);
+    }
+    engine.extract(box, out, keys, {.force = true});
+    EXPECT_EQ(text_in(out / "d.txt"), "d.txt");
+  }
+}
+
 TEST_F(Restoring, WhatAKilledRunHasStagedGoes) {
   put(out / temporary_file_name() / temporary_file_name("0"), "plaintext");
   engine.extract(box, out, keys, {.members = {"d.txt"}});
@@ -125,10 +147,11 @@ TEST_F(Restoring, SetIdBitsNeedTrustAndTheirLossIsToldOnce) {
   entry.take_status(File::open(program, O_PATH).status());
   entry.mode = S_IFREG | 04700;
   for (const bool is_trusted : {true, false}) {
-    MetadataWriter writer(is_trusted);
+    FileFailures failures(caller);
+    MetadataWriter writer(is_trusted, failures);
     writer.restore({AT_FDCWD, program}, entry);
     writer.restore({AT_FDCWD, program}, entry);
-    writer.shortfalls().warn(caller);
+    failures.warn_of_shortfalls();
     EXPECT_EQ(fs::status(program).permissions(), fs::perms(is_trusted ? 04700 : 0700));
   }
   EXPECT_THAT(notices, ElementsAre(testing::EndsWith("use <trust-archive> (and 1 more like it)")));

@@ -120,16 +120,16 @@ TEST_F(Planning, AFileThatIsGoneOrIsNoLongerOneFailsAlone) {
   fs::create_symlink("sound", source / "link");
   finish();
   EXPECT_THAT(paths_of(last.entries), ElementsAre("", "sound"));
-  EXPECT_EQ(failures->causes().size(), 3);
+  EXPECT_EQ(tree->failures().causes().size(), 3);
   EXPECT_THAT(cause_for("fifo"), HasSubstr("no longer a regular file"));
 }
 
 TEST_F(Planning, TheRestOfAFileThatHasFailedIsNotRead) {
   put(source / "big", std::string(5 * mebibyte, 'b'));
   look();
-  Planner planner(*tree, revision, 2, *failures, caller);
+  Planner planner(*tree, revision, 2);
   ASSERT_LT(planner.next().parts.at(0).length, 5 * mebibyte);
-  failures->add("big", "it failed");
+  tree->failures().add("big", "it failed");
   EXPECT_TRUE(planner.next().parts.empty());
 }
 

@@ -74,8 +74,7 @@ TEST_F(Surveying, ASourceWithoutFilesEmptiesNoArchive) {
   fs::create_directories(source / "d");
   EXPECT_THAT(refusal_of(Failure::usage, [&] { look(deleting); }),
               HasSubstr("so <delete> would leave"));
-  EXPECT_THAT(refusal_of(Failure::usage,
-                         [&] { survey(*tree, {}, {}, {box, {}, true}, *failures, caller); }),
+  EXPECT_THAT(refusal_of(Failure::usage, [&] { survey(*tree, {}, {}, {box, {}, true}); }),
               HasSubstr("so <force> would leave"));
 }
 
@@ -84,7 +83,7 @@ TEST_F(Surveying, TheFilesOfAMissingDiskStayUntilTheyAreGivenUp) {
   for (const char* gone : {"d/e/deep", "d/e"}) {
     fs::remove(source / gone);
     EXPECT_EQ(update(), all);
-    EXPECT_THAT(failures->causes(), IsEmpty());
+    EXPECT_THAT(tree->failures().causes(), IsEmpty());
     EXPECT_EQ(update(deleting), all);
     EXPECT_THAT(cause_for("d/e"), HasSubstr("add <drop-missing-disks>"));
     EXPECT_THAT(refusal_of(Failure::usage, [&] { require_disks_of(last, *tree); }),
@@ -133,8 +132,7 @@ TEST_F(Surveying, ALoneFileKeepsTheNameThatItWasGivenBy) {
 TEST_F(Surveying, TooManyEntriesAreRefusedBeforeAnyIsRead) {
   const Archiving archiving;
   const auto survey_within = [&](std::uint64_t limit) {
-    return survey(*tree, {}, {}, {.archive = box, .archiving = archiving, .most_entries = limit},
-                  *failures, caller);
+    return survey(*tree, {}, {}, {.archive = box, .archiving = archiving, .most_entries = limit});
   };
   EXPECT_EQ(survey_within(7).index.entries.size(), 7);
   EXPECT_TRUE(fails(Failure::usage, "at most 6 entries", [&] { survey_within(6); }));
@@ -178,11 +176,11 @@ TEST_F(Surveying, WithoutHandlesTheContentsTellLinksFromTwins) {
   for (const auto& [target, link] : {std::pair("x", "one"), {"x", "same"}, {"y", "other"}}) {
     fs::create_symlink(target, source / link);
   }
-  EXPECT_TRUE(tree->have_same_content("y", "z", S_IFREG, caller));
-  EXPECT_FALSE(tree->have_same_content("x", "z", S_IFREG, caller));
-  EXPECT_FALSE(tree->have_same_content("missing", "missing", S_IFREG, caller));
-  EXPECT_TRUE(tree->have_same_content("one", "same", S_IFLNK, caller));
-  EXPECT_FALSE(tree->have_same_content("one", "other", S_IFLNK, caller));
+  EXPECT_TRUE(tree->have_same_content("y", "z", S_IFREG));
+  EXPECT_FALSE(tree->have_same_content("x", "z", S_IFREG));
+  EXPECT_FALSE(tree->have_same_content("missing", "missing", S_IFREG));
+  EXPECT_TRUE(tree->have_same_content("one", "same", S_IFLNK));
+  EXPECT_FALSE(tree->have_same_content("one", "other", S_IFLNK));
 }
 
 TEST_F(Surveying, AFileThatFailsKeepsItsEarlierVersionAndIsTriedAgain) {
@@ -190,8 +188,8 @@ TEST_F(Surveying, AFileThatFailsKeepsItsEarlierVersionAndIsTriedAgain) {
   put(source / "new", "new");
   fs::create_hard_link(source / "new", source / "new too");
   look();
-  failures->add("z", "it failed");
-  failures->add("new", "it failed");
+  tree->failures().add("z", "it failed");
+  tree->failures().add("new", "it failed");
   finish();
   EXPECT_EQ(paths_of(last.entries), all);
   EXPECT_THAT(cause_for("new too"), HasSubstr("a hard link to new, which was not stored"));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "coordinator/archive/planner.hpp"
-#include "coordinator/archive/survey.hpp"
 #include "tests/unit/archive/fixture.hpp"
 
 namespace counterchain::test {
@@ -11,9 +10,8 @@ class WithSource : public WithBox {
  protected:
   // Compares the source with `last`.
   void look(const Archiving& archiving = {}, std::deque<IndexEntry> recorded = {}) {
-    tree.emplace(source);
-    failures.emplace(caller);
-    revision = survey(*tree, last, std::move(recorded), {box, archiving}, *failures, caller);
+    tree.emplace(source, caller);
+    revision = survey(*tree, last, std::move(recorded), {box, archiving});
   }
 
   Strings to_read() const {
@@ -26,12 +24,12 @@ class WithSource : public WithBox {
 
   // Plans the packs, and makes the result `last`.
   std::vector<PackPlan> finish(unsigned threads = 2) {
-    Planner planner(*tree, revision, threads, *failures, caller);
+    Planner planner(*tree, revision, threads);
     std::vector<PackPlan> plans;
     for (PackPlan plan = planner.next(); !plan.parts.empty(); plan = planner.next()) {
       add_pack(plans.emplace_back(std::move(plan)));
     }
-    revision.settle(*failures);
+    revision.settle(tree->failures());
     last = revision.index;
     return plans;
   }
@@ -43,11 +41,10 @@ class WithSource : public WithBox {
     return paths_of(last.entries);
   }
 
-  std::string cause_for(const std::string& path) const { return failures->causes().at(path); }
+  std::string cause_for(const std::string& path) { return tree->failures().causes().at(path); }
 
   Index last;
   std::optional<Tree> tree;
-  std::optional<FileFailures> failures;
   Revision revision;
 
  private:
