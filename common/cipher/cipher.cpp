@@ -36,11 +36,10 @@ bool gives_known_answer(const Cipher& cipher, const Kernel& kernel) {
   keyed->decrypt_blocks(ciphertext, out);
   right = right && out == plaintext;
   if (kernel.key_per_block) {
-    const std::size_t size = 33 * cipher.block_size;
-    kernel.key_per_block(Direction::encrypt, repeated(key, 33), ByteView(plaintext).first(size),
-                         MutableBytes(out).first(size));
-    right =
-        right && std::ranges::equal(ByteView(out).first(size), ByteView(ciphertext).first(size));
+    const MutableBytes some = MutableBytes(out).first(33 * cipher.block_size);
+    kernel.key_per_block(Direction::encrypt, repeated(key, 33),
+                         ByteView(plaintext).first(some.size()), some);
+    right = right && std::equal(some.begin(), some.end(), ciphertext.begin());
   }
   return right;
 }
@@ -91,16 +90,6 @@ Error computes_wrongly(const std::string& cause, const Phrase& remedy) {
   return {Failure::workers, cause, {"this CPU or build computes wrongly; {}", remedy}};
 }
 
-const Kernel& fastest_sound_kernel(const Cipher& cipher) {
-  for (const Kernel& kernel : cipher.kernels) {
-    if (is_sound(cipher, kernel)) {
-      return kernel;
-    }
-  }
-  throw computes_wrongly(fmt::format("every kernel of {} failed its self-test", cipher.name),
-                         "use another machine");
-}
-
 }  // namespace
 
 bool is_sound(const Cipher& cipher, const Kernel& kernel) {
@@ -119,7 +108,13 @@ bool is_sound(const Cipher& cipher, const Kernel& kernel) {
 
 const Kernel& select_kernel(const Cipher& cipher, std::string_view name) {
   if (name == auto_kernel) {
-    return fastest_sound_kernel(cipher);
+    for (const Kernel& kernel : cipher.kernels) {
+      if (is_sound(cipher, kernel)) {
+        return kernel;
+      }
+    }
+    throw computes_wrongly(fmt::format("every kernel of {} failed its self-test", cipher.name),
+                           "use another machine");
   }
   std::vector<std::string_view> names;
   for (const Kernel& kernel : cipher.kernels) {

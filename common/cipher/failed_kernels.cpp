@@ -20,12 +20,6 @@ Failed& failed() {
   return all;
 }
 
-std::vector<std::string> take_untold() {
-  auto& [mutex, names, told] = failed();
-  const std::scoped_lock lock(mutex);
-  return {names.begin() + std::exchange(told, std::ssize(names)), names.end()};
-}
-
 }  // namespace
 
 bool note_self_test(const std::string& name, bool passed) {
@@ -48,11 +42,14 @@ std::string failed_kernels_warning(const std::vector<std::string>& names) {
 }
 
 void warn_of_failed_kernels(const Notify& notify) {
-  if (!notify) {
-    return;
+  std::vector<std::string> untold;
+  if (notify) {
+    auto& [mutex, names, told] = failed();
+    const std::scoped_lock lock(mutex);
+    untold.assign(names.begin() + std::exchange(told, std::ssize(names)), names.end());
   }
-  if (const std::vector<std::string> names = take_untold(); !names.empty()) {
-    notify(Notice::warning, failed_kernels_warning(names));
+  if (!untold.empty()) {
+    notify(Notice::warning, failed_kernels_warning(untold));
   }
 }
 

@@ -1,11 +1,5 @@
 // The modes of a 16-byte cipher whose blocks travel in vector lanes. Include it after
-// hwy/highway.h. Its guard is Highway's kind, which opens once for each target.
-#if defined(COUNTERCHAIN_LANES_CIPHER) == defined(HWY_TARGET_TOGGLE)
-#ifdef COUNTERCHAIN_LANES_CIPHER
-#undef COUNTERCHAIN_LANES_CIPHER
-#else
-#define COUNTERCHAIN_LANES_CIPHER
-#endif
+// hwy/highway.h. Highway reads it once for each target, so it has no guard.
 
 #include <hwy/highway.h>
 
@@ -48,7 +42,7 @@ HWY_INLINE Vector reorder_bytes(Vector words, std::uint64_t order) {
   return hn::TableLookupBytes(words, in_each_block({order, order + 0x0808080808080808}));
 }
 
-// `Keyed` is as for SingleLaneCipher, and also has `encrypt_group` and `decrypt_group`, which work
+// `Keyed` is as for SingleLaneCipher, and also has `run_group<Direction>`, which works
 // in place on a wide or narrow array of vectors that hold whole blocks.
 template <typename Keyed>
 class LaneCipher final : public SingleLaneCipher<Keyed> {
@@ -129,11 +123,8 @@ class LaneCipher final : public SingleLaneCipher<Keyed> {
         group[i] = load_vector(in, i);
       }
     }
-    if constexpr (Task == Job::decrypt) {
-      this->keyed().decrypt_group(group);
-    } else {
-      this->keyed().encrypt_group(group);
-    }
+    constexpr Direction way = Task == Job::decrypt ? Direction::decrypt : Direction::encrypt;
+    this->keyed().template run_group<way>(group);
     for (std::size_t i = 0; i < Width; ++i) {
       store_vector(Task == Job::ctr ? group[i] ^ load_vector(in, i) : group[i], out, i);
     }
@@ -150,7 +141,7 @@ class LaneCipher final : public SingleLaneCipher<Keyed> {
       for (std::size_t i = 0; i < Width; ++i) {
         group[i] ^= load_vector(tile.row(row), i);
       }
-      this->keyed().encrypt_group(group);
+      this->keyed().template run_group<Direction::encrypt>(group);
       for (std::size_t i = 0; i < Width; ++i) {
         store_vector(group[i], tile.row(row), i);
       }
@@ -161,6 +152,4 @@ class LaneCipher final : public SingleLaneCipher<Keyed> {
 
 }  // namespace counterchain::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
-
 #endif

@@ -11,7 +11,6 @@
 #include "common/cipher/registry.hpp"
 
 namespace counterchain {
-
 namespace {
 
 const Cipher& row_named(std::string_view name) { return find_named(ciphers(), name, "cipher"); }

@@ -34,11 +34,6 @@ std::vector<SpanPlan> plan_processes(BlockCipher& cipher, ByteView counter,
   return spans;
 }
 
-Bytes mac(BlockCipher& cipher, Bytes counter, Bytes last_blocks) {
-  cc::make_mac(cipher, counter, last_blocks);
-  return counter;
-}
-
 Layout plan_encryption(const Keyed& keyed, ByteView iv, unsigned processes,
                        std::uint64_t body_size) {
   if (body_size == 0) {
@@ -59,7 +54,8 @@ Bytes join(const Keyed& keyed, const Layout& layout) {
   for (const SpanPlan& span : layout.spans) {
     append(last_blocks, span.state.view());
   }
-  return mac(keyed.blocks, counter, last_blocks);
+  cc::make_mac(keyed.blocks, counter, last_blocks);
+  return counter;
 }
 
 Layout plan_decryption(const Keyed& keyed, ByteView /*iv*/, std::uint64_t body_size,
@@ -80,7 +76,8 @@ Layout plan_decryption(const Keyed& keyed, ByteView /*iv*/, std::uint64_t body_s
   }
   Bytes stored(block);
   read(block + body_size, stored);
-  cc::refuse_unless(equal_in_constant_time(stored, mac(keyed.blocks, counter, last_blocks)));
+  cc::make_mac(keyed.blocks, counter, last_blocks);
+  cc::refuse_unless(equal_in_constant_time(stored, counter));
   return layout;
 }
 

@@ -19,7 +19,8 @@ struct MessageSettings {
 void encrypt_message(const MessageSettings& settings, ByteView plaintext, MutableBytes message);
 Bytes encrypt_message(const MessageSettings& settings, ByteView plaintext);
 
-// `out` has room for the body, and may be the body itself. Returns the plaintext's size.
+// `out` has room for the body, and may be the body itself. Returns the plaintext's size. If it
+// throws, `out` may hold plaintext that no tag has vouched for.
 std::size_t decrypt_message(const MessageSettings& settings, ByteView message, MutableBytes out);
 Bytes decrypt_message(const MessageSettings& settings, ByteView message);
 

@@ -24,17 +24,6 @@ std::vector<Kernel> sound_kernels(const Cipher& cipher) {
   return sound;
 }
 
-Json variants_of(const Cipher& cipher) {
-  Json json = Json::array();
-  for (const KeyForm& key : cipher.variants.keys) {
-    json.push_back({{"key_bits", key.bits},
-                    {"rounds", key.rounds},
-                    {"least_rounds", cipher.variants.least_rounds},
-                    {"most_rounds", key.most_rounds}});
-  }
-  return json;
-}
-
 Json as_json() {
   Json json;
   for (const Cipher& cipher : ciphers()) {
@@ -50,7 +39,13 @@ Json as_json() {
         row["modes"].push_back(mode.name);
       }
     }
-    row["variants"] = variants_of(cipher);
+    row["variants"] = Json::array();
+    for (const KeyForm& key : cipher.variants.keys) {
+      row["variants"].push_back({{"key_bits", key.bits},
+                                 {"rounds", key.rounds},
+                                 {"least_rounds", cipher.variants.least_rounds},
+                                 {"most_rounds", key.most_rounds}});
+    }
     json["ciphers"].push_back(row);
   }
   for (const Mode& mode : modes()) {

@@ -6,16 +6,35 @@
 #include <algorithm>
 #include <bitset>
 #include <future>
-#include <iostream>
 #include <numeric>
 #include <optional>
 #include <random>
+#include <span>
 #include <vector>
 
-#include "common/cipher/des/circuit.hpp"
+#include "common/cipher/des/standard.hpp"
+#include "scripts/circuits/print.hpp"
 
 namespace counterchain::des_family {
 namespace {
+
+using circuits::Gate;
+using circuits::Op;
+using circuits::Wire;
+
+constexpr Wire first_gate_wire = box_inputs + 1;
+
+// Bit i is a wire's value when the box's input is i.
+using TruthTable = std::uint64_t;
+
+constexpr std::array<TruthTable, first_gate_wire> given_wires{
+    0xffffffff00000000, 0xffff0000ffff0000, 0xff00ff00ff00ff00, 0xf0f0f0f0f0f0f0f0,
+    0xcccccccccccccccc, 0xaaaaaaaaaaaaaaaa, 0xffffffffffffffff};
+
+constexpr TruthTable apply(Op op, TruthTable a, TruthTable b) {
+  const std::array results{a & b, a | b, a ^ b, a & ~b};
+  return results[static_cast<std::size_t>(op)];
+}
 
 constexpr int decompositions_per_output = 100;
 constexpr std::size_t starting_networks = 8;
@@ -269,49 +288,22 @@ Network search(std::size_t box) {
   return networks.front();
 }
 
-void print(std::size_t box, const Network& network) {
-  constexpr std::array names{"both", "either", "differ", "but"};
-  const auto gates = std::span(network.gates).subspan(first_gate_wire);
-  std::cout << "\ninline constexpr std::array<Gate, " << gates.size() << "> gates_" << box + 1;
-  const char* separator = "{{";
-  for (const Gate& gate : gates) {
-    std::cout << separator << "{Op::" << names[static_cast<std::size_t>(gate.op)] << ", " << gate.a
-              << ", " << gate.b << "}";
-    separator = ", ";
-  }
-  std::cout << "}};\n";
-}
-
-void print_header() {
-  std::cout
-      << R"(// Generated. To make it again, from the repository's root (about a minute of CPU time):
-//   g++ -std=c++20 -O2 -I. scripts/circuits/des.cpp -o build/des_circuits
-//   build/des_circuits | clang-format-22 > common/cipher/des/box_circuits.hpp
-#pragma once
-
-#include "common/cipher/des/circuit.hpp"
-
-namespace counterchain::des_family {
-)";
+void print_circuits() {
   std::array<std::future<Network>, boxes> searches;
   for (std::size_t box = 0; box < boxes; ++box) {
     searches[box] = std::async(std::launch::async, search, box);
   }
-  std::array<Network, boxes> networks;
-  for (std::size_t box = 0; box < boxes; ++box) {
-    networks[box] = searches[box].get();
-    print(box, networks[box]);
+  circuits::Table table{
+      "The first input and the first output are the most significant.", "des_boxes", {}};
+  for (std::future<Network>& searched : searches) {
+    const Network network = searched.get();
+    table.circuits.push_back(
+        {network.outputs, {network.gates.begin() + first_gate_wire, network.gates.end()}});
   }
-  std::cout << "\ninline constexpr std::array<Circuit, boxes> box_circuits{{\n";
-  for (std::size_t box = 0; box < boxes; ++box) {
-    const auto [a, b, c, d] = networks[box].outputs;
-    std::cout << "{gates_" << box + 1 << ", {" << a << ", " << b << ", " << c << ", " << d
-              << "}},\n";
-  }
-  std::cout << "}};\n\n}  // namespace counterchain::des_family\n";
+  circuits::print_header("des", {table});
 }
 
 }  // namespace
 }  // namespace counterchain::des_family
 
-int main() { counterchain::des_family::print_header(); }
+int main() { counterchain::des_family::print_circuits(); }

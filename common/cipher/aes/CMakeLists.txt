@@ -1,7 +1,7 @@
 target_sources(counterchain_cipher PRIVATE aes.cpp reduced.cpp)
 
 if(COUNTERCHAIN_X86_64)
-  target_sources(counterchain_cipher PRIVATE aes_ni.cpp lanes.cpp vaes.cpp x86.cpp)
+  target_sources(counterchain_cipher PRIVATE aes_ni.cpp vaes.cpp x86.cpp)
   set_source_files_properties(aes_ni.cpp TARGET_DIRECTORY counterchain_cipher
     PROPERTIES COMPILE_OPTIONS "-maes;-mssse3")
   set_source_files_properties(vaes.cpp TARGET_DIRECTORY counterchain_cipher

@@ -56,7 +56,7 @@ template <Feedback feedback>
   __m128i x[1] = {Xmm::load(at.state) ^ first_key};
   for (std::size_t offset = 0; offset < blocks * block_size; offset += block_size) {
     const __m128i in = Xmm::load(at.in + offset);
-    middle_rounds<Xmm, Encryption>(keys, x);
+    middle_rounds<Xmm, Way::encrypt>(keys, x);
     if constexpr (feedback == Feedback::ciphertext) {
       x[0] = Xmm::encrypt_last_round(x[0], both_keys ^ in);
       Xmm::store(x[0] ^ first_key, at.out + offset);

@@ -2,8 +2,6 @@
 
 #include <immintrin.h>
 
-#include <type_traits>
-
 #include "common/cipher/aes/routines.hpp"
 
 // The loops that all instruction sets share. `V` names a vector of `V::blocks` blocks and its
@@ -29,19 +27,7 @@ struct OneBlock : V {
   }
 };
 
-template <typename V>
-struct Encryption {
-  using Vector = V::Vector;
-  static Vector round(Vector x, Vector key) { return V::encrypt_round(x, key); }
-  static Vector last_round(Vector x, Vector key) { return V::encrypt_last_round(x, key); }
-};
-
-template <typename V>
-struct Decryption {
-  using Vector = V::Vector;
-  static Vector round(Vector x, Vector key) { return V::decrypt_round(x, key); }
-  static Vector last_round(Vector x, Vector key) { return V::decrypt_last_round(x, key); }
-};
+enum class Way { encrypt, decrypt };
 
 // Keeps the compiler from moving the instruction that made `vector` past others so marked. The
 // vectors stall less when they take their turns in order.
@@ -51,12 +37,13 @@ V::Vector in_order(typename V::Vector vector) {
   return vector;
 }
 
-template <typename V, template <typename> typename Way, std::size_t width>
+template <typename V, Way way, std::size_t width>
 [[gnu::always_inline]] inline void run_round(const std::uint8_t* round_key,
                                              typename V::Vector (&x)[width]) {
   const auto key = V::broadcast(round_key);
   for (std::size_t i = 0; i < width; ++i) {
-    x[i] = in_order<V>(Way<V>::round(x[i], key));
+    x[i] = in_order<V>(way == Way::encrypt ? V::encrypt_round(x[i], key)
+                                           : V::decrypt_round(x[i], key));
   }
 }
 
@@ -64,27 +51,27 @@ inline constexpr std::size_t most_middle_rounds = max_rounds - 1;
 
 // All rounds between the first key's addition and the last round. Other work is spread among
 // them by a call to `meanwhile(i)` for each i below most_middle_rounds, whatever the key's size.
-template <typename V, template <typename> typename Way, std::size_t width>
+template <typename V, Way way, std::size_t width>
 [[gnu::always_inline]] inline void middle_rounds(const auto& keys, typename V::Vector (&x)[width],
                                                  auto meanwhile) {
 #pragma GCC unroll 13
   for (std::size_t round = 1; round <= most_middle_rounds; ++round) {
     // Longer keys add rounds in pairs.
     if (round < 10 || round / 2 * 2 < keys.rounds) {
-      run_round<V, Way>(keys.key[round], x);
+      run_round<V, way>(keys.key[round], x);
     }
     meanwhile(round - 1);
   }
 }
 
-template <typename V, template <typename> typename Way, std::size_t width>
+template <typename V, Way way, std::size_t width>
 [[gnu::always_inline]] inline void middle_rounds(const RoundKeys& keys,
                                                  typename V::Vector (&x)[width]) {
-  middle_rounds<V, Way>(keys, x, [](std::size_t) {});
+  middle_rounds<V, way>(keys, x, [](std::size_t) {});
 }
 
 // out[i] = cipher(input(i)) ^ mask(i) for `width` vectors. All reads precede the first write.
-template <typename V, template <typename> typename Way, std::size_t width>
+template <typename V, Way way, std::size_t width>
 [[gnu::always_inline]] inline void masked_batch(const auto& keys, auto input, auto mask,
                                                 std::uint8_t* out, auto... meanwhile) {
   typename V::Vector x[width];
@@ -92,10 +79,12 @@ template <typename V, template <typename> typename Way, std::size_t width>
   for (std::size_t i = 0; i < width; ++i) {
     x[i] = in_order<V>(input(i) ^ first_key);
   }
-  middle_rounds<V, Way>(keys, x, meanwhile...);
+  middle_rounds<V, way>(keys, x, meanwhile...);
   const auto last_key = V::broadcast(keys.key[keys.rounds]);
   for (std::size_t i = 0; i < width; ++i) {
-    x[i] = in_order<V>(Way<V>::last_round(x[i], last_key ^ mask(i)));
+    const auto key = last_key ^ mask(i);
+    x[i] = in_order<V>(way == Way::encrypt ? V::encrypt_last_round(x[i], key)
+                                           : V::decrypt_last_round(x[i], key));
   }
   for (std::size_t i = 0; i < width; ++i) {
     V::store(x[i], out + i * V::blocks * block_size);
@@ -121,12 +110,12 @@ auto vectors_at(const std::uint8_t* in) {
   return [in](std::size_t i) { return V::load(in + i * V::blocks * block_size); };
 }
 
-template <typename V, template <typename> typename Way>
+template <typename V, Way way>
 [[gnu::flatten]] void ecb(const RoundKeys& keys, Cursor at, std::size_t blocks) {
   in_batches<V>(at, blocks,
                 [&]<typename W, std::size_t width>(const std::uint8_t* in, std::uint8_t* out) {
                   const auto nothing = [](std::size_t) { return typename W::Vector{}; };
-                  masked_batch<W, Way, width>(keys, vectors_at<W>(in), nothing, out);
+                  masked_batch<W, way, width>(keys, vectors_at<W>(in), nothing, out);
                 });
 }
 
@@ -150,9 +139,9 @@ template <typename V, Chaining chaining>
                   const auto previous = vectors_before<W>(in, state);
                   state = V::broadcast(in + (width * W::blocks - 1) * block_size);
                   if constexpr (chaining == Chaining::cbc) {
-                    masked_batch<W, Decryption, width>(keys, vectors_at<W>(in), previous, out);
+                    masked_batch<W, Way::decrypt, width>(keys, vectors_at<W>(in), previous, out);
                   } else {
-                    masked_batch<W, Encryption, width>(keys, previous, vectors_at<W>(in), out);
+                    masked_batch<W, Way::encrypt, width>(keys, previous, vectors_at<W>(in), out);
                   }
                 });
   V::store_first(state, at.state);
@@ -171,15 +160,15 @@ template <typename V>
                     counters = V::add_64(counters, V::repeat(_mm_set_epi64x(0, W::blocks)));
                     return reversed(current);
                   };
-                  masked_batch<W, Encryption, width>(keys, next_counters, vectors_at<W>(in), out);
+                  masked_batch<W, Way::encrypt, width>(keys, next_counters, vectors_at<W>(in), out);
                 });
   V::store_first(reversed(counters), at.state);
 }
 
-template <typename V, template <typename> typename Way>
+template <typename V, Way way>
 [[gnu::flatten]] void masked(const RoundKeys& keys, Cursor at, const std::uint8_t* masks,
                              std::size_t blocks) {
-  constexpr bool encrypts = std::is_same_v<Way<V>, Encryption<V>>;
+  constexpr bool encrypts = way == Way::encrypt;
   const auto offset = V::broadcast(at.state);
   // A single block fills a whole vector, so those have a sum of their own.
   typename V::Vector sum_of_batches{};
@@ -192,7 +181,7 @@ template <typename V, template <typename> typename Way>
         const auto add_up = [&](const std::uint8_t* plaintext, std::size_t i) {
           (width == 1 ? sum : sum_of_batches) ^= vectors_at<W>(plaintext)(i);
         };
-        masked_batch<W, Way, width>(keys, input, mask, out, [&](std::size_t i) {
+        masked_batch<W, way, width>(keys, input, mask, out, [&](std::size_t i) {
           if (encrypts && i < width) {
             add_up(in, i);
           }
@@ -261,7 +250,7 @@ template <typename V, std::size_t width>
   typename V::Vector next[width];
   const std::size_t last = (blocks - 1) * block_size;
   for (std::size_t at = 0; at < last; at += block_size) {
-    middle_rounds<V, Encryption>(keys, x, [&](std::size_t i) {
+    middle_rounds<V, Way::encrypt>(keys, x, [&](std::size_t i) {
       if (i < width) {
         next[i] = whitened(i, at + block_size);
         if constexpr (width == full_width) {
@@ -273,7 +262,7 @@ template <typename V, std::size_t width>
     turn_over<V>(last_key, x, next,
                  [&](std::size_t i, V::Vector done) { V::scatter(done, out + i * V::blocks, at); });
   }
-  middle_rounds<V, Encryption>(keys, x);
+  middle_rounds<V, Way::encrypt>(keys, x);
   for (std::size_t i = 0; i < width; ++i) {
     x[i] = V::encrypt_last_round(x[i], last_key);
     V::scatter(x[i], out + i * V::blocks, last);
@@ -323,8 +312,9 @@ void expand_block_keys(const std::uint8_t* keys, auto& schedule) {
   }
 }
 
-template <typename V, bool decrypting>
+template <typename V, Way way>
 [[gnu::flatten]] void with_block_keys(const std::uint8_t* keys, Cursor at, std::size_t blocks) {
+  constexpr bool decrypting = way == Way::decrypt;
   // The key schedules need the other registers.
   constexpr std::size_t widest = full_width / 2;
   typename V::Vector schedule[max_rounds + 1][widest];
@@ -355,15 +345,15 @@ template <typename V>
 consteval Routines routines_for() {
   return {.lanes = full_width * V::blocks,
           .cbc_encrypt = cbc_encrypt<V>,
-          .ecb_encrypt = ecb<V, Encryption>,
-          .ecb_decrypt = ecb<V, Decryption>,
+          .ecb_encrypt = ecb<V, Way::encrypt>,
+          .ecb_decrypt = ecb<V, Way::decrypt>,
           .cbc_decrypt = unchain<V, Chaining::cbc>,
           .cfb_decrypt = unchain<V, Chaining::cfb>,
           .ctr_xor = ctr_xor<V>,
-          .masked_encrypt = masked<V, Encryption>,
-          .masked_decrypt = masked<V, Decryption>,
-          .encrypt_with_block_keys = with_block_keys<V, false>,
-          .decrypt_with_block_keys = with_block_keys<V, true>};
+          .masked_encrypt = masked<V, Way::encrypt>,
+          .masked_decrypt = masked<V, Way::decrypt>,
+          .encrypt_with_block_keys = with_block_keys<V, Way::encrypt>,
+          .decrypt_with_block_keys = with_block_keys<V, Way::decrypt>};
 }
 
 }  // namespace counterchain::aes

@@ -1,6 +1,8 @@
 #include "common/cipher/aes/x86.hpp"
 
+#include <algorithm>
 #include <array>
+#include <limits>
 
 #include "common/base/cpu.hpp"
 #include "common/base/error.hpp"
@@ -24,6 +26,63 @@ void run(Loop loop, const RoundKeys& keys, const Span& span) {
   wipe_stack();
 }
 
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t cache_sets = 64;
+
+// The steps during which a chain is in a lane. A step is one block of every such chain.
+struct Stay {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+using Timetable = std::array<Stay, max_lanes>;
+
+// Chains about a multiple of 4 KiB apart would evict each other from the first-level cache all the
+// way, so each waits until it has a cache set to itself, unless it is too short to repay the wait.
+Timetable stagger(std::span<const Span> chains) {
+  Timetable stays;
+  std::uint64_t taken_sets = 0;
+  for (std::size_t i = 0; i < chains.size(); ++i) {
+    const std::size_t blocks = chains[i].in.size() / block_size;
+    const auto address = reinterpret_cast<std::uintptr_t>(chains[i].in.data());
+    std::size_t set = address / cache_line % cache_sets;
+    std::size_t wait = address % cache_line / block_size;
+    while ((taken_sets >> set & 1) != 0) {
+      set = (set + cache_sets - 1) % cache_sets;
+      wait += cache_line / block_size;
+    }
+    taken_sets |= std::uint64_t{1} << set;
+    if (wait > blocks / 8) {
+      wait = 0;
+    }
+    stays[i] = {wait, wait + blocks};
+  }
+  return stays;
+}
+
+void encrypt_group(const Routines& routines, const RoundKeys& keys, std::span<const Span> chains) {
+  constexpr std::size_t never = std::numeric_limits<std::size_t>::max();
+  const Timetable stays = stagger(chains);
+  for (std::size_t step = 0; step != never;) {
+    std::array<Cursor, max_lanes> running;
+    std::size_t count = 0;
+    std::size_t next_change = never;
+    for (std::size_t i = 0; i < chains.size(); ++i) {
+      if (step < stays[i].begin) {
+        next_change = std::min(next_change, stays[i].begin);
+      } else if (step < stays[i].end) {
+        next_change = std::min(next_change, stays[i].end);
+        const std::size_t done = (step - stays[i].begin) * block_size;
+        running[count++] = {&chains[i].in[done], &chains[i].out[done], chains[i].state.data()};
+      }
+    }
+    if (count != 0) {
+      routines.cbc_encrypt(keys, running.data(), count, next_change - step);
+    }
+    step = next_change;
+  }
+}
+
 class X86Aes final : public ExpandedAes {
  public:
   X86Aes(const Routines& routines, ByteView key) : ExpandedAes(key), routines_(routines) {}
@@ -44,7 +103,10 @@ class X86Aes final : public ExpandedAes {
     }
   }
   void cbc_encrypt(std::span<const Span> chains) override {
-    encrypt_in_lanes(routines_, encryption(), chains);
+    for (std::size_t first = 0; first < chains.size(); first += routines_.lanes) {
+      encrypt_group(routines_, encryption(),
+                    chains.subspan(first, std::min(routines_.lanes, chains.size() - first)));
+    }
     wipe_stack();
   }
   void cbc_decrypt(const Span& chain) override { run(routines_.cbc_decrypt, decryption(), chain); }

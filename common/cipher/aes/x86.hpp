@@ -25,10 +25,6 @@ class ExpandedAes : public BlockCipher {
   RoundKeys decryption_;
 };
 
-// CBC-encrypts any number of chains of any lengths in the lanes of `routines`.
-void encrypt_in_lanes(const Routines& routines, const RoundKeys& keys,
-                      std::span<const Span> chains);
-
 // Clears the frames that a routine has just left, where the compiler may have put round keys.
 template <std::size_t size = 4 * kibibyte>
 [[gnu::noinline]] void wipe_stack() {

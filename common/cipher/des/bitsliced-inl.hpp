@@ -1,16 +1,9 @@
-// Highway includes this once for each instruction set.
-#if defined(COUNTERCHAIN_DES_BITSLICED) == defined(HWY_TARGET_TOGGLE)
-#ifdef COUNTERCHAIN_DES_BITSLICED
-#undef COUNTERCHAIN_DES_BITSLICED
-#else
-#define COUNTERCHAIN_DES_BITSLICED
-#endif
+// Highway includes this once for each instruction set, after transpose-inl.hpp.
 
 #include <hwy/highway.h>
 
 #include "common/cipher/des/box_circuits.hpp"
 #include "common/cipher/des/engines.hpp"
-#include "common/cipher/des/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace counterchain::des_family::HWY_NAMESPACE {
@@ -23,13 +16,14 @@ inline constexpr std::size_t slice_bytes = hn::MaxLanes(SliceTag());
 inline constexpr std::size_t sliced_bytes = 2 * half_bits * slice_bytes;
 static_assert(sliced_bytes <= batch_bytes);
 
-template <Gate Which>
+// Not circuits::run(), in whose plain operators GCC loses half of the and-nots.
+template <circuits::Gate Which>
 HWY_INLINE Slice run_gate(const Slice* wires) {
-  if constexpr (Which.op == Op::both) {
+  if constexpr (Which.op == circuits::both) {
     return wires[Which.a] & wires[Which.b];
-  } else if constexpr (Which.op == Op::either) {
+  } else if constexpr (Which.op == circuits::either) {
     return wires[Which.a] | wires[Which.b];
-  } else if constexpr (Which.op == Op::differ) {
+  } else if constexpr (Which.op == circuits::differ) {
     return wires[Which.a] ^ wires[Which.b];
   } else {
     return hn::AndNot(wires[Which.b], wires[Which.a]);
@@ -39,28 +33,29 @@ HWY_INLINE Slice run_gate(const Slice* wires) {
 template <std::size_t Box, std::size_t... Gates>
 HWY_INLINE void run_box(const SlicedKey& key, const Slice* HWY_RESTRICT right,
                         Slice* HWY_RESTRICT left, std::index_sequence<Gates...> /*gates*/) {
+  constexpr const circuits::Circuit& circuit = circuits::des_boxes[Box];
   const SliceTag d;
   const hn::Repartition<std::uint32_t, SliceTag> words;
-  Slice wires[first_gate_wire + sizeof...(Gates)];
+  Slice wires[box_inputs + 1 + sizeof...(Gates)];
   for (std::size_t input = 0; input < box_inputs; ++input) {
     wires[input] = right[source_of(Box, input)] ^
                    hn::BitCast(d, hn::Set(words, key[Box * box_inputs + input]));
   }
-  wires[high_wire] = hn::Set(d, 0xff);
-  ((wires[first_gate_wire + Gates] = run_gate<box_circuits[Box].gates[Gates]>(wires)), ...);
+  wires[box_inputs] = hn::Set(d, 0xff);
+  ((wires[box_inputs + 1 + Gates] = run_gate<circuit.gates[Gates]>(wires)), ...);
 
-  constexpr std::array outputs = box_circuits[Box].outputs;
   constexpr std::array destinations{destination_of(Box, 0), destination_of(Box, 1),
                                     destination_of(Box, 2), destination_of(Box, 3)};
   for (std::size_t output = 0; output < box_outputs; ++output) {
-    left[destinations[output]] ^= wires[outputs[output]];
+    left[destinations[output]] ^= wires[circuit.outputs[output]];
   }
 }
 
 template <std::size_t... Boxes>
 HWY_NOINLINE void sliced_round(const SlicedKey& key, const Slice* right, Slice* left,
                                std::index_sequence<Boxes...> /*boxes*/) {
-  (run_box<Boxes>(key, right, left, std::make_index_sequence<box_circuits[Boxes].gates.size()>()),
+  (run_box<Boxes>(key, right, left,
+                  std::make_index_sequence<circuits::des_boxes[Boxes].gate_count(box_inputs)>()),
    ...);
 }
 
@@ -136,5 +131,3 @@ inline void run_bitsliced(KeyOrder<SlicedKey> keys, const std::uint8_t* in,
 
 }  // namespace counterchain::des_family::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

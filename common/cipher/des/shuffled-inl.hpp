@@ -1,16 +1,9 @@
-// Highway includes this once for each instruction set.
-#if defined(COUNTERCHAIN_DES_SHUFFLED) == defined(HWY_TARGET_TOGGLE)
-#ifdef COUNTERCHAIN_DES_SHUFFLED
-#undef COUNTERCHAIN_DES_SHUFFLED
-#else
-#define COUNTERCHAIN_DES_SHUFFLED
-#endif
+// Highway includes this once for each instruction set, after transpose-inl.hpp.
 
 #include <hwy/highway.h>
 
 #include "common/cipher/des/engines.hpp"
 #include "common/cipher/des/nibbles.hpp"
-#include "common/cipher/des/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace counterchain::des_family::HWY_NAMESPACE {
@@ -162,5 +155,3 @@ inline void run_shuffled(KeyOrder<ShuffledKey> keys, std::span<Row> rows) {
 
 }  // namespace counterchain::des_family::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,10 +1,4 @@
-// Highway includes this once for each instruction set.
-#if defined(COUNTERCHAIN_DES_TRANSPOSE) == defined(HWY_TARGET_TOGGLE)
-#ifdef COUNTERCHAIN_DES_TRANSPOSE
-#undef COUNTERCHAIN_DES_TRANSPOSE
-#else
-#define COUNTERCHAIN_DES_TRANSPOSE
-#endif
+// Highway includes this once for each instruction set, so it has no guard.
 
 #include <hwy/highway.h>
 
@@ -70,5 +64,3 @@ HWY_INLINE void transpose_bits(D d, hn::Vec<D> (&vectors)[8]) {
 
 }  // namespace counterchain::des_family::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

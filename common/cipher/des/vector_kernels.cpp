@@ -7,6 +7,8 @@
 #include <hwy/highway.h>
 
 #if COUNTERCHAIN_TARGET_HAS_LANES
+#include "common/cipher/des/transpose-inl.hpp"
+
 #include "common/cipher/des/bitsliced-inl.hpp"
 #include "common/cipher/des/shuffled-inl.hpp"
 

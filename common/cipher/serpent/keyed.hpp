@@ -15,6 +15,5 @@ struct KeyedSerpent {
 };
 
 std::vector<Kernel> serpent_lane_kernels();
-std::vector<Kernel> reduced_serpent_kernels(unsigned rounds);
 
 }  // namespace counterchain

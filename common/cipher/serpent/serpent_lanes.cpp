@@ -57,11 +57,7 @@ HWY_NOINLINE void run_rounds(Vector (&group)[Width], const auto& keys) {
   for (std::size_t set = 0; set < Width / 4; ++set) {
     to_words(&group[4 * set], sets[set]);
   }
-  if constexpr (Way == Direction::encrypt) {
-    serpent_rounds::encrypt(sets, keys, serpent_rounds::boxes);
-  } else {
-    serpent_rounds::decrypt(sets, keys, serpent_rounds::boxes);
-  }
+  serpent_rounds::run_all<Way>(sets, keys, serpent_rounds::boxes);
   for (std::size_t set = 0; set < Width / 4; ++set) {
     to_blocks(sets[set], &group[4 * set]);
   }
@@ -70,14 +66,9 @@ HWY_NOINLINE void run_rounds(Vector (&group)[Width], const auto& keys) {
 struct SerpentLanes : KeyedSerpent {
   using KeyedSerpent::KeyedSerpent;
 
-  template <std::size_t Width>
-  HWY_INLINE void encrypt_group(Vector (&group)[Width]) const {
-    run_rounds<Direction::encrypt>(group, round_keys);
-  }
-
-  template <std::size_t Width>
-  HWY_INLINE void decrypt_group(Vector (&group)[Width]) const {
-    run_rounds<Direction::decrypt>(group, round_keys);
+  template <Direction Way, std::size_t Width>
+  HWY_INLINE void run_group(Vector (&group)[Width]) const {
+    run_rounds<Way>(group, round_keys);
   }
 };
 

@@ -47,22 +47,19 @@ HWY_INLINE void undo_round(Vector (&group)[Width], std::uint64_t key) {
 struct SpeckLanes : KeyedSpeck {
   using KeyedSpeck::KeyedSpeck;
 
-  template <std::size_t Width>
-  HWY_INLINE void encrypt_group(Vector (&group)[Width]) const {
+  template <Direction Way, std::size_t Width>
+  HWY_INLINE void run_group(Vector (&group)[Width]) const {
     transpose(group);
+    if constexpr (Way == Direction::encrypt) {
 #pragma GCC unroll 4
-    for (const std::uint64_t key : round_keys) {
-      do_round(group, key);
-    }
-    transpose(group);
-  }
-
-  template <std::size_t Width>
-  HWY_INLINE void decrypt_group(Vector (&group)[Width]) const {
-    transpose(group);
+      for (const std::uint64_t key : round_keys) {
+        do_round(group, key);
+      }
+    } else {
 #pragma GCC unroll 4
-    for (std::size_t round = round_keys.size(); round > 0; --round) {
-      undo_round(group, round_keys[round - 1]);
+      for (std::size_t round = round_keys.size(); round > 0; --round) {
+        undo_round(group, round_keys[round - 1]);
+      }
     }
     transpose(group);
   }
@@ -133,24 +130,21 @@ class Speck5rLanes : public KeyedSpeck5r {
   Speck5rLanes(ByteView key, unsigned rounds)
       : KeyedSpeck5r(key, rounds), forward_(sbox), inverse_(inverse_sbox) {}
 
-  template <std::size_t Width>
-  HWY_INLINE void encrypt_group(Vector (&group)[Width]) const {
+  template <Direction Way, std::size_t Width>
+  HWY_INLINE void run_group(Vector (&group)[Width]) const {
     transpose(group);
+    if constexpr (Way == Direction::encrypt) {
 #pragma GCC unroll 1
-    for (const std::uint64_t key : round_keys) {
-      do_round(group, key);
-      forward_.substitute_y_words(group);
-    }
-    transpose(group);
-  }
-
-  template <std::size_t Width>
-  HWY_INLINE void decrypt_group(Vector (&group)[Width]) const {
-    transpose(group);
+      for (const std::uint64_t key : round_keys) {
+        do_round(group, key);
+        forward_.substitute_y_words(group);
+      }
+    } else {
 #pragma GCC unroll 1
-    for (std::size_t round = round_keys.size(); round > 0; --round) {
-      inverse_.substitute_y_words(group);
-      undo_round(group, round_keys[round - 1]);
+      for (std::size_t round = round_keys.size(); round > 0; --round) {
+        inverse_.substitute_y_words(group);
+        undo_round(group, round_keys[round - 1]);
+      }
     }
     transpose(group);
   }

@@ -103,7 +103,7 @@ struct Row {
         }
         products.add(blocks, powers, row * width + i);
       };
-      aes::middle_rounds<Ymm, aes::Encryption>(keys, x, among_rounds(hash_and_store));
+      aes::middle_rounds<Ymm, aes::Way::encrypt>(keys, x, among_rounds(hash_and_store));
       const __m256i last_key = Ymm::broadcast(keys.key[keys.rounds]);
       for (std::size_t i = 0; i < width; ++i) {
         Ymm::store(Ymm::encrypt_last_round(x[i], last_key), made[2 * i]);
@@ -156,8 +156,8 @@ void skip(Cursor& at, std::size_t blocks) {
         }
         products.add(blocks, powers, row * width + i);
       };
-      aes::masked_batch<Ymm, aes::Decryption, width>(keys, aes::vectors_at<Ymm>(at.in), previous,
-                                                     at.out, among_rounds(hash_two));
+      aes::masked_batch<Ymm, aes::Way::decrypt, width>(keys, aes::vectors_at<Ymm>(at.in), previous,
+                                                       at.out, among_rounds(hash_two));
       skip(at, row_blocks);
     }
     hash = products.sum();

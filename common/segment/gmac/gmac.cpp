@@ -32,17 +32,13 @@ void encrypt_block(ByteView key, Tag& block) {
   aes::aes_ni_routines.encrypt_with_block_keys(key.data(), {block.data(), block.data()}, 1);
 }
 
-Tag x86_gmac(ByteView k1, ByteView k2, ByteView message) {
-  return X86Gmac(k1, k2).finish(message, message.size());
-}
-
 bool passes_self_test() {
   // A batch, part of one, and part of a block.
   std::array<std::uint8_t, 1111> sample{};
   std::iota(sample.begin(), sample.end(), 0);
   const ByteView k1 = ByteView(sample).first(32);
   const ByteView k2 = ByteView(sample).last(32);
-  return x86_gmac(k1, k2, sample) == library_gmac(k1, k2, sample);
+  return X86Gmac(k1, k2).finish(sample, sample.size()) == library_gmac(k1, k2, sample);
 }
 
 }  // namespace
@@ -83,7 +79,7 @@ Tag X86Gmac::finish(ByteView rest, std::uint64_t message_size) {
 Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message) {
 #ifdef __x86_64__
   if (X86Gmac::is_usable()) {
-    return x86_gmac(k1, k2, message);
+    return X86Gmac(k1, k2).finish(message, message.size());
   }
 #endif
   return library_gmac(k1, k2, message);

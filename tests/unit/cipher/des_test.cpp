@@ -5,6 +5,7 @@
 #include "common/base/gcrypt.hpp"
 #include "common/base/secret.hpp"
 #include "common/cipher/des/box_circuits.hpp"
+#include "common/cipher/des/standard.hpp"
 #include "common/cipher/variants.hpp"
 #include "tests/support/data.hpp"
 
@@ -33,20 +34,24 @@ Bytes chained(const Kernel& kernel, ByteView key, std::span<const std::size_t> b
   return data;
 }
 
-TEST(Des, CircuitsComputeTheBoxes) {
-  for (std::size_t box = 0; box < boxes; ++box) {
-    std::vector<TruthTable> wires(given_wires.begin(), given_wires.end());
-    for (const Gate& gate : box_circuits[box].gates) {
-      wires.push_back(apply(gate.op, wires.at(gate.a), wires.at(gate.b)));
+template <std::size_t Box>
+void expect_circuit_of_box() {
+  for (unsigned input = 0; input < 64; ++input) {
+    unsigned bits[box_outputs];
+    circuits::run<circuits::des_boxes, Box>(bits, input >> 5, input >> 4, input >> 3, input >> 2,
+                                            input >> 1, input);
+    unsigned output = 0;
+    for (const unsigned bit : bits) {
+      output = output << 1 | (bit & 1);
     }
-    for (std::size_t input = 0; input < 64; ++input) {
-      std::uint64_t output = 0;
-      for (const Wire wire : box_circuits[box].outputs) {
-        output = output << 1 | (wires.at(wire) >> input & 1);
-      }
-      EXPECT_EQ(output, substitute(box, input)) << "box " << box << ", input " << input;
-    }
+    EXPECT_EQ(output, substitute(Box, input)) << "box " << Box << ", input " << input;
   }
+}
+
+TEST(Des, CircuitsComputeTheBoxes) {
+  []<std::size_t... Box>(std::index_sequence<Box...>) {
+    (expect_circuit_of_box<Box>(), ...);
+  }(std::make_index_sequence<boxes>());
 }
 
 TEST(Des, AWeakKeyIsAcceptedAndUndoesItself) {

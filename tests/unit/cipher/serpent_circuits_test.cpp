@@ -2,15 +2,15 @@
 
 #include <utility>
 
-#include "common/cipher/serpent/sboxes.hpp"
+#include "common/cipher/serpent/rounds.hpp"
 #include "scripts/circuits/serpent_tables.hpp"
 
 namespace counterchain {
 namespace {
 
-unsigned through(void (*circuit)(unsigned (&)[4]), unsigned nibble) {
+unsigned through(void (*circuit)(const unsigned*, unsigned (&)[4]), unsigned nibble) {
   unsigned x[4] = {nibble, nibble >> 1, nibble >> 2, nibble >> 3};
-  circuit(x);
+  circuit(x, x);
   return (x[0] & 1) | (x[1] & 1) << 1 | (x[2] & 1) << 2 | (x[3] & 1) << 3;
 }
 
@@ -18,8 +18,10 @@ template <int Box>
 void expect_table() {
   for (unsigned input = 0; input < 16; ++input) {
     const unsigned output = serpent_sboxes[Box][input];
-    EXPECT_EQ(through(serpent_rounds::sbox<Box>, input), output) << "S-box " << Box;
-    EXPECT_EQ(through(serpent_rounds::inverse_sbox<Box>, output), input) << "inverse " << Box;
+    EXPECT_EQ(through(serpent_rounds::substitute<Direction::encrypt, Box>, input), output)
+        << "S-box " << Box;
+    EXPECT_EQ(through(serpent_rounds::substitute<Direction::decrypt, Box>, output), input)
+        << "inverse " << Box;
   }
 }
 
