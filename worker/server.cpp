@@ -9,7 +9,7 @@
 #include <algorithm>
 
 #include "common/base/clock.hpp"
-#include "common/base/limits.hpp"
+#include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "common/program/log.hpp"
 #include "common/task/execute.hpp"

@@ -7,7 +7,7 @@
 #include <cerrno>
 
 #include "common/base/clock.hpp"
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 #include "common/base/letters.hpp"
 
 namespace counterchain {

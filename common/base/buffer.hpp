@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <memory>
 #include <utility>
 
@@ -12,11 +13,25 @@ class Buffer {
  public:
   Buffer() = default;
   // Uninitialised.
-  explicit Buffer(std::size_t size);
+  explicit Buffer(std::size_t size) {
+    // Aligned by hand: glibc's aligned allocation does not reuse a freed block of the same size.
+    constexpr std::size_t cache_line = 64;
+    std::size_t room = size + cache_line;
+    void* start = std::malloc(room);
+    if (start == nullptr) {
+      throw std::bad_alloc();
+    }
+    owner_.reset(start, std::free);
+    bytes_ = {static_cast<std::uint8_t*>(std::align(cache_line, size, start, room)), size};
+  }
   Buffer(std::shared_ptr<void> owner, MutableBytes bytes)
       : owner_(std::move(owner)), bytes_(bytes) {}
 
-  static Buffer copied(ByteView bytes);
+  static Buffer copied(ByteView bytes) {
+    Buffer buffer(bytes.size());
+    copy_bytes(bytes, buffer.bytes());
+    return buffer;
+  }
 
   MutableBytes bytes() const { return bytes_; }
   std::size_t size() const { return bytes_.size(); }
@@ -28,9 +43,5 @@ class Buffer {
   std::shared_ptr<void> owner_;
   MutableBytes bytes_;
 };
-
-// Has malloc keep freed buffers for reuse. By default each one goes back to the kernel, and the
-// page faults on the next cost more than encrypting it.
-void reuse_freed_buffers();
 
 }  // namespace counterchain

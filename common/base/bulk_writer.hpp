@@ -3,7 +3,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "common/base/file.hpp"
+#include "common/base/file_system.hpp"
 
 namespace counterchain {
 
@@ -18,9 +18,19 @@ class BulkWriter {
   }
 
   // The file must outlive it.
-  explicit BulkWriter(const File& file);
+  explicit BulkWriter(const File& file) : file_(file), takes_turns_(admits_one_writer(file)) {}
 
-  void write(ByteView bytes, std::uint64_t offset);
+  void write(ByteView bytes, std::uint64_t offset) {
+    {
+      const auto turn = takes_turns_ ? std::unique_lock(turn_) : std::unique_lock<std::mutex>();
+      file_.write(bytes, offset);
+    }
+    // The count serves a file that is filled from many places, and the offset, one that many
+    // processes fill.
+    if (passes_a_step(bytes, written_.fetch_add(bytes.size())) || passes_a_step(bytes, offset)) {
+      file_.leave_cache();
+    }
+  }
 
  private:
   const File& file_;

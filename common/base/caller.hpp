@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "common/base/cleanup.hpp"
-#include "common/base/notice.hpp"
 #include "common/base/phrase.hpp"
 
 namespace counterchain {

@@ -8,13 +8,13 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
+#include <filesystem>
 #include <system_error>
 #include <utility>
 
-#include <filesystem>
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
+#include "common/base/host.hpp"
 #include "common/base/letters.hpp"
-#include "common/base/limits.hpp"
 #include "common/base/secret.hpp"
 
 namespace counterchain {
@@ -190,8 +190,10 @@ Pipe make_pipe(const std::string& name) {
 void widen_pipe(const File& file) { fcntl(file.descriptor(), F_SETPIPE_SZ, mebibyte); }
 
 std::string make_private_directory() {
-  std::string path =
-      std::filesystem::absolute(std::filesystem::temp_directory_path()) / "counterchain-XXXXXX";
+  // temp_directory_path() would fail on a TMPDIR that is set and empty.
+  const char* base = std::getenv("TMPDIR");
+  std::string path = std::filesystem::absolute(base != nullptr && *base != 0 ? base : "/tmp") /
+                     "counterchain-XXXXXX";
   if (mkdtemp(path.data()) == nullptr) {
     throw_system_error("cannot create " + path);
   }

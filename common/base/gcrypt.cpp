@@ -3,23 +3,18 @@
 #include "common/base/error.hpp"
 
 namespace counterchain {
-namespace {
-
-bool start_gcrypt() {
-  if (gcry_control(GCRYCTL_INITIALIZATION_FINISHED_P) == 0) {
-    if (gcry_check_version("1.10.0") == nullptr) {
-      return false;
-    }
-    gcry_control(GCRYCTL_DISABLE_SECMEM, 0);
-    gcry_control(GCRYCTL_INITIALIZATION_FINISHED, 0);
-  }
-  return true;
-}
-
-}  // namespace
 
 void require_gcrypt() {
-  static const bool started = start_gcrypt();
+  static const bool started = [] {
+    if (gcry_control(GCRYCTL_INITIALIZATION_FINISHED_P) == 0) {
+      if (gcry_check_version("1.10.0") == nullptr) {
+        return false;
+      }
+      gcry_control(GCRYCTL_DISABLE_SECMEM, 0);
+      gcry_control(GCRYCTL_INITIALIZATION_FINISHED, 0);
+    }
+    return true;
+  }();
   if (!started) {
     throw Error(Failure::usage, "libgcrypt 1.10 or later is needed");
   }

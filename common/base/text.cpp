@@ -1,7 +1,7 @@
 #include "common/base/text.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <unistd.h>
 #include <utf8.h>
 
@@ -10,15 +10,11 @@
 #include <system_error>
 
 #include "common/base/file.hpp"
+#include "common/base/host.hpp"
 #include "common/base/letters.hpp"
-#include "common/base/limits.hpp"
 
 namespace counterchain {
 namespace {
-
-std::string quoted_for_shell(std::string_view word) {
-  return fmt::format("'{}'", fmt::join(split(word, '\''), R"('\'')"));
-}
 
 Error not_utf8(const std::string& name) {
   std::error_code ignored;
@@ -152,6 +148,16 @@ std::string without_keys(std::string_view text) {
 std::string printable(std::string_view text) {
   constexpr std::size_t longest = 500;
   return plain_text(text.substr(0, longest));
+}
+
+// Within quotes, csh still reads ! and fish a backslash.
+std::string quoted_for_shell(std::string_view word) {
+  std::string quoted = "'";
+  for (const char letter : word) {
+    const bool is_special = letter == '\'' || letter == '!' || letter == '\\';
+    quoted += is_special ? fmt::format("'\\{}'", letter) : std::string(1, letter);
+  }
+  return quoted + "'";
 }
 
 }  // namespace counterchain

@@ -42,4 +42,7 @@ std::string without_keys(std::string_view text);
 // Text from a file or a peer, made safe to show on a terminal.
 std::string printable(std::string_view text);
 
+// As one word to any shell.
+std::string quoted_for_shell(std::string_view word);
+
 }  // namespace counterchain

@@ -14,11 +14,10 @@ namespace counterchain {
 
 std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least,
                           std::uint64_t most) {
-  const std::string digits(trimmed(text));
-  const char* const last = digits.data() + digits.size();
+  const std::string_view digits = trimmed(text);
   std::uint64_t count = 0;
-  const auto [end, problem] = std::from_chars(digits.data(), last, count);
-  if (problem != std::errc() || end != last || count < least || count > most) {
+  const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), count);
+  if (problem != std::errc() || end != digits.end() || count < least || count > most) {
     throw Error(Failure::usage, fmt::format("{} must be a whole number from {} to {}, not '{}'",
                                             what, least, most, printable(text)));
   }
@@ -46,17 +45,16 @@ void require_plain_point(std::string_view text, std::string_view what) {
 }
 
 Quantity parse_quantity(std::string_view text, std::string_view what) {
-  const std::string whole(trimmed(text));
-  const char* const last = whole.data() + whole.size();
+  const std::string_view whole = trimmed(text);
   Quantity quantity{};
   const auto [end, problem] =
-      std::from_chars(whole.data(), last, quantity.number, std::chars_format::fixed);
+      std::from_chars(whole.begin(), whole.end(), quantity.number, std::chars_format::fixed);
   if (problem != std::errc() || !std::isfinite(quantity.number) || std::signbit(quantity.number)) {
     throw Error(Failure::usage,
                 fmt::format("{} must start with a number that is not negative, not '{}'", what,
                             printable(text)));
   }
-  quantity.unit = trimmed({end, last});
+  quantity.unit = trimmed({end, whole.end()});
   std::ranges::transform(quantity.unit, quantity.unit.begin(), [](unsigned char letter) {
     return static_cast<char>(std::tolower(letter));
   });
@@ -64,11 +62,10 @@ Quantity parse_quantity(std::string_view text, std::string_view what) {
 }
 
 double parse_factor(std::string_view text, std::string_view what, double least, double most) {
-  const std::string digits(trimmed(text));
-  const char* const last = digits.data() + digits.size();
+  const std::string_view digits = trimmed(text);
   double factor = 0;
-  const auto [end, problem] = std::from_chars(digits.data(), last, factor);
-  if (problem != std::errc() || end != last || std::isnan(factor) || factor < least ||
+  const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), factor);
+  if (problem != std::errc() || end != digits.end() || std::isnan(factor) || factor < least ||
       factor > most) {
     throw Error(Failure::usage,
                 fmt::format("{} must be a number from {:f} to {:.0f}, not '{}'", what, least, most,

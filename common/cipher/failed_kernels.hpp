@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/base/notice.hpp"
+#include "common/base/phrase.hpp"
 #include "common/cipher/cipher.hpp"
 
 // The kernels that this process does without, since they failed their self-test.

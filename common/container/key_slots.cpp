@@ -8,7 +8,7 @@
 
 #include "common/base/caller.hpp"
 #include "common/base/error.hpp"
-#include "common/base/limits.hpp"
+#include "common/base/host.hpp"
 #include "common/base/text.hpp"
 
 namespace counterchain {

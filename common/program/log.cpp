@@ -12,6 +12,9 @@
 namespace counterchain::log {
 namespace {
 
+// In the order of Notice.
+constexpr spdlog::level::level_enum levels[] = {spdlog::level::debug, spdlog::level::info,
+                                                spdlog::level::warn, spdlog::level::err};
 std::atomic<bool> status_shown = false;
 
 spdlog::logger& logger() {
@@ -39,11 +42,7 @@ void start(bool daemon) {
   }
 }
 
-void set_level(Level level) {
-  constexpr spdlog::level::level_enum levels[] = {spdlog::level::err, spdlog::level::info,
-                                                  spdlog::level::debug};
-  logger().set_level(levels[static_cast<int>(level)]);
-}
+void set_level(Notice least_shown) { logger().set_level(levels[static_cast<int>(least_shown)]); }
 
 void error(std::string_view cause, std::string_view hint) {
   write(spdlog::level::err, "error: ", cause);
@@ -58,8 +57,6 @@ void info(std::string_view text) { notice(Notice::info, text); }
 void detail(std::string_view text) { notice(Notice::detail, text); }
 
 void notice(Notice notice, std::string_view text) {
-  constexpr spdlog::level::level_enum levels[] = {spdlog::level::debug, spdlog::level::info,
-                                                  spdlog::level::warn, spdlog::level::err};
   write(levels[static_cast<int>(notice)], notice >= Notice::warning ? "warning: " : "", text);
 }
 

@@ -2,18 +2,16 @@
 
 #include <string_view>
 
-#include "common/base/notice.hpp"
+#include "common/base/phrase.hpp"
 
 namespace counterchain::log {
 
 // Lines on stderr, through spdlog. Nothing secret may be passed here. Each text stays on one line,
 // and its control characters are shown as \xHH, so it may hold any name.
 
-enum class Level { quiet, normal, verbose };
-
 // A daemon's lines carry the time.
 void start(bool daemon);
-void set_level(Level level);
+void set_level(Notice least_shown);
 
 void error(std::string_view cause, std::string_view hint = {});
 // Data that was lost, which is reported even when quiet.

@@ -10,9 +10,8 @@
 #include <algorithm>
 #include <system_error>
 
-#include "common/base/buffer.hpp"
 #include "common/base/file.hpp"
-#include "common/base/limits.hpp"
+#include "common/base/host.hpp"
 #include "common/program/log.hpp"
 #include "common/program/signals.hpp"
 #include "common/version/version.hpp"
@@ -58,6 +57,15 @@ void reserve_little() {
 #endif
 }
 
+// Has malloc keep freed buffers for reuse. By default each one goes back to the kernel, and the
+// page faults on the next cost more than encrypting it.
+void reuse_freed_buffers() {
+#ifdef M_MMAP_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, 8 * mebibyte);
+  mallopt(M_TRIM_THRESHOLD, 32 * mebibyte);
+#endif
+}
+
 }  // namespace
 
 int run_program(int argc, char** argv, int (*body)(const std::vector<std::string>&)) {
@@ -96,7 +104,7 @@ OptionGroup general_options() {
 void apply_verbosity(const Options& options) {
   const std::string_view chosen = options.one_of({"quiet", "verbose"});
   if (options.is_on(chosen)) {
-    log::set_level(chosen == "quiet" ? log::Level::quiet : log::Level::verbose);
+    log::set_level(chosen == "quiet" ? Notice::caution : Notice::detail);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "common/base/clock.hpp"
-#include "common/base/limits.hpp"
+#include "common/base/host.hpp"
 #include "common/mode/keyed_scheme.hpp"
 #include "common/segment/gmac/gmac.hpp"
 #include "common/segment/partial.hpp"

@@ -8,7 +8,7 @@
 
 #include "common/base/beneath.hpp"
 #include "common/base/buffer.hpp"
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 #include "coordinator/archive/index.hpp"
 
 namespace counterchain {

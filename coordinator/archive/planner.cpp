@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/clock.hpp"
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 
 namespace counterchain {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 #include "coordinator/job/naming.hpp"
 #include "coordinator/job/replacement.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 #include "coordinator/archive/excludes.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/archive/packs.hpp"

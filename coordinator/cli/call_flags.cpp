@@ -34,9 +34,9 @@ struct FlagReader {
   void operator()(Padding* padding) const { *padding = padding_named(text()); }
   void operator()(Keys* keys) const { (*this)(&keys->keys); }
   void operator()(member::Hosts hosts) const { *hosts.list = text(); }
-  void operator()(member::Seconds time) const { *time.seconds = parse_seconds(text(), flag); }
-  void operator()(member::Speed speed) const {
-    *speed.factor = parse_factor(text(), flag, least_node_speed, 1);
+  void operator()(double* seconds) const { *seconds = parse_seconds(text(), flag); }
+  void operator()(std::optional<double>* speed) const {
+    *speed = parse_factor(text(), flag, least_node_speed, 1);
   }
   void operator()(unsigned* count) const {
     if (trimmed(text()).find_first_not_of("0123456789") != std::string_view::npos) {

@@ -8,6 +8,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
+#include "common/base/table.hpp"
 #include "common/base/text.hpp"
 #include "common/program/program.hpp"
 #include "common/program/signals.hpp"
@@ -41,23 +42,15 @@ std::string user_config_path() {
   return home == nullptr ? "" : fmt::format("{}/.config/counterchain/config", home);
 }
 
-struct TextFile {
-  std::string_view flag;
-  std::string path;
-};
-
-// The key, cluster and config files that the flags name.
-std::vector<TextFile> text_files_in(const Options& options) {
-  std::set<std::string_view> flags{"config"};
-  for (const SettingRow& row : settings_of(Calls::all)) {
-    if (row.traits.reads_text) {
-      flags.insert(row.name);
-    }
+// The key, cluster and config files that the flags name, each after its flag.
+std::set<std::pair<std::string_view, std::string>> text_files_in(const Options& options) {
+  std::set<std::pair<std::string_view, std::string>> files;
+  if (options.has("config")) {
+    files.emplace("config", options.text("config"));
   }
-  std::vector<TextFile> files;
-  for (const std::string_view flag : flags) {
-    for (const std::string& path : options.all(flag)) {
-      files.push_back({flag, path});
+  for (const SettingRow& row : settings_of(Calls::all)) {
+    for (const std::string& path : options.all(row.traits.reads_text ? row.name : "")) {
+      files.emplace(row.name, path);
     }
   }
   return files;
@@ -119,6 +112,20 @@ void add_configs(Options& options, const std::vector<Command>& all) {
 
 }  // namespace
 
+std::vector<Command> commands() {
+  return {
+      COUNTERCHAIN_ROW(Command, keygen_command),    COUNTERCHAIN_ROW(Command, encrypt_command),
+      COUNTERCHAIN_ROW(Command, decrypt_command),   COUNTERCHAIN_ROW(Command, archive_command),
+      COUNTERCHAIN_ROW(Command, extract_command),   COUNTERCHAIN_ROW(Command, list_command),
+      COUNTERCHAIN_ROW(Command, verify_command),    COUNTERCHAIN_ROW(Command, rekey_command),
+      COUNTERCHAIN_ROW(Command, inspect_command),   COUNTERCHAIN_ROW(Command, schemes_command),
+      COUNTERCHAIN_ROW(Command, status_command),    COUNTERCHAIN_ROW(Command, sweep_command),
+      COUNTERCHAIN_ROW(Command, reproduce_command), COUNTERCHAIN_ROW(Command, report_command),
+      COUNTERCHAIN_ROW(Command, compare_command),   COUNTERCHAIN_ROW(Command, analyze_command),
+      COUNTERCHAIN_ROW(Command, audit_command),
+  };
+}
+
 Usage usage_of(const Command& command) {
   Usage usage{command.synopsis, command.summary, command.examples, command.options};
   usage.options.push_back(general_options());
@@ -129,10 +136,7 @@ int dispatch(const std::vector<std::string>& arguments) {
   clean_up_on_signals();
   report_progress_on_signal();
   const std::vector<Command> all = commands();
-  if (arguments.empty()) {
-    throw Error(Failure::usage, "no command given", "`counterchain --help` lists the commands");
-  }
-  const std::string& first = arguments[0];
+  const std::string first = arguments.empty() ? "-" : arguments[0];
   if (first == "help" && arguments.size() > 1) {
     return dispatch({arguments[1], "--help"});
   }
@@ -145,7 +149,8 @@ int dispatch(const std::vector<std::string>& arguments) {
     return 0;
   }
   if (first.starts_with('-')) {
-    throw Error(Failure::usage, "the command must come before its flags",
+    throw Error(Failure::usage,
+                arguments.empty() ? "no command given" : "the command must come before its flags",
                 "`counterchain --help` lists the commands");
   }
 
@@ -185,5 +190,11 @@ std::vector<ProtectedFile> text_files_named(const Options& options) {
 std::string input_path(const Options& options) {
   return options.operands().empty() ? "-" : options.operands()[0];
 }
+
+Source source_at(const std::string& path) {
+  return path == "-" ? Source::descriptor(STDIN_FILENO, source_name(path)) : Source::file(path);
+}
+
+std::string source_name(const std::string& path) { return path == "-" ? "stdin" : path; }
 
 }  // namespace counterchain

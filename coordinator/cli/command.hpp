@@ -33,6 +33,9 @@ int dispatch(const std::vector<std::string>& arguments);
 
 // The first operand, or "-" for stdin.
 std::string input_path(const Options& options);
+Source source_at(const std::string& path);
+// What errors call it.
+std::string source_name(const std::string& path);
 
 // The key, cluster and config files that a run reads.
 std::vector<ProtectedFile> text_files_named(const Options& options);

@@ -2,7 +2,7 @@
 
 #include "common/base/units.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/cli/transfer.hpp"
+#include "coordinator/cli/command.hpp"
 #include "coordinator/report/json.hpp"
 
 namespace counterchain {

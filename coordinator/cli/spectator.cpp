@@ -1,11 +1,12 @@
 #include "coordinator/cli/spectator.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "common/base/units.hpp"
 #include "common/program/log.hpp"
+#include "common/program/program.hpp"
 #include "common/program/signals.hpp"
-#include "coordinator/cli/command.hpp"
 
 namespace counterchain {
 namespace {
@@ -22,6 +23,28 @@ void refuse_one_name(const Options& options, std::string_view flag, std::string_
   if (options.has(flag) && resolved(options.text(flag)) == resolved(options.text(other, "-"))) {
     throw Error(Failure::usage, fmt::format("--{} names the same file as {}", flag, role));
   }
+}
+
+bool is_stats(std::string_view front) {
+  const Json json = Json::parse(front, nullptr, false);
+  return json.contains("retries") && json.contains("workers");
+}
+
+bool is_trace(std::string_view front) { return front.starts_with(Trace::opening); }
+
+// Scripts reuse one name for it, so it may replace an earlier one of its kind. But a slip must not
+// cost any other file.
+std::unique_ptr<Output> open_side_file(const Options& options, std::string_view flag,
+                                       bool (*is_of_its_kind)(std::string_view front),
+                                       const std::vector<ProtectedFile>& kept) {
+  const std::string path = options.text(flag);
+  bool force = options.is_on("force");
+  if (std::error_code ignored; !force && std::filesystem::is_regular_file(path, ignored)) {
+    Bytes front(mebibyte);
+    front.resize(File::open(path, O_RDONLY).read(front));
+    force = front.empty() || is_of_its_kind(text_of(front));
+  }
+  return open_output(path, {.force = force}, kept, program_caller());
 }
 
 Json stats_json(const Report& report) {
@@ -70,12 +93,22 @@ void log_details(const Report& report) {
 
 }  // namespace
 
+std::unique_ptr<Trace> open_trace(const Options& options, const std::vector<ProtectedFile>& kept) {
+  return options.has("trace")
+             ? std::make_unique<Trace>(open_side_file(options, "trace", is_trace, kept))
+             : nullptr;
+}
+
 FrontEnd Spectator::front_end() {
+  const auto start = [this](const std::string& title, std::optional<std::uint64_t> total) {
+    title_ = title;
+    bar_.emplace(total, bar_style());
+  };
   return {.cleanups = program_cleanups(),
           .protected_files = text_files_named(options_),
           .traced = options_.has("trace"),
           .opened = std::bind_front(&Spectator::open_side_files, this),
-          .started = std::bind_front(&Spectator::start, this),
+          .started = start,
           .finished = std::bind_front(&Spectator::write_side_files, this)};
 }
 
@@ -115,14 +148,9 @@ void Spectator::open_side_files(const Output& output, const std::vector<Protecte
   }
   if (options_.has("stats")) {
     refuse_one_name(options_, "trace", "stats", "--stats");
+    stats_output_ = open_side_file(options_, "stats", is_stats, kept);
   }
-  stats_output_ = open_stats(options_, kept);
   trace_ = open_trace(options_, kept);
-}
-
-void Spectator::start(const std::string& title, std::optional<std::uint64_t> total) {
-  title_ = title;
-  bar_.emplace(total, bar_style());
 }
 
 ProgressBar::Style Spectator::bar_style() const {
@@ -140,6 +168,25 @@ void Spectator::write_side_files(const Report& report, const ScheduleStats& stat
   if (trace_) {
     trace_->add(title_ + (report.emulated ? ", emulated" : ""), stats);
     trace_output_ = &trace_->close();
+  }
+}
+
+Report run_job(const Options& options, const EngineSettings& settings,
+               const std::function<Report(Engine&, const Control&)>& call) {
+  Spectator spectator(options);
+  const auto conclude = [&](const Report& report) {
+    spectator.conclude(report);
+    for (const Damage& damage : report.damage) {
+      log::damage(describe(damage));
+    }
+    return report;
+  };
+  Engine engine(settings, spectator.front_end());
+  try {
+    return conclude(call(engine, spectator.control()));
+  } catch (const IncompleteError& error) {
+    conclude(error.report());
+    throw;
   }
 }
 

@@ -1,10 +1,15 @@
 #pragma once
 
+#include "coordinator/cli/command.hpp"
 #include "coordinator/cli/progress_bar.hpp"
-#include "coordinator/cli/side_files.hpp"
 #include "coordinator/engine/front_end.hpp"
+#include "coordinator/experiment/measure/trace.hpp"
 
 namespace counterchain {
+
+inline const Option trace_option = option_named("trace");
+// Null without that flag.
+std::unique_ptr<Trace> open_trace(const Options& options, const std::vector<ProtectedFile>& kept);
 
 // Shows and records one job of an engine: the progress bar, -v, --stats and --trace.
 class Spectator {
@@ -18,7 +23,6 @@ class Spectator {
 
  private:
   void open_side_files(const Output& output, const std::vector<ProtectedFile>& kept);
-  void start(const std::string& title, std::optional<std::uint64_t> total);
   ProgressBar::Style bar_style() const;
   void write_side_files(const Report& report, const ScheduleStats& stats);
 
@@ -30,5 +34,9 @@ class Spectator {
   Output* trace_output_ = nullptr;
   std::optional<ProgressBar> bar_;
 };
+
+// Makes the call on a new engine, with a progress bar, --stats and --trace, and logs any damage.
+Report run_job(const Options& options, const EngineSettings& settings,
+               const std::function<Report(Engine&, const Control&)>& call);
 
 }  // namespace counterchain

@@ -28,7 +28,7 @@ Json json_of(const WorkerStatus& worker) {
                {"shares_directory", worker.shares_directory},
                {"modes", worker.modes},
                {"block_keys", worker.block_keys}});
-  for (const auto& [cipher, kernels] : worker.kernels) {
+  for (const auto& [cipher, kernels] : worker.ciphers) {
     json["kernels"][cipher] = kernels;
   }
   return json;
@@ -39,7 +39,7 @@ std::string state_text(const WorkerStatus& worker) {
     return "down  " + worker.problem;
   }
   std::set<std::string> fastest;
-  for (const auto& [cipher, kernels] : worker.kernels) {
+  for (const auto& [cipher, kernels] : worker.ciphers) {
     fastest.insert(kernels.empty() ? "none" : kernels.front());
   }
   return fmt::format("up    {} build {}, {} thread{}, kernels {}, {:.2f} ms{}{}", worker.version,

@@ -11,7 +11,7 @@
 #include "coordinator/cli/list_flags.hpp"
 #include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/scheme_flags.hpp"
-#include "coordinator/cli/side_files.hpp"
+#include "coordinator/cli/spectator.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 
 namespace counterchain {

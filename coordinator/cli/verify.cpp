@@ -4,8 +4,7 @@
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/spectator.hpp"
-#include "coordinator/cli/transfer.hpp"
-#include "coordinator/engine/passphrase.hpp"
+#include "coordinator/engine/keys.hpp"
 #include "coordinator/report/json.hpp"
 
 namespace counterchain {
@@ -73,18 +72,6 @@ void conclude(const std::string& path, const Report& report) {
                         report.is_archive ? "file" : "segment", count == 1 ? "" : "s"));
 }
 
-// So that each is read, or asked for, once.
-Keys keys_for_many(Keys keys, Engine& engine) {
-  keys.loaded = engine.load_keys(keys);
-  keys.keys.clear();
-  if (const auto file = std::exchange(keys.passphrase_file, std::nullopt)) {
-    keys.passphrase = [line = passphrase_in_file(read_small_file(*file), *file, Direction::decrypt,
-                                                 program_caller())] { return line; };
-  }
-  keys.passphrase = asking_once(keys.passphrase);
-  return keys;
-}
-
 // Goes on after one has failed, and returns the exit code of the first.
 int run_verify(const Options& options) {
   const CallSettings given = call_settings_from(options, Calls::verify);
@@ -102,7 +89,7 @@ int run_verify(const Options& options) {
     verify(input_path(options), given.keys);
     return 0;
   }
-  const Keys keys = keys_for_many(given.keys, engine);
+  const Keys keys = KeyLoader(program_caller()).for_many_jobs(given.keys);
   int exit_code = 0;
   for (const std::string& path : options.operands()) {
     try {

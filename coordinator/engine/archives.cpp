@@ -1,12 +1,11 @@
-#include "coordinator/engine/archives.hpp"
-
 #include <fmt/core.h>
 
 #include <set>
 
 #include "coordinator/archive/archive.hpp"
-#include "coordinator/engine/key_change.hpp"
-#include "coordinator/engine/passphrase.hpp"
+#include "coordinator/archive/layout.hpp"
+#include "coordinator/engine/run.hpp"
+#include "coordinator/job/jobs.hpp"
 
 namespace counterchain {
 
@@ -33,31 +32,6 @@ std::string files(std::size_t count) {
 
 }  // namespace
 
-Access access_with(const Keys& keys, KeyLoader& loader, KeyUse use) {
-  Credentials credentials = loader.credentials(keys, use);
-  // An archive has several keys' files to try it on.
-  credentials.passphrase = asking_once(credentials.passphrase);
-  return {std::move(credentials), keys.no_recipient_slots, keys.trust_archive};
-}
-
-Report verify_archive(Run& run, const fs::path& archive, const Keys& keys) {
-  const Access access = access_with(keys, run.keys());
-  return finish(run, verify_archive(archive, access, run.open_workplace()));
-}
-
-Report rekey_archive(Run& run, const fs::path& archive, const Keys& from, const Keys& to) {
-  const Access access = access_with(from, run.keys());
-  const Credentials new_keys = run.keys().credentials(to, KeyUse::resealing);
-  auto [store, index] = OpenArchive(archive, access, run.caller(), Store::Use::writing);
-  const KeyChange change(store.key().slots(), access.credentials, new_keys);
-  if (!to.force) {
-    change.refuse_lockout(archive);
-  }
-  store.rekey(index, new_keys);
-  change.tell(run.caller());
-  return finish(run, {});
-}
-
 Report Engine::archive(const fs::path& source, const fs::path& archive, const Keys& keys,
                        const Archiving& archiving, const Control& control) {
   Run run(*state_, control);
@@ -68,7 +42,7 @@ Report Engine::archive(const fs::path& source, const fs::path& archive, const Ke
   if (archiving.delete_missing && !archiving.update) {
     throw Error(Failure::usage, {"{} needs {}", Setting{"delete"}, Setting{"update"}});
   }
-  const Access access = access_with(keys, run.keys(), KeyUse::sealing);
+  const Access access = run.keys().access(keys, KeyUse::sealing);
   Report report =
       finish(run, write_archive(source, archive, archiving, access, run.open_workplace()));
   if (!report.failures.empty()) {
@@ -85,7 +59,7 @@ Report Engine::extract(const fs::path& archive, const fs::path& directory, const
                        const Extracting& extracting, const Control& control) {
   Run run(*state_, control);
   refuse_remote_name(directory);
-  const Access access = access_with(keys, run.keys());
+  const Access access = run.keys().access(keys);
   Report report = finish(run, extract_archive(archive, directory, extracting, access,
                                               run.text_files(), run.open_workplace()));
   if (!report.damage.empty() && !extracting.salvage) {
@@ -111,7 +85,7 @@ Report Engine::extract(const fs::path& archive, const fs::path& directory, const
 void Engine::list(const fs::path& archive, const Keys& keys,
                   const std::function<void(const ArchiveEntry&)>& visit, const Control& control) {
   Run run(*state_, control);
-  const OpenArchive opened(archive, access_with(keys, run.keys()), run.caller());
+  const OpenArchive opened(archive, run.keys().access(keys), run.caller());
   for (const IndexEntry& entry : opened.index.entries) {
     run.caller().pulse();
     if (!entry.path.empty()) {
@@ -119,6 +93,24 @@ void Engine::list(const fs::path& archive, const Keys& keys,
              entry.group, entry.modified, entry.more().target});
     }
   }
+}
+
+Report Engine::verify(const Source& source, const Keys& keys, const Control& control) {
+  Run run(*state_, control);
+  if (const fs::path& path = FrontEnd::path_of(source); names_an_archive(path)) {
+    const Access access = run.keys().access(keys);
+    return finish(run, verify_archive(path, access, run.open_workplace()));
+  }
+  const Credentials credentials = run.keys().credentials(keys, KeyUse::opening);
+  Input& input = run.open(source);
+  const Container container = unlock_input(input, keys, credentials, run.caller());
+  const JobContext context = run.start(container.scheme, input, input.size());
+  auto [stats, segments, damage] = verify_sealed(container, input, context.pool, context.settings);
+  stats.bytes = 0;
+  for (const NodeStats& node : stats.nodes) {
+    stats.bytes += node.bytes;
+  }
+  return run.finish(stats, {.segments = segments, .damage = damage});
 }
 
 }  // namespace counterchain

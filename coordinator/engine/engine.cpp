@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "coordinator/archive/layout.hpp"
-#include "coordinator/engine/archives.hpp"
-#include "coordinator/engine/key_change.hpp"
+#include <algorithm>
+
+#include "common/version/version.hpp"
 #include "coordinator/engine/placement.hpp"
 #include "coordinator/engine/run.hpp"
 #include "coordinator/job/jobs.hpp"
-#include "coordinator/job/plaintext.hpp"
+#include "coordinator/job/replacement.hpp"
+#include "coordinator/job/sealed_writer.hpp"
 
 namespace counterchain {
 namespace {
@@ -52,35 +53,6 @@ Report raw_job(Run& run, const Source& source, const Sink& sink, const Raw& raw,
     run.caller().tell(Notice::warning, caveat);
   }
   return run.finish(stats);
-}
-
-Report rekey_job(Run& run, const Source& source, const Sink& sink, const Keys& from, const Keys& to,
-                 bool in_place) {
-  const Credentials old_keys = run.keys().credentials(from, KeyUse::opening);
-  const Credentials new_keys = run.keys().credentials(to, KeyUse::resealing);
-  Input& input = run.open(source);
-  if (in_place && !S_ISREG(input.file()->status().st_mode)) {
-    throw Error(Failure::usage, input.name() + " is not a regular file, so it cannot be replaced",
-                {"use {}", Setting{"o", "FILE"}});
-  }
-  if (in_place && !to.force && input.file()->fresh_status().st_nlink > 1) {
-    throw Error(Failure::usage,
-                input.name() + " has other hard links, which the old keys would still open",
-                {"remove them, or use {} to rekey this name alone", Setting{"force"}});
-  }
-  run.open(sink, {.follows_input = true, .replaces_input = in_place});
-  const Container old = unlock_input(input, from, old_keys, run.caller());
-  MemoryInput old_header(old.header_bytes);
-  const KeyChange change(read_header(old_header).header.slots, old_keys, new_keys);
-  if (in_place && !to.force) {
-    change.refuse_lockout(input.name());
-  }
-  const std::unique_ptr<Input> plaintext = plaintext_of(input, old, run.caller());
-  const std::optional<std::uint64_t> size = plaintext->size();
-  const Container fresh = create_container(old.scheme, old.segment_size, new_keys, run.caller());
-  Report report = run.finish(seal(fresh, run.start(old.scheme, *plaintext, size)));
-  change.tell(run.caller());
-  return report;
 }
 
 }  // namespace
@@ -142,40 +114,6 @@ Report Engine::open(const Source& source, const Sink& sink, const Keys& keys,
   return run.finish(stats, {.segments = segments, .damage = damage});
 }
 
-Report Engine::verify(const Source& source, const Keys& keys, const Control& control) {
-  Run run(*state_, control);
-  if (names_an_archive(FrontEnd::path_of(source))) {
-    return verify_archive(run, FrontEnd::path_of(source), keys);
-  }
-  const Credentials credentials = run.keys().credentials(keys, KeyUse::opening);
-  Input& input = run.open(source);
-  const Container container = unlock_input(input, keys, credentials, run.caller());
-  const JobContext context = run.start(container.scheme, input, input.size());
-  auto [stats, segments, damage] = verify_sealed(container, input, context.pool, context.settings);
-  stats.bytes = 0;
-  for (const NodeStats& node : stats.nodes) {
-    stats.bytes += node.bytes;
-  }
-  return run.finish(stats, {.segments = segments, .damage = damage});
-}
-
-Report Engine::rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
-                     const Control& control) {
-  Run run(*state_, control);
-  if (names_an_archive(FrontEnd::path_of(source))) {
-    throw Error(Failure::usage, "an archive is rekeyed in place, with no output",
-                "to keep the old one, copy it first");
-  }
-  return rekey_job(run, source, sink, from, to, false);
-}
-
-Report Engine::rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
-                     const Control& control) {
-  Run run(*state_, control);
-  return names_an_archive(file) ? rekey_archive(run, file, from, to)
-                                : rekey_job(run, file, Sink::file(file, true), from, to, true);
-}
-
 Report Engine::encrypt_raw(const Source& source, const Sink& sink, const Raw& raw,
                            const Control& control) {
   Run run(*state_, control);
@@ -188,8 +126,77 @@ Report Engine::decrypt_raw(const Source& source, const Sink& sink, const Raw& ra
   return raw_job(run, source, sink, raw, Direction::decrypt);
 }
 
+std::string Engine::keygen(const std::filesystem::path& path, const NewKey& key,
+                           const Control& control) {
+  Run run(*state_, control);
+  const bool seals = key.key_passphrase_file || key.key_passphrase;
+  if (seals && key.node) {
+    throw Error(Failure::usage, "a node key cannot have a passphrase, since nobody could type it");
+  }
+  const std::string public_path = path.string() + ".pub";
+  for (const std::string& each : {path.string(), public_path}) {
+    if (struct stat status{}; lstat(each.c_str(), &status) == 0) {
+      throw Error(Failure::usage, each + " already exists",
+                  "keygen never overwrites a key; choose another name");
+    }
+  }
+  Replacement secret_file(path, {.mode = 0600}, run.caller());
+  Replacement public_file(public_path, {}, run.caller());
+
+  const Secret secret = Secret::random(key_size_in_text);
+  const PublicKey public_key =
+      key.node ? public_key_of(secret.view()) : UserKey(secret).public_key();
+  std::string fingerprint = to_hex(fingerprint_of(public_key));
+  Secret text = Secret::joined(
+      bytes_of(fmt::format("# Keep this secret. Fingerprint: {}\n", fingerprint)),
+      key_to_text(key.node ? KeyKind::node_secret : KeyKind::secret, secret.view()).view());
+  text = Secret::joined(text.view(), bytes_of("\n"));
+  if (seals) {
+    const Keys lock{.passphrase_file = key.key_passphrase_file,
+                    .passphrase = key.key_passphrase,
+                    .cost = key.cost};
+    const Credentials credentials = run.keys().credentials(lock, KeyUse::sealing);
+    text = Secret(sealed_bytes(
+        create_container(Scheme(), default_segment_size, credentials, run.caller()), text.view()));
+  }
+  secret_file.write(0, text.view());
+  public_file.write(
+      0, bytes_of(
+             public_key_to_text(key.node ? KeyKind::node_public : KeyKind::recipient, public_key) +
+             "\n"));
+  // In this order, there is never a public key to seal to whose secret is missing.
+  secret_file.commit();
+  public_file.commit();
+  return fingerprint;
+}
+
 std::vector<UserKey> Engine::load_keys(const Keys& keys, const Control& control) {
   return Run(*state_, control).keys().secret_keys(keys);
+}
+
+std::vector<WorkerStatus> Engine::status(const Control& control) {
+  const Run run(*state_, control);
+  if (!is_remote(state_->settings.placement)) {
+    throw Error(
+        Failure::usage, "status needs workers to ask",
+        {"use {}, {}, {}, or {} with {}", Setting{"ssh", "HOSTS"}, Setting{"slurm"},
+         Setting{"cluster", "FILE"}, Setting{"workers", "HOST:PORT,..."}, Setting{"insecure"}});
+  }
+  const auto pool = dial_workers(state_->settings, Stragglers::join_later, run.caller());
+  pool->settle(state_->settings.timeout_seconds);
+  std::vector<WorkerStatus> workers;
+  for (const Node& node : pool->nodes()) {
+    workers.push_back(node.up ? WorkerStatus{node.machine, node.name, true, "", node.build,
+                                             node.threads, node.round_trip_seconds}
+                              : WorkerStatus{{}, node.name, false, node.problem});
+  }
+  if (std::ranges::any_of(workers, [](const WorkerStatus& worker) {
+        return worker.reachable && worker.build != build_hash();
+      })) {
+    run.caller().tell(Notice::warning,
+                      {"not every worker has this coordinator's build, {}", build_hash()});
+  }
+  return workers;
 }
 
 }  // namespace counterchain

@@ -9,10 +9,10 @@
 #include <stop_token>
 
 #include "common/base/error.hpp"
-#include "common/base/notice.hpp"
 #include "common/container/damage.hpp"
 #include "common/container/header.hpp"
 #include "common/container/settings.hpp"
+#include "common/task/machine.hpp"
 
 // CMake sets this to the worker that was installed with the library.
 #ifndef COUNTERCHAIN_WORKER
@@ -264,24 +264,14 @@ struct Inspection {
   std::uint64_t stored_bytes = 0;
 };
 
-struct WorkerStatus {
+// Of one that is not reachable, there is only a name and a problem.
+struct WorkerStatus : Machine {
   std::string name;
   bool reachable = false;
-  // Why it is not. The rest is of one that is.
   std::string problem{};
-  std::string version{};
   std::string build{};
   unsigned threads = 0;
   double round_trip_seconds = 0;
-  std::string cpu{};
-  unsigned cores = 0;
-  // Under 1 if it emulates a slower machine.
-  double speed = 1;
-  bool shares_directory = false;
-  std::vector<std::string> modes{};
-  std::vector<std::string> block_keys{};
-  // By cipher, the fastest first.
-  std::vector<std::pair<std::string, std::vector<std::string>>> kernels{};
 };
 
 // Some of an archive's files have failed or are damaged, and all the rest is done.

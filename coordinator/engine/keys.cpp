@@ -2,14 +2,59 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/base/key_text.hpp"
 #include "common/base/text.hpp"
-#include "coordinator/engine/passphrase.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "coordinator/job/plaintext.hpp"
 
 namespace counterchain {
 namespace {
+
+bool is_control(std::uint8_t byte) {
+  return (byte < ' ' && byte != '\t' && byte != '\n') || byte == 0x7f;
+}
+
+// Sealing takes only what is plainly text. Opening takes any typed bytes, since a file may have
+// been sealed with some that are not UTF-8.
+Secret first_line(const Secret& text, const std::string& where, Direction direction,
+                  const Caller& caller) {
+  const std::string_view all = text_of(text.view());
+  const std::string_view line = split(all, '\n').front();
+  if (holds_key_text(all)) {
+    throw Error(Failure::usage, where + " is from a key file, and would be no secret",
+                {"give a key file with {} or {}", Setting{"k"}, Setting{"r"}});
+  }
+  if (line.empty()) {
+    throw Error(Failure::usage, where + " is empty");
+  }
+  if (direction == Direction::encrypt) {
+    if (!is_utf8(text.view()) || std::ranges::any_of(text.view(), is_control)) {
+      throw Error(Failure::usage, where + " has control characters, or is not UTF-8 text",
+                  {"a passphrase is text; for a random secret, use {}", Subcommand{"keygen"}});
+    }
+    if (trimmed(line) != line) {
+      caller.tell(Notice::warning, where + " starts or ends with a space, which counts");
+    }
+    if (!trimmed(all.substr(line.size())).empty()) {
+      throw Error(
+          Failure::usage, where + " has several lines, and must be one",
+          {"only the first would count; for a random secret, use {}", Subcommand{"keygen"}});
+    }
+  }
+  return Secret(bytes_of(line));
+}
+
+// Calls it the first time only. It may be empty.
+std::function<Secret()> asking_once(std::function<Secret()> ask) {
+  if (!ask) {
+    return {};
+  }
+  return [ask = std::move(ask), known = std::make_shared<Secret>()] {
+    return known->empty() ? *known = ask() : *known;
+  };
+}
 
 Error no_key(KeyUse use) {
   if (use == KeyUse::resealing) {
@@ -51,6 +96,11 @@ const Secret& KeyLoader::content_of(const std::string& path) {
   return contents_.at(path);
 }
 
+Secret KeyLoader::passphrase_in(const std::string& path, Direction direction) {
+  return first_line(normalize_text(content_of(path).view(), path), "the passphrase in " + path,
+                    direction, caller_);
+}
+
 Secret KeyLoader::unseal(const std::string& path, const Keys& keys) {
   MemoryInput input(content_of(path).view(), path);
   const StoredHeader stored = read_header(input);
@@ -64,8 +114,9 @@ Secret KeyLoader::unseal(const std::string& path, const Keys& keys) {
   }
   const auto passphrase = [&] {
     const auto& file = keys.key_passphrase_file;
-    return file ? passphrase_in_file(content_of(*file), *file, Direction::decrypt, caller_)
-                : passphrase_in_text(keys.key_passphrase(path), Direction::decrypt, caller_);
+    return file ? passphrase_in(*file, Direction::decrypt)
+                : first_line(keys.key_passphrase(path), "the passphrase", Direction::decrypt,
+                             caller_);
   };
   return secret_plaintext_of(input, unlock(stored, {.passphrase = passphrase}, caller_));
 }
@@ -115,17 +166,33 @@ Credentials KeyLoader::credentials(const Keys& keys, KeyUse use) {
     recipient_files_.push_back(path);
   }
   if (const auto& path = keys.passphrase_file) {
-    credentials.passphrase =
-        [line = passphrase_in_file(content_of(*path), *path, direction, caller_)] { return line; };
+    credentials.passphrase = [line = passphrase_in(*path, direction)] { return line; };
   } else if (keys.passphrase) {
     credentials.passphrase = [ask = keys.passphrase, direction, caller = caller_] {
-      return passphrase_in_text(ask(), direction, caller);
+      return first_line(ask(), "the passphrase", direction, caller);
     };
   }
   if (credentials.keys.empty() && credentials.recipients.empty() && !credentials.passphrase) {
     throw no_key(use);
   }
   return credentials;
+}
+
+Access KeyLoader::access(const Keys& keys, KeyUse use) {
+  Access access{credentials(keys, use), keys.no_recipient_slots, keys.trust_archive};
+  // An archive has several keys' files to try it on.
+  access.credentials.passphrase = asking_once(access.credentials.passphrase);
+  return access;
+}
+
+Keys KeyLoader::for_many_jobs(Keys keys) {
+  keys.loaded = secret_keys(keys);
+  keys.keys.clear();
+  if (const auto file = std::exchange(keys.passphrase_file, std::nullopt)) {
+    keys.passphrase = [line = passphrase_in(*file, Direction::decrypt)] { return line; };
+  }
+  keys.passphrase = asking_once(keys.passphrase);
+  return keys;
 }
 
 std::vector<ProtectedFile> KeyLoader::files() const {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "coordinator/archive/archive_key.hpp"
 #include "coordinator/engine/engine.hpp"
 #include "coordinator/job/input.hpp"
 #include "coordinator/job/output.hpp"
@@ -17,13 +18,17 @@ class KeyLoader {
 
   // Throws if no key is given. A passphrase is asked for later, if it is needed.
   Credentials credentials(const Keys& keys, KeyUse use);
+  Access access(const Keys& keys, KeyUse use = KeyUse::opening);
   std::vector<UserKey> secret_keys(const Keys& keys);
+  // The same keys to open with, of which each is read, or asked for, only once.
+  Keys for_many_jobs(Keys keys);
 
   // Those read so far.
   std::vector<ProtectedFile> files() const;
 
  private:
   const Secret& content_of(const std::string& path);
+  Secret passphrase_in(const std::string& path, Direction direction);
   UserKey secret_key(const std::string& path, const Keys& keys);
   Secret unseal(const std::string& path, const Keys& keys);
 

@@ -1,6 +1,6 @@
 #include "common/cipher/failed_kernels.hpp"
 #include "coordinator/archive/archive.hpp"
-#include "coordinator/engine/archives.hpp"
+#include "coordinator/engine/run.hpp"
 #include "coordinator/job/plaintext.hpp"
 
 namespace counterchain {
@@ -33,8 +33,8 @@ Reader::Reader(const std::filesystem::path& archive, std::string_view member, co
                const Notify& notify, const Control& control, const Speller& speller)
     : state_(std::make_shared<State>()) {
   const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }, nullptr, speller};
-  KeyLoader loader(caller);
-  state_->plaintext = open_member(OpenArchive(archive, access_with(keys, loader), caller), member);
+  const Access access = KeyLoader(caller).access(keys);
+  state_->plaintext = open_member(OpenArchive(archive, access, caller), member);
   warn_of_failed_kernels(notify);
 }
 

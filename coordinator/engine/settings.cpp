@@ -3,9 +3,7 @@
 namespace counterchain {
 namespace {
 
-using SettingTable = std::vector<std::pair<SettingGroup, std::vector<SettingRow>>>;
-
-SettingTable setting_table(CallSettings& to) {
+std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
   using enum Calls;
   constexpr Calls seals = encrypt | archive;
   constexpr Calls opens = decrypt | extract | list | verify | rekey;
@@ -19,7 +17,7 @@ SettingTable setting_table(CallSettings& to) {
   Placement& place = to.engine.placement;
 
   // clang-format off
-  return {
+  const std::vector<std::pair<SettingGroup, std::vector<SettingRow>>> table{
     {{"Keys", "is for sealed files; --raw takes --key-hex or --key-hex-file"}, {
       {"key", "FILE", "a secret key from keygen; may repeat",
        seals | opens, &to.keys, {.letter = 'k', .keyword = "keys", .reads_text = true}},
@@ -109,7 +107,7 @@ SettingTable setting_table(CallSettings& to) {
        seals | decrypt | extract | verify, &place.shared},
       {"node-speed", "FACTOR",
        "have --local workers emulate machines this many times as fast, at most 1",
-       jobs, member::Speed{&place.node_speed}}}},
+       jobs, &place.node_speed}}},
 
     {{"Part of a sealed file"}, {
       {"offset", "SIZE", "start at this byte of the plaintext", decrypt, &to.opening.offset},
@@ -163,14 +161,12 @@ SettingTable setting_table(CallSettings& to) {
        remote, member::Hosts{&place.workers}},
       {"insecure", "", "let keys and data cross the network in the clear", remote, &place.insecure},
       {"timeout", "SECONDS", "give up after this long without progress (default: 30)",
-       remote, member::Seconds{&to.engine.timeout_seconds}}}},
+       remote, &to.engine.timeout_seconds}}},
   };
   // clang-format on
-}
 
-std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
   std::vector<SettingRow> taken;
-  for (const auto& [group, rows] : setting_table(to)) {
+  for (const auto& [group, rows] : table) {
     for (const SettingRow& row : rows) {
       if (overlap(row.calls, calls)) {
         taken.emplace_back(row).group = group;

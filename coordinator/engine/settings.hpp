@@ -60,12 +60,6 @@ namespace member {
 struct Hosts {
   std::optional<std::string>* list;
 };
-struct Seconds {
-  double* seconds;
-};
-struct Speed {
-  std::optional<double>* factor;
-};
 struct Passphrase {
   std::function<Secret()>* ask;
   std::string_view prompt;
@@ -73,15 +67,16 @@ struct Passphrase {
   bool is_new = false;
 };
 
-// `unsigned` is a count, whose range the engine checks, and `uint64_t` a size. Keys* takes secret
-// keys. Without a member, it is a flag that the command line acts on itself.
+// `unsigned` is a count, whose range the engine checks, and `uint64_t` a size. `double` is seconds,
+// and an optional one a node's speed. Keys* takes secret keys. Without a member, it is a flag that
+// the command line acts on itself.
 using Any =
     std::variant<std::monostate, bool*, unsigned*, std::optional<unsigned>*, std::uint64_t*,
                  std::optional<std::uint64_t>*, std::string*, std::optional<std::string>*,
                  std::vector<std::string>*, std::filesystem::path*,
                  std::optional<std::filesystem::path>*, std::vector<std::filesystem::path>*, Bytes*,
                  std::optional<Bytes>*, Secret*, Padding*, Keys*, decltype(Keys::key_passphrase)*,
-                 decltype(Control::progress)*, Hosts, Seconds, Speed, Passphrase>;
+                 decltype(Control::progress)*, double*, std::optional<double>*, Hosts, Passphrase>;
 
 }  // namespace member
 

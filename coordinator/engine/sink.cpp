@@ -27,7 +27,7 @@ class FunctionOutput final : public Output {
 }  // namespace
 
 Sink Sink::file(const std::filesystem::path& path, bool force) {
-  return FrontEnd::sink([=](const SinkNeeds& needs) {
+  return Sink([=](const SinkNeeds& needs) {
     FileSettings settings = needs.file;
     settings.force = force;
     return open_output(path == "-" ? "./-" : path, settings, needs.protected_files, needs.caller);
@@ -35,18 +35,17 @@ Sink Sink::file(const std::filesystem::path& path, bool force) {
 }
 
 Sink Sink::memory(Bytes& bytes) {
-  return FrontEnd::sink(
-      [&bytes](const SinkNeeds&) { return std::make_unique<AssignedOutput>(bytes); });
+  return Sink([&bytes](const SinkNeeds&) { return std::make_unique<AssignedOutput>(bytes); });
 }
 
 Sink Sink::descriptor(int descriptor, const std::string& name) {
-  return FrontEnd::sink([=](const SinkNeeds& needs) {
+  return Sink([=](const SinkNeeds& needs) {
     return output_of(File::duplicate(descriptor, name), needs.protected_files, needs.caller);
   });
 }
 
 Sink Sink::stream(std::function<void(ByteView)> write) {
-  return FrontEnd::sink([write = std::move(write)](const SinkNeeds&) {
+  return Sink([write = std::move(write)](const SinkNeeds&) {
     return std::make_unique<FunctionOutput>(write);
   });
 }

@@ -50,37 +50,36 @@ class FunctionInput final : public Input {
 }  // namespace
 
 Source Source::file(const std::filesystem::path& path) {
-  Source source = FrontEnd::source(
+  Source source(
       [path](const Caller& caller) { return open_input(path == "-" ? "./-" : path, caller); });
   source.path_ = path;
   return source;
 }
 
 Source Source::memory(ByteView bytes) {
-  return FrontEnd::source(
+  return Source(
       [bytes](const Caller&) { return std::make_unique<MemoryInput>(bytes, "the input"); });
 }
 
 Source Source::descriptor(int descriptor, const std::string& name) {
-  return FrontEnd::source(
+  return Source(
       [=](const Caller& caller) { return input_of(File::duplicate(descriptor, name), caller); });
 }
 
 Source Source::stream(std::function<std::size_t(MutableBytes)> read, const std::string& name) {
-  return FrontEnd::source([read = std::move(read), name](const Caller& caller) {
+  return Source([read = std::move(read), name](const Caller& caller) {
     return std::make_unique<FunctionStream>(read, name, caller);
   });
 }
 
 Source Source::seekable(std::uint64_t size, ReadAt read, const std::string& name) {
-  return FrontEnd::source([size, read = std::move(read), name](const Caller&) {
+  return Source([size, read = std::move(read), name](const Caller&) {
     return std::make_unique<FunctionInput>(size, read, name);
   });
 }
 
 Source Source::command(const std::string& command) {
-  return FrontEnd::source(
-      [command](const Caller& caller) { return command_input(command, caller); });
+  return Source([command](const Caller& caller) { return command_input(command, caller); });
 }
 
 }  // namespace counterchain

@@ -10,7 +10,7 @@
 #include <tuple>
 
 #include "common/base/child.hpp"
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 #include "coordinator/job/stream_input.hpp"
 
 namespace counterchain {

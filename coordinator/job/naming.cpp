@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "common/base/cleanup.hpp"
-#include "common/base/file_status.hpp"
 #include "common/base/file_system.hpp"
 
 namespace counterchain {

@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <climits>
 
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "coordinator/job/replacement.hpp"

@@ -9,7 +9,8 @@
 #include <cstdio>
 
 #include "common/base/buffer.hpp"
-#include "common/base/file_status.hpp"
+#include "common/base/file_system.hpp"
+#include "common/base/text.hpp"
 #include "coordinator/job/attributes.hpp"
 #include "coordinator/job/naming.hpp"
 

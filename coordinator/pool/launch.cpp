@@ -38,16 +38,6 @@ std::vector<std::string> words_on_the_host(const WorkerCommand& worker) {
   return words;
 }
 
-// One word to the login shell. Within quotes, csh still reads ! and fish a backslash.
-std::string quoted_for_login(std::string_view word) {
-  std::string quoted = "'";
-  for (const char letter : word) {
-    const bool is_special = letter == '\'' || letter == '!' || letter == '\\';
-    quoted += is_special ? fmt::format("'\\{}'", letter) : std::string(1, letter);
-  }
-  return quoted + "'";
-}
-
 struct Login {
   std::string destination;
   // The port is 0 if it is left to ssh.
@@ -113,7 +103,7 @@ std::vector<Launch> ssh_launches(std::string_view hosts, const std::string& ssh,
                                  const WorkerCommand& worker) {
   std::string remote_command = "exec";
   for (const std::string& word : words_on_the_host(worker)) {
-    remote_command += " " + quoted_for_login(word);
+    remote_command += " " + quoted_for_shell(word);
   }
   // -G prints the settings for a host, and so what an alias stands for.
   const std::string script = fmt::format(

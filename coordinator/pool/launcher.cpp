@@ -9,7 +9,7 @@
 
 #include "common/base/child.hpp"
 #include "common/base/clock.hpp"
-#include "common/base/limits.hpp"
+#include "common/base/host.hpp"
 
 namespace counterchain {
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/base/host.hpp"
-#include "common/base/limits.hpp"
 #include "common/cipher/failed_kernels.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/schedule/roster.hpp"

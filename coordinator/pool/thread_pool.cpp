@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "common/base/limits.hpp"
+#include "common/base/host.hpp"
 #include "common/task/execute.hpp"
 #include "common/task/queue.hpp"
 #include "common/version/version.hpp"

@@ -11,13 +11,14 @@ target_link_libraries(_native PRIVATE counterchain::engine counterchain::version
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 add_dependencies(_native counterchain-worker)
 
-# The keywords' types come from the engine's table of settings.
+# The keywords' types come from the engine's table of settings, and the stub from the module.
 add_custom_command(TARGET _native POST_BUILD VERBATIM COMMAND ${Python_EXECUTABLE} -B
-                   ${CMAKE_CURRENT_SOURCE_DIR}/write_keywords.py $<TARGET_FILE_DIR:_native>)
-set_property(TARGET _native APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/write_keywords.py)
+                   ${CMAKE_CURRENT_SOURCE_DIR}/write_types.py $<TARGET_FILE_DIR:_native>)
+set_property(TARGET _native APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/write_types.py)
 
 if(SKBUILD)
-  install(FILES $<TARGET_FILE_DIR:_native>/_keywords.py DESTINATION counterchain COMPONENT python)
+  install(FILES $<TARGET_FILE_DIR:_native>/_keywords.py $<TARGET_FILE_DIR:_native>/_native.pyi
+          DESTINATION counterchain COMPONENT python)
   install(TARGETS _native counterchain-worker DESTINATION counterchain COMPONENT python)
 else()
   # With PYTHONPATH=build/python, the package is used in place.
@@ -26,7 +27,7 @@ else()
   file(MAKE_DIRECTORY ${package})
   # Those whose modules have gone would dangle.
   execute_process(COMMAND find ${package} -type l -delete)
-  file(GLOB modules CONFIGURE_DEPENDS counterchain/*.py counterchain/*.pyi counterchain/py.typed)
+  file(GLOB modules CONFIGURE_DEPENDS counterchain/*.py counterchain/py.typed)
   foreach(path IN LISTS modules ITEMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/counterchain-worker)
     cmake_path(GET path FILENAME name)
     file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)

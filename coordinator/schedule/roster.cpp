@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <map>
 
-#include "common/base/limits.hpp"
+#include "common/base/host.hpp"
 
 namespace counterchain {
 

@@ -70,6 +70,12 @@ TEST_F(Surroundings, ASignalThatWasIgnoredStaysIgnored) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
+TEST_F(Surroundings, AnEmptyTmpdirCountsAsNone) {
+  ok(R"(counterchain keygen -o tmpdir.key; echo text > note
+    TMPDIR= counterchain encrypt -k tmpdir.key --local 1 note | counterchain decrypt -k tmpdir.key |
+      cmp - note)");
+}
+
 TEST_F(Surroundings, AWorkerTakesOnlyADeadSocketsPath) {
   refused("counterchain-worker --insecure --listen ipc://plain", 2, "is not a socket");
   EXPECT_EQ(read("plain"), "hello\n");

@@ -12,10 +12,9 @@ except ImportError as _error:
         raise ImportError(f"{_error}; on Debian, run: apt-get install {_package}") from None
     raise
 
-from ._archives import Entry, archive, extract
-from ._archives import list as list
 from ._endpoints import Command
 from ._errors import (
+    CounterchainWarning,
     DamagedError,
     Error,
     InputOutputError,
@@ -25,10 +24,12 @@ from ._errors import (
 )
 from ._file import File, open
 from ._jobs import (
+    archive,
     decrypt,
     decrypt_raw,
     encrypt,
     encrypt_raw,
+    extract,
     keygen,
     load_key,
     rekey,
@@ -36,8 +37,8 @@ from ._jobs import (
     verify,
 )
 from ._jobs import inspect as inspect
-from ._notices import CounterchainWarning
-from ._report import Damage, Inspection, Report, Slot, Worker, WorkerStatus
+from ._jobs import list as list
+from ._report import Damage, Entry, Inspection, Report, Slot, Worker, WorkerStatus
 
 # Without `list` and `inspect`, which would hide the built-in function and the standard module.
 __all__ = [

@@ -1,5 +1,8 @@
-"""One exception for each exit code."""
+"""One exception for each exit code. What is no failure goes to `warnings` and `logging`."""
 
+import inspect
+import logging
+import warnings
 from typing import ClassVar, Self
 
 from ._report import Report
@@ -68,3 +71,18 @@ class WrongKeyError(Error):
 
 
 BY_EXIT_CODE = {kind.exit_code: kind for kind in Error.__subclasses__()}
+_LEVELS = (logging.DEBUG, logging.INFO)
+
+
+class CounterchainWarning(UserWarning):
+    """What the command line prints after `warning:`."""
+
+
+def tell(urgency: int, text: str) -> None:
+    if urgency < len(_LEVELS):
+        logging.getLogger(__package__).log(_LEVELS[urgency], "%s", text)
+        return
+    depth, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        depth, frame = depth + 1, frame.f_back
+    warnings.warn(text, CounterchainWarning, stacklevel=depth)

@@ -54,6 +54,20 @@ class Report:
         return self.intact
 
 
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """Names are decoded as `os.listdir` does it."""
+
+    path: str
+    type: Literal["file", "directory", "symlink"]
+    size: int
+    mode: int
+    owner: int
+    group: int
+    target: str
+    modified_ns: int
+
+
 @dataclass(frozen=True)
 class Slot:
     """A passphrase has a cost, and the other kinds a fingerprint."""

@@ -1,5 +1,3 @@
-#include "coordinator/python/native/endpoints.hpp"
-
 #include <fcntl.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
@@ -8,6 +6,7 @@
 #include <unistd.h>
 
 #include "coordinator/engine/front_end.hpp"
+#include "coordinator/python/native/native.hpp"
 
 namespace counterchain::python {
 namespace {

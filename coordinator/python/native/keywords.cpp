@@ -1,5 +1,3 @@
-#include "coordinator/python/native/keywords.hpp"
-
 #include <fmt/format.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
@@ -11,6 +9,7 @@
 #include "common/base/letters.hpp"
 #include "common/base/names.hpp"
 #include "common/base/units.hpp"
+#include "coordinator/python/native/native.hpp"
 
 namespace counterchain::python {
 namespace {
@@ -22,7 +21,7 @@ std::string keyword_of(const SettingRow& row) {
   return std::holds_alternative<std::monostate>(row.member) ? "" : keyword;
 }
 
-// The aliases are those of write_keywords.py.
+// The aliases are those of write_types.py.
 struct Annotation {
   const char* operator()(std::monostate /*none*/) const { return "None"; }
   const char* operator()(bool* /*on*/) const { return "bool"; }
@@ -35,8 +34,7 @@ struct Annotation {
   const char* operator()(Padding* /*padding*/) const { return "str"; }
   const char* operator()(Keys* /*keys*/) const { return "Path | Key | Iterable[Path | Key]"; }
   const char* operator()(member::Hosts /*hosts*/) const { return "str | Iterable[str]"; }
-  const char* operator()(member::Seconds /*time*/) const { return "float"; }
-  const char* operator()(member::Speed /*speed*/) const { return "float"; }
+  const char* operator()(double* /*number*/) const { return "float"; }
   const char* operator()(member::Passphrase /*passphrase*/) const { return "Passphrase"; }
   const char* operator()(decltype(Keys::key_passphrase)* /*ask*/) const { return "Passphrase"; }
   const char* operator()(decltype(Control::progress)* /*show*/) const { return "Progress"; }
@@ -109,12 +107,7 @@ struct KeywordReader {
   void operator()(member::Hosts hosts) const {
     *hosts.list = nb::cast<std::string>(nb::str(",").attr("join")(items()));
   }
-  void operator()(member::Seconds time) const {
-    *time.seconds = converted<double>(value, name, "a number of seconds");
-  }
-  void operator()(member::Speed speed) const {
-    *speed.factor = converted<double>(value, name, "a number");
-  }
+  void operator()(double* number) const { *number = converted<double>(value, name, "a number"); }
   void operator()(const member::Passphrase& passphrase) const { *passphrase.ask = asking(); }
   void operator()(decltype(Keys::key_passphrase)* for_key) const {
     *for_key = [ask = asking()](const Path& /*key*/) { return ask(); };
@@ -235,7 +228,7 @@ CallSettings settings_in(const nb::dict& keywords, Calls call) {
       nb::cast<Path>(package.attr("__file__")).replace_filename("counterchain-worker");
   given.engine.notify = [](Notice notice, const std::string& words) {
     with_gil([&] {
-      package.attr("_notices").attr("tell")(static_cast<int>(notice), decoded(visible_text(words)));
+      package.attr("_errors").attr("tell")(static_cast<int>(notice), decoded(visible_text(words)));
     });
   };
   given.control.progress = [show = given.control.progress](std::uint64_t done,

@@ -6,8 +6,7 @@
 #include "common/base/letters.hpp"
 #include "common/version/version.hpp"
 #include "coordinator/engine/front_end.hpp"
-#include "coordinator/python/native/endpoints.hpp"
-#include "coordinator/python/native/keywords.hpp"
+#include "coordinator/python/native/native.hpp"
 
 namespace counterchain::python {
 namespace {
@@ -71,7 +70,7 @@ nb::object in_python(const Inspection& found) {
 
 nb::object in_python(const WorkerStatus& worker) {
   nb::dict kernels;
-  for (const auto& [cipher, names] : worker.kernels) {
+  for (const auto& [cipher, names] : worker.ciphers) {
     kernels[decoded(cipher)] = names;
   }
   return package.attr("WorkerStatus")(
@@ -113,70 +112,56 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-Engine engine_for(const CallSettings& given) { return {given.engine, {.speller = as_in_python}}; }
-
 // Defines a function of the operands and a dict of keywords. It runs `body` without the GIL.
 template <typename... Operands, typename Body, typename... Extra>
 void define(nb::module_& module, const char* name, Calls call, Body body, Extra... extra) {
   module.attr("keywords")[name] = keyword_types(call);
   const auto function = [call, body](const Operands&... operands, const nb::dict& keywords) {
     CallSettings given = settings_in(keywords, call);
-    return in_python(without_gil([&] { return body(given, operands...); }));
+    const auto result = without_gil([&] { return body(given, operands...); });
+    return nb::typed<nb::object, std::decay_t<decltype(result)>>(in_python(result));
   };
   module.def(name, function, extra...);
 }
 
-void bind_messages(nb::module_& module) {
-  define<Source, Sink>(module, "encrypt", Calls::encrypt, [](auto& given, auto&... ends) {
-    return engine_for(given).seal(ends..., given.keys, given.sealing, given.control);
-  });
-  define<Source, Sink>(module, "decrypt", Calls::decrypt, [](auto& given, auto&... ends) {
-    return engine_for(given).open(ends..., given.keys, given.opening, given.control);
-  });
-  define<Source, Sink>(module, "encrypt_raw", Calls::encrypt_raw, [](auto& given, auto&... ends) {
-    return engine_for(given).encrypt_raw(ends..., given.raw, given.control);
-  });
-  define<Source, Sink>(module, "decrypt_raw", Calls::decrypt_raw, [](auto& given, auto&... ends) {
-    return engine_for(given).decrypt_raw(ends..., given.raw, given.control);
-  });
-  const auto rekey = [](auto& given, auto&... ends) {
+Engine engine_for(const CallSettings& given) { return {given.engine, {.speller = as_in_python}}; }
+
+// A body that makes an engine's call with the operands, and then those parts of the settings.
+auto job(auto call, auto... parts) {
+  return [=](const CallSettings& given, const auto&... operands) {
+    return (engine_for(given).*call)(operands..., given.*parts..., given.control);
+  };
+}
+
+void bind_jobs(nb::module_& module) {
+  using enum Calls;
+  using Given = CallSettings;
+  constexpr auto keys = &Given::keys;
+  define<Source, Sink>(module, "encrypt", encrypt, job(&Engine::seal, keys, &Given::sealing));
+  define<Source, Sink>(module, "decrypt", decrypt, job(&Engine::open, keys, &Given::opening));
+  define<Source, Sink>(module, "encrypt_raw", encrypt_raw, job(&Engine::encrypt_raw, &Given::raw));
+  define<Source, Sink>(module, "decrypt_raw", decrypt_raw, job(&Engine::decrypt_raw, &Given::raw));
+  define<Path, Path>(module, "archive", archive, job(&Engine::archive, keys, &Given::archiving));
+  define<Path, Path>(module, "extract", extract, job(&Engine::extract, keys, &Given::extracting));
+  define<Source>(module, "verify", verify, job(&Engine::verify, keys));
+  define<Source>(module, "inspect", inspect, job(&Engine::inspect));
+  define<>(module, "status", status, job(&Engine::status));
+  define<Path>(module, "keygen", keygen, job(&Engine::keygen, &Given::new_key));
+  const auto change_keys = [](auto& given, auto&... ends) {
     return engine_for(given).rekey(ends..., given.keys, given.new_keys, given.control);
   };
-  define<Source, Sink>(module, "rekey", Calls::rekey, rekey);
-  define<Path>(module, "rekey_in_place", Calls::rekey, rekey);
-  define<Source>(module, "verify", Calls::verify, [](auto& given, auto& source) {
-    return engine_for(given).verify(source, given.keys, given.control);
-  });
-  define<Source>(module, "inspect", Calls::inspect, [](auto& given, auto& source) {
-    return engine_for(given).inspect(source, given.control);
-  });
-  define<>(module, "status", Calls::status,
-           [](auto& given) { return engine_for(given).status(given.control); });
-}
-
-void bind_archives(nb::module_& module) {
-  define<Path, Path>(module, "archive", Calls::archive, [](auto& given, auto&... paths) {
-    return engine_for(given).archive(paths..., given.keys, given.archiving, given.control);
-  });
-  define<Path, Path>(module, "extract", Calls::extract, [](auto& given, auto&... paths) {
-    return engine_for(given).extract(paths..., given.keys, given.extracting, given.control);
-  });
-  define<Path>(module, "entries", Calls::list, [](auto& given, auto& archive) {
+  define<Source, Sink>(module, "rekey", rekey, change_keys);
+  define<Path>(module, "rekey_in_place", rekey, change_keys);
+  define<Path>(module, "entries", list, [](auto& given, auto& path) {
     std::vector<ArchiveEntry> entries;
     const auto keep = [&](const ArchiveEntry& entry) { entries.push_back(entry); };
-    engine_for(given).list(archive, given.keys, keep, given.control);
+    engine_for(given).list(path, given.keys, keep, given.control);
     return entries;
   });
-}
-
-void bind_keys(nb::module_& module) {
   nb::class_<UserKey>(module, "Key", "A secret key in memory, from load_key().")
       .def_prop_ro("fingerprint",
                    [](const UserKey& key) { return to_hex(fingerprint_of(key.public_key())); });
-  define<Path>(module, "keygen", Calls::keygen, [](auto& given, auto& path) {
-    return engine_for(given).keygen(path, given.new_key, given.control);
-  });
-  define<Path>(module, "load_key", Calls::load_key, [](auto& given, auto& path) {
+  define<Path>(module, "load_key", load_key, [](auto& given, auto& path) {
     given.keys.keys = {path};
     return engine_for(given).load_keys(given.keys, given.control).at(0);
   });
@@ -213,8 +198,6 @@ NB_MODULE(_native, module) {
   module.attr("keywords") = nb::dict();
   nb::register_exception_translator(translate);
   bind_endpoints(module);
-  bind_messages(module);
-  bind_archives(module);
-  bind_keys(module);
+  bind_jobs(module);
   bind_reader(module);
 }

@@ -105,7 +105,7 @@ class Served {
 class Remote : public testing::Test {
  protected:
   Remote() {
-    log::set_level(log::Level::quiet);
+    log::set_level(Notice::caution);
     allow(boss);
   }
 

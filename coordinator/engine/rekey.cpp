@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "coordinator/archive/archive.hpp"
+#include "coordinator/archive/layout.hpp"
+#include "coordinator/engine/run.hpp"
+#include "coordinator/job/jobs.hpp"
+#include "coordinator/job/plaintext.hpp"
+
+namespace counterchain {
+namespace {
+
+// A key is the same whether it is given as a secret or as a .pub. Passphrases cannot be compared.
+bool has_key_of(const std::vector<KeySlot>& slots, const KeySlot& slot) {
+  return !slot.fingerprint.empty() &&
+         std::ranges::count(slots, slot.fingerprint, &KeySlot::fingerprint) != 0;
+}
+
+std::string holders_of(const std::vector<KeySlot>& slots, std::string_view passphrase,
+                       const std::function<bool(const KeySlot&)>& test) {
+  std::set<std::string> holders;
+  for (const KeySlot& slot : slots) {
+    if (test(slot)) {
+      holders.emplace(slot.kind == passphrase_slot ? passphrase : describe(slot));
+    }
+  }
+  return holders.empty() ? "nobody" : fmt::to_string(fmt::join(holders, ", "));
+}
+
+// Throws if all new keys are public ones, and none is that of a key that the user has opened with.
+void refuse_lockout(const Credentials& from, const Credentials& to, const std::string& name) {
+  if (std::ranges::all_of(slots_for(to), [own = slots_for(from)](const KeySlot& slot) {
+        return slot.kind == recipient_slot && !has_key_of(own, slot);
+      })) {
+    throw Error(
+        Failure::usage,
+        fmt::format("the new keys replace all the old ones, so yours would no longer open {}",
+                    name),
+        {"to keep your access, add your own key with {}; to give it up, use {}", Setting{"new-key"},
+         Setting{"force"}});
+  }
+}
+
+void tell_who_has_access(const std::vector<KeySlot>& old, const Credentials& to,
+                         const Caller& caller) {
+  const std::vector<KeySlot> fresh = slots_for(to);
+  const auto was_there = std::bind_front(has_key_of, old);
+  const auto stays = std::bind_front(has_key_of, fresh);
+  caller.tell(Notice::info,
+              "gains access: " + holders_of(fresh, "the new passphrase", std::not_fn(was_there)));
+  caller.tell(Notice::info, "keeps access: " + holders_of(fresh, {}, was_there));
+  caller.tell(Notice::info,
+              "loses access: " + holders_of(old, "the old passphrase", std::not_fn(stays)));
+}
+
+Report rekey_job(Run& run, const Source& source, const Sink& sink, const Keys& from, const Keys& to,
+                 bool in_place) {
+  const Credentials old_keys = run.keys().credentials(from, KeyUse::opening);
+  const Credentials new_keys = run.keys().credentials(to, KeyUse::resealing);
+  Input& input = run.open(source);
+  if (in_place && !S_ISREG(input.file()->status().st_mode)) {
+    throw Error(Failure::usage, input.name() + " is not a regular file, so it cannot be replaced",
+                {"use {}", Setting{"o", "FILE"}});
+  }
+  if (in_place && !to.force && input.file()->fresh_status().st_nlink > 1) {
+    throw Error(Failure::usage,
+                input.name() + " has other hard links, which the old keys would still open",
+                {"remove them, or use {} to rekey this name alone", Setting{"force"}});
+  }
+  run.open(sink, {.follows_input = true, .replaces_input = in_place});
+  const Container old = unlock_input(input, from, old_keys, run.caller());
+  MemoryInput old_header(old.header_bytes);
+  const std::vector<KeySlot> old_slots = read_header(old_header).header.slots;
+  if (in_place && !to.force) {
+    refuse_lockout(old_keys, new_keys, input.name());
+  }
+  const std::unique_ptr<Input> plaintext = plaintext_of(input, old, run.caller());
+  const std::optional<std::uint64_t> size = plaintext->size();
+  const Container fresh = create_container(old.scheme, old.segment_size, new_keys, run.caller());
+  Report report = run.finish(seal(fresh, run.start(old.scheme, *plaintext, size)));
+  tell_who_has_access(old_slots, new_keys, run.caller());
+  return report;
+}
+
+Report rekey_archive(Run& run, const std::filesystem::path& archive, const Keys& from,
+                     const Keys& to) {
+  const Access access = run.keys().access(from);
+  const Credentials new_keys = run.keys().credentials(to, KeyUse::resealing);
+  auto [store, index] = OpenArchive(archive, access, run.caller(), Store::Use::writing);
+  const std::vector<KeySlot> old_slots = store.key().slots();
+  if (!to.force) {
+    refuse_lockout(access.credentials, new_keys, archive);
+  }
+  store.rekey(index, new_keys);
+  tell_who_has_access(old_slots, new_keys, run.caller());
+  return run.finish({}, {.is_archive = true});
+}
+
+}  // namespace
+
+Report Engine::rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
+                     const Control& control) {
+  Run run(*state_, control);
+  if (names_an_archive(FrontEnd::path_of(source))) {
+    throw Error(Failure::usage, "an archive is rekeyed in place, with no output",
+                "to keep the old one, copy it first");
+  }
+  return rekey_job(run, source, sink, from, to, false);
+}
+
+Report Engine::rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
+                     const Control& control) {
+  Run run(*state_, control);
+  return names_an_archive(file) ? rekey_archive(run, file, from, to)
+                                : rekey_job(run, file, Sink::file(file, true), from, to, true);
+}
+
+}  // namespace counterchain
