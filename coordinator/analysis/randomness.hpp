@@ -1,7 +1,6 @@
 #pragma once
 
 #include "coordinator/analysis/nist/suite.hpp"
-#include "coordinator/analysis/statistics.hpp"
 #include "coordinator/job/input.hpp"
 
 namespace counterchain {

@@ -1,21 +1,18 @@
 #include <fmt/core.h>
 
 #include "common/program/log.hpp"
-#include "common/program/program.hpp"
-#include "coordinator/analysis/audit/presentation.hpp"
+#include "coordinator/analysis/audit/audit.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
-#include "coordinator/cli/placement_flags.hpp"
-#include "coordinator/cli/scheme_flags.hpp"
-#include "coordinator/report/directory.hpp"
 
 namespace counterchain {
 namespace {
 
 // Every combination that can run.
 std::vector<Scheme> schemes_to_audit(const Options& options) {
-  const SchemeLists lists = scheme_lists_from(options);
-  const unsigned processes = scheme_from(options).processes;
+  const Grid lists = scheme_lists_from(options);
+  const auto processes =
+      static_cast<unsigned>(options.count("processes", 1, max_processes, SchemeNames().processes));
   std::vector<Scheme> schemes;
   std::vector<Error> reasons;
   for (const std::string& cipher : lists.ciphers) {
@@ -61,17 +58,7 @@ int run_audit(const Options& options) {
     };
     found.push_back(audit::run_audit({scheme, seed, threads}, picture, sequences, starting));
   }
-  const audit::Presentation shown =
-      alone ? audit::present(found.front(), picture) : audit::compare(found);
-  log::status("");
-  directory.remove_results();
-  directory.write("audit.json", audit::as_json(found));
-  if (alone) {
-    directory.write("modes.csv", report::as_csv(shown.modes));
-  }
-  directory.write(shown.page);
-  print(shown.text);
-  log::info("wrote " + (directory.path() / "report.html").string());
+  audit::publish(found, picture, directory);
   return 0;
 }
 
@@ -86,7 +73,7 @@ Command audit_command() {
                        "counterchain audit --mode ecb --image photo.png -o ecb-audit"},
           .options = {{"Schemes, with commas between the names",
                        {cipher_list_option, mode_list_option, block_keys_list_option,
-                        processes_option}},
+                        option_named("processes")}},
                       {"Audit",
                        {{"output", "DIR", "where the results go (default: audit)", 'o'},
                         replace_results_option,

@@ -9,7 +9,6 @@
 #include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "common/task/pace.hpp"
-#include "coordinator/cli/placement_flags.hpp"
 #include "coordinator/cli/terminal.hpp"
 
 namespace counterchain {

@@ -11,6 +11,11 @@ std::vector<OptionGroup> options_of(Calls calls);
 // For a command that reads the flag itself.
 Option option_named(std::string_view name);
 
+// Those of which only one can be given.
+inline std::vector<std::string_view> placement_flags() {
+  return {"threads", "local", "ssh", "slurm", "cluster", "workers"};
+}
+
 // A config file's flags are skipped where they were meant for another call or placement.
 CallSettings call_settings_from(const Options& given, Calls call);
 

@@ -6,7 +6,6 @@
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/experiment/measure/difference.hpp"
-#include "coordinator/experiment/measure/record.hpp"
 #include "coordinator/experiment/present/overview.hpp"
 
 namespace counterchain {

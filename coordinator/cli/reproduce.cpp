@@ -7,7 +7,6 @@
 #include "common/base/units.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
-#include "coordinator/cli/placement_flags.hpp"
 
 namespace counterchain {
 namespace {
@@ -48,8 +47,7 @@ double budget_from(const Options& options) {
 }
 
 std::optional<double> node_speed_from(const Options& options) {
-  const bool has_workers = !options.is_on("simulate") && placement_from(options) != "threads";
-  if (!options.has("node-speed") || (has_workers && !slows_workers(options))) {
+  if (!options.has("node-speed") || (names_workers(options) && !slows_workers(options))) {
     return std::nullopt;
   }
   return node_speed_named(options.text("node-speed"));
@@ -67,9 +65,8 @@ int run_reproduce(const Options& options) {
       .node_speed = node_speed_from(options),
       .practrand_keys = options.count("practrand-keys", 1, 1000, 0)};
   // What a CPU quota has no room for is simulated.
-  const std::unique_ptr<Testbed> testbed =
-      testbed_from(options, std::max(1U, static_cast<unsigned>(usable_cores())));
-  reproduce(settings, *testbed, results_directory(options, "results", options.operands()));
+  Testbed testbed = testbed_from(options, std::max(1U, static_cast<unsigned>(usable_cores())));
+  reproduce(settings, testbed, results_directory(options, "results", options.operands()));
   return 0;
 }
 

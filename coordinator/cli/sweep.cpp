@@ -1,21 +1,123 @@
-#include "coordinator/experiment/sweep.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "common/base/hash.hpp"
 #include "common/base/host.hpp"
+#include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "common/program/log.hpp"
+#include "common/version/version.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
-#include "coordinator/cli/list_flags.hpp"
-#include "coordinator/cli/placement_flags.hpp"
-#include "coordinator/cli/scheme_flags.hpp"
 #include "coordinator/cli/spectator.hpp"
+#include "coordinator/experiment/measure/runner.hpp"
+#include "coordinator/experiment/present/overview.hpp"
+#include "coordinator/experiment/present/plotting.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 
 namespace counterchain {
 namespace {
+
+Json asked_of(const Configuration& configuration) {
+  Json fields = fields_of(configuration, configuration.node_speed);
+  // The rows keep nine decimals.
+  fields["latency_seconds"] = fmt::format("{:.9f}", configuration.latency);
+  return fields;
+}
+
+[[noreturn]] void cannot_resume(const std::filesystem::path& directory, std::string_view cause) {
+  throw Error(Failure::usage,
+              printable(fmt::format("cannot resume {}: {}", directory.string(), cause)),
+              "repeat the first command with --resume, or start afresh with --force or another -o");
+}
+
+// All that must be the same for two parts of a sweep to count as one.
+Json settings_of(const Series& series, const Record::Heading& heading, const Testbed& testbed) {
+  Json settings{{"build", build_hash()}, {"host", host_name()}, {"cpu", cpu_model()}};
+  for (const Configuration& configuration : series.configurations) {
+    const Json fields = asked_of(configuration);
+    for (const auto& [name, value] : fields.items()) {
+      Json& values = settings[name];
+      if (std::ranges::count(values, value) == 0) {
+        values.push_back(value);
+      }
+    }
+  }
+  settings.update({{"configurations", series.configurations.size()},
+                   {"repeat", series.repeats},
+                   {"seed", heading.seed},
+                   {"input", heading.input},
+                   {"task_size", testbed.settings_for(series.configurations[0]).task_size},
+                   {"placement", testbed.traits().placement},
+                   {"usable_cores", usable_cores()},
+                   {"workers", Json::array()}});
+  if (testbed.nodes() != 0) {
+    settings["transport"] = testbed.traits().transport;
+  }
+  const std::vector<Node> workers = testbed.workers();
+  const unsigned most_nodes =
+      std::ranges::max(series.configurations, {}, &Configuration::nodes).nodes;
+  for (const Node& worker :
+       std::span(workers).first(std::min<std::size_t>(most_nodes, workers.size()))) {
+    settings["workers"].push_back(fmt::format("{} of build {} at speed {:g}", worker.name,
+                                              worker.build, worker.machine.speed));
+  }
+  // As it will be read back.
+  return Json::parse(json_text(settings));
+}
+
+// The rows so far. Throws a usage error that names what differs, unless they are of this series.
+SavedResults resumable_results(const std::filesystem::path& directory, const Series& series,
+                               const Json& settings) {
+  SavedResults saved = read_results(directory);
+  const Json earlier = saved.summary.value("settings", Json());
+  if (!earlier.is_object()) {
+    cannot_resume(directory, "it holds no sweep of this build");
+  }
+  for (const auto& [name, value] : settings.items()) {
+    if (const Json before = earlier.value(name, Json()); before != value) {
+      cannot_resume(directory,
+                    fmt::format("its {} was {}, and is now {}", name, before.dump(), value.dump()));
+    }
+  }
+  std::size_t runs = 0;
+  for (const SavedRuns& each : saved.runs) {
+    const std::vector<Sample>& samples = each.outcome.samples;
+    if (each.number == 0 || each.number > series.configurations.size() ||
+        asked_of(each.outcome.configuration) != asked_of(series.configurations[each.number - 1]) ||
+        samples.back().round > series.repeats) {
+      cannot_resume(directory,
+                    "this sweep does not have its row of " + describe(each.outcome.configuration));
+    }
+    runs += samples.size();
+  }
+  log::info(fmt::format("going on after {} of {} runs", runs,
+                        series.repeats * series.configurations.size()));
+  return saved;
+}
+
+// With `resumes`, it keeps the rows that are there.
+void sweep(Series series, Workload& workload, Record::Heading heading, bool resumes,
+           Testbed& testbed, const report::Directory& directory) {
+  const Json settings = settings_of(series, heading, testbed);
+  heading.fields["settings"] = settings;
+  const SavedResults earlier =
+      resumes ? resumable_results(directory.path(), series, settings) : SavedResults();
+  Record record =
+      resumes ? Record(directory, heading, earlier) : Record(directory, testbed, heading);
+  series.shown = {best_for_a_timeline(series.configurations)};
+  Runner runner(series, workload, testbed, record);
+  runner.resume(earlier.runs);
+  runner.run_planned();
+  const std::vector<Outcome> outcomes = runner.outcomes();
+  record.add_outcomes("", outcomes);
+  record.finish();
+  if (series.trace != nullptr) {
+    series.trace->close().commit();
+  }
+  report_sweep(outcomes, record.summary(), directory);
+}
 
 std::vector<unsigned> counts_from(const Options& options, std::string_view name, unsigned most) {
   return list_from(options, name, "", [&](std::string_view item) {
@@ -33,15 +135,12 @@ std::uint64_t size_from(std::string_view item) {
 }
 
 Grid grid_from(const Options& options) {
-  const SchemeLists schemes = scheme_lists_from(options);
-  Grid grid{.ciphers = schemes.ciphers,
-            .modes = schemes.modes,
-            .block_keys = schemes.block_keys,
-            .processes = counts_from(options, "processes", max_processes),
-            .kernels = list_from(options, "kernel", auto_kernel, kernel_named),
-            .directions = list_from(options, "direction", "encrypt", direction_named),
-            .sizes = list_from(options, "sizes", "", size_from),
-            .nodes = counts_from(options, "nodes", max_simulated_nodes)};
+  Grid grid = scheme_lists_from(options);
+  grid.processes = counts_from(options, "processes", max_processes);
+  grid.kernels = list_from(options, "kernel", auto_kernel, kernel_named);
+  grid.directions = list_from(options, "direction", "encrypt", direction_named);
+  grid.sizes = list_from(options, "sizes", "", size_from);
+  grid.nodes = counts_from(options, "nodes", max_simulated_nodes);
   if (options.is_on("simulate")) {
     grid.links = list_from(options, "link", usual_link, link_asked_for);
     grid.latencies = list_from(options, "latency", "", latency_named);
@@ -134,10 +233,10 @@ int run_sweep(const Options& options) {
   Grid grid = grid_from(options);
   const unsigned repeats = repeats_from(options, usual_repeats);
   const std::uint64_t seed = seed_from(options);
-  const std::unique_ptr<Testbed> testbed =
+  Testbed testbed =
       testbed_from(options, grid.nodes.empty() ? default_threads() : std::ranges::max(grid.nodes));
   if (grid.nodes.empty()) {
-    grid.nodes = doubling_up_to(testbed->nodes() == 0 ? usual_simulated_nodes : testbed->nodes());
+    grid.nodes = doubling_up_to(testbed.nodes() == 0 ? usual_simulated_nodes : testbed.nodes());
   }
   const std::unique_ptr<Input> input =
       options.has("input") ? open_input(options.text("input")) : nullptr;
@@ -145,7 +244,7 @@ int run_sweep(const Options& options) {
                              .latency = usual_latency,
                              .weak_scaling = options.is_on("weak-scaling")};
   Bytes plaintext = plaintext_for(grid, shared.weak_scaling, input.get(), seed);
-  Series series{"", runnable(combinations(grid, shared), *testbed), repeats};
+  Series series{"", runnable(combinations(grid, shared), testbed), repeats};
   const bool resumes = options.one_of({"force", "resume"}) == "resume" &&
                        std::filesystem::exists(options.text("output", "results") + "/results.csv");
   const report::Directory directory =
@@ -153,8 +252,12 @@ int run_sweep(const Options& options) {
                         resumes ? Resumption::asked : Resumption::possible);
   const std::unique_ptr<Trace> trace = trace_from(options, input.get(), directory);
   series.trace = trace.get();
-  sweep(std::move(series), {std::move(plaintext), seed, input == nullptr}, resumes, *testbed,
-        directory);
+  Record::Heading heading{.seed = seed};
+  if (input != nullptr) {
+    heading.input = "sha256:" + to_hex(ByteView(sha256({plaintext})).first(8));
+  }
+  Workload workload(std::move(plaintext), seed);
+  sweep(std::move(series), workload, heading, resumes, testbed, directory);
   return 0;
 }
 
@@ -187,7 +290,7 @@ Command sweep_command() {
              {"resume", "", "go on from the rows of an interrupted sweep, with the same settings"},
              {"sealed", "", "time sealed files, not raw messages"},
              {"weak-scaling", "", "take the sizes to be for each node"},
-             task_size_option,
+             option_named("task-size"),
              trace_option,
              {"repeat", "N", "timed runs of each combination (default: 7)"},
              seed_option,

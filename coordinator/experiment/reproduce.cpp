@@ -6,7 +6,6 @@
 
 #include "common/base/names.hpp"
 #include "common/program/log.hpp"
-#include "coordinator/experiment/paper/judge.hpp"
 #include "coordinator/experiment/present/review.hpp"
 
 namespace counterchain {

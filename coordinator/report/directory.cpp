@@ -6,16 +6,37 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <deque>
+#include <map>
+#include <set>
 #include <span>
 
 #include "common/base/child.hpp"
 #include "common/base/host.hpp"
 #include "common/program/log.hpp"
 #include "common/program/signals.hpp"
-#include "coordinator/report/page_files.hpp"
 
 namespace counterchain::report {
+namespace {
+
+// Some file systems ignore case.
+std::string claim_stem(std::string_view name, std::set<std::string>& taken) {
+  constexpr std::size_t longest = 120;
+  const std::string wanted = name.empty() ? "unnamed" : file_stem(name.substr(0, longest));
+  std::string stem = wanted;
+  for (unsigned number = 2; !taken.insert(boost::to_lower_copy(stem)).second; ++number) {
+    stem = fmt::format("{}-{}", wanted, number);
+  }
+  return stem;
+}
+
+Table* table_in(Block& block) {
+  auto* details = std::get_if<Details>(&block);
+  return details == nullptr ? std::get_if<Table>(&block) : &details->table;
+}
+
+}  // namespace
 
 namespace fs = std::filesystem;
 
@@ -44,18 +65,15 @@ std::string mark_for(const Folder& folder, const std::string& stem) {
                      stem, folder.extensions[0]);
 }
 
-std::string content_of(const fs::path& path) {
-  const File file = File::open(path, O_RDONLY | O_NOFOLLOW);
-  Bytes content(file.stamp().size);
-  content.resize(file.read(content));
-  return std::string(text_of(content));
+std::string text_at(const fs::path& path) {
+  return content_of(File::open(path, O_RDONLY | O_NOFOLLOW));
 }
 
 bool is_plain_file(const fs::path& path) { return fs::is_regular_file(fs::symlink_status(path)); }
 
 bool is_marked(const Folder& folder, fs::path file) {
   file.replace_extension(folder.extensions[0]);
-  return is_plain_file(file) && content_of(file).starts_with(mark_for(folder, file.stem()));
+  return is_plain_file(file) && text_at(file).starts_with(mark_for(folder, file.stem()));
 }
 
 // A link in its place is replaced.
@@ -64,13 +82,6 @@ Directory folder_in(const fs::path& parent, const Folder& folder) {
     fs::remove(parent / folder.name);
   }
   return Directory(parent / folder.name);
-}
-
-void write_tables(const Directory& folder, const std::vector<Table>& tables) {
-  for (const Table& table : tables) {
-    folder.write(table.name + ".tex", mark_for(tables_folder, table.name) + as_latex(table));
-    folder.write(table.name + ".csv", as_csv(table));
-  }
 }
 
 void remove_pictures(fs::path script) {
@@ -120,7 +131,7 @@ PlotPictures pictures_in(const fs::path& plots, const std::string& stem) {
       !is_marked(plots_folder, svg)) {
     return {};
   }
-  return {content_of(svg), is_plain_file(plots / (stem + ".pdf"))};
+  return {text_at(svg), is_plain_file(plots / (stem + ".pdf"))};
 }
 
 File create_new(const fs::path& path, const fs::path& shown) {
@@ -132,6 +143,11 @@ File create_new(const fs::path& path, const fs::path& shown) {
 }
 
 }  // namespace
+
+std::string content_of(const File& file) {
+  Bytes content(file.stamp().size);
+  return std::string(text_of(ByteView(content).first(file.read(content, 0))));
+}
 
 Directory::Directory(fs::path path) : path_(std::move(path)) {
   std::error_code problem;
@@ -209,13 +225,64 @@ void Directory::write(const std::string& name, std::string_view content) const {
 
 void Directory::write(Page page) const {
   const PageFiles files = name_files(page);
-  if (!files.tables.empty()) {
-    write_tables(folder_in(path_, tables_folder), files.tables);
+  for (const Table& table : files.tables) {
+    const Directory folder = folder_in(path_, tables_folder);
+    folder.write(table.name + ".tex", mark_for(tables_folder, table.name) + as_latex(table));
+    folder.write(table.name + ".csv", as_csv(table));
   }
   if (!files.plots.empty()) {
     draw_plots(folder_in(path_, plots_folder), files.plots);
   }
   write("report.html", as_html(page, std::bind_front(pictures_in, path_ / plots_folder.name)));
+}
+
+std::string stem_from_title(std::string_view title) {
+  constexpr std::size_t longest = 60;
+  std::string stem;
+  for (const char letter : boost::to_lower_copy(file_stem(title))) {
+    if (stem.size() < longest && (letter != '-' || (!stem.empty() && stem.back() != '-'))) {
+      stem += letter;
+    }
+  }
+  stem.erase(stem.find_last_not_of('-') + 1);
+  return stem.empty() ? "table" : stem;
+}
+
+PageFiles name_files(Page& page) {
+  PageFiles files;
+  std::set<std::string> taken;
+  std::map<std::string, std::string> plot_stems;
+  // Each with the heading that it stands under.
+  std::vector<std::pair<Table*, std::string>> tables;
+  const auto add = [&](std::vector<Block>& blocks, const std::string& heading) {
+    for (Block& block : blocks) {
+      if (Table* table = table_in(block)) {
+        tables.emplace_back(table, heading);
+      } else if (auto* plot = std::get_if<Plot>(&block)) {
+        std::string& stem = plot_stems[plot->name];
+        if (stem.empty()) {
+          files.plots.emplace_back(*plot).name = stem = claim_stem(plot->name, taken);
+        }
+        plot->name = stem;
+      }
+    }
+  };
+  add(page.opening, page.title);
+  for (Section& section : page.sections) {
+    add(section.blocks, section.title);
+  }
+  for (Table& table : page.unshown) {
+    tables.emplace_back(&table, page.title);
+  }
+  taken.clear();
+  // A table with a name has the first claim to it.
+  std::ranges::stable_partition(tables, [](const auto& each) { return !each.first->name.empty(); });
+  for (const auto& [table, heading] : tables) {
+    const std::string& caption = table->title.empty() ? heading : table->title;
+    table->name = claim_stem(table->name.empty() ? stem_from_title(caption) : table->name, taken);
+    files.tables.emplace_back(*table).title = caption;
+  }
+  return files;
 }
 
 }  // namespace counterchain::report

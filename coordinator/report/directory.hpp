@@ -7,6 +7,8 @@
 
 namespace counterchain::report {
 
+std::string content_of(const File& file);
+
 // Where one run's results go. Files of the same names from an earlier run are replaced,
 // and so are links, which are never followed.
 class Directory {

@@ -6,7 +6,6 @@
 #include "common/base/text.hpp"
 #include "coordinator/report/plot.hpp"
 #include "coordinator/report/table.hpp"
-#include "coordinator/report/typesetting.hpp"
 
 namespace counterchain::report {
 namespace {

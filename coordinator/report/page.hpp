@@ -82,8 +82,6 @@ struct Finding {
   // A badge, if not empty. Here and in table cells, verdicts such as "pass" are coloured.
   std::string label;
   std::string text;
-  // Findings in a row that have the same heading stand under it together.
-  std::string heading{};
 };
 
 struct Page {
@@ -109,5 +107,19 @@ using FindPictures = std::function<PlotPictures(const std::string&)>;
 // One file that needs no other, though it links to those in plots/ and tables/. Their names are the
 // plots' and tables' own, which name_files() settles.
 std::string as_html(const Page& page, const FindPictures& find_pictures);
+
+// Its first words in lower case, with a dash between them.
+std::string stem_from_title(std::string_view title);
+
+struct PageFiles {
+  // The first of each name.
+  std::vector<Plot> plots;
+  // One that has no title gets its section's.
+  std::vector<Table> tables;
+};
+
+// Renames the page's plots and tables to the stems of their files, which all differ, and gives
+// copies.
+PageFiles name_files(Page& page);
 
 }  // namespace counterchain::report

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "coordinator/report/typesetting.hpp"
+#include "coordinator/report/table.hpp"
 
 namespace counterchain::report {
 namespace {

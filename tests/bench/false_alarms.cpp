@@ -13,7 +13,7 @@
 
 #include "coordinator/analysis/parallel.hpp"
 #include "coordinator/analysis/randomness.hpp"
-#include "coordinator/analysis/significance.hpp"
+#include "coordinator/analysis/statistics.hpp"
 
 namespace counterchain {
 namespace {

@@ -96,6 +96,7 @@ TEST_F(OwnPaper, AMistakeIsNamedWithItsFileAndPlace) {
       {R"(rows": [1, 4])", R"(rows": [1, 8])", "exhibits[0].columns[0].printed[1]: no study runs"},
       {R"(, "rule": "matches")", "", "claims[1]: a `value` needs a `rule`"},
       {"repeated-blocks", "logistic-paper-range", "claims[2].checks: that check needs"},
+      {R"("columns": [)", R"("columns": ["CTR?", )", "exhibits[0].columns[0]: no column before it"},
       {"aes-128", "aes-129", "usual.cipher: unknown cipher"},
       {"[1, 2]", "[1, -2]", "studies[0].nodes[1]: it must be a whole number"},
       {"fast-ctr", "../up", "name: it must be 1 to 60 letters"}};

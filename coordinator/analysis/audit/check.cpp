@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/base/hash.hpp"
-#include "coordinator/analysis/statistics.hpp"
 
 namespace counterchain::audit {
 

@@ -1,10 +1,8 @@
-#include "coordinator/analysis/audit/diffusion_checks.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "coordinator/analysis/audit/picture.hpp"
+#include "coordinator/analysis/audit/check.hpp"
 #include "coordinator/analysis/parallel.hpp"
 
 namespace counterchain::audit {

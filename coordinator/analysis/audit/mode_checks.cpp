@@ -1,11 +1,10 @@
-#include "coordinator/analysis/audit/mode_checks.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/base/hash.hpp"
-#include "coordinator/analysis/audit/pattern_checks.hpp"
+#include "coordinator/analysis/audit/check.hpp"
 #include "coordinator/analysis/parallel.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "coordinator/pool/thread_pool.hpp"
@@ -23,8 +22,8 @@ std::optional<Bytes> unless_refused(const Open& open) {
   }
 }
 
-Check raw_tamper_detection(const ModeBehaviour& found) {
-  const bool has_a_check = found.scheme.sizes().trailer != 0 || found.flips_caught != 0;
+Check raw_tamper_detection(const Scheme& scheme, const ModeBehaviour& found) {
+  const bool has_a_check = scheme.sizes().trailer != 0 || found.flips_caught != 0;
   return {.name = "tamper-detection",
           .value = share(found.flips_caught, found.flips),
           .expected = 1,
@@ -121,7 +120,7 @@ ModeBehaviour behaviour_of(const Subject& subject) {
   Trial trial(subject, "mode");
   const Bytes plaintext = trial.draw_bytes(message_blocks * block);
   const Bytes message = encrypt_message(trial.unpadded(), plaintext);
-  ModeBehaviour found{.scheme = subject.scheme, .flips = divide_rounding_up(message.size(), block)};
+  ModeBehaviour found{.flips = divide_rounding_up(message.size(), block)};
   for (std::size_t at = 0; at < message.size(); at += block) {
     Bytes changed = message;
     flip_bit(changed, 8 * at + trial.draw_below(8 * std::min(block, message.size() - at)));
@@ -145,7 +144,7 @@ ModeBehaviour behaviour_of(const Subject& subject) {
 
 std::vector<Check> mode_checks(const Subject& subject) {
   const ModeBehaviour found = behaviour_of(subject);
-  return {raw_tamper_detection(found),
+  return {raw_tamper_detection(subject.scheme, found),
           sealed_tamper_detection(subject),
           {.name = "error-propagation",
            .value = found.blocks_spoiled,

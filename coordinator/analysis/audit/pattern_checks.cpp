@@ -1,19 +1,14 @@
-#include "coordinator/analysis/audit/pattern_checks.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "coordinator/analysis/audit/check.hpp"
 #include "coordinator/analysis/nist/suite.hpp"
 #include "coordinator/analysis/parallel.hpp"
 
 namespace counterchain::audit {
-namespace {
-
 constexpr std::size_t long_run_blocks = 1 << 17;
 constexpr std::size_t short_run_blocks = 1 << 10;
-
-}  // namespace
 
 Check repeated_blocks(const Subject& subject) {
   const std::size_t size = subject.scheme.cipher().block_size;

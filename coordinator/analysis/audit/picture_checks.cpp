@@ -1,11 +1,9 @@
-#include "coordinator/analysis/audit/picture_checks.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "coordinator/analysis/audit/picture_statistics.hpp"
+#include "coordinator/analysis/audit/check.hpp"
 
 namespace counterchain::audit {
 namespace {

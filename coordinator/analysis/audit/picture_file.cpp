@@ -15,6 +15,7 @@
 #include "common/program/signals.hpp"
 #include "coordinator/analysis/audit/picture.hpp"
 #include "coordinator/job/input.hpp"
+#include "coordinator/report/directory.hpp"
 
 namespace counterchain::audit {
 namespace {
@@ -108,12 +109,6 @@ File memory_file(const char* name) {
   return file;
 }
 
-Bytes contents_of(const File& file) {
-  Bytes bytes(file.stamp().size);
-  file.read(bytes, 0);
-  return bytes;
-}
-
 // From the first line like "convert: WORDS `FILE' @ error/SOURCE" that tells of damage.
 std::string first_complaint(std::string_view errors) {
   // Most warnings are of metadata, but libjpeg and libtiff also only warn as they make up pixels.
@@ -171,7 +166,7 @@ class Magick {
   }
 
   // What it prints, for those pages or frames.
-  Bytes run(std::string_view before, std::string_view pages, std::string_view after) const {
+  std::string run(std::string_view before, std::string_view pages, std::string_view after) const {
     const std::string words = fmt::format("{} {}:picture[{}] {}", before, format_, pages, after);
     const File nothing = File::open("/dev/null", O_RDONLY);
     const File output = memory_file("ImageMagick's output");
@@ -189,12 +184,12 @@ class Magick {
                   fmt::format("cannot read {}: ImageMagick's convert is not on the PATH", name_),
                   "install ImageMagick, as with `sudo apt-get install imagemagick`");
     }
-    const std::string problem = first_complaint(text_of(contents_of(errors)));
+    const std::string problem = first_complaint(report::content_of(errors));
     if (status != 0 || !problem.empty()) {
       throw unreadable(problem.empty() ? "ImageMagick failed, or ran out of time or memory"
                                        : problem);
     }
-    return contents_of(output);
+    return report::content_of(output);
   }
 
  private:
@@ -228,22 +223,24 @@ struct Shape {
 Shape shape_in(const Magick& magick) {
   // A PSD's later pages are the layers of its first. A GIF's first frame may cover only part of its
   // screen.
-  const Bytes printed = magick.run("-ping", magick.format() == "PSD" ? "0" : "0-1",
-                                   magick.format() == "GIF" ? R"(-format %W\n%H\n%z\n%A\n INFO:-)"
-                                                            : R"(-format %w\n%h\n%z\n%A\n INFO:-)");
+  const std::string printed =
+      magick.run("-ping", magick.format() == "PSD" ? "0" : "0-1",
+                 magick.format() == "GIF" ? R"(-format %W\n%H\n%z\n%A\n INFO:-)"
+                                          : R"(-format %w\n%h\n%z\n%A\n INFO:-)");
   Shape shape;
-  std::istringstream(std::string(text_of(printed))) >> shape.width >> shape.height >> shape.depth >>
-      shape.alpha >> shape.second_width;
+  std::istringstream(printed) >> shape.width >> shape.height >> shape.depth >> shape.alpha >>
+      shape.second_width;
   return shape;
 }
 
 Picture colours_in(const Magick& magick, const Shape& shape) {
   // The samples are wanted as stored, whatever gamma a PNG declares, and the rows from the top.
-  const Bytes wide = magick.run("", "0",
-                                fmt::format("-alpha off {} {} {} -depth 16 -endian MSB RGB:-",
-                                            magick.format() == "PNG" ? "-set colorspace sRGB" : "",
-                                            magick.format() == "GIF" ? "-coalesce" : "",
-                                            magick.format() == "TGA" ? "-auto-orient" : ""));
+  const std::string wide =
+      magick.run("", "0",
+                 fmt::format("-alpha off {} {} {} -depth 16 -endian MSB RGB:-",
+                             magick.format() == "PNG" ? "-set colorspace sRGB" : "",
+                             magick.format() == "GIF" ? "-coalesce" : "",
+                             magick.format() == "TGA" ? "-auto-orient" : ""));
   Picture picture{shape.width, shape.height, 3};
   if (wide.size() != 2 * picture.samples.size()) {
     throw magick.unreadable("its pixels do not match its header");
@@ -252,7 +249,7 @@ Picture colours_in(const Magick& magick, const Shape& shape) {
   bool loses_bits = shape.depth > 16;
   bool is_grey = true;
   for (std::size_t i = 0; i < picture.samples.size(); ++i) {
-    picture.samples[i] = wide[2 * i];
+    picture.samples[i] = static_cast<std::uint8_t>(wide[2 * i]);
     loses_bits |= shape.depth > 8 && wide[2 * i + 1] != wide[2 * i];
     is_grey &= i % 3 == 0 || wide[2 * i] == wide[2 * i - 2];
   }
@@ -275,7 +272,7 @@ void refuse_further_parts(const Magick& magick, const Shape& shape, const std::s
   }
   // Versions 6 and 7 say differently that there is none.
   if (shape.alpha != "False" && shape.alpha != "Undefined" &&
-      trimmed(text_of(magick.run("", "0", "-alpha extract -format %k INFO:-"))) != "1") {
+      trimmed(magick.run("", "0", "-alpha extract -format %k INFO:-")) != "1") {
     refuse("an alpha channel that varies",
            "measure each part alone; `convert FILE -alpha off colours.png` and `convert FILE "
            "-alpha extract alpha.png` make them");

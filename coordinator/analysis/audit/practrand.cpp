@@ -1,5 +1,3 @@
-#include "coordinator/analysis/audit/practrand.hpp"
-
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -9,8 +7,9 @@
 #include <array>
 
 #include "common/base/child.hpp"
-#include "common/base/file.hpp"
 #include "common/mode/keyed_scheme.hpp"
+#include "coordinator/analysis/audit/check.hpp"
+#include "coordinator/report/directory.hpp"
 
 namespace counterchain::audit {
 namespace {
@@ -66,15 +65,12 @@ PractRand run_practrand(const Subject& subject, std::size_t index, unsigned size
   input.close();
   wait_for_child(*child);
 
-  Bytes printed(mebibyte);
-  printed.resize(output.read(printed, 0));
-  const auto says = [&](std::string_view words) {
-    return text_of(printed).find(words) != std::string_view::npos;
-  };
-  if (says("FAIL")) {
+  const std::string printed = report::content_of(output);
+  if (printed.find("FAIL") != std::string::npos) {
     return PractRand::failed;
   }
-  return says(fmt::format("(2^{} bytes)", size_log2)) ? PractRand::passed : PractRand::unfinished;
+  const bool ended = printed.find(fmt::format("(2^{} bytes)", size_log2)) != std::string::npos;
+  return ended ? PractRand::passed : PractRand::unfinished;
 }
 
 }  // namespace counterchain::audit

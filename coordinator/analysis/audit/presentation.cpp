@@ -1,19 +1,111 @@
-#include "coordinator/analysis/audit/presentation.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "common/base/names.hpp"
-#include "coordinator/analysis/audit/bias_curve.hpp"
-#include "coordinator/analysis/audit/diffusion_checks.hpp"
-#include "coordinator/analysis/audit/mode_checks.hpp"
-#include "coordinator/analysis/audit/picture_checks.hpp"
-#include "coordinator/analysis/statistics.hpp"
+#include "common/cipher/variants.hpp"
+#include "common/program/log.hpp"
+#include "common/program/program.hpp"
+#include "coordinator/analysis/audit/audit.hpp"
 #include "coordinator/report/json.hpp"
 
 namespace counterchain::audit {
 namespace {
+
+// The avalanche check against the number of rounds, for one cipher with one size of key.
+struct BiasCurve {
+  std::string cipher;
+  unsigned usual_rounds = 0;
+  double noise_floor = 0;
+  std::map<unsigned, const Check*> by_rounds{};
+};
+
+std::vector<BiasCurve> bias_curves(std::span<const Audit> audits) {
+  std::vector<BiasCurve> curves;
+  for (const Audit& audit : audits) {
+    const Cipher& cipher = audit.subject.scheme.cipher();
+    if (const std::optional<Variant> variant = variant_of(cipher)) {
+      const std::string name = variant->with_usual_rounds().name();
+      auto curve = std::ranges::find(curves, name, &BiasCurve::cipher);
+      if (curve == curves.end()) {
+        curve = curves.insert(curve, {name, variant->key->rounds, avalanche_noise_floor(cipher)});
+      }
+      // The check is of the cipher alone, so every mode gives the same.
+      curve->by_rounds[variant->rounds] = &audit.avalanche();
+    }
+  }
+  return curves;
+}
+
+std::string reading_of(const BiasCurve& curve) {
+  const auto& points = curve.by_rounds;
+  const auto last_biased = std::find_if(points.rbegin(), points.rend(), [](const auto& point) {
+    return point.second->grade == Grade::fail;
+  });
+  const std::string subject =
+      fmt::format("The bias of {}, which usually has {} rounds,", curve.cipher, curve.usual_rounds);
+  if (last_biased == points.rend()) {
+    return fmt::format("{} is under the noise floor even with {}.", subject, points.begin()->first);
+  }
+  const std::string shown =
+      fmt::format("{} with {}", figure(last_biased->second->value), last_biased->first);
+  return last_biased == points.rbegin()
+             ? fmt::format("{} is still {}.", subject, shown)
+             : fmt::format("{} is {}, and under the noise floor with {}.", subject, shown,
+                           last_biased.base()->first);
+}
+
+// Nothing if there are not two points to compare.
+std::optional<report::Plot> bias_plot(std::span<const Audit> audits) {
+  const std::vector<BiasCurve> curves = bias_curves(audits);
+  if (curves.empty() || (curves.size() == 1 && curves.front().by_rounds.size() == 1)) {
+    return std::nullopt;
+  }
+  report::Plot plot{
+      .name = "bias-by-rounds",
+      .title = "Worst avalanche bias against the rounds",
+      .x = {"rounds"},
+      .y = {.label = "worst bias", .logarithmic = true, .least = 0.005, .most = 0.6},
+      .notes = {"Under the noise floor a bias cannot be seen, which proves nothing."}};
+  std::set<unsigned> counts;
+  // It differs with the size of a block.
+  std::set<double> floors;
+  for (const BiasCurve& curve : curves) {
+    report::Series& series = plot.series.emplace_back(report::Series{curve.cipher});
+    for (const auto& [rounds, check] : curve.by_rounds) {
+      series.points.push_back({static_cast<double>(rounds), check->value.value_or(NAN)});
+      counts.insert(rounds);
+    }
+    floors.insert(curve.noise_floor);
+  }
+  for (const unsigned rounds : counts) {
+    plot.x.ticks.push_back({static_cast<double>(rounds), std::to_string(rounds)});
+  }
+  const double left = *counts.begin() - 0.5;
+  const double right = *counts.rbegin() + 0.5;
+  plot.x.least = left;
+  plot.x.most = right;
+  for (const double height : floors) {
+    plot.series.push_back({.name = "noise floor, " + report::number(height),
+                           .points = {{left, height}, {right, height}},
+                           .dashed = true,
+                           .colour = report::grey});
+  }
+  return plot;
+}
+
+// Where each cipher's bias sinks into the noise.
+std::vector<report::Finding> bias_findings(std::span<const Audit> audits) {
+  std::vector<report::Finding> findings;
+  for (const BiasCurve& curve : bias_curves(audits)) {
+    if (curve.by_rounds.size() > 1) {
+      findings.push_back({"avalanche", reading_of(curve)});
+    }
+  }
+  return findings;
+}
 
 using Names = std::vector<std::string_view>;
 
@@ -25,19 +117,6 @@ Names graded(const Audit& audit, Grade grade) {
     }
   }
   return names;
-}
-
-// Completes the page's summary, and ends the terminal's text with that and the findings.
-Presentation concluded(Presentation shown) {
-  constexpr std::string_view caveat =
-      "Passing proves nothing: in ctr, Speck passes every check with 10 of its 32 rounds.";
-  shown.page.summary += fmt::format(" A statistical check fails below p = {}.", level);
-  shown.text += report::wrapped(shown.page.summary) + report::wrapped(caveat);
-  shown.page.summary += fmt::format(" {}", caveat);
-  for (const report::Finding& finding : shown.page.findings) {
-    shown.text += report::wrapped(finding.label + ": " + finding.text, 2);
-  }
-  return shown;
 }
 
 // The failures, then the weaknesses that are known without measuring.
@@ -99,18 +178,7 @@ std::string first_few(const Names& names) {
                      names.size() - most);
 }
 
-}  // namespace
-
-report::Table explained_table(std::string title, const std::vector<Check>& checks) {
-  report::Table table{std::move(title), {"Check", "Value", "Ideal", "p", "Verdict", "Meaning"}};
-  for (const Check& check : checks) {
-    table.rows.push_back({check.name, figure(check.value), figure(check.expected),
-                          report::number(or_nan(check.p_value), 2),
-                          std::string(name_of(check.grade)), check.detail});
-  }
-  return table;
-}
-
+// The content of audit.json.
 std::string as_json(std::span<const Audit> audits) {
   Json json = Json::array();
   for (const Audit& audit : audits) {
@@ -128,7 +196,9 @@ std::string as_json(std::span<const Audit> audits) {
   return json_text(json);
 }
 
-Presentation present(const Audit& audit, const Picture& picture) {
+// Each of these two adds the tables for a terminal to `text`.
+report::Page page_of(const Audit& audit, const Picture& picture, const report::Table& modes,
+                     std::string& text) {
   const Subject& subject = audit.subject;
   report::Page page{
       .title = "Audit of " + subject.scheme.description(),
@@ -138,8 +208,7 @@ Presentation present(const Audit& audit, const Picture& picture) {
           graded(audit, Grade::fail).size(), graded(audit, Grade::not_applicable).size()),
       .findings = findings_of(audit),
       .sections = {{"The picture", {plain_and_encrypted(subject, picture)}}}};
-  const report::Table modes = compare_modes(subject);
-  std::string text = report::as_text(modes) + "\n";
+  text += report::as_text(modes) + "\n";
   for (const Group& group : audit.groups) {
     report::Table brief = explained_table(group.title, group.checks);
     // A terminal has no room for the meanings.
@@ -152,10 +221,10 @@ Presentation present(const Audit& audit, const Picture& picture) {
     page.sections.push_back(std::move(section));
   }
   page.sections.push_back({"Modes", {modes, std::string(modes_key)}});
-  return concluded({std::move(page), text, modes});
+  return page;
 }
 
-Presentation compare(std::span<const Audit> audits) {
+report::Page page_of(std::span<const Audit> audits, std::string& text) {
   report::Table schemes{
       .title = "The schemes compared",
       .header = {"Scheme", "Worst bias", "Noise floor", "Passed", "Failed", "Failed checks"},
@@ -191,7 +260,8 @@ Presentation compare(std::span<const Audit> audits) {
   if (const std::optional<report::Plot> plot = bias_plot(audits)) {
     overview.blocks.insert(overview.blocks.begin(), *plot);
   }
-  report::Page page{
+  text += report::as_text(schemes) + "\n";
+  return {
       .title = fmt::format("Audit of {} schemes", audits.size()),
       .summary = fmt::format("{} schemes as raw messages, with seed {}.", audits.size(),
                              audits.front().subject.seed),
@@ -201,7 +271,43 @@ Presentation compare(std::span<const Audit> audits) {
                     {"The audit of one scheme alone explains each check, and shows its pictures.",
                      verdicts, report::Details{values}}},
                    {"Avalanche", {heat_maps}}}};
-  return concluded({std::move(page), report::as_text(schemes) + "\n"});
+}
+
+}  // namespace
+
+report::Table explained_table(std::string title, const std::vector<Check>& checks) {
+  report::Table table{std::move(title), {"Check", "Value", "Ideal", "p", "Verdict", "Meaning"}};
+  for (const Check& check : checks) {
+    table.rows.push_back({check.name, figure(check.value), figure(check.expected),
+                          report::number(or_nan(check.p_value), 2),
+                          std::string(name_of(check.grade)), check.detail});
+  }
+  return table;
+}
+
+void publish(std::span<const Audit> audits, const Picture& picture,
+             const report::Directory& directory) {
+  constexpr std::string_view caveat =
+      "Passing proves nothing: in ctr, Speck passes every check with 10 of its 32 rounds.";
+  const bool alone = audits.size() == 1;
+  const report::Table modes = alone ? compare_modes(audits[0].subject) : report::Table();
+  std::string text;
+  report::Page page = alone ? page_of(audits[0], picture, modes, text) : page_of(audits, text);
+  page.summary += fmt::format(" A statistical check fails below p = {}.", level);
+  text += report::wrapped(page.summary) + report::wrapped(caveat);
+  page.summary += fmt::format(" {}", caveat);
+  for (const report::Finding& finding : page.findings) {
+    text += report::wrapped(finding.label + ": " + finding.text, 2);
+  }
+  log::status("");
+  directory.remove_results();
+  directory.write("audit.json", as_json(audits));
+  if (alone) {
+    directory.write("modes.csv", report::as_csv(modes));
+  }
+  directory.write(page);
+  print(text);
+  log::info("wrote " + (directory.path() / "report.html").string());
 }
 
 }  // namespace counterchain::audit

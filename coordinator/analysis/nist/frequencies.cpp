@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coordinator/analysis/nist/tests.hpp"
-#include "coordinator/analysis/significance.hpp"
+#include "coordinator/analysis/nist/suite.hpp"
 
 namespace counterchain::nist {
 namespace {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <ranges>
 
-#include "coordinator/analysis/nist/tests.hpp"
+#include "coordinator/analysis/nist/suite.hpp"
 
 namespace counterchain::nist {
 namespace {

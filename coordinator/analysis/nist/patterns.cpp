@@ -5,8 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "coordinator/analysis/nist/tests.hpp"
-#include "coordinator/analysis/significance.hpp"
+#include "coordinator/analysis/nist/suite.hpp"
 
 namespace counterchain::nist {
 namespace {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "common/base/error.hpp"
@@ -12,14 +10,6 @@
 
 namespace counterchain {
 namespace {
-
-struct NamedDirection {
-  std::string_view name;
-  Direction direction;
-};
-
-constexpr std::array<NamedDirection, 2> directions{
-    {{"encrypt", Direction::encrypt}, {"decrypt", Direction::decrypt}}};
 
 template <typename Value>
 void multiply(std::vector<Configuration>& all, Value Configuration::* field,
@@ -67,6 +57,16 @@ bool has_processes(std::string_view mode) {
   return find_named(modes(), mode, "mode").encryption == Cut::by_process;
 }
 
+std::string stored_mode(std::string_view name) {
+  return std::string(find_named(modes(), name, "mode").name);
+}
+
+std::string stored_block_keys(std::string_view name) {
+  return std::string(same_name(name, no_block_keys)
+                         ? no_block_keys
+                         : find_named(generators(), name, "block-key generator").name);
+}
+
 std::string link_named(std::string_view text) {
   const double rate = parse_link_rate(text);
   if (std::isinf(rate)) {
@@ -81,11 +81,14 @@ std::string link_named(std::string_view text) {
 std::string_view timing_name(bool simulated) { return simulated ? "simulated" : "measured"; }
 
 std::string_view name_of(Direction direction) {
-  return std::ranges::find(directions, direction, &NamedDirection::direction)->name;
+  return direction == Direction::encrypt ? "encrypt" : "decrypt";
 }
 
 Direction direction_named(std::string_view name) {
-  return find_named(directions, name, "direction").direction;
+  if (!same_name(name, "encrypt") && !same_name(name, "decrypt")) {
+    throw_unknown_name("direction", name, {"encrypt", "decrypt"});
+  }
+  return same_name(name, "encrypt") ? Direction::encrypt : Direction::decrypt;
 }
 
 std::string size_name(std::uint64_t bytes) {

@@ -57,7 +57,9 @@ struct Configuration {
 };
 
 bool has_processes(std::string_view mode);
-// Checks it, and spells it in one way.
+// Each checks a name, and spells it in one way.
+std::string stored_mode(std::string_view name);
+std::string stored_block_keys(std::string_view name);
 std::string link_named(std::string_view text);
 
 std::string_view timing_name(bool simulated);

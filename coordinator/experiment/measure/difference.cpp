@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "coordinator/analysis/significance.hpp"
+#include "coordinator/analysis/statistics.hpp"
 
 namespace counterchain {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/experiment/measure/rows_reading.hpp"
+#include "coordinator/experiment/measure/record.hpp"
 
 namespace counterchain {
 

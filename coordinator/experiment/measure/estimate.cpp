@@ -48,22 +48,23 @@ double middle_of(const std::vector<double>& sorted) {
 }
 
 constexpr std::array<Figure, 9> all_figures{{
-    {"ms", "time (ms)", "time", " ms", false, false,
+    {"ms", "time (ms)", "time", " ms", Figure::Kind::amount, false,
      [](double t, double, double) { return 1e3 * t; }},
-    {"s", "time (s)", "time", " s", false, false, [](double t, double, double) { return t; }},
-    {"calls", "block-cipher calls", "count", " calls", false, false,
+    {"s", "time (s)", "time", " s", Figure::Kind::amount, false,
      [](double t, double, double) { return t; }},
-    {"MB/s", "throughput (MB/s)", "throughput", " MB/s", false, true,
+    {"calls", "block-cipher calls", "count", " calls", Figure::Kind::count, false,
+     [](double t, double, double) { return t; }},
+    {"MB/s", "throughput (MB/s)", "throughput", " MB/s", Figure::Kind::amount, true,
      [](double t, double, double bytes) { return bytes / t / 1e6; }},
-    {"Gbit/s", "throughput (Gbit/s)", "throughput", " Gbit/s", false, true,
+    {"Gbit/s", "throughput (Gbit/s)", "throughput", " Gbit/s", Figure::Kind::amount, true,
      [](double t, double, double bytes) { return 8 * bytes / t / 1e9; }},
-    {"speed-up", "speed-up (×)", "speed-up", "×", true, true,
+    {"speed-up", "speed-up (×)", "speed-up", "×", Figure::Kind::factor, true,
      [](double t, double base, double) { return base / t; }},
-    {"reduction", "time reduction (%)", "time reduction", "%", true, true,
+    {"reduction", "time reduction (%)", "time reduction", "%", Figure::Kind::percentage, true,
      [](double t, double base, double) { return 100 * (1 - t / base); }},
-    {"ms saved", "time saved (ms)", "time saved", " ms", true, true,
+    {"ms saved", "time saved (ms)", "time saved", " ms", Figure::Kind::saving, true,
      [](double t, double base, double) { return 1e3 * (base - t); }},
-    {"ratio", "ratio (×)", "ratio", "×", true, false,
+    {"ratio", "ratio (×)", "ratio", "×", Figure::Kind::factor, false,
      [](double t, double base, double) { return t / base; }},
 }};
 
@@ -100,7 +101,7 @@ double rounded(double value, int digits) {
 Estimate Figure::of(const Estimate& time, const Estimate& baseline, std::uint64_t bytes) const {
   const auto size = static_cast<double>(bytes);
   const double value = formula(time.value, baseline.value, size);
-  if (relative && &time == &baseline) {
+  if (is_relative() && &time == &baseline) {
     return {value, value, value};
   }
   const double slow = formula(time.high, baseline.low, size);
@@ -108,16 +109,18 @@ Estimate Figure::of(const Estimate& time, const Estimate& baseline, std::uint64_
   return {value, std::min(slow, fast), std::max(slow, fast)};
 }
 
-double Figure::tolerance_at(double value) const { return suffix == "%" ? 3 : std::abs(value) / 10; }
+double Figure::tolerance_at(double value) const {
+  return kind == Kind::percentage ? 3 : std::abs(value) / 10;
+}
 
 std::string Figure::digits(double value) const {
-  if (name == "calls") {
+  if (kind == Kind::count) {
     return fmt::format("{:.0f}", value);
   }
   if (!is_pure_ratio() || !std::isfinite(value)) {
     return report::number(value);
   }
-  if (suffix == "%") {
+  if (kind == Kind::percentage) {
     return fmt::format("{:.1f}", std::abs(value) < 0.05 ? 0 : value);
   }
   return value < 0.9995 ? report::number(value) : fmt::format("{:.2f}", value);

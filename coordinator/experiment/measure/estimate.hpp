@@ -29,18 +29,22 @@ double rounded(double value, int digits);
 
 // What a time says, alone or against a baseline's time.
 struct Figure {
+  // From `saving` on, it needs a baseline. From `factor` on, it has no unit.
+  enum class Kind { amount, count, saving, factor, percentage };
+
   std::string_view name;
   // For an axis or a heading, with the unit.
   std::string_view label;
   // For a sentence, and what follows the number there.
   std::string_view noun;
   std::string_view suffix;
-  bool relative;
+  Kind kind;
   bool more_is_better;
   double (*formula)(double seconds, double baseline_seconds, double bytes);
 
+  bool is_relative() const { return kind >= Kind::saving; }
   // It has no unit, so it follows from the ratio of the two times.
-  bool is_pure_ratio() const { return relative && suffix != " ms"; }
+  bool is_pure_ratio() const { return kind >= Kind::factor; }
   // The interval spans all that the two intervals allow.
   Estimate of(const Estimate& time, const Estimate& baseline, std::uint64_t bytes) const;
   // How far from a value another still counts as the same: 3 points of a percentage, or a tenth.

@@ -1,5 +1,3 @@
-#include "coordinator/experiment/measure/host_load.hpp"
-
 #include <sched.h>
 #include <unistd.h>
 
@@ -11,6 +9,7 @@
 
 #include "common/base/clock.hpp"
 #include "common/base/host.hpp"
+#include "coordinator/experiment/measure/runner.hpp"
 
 namespace counterchain {
 namespace {

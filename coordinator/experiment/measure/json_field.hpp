@@ -71,6 +71,13 @@ class JsonField {
     }
   }
 
+  // What `parse` makes of its text.
+  template <typename Parse>
+  auto parsed(const Parse& parse) const {
+    const std::string words = text();
+    return blame([&] { return parse(words); });
+  }
+
  private:
   void expect(bool is_so, std::string_view kind) const;
 

@@ -37,7 +37,7 @@ std::string cell_for(std::string_view column, const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-Testbed::Facts facts_of_this_host() {
+Json facts_of_this_host() {
   utsname system{};
   uname(&system);
   std::vector<std::string> kernels;
@@ -88,14 +88,6 @@ Json json_of(std::string_view paper, const Outcome& outcome, const Gains& gains)
   return json;
 }
 
-Json json_of(const Node& worker) {
-  return {{"name", worker.name},
-          {"build", worker.build},
-          {"cpu", worker.machine.cpu},
-          {"cores", worker.machine.cores},
-          {"speed", worker.machine.speed}};
-}
-
 // Some file systems have no locks, and then nothing stops a second writer.
 void lock(const File& csv) {
   if (flock(csv.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -114,16 +106,15 @@ File start_afresh(const report::Directory& directory) {
 File go_on_after(const std::filesystem::path& path) {
   File csv = File::open(path, O_RDWR | O_APPEND | O_NOFOLLOW);
   lock(csv);
-  Bytes content(csv.stamp().size);
-  content.resize(csv.read(content));
-  if (!text_of(content).starts_with(header_line)) {
+  const std::string content = report::content_of(csv);
+  if (!content.starts_with(header_line)) {
     throw Error(
         Failure::usage,
         printable(path.string()) + " has been saved by another program, so no rows can be added",
         "`counterchain report` still reads it, and --force starts afresh");
   }
   // The interruption may have cut the last line short.
-  if (ftruncate(csv.descriptor(), static_cast<off_t>(text_of(content).rfind('\n') + 1)) != 0) {
+  if (ftruncate(csv.descriptor(), static_cast<off_t>(content.rfind('\n') + 1)) != 0) {
     throw_system_error("cannot write " + path.string());
   }
   return csv;
@@ -154,15 +145,17 @@ Record::Record(const report::Directory& directory, const Testbed& testbed, Headi
     : directory_(directory),
       heading_(std::move(heading)),
       csv_(start_afresh(directory)),
-      summary_{{"complete", false}, {"seed", heading_.seed}} {
-  for (const Testbed::Facts& facts : {facts_of_this_host(), testbed.facts()}) {
-    for (const auto& [name, value] : facts) {
-      summary_["environment"][name] = value;
-    }
-  }
-  summary_["workers"] = Json::array();
+      summary_{{"complete", false},
+               {"seed", heading_.seed},
+               {"environment", facts_of_this_host()},
+               {"workers", Json::array()}} {
+  summary_["environment"].update(testbed.facts());
   for (const Node& worker : testbed.workers()) {
-    summary_["workers"].push_back(json_of(worker));
+    summary_["workers"].push_back({{"name", worker.name},
+                                   {"build", worker.build},
+                                   {"cpu", worker.machine.cpu},
+                                   {"cores", worker.machine.cores},
+                                   {"speed", worker.machine.speed}});
   }
   summary_.update(heading_.fields);
   summary_["results"] = Json::array();

@@ -1,5 +1,3 @@
-#include "coordinator/experiment/measure/rows_reading.hpp"
-
 #include <csv.h>
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,11 +5,11 @@
 #include <algorithm>
 #include <limits>
 
-#include "common/base/file.hpp"
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "coordinator/experiment/measure/json_field.hpp"
+#include "coordinator/experiment/measure/record.hpp"
 
 namespace counterchain {
 namespace {
@@ -23,10 +21,7 @@ Secret text_in(const fs::path& path) {
     throw Error(Failure::usage, "there is no file " + printable(path.string()),
                 "name a directory that `sweep` or `reproduce` has filled");
   }
-  const File file = File::open(path, O_RDONLY);
-  Bytes content(file.stamp().size);
-  content.resize(file.read(content));
-  return normalize_text(content, path);
+  return normalize_text(bytes_of(report::content_of(File::open(path, O_RDONLY))), path);
 }
 
 // Where the comma is the decimal mark, a spreadsheet puts another sign between the cells.

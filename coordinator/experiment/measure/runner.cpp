@@ -13,14 +13,6 @@
 #include "common/task/pace.hpp"
 
 namespace counterchain {
-
-struct Timed {
-  Sample sample;
-  JobStats stats;
-  // Of this host, for the run to have all that it could use.
-  double cores = 1;
-};
-
 namespace {
 
 // A larger size gains nothing from a warm-up of its own once a smaller one has run.
@@ -152,17 +144,12 @@ std::uint64_t largest_size(const std::vector<Configuration>& configurations) {
                                 : std::ranges::max(configurations, {}, &Configuration::bytes).bytes;
 }
 
-struct Runner::Run : Timed {
-  std::unique_ptr<Pool> pool;
-  double real_seconds = 0;
-};
-
 Runner::Runner(const Series& series, Workload& workload, Testbed& testbed, Record& record)
     : series_(series),
       workload_(workload),
       testbed_(testbed),
       record_(record),
-      load_(!testbed.workers().empty()),
+      load_(testbed.has_workers()),
       random_(workload.seed()),
       samples_(series.configurations.size()) {}
 
@@ -252,7 +239,7 @@ void Runner::run(std::size_t index, unsigned round) {
   // A modelled speed changes no bytes, so one check serves for them all.
   Configuration for_check = configuration;
   for_check.node_speed = is_modelled(configuration) ? 1 : configuration.node_speed;
-  Run timed = attempt(configuration, checked_.insert(for_check).second);
+  Timed timed = attempt(configuration, checked_.insert(for_check).second);
   for (unsigned attempts = 1; round != 0 && timed.sample.busy && may_run_again(timed, attempts);
        ++attempts) {
     timed = attempt(configuration, false);
@@ -275,7 +262,7 @@ void Runner::run(std::size_t index, unsigned round) {
   }
 }
 
-Runner::Run Runner::attempt(const Configuration& configuration, bool checked) {
+Timed Runner::attempt(const Configuration& configuration, bool checked) {
   const double start = wall_seconds();
   workload_.prepare(configuration, checked);
   std::unique_ptr<Pool> pool = testbed_.pool_for(configuration, !checked);
@@ -291,11 +278,13 @@ Runner::Run Runner::attempt(const Configuration& configuration, bool checked) {
   timed.sample.busy = !is_modelled(configuration) &&
                       (!load_.leaves(timed.cores) || (on_threads && !timed.sample.oversubscribed &&
                                                       waited_for_a_core(timed.sample)));
-  return {std::move(timed), std::move(pool), wall_seconds() - start};
+  timed.pool = std::move(pool);
+  timed.real_seconds = wall_seconds() - start;
+  return timed;
 }
 
 // A host that stays busy must not hold the series up for ever.
-bool Runner::may_run_again(const Run& spoiled, unsigned attempts) {
+bool Runner::may_run_again(const Timed& spoiled, unsigned attempts) {
   constexpr double share_of_the_time = 0.2;
   constexpr unsigned most_attempts_without_load = 3;
   if (seconds_spoiled_ > share_of_the_time * (wall_seconds() - started_at_) ||

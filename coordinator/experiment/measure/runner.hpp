@@ -2,12 +2,37 @@
 
 #include <random>
 
-#include "coordinator/experiment/measure/host_load.hpp"
 #include "coordinator/experiment/measure/record.hpp"
 #include "coordinator/experiment/measure/trace.hpp"
 #include "coordinator/experiment/measure/workload.hpp"
 
 namespace counterchain {
+
+// Watches what other programs take of the cores that this process may run on.
+class HostLoad {
+ public:
+  // The CPU time of workers cannot be told from a stranger's, so beside them it looks only during
+  // short pauses.
+  explicit HostLoad(bool beside_workers);
+
+  // Call it between runs. It is too coarse to time one, so the answer lags by a moment.
+  void look();
+  // Whether that many cores were free at the last look, or all, if there are fewer.
+  bool leaves(double cores) const;
+
+ private:
+  struct Mark {
+    double wall;
+    double own_cpu;
+    double idle;
+  };
+
+  static Mark mark();
+
+  bool pauses_;
+  Mark last_ = mark();
+  double taken_ = 0;
+};
 
 struct Series {
   // Empty in a sweep.
@@ -28,6 +53,16 @@ std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& tes
 
 std::uint64_t largest_size(const std::vector<Configuration>& configurations);
 
+// One attempt at a run.
+struct Timed {
+  Sample sample;
+  JobStats stats;
+  // Of this host, for the run to have all that it could use.
+  double cores = 1;
+  std::unique_ptr<Pool> pool{};
+  double real_seconds = 0;
+};
+
 // Times, checks and records a series in rounds. A round has each configuration once.
 class Runner {
  public:
@@ -46,14 +81,13 @@ class Runner {
   std::vector<Outcome> outcomes() const;
 
  private:
-  struct Run;
   using Indexes = std::vector<std::size_t>;
 
   Indexes in_shuffled_order(Indexes indexes);
   void begin_round();
   void run(std::size_t index, unsigned round);
-  Run attempt(const Configuration& configuration, bool checked);
-  bool may_run_again(const Run& spoiled, unsigned attempts);
+  Timed attempt(const Configuration& configuration, bool checked);
+  bool may_run_again(const Timed& spoiled, unsigned attempts);
 
   const Series& series_;
   Workload& workload_;

@@ -45,8 +45,7 @@ struct Reading {
   // Baselines included.
   Outcomes outcomes{};
 
-  // "measured", "emulated" or "simulated".
-  std::string_view kind() const { return kind_of(slowest_of(outcomes)); }
+  bool simulated() const { return slowest_of(outcomes).configuration.simulated(); }
 };
 
 // One paper's outcomes on one kind of hardware. Either none or all were simulated, and some were

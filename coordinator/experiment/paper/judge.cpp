@@ -37,10 +37,10 @@ std::string rule_of(const SpeedTest& test, const Bounds& bounds, std::string_vie
         fmt::format(" {} {} configurations", test.each ? "in each of" : "on average over", count);
   }
   if (test.rule && test.value) {
-    text +=
-        fmt::format(", which {} {:g}{} to within {}",
-                    test.rule == SpeedTest::Rule::matches ? "matches" : "is at least as good as",
-                    *test.value, figure.suffix, figure.suffix == "%" ? "3 points" : "a tenth");
+    text += fmt::format(
+        ", which {} {:g}{} to within {}",
+        test.rule == SpeedTest::Rule::matches ? "matches" : "is at least as good as", *test.value,
+        figure.suffix, figure.kind == Figure::Kind::percentage ? "3 points" : "a tenth");
   }
   return text;
 }
@@ -51,13 +51,10 @@ std::string kind_in(const Weighing& weighing, const SpeedTest& test) {
     return "counted";
   }
   const Reading& reading = weighing.reading;
-  if (!reading.spoiled) {
-    return std::string(reading.kind());
-  }
   const bool oversubscribed =
       test.metric == end_to_end && std::ranges::any_of(reading.outcomes, &Outcome::oversubscribed);
-  return fmt::format("{}, {}", reading.kind(),
-                     oversubscribed ? "oversubscribed" : "on a busy host");
+  const char* flaw = oversubscribed ? "oversubscribed" : "on a busy host";
+  return joined_by(", ", {kind_of(slowest_of(reading.outcomes)), reading.spoiled ? flaw : ""});
 }
 
 // The figure, or the extremes if each configuration has its own, and what it was taken from.
@@ -131,7 +128,7 @@ bool range_is_untried(const std::vector<Weighing>& all, const SpeedTest& test,
   }
   const bool has_range = !hardware->possible_rates.empty() || !hardware->possible_links.empty();
   return all.front().evidence == &dossier.today || all.size() <= dossier.range.size() ||
-         (has_range && all.front().reading.kind() != "simulated");
+         (has_range && !all.front().reading.simulated());
 }
 
 std::string where_it_holds(std::vector<Weighing> all, const Figure& figure, double host_rate) {
@@ -255,8 +252,8 @@ Claim judge(Claim claim, const SpeedTest& test, const Dossier& dossier) {
     claim.timing = "argument";
   } else {
     claim.asides = asides(test, weighing, dossier);
-    claim.timing = timing_name(weighing.reading.kind() == "simulated");
-    claim.emulated = weighing.reading.kind() == "emulated";
+    claim.timing = timing_name(weighing.reading.simulated());
+    claim.emulated = slowest_of(weighing.reading.outcomes).emulated();
   }
   if (test.value) {
     const bool doubtful = weighing.reading.spoiled || weighing.cause == Weighing::Cause::noise;

@@ -4,10 +4,8 @@
 #include <functional>
 
 #include "common/base/text.hpp"
-#include "coordinator/experiment/paper/call_count.hpp"
+#include "coordinator/analysis/audit/audit.hpp"
 #include "coordinator/experiment/paper/paper.hpp"
-#include "coordinator/experiment/paper/selection_reader.hpp"
-#include "coordinator/experiment/security/catalog.hpp"
 #include "coordinator/report/plot.hpp"
 
 namespace counterchain {
@@ -29,8 +27,7 @@ std::string stem_in(const JsonField& field) {
 }
 
 std::string link_in(const JsonField& field) {
-  const std::string text = field.text();
-  std::string link = field.blame([&] { return link_named(text); });
+  std::string link = field.parsed(link_named);
   if (link == no_link) {
     field.refuse("it must be a speed", "a paper that ran on one host has no `link`");
   }
@@ -85,7 +82,7 @@ SpeedTest speed_test_in(const JsonField& object, const Comparison& comparison, C
 AuditTest audit_test_in(const JsonField& object, Claim& claim) {
   allow_beside_the_words(object, {"scheme", "checks", "against", "beside", "least", "most"});
   const SchemeNames scheme = scheme_in(object.at("scheme"));
-  const std::vector<std::string_view> names = check_names();
+  const std::vector<std::string_view> names = audit::check_names();
   const auto check_in = [&](const JsonField& field) {
     std::string name(names[field.among(names)]);
     if (name == "logistic-paper-range" && scheme.block_keys != "logistic") {
@@ -169,7 +166,7 @@ class PaperReader {
     const std::vector<std::uint64_t> rows = SelectionReader(1).sizes(object, "printed_rows");
     const Comparison general = selections_.comparison(object, {usual_});
     for (const JsonField& each : object.items("columns", most_choices)) {
-      exhibit.columns.push_back(column(each, general, rows, exhibit));
+      exhibit.columns.push_back(column(definition_of(each), general, rows, exhibit));
     }
     if (exhibit.columns.empty()) {
       object.at("columns").refuse("it has no column");
@@ -243,6 +240,18 @@ class PaperReader {
     }
   }
 
+  // A bare label stands for the latest column that had it.
+  const JsonField& definition_of(const JsonField& column) {
+    if (!column.json().is_string()) {
+      columns_.insert_or_assign(column.text("label"), column);
+      return column;
+    }
+    if (!columns_.contains(column.text())) {
+      column.refuse("no column before it has that label");
+    }
+    return columns_.at(column.text());
+  }
+
   Exhibit::Column column(const JsonField& object, const Comparison& general,
                          const std::vector<std::uint64_t>& rows, const Exhibit& exhibit) const {
     object.allow_only({"label", "at", "against", "printed"});
@@ -297,6 +306,7 @@ class PaperReader {
   PaperUse use_;
   std::set<Configuration> studied_;
   std::set<std::string> plots_;
+  std::map<std::string, JsonField> columns_;
 };
 
 Paper paper_in(std::string_view text, const std::string& file) {

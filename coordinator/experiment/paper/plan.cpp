@@ -1,9 +1,8 @@
-#include "coordinator/experiment/paper/plan.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "common/task/pace.hpp"
+#include "coordinator/experiment/reproduce.hpp"
 
 namespace counterchain {
 namespace {
@@ -26,7 +25,7 @@ class Planner {
         testbed_(testbed),
         studied_(settings.quick ? paper.quick : paper.studied) {
     const unsigned own_repeats = settings.quick ? quick_repeats : paper.repeats;
-    const bool has_network = testbed.placement() == "cluster";
+    const bool has_network = testbed.traits().is_remote;
     plan_.paper = paper.name;
     plan_.repeats = settings.repeats == 0 ? own_repeats : settings.repeats;
     plan_.setup.lacks_network = !paper.link.empty() && !has_network;
@@ -47,7 +46,7 @@ class Planner {
   Plan make() {
     const double speed = paper_.hardware ? 1 : settings_.node_speed.value_or(1);
     for (const Configuration& each : studied_) {
-      measure(each, speed < 1 && testbed_.can_emulate() ? speed : 1);
+      measure(each, speed < 1 && testbed_.has_workers() ? speed : 1);
       if (simulates_) {
         simulate(each, speed, link_);
       }
@@ -68,8 +67,8 @@ class Planner {
     setup.overridden = settings_.node_speed.has_value();
     const double speed = settings_.node_speed.value_or(speed_for(hardware.bytes_per_second));
     setup.own = {link_, speed};
-    const bool emulates = !simulates_ && testbed_.can_emulate() && speed <= 1;
-    const bool is_asked_to = settings_.node_speed && testbed_.can_emulate();
+    const bool emulates = !simulates_ && testbed_.has_workers() && speed <= 1;
+    const bool is_asked_to = settings_.node_speed && testbed_.has_workers();
     for (const Configuration& each : studied_) {
       const bool is_quick = std::ranges::any_of(
           hardware.emulated, [&](const Selection& selection) { return selection.allows(each); });

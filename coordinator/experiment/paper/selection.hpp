@@ -2,7 +2,9 @@
 
 #include <array>
 #include <limits>
+#include <set>
 
+#include "coordinator/experiment/measure/json_field.hpp"
 #include "coordinator/experiment/measure/outcome.hpp"
 
 namespace counterchain {
@@ -59,5 +61,41 @@ struct Comparison {
   // Its own first, and then those of the rivals.
   std::vector<Pair> pairs_for(const Configuration& configuration) const;
 };
+
+// Throws a usage error unless its calls can be counted.
+void check_countable(const Configuration& configuration);
+
+// The block-cipher calls that an encryption must make one after another, on that many nodes.
+std::uint64_t calls_on_critical_path(const Configuration& configuration);
+
+// Reads the parts of a paper's file that pick configurations. Each part takes what it does not
+// say from a more general one, and counts sizes in units of that many bytes.
+class SelectionReader {
+ public:
+  explicit SelectionReader(std::uint64_t unit_bytes) : unit_bytes_(unit_bytes) {}
+
+  std::vector<std::uint64_t> sizes(const JsonField& object, std::string_view key,
+                                   std::vector<std::uint64_t> general = {}) const;
+  Selection selection(const JsonField& object, Selection general,
+                      std::vector<std::string_view> other_keys = {}) const;
+  // With one value for each key.
+  Selection change(const JsonField& object, Selection general = {},
+                   std::vector<std::string_view> other_keys = {}) const;
+  // From the keys `at`, `against`, `figure` and `rivals`.
+  Comparison comparison(const JsonField& object, Comparison general) const;
+
+ private:
+  std::uint64_t unit_bytes_;
+};
+
+SchemeNames scheme_in(const JsonField& object);
+Metric metric_in(const JsonField& word);
+
+// Those of the studied ones that it allows. Refuses it if there are none.
+std::vector<Configuration> selected_by(const Selection& selection, const JsonField& place,
+                                       const std::set<Configuration>& studied);
+// Refuses one whose figure does not suit it, or that needs a run which no study makes.
+void check_comparison(const Comparison& comparison, const Metric& metric, const JsonField& place,
+                      const std::set<Configuration>& studied);
 
 }  // namespace counterchain

@@ -1,8 +1,22 @@
 #pragma once
 
-#include "coordinator/experiment/present/method.hpp"
+#include "coordinator/experiment/measure/record.hpp"
 
 namespace counterchain {
+
+// How the figures were made, and where. `summary` is the content of results.json.
+report::Section method_section(const Json& summary);
+
+// What a reader must know before trusting these times.
+std::vector<std::string> warnings_about(const std::vector<Outcome>& outcomes);
+
+// A sentence with a space before it if the run was interrupted, and otherwise nothing.
+inline std::string_view note_if_unfinished(const Json& summary) {
+  return is_unfinished(summary) ? " The run was not finished." : "";
+}
+
+// Writes the report, and says where it is.
+void publish(const report::Page& page, const report::Directory& directory);
 
 // Tables, plots and findings for any outcomes, which must outlive it.
 class Overview {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
 
 #include "coordinator/experiment/present/overview.hpp"
@@ -22,11 +23,8 @@ void in_batches(std::span<const Outcomes> lines, const Draw& draw) {
 }
 
 Outcomes all_in(std::span<const Outcomes> groups) {
-  Outcomes all;
-  for (const Outcomes& group : groups) {
-    all.insert(all.end(), group.begin(), group.end());
-  }
-  return all;
+  const auto all = std::views::join(groups);
+  return {all.begin(), all.end()};
 }
 
 // For a title.
@@ -141,7 +139,7 @@ report::Plot Overview::node_speed_plot(std::span<const Outcomes> lines,
     plot.series.push_back(series);
   }
   note_spoiled_runs(plot, shown);
-  fit_axes(plot, [](double speed) { return fmt::format("{:g}", speed); });
+  fit_axes(plot, [](double speed) { return fmt::format("{:g}", speed); }, true);
   return plot;
 }
 

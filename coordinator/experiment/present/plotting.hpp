@@ -9,7 +9,7 @@ inline report::Point point_at(double x, const Estimate& y) { return {x, y.value,
 
 // Puts ticks at the x values, and makes an axis logarithmic if its values spread widely. One of
 // percentages stays linear.
-void fit_axes(report::Plot& plot, std::string (*tick_label)(double x));
+void fit_axes(report::Plot& plot, std::string (*tick_label)(double x), bool in_percent = false);
 
 std::string whole_number(double x);
 

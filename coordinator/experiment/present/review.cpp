@@ -6,9 +6,6 @@
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/experiment/paper/judge.hpp"
-#include "coordinator/experiment/present/exhibit.hpp"
-#include "coordinator/experiment/present/overview.hpp"
 #include "coordinator/experiment/present/plotting.hpp"
 
 namespace counterchain {

@@ -1,10 +1,22 @@
 #pragma once
 
-#include "coordinator/experiment/paper/evidence.hpp"
-#include "coordinator/experiment/present/method.hpp"
-#include "coordinator/experiment/security/auditor.hpp"
+#include "coordinator/experiment/paper/judge.hpp"
+#include "coordinator/experiment/present/overview.hpp"
 
 namespace counterchain {
+
+// A table, and the plots of it.
+struct Rendering {
+  report::Table table;
+  std::vector<report::Plot> plots{};
+};
+
+// With our figures under the paper's own.
+Rendering render(const Exhibit& exhibit, const Dossier& dossier);
+
+// On which hardware a paper's result appears, and on which a cluster pays at all. It has no rows
+// unless some link was timed at several node speeds.
+Rendering render(const Reach& reach, const Dossier& dossier);
 
 // Such as "120 configurations; 40 measured; 80 simulated".
 std::string describe_runs(const std::vector<Configuration>& configurations);
@@ -12,7 +24,7 @@ std::string describe_runs(const std::vector<Configuration>& configurations);
 // Judges papers one by one, prints their main tables and their findings, and gathers the report.
 class Review {
  public:
-  explicit Review(const SecuritySettings& settings) : settings_(settings) {}
+  explicit Review(const audit::SecuritySettings& settings) : settings_(settings) {}
 
   void add(const Paper& paper, const Setup& setup, const std::vector<Outcome>& outcomes);
   // The content of claims.json.
@@ -24,7 +36,7 @@ class Review {
   // Also prints those that the terminal shows.
   std::vector<report::Block> figures_of(const Dossier& dossier);
 
-  SecuritySettings settings_;
+  audit::SecuritySettings settings_;
   Json claims_ = Json::array();
   std::map<Finding, unsigned> counts_;
   report::Page page_{"Counterchain: the papers, rerun"};

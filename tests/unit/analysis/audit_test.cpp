@@ -6,10 +6,7 @@
 #include <set>
 
 #include "common/base/names.hpp"
-#include "coordinator/analysis/audit/diffusion_checks.hpp"
-#include "coordinator/analysis/audit/mode_checks.hpp"
-#include "coordinator/analysis/audit/pattern_checks.hpp"
-#include "coordinator/analysis/audit/relation_checks.hpp"
+#include "coordinator/analysis/audit/check.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain::audit {

@@ -7,8 +7,8 @@
 #include <complex>
 #include <numbers>
 
-#include "coordinator/analysis/nist/tests.hpp"
-#include "coordinator/analysis/significance.hpp"
+#include "coordinator/analysis/nist/suite.hpp"
+#include "coordinator/analysis/statistics.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain::test {

@@ -5,7 +5,6 @@
 
 #include "common/base/child.hpp"
 #include "common/base/text.hpp"
-#include "coordinator/analysis/audit/picture_statistics.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 

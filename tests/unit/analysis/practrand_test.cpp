@@ -1,7 +1,6 @@
-#include "coordinator/analysis/audit/practrand.hpp"
-
 #include <gtest/gtest.h>
 
+#include "coordinator/analysis/audit/check.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain::audit {

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "coordinator/analysis/randomness.hpp"
-#include "coordinator/analysis/significance.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain::test {

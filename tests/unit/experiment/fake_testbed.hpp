@@ -9,9 +9,10 @@ namespace counterchain::test {
 
 class InlinePool final : public Pool {
  public:
-  InlinePool(unsigned count, bool faulty) : nodes_(count), faulty_(faulty) {}
+  InlinePool(unsigned count, bool faulty, PoolTraits traits = {})
+      : nodes_(count), faulty_(faulty), traits_(traits) {}
 
-  PoolTraits traits() const override { return {}; }
+  PoolTraits traits() const override { return traits_; }
   const std::vector<Node>& nodes() const override { return nodes_; }
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     Result result = execute(*task);
@@ -27,34 +28,27 @@ class InlinePool final : public Pool {
  private:
   std::vector<Node> nodes_;
   bool faulty_;
+  PoolTraits traits_;
   std::deque<Event> events_;
 };
 
+inline constexpr PoolTraits on_threads{
+    .placement = "threads", .transport = "memory", .is_in_process = true};
+inline constexpr PoolTraits on_a_cluster{
+    .placement = "cluster", .transport = "tcp", .is_remote = true};
+
 class FakeTestbed final : public Testbed {
  public:
-  FakeTestbed(std::string_view placement, unsigned nodes)
-      : emulates(placement == "cluster"), placement_(placement), nodes_(nodes) {}
+  FakeTestbed(const PoolTraits& traits, unsigned nodes)
+      : Testbed(nodes == 0 ? nullptr : std::make_unique<InlinePool>(nodes, false, traits), {}) {}
 
-  std::string_view placement() const override { return placement_; }
-  unsigned nodes() const override { return nodes_; }
-  unsigned nodes_on_this_host(unsigned /*first*/) const override { return 0; }
-  bool can_emulate() const override { return emulates; }
-  std::vector<Node> workers() const override { return {}; }
-  Facts facts() const override { return {}; }
-  void check(const Configuration& /*configuration*/) const override {}
-  JobSettings settings_for(const Configuration& /*configuration*/) const override { return {}; }
   std::unique_ptr<Pool> pool_for(const Configuration& configuration, bool /*unused*/) override {
     order.push_back(configuration.nodes);
     return std::make_unique<InlinePool>(configuration.nodes, configuration.nodes == faulty_nodes);
   }
 
-  bool emulates;
   unsigned faulty_nodes = 0;
   std::vector<unsigned> order;
-
- private:
-  std::string_view placement_;
-  unsigned nodes_;
 };
 
 }  // namespace counterchain::test

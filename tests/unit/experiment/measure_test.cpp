@@ -120,7 +120,7 @@ TEST(Gains, WeakScalingAllowsForTheLargerSize) {
 }
 
 TEST(Runner, WarmsUpAndThenTakesTurnsInShuffledOrder) {
-  FakeTestbed testbed("threads", 8);
+  FakeTestbed testbed(test::on_threads, 8);
   const std::vector<unsigned> nodes{1, 2, 3, 4, 5, 6, 7, 8};
   // Modelled runs, which a busy host cannot spoil.
   time_grid({.ciphers = {"des"},
@@ -140,7 +140,7 @@ TEST(Runner, WarmsUpAndThenTakesTurnsInShuffledOrder) {
 }
 
 TEST(Runner, CatchesWrongOutput) {
-  FakeTestbed testbed("threads", 2);
+  FakeTestbed testbed(test::on_threads, 2);
   testbed.faulty_nodes = 2;
   Grid grid{.ciphers = {"aes-128"}, .modes = {"ctr"}, .sizes = {1000}, .nodes = {1, 2}};
   for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "coordinator/experiment/paper/call_count.hpp"
+#include "coordinator/analysis/audit/audit.hpp"
 #include "coordinator/experiment/paper/judge.hpp"
-#include "coordinator/experiment/paper/plan.hpp"
-#include "coordinator/experiment/present/exhibit.hpp"
-#include "coordinator/experiment/security/catalog.hpp"
+#include "coordinator/experiment/paper/selection.hpp"
+#include "coordinator/experiment/present/review.hpp"
+#include "coordinator/experiment/reproduce.hpp"
 #include "tests/unit/experiment/fake_testbed.hpp"
 
 namespace counterchain {
@@ -50,36 +50,25 @@ TEST(Plan, MeasuresWhatItCanAndSimulatesTheRest) {
     }
     return nodes;
   };
-  EXPECT_THAT(nodes_of("counter-chain", {"cluster", 8}, true), ElementsAre());
-  EXPECT_THAT(nodes_of("counter-chain", {"cluster", 4}, true), ElementsAre(1, 2, 4, 8));
-  EXPECT_THAT(nodes_of("counter-chain", {"threads", 64}, true), ElementsAre(1, 2, 4, 8));
-  EXPECT_THAT(nodes_of("speck", {"threads", 2}, false), ElementsAre(1, 2));
-  EXPECT_THAT(nodes_of("speck", {"threads", 2}, true), ElementsAre(1, 2, 4, 6, 8));
-  EXPECT_THAT(nodes_of("double-des", {"cluster", 64}, true), testing::Contains(1));
-  EXPECT_THAT(nodes_of("speck", {"", 0}, false), ElementsAre());
+  EXPECT_THAT(nodes_of("counter-chain", {test::on_a_cluster, 8}, true), ElementsAre());
+  EXPECT_THAT(nodes_of("counter-chain", {test::on_a_cluster, 4}, true), ElementsAre(1, 2, 4, 8));
+  EXPECT_THAT(nodes_of("counter-chain", {test::on_threads, 64}, true), ElementsAre(1, 2, 4, 8));
+  EXPECT_THAT(nodes_of("speck", {test::on_threads, 2}, false), ElementsAre(1, 2));
+  EXPECT_THAT(nodes_of("speck", {test::on_threads, 2}, true), ElementsAre(1, 2, 4, 6, 8));
+  EXPECT_THAT(nodes_of("double-des", {test::on_a_cluster, 64}, true), testing::Contains(1));
+  EXPECT_THAT(nodes_of("speck", {{}, 0}, false), ElementsAre());
 }
 
-TEST(Plan, EmulatesAPapersHardwareOnlyOnWorkersThatCan) {
-  FakeTestbed testbed("cluster", 8);
-  for (const bool emulates : {true, false}) {
-    testbed.emulates = emulates;
-    const Plan made = plan(paper_named("counter-chain"), {}, testbed);
-    const double speed = made.setup.own.value().node_speed;
-    EXPECT_NEAR(speed * made.setup.host_rate, 0.5e6, 0.01e6);
-    EXPECT_GT(std::ranges::count(made.configurations, speed, &Configuration::node_speed), 8);
-    // One of the doubled speeds may come to 1 on this host, so a speed of 1 says nothing.
-    std::size_t measured = 0;
-    for (const Configuration& each : made.configurations) {
-      measured += each.simulated() ? 0 : 1;
-      EXPECT_TRUE(emulates || each.simulated() || each.node_speed == 1) << describe(each);
-    }
-    EXPECT_EQ(measured,
-              emulates ? made.configurations.size() : paper_named("counter-chain").studied.size());
-  }
+TEST(Plan, EmulatesAPapersHardwareOnAClusterThatIsLargeEnough) {
+  const Plan made = plan(paper_named("counter-chain"), {}, FakeTestbed(test::on_a_cluster, 8));
+  const double speed = made.setup.own.value().node_speed;
+  EXPECT_NEAR(speed * made.setup.host_rate, 0.5e6, 0.01e6);
+  EXPECT_GT(std::ranges::count(made.configurations, speed, &Configuration::node_speed), 8);
+  EXPECT_EQ(std::ranges::count(made.configurations, true, &Configuration::simulated), 0);
 }
 
 TEST(Plan, ANodeSpeedReplacesTheCalibration) {
-  const FakeTestbed testbed("", 0);
+  const FakeTestbed testbed({}, 0);
   const Plan usual = plan(paper_named("double-des"), {}, testbed);
   EXPECT_NEAR(mebibyte / (usual.setup.own.value().node_speed * usual.setup.host_rate), 5.235, 0.03);
   EXPECT_EQ(
@@ -108,12 +97,13 @@ void expect_complete(const Paper& paper, const Plan& made) {
 
 TEST(Papers, EveryPlanHasTheRunsForEveryClaimAndTable) {
   for (const Paper& paper : papers()) {
-    for (const FakeTestbed& testbed : {FakeTestbed("threads", 2), {"cluster", 4}, {"", 0}}) {
-      const Plan quick = plan(paper, {.quick = true}, testbed);
+    for (const auto& [traits, nodes] :
+         {std::pair(test::on_threads, 2U), {test::on_a_cluster, 4U}, {PoolTraits(), 0U}}) {
+      const Plan quick = plan(paper, {.quick = true}, FakeTestbed(traits, nodes));
       EXPECT_LE(largest_size(quick.configurations), 4 * mebibyte);
       expect_complete(paper, quick);
     }
-    expect_complete(paper, plan(paper, {}, FakeTestbed("threads", 2)));
+    expect_complete(paper, plan(paper, {}, FakeTestbed(test::on_threads, 2)));
   }
 }
 
@@ -127,7 +117,7 @@ TEST(Papers, EveryClaimGivesItsSource) {
 
 TEST(Papers, OneSizeRefutesTheCrossoverClaimAndOursIsGiven) {
   const Paper& paper = paper_named("serpent-lorenz");
-  const Plan made = plan(paper, {}, FakeTestbed("threads", 2));
+  const Plan made = plan(paper, {}, FakeTestbed(test::on_threads, 2));
   const Assertion& crossover = paper.claims.at(1);
   for (const auto& [blocks, finding] :
        {std::pair{500U, Finding::confirmed}, {50'000U, Finding::refuted}}) {
@@ -166,10 +156,18 @@ TEST(Calls, AreThoseOfTheCounterChainPapersExample) {
   EXPECT_EQ(calls("ocb", 1), 1 + 1 + 1000 + 2);
 }
 
+TEST(Catalog, PicturesAModeWithoutChainingWithAndWithoutItsBlockKeys) {
+  const auto pictures = [](const SchemeNames& names) {
+    return checks_with("repeated-blocks", audit::Subject{Scheme(names)}, {}).at(0).figures.size();
+  };
+  EXPECT_EQ(pictures({"serpent", "ecb", "logistic"}), 2);
+  EXPECT_EQ(pictures({"speck", "ctr"}), 0);
+}
+
 TEST(Catalog, EveryNameLeadsToItsCheck) {
   const audit::Subject subject{Scheme({"speck", "ctr"}), 1, 2};
   std::set<std::string, std::less<>> made{"nist", "practrand"};
-  for (const std::string_view name : check_names()) {
+  for (const std::string_view name : audit::check_names()) {
     if (!made.contains(name)) {
       for (const audit::Check& check : checks_with(name, subject, {.quick = true})) {
         made.insert(check.name);

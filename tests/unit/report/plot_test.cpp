@@ -4,7 +4,7 @@
 
 #include "common/base/text.hpp"
 #include "coordinator/report/plot_layout.hpp"
-#include "coordinator/report/typesetting.hpp"
+#include "coordinator/report/table.hpp"
 
 namespace counterchain::report {
 namespace {

@@ -71,7 +71,7 @@ TEST(Page, TextStaysText) {
   const Page page{
       awkward,
       awkward,
-      {{awkward, awkward, awkward}},
+      {{awkward, awkward}},
       {{awkward,
         {awkward, table, Details{table}, plot_of(Plot::Kind::lines, awkward),
          Gallery{{{awkward, {1, 2, 3}}}},

@@ -1,11 +1,9 @@
-#include "coordinator/experiment/security/auditor.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "common/base/host.hpp"
-#include "coordinator/analysis/audit/presentation.hpp"
+#include "coordinator/experiment/paper/judge.hpp"
 
 namespace counterchain {
 namespace {
