@@ -38,14 +38,14 @@ std::string describe_worker(const Node& node) {
 }
 
 void check_worker(const Node& worker, const Configuration& configuration) {
+  const Scheme scheme = configuration.scheme();
   if (std::ranges::count(worker.machine.modes, configuration.mode) == 0) {
-    throw Error(
-        Failure::usage,
-        fmt::format("the build on {} lacks {}", worker.name, configuration.scheme().description()),
-        "install this build on every worker");
+    throw Error(Failure::usage,
+                fmt::format("the build on {} lacks {}", worker.name, scheme.description()),
+                "install this build on every worker");
   }
   // A worker lists no variants, so their kernels follow from those of their family.
-  const Cipher& cipher = cipher_named(configuration.cipher);
+  const Cipher& cipher = scheme.cipher();
   const std::optional<Variant> variant = variant_of(cipher);
   const std::string_view listed = variant ? variant->family->name : configuration.cipher;
   const bool may_have_it =
