@@ -19,7 +19,7 @@ function(libraries_behind out)
   set(${out} ${found} PARENT_SCOPE)
 endfunction()
 
-set(core_roots counterchain::container counterchain::segment)
+set(core_roots counterchain::header counterchain::segment)
 libraries_behind(core_targets ${core_roots})
 add_library(counterchain_core INTERFACE)
 set_target_properties(counterchain_core PROPERTIES EXPORT_NAME core)
@@ -100,5 +100,6 @@ foreach(component "programs" "portable;EXCLUDE_FROM_ALL")
   install(FILES README.md TYPE DOC COMPONENT ${component})
   install(DIRECTORY docs TYPE DOC COMPONENT ${component} PATTERN generator EXCLUDE)
   # For those who write a paper of their own.
-  install(DIRECTORY coordinator/experiment/papers TYPE DOC COMPONENT ${component})
+  install(DIRECTORY coordinator/research/papers TYPE DOC COMPONENT ${component}
+          FILES_MATCHING PATTERN *.json)
 endforeach()

@@ -7,7 +7,7 @@ endforeach()
 string(SHA256 build "${listing}")
 string(SUBSTRING ${build} 0 12 build)
 
-file(WRITE ${OUTPUT} "#include \"common/version/version.hpp\"
+file(WRITE ${OUTPUT} "#include \"common/base/version.hpp\"
 
 std::string_view counterchain::version() { return \"${VERSION}\"; }
 std::string_view counterchain::build_hash() { return \"${build}\"; }

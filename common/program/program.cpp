@@ -12,9 +12,9 @@
 
 #include "common/base/file.hpp"
 #include "common/base/host.hpp"
+#include "common/base/version.hpp"
 #include "common/program/log.hpp"
 #include "common/program/signals.hpp"
-#include "common/version/version.hpp"
 
 namespace counterchain {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "common/base/clock.hpp"
 #include "common/base/host.hpp"
-#include "common/mode/keyed_scheme.hpp"
-#include "common/segment/gmac/gmac.hpp"
-#include "common/segment/partial.hpp"
-#include "common/segment/segment.hpp"
+#include "common/crypto/mode/keyed_scheme.hpp"
+#include "common/format/segment/gmac/gmac.hpp"
+#include "common/format/segment/partial.hpp"
+#include "common/format/segment/segment.hpp"
 #include "common/task/pack_run.hpp"
 
 namespace counterchain {

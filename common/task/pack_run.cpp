@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "common/base/file_system.hpp"
-#include "common/container/keyed_header.hpp"
+#include "common/format/header/keyed_header.hpp"
 
 namespace counterchain {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/segment/gmac/gmac.hpp"
-#include "common/segment/segment.hpp"
+#include "common/format/segment/gmac/gmac.hpp"
+#include "common/format/segment/segment.hpp"
 
 namespace counterchain {
 namespace {

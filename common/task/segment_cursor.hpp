@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/container/geometry.hpp"
+#include "common/format/header/geometry.hpp"
 #include "common/task/task.hpp"
 
 namespace counterchain {

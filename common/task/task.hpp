@@ -4,8 +4,8 @@
 #include <variant>
 
 #include "common/base/buffer.hpp"
-#include "common/mode/scheme.hpp"
-#include "common/task/pack.hpp"
+#include "common/crypto/mode/scheme.hpp"
+#include "common/format/pack/pack.hpp"
 
 namespace counterchain {
 

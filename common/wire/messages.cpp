@@ -6,8 +6,8 @@
 
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
-#include "common/cipher/failed_kernels.hpp"
-#include "common/version/version.hpp"
+#include "common/base/version.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
 #include "common/wire/task_message.hpp"
 #include "proto/wire.pb.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/archive/unpacking.hpp"
-#include "coordinator/job/output.hpp"
+#include "coordinator/io/output.hpp"
 
 namespace counterchain {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/container/keyed_header.hpp"
+#include "common/format/header/keyed_header.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/index_text.hpp"
 #include "coordinator/archive/paths.hpp"

@@ -10,7 +10,7 @@
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/metadata.hpp"
 #include "coordinator/archive/staging.hpp"
-#include "coordinator/job/naming.hpp"
+#include "coordinator/io/naming.hpp"
 
 namespace counterchain {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "common/base/hash.hpp"
-#include "coordinator/job/attributes.hpp"
+#include "coordinator/io/attributes.hpp"
 
 namespace counterchain {
 

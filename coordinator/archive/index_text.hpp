@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/archive/index.hpp"
-#include "coordinator/job/input.hpp"
+#include "coordinator/io/input.hpp"
 
 namespace counterchain {
 

@@ -9,7 +9,7 @@
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/job/naming.hpp"
+#include "coordinator/io/naming.hpp"
 
 namespace counterchain {
 namespace {

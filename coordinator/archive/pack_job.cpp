@@ -7,7 +7,7 @@
 #include "common/task/pack_run.hpp"
 #include "coordinator/archive/index.hpp"
 #include "coordinator/archive/paths.hpp"
-#include "coordinator/job/replacement.hpp"
+#include "coordinator/io/replacement.hpp"
 
 namespace counterchain {
 namespace {

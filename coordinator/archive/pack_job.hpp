@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include "common/container/damage.hpp"
+#include "common/format/header/damage.hpp"
 #include "coordinator/job/job.hpp"
 
 namespace counterchain {

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "common/container/geometry.hpp"
+#include "common/format/header/geometry.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/job/naming.hpp"
-#include "coordinator/job/replacement.hpp"
+#include "coordinator/io/naming.hpp"
+#include "coordinator/io/replacement.hpp"
 
 namespace counterchain {
 

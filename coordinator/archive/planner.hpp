@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/task/pack.hpp"
+#include "common/format/pack/pack.hpp"
 #include "coordinator/archive/survey.hpp"
 
 namespace counterchain {

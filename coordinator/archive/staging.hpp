@@ -2,7 +2,7 @@
 
 #include "common/base/beneath.hpp"
 #include "coordinator/archive/paths.hpp"
-#include "coordinator/job/replacement.hpp"
+#include "coordinator/io/replacement.hpp"
 
 namespace counterchain {
 

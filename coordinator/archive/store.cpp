@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "common/base/file_system.hpp"
-#include "coordinator/job/naming.hpp"
-#include "coordinator/job/replacement.hpp"
+#include "coordinator/io/naming.hpp"
+#include "coordinator/io/replacement.hpp"
 
 namespace counterchain {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/container/settings.hpp"
+#include "common/format/header/settings.hpp"
 #include "coordinator/archive/archive_key.hpp"
 #include "coordinator/archive/layout.hpp"
 

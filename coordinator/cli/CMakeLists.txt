@@ -2,8 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
 counterchain_library(cli PRECOMPILED json_headers
   SOURCES ${sources}
-  PUBLIC counterchain::engine counterchain::experiment
-  PRIVATE counterchain::analysis counterchain::version)
+  PUBLIC counterchain::engine counterchain::papers
+  PRIVATE counterchain::version)
 
 add_executable(counterchain main.cpp)
 target_link_libraries(counterchain PRIVATE counterchain::cli)

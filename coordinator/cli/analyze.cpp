@@ -4,14 +4,14 @@
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/analysis/audit/picture.hpp"
-#include "coordinator/analysis/randomness.hpp"
-#include "coordinator/analysis/written_data.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/progress_bar.hpp"
-#include "coordinator/report/json.hpp"
-#include "coordinator/report/table.hpp"
+#include "coordinator/research/audit/picture.hpp"
+#include "coordinator/research/audit/randomness.hpp"
+#include "coordinator/research/audit/written_data.hpp"
+#include "coordinator/research/report/json.hpp"
+#include "coordinator/research/report/table.hpp"
 
 namespace counterchain {
 namespace {

@@ -6,7 +6,7 @@
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/cli/spectator.hpp"
 #include "coordinator/cli/terminal.hpp"
-#include "coordinator/report/json.hpp"
+#include "coordinator/research/report/json.hpp"
 
 namespace counterchain {
 namespace {

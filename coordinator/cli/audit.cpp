@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "common/program/log.hpp"
-#include "coordinator/analysis/audit/audit.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
+#include "coordinator/research/audit/audit.hpp"
 
 namespace counterchain {
 namespace {

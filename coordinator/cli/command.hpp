@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "coordinator/cli/call_flags.hpp"
-#include "coordinator/job/output.hpp"
+#include "coordinator/io/output.hpp"
 
 namespace counterchain {
 

@@ -5,8 +5,8 @@
 
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/experiment/measure/difference.hpp"
-#include "coordinator/experiment/present/overview.hpp"
+#include "coordinator/research/measure/difference.hpp"
+#include "coordinator/research/measure/overview.hpp"
 
 namespace counterchain {
 namespace {

@@ -7,11 +7,11 @@
 
 #include "common/base/host.hpp"
 #include "common/base/units.hpp"
-#include "common/cipher/variants.hpp"
+#include "common/crypto/cipher/variants.hpp"
 #include "common/program/program.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/engine/placement.hpp"
-#include "coordinator/job/output.hpp"
+#include "coordinator/io/output.hpp"
 
 namespace counterchain {
 namespace {

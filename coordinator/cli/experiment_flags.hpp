@@ -6,8 +6,8 @@
 
 #include "common/base/text.hpp"
 #include "coordinator/cli/call_flags.hpp"
-#include "coordinator/experiment/measure/testbed.hpp"
-#include "coordinator/report/directory.hpp"
+#include "coordinator/research/measure/testbed.hpp"
+#include "coordinator/research/report/directory.hpp"
 
 namespace counterchain {
 

@@ -3,7 +3,7 @@
 #include "common/base/units.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/report/json.hpp"
+#include "coordinator/research/report/json.hpp"
 
 namespace counterchain {
 namespace {

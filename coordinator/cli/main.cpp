@@ -1,4 +1,4 @@
-#include "common/cipher/failed_kernels.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"

@@ -1,6 +1,6 @@
 #include "coordinator/cli/command.hpp"
-#include "coordinator/experiment/present/overview.hpp"
-#include "coordinator/experiment/reproduce.hpp"
+#include "coordinator/research/measure/overview.hpp"
+#include "coordinator/research/papers/reproduce.hpp"
 
 namespace counterchain {
 namespace {

@@ -1,4 +1,4 @@
-#include "coordinator/experiment/reproduce.hpp"
+#include "coordinator/research/papers/reproduce.hpp"
 
 #include <algorithm>
 

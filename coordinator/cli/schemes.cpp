@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "common/cipher/failed_kernels.hpp"
-#include "common/cipher/variants.hpp"
-#include "common/mode/scheme.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
+#include "common/crypto/cipher/variants.hpp"
+#include "common/crypto/mode/scheme.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/report/json.hpp"
+#include "coordinator/research/report/json.hpp"
 
 namespace counterchain {
 namespace {

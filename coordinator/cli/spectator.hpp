@@ -3,7 +3,7 @@
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/progress_bar.hpp"
 #include "coordinator/engine/front_end.hpp"
-#include "coordinator/experiment/measure/trace.hpp"
+#include "coordinator/research/measure/trace.hpp"
 
 namespace counterchain {
 

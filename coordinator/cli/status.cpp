@@ -7,7 +7,7 @@
 #include "common/program/signals.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/engine/front_end.hpp"
-#include "coordinator/report/json.hpp"
+#include "coordinator/research/report/json.hpp"
 
 namespace counterchain {
 namespace {

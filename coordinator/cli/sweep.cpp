@@ -6,15 +6,15 @@
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "common/base/version.hpp"
 #include "common/program/log.hpp"
-#include "common/version/version.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/spectator.hpp"
-#include "coordinator/experiment/measure/runner.hpp"
-#include "coordinator/experiment/present/overview.hpp"
-#include "coordinator/experiment/present/plotting.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
+#include "coordinator/research/measure/overview.hpp"
+#include "coordinator/research/measure/plotting.hpp"
+#include "coordinator/research/measure/runner.hpp"
 
 namespace counterchain {
 namespace {

@@ -5,7 +5,7 @@
 #include "common/program/program.hpp"
 #include "coordinator/cli/spectator.hpp"
 #include "coordinator/engine/keys.hpp"
-#include "coordinator/report/json.hpp"
+#include "coordinator/research/report/json.hpp"
 
 namespace counterchain {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "common/version/version.hpp"
+#include "common/base/version.hpp"
 #include "coordinator/engine/placement.hpp"
 #include "coordinator/engine/run.hpp"
+#include "coordinator/io/replacement.hpp"
 #include "coordinator/job/jobs.hpp"
-#include "coordinator/job/replacement.hpp"
 #include "coordinator/job/sealed_writer.hpp"
 
 namespace counterchain {

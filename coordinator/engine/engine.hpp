@@ -9,9 +9,9 @@
 #include <stop_token>
 
 #include "common/base/error.hpp"
-#include "common/container/damage.hpp"
-#include "common/container/header.hpp"
-#include "common/container/settings.hpp"
+#include "common/format/header/damage.hpp"
+#include "common/format/header/header.hpp"
+#include "common/format/header/settings.hpp"
 #include "common/task/machine.hpp"
 
 // CMake sets this to the worker that was installed with the library.

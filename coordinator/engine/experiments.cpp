@@ -1,6 +1,6 @@
 #include "coordinator/engine/experiments.hpp"
 
-#include "common/mode/message.hpp"
+#include "common/crypto/mode/message.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "coordinator/job/sealed_writer.hpp"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "common/container/geometry.hpp"
+#include "common/format/header/geometry.hpp"
 #include "coordinator/archive/index_text.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/engine/run.hpp"

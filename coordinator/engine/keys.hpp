@@ -4,8 +4,8 @@
 
 #include "coordinator/archive/archive_key.hpp"
 #include "coordinator/engine/engine.hpp"
-#include "coordinator/job/input.hpp"
-#include "coordinator/job/output.hpp"
+#include "coordinator/io/input.hpp"
+#include "coordinator/io/output.hpp"
 
 namespace counterchain {
 

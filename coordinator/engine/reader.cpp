@@ -1,4 +1,4 @@
-#include "common/cipher/failed_kernels.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/engine/run.hpp"
 #include "coordinator/job/plaintext.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "common/cipher/failed_kernels.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
 #include "coordinator/engine/placement.hpp"
 
 namespace counterchain {

@@ -1,5 +1,5 @@
 #include "coordinator/engine/front_end.hpp"
-#include "coordinator/job/stream_input.hpp"
+#include "coordinator/io/stream_input.hpp"
 
 namespace counterchain {
 namespace {

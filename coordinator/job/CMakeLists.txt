@@ -1,4 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 counterchain_library(job PRECOMPILED core_headers
   SOURCES ${sources}
-  PUBLIC counterchain::container counterchain::schedule)
+  PUBLIC counterchain::io counterchain::schedule)

@@ -1,7 +1,7 @@
 #include "coordinator/job/diagnosis.hpp"
 
-#include "common/segment/partial.hpp"
-#include "common/segment/segment.hpp"
+#include "common/format/segment/partial.hpp"
+#include "common/format/segment/segment.hpp"
 
 namespace counterchain {
 

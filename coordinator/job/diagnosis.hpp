@@ -5,8 +5,8 @@
 
 #include "common/base/buffer.hpp"
 #include "common/base/error.hpp"
-#include "common/container/damage.hpp"
-#include "common/container/header.hpp"
+#include "common/format/header/damage.hpp"
+#include "common/format/header/header.hpp"
 
 namespace counterchain {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/container/header.hpp"
+#include "common/format/header/header.hpp"
 #include "coordinator/job/diagnosis.hpp"
 #include "coordinator/job/stream_job.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/segment/partial.hpp"
-#include "common/segment/segment.hpp"
+#include "common/format/segment/partial.hpp"
+#include "common/format/segment/segment.hpp"
 #include "common/task/segment_cursor.hpp"
 
 namespace counterchain {

@@ -4,10 +4,10 @@
 #include <deque>
 #include <mutex>
 
-#include "common/container/geometry.hpp"
-#include "common/segment/segment.hpp"
+#include "common/format/header/geometry.hpp"
+#include "common/format/segment/segment.hpp"
+#include "coordinator/io/stream_input.hpp"
 #include "coordinator/job/diagnosis.hpp"
-#include "coordinator/job/stream_input.hpp"
 
 namespace counterchain {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/container/header.hpp"
-#include "coordinator/job/input.hpp"
+#include "common/format/header/header.hpp"
+#include "coordinator/io/input.hpp"
 
 namespace counterchain {
 

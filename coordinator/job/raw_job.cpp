@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "common/base/units.hpp"
-#include "common/mode/keyed_scheme.hpp"
+#include "common/crypto/mode/keyed_scheme.hpp"
+#include "coordinator/io/held_input.hpp"
 #include "coordinator/job/dealing.hpp"
-#include "coordinator/job/held_input.hpp"
 
 namespace counterchain {
 namespace {

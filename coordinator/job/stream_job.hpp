@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "coordinator/job/input.hpp"
+#include "coordinator/io/input.hpp"
+#include "coordinator/io/output_writer.hpp"
 #include "coordinator/job/job.hpp"
-#include "coordinator/job/output_writer.hpp"
 
 namespace counterchain {
 

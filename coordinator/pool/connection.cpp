@@ -7,7 +7,7 @@
 #include <cmath>
 #include <thread>
 
-#include "common/version/version.hpp"
+#include "common/base/version.hpp"
 
 namespace counterchain {
 namespace {

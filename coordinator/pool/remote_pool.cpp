@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/host.hpp"
-#include "common/cipher/failed_kernels.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/schedule/roster.hpp"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
+#include "common/base/version.hpp"
 #include "common/task/execute.hpp"
 #include "common/task/pace.hpp"
-#include "common/version/version.hpp"
 #include "common/wire/messages.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 

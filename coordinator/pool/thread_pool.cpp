@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "common/base/host.hpp"
+#include "common/base/version.hpp"
 #include "common/task/execute.hpp"
 #include "common/task/queue.hpp"
-#include "common/version/version.hpp"
 
 namespace counterchain {
 namespace {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "common/mode/scheme.hpp"
+#include "common/crypto/mode/scheme.hpp"
 #include "docs/generator/pages.hpp"
 
 namespace counterchain {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "common/program/program.hpp"
-#include "coordinator/job/output.hpp"
+#include "coordinator/io/output.hpp"
 #include "docs/generator/pages.hpp"
 #include "worker/usage.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/version/version.hpp"
+#include "common/base/version.hpp"
 #include "docs/generator/pages.hpp"
 
 namespace counterchain {

@@ -1,4 +1,5 @@
-// Searches for small circuits for DES's S-boxes, and prints common/cipher/des/box_circuits.hpp.
+// Searches for small circuits for DES's S-boxes, and prints
+// common/crypto/cipher/des/box_circuits.hpp.
 //
 // It starts from a plain decomposition and anneals. Each step rewrites one gate in terms of other
 // wires, and need be right only for the inputs at which that gate can change an output.
@@ -12,7 +13,7 @@
 #include <span>
 #include <vector>
 
-#include "common/cipher/des/standard.hpp"
+#include "common/crypto/cipher/des/standard.hpp"
 #include "scripts/circuits/print.hpp"
 
 namespace counterchain::des_family {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/cipher/circuit.hpp"
+#include "common/crypto/cipher/circuit.hpp"
 
 namespace counterchain::circuits {
 
@@ -26,12 +26,13 @@ inline void print_header(const std::string& cipher, const std::vector<Table>& ta
   constexpr std::array names{"both", "either", "differ", "but"};
   constexpr std::size_t gates_in_line = 5;
   const std::string program = "build/" + cipher + "_circuits";
-  std::cout << "// Generated. To make it again, from the repository's root (about a minute of CPU "
-               "time):\n"
-            << "//   g++ -std=c++20 -O2 -I. scripts/circuits/" << cipher << ".cpp -o " << program
-            << "\n//   " << program << " > common/cipher/" << cipher
-            << "/box_circuits.hpp\n#pragma once\n\n#include \"common/cipher/circuit.hpp\"\n\n"
-            << "// clang-format off\nnamespace counterchain::circuits {\n\n";
+  std::cout
+      << "// Generated. To make it again, from the repository's root (about a minute of CPU "
+         "time):\n"
+      << "//   g++ -std=c++20 -O2 -I. scripts/circuits/" << cipher << ".cpp -o " << program
+      << "\n//   " << program << " > common/crypto/cipher/" << cipher
+      << "/box_circuits.hpp\n#pragma once\n\n#include \"common/crypto/cipher/circuit.hpp\"\n\n"
+      << "// clang-format off\nnamespace counterchain::circuits {\n\n";
   for (const Table& table : tables) {
     std::cout << "// " << table.comment << "\ninline constexpr Circuit " << table.name << "[]{\n";
     for (const auto& [outputs, gates] : table.circuits) {

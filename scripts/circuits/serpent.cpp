@@ -1,5 +1,5 @@
 // Searches for circuits for Serpent's S-boxes and their inverses, and prints
-// common/cipher/serpent/box_circuits.hpp. The output is the same on every run.
+// common/crypto/cipher/serpent/box_circuits.hpp. The output is the same on every run.
 //
 // The search is simulated annealing. A move drops the gates behind some outputs and rebuilds each
 // output as a shortest formula over the gates that are left.

@@ -27,4 +27,4 @@ target_link_libraries(engine_bench PRIVATE counterchain::engine)
 add_executable(false_alarms false_alarms.cpp)
 set_target_properties(false_alarms PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-target_link_libraries(false_alarms PRIVATE counterchain::analysis)
+target_link_libraries(false_alarms PRIVATE counterchain::audit)

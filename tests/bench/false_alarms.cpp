@@ -11,9 +11,9 @@
 #include <random>
 #include <thread>
 
-#include "coordinator/analysis/parallel.hpp"
-#include "coordinator/analysis/randomness.hpp"
-#include "coordinator/analysis/statistics.hpp"
+#include "coordinator/research/audit/parallel.hpp"
+#include "coordinator/research/audit/randomness.hpp"
+#include "coordinator/research/audit/statistics.hpp"
 
 namespace counterchain {
 namespace {

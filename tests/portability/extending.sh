@@ -12,12 +12,12 @@ unset BUILD_DIR
 block_from() { sed -n "\\|^$1\$|,/^\`\`\`/p" docs/extending.md | sed '$d'; }
 add_row() { sed -i "0,/^  };/s//$(grep "ROW($1," docs/extending.md)\n&/" "$2"; }
 
-mkdir common/cipher/xtea
-for file in common/cipher/xtea/xtea.cpp common/mode/cc_whole.cpp; do
+mkdir common/crypto/cipher/xtea
+for file in common/crypto/cipher/xtea/xtea.cpp common/crypto/mode/cc_whole.cpp; do
   block_from "// $file" >"$file"
 done
-add_row Cipher common/cipher/ciphers.cpp
-add_row Mode common/mode/modes.cpp
+add_row Cipher common/crypto/cipher/ciphers.cpp
+add_row Mode common/crypto/mode/modes.cpp
 
 TARGETS=mode_test scripts/build.sh --tests -DCOUNTERCHAIN_WERROR=ON
 build/tests/bin/mode_test --gtest_brief=1

@@ -6,7 +6,7 @@ set -euo pipefail
 prefix=$(realpath "${1:?name the prefix of a protobuf}")
 cd "$(dirname "$0")/../.."
 
-export BUILD_DIR=build-protobuf TARGETS='container_test wire_test engine_test'
+export BUILD_DIR=build-protobuf TARGETS='header_test wire_test engine_test'
 PKG_CONFIG_PATH=$prefix/lib/pkgconfig scripts/build.sh --tests
 "$prefix/bin/protoc" --version
 for program in $TARGETS; do

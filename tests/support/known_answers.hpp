@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/mode/scheme.hpp"
+#include "common/crypto/mode/scheme.hpp"
 
 namespace counterchain::test {
 

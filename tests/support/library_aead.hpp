@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/mode/scheme.hpp"
+#include "common/crypto/mode/scheme.hpp"
 
 namespace counterchain::test {
 

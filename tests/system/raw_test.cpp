@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/mode/message.hpp"
+#include "common/crypto/mode/message.hpp"
 #include "tests/support/known_answers.hpp"
 #include "tests/system/program.hpp"
 

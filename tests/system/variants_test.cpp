@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "common/container/header.hpp"
-#include "common/container/keyed_header.hpp"
+#include "common/format/header/header.hpp"
+#include "common/format/header/keyed_header.hpp"
 #include "tests/system/mock_worker.hpp"
 #include "tests/system/program.hpp"
 

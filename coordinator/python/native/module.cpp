@@ -4,7 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "common/base/letters.hpp"
-#include "common/version/version.hpp"
+#include "common/base/version.hpp"
 #include "coordinator/engine/front_end.hpp"
 #include "coordinator/python/native/native.hpp"
 

@@ -9,9 +9,9 @@
 #include <map>
 
 #include "common/base/gcrypt.hpp"
-#include "common/mode/keyed_scheme.hpp"
-#include "common/mode/message.hpp"
-#include "common/segment/segment.hpp"
+#include "common/crypto/mode/keyed_scheme.hpp"
+#include "common/crypto/mode/message.hpp"
+#include "common/format/segment/segment.hpp"
 #include "tests/bench/kernels/comparison.hpp"
 
 namespace counterchain::bench {

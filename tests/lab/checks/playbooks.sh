@@ -173,7 +173,7 @@ check_edited_cipher() {
   play_from_source deploy
   expect_no_change 9
   first=$(worker_builds | sort -u)
-  echo "// Edited." >>"$state/source/common/cipher/speck/speck.cpp"
+  echo "// Edited." >>"$state/source/common/crypto/cipher/speck/speck.cpp"
   play_from_source upgrade
   (($(worker_builds | grep -vc "$first") == 8)) || fail "the edit did not reach every worker"
   (($(find "$state/source/.cache/packages" -type f | wc -l) == 2))

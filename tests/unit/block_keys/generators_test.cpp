@@ -6,9 +6,9 @@
 
 #include "common/base/gcrypt.hpp"
 #include "common/base/names.hpp"
-#include "common/block_keys/bkg.hpp"
-#include "common/block_keys/logistic.hpp"
-#include "common/cipher/cipher.hpp"
+#include "common/crypto/block_keys/bkg.hpp"
+#include "common/crypto/block_keys/logistic.hpp"
+#include "common/crypto/cipher/cipher.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "common/base/error.hpp"
-#include "common/cipher/variants.hpp"
+#include "common/crypto/cipher/variants.hpp"
 
 namespace counterchain {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "common/base/gcrypt.hpp"
 #include "common/base/secret.hpp"
-#include "common/cipher/des/box_circuits.hpp"
-#include "common/cipher/des/standard.hpp"
-#include "common/cipher/variants.hpp"
+#include "common/crypto/cipher/des/box_circuits.hpp"
+#include "common/crypto/cipher/des/standard.hpp"
+#include "common/crypto/cipher/variants.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain::des_family {

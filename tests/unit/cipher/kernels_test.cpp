@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "common/cipher/cipher.hpp"
+#include "common/crypto/cipher/cipher.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain {

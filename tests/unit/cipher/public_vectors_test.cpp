@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "common/cipher/cipher.hpp"
+#include "common/crypto/cipher/cipher.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain {

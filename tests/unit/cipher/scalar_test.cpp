@@ -1,4 +1,4 @@
-#include "common/cipher/scalar.hpp"
+#include "common/crypto/cipher/scalar.hpp"
 
 #include <gtest/gtest.h>
 

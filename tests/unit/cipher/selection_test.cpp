@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "common/cipher/failed_kernels.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
 #include "tests/support/failure.hpp"
 
 namespace counterchain {

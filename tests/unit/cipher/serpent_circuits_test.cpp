@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/cipher/serpent/rounds.hpp"
+#include "common/crypto/cipher/serpent/rounds.hpp"
 #include "scripts/circuits/serpent_tables.hpp"
 
 namespace counterchain {

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "common/cipher/variants.hpp"
+#include "common/crypto/cipher/variants.hpp"
 #include "tests/support/failure.hpp"
 
 namespace counterchain {

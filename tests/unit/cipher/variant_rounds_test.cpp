@@ -5,7 +5,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "common/cipher/variants.hpp"
+#include "common/crypto/cipher/variants.hpp"
 #include "tests/support/data.hpp"
 
 namespace counterchain {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "common/mode/message.hpp"
-#include "common/segment/segment.hpp"
+#include "common/crypto/mode/message.hpp"
+#include "common/format/segment/segment.hpp"
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "tests/support/data.hpp"

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "common/mode/message.hpp"
-#include "common/segment/segment.hpp"
+#include "common/crypto/mode/message.hpp"
+#include "common/format/segment/segment.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"

@@ -1,4 +1,4 @@
-#include "common/mode/message.hpp"
+#include "common/crypto/mode/message.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,11 +1,11 @@
-#include "common/cipher/registry.hpp"
+#include "common/crypto/cipher/registry.hpp"
 
 #include <gtest/gtest.h>
 
 #include <deque>
 
-#include "common/cipher/scalar.hpp"
-#include "common/mode/message.hpp"
+#include "common/crypto/cipher/scalar.hpp"
+#include "common/crypto/mode/message.hpp"
 #include "tests/support/failure.hpp"
 
 namespace counterchain {

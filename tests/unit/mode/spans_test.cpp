@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "common/mode/keyed_scheme.hpp"
-#include "common/mode/message.hpp"
+#include "common/crypto/mode/keyed_scheme.hpp"
+#include "common/crypto/mode/message.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/known_answers.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "common/mode/keyed_scheme.hpp"
-#include "common/mode/message.hpp"
+#include "common/crypto/mode/keyed_scheme.hpp"
+#include "common/crypto/mode/message.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/library_aead.hpp"

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <list>
 
-#include "common/mode/message.hpp"
+#include "common/crypto/mode/message.hpp"
 #include "common/program/log.hpp"
 #include "common/wire/address.hpp"
 #include "coordinator/job/jobs.hpp"

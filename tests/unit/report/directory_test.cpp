@@ -1,4 +1,4 @@
-#include "coordinator/report/directory.hpp"
+#include "coordinator/research/report/directory.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>

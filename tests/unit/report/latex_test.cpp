@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "coordinator/report/table.hpp"
+#include "coordinator/research/report/table.hpp"
 #include "tests/unit/report/occurrences.hpp"
 
 namespace counterchain::report {

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "common/base/text.hpp"
-#include "coordinator/report/page.hpp"
+#include "coordinator/research/report/page.hpp"
 
 namespace counterchain::report {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "common/base/text.hpp"
-#include "coordinator/report/plot_layout.hpp"
-#include "coordinator/report/table.hpp"
+#include "coordinator/research/report/plot_layout.hpp"
+#include "coordinator/research/report/table.hpp"
 
 namespace counterchain::report {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "coordinator/report/directory.hpp"
+#include "coordinator/research/report/directory.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "common/segment/segment.hpp"
+#include "common/format/segment/segment.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/unit/schedule/faulty_pool.hpp"
 

@@ -1,11 +1,11 @@
-#include "common/segment/fused/fused.hpp"
+#include "common/format/segment/fused/fused.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
 #include "common/base/cpu.hpp"
-#include "common/segment/segment.hpp"
+#include "common/format/segment/segment.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 

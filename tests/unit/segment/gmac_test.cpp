@@ -1,4 +1,4 @@
-#include "common/segment/gmac/gmac.hpp"
+#include "common/format/segment/gmac/gmac.hpp"
 
 #include <gtest/gtest.h>
 

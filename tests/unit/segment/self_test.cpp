@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "common/cipher/failed_kernels.hpp"
-#include "common/mode/ghash/ghash.hpp"
-#include "common/segment/fused/fused.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
+#include "common/crypto/ghash/ghash.hpp"
+#include "common/format/segment/fused/fused.hpp"
 
 namespace counterchain {
 namespace {

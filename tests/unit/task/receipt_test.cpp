@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "common/segment/gmac/gmac.hpp"
+#include "common/format/segment/gmac/gmac.hpp"
 #include "common/task/execute.hpp"
 
 namespace counterchain {

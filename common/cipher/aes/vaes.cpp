@@ -1,7 +1,0 @@
-#include "common/cipher/aes/ymm.hpp"
-
-namespace counterchain::aes {
-
-constinit const Routines vaes_routines = routines_for<Ymm>();
-
-}  // namespace counterchain::aes

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "common/crypto/cipher/block_cipher.hpp"
+
+namespace counterchain {
+
+inline constexpr std::string_view auto_kernel = "auto";
+inline constexpr std::string_view scalar_kernel = "scalar";
+
+// Processes block i of `in` under the i-th 32 bytes of `keys`.
+using KeyPerBlock = std::function<void(Direction, ByteView keys, ByteView in, MutableBytes out)>;
+
+// One implementation of a cipher. All of a cipher's kernels give the same bytes.
+struct Kernel {
+  std::string_view name;
+  // No branch or memory address depends on the key or the data, in any mode.
+  bool constant_time = false;
+  std::function<std::unique_ptr<BlockCipher>(ByteView key)> make{};
+  // Set on all of a cipher's kernels if it takes block keys, and otherwise on none.
+  KeyPerBlock key_per_block{};
+  // Tags may hash with our own GHASH beside it, where the CPU allows. Otherwise libgcrypt hashes.
+  bool own_ghash = true;
+  // It makes an aes::ExpandedAes, whose keys the loops that also make a segment's tag can take.
+  bool one_pass = false;
+};
+
+// A published vector in hex, which every kernel must reproduce before its first use.
+struct KnownAnswer {
+  std::string_view key;
+  std::string_view plaintext;
+  std::string_view ciphertext;
+};
+
+struct KeyForm {
+  unsigned bits = 0;
+  // Unless the name says otherwise.
+  unsigned rounds = 0;
+  unsigned most_rounds = rounds;
+  // At `rounds`. The cipher has it for its own key size.
+  KnownAnswer known_answer{};
+};
+
+// What parameters in a cipher's name may choose, as in speck:key=256:rounds=7.
+struct Variants {
+  unsigned least_rounds = 1;
+  // The cipher's own first, and then larger ones. Empty if it takes no parameters.
+  std::vector<KeyForm> keys{};
+  // They take a key of any of those sizes. None may be a library's, which would run every round.
+  std::vector<Kernel> (*kernels)(unsigned rounds) = nullptr;
+  // Whether those have the names of the cipher's on every CPU. Otherwise there is only `scalar`.
+  bool have_every_kernel = false;
+};
+
+struct Cipher {
+  std::string_view name;
+  std::size_t block_size = 0;
+  std::size_t key_size = 0;
+  // Why real data should not depend on it. Empty for a sound cipher.
+  std::string_view weakness = "nobody has vetted it yet";
+  // libgcrypt's number for it, without which it has no `ccm` or `gcm`.
+  int gcrypt_algorithm = 0;
+  KnownAnswer known_answer{};
+  // Those that this CPU can run, the fastest first and `scalar` last.
+  std::vector<Kernel> kernels{};
+  Variants variants{};
+};
+
+const std::vector<Cipher>& ciphers();
+// Throws if its name is taken. No other thread may be using the library.
+void add_cipher(Cipher cipher);
+
+// The kernel of that name, or the fastest for `auto`. It has passed its self-test.
+const Kernel& select_kernel(const Cipher& cipher, std::string_view name);
+
+}  // namespace counterchain

@@ -1,0 +1,13 @@
+find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
+# It writes the PNGs in a report, which must not need ImageMagick.
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+counterchain_library(audit PRECOMPILED json_headers
+  SOURCES ${sources}
+  PUBLIC counterchain::job counterchain::report
+  PRIVATE counterchain::pool Boost::headers PkgConfig::stb)
+target_include_directories(counterchain_audit SYSTEM PRIVATE ${KISSFFT_INCLUDE_DIR})
+# The transform meets no infinities, and checking each complex product for them is slow.
+set_source_files_properties(nist/spectrum.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range> SKIP_PRECOMPILE_HEADERS ON)
