@@ -198,11 +198,11 @@ void Server::compute(const std::stop_token& stop) {
   while (std::optional<Accepted> accepted = waiting_.pop()) {
     auto& [ticket, task] = accepted->request;
     std::optional<SharedStorage> storage;
-    Site root;
+    PackRoot root;
     if (auto* segment = std::get_if<Segment>(&task.work); segment && segment->shared) {
       segment->payload.storage = &storage.emplace(share_, *segment->shared);
     } else if (auto* pack = std::get_if<Pack>(&task.work)) {
-      pack->root = &(root = site_for(*accepted, stop));
+      pack->root = &(root = root_for(*accepted, stop));
     }
     Reply reply =
         answer(ticket, task, std::bind_front(execute_at_pace, welcome_.machine.speed, stop));
@@ -212,7 +212,7 @@ void Server::compute(const std::stop_token& stop) {
 }
 
 // A pack may take longer than any timeout, so its coordinator hears that it is getting on.
-Site Server::site_for(const Accepted& accepted, const std::stop_token& stop) {
+PackRoot Server::root_for(const Accepted& accepted, const std::stop_token& stop) {
   constexpr double word_seconds = 0.2;
   return {share_, true,
           [this, &accepted, &stop, told_at = wall_seconds()](std::uint64_t /*bytes*/) mutable {

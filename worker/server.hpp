@@ -65,7 +65,7 @@ class Server {
   void enqueue(Accepted accepted);
   void start_next_in_turn(const std::string& route);
   void compute(const std::stop_token& stop);
-  Site site_for(const Accepted& accepted, const std::stop_token& stop);
+  PackRoot root_for(const Accepted& accepted, const std::stop_token& stop);
   void hand_over(Finished finished);
   void send_finished();
   void send(const std::string& route, const Reply& reply);

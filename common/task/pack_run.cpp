@@ -17,9 +17,9 @@ Beneath open_root(const std::string& root, Failure failure) {
 PackRun::PackRun(const Task& task)
     : task_(task),
       pack_(std::get<Pack>(task.work)),
-      site_(*pack_.root),
+      pack_root_(*pack_.root),
       cursor_(container_of({pack_.header, task.key}), on_segments(pack_.operation), task.kernel),
-      root_(open_root(site_.path, site_.is_worker ? Failure::workers : Failure::io)),
+      root_(open_root(pack_root_.path, pack_root_.is_worker ? Failure::workers : Failure::io)),
       result_{.size = task.size()} {
   if (pack_.operation == Operation::seal) {
     pack_file_ = open_to_write(root_, pack_.file, 0666);
@@ -60,12 +60,12 @@ void PackRun::take(const Piece& segment, const Result& result) {
   if (!result.receipt.empty()) {
     result_.receipt = copy_of(sha256({result_.receipt, result.receipt}));
   }
-  site_.advance(size);
+  pack_root_.advance(size);
 }
 
 Result PackRun::finish() {
   if (pack_.operation == Operation::seal) {
-    if (site_.is_worker) {
+    if (pack_root_.is_worker) {
       pack_file_.sync();
       pack_file_.leave_cache();
     }
@@ -129,8 +129,8 @@ void PackRun::each_part(std::uint64_t offset, Span bytes, const Visit& visit) {
 
 File PackRun::open_to_write(Beneath& directory, const std::string& path, mode_t mode) const {
   require_temporary_name(path);
-  return site_.is_worker ? directory.open_regular(path, O_WRONLY)
-                         : directory.open(path, O_WRONLY | O_CREAT, mode);
+  return pack_root_.is_worker ? directory.open_regular(path, O_WRONLY)
+                              : directory.open(path, O_WRONLY | O_CREAT, mode);
 }
 
 const File& PackRun::file_of(const Part& part) {
@@ -151,8 +151,8 @@ const File& PackRun::file_of(const Part& part) {
       writer_.emplace(part_file_);
     }
   } else {
-    part_file_ = site_.is_worker ? tree_->open_regular(part.path, O_RDONLY)
-                                 : tree_->open(part.path, O_RDONLY);
+    part_file_ = pack_root_.is_worker ? tree_->open_regular(part.path, O_RDONLY)
+                                      : tree_->open(part.path, O_RDONLY);
   }
   part_path_ = part.path;
   return part_file_;
@@ -161,7 +161,7 @@ const File& PackRun::file_of(const Part& part) {
 // The coordinator syncs its own file system once, after the last pack.
 void PackRun::choose_how_to_sync() {
   syncs_each_ = pack_.syncs_each_file || !syncs_as_a_whole(part_file_);
-  if (site_.is_worker && !*syncs_each_) {
+  if (pack_root_.is_worker && !*syncs_each_) {
     first_written_ = File::duplicate(part_file_.descriptor(), part_file_.name());
   }
 }
@@ -185,7 +185,7 @@ bool PackRun::read_source(const Part& part, std::uint64_t offset, MutableBytes o
     const bool whole = file.read(out, offset) == out.size();
     const FileStamp stamp = file.stamp();
     if (!whole ||
-        !(site_.is_worker ? same_on_another_mount(stamp, part.stamp) : stamp == part.stamp)) {
+        !(pack_root_.is_worker ? same_on_another_mount(stamp, part.stamp) : stamp == part.stamp)) {
       throw changed_while_read(file.name());
     }
     return true;

@@ -42,7 +42,7 @@ class PackRun final : public Storage {
 
   const Task& task_;
   const Pack& pack_;
-  const Site& site_;
+  const PackRoot& pack_root_;
   SegmentCursor cursor_;
   Beneath root_;
   std::optional<Beneath> tree_;

@@ -7,11 +7,11 @@ namespace counterchain {
 
 ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
                              const Archiving& archiving, const Access& access,
-                             const Workplace& workplace) {
-  const Caller& caller = workplace.caller;
+                             const ArchiveContext& context) {
+  const Caller& caller = context.caller;
   Tree tree(source, caller);
-  workplace.require_shared(source);
-  workplace.require_shared(archive);
+  context.require_shared(source);
+  context.require_shared(archive);
   require_outside(source, archive);
   if (is_there(archive) && !is_archive(archive)) {
     throw Error(
@@ -31,17 +31,17 @@ ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
   }
   Index start = std::move(last).value_or(Index());
   std::deque<IndexEntry> recorded = Journal(store, caller).read_into(start);
-  Revision revision = survey(tree, std::move(start), std::move(recorded),
-                             {archive, archiving, replaces, workplace.count_files});
+  Revision revision = scan(tree, std::move(start), std::move(recorded),
+                           {archive, archiving, replaces, context.count_files});
   store.open_journal(revision.index);
   if (make_directory(archive / packs_name)) {
-    workplace.let_workers_pass(archive);
-    workplace.let_workers_pass(archive / packs_name);
+    context.let_workers_pass(archive);
+    context.let_workers_pass(archive / packs_name);
   }
   ArchiveOutcome outcome;
   if (!revision.to_read.empty()) {
     make_directory(archive / journal_name);
-    outcome.stats = pack_changes(tree, revision, store, archiving.sealing, workplace);
+    outcome.stats = pack_changes(tree, revision, store, archiving.sealing, context);
   }
   tree.failures().warn_of_shortfalls();
   if (replaces && !tree.failures().causes().empty()) {
@@ -51,7 +51,7 @@ ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
                 {"mend or {} what is named, and run this again", Setting{"exclude"}});
   }
   revision.settle(tree.failures());
-  store.conclude(revision.index, compact(revision.index, store, workplace) || revision.differs);
+  store.conclude(revision.index, compact(revision.index, store, context) || revision.differs);
   outcome.files = revision.files;
   outcome.files_unchanged = revision.files_unchanged;
   outcome.packs = revision.index.packs.size();
@@ -60,9 +60,9 @@ ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
 }
 
 ArchiveOutcome verify_archive(const fs::path& archive, const Access& access,
-                              const Workplace& workplace) {
-  workplace.require_shared(archive);
-  const auto [store, index] = OpenArchive(archive, access, workplace.caller);
+                              const ArchiveContext& context) {
+  context.require_shared(archive);
+  const auto [store, index] = OpenArchive(archive, access, context.caller);
   const std::vector<BadCopy> bad_copies = store.bad_copies();
   Choice all{index};
   std::uint64_t files = 0;
@@ -70,11 +70,11 @@ ArchiveOutcome verify_archive(const fs::path& archive, const Access& access,
     all.add(all.size());
     files += S_ISDIR(entry.mode) ? 0 : 1;
   }
-  ArchiveOutcome outcome = unpack(store, all, nullptr, workplace);
+  ArchiveOutcome outcome = unpack(store, all, nullptr, context);
   outcome.files = files;
   for (const auto& [problem, is_behind] : bad_copies) {
     if (is_behind) {
-      workplace.caller.tell(Notice::warning, problem + ", since a run has not ended");
+      context.caller.tell(Notice::warning, problem + ", since a run has not ended");
     } else {
       outcome.damage.push_back({.cause = Damage::Cause::copy, .detail = problem});
     }

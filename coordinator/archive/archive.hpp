@@ -19,16 +19,16 @@ struct OpenArchive {
 
 ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
                              const Archiving& archiving, const Access& access,
-                             const Workplace& workplace);
+                             const ArchiveContext& context);
 
 ArchiveOutcome verify_archive(const fs::path& archive, const Access& access,
-                              const Workplace& workplace);
+                              const ArchiveContext& context);
 
 // No file gets its name until all are whole and on disk. The protected ones are never replaced.
 ArchiveOutcome extract_archive(const fs::path& archive, const fs::path& directory,
                                const Extracting& extracting, const Access& access,
                                std::vector<ProtectedFile> protected_files,
-                               const Workplace& workplace);
+                               const ArchiveContext& context);
 
 // One file of an archive, which any thread may read at any offset. Damage is thrown.
 std::unique_ptr<Input> open_member(const OpenArchive& archive, std::string_view member);

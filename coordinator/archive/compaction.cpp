@@ -16,23 +16,23 @@ std::string_view kernel_for(const Scheme& scheme, std::string_view wanted) {
 }
 
 StoredPack rewritten(const StoredPack& old, const LiveExtents& live, const Store& store,
-                     const Workplace& workplace) {
+                     const ArchiveContext& context) {
   const std::unique_ptr<InnerFile> from = open_pack(old, store.path(), store.key().packs);
   std::uint64_t size = 0;
   for (const auto& [range, extents] : live) {
     size += range.second;
   }
   const NewPack pack(store.path(), store.key().packs, from->container.scheme,
-                     from->container.segment_size, size, workplace.caller.cleanups);
+                     from->container.segment_size, size, context.caller.cleanups);
   File file = create_file(pack.temporary_path());
   SealedWriter writer(
       container_of(pack.header()),
       [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); },
-      kernel_for(from->container.scheme, workplace.kernel));
+      kernel_for(from->container.scheme, context.kernel));
   for (const auto& [range, extents] : live) {
     const auto [offset, length] = range;
     for (std::uint64_t done = 0; done < length; done += mebibyte) {
-      workplace.caller.pulse();
+      context.caller.pulse();
       writer.add(
           from->plaintext->take(offset + done, std::min(length - done, mebibyte), 0).bytes());
     }
@@ -45,7 +45,7 @@ StoredPack rewritten(const StoredPack& old, const LiveExtents& live, const Store
 
 }  // namespace
 
-bool compact(Index& index, const Store& store, const Workplace& workplace) {
+bool compact(Index& index, const Store& store, const ArchiveContext& context) {
   const std::vector<std::uint64_t> live_bytes = index.live_bytes();
   std::map<std::size_t, LiveExtents> wasteful;
   for (IndexEntry& entry : index.entries) {
@@ -58,10 +58,10 @@ bool compact(Index& index, const Store& store, const Workplace& workplace) {
   bool changed = false;
   for (const auto& [number, live] : wasteful) {
     try {
-      index.packs[number] = rewritten(index.packs[number], live, store, workplace);
+      index.packs[number] = rewritten(index.packs[number], live, store, context);
     } catch (const Error& error) {
-      workplace.caller.tell(Notice::warning,
-                            std::string("cannot free unused space: ") + error.what());
+      context.caller.tell(Notice::warning,
+                          std::string("cannot free unused space: ") + error.what());
       continue;
     }
     std::uint64_t offset = 0;

@@ -41,11 +41,11 @@ std::vector<Wish> wishes_for(const std::vector<std::string>& members, const Inde
 class Extraction {
  public:
   Extraction(const OpenArchive& archive, const fs::path& directory, const Extracting& extracting,
-             bool is_trusted, const Workplace& workplace)
+             bool is_trusted, const ArchiveContext& context)
       : archive_(archive),
         directory_(directory),
         extracting_(extracting),
-        workplace_(workplace),
+        context_(context),
         metadata_(is_trusted, failures_) {}
 
   ArchiveOutcome run(const std::vector<ProtectedFile>& protected_files) {
@@ -53,7 +53,7 @@ class Extraction {
     give_up_twins();
     staging_.emplace(real_path_of(directory_), caller_.cleanups);
     destination_ = {staging_->path(), [this] { prepare_for_workers(); }};
-    ArchiveOutcome outcome = unpack(archive_.store, chosen_, &destination_, workplace_);
+    ArchiveOutcome outcome = unpack(archive_.store, chosen_, &destination_, context_);
     staging_->shut_workers_out();
     for (const Damage& damage : outcome.damage) {
       damaged_.insert(damage.path);
@@ -193,9 +193,9 @@ class Extraction {
 
   void prepare_for_workers() {
     if (is_new_) {
-      workplace_.let_workers_pass(directory_);
+      context_.let_workers_pass(directory_);
     }
-    staging_->admit_workers(workplace_.shared_group());
+    staging_->admit_workers(context_.shared_group());
     for (std::size_t place = 0; place < chosen_.size(); ++place) {
       if (chosen_.has_data(place)) {
         caller_.pulse();
@@ -253,7 +253,7 @@ class Extraction {
         return (staging_->path() / from.name).string();
       });
     }
-    if (!workplace_.shared.empty()) {
+    if (!context_.shared.empty()) {
       // On SMB a worker's host keeps the file open until a rename, and closing it sets the time.
       metadata_.restore_time(to, entry);
     }
@@ -323,8 +323,8 @@ class Extraction {
   const OpenArchive& archive_;
   const fs::path& directory_;
   const Extracting& extracting_;
-  const Workplace& workplace_;
-  const Caller& caller_ = workplace_.caller;
+  const ArchiveContext& context_;
+  const Caller& caller_ = context_.caller;
   FileFailures failures_{caller_};
   std::vector<Wish> wishes_ = wishes_for(extracting_.members, archive_.index);
   bool is_new_ = make_directory(directory_);
@@ -353,17 +353,17 @@ class Extraction {
 ArchiveOutcome extract_archive(const fs::path& archive, const fs::path& directory,
                                const Extracting& extracting, const Access& access,
                                std::vector<ProtectedFile> protected_files,
-                               const Workplace& workplace) {
-  workplace.require_shared(archive);
-  workplace.require_shared(directory);
-  const OpenArchive opened(archive, access, workplace.caller);
+                               const ArchiveContext& context) {
+  context.require_shared(archive);
+  context.require_shared(directory);
+  const OpenArchive opened(archive, access, context.caller);
   require_outside(directory, archive);
   if (is_there(directory) && !fs::is_directory(directory)) {
     throw Error(Failure::usage, directory.string() + " is not a directory");
   }
   protected_files.push_back(protect(File::open(archive, O_PATH), "the archive"));
   const bool is_trusted = access.trust_archive || opened.store.key().is_proven;
-  return Extraction(opened, directory, extracting, is_trusted, workplace).run(protected_files);
+  return Extraction(opened, directory, extracting, is_trusted, context).run(protected_files);
 }
 
 }  // namespace counterchain

@@ -86,7 +86,7 @@ class Streamed final : public TaskSource {
 
 }  // namespace
 
-void Workplace::require_shared(const fs::path& path) const {
+void ArchiveContext::require_shared(const fs::path& path) const {
   if (!shared.empty() && !lies_within(path, shared)) {
     throw Error(Failure::usage,
                 {"with {}, {} must be under {}", Setting{"shared"}, path.string(), shared.string()},
@@ -94,11 +94,11 @@ void Workplace::require_shared(const fs::path& path) const {
   }
 }
 
-std::optional<gid_t> Workplace::shared_group() const {
+std::optional<gid_t> ArchiveContext::shared_group() const {
   return workers_are_own ? std::nullopt : std::optional(File::open(shared, O_PATH).status().st_gid);
 }
 
-void Workplace::let_workers_pass(const fs::path& directory) const {
+void ArchiveContext::let_workers_pass(const fs::path& directory) const {
   const File made = File::open(directory, O_RDONLY | O_DIRECTORY);
   if (const mode_t mode = made.status().st_mode & ALLPERMS;
       !shared.empty() && !workers_are_own && (mode & S_IXOTH) == 0) {
@@ -106,11 +106,11 @@ void Workplace::let_workers_pass(const fs::path& directory) const {
   }
 }
 
-PackJob::PackJob(const Workplace& workplace, Nodes nodes)
+PackJob::PackJob(const ArchiveContext& context, Nodes nodes)
     : Job(nodes.pool, std::move(nodes.settings)),
-      workplace_(workplace),
-      site_{on_workers() ? real_path_of(workplace.shared) : "/", false,
-            std::bind_front(&PackJob::advance, this)} {}
+      context_(context),
+      pack_root_{on_workers() ? real_path_of(context.shared) : "/", false,
+                 std::bind_front(&PackJob::advance, this)} {}
 
 JobStats PackJob::run_packs(bool checks_itself) {
   ScheduleSettings how = settings().schedule;
@@ -122,18 +122,19 @@ JobStats PackJob::run_packs(bool checks_itself) {
 
 std::shared_ptr<const Task> PackJob::new_task(const Scheme& scheme, Secret file_key,
                                               Pack pack) const {
-  pack.root = &site_;
+  pack.root = &pack_root_;
   const bool with_receipt = pack.operation == Operation::open && rechecks_whole_packs();
   return ready({.scheme = scheme, .key = std::move(file_key), .work = std::move(pack)},
                with_receipt);
 }
 
 std::string PackJob::path_for_nodes(const fs::path& real) const {
-  return normal_path(real.lexically_relative(site_.path).native());
+  return normal_path(real.lexically_relative(pack_root_.path).native());
 }
 
 Result PackJob::run_here(Task task) {
-  const Site here{site_.path, false, [this](std::uint64_t /*bytes*/) { caller().pulse(); }};
+  const PackRoot here{pack_root_.path, false,
+                      [this](std::uint64_t /*bytes*/) { caller().pulse(); }};
   std::get<Pack>(task.work).root = &here;
   return execute_here(std::move(task));
 }

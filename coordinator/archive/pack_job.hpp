@@ -9,7 +9,7 @@
 namespace counterchain {
 
 // What the work on an archive has from the engine that runs it.
-struct Workplace {
+struct ArchiveContext {
   Caller caller;
   // This host's mount of the workers' directory, if there is one.
   std::filesystem::path shared;
@@ -49,7 +49,7 @@ class PackJob : public Job {
   void abandon() noexcept final { abandoned_ = true; }
 
  protected:
-  PackJob(const Workplace& workplace, Nodes nodes);
+  PackJob(const ArchiveContext& context, Nodes nodes);
 
   // With `checks_itself`, whole packs are left out of the scheduler's rechecking.
   JobStats run_packs(bool checks_itself = false);
@@ -65,18 +65,18 @@ class PackJob : public Job {
   Result do_again_here(const Task& task, const Result& doubted, std::size_t node);
   // For progress, which workers do not report within a pack.
   void count_as_done(const Task& task) { count_done(on_workers() ? task.size() : 0); }
-  void count_file_if(bool is_done) { workplace_.count_files(files_done_ += is_done ? 1 : 0); }
+  void count_file_if(bool is_done) { context_.count_files(files_done_ += is_done ? 1 : 0); }
 
-  const Workplace& workplace() const { return workplace_; }
-  bool on_workers() const { return !workplace_.shared.empty(); }
+  const ArchiveContext& context() const { return context_; }
+  bool on_workers() const { return !context_.shared.empty(); }
   bool rechecks_whole_packs() const { return is_whole() && settings().schedule.recheck; }
 
  private:
   bool is_whole() const { return on_workers() || pool().traits().reaches_storage; }
   void advance(std::uint64_t bytes);
 
-  const Workplace& workplace_;
-  Site site_;
+  const ArchiveContext& context_;
+  PackRoot pack_root_;
   std::atomic<bool> abandoned_ = false;
   std::uint64_t files_done_ = 0;
   bool warned_ = false;

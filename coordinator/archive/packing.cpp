@@ -23,9 +23,9 @@ const Pack& pack_in(const Assignment& assignment) { return std::get<Pack>(assign
 class Packing final : public PackJob {
  public:
   Packing(Tree& tree, Revision& revision, const Store& store, const Sealing& sealing,
-          const Workplace& workplace)
-      : PackJob(workplace, workplace.start(Scheme(sealing.scheme).description(),
-                                           revision.bytes_to_read, revision.to_read.size())),
+          const ArchiveContext& context)
+      : PackJob(context, context.start(Scheme(sealing.scheme).description(), revision.bytes_to_read,
+                                       revision.to_read.size())),
         tree_(tree),
         revision_(revision),
         store_(store),
@@ -72,7 +72,7 @@ class Packing final : public PackJob {
     auto pack = std::make_unique<NewPack>(archive_, store_.key().packs, scheme_,
                                           sealing_.segment_size, size, caller().cleanups);
     if (on_workers()) {
-      pack->create_for_workers(workplace().shared_group());
+      pack->create_for_workers(context().shared_group());
     }
     const std::string file = path_for_nodes(pack->temporary_path());
     const KeyedHeader& header = (attempts_[file] = std::move(pack))->header();
@@ -193,8 +193,8 @@ class Packing final : public PackJob {
 }  // namespace
 
 JobStats pack_changes(Tree& tree, Revision& revision, const Store& store, const Sealing& sealing,
-                      const Workplace& workplace) {
-  return Packing(tree, revision, store, sealing, workplace).run();
+                      const ArchiveContext& context) {
+  return Packing(tree, revision, store, sealing, context).run();
 }
 
 }  // namespace counterchain

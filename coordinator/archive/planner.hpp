@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/format/pack/pack.hpp"
-#include "coordinator/archive/survey.hpp"
+#include "coordinator/archive/scan.hpp"
 
 namespace counterchain {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/base/letters.hpp"
-#include "coordinator/archive/survey.hpp"
+#include "coordinator/archive/scan.hpp"
 
 namespace counterchain {
 

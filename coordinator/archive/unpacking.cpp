@@ -47,8 +47,8 @@ Demand demand_of(const Choice& chosen, bool whole_packs) {
 class Unpacking final : public PackJob {
  public:
   Unpacking(const Store& store, const Choice& chosen, Destination* destination,
-            const Workplace& workplace, Demand demand)
-      : PackJob(workplace, workplace.start(store.path(), demand.bytes, demand.files)),
+            const ArchiveContext& context, Demand demand)
+      : PackJob(context, context.start(store.path(), demand.bytes, demand.files)),
         store_(store),
         chosen_(chosen),
         destination_(destination),
@@ -238,8 +238,8 @@ class Unpacking final : public PackJob {
 }  // namespace
 
 ArchiveOutcome unpack(const Store& store, const Choice& chosen, Destination* destination,
-                      const Workplace& workplace) {
-  return Unpacking(store, chosen, destination, workplace, demand_of(chosen, destination == nullptr))
+                      const ArchiveContext& context) {
+  return Unpacking(store, chosen, destination, context, demand_of(chosen, destination == nullptr))
       .run();
 }
 

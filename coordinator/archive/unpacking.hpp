@@ -45,6 +45,6 @@ struct Destination {
 // Reads only the segments that hold those entries. The files are then synced, and no worker can
 // change them. Without a destination, it checks every segment of every pack.
 ArchiveOutcome unpack(const Store& store, const Choice& chosen, Destination* destination,
-                      const Workplace& workplace);
+                      const ArchiveContext& context);
 
 }  // namespace counterchain

@@ -4,7 +4,7 @@
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/cli/spectator.hpp"
+#include "coordinator/cli/job_reporter.hpp"
 #include "coordinator/cli/terminal.hpp"
 #include "coordinator/research/report/json.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "common/program/log.hpp"
 #include "common/program/signals.hpp"
-#include "coordinator/cli/spectator.hpp"
+#include "coordinator/cli/job_reporter.hpp"
 
 namespace counterchain {
 namespace {

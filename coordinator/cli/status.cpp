@@ -6,7 +6,7 @@
 #include "common/program/program.hpp"
 #include "common/program/signals.hpp"
 #include "coordinator/cli/command.hpp"
-#include "coordinator/engine/front_end.hpp"
+#include "coordinator/engine/hooks.hpp"
 #include "coordinator/research/report/json.hpp"
 
 namespace counterchain {

@@ -10,7 +10,7 @@
 #include "common/program/log.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
-#include "coordinator/cli/spectator.hpp"
+#include "coordinator/cli/job_reporter.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
 #include "coordinator/research/measure/overview.hpp"
 #include "coordinator/research/measure/plotting.hpp"

@@ -3,7 +3,7 @@
 #include "common/base/letters.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
-#include "coordinator/cli/spectator.hpp"
+#include "coordinator/cli/job_reporter.hpp"
 #include "coordinator/engine/keys.hpp"
 #include "coordinator/research/report/json.hpp"
 
@@ -75,13 +75,13 @@ void conclude(const std::string& path, const Report& report) {
 // Goes on after one has failed, and returns the exit code of the first.
 int run_verify(const Options& options) {
   const CallSettings given = call_settings_from(options, Calls::verify);
-  Spectator spectator(options);
-  Engine engine(given.engine, spectator.front_end());
+  JobReporter reporter(options);
+  Engine engine(given.engine, reporter.hooks());
   std::optional<Report> report;
   const auto verify = [&](const std::string& path, const Keys& keys) {
     report.reset();
-    report = engine.verify(source_at(path), keys, spectator.control());
-    spectator.conclude(*report);
+    report = engine.verify(source_at(path), keys, reporter.control());
+    reporter.conclude(*report);
     print_findings(options, path, *report);
     conclude(path, *report);
   };

@@ -4,7 +4,7 @@
 
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/engine/run.hpp"
+#include "coordinator/engine/job_scope.hpp"
 #include "coordinator/job/jobs.hpp"
 
 namespace counterchain {
@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Report finish(Run& run, ArchiveOutcome outcome) {
+Report finish(JobScope& scope, ArchiveOutcome outcome) {
   Report report{.segments = outcome.segments,
                 .damage = std::move(outcome.damage),
                 .is_archive = true,
@@ -23,7 +23,7 @@ Report finish(Run& run, ArchiveOutcome outcome) {
   for (const auto& [path, cause] : outcome.failures) {
     report.failures.push_back({path, cause});
   }
-  return run.finish(outcome.stats, std::move(report));
+  return scope.finish(outcome.stats, std::move(report));
 }
 
 std::string files(std::size_t count) {
@@ -34,17 +34,17 @@ std::string files(std::size_t count) {
 
 Report Engine::archive(const fs::path& source, const fs::path& archive, const Keys& keys,
                        const Archiving& archiving, const Control& control) {
-  Run run(*state_, control);
+  JobScope scope(*state_, control);
   refuse_remote_name(archive);
   const Scheme scheme = scheme_for(archiving.sealing);
   check_segment_size(archiving.sealing.segment_size);
-  run.check_kernel(scheme);
+  scope.check_kernel(scheme);
   if (archiving.delete_missing && !archiving.update) {
     throw Error(Failure::usage, {"{} needs {}", Setting{"delete"}, Setting{"update"}});
   }
-  const Access access = run.keys().access(keys, KeyUse::sealing);
+  const Access access = scope.keys().access(keys, KeyUse::sealing);
   Report report =
-      finish(run, write_archive(source, archive, archiving, access, run.open_workplace()));
+      finish(scope, write_archive(source, archive, archiving, access, scope.archive_context()));
   if (!report.failures.empty()) {
     throw IncompleteError(
         {Failure::io,
@@ -57,11 +57,11 @@ Report Engine::archive(const fs::path& source, const fs::path& archive, const Ke
 
 Report Engine::extract(const fs::path& archive, const fs::path& directory, const Keys& keys,
                        const Extracting& extracting, const Control& control) {
-  Run run(*state_, control);
+  JobScope scope(*state_, control);
   refuse_remote_name(directory);
-  const Access access = run.keys().access(keys);
-  Report report = finish(run, extract_archive(archive, directory, extracting, access,
-                                              run.text_files(), run.open_workplace()));
+  const Access access = scope.keys().access(keys);
+  Report report = finish(scope, extract_archive(archive, directory, extracting, access,
+                                                scope.text_files(), scope.archive_context()));
   if (!report.damage.empty() && !extracting.salvage) {
     std::set<std::string_view> damaged;
     for (const Damage& damage : report.damage) {
@@ -84,10 +84,10 @@ Report Engine::extract(const fs::path& archive, const fs::path& directory, const
 
 void Engine::list(const fs::path& archive, const Keys& keys,
                   const std::function<void(const ArchiveEntry&)>& visit, const Control& control) {
-  Run run(*state_, control);
-  const OpenArchive opened(archive, run.keys().access(keys), run.caller());
+  JobScope scope(*state_, control);
+  const OpenArchive opened(archive, scope.keys().access(keys), scope.caller());
   for (const IndexEntry& entry : opened.index.entries) {
-    run.caller().pulse();
+    scope.caller().pulse();
     if (!entry.path.empty()) {
       visit({entry.path, std::string(entry.type()), entry.size, entry.mode & ALLPERMS, entry.owner,
              entry.group, entry.modified, entry.more().target});
@@ -96,21 +96,21 @@ void Engine::list(const fs::path& archive, const Keys& keys,
 }
 
 Report Engine::verify(const Source& source, const Keys& keys, const Control& control) {
-  Run run(*state_, control);
-  if (const fs::path& path = FrontEnd::path_of(source); names_an_archive(path)) {
-    const Access access = run.keys().access(keys);
-    return finish(run, verify_archive(path, access, run.open_workplace()));
+  JobScope scope(*state_, control);
+  if (const fs::path& path = Hooks::path_of(source); names_an_archive(path)) {
+    const Access access = scope.keys().access(keys);
+    return finish(scope, verify_archive(path, access, scope.archive_context()));
   }
-  const Credentials credentials = run.keys().credentials(keys, KeyUse::opening);
-  Input& input = run.open(source);
-  const Container container = unlock_input(input, keys, credentials, run.caller());
-  const JobContext context = run.start(container.scheme, input, input.size());
+  const Credentials credentials = scope.keys().credentials(keys, KeyUse::opening);
+  Input& input = scope.open(source);
+  const Container container = unlock_input(input, keys, credentials, scope.caller());
+  const JobContext context = scope.start(container.scheme, input, input.size());
   auto [stats, segments, damage] = verify_sealed(container, input, context.pool, context.settings);
   stats.bytes = 0;
   for (const NodeStats& node : stats.nodes) {
     stats.bytes += node.bytes;
   }
-  return run.finish(stats, {.segments = segments, .damage = damage});
+  return scope.finish(stats, {.segments = segments, .damage = damage});
 }
 
 }  // namespace counterchain

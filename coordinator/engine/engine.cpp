@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "common/base/version.hpp"
+#include "coordinator/engine/job_scope.hpp"
 #include "coordinator/engine/placement.hpp"
-#include "coordinator/engine/run.hpp"
 #include "coordinator/io/replacement.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "coordinator/job/sealed_writer.hpp"
@@ -34,25 +34,25 @@ RawMessage message_from(const Raw& raw, Direction direction) {
   return message;
 }
 
-Report raw_job(Run& run, const Source& source, const Sink& sink, const Raw& raw,
+Report raw_job(JobScope& scope, const Source& source, const Sink& sink, const Raw& raw,
                Direction direction) {
   const RawMessage message = message_from(raw, direction);
   const bool decrypts = direction == Direction::decrypt;
-  Input& input = run.open(source);
-  run.open(sink, {.is_plaintext = decrypts});
+  Input& input = scope.open(source);
+  scope.open(sink, {.is_plaintext = decrypts});
   if (decrypts && input.starts_with("Salted__")) {
     throw Error(
         Failure::usage,
         input.name() + " starts with the Salted__ header of `openssl enc`, which is no ciphertext",
         "drop its 16 bytes with `tail -c +17`");
   }
-  JobContext context = run.start(message.scheme, input, input.size());
+  JobContext context = scope.start(message.scheme, input, input.size());
   context.settings.task_size = raw.task_size.value_or(0);
   const JobStats stats = run_raw(message, direction, context);
   if (const std::string caveat(message.scheme.mode().caveat); decrypts && !caveat.empty()) {
-    run.caller().tell(Notice::warning, caveat);
+    scope.caller().tell(Notice::warning, caveat);
   }
-  return run.finish(stats);
+  return scope.finish(stats);
 }
 
 }  // namespace
@@ -70,8 +70,8 @@ Scheme scheme_for(const Sealing& sealing) {
 
 Engine::Engine(EngineSettings settings) : Engine(std::move(settings), {}) {}
 
-Engine::Engine(EngineSettings settings, FrontEnd front_end)
-    : state_(new State{std::move(settings), std::move(front_end)}) {
+Engine::Engine(EngineSettings settings, Hooks hooks)
+    : state_(new State{std::move(settings), std::move(hooks)}) {
   check_settings(state_->settings);
 }
 
@@ -81,23 +81,23 @@ Engine::~Engine() = default;
 
 Report Engine::seal(const Source& source, const Sink& sink, const Keys& keys,
                     const Sealing& sealing, const Control& control) {
-  Run run(*state_, control);
+  JobScope scope(*state_, control);
   const Scheme scheme = scheme_for(sealing);
-  const Credentials credentials = run.keys().credentials(keys, KeyUse::sealing);
-  Input& input = run.open(source);
-  run.open(sink, {.may_be_shared = true});
+  const Credentials credentials = scope.keys().credentials(keys, KeyUse::sealing);
+  Input& input = scope.open(source);
+  scope.open(sink, {.may_be_shared = true});
   const Container container =
-      create_container(scheme, sealing.segment_size, credentials, run.caller());
-  return run.finish(counterchain::seal(container, run.start(scheme, input, input.size())));
+      create_container(scheme, sealing.segment_size, credentials, scope.caller());
+  return scope.finish(counterchain::seal(container, scope.start(scheme, input, input.size())));
 }
 
 Report Engine::open(const Source& source, const Sink& sink, const Keys& keys,
                     const Opening& opening, const Control& control) {
-  Run run(*state_, control);
-  const Credentials credentials = run.keys().credentials(keys, KeyUse::opening);
-  Input& input = run.open(source);
-  run.open(sink, {.is_plaintext = true, .may_be_shared = true});
-  const Container container = unlock_input(input, keys, credentials, run.caller());
+  JobScope scope(*state_, control);
+  const Credentials credentials = scope.keys().credentials(keys, KeyUse::opening);
+  Input& input = scope.open(source);
+  scope.open(sink, {.is_plaintext = true, .may_be_shared = true});
+  const Container container = unlock_input(input, keys, credentials, scope.caller());
 
   const OpenSettings part{opening.offset, opening.length.value_or(UINT64_MAX), opening.salvage};
   std::optional<std::uint64_t> total = input.size();
@@ -105,30 +105,30 @@ Report Engine::open(const Source& source, const Sink& sink, const Keys& keys,
     total = std::min(*total - std::min(*total, part.offset), part.length);
   }
   const auto [stats, segments, damage] =
-      open_sealed(container, run.start(container.scheme, input, total), part);
+      open_sealed(container, scope.start(container.scheme, input, total), part);
   if (damage.empty() && opening.length > stats.bytes) {
-    run.caller().tell(Notice::warning,
-                      fmt::format("the plaintext ends after {} of the {} bytes asked for",
-                                  stats.bytes, part.length));
+    scope.caller().tell(Notice::warning,
+                        fmt::format("the plaintext ends after {} of the {} bytes asked for",
+                                    stats.bytes, part.length));
   }
-  return run.finish(stats, {.segments = segments, .damage = damage});
+  return scope.finish(stats, {.segments = segments, .damage = damage});
 }
 
 Report Engine::encrypt_raw(const Source& source, const Sink& sink, const Raw& raw,
                            const Control& control) {
-  Run run(*state_, control);
-  return raw_job(run, source, sink, raw, Direction::encrypt);
+  JobScope scope(*state_, control);
+  return raw_job(scope, source, sink, raw, Direction::encrypt);
 }
 
 Report Engine::decrypt_raw(const Source& source, const Sink& sink, const Raw& raw,
                            const Control& control) {
-  Run run(*state_, control);
-  return raw_job(run, source, sink, raw, Direction::decrypt);
+  JobScope scope(*state_, control);
+  return raw_job(scope, source, sink, raw, Direction::decrypt);
 }
 
 std::string Engine::keygen(const std::filesystem::path& path, const NewKey& key,
                            const Control& control) {
-  Run run(*state_, control);
+  JobScope scope(*state_, control);
   const bool seals = key.key_passphrase_file || key.key_passphrase;
   if (seals && key.node) {
     throw Error(Failure::usage, "a node key cannot have a passphrase, since nobody could type it");
@@ -140,8 +140,8 @@ std::string Engine::keygen(const std::filesystem::path& path, const NewKey& key,
                   "keygen never overwrites a key; choose another name");
     }
   }
-  Replacement secret_file(path, {.mode = 0600}, run.caller());
-  Replacement public_file(public_path, {}, run.caller());
+  Replacement secret_file(path, {.mode = 0600}, scope.caller());
+  Replacement public_file(public_path, {}, scope.caller());
 
   const Secret secret = Secret::random(key_size_in_text);
   const PublicKey public_key =
@@ -155,9 +155,10 @@ std::string Engine::keygen(const std::filesystem::path& path, const NewKey& key,
     const Keys lock{.passphrase_file = key.key_passphrase_file,
                     .passphrase = key.key_passphrase,
                     .cost = key.cost};
-    const Credentials credentials = run.keys().credentials(lock, KeyUse::sealing);
-    text = Secret(sealed_bytes(
-        create_container(Scheme(), default_segment_size, credentials, run.caller()), text.view()));
+    const Credentials credentials = scope.keys().credentials(lock, KeyUse::sealing);
+    text = Secret(
+        sealed_bytes(create_container(Scheme(), default_segment_size, credentials, scope.caller()),
+                     text.view()));
   }
   secret_file.write(0, text.view());
   public_file.write(
@@ -171,18 +172,18 @@ std::string Engine::keygen(const std::filesystem::path& path, const NewKey& key,
 }
 
 std::vector<UserKey> Engine::load_keys(const Keys& keys, const Control& control) {
-  return Run(*state_, control).keys().secret_keys(keys);
+  return JobScope(*state_, control).keys().secret_keys(keys);
 }
 
 std::vector<WorkerStatus> Engine::status(const Control& control) {
-  const Run run(*state_, control);
+  const JobScope scope(*state_, control);
   if (!is_remote(state_->settings.placement)) {
     throw Error(
         Failure::usage, "status needs workers to ask",
         {"use {}, {}, {}, or {} with {}", Setting{"ssh", "HOSTS"}, Setting{"slurm"},
          Setting{"cluster", "FILE"}, Setting{"workers", "HOST:PORT,..."}, Setting{"insecure"}});
   }
-  const auto pool = dial_workers(state_->settings, Stragglers::join_later, run.caller());
+  const auto pool = dial_workers(state_->settings, Stragglers::join_later, scope.caller());
   pool->settle(state_->settings.timeout_seconds);
   std::vector<WorkerStatus> workers;
   for (const Node& node : pool->nodes()) {
@@ -193,8 +194,8 @@ std::vector<WorkerStatus> Engine::status(const Control& control) {
   if (std::ranges::any_of(workers, [](const WorkerStatus& worker) {
         return worker.reachable && worker.build != build_hash();
       })) {
-    run.caller().tell(Notice::warning,
-                      {"not every worker has this coordinator's build, {}", build_hash()});
+    scope.caller().tell(Notice::warning,
+                        {"not every worker has this coordinator's build, {}", build_hash()});
   }
   return workers;
 }

@@ -29,7 +29,7 @@ namespace counterchain {
 class Input;
 class Output;
 struct Caller;
-struct FrontEnd;
+struct Hooks;
 struct SinkNeeds;
 
 // Where bytes come from. A job opens it, and calls its function on the job's own thread only.
@@ -55,7 +55,7 @@ class Source {
   static Source command(const std::string& command);
 
  private:
-  friend struct FrontEnd;
+  friend struct Hooks;
   using Opener = std::function<std::unique_ptr<Input>(const Caller&)>;
   explicit Source(Opener open) : open_(std::move(open)) {}
 
@@ -81,7 +81,7 @@ class Sink {
   static Sink stream(std::function<void(ByteView)> write);
 
  private:
-  friend struct FrontEnd;
+  friend struct Hooks;
   using Opener = std::function<std::unique_ptr<Output>(const SinkNeeds&)>;
   explicit Sink(Opener open) : open_(std::move(open)) {}
 
@@ -296,7 +296,7 @@ class Engine {
   // Checks the settings. Threads and workers start at the first job, and are kept for the next.
   explicit Engine(EngineSettings settings = {});
   // For the command line and Python.
-  Engine(EngineSettings settings, FrontEnd front_end);
+  Engine(EngineSettings settings, Hooks hooks);
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;
   ~Engine();

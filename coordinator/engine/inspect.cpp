@@ -3,7 +3,7 @@
 #include "common/format/header/geometry.hpp"
 #include "coordinator/archive/index_text.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/engine/run.hpp"
+#include "coordinator/engine/job_scope.hpp"
 #include "coordinator/job/jobs.hpp"
 
 namespace counterchain {
@@ -68,10 +68,10 @@ Inspection inspect_archive(const std::filesystem::path& archive, const Caller& c
 }  // namespace
 
 Inspection Engine::inspect(const Source& source, const Control& control) {
-  Run run(*state_, control);
-  const std::filesystem::path& path = FrontEnd::path_of(source);
-  return names_an_archive(path) ? inspect_archive(path, run.caller())
-                                : inspect_file(run.open(source));
+  JobScope scope(*state_, control);
+  const std::filesystem::path& path = Hooks::path_of(source);
+  return names_an_archive(path) ? inspect_archive(path, scope.caller())
+                                : inspect_file(scope.open(source));
 }
 
 }  // namespace counterchain

@@ -1,6 +1,6 @@
 #include "common/crypto/cipher/failed_kernels.hpp"
 #include "coordinator/archive/archive.hpp"
-#include "coordinator/engine/run.hpp"
+#include "coordinator/engine/job_scope.hpp"
 #include "coordinator/job/plaintext.hpp"
 
 namespace counterchain {
@@ -16,7 +16,7 @@ Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, con
     : state_(std::make_shared<State>()) {
   const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }, nullptr, speller};
   const Credentials credentials = KeyLoader(caller).credentials(keys, KeyUse::opening);
-  Input& sealed = *(state_->sealed = FrontEnd::open(source, {}));
+  Input& sealed = *(state_->sealed = Hooks::open(source, {}));
   // An empty file is read as a stream, and the header says best what is wrong with it.
   const bool is_file = sealed.file() != nullptr && S_ISREG(sealed.file()->status().st_mode);
   if (sealed.is_device() || (!sealed.size() && (!is_file || sealed.has_byte_at(0)))) {

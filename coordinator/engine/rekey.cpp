@@ -5,7 +5,7 @@
 
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/engine/run.hpp"
+#include "coordinator/engine/job_scope.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "coordinator/job/plaintext.hpp"
 
@@ -55,11 +55,11 @@ void tell_who_has_access(const std::vector<KeySlot>& old, const Credentials& to,
               "loses access: " + holders_of(old, "the old passphrase", std::not_fn(stays)));
 }
 
-Report rekey_job(Run& run, const Source& source, const Sink& sink, const Keys& from, const Keys& to,
-                 bool in_place) {
-  const Credentials old_keys = run.keys().credentials(from, KeyUse::opening);
-  const Credentials new_keys = run.keys().credentials(to, KeyUse::resealing);
-  Input& input = run.open(source);
+Report rekey_job(JobScope& scope, const Source& source, const Sink& sink, const Keys& from,
+                 const Keys& to, bool in_place) {
+  const Credentials old_keys = scope.keys().credentials(from, KeyUse::opening);
+  const Credentials new_keys = scope.keys().credentials(to, KeyUse::resealing);
+  Input& input = scope.open(source);
   if (in_place && !S_ISREG(input.file()->status().st_mode)) {
     throw Error(Failure::usage, input.name() + " is not a regular file, so it cannot be replaced",
                 {"use {}", Setting{"o", "FILE"}});
@@ -69,52 +69,52 @@ Report rekey_job(Run& run, const Source& source, const Sink& sink, const Keys& f
                 input.name() + " has other hard links, which the old keys would still open",
                 {"remove them, or use {} to rekey this name alone", Setting{"force"}});
   }
-  run.open(sink, {.follows_input = true, .replaces_input = in_place});
-  const Container old = unlock_input(input, from, old_keys, run.caller());
+  scope.open(sink, {.follows_input = true, .replaces_input = in_place});
+  const Container old = unlock_input(input, from, old_keys, scope.caller());
   MemoryInput old_header(old.header_bytes);
   const std::vector<KeySlot> old_slots = read_header(old_header).header.slots;
   if (in_place && !to.force) {
     refuse_lockout(old_keys, new_keys, input.name());
   }
-  const std::unique_ptr<Input> plaintext = plaintext_of(input, old, run.caller());
+  const std::unique_ptr<Input> plaintext = plaintext_of(input, old, scope.caller());
   const std::optional<std::uint64_t> size = plaintext->size();
-  const Container fresh = create_container(old.scheme, old.segment_size, new_keys, run.caller());
-  Report report = run.finish(seal(fresh, run.start(old.scheme, *plaintext, size)));
-  tell_who_has_access(old_slots, new_keys, run.caller());
+  const Container fresh = create_container(old.scheme, old.segment_size, new_keys, scope.caller());
+  Report report = scope.finish(seal(fresh, scope.start(old.scheme, *plaintext, size)));
+  tell_who_has_access(old_slots, new_keys, scope.caller());
   return report;
 }
 
-Report rekey_archive(Run& run, const std::filesystem::path& archive, const Keys& from,
+Report rekey_archive(JobScope& scope, const std::filesystem::path& archive, const Keys& from,
                      const Keys& to) {
-  const Access access = run.keys().access(from);
-  const Credentials new_keys = run.keys().credentials(to, KeyUse::resealing);
-  auto [store, index] = OpenArchive(archive, access, run.caller(), Store::Use::writing);
+  const Access access = scope.keys().access(from);
+  const Credentials new_keys = scope.keys().credentials(to, KeyUse::resealing);
+  auto [store, index] = OpenArchive(archive, access, scope.caller(), Store::Use::writing);
   const std::vector<KeySlot> old_slots = store.key().slots();
   if (!to.force) {
     refuse_lockout(access.credentials, new_keys, archive);
   }
   store.rekey(index, new_keys);
-  tell_who_has_access(old_slots, new_keys, run.caller());
-  return run.finish({}, {.is_archive = true});
+  tell_who_has_access(old_slots, new_keys, scope.caller());
+  return scope.finish({}, {.is_archive = true});
 }
 
 }  // namespace
 
 Report Engine::rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
                      const Control& control) {
-  Run run(*state_, control);
-  if (names_an_archive(FrontEnd::path_of(source))) {
+  JobScope scope(*state_, control);
+  if (names_an_archive(Hooks::path_of(source))) {
     throw Error(Failure::usage, "an archive is rekeyed in place, with no output",
                 "to keep the old one, copy it first");
   }
-  return rekey_job(run, source, sink, from, to, false);
+  return rekey_job(scope, source, sink, from, to, false);
 }
 
 Report Engine::rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
                      const Control& control) {
-  Run run(*state_, control);
-  return names_an_archive(file) ? rekey_archive(run, file, from, to)
-                                : rekey_job(run, file, Sink::file(file, true), from, to, true);
+  JobScope scope(*state_, control);
+  return names_an_archive(file) ? rekey_archive(scope, file, from, to)
+                                : rekey_job(scope, file, Sink::file(file, true), from, to, true);
 }
 
 }  // namespace counterchain

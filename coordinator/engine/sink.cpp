@@ -1,4 +1,4 @@
-#include "coordinator/engine/front_end.hpp"
+#include "coordinator/engine/hooks.hpp"
 
 namespace counterchain {
 namespace {

@@ -7,7 +7,7 @@
 #include "common/base/host.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
 #include "common/task/pace.hpp"
-#include "coordinator/schedule/roster.hpp"
+#include "coordinator/schedule/node_table.hpp"
 
 namespace counterchain {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "common/task/execute.hpp"
 #include "coordinator/schedule/arbiter.hpp"
+#include "coordinator/schedule/node_table.hpp"
 #include "coordinator/schedule/pending_writes.hpp"
-#include "coordinator/schedule/roster.hpp"
 #include "coordinator/schedule/trial.hpp"
 
 namespace counterchain {
@@ -65,8 +65,8 @@ class Scheduler {
         pool_(pool),
         settings_(settings),
         caller_(caller),
-        roster_(pool),
-        max_open_(2 * roster_.capacity()),
+        nodes_(pool),
+        max_open_(2 * nodes_.capacity()),
         max_bytes_in_flight_(settings.max_bytes_in_flight == 0 ? usual_bytes_in_flight(pool)
                                                                : settings.max_bytes_in_flight) {
     job_ = load_le64(Secret::random(sizeof job_).view().data());
@@ -98,7 +98,7 @@ class Scheduler {
       }
     }
     await_pending_writes();
-    align_clocks(stats_.timeline.trips, roster_.size());
+    align_clocks(stats_.timeline.trips, nodes_.size());
     return std::move(stats_);
   }
 
@@ -117,8 +117,8 @@ class Scheduler {
 
   // Returns true if it stopped because the source had nothing to give.
   bool draw_from_source() {
-    while (open_ == 0 || (!saturated() &&
-                          roster_.any([&](std::size_t node) { return roster_.has_room(node); }))) {
+    while (open_ == 0 ||
+           (!saturated() && nodes_.any([&](std::size_t node) { return nodes_.has_room(node); }))) {
       std::optional<Assignment> next;
       double seconds = 0;
       timed(seconds, [&] { next = source_.next(); });
@@ -134,7 +134,7 @@ class Scheduler {
         prepare_nodes(*next);
       }
       if (settings_.even_shares && !next->preferred_node) {
-        next->preferred_node = next->id % roster_.size();
+        next->preferred_node = next->id % nodes_.size();
       }
       ++open_;
       bytes_in_flight_ += next->demands.carried_bytes;
@@ -146,18 +146,18 @@ class Scheduler {
   }
 
   void prepare_nodes(const Assignment& first) {
-    roster_.require(trial_.emplace(*first.task));
+    nodes_.require(trial_.emplace(*first.task));
     if (first.demands.long_running) {
-      roster_.expect_long_tasks();
+      nodes_.expect_long_tasks();
     }
-    for (std::size_t node = 0; node < roster_.size(); ++node) {
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
       put_on_trial(node);
     }
   }
 
   void put_on_trial(std::size_t node) {
-    if (roster_.usable(node) && roster_.owes_trial(node)) {
-      roster_.set_on_trial_since(node, now());
+    if (nodes_.usable(node) && nodes_.owes_trial(node)) {
+      nodes_.set_on_trial_since(node, now());
       pool_.send(node, {job_, Trial::id, 1}, trial_->task());
     }
   }
@@ -172,25 +172,25 @@ class Scheduler {
 
   bool place(Entry& entry) {
     const auto eligible = [&](std::size_t node) {
-      return roster_.prompt(node) && !entry.involves(node);
+      return nodes_.prompt(node) && !entry.involves(node);
     };
     const std::optional<std::size_t> preferred = entry.assignment.preferred_node;
     const bool wanted = preferred && eligible(*preferred);
-    const bool honoured = wanted && roster_.has_room(*preferred);
+    const bool honoured = wanted && nodes_.has_room(*preferred);
     if (wanted && !honoured) {
-      const std::optional<double> since = roster_.on_trial_since(*preferred);
+      const std::optional<double> since = nodes_.on_trial_since(*preferred);
       if (settings_.even_shares ||
           (since && now() - *since < patience(entry.assignment, *preferred))) {
         return false;
       }
     }
     if (const std::optional<std::size_t> node =
-            honoured ? preferred : roster_.least_loaded(eligible)) {
+            honoured ? preferred : nodes_.least_loaded(eligible)) {
       send(entry, *node);
       return true;
     }
     if (const std::optional<std::size_t> checked = entry.node_to_check();
-        checked && (roster_.idle(*checked) || !roster_.any(eligible))) {
+        checked && (nodes_.idle(*checked) || !nodes_.any(eligible))) {
       confirm_here(entry);
       return true;
     }
@@ -206,7 +206,7 @@ class Scheduler {
     const Ticket ticket{job_, entry.assignment.id, ++entry.attempts};
     const Demands& demands = entry.assignment.demands;
     entry.outstanding.push_back(
-        {ticket.attempt, node, now(), roster_.sent(node), pool_.now(),
+        {ticket.attempt, node, now(), nodes_.sent(node), pool_.now(),
          demands.retry == Retry::differs ? entry.assignment.task : nullptr});
     if (demands.writes) {
       pending_writes_.sent(node, ticket);
@@ -217,7 +217,7 @@ class Scheduler {
   // How old a task must be to count as overdue, by that node's standards.
   double patience(const Assignment& assignment, std::size_t node) const {
     constexpr double slow_link_bytes_per_second = 10e6;
-    const double latency = roster_.latency(node);
+    const double latency = nodes_.latency(node);
     const bool is_long = assignment.demands.long_running;
     const std::uint64_t sent = is_long ? 0 : assignment.demands.bytes;
     const double cautious = std::min(settings_.timeout_seconds / 4,
@@ -236,7 +236,7 @@ class Scheduler {
       for (const Attempt& attempt : entry.outstanding) {
         const double due_since = last_overdue_check_ - patience(entry.assignment, attempt.node);
         if (attempt.sent_at < due_since) {
-          roster_.expect_answer_since(attempt.node, due_since);
+          nodes_.expect_answer_since(attempt.node, due_since);
         }
       }
     }
@@ -247,21 +247,20 @@ class Scheduler {
 
   bool must_stay_with_its_node(const Entry& entry) const {
     return entry.assignment.demands.retry == Retry::agrees_after_silence &&
-           std::ranges::any_of(entry.outstanding, [&](const Attempt& attempt) {
-             return roster_.prompt(attempt.node);
-           });
+           std::ranges::any_of(entry.outstanding,
+                               [&](const Attempt& attempt) { return nodes_.prompt(attempt.node); });
   }
 
   void duplicate_overdue() {
     std::vector<std::size_t> idle;
-    for (std::size_t node = 0; node < roster_.size(); ++node) {
-      if (roster_.idle(node)) {
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+      if (nodes_.idle(node)) {
         idle.push_back(node);
       }
     }
     // Nodes known to be fast go first, and those never heard from, last.
     std::ranges::stable_sort(idle, {}, [&](std::size_t node) {
-      return std::pair(roster_.latency(node) == 0, roster_.latency(node));
+      return std::pair(nodes_.latency(node) == 0, nodes_.latency(node));
     });
     for (const std::size_t node : idle) {
       const auto overdue = std::ranges::find_if(entries_, [&](const auto& item) {
@@ -289,14 +288,14 @@ class Scheduler {
       return;
     }
     // With nobody left, stop a little early, so that the program has ended within the timeout.
-    const bool deserted = !roster_.any([&](std::size_t node) { return roster_.usable(node); });
+    const bool deserted = !nodes_.any([&](std::size_t node) { return nodes_.usable(node); });
     const double waited = now() - std::max(last_progress_, storage_awaited_at_);
-    if (roster_.hopeless() || (deserted && waited > 0.9 * settings_.timeout_seconds)) {
-      throw roster_.failure("no worker is left");
+    if (nodes_.hopeless() || (deserted && waited > 0.9 * settings_.timeout_seconds)) {
+      throw nodes_.failure("no worker is left");
     }
     // Replies may be queued behind this event, but a node that flaps cannot keep the job alive.
     if (waited > settings_.timeout_seconds + (heard_nothing ? 0 : 1)) {
-      throw roster_.failure(
+      throw nodes_.failure(
           storage_awaited_at_ > last_progress_
               ? fmt::format("the workers have waited {:.0f} seconds for the shared storage",
                             now() - last_progress_)
@@ -353,7 +352,7 @@ class Scheduler {
     if (event.kind == Event::Kind::lost) {
       caller_.tell(Notice::warning, fmt::format("lost {}: {}", node.name, node.problem));
     } else {
-      roster_.readmit(event.node);
+      nodes_.readmit(event.node);
       stats_.nodes[event.node].speed = pool_.speed_of(event.node);
       caller_.tell(Notice::info, node.name + " has joined");
       put_on_trial(event.node);
@@ -365,7 +364,7 @@ class Scheduler {
       return;
     }
     if (const auto* interim = std::get_if<Interim>(&reply.outcome)) {
-      *interim == Interim::advancing ? roster_.heard_from(node, last_progress_ = now())
+      *interim == Interim::advancing ? nodes_.heard_from(node, last_progress_ = now())
                                      : wait_for_storage_of(node);
     } else if (reply.ticket.task == Trial::id) {
       end_trial(node, reply);
@@ -394,7 +393,7 @@ class Scheduler {
                            : source_.explained(*refusal));
       return;
     }
-    roster_.answered(node, attempt->sent_at, now(), attempt->held_by_node);
+    nodes_.answered(node, attempt->sent_at, now(), attempt->held_by_node);
     last_progress_ = now();
     if (settings_.traced && result) {
       stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.now()));
@@ -415,10 +414,10 @@ class Scheduler {
   }
 
   void end_trial(std::size_t node, const Reply& reply) {
-    if (!roster_.on_trial_since(node)) {
+    if (!nodes_.on_trial_since(node)) {
       return;
     }
-    roster_.set_on_trial_since(node, std::nullopt);
+    nodes_.set_on_trial_since(node, std::nullopt);
     if (const std::optional<Error> reason = trial_->judge(pool_.nodes()[node], reply)) {
       dismiss(node, *reason);
     }
@@ -476,16 +475,16 @@ class Scheduler {
     if (pool_.traits().is_in_process) {
       throw Error(reason);
     }
-    roster_.dismiss(node, reason);
+    nodes_.dismiss(node, reason);
     take_back_tasks(node);
-    if (!roster_.hopeless()) {
+    if (!nodes_.hopeless()) {
       caller_.tell(Notice::warning,
                    fmt::format("going on without {}: {}", pool_.nodes()[node].name, reason.what()));
     }
   }
 
   void take_back_tasks(std::size_t node) {
-    roster_.forget_tasks(node);
+    nodes_.forget_tasks(node);
     for (auto& [id, entry] : entries_) {
       std::erase_if(entry.outstanding,
                     [&](const Attempt& attempt) { return attempt.node == node; });
@@ -502,7 +501,7 @@ class Scheduler {
   Pool& pool_;
   const ScheduleSettings& settings_;
   const Caller& caller_;
-  Roster roster_;
+  NodeTable nodes_;
   Arbiter arbiter_{pool_};
   const std::size_t max_open_;
   const std::uint64_t max_bytes_in_flight_;

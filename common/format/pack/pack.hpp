@@ -32,7 +32,7 @@ struct Part {
 };
 
 // Where the node that runs a pack finds its files.
-struct Site {
+struct PackRoot {
   std::string path;
   // A worker creates nothing, writes only to temporary names, and syncs what it has written. Its
   // mount may round times.
@@ -55,7 +55,7 @@ struct Pack {
   std::vector<Part> parts{};
   // The files that it is opened into are each synced, even where syncs_as_a_whole().
   bool syncs_each_file = false;
-  const Site* root = nullptr;
+  const PackRoot* root = nullptr;
 
   std::uint64_t size() const {
     std::uint64_t total = 0;

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "coordinator/engine/front_end.hpp"
+#include "coordinator/engine/hooks.hpp"
 #include "coordinator/python/native/native.hpp"
 
 namespace counterchain::python {
@@ -131,10 +131,10 @@ Source seekable_source(std::uint64_t size, const nb::callable& read) {
 }
 
 Source resting_on(const Source& source, int descriptor) {
-  return FrontEnd::source([source, descriptor](const Caller& caller) {
+  return Hooks::source([source, descriptor](const Caller& caller) {
     File storage = reference_to(descriptor, input_name);
     const bool is_large = storage.stamp().size > mebibyte;
-    std::unique_ptr<Input> input = FrontEnd::open(source, caller);
+    std::unique_ptr<Input> input = Hooks::open(source, caller);
     input->rest_on(std::move(storage));
     // A job starts this at once only if it knows that its input is large.
     if (is_large) {
@@ -145,7 +145,7 @@ Source resting_on(const Source& source, int descriptor) {
 }
 
 Sink stream_sink(const nb::object& writer, Storage storage) {
-  return FrontEnd::sink([writer = shared(writer), storage](const SinkNeeds& needs) {
+  return Hooks::sink([writer = shared(writer), storage](const SinkNeeds& needs) {
     if (storage) {
       // For its refusals alone.
       output_of(reference_to(*storage, "the target"), needs.protected_files, needs.caller);
@@ -155,14 +155,14 @@ Sink stream_sink(const nb::object& writer, Storage storage) {
 }
 
 Sink sparing_input(const Sink& sink, int descriptor) {
-  return FrontEnd::sink([sink, descriptor](SinkNeeds needs) {
+  return Hooks::sink([sink, descriptor](SinkNeeds needs) {
     needs.protected_files.push_back(protect(reference_to(descriptor, input_name), input_name));
-    return FrontEnd::open(sink, needs);
+    return Hooks::open(sink, needs);
   });
 }
 
 Sink appending_sink(const nb::list& results) {
-  return FrontEnd::sink([results = shared(results)](const SinkNeeds& /*needs*/) {
+  return Hooks::sink([results = shared(results)](const SinkNeeds& /*needs*/) {
     return std::make_unique<BytesOutput>(results);
   });
 }

@@ -5,7 +5,7 @@
 
 #include "common/base/letters.hpp"
 #include "common/base/version.hpp"
-#include "coordinator/engine/front_end.hpp"
+#include "coordinator/engine/hooks.hpp"
 #include "coordinator/python/native/native.hpp"
 
 namespace counterchain::python {

@@ -69,7 +69,7 @@ Checks practrand_check(const Subject& subject, const SecuritySettings& settings)
 Checks logistic_paper_range(const Subject& subject, const SecuritySettings& /*settings*/) {
   constexpr std::size_t draws = 1000;
   constexpr std::size_t blocks = 100;
-  Trial trial(subject, "range of r");
+  SeededKeys trial(subject, "range of r");
   const auto fraction = [&] {
     constexpr std::uint64_t steps = std::uint64_t{1} << 53;
     return share(trial.draw_below(steps) | 1, steps);

@@ -18,7 +18,7 @@ Check statistical(Check check) {
   return check;
 }
 
-Trial::Trial(const Subject& subject, std::string_view purpose, std::size_t index)
+SeededKeys::SeededKeys(const Subject& subject, std::string_view purpose, std::size_t index)
     : scheme_(subject.scheme),
       draws_(load_le64(
           sha256({bytes_of(fmt::format("{} {} {}", subject.seed, purpose, index))}).data())) {
@@ -26,7 +26,7 @@ Trial::Trial(const Subject& subject, std::string_view purpose, std::size_t index
   renew_iv();
 }
 
-Bytes Trial::draw_bytes(std::size_t size) {
+Bytes SeededKeys::draw_bytes(std::size_t size) {
   Bytes bytes(8 * divide_rounding_up(size, 8));
   for (std::size_t at = 0; at < bytes.size(); at += 8) {
     store_le64(draws_(), &bytes[at]);
@@ -36,12 +36,12 @@ Bytes Trial::draw_bytes(std::size_t size) {
 }
 
 // A short IV allows `ccm` a long message, but two must not be equal by chance.
-void Trial::renew_iv() {
+void SeededKeys::renew_iv() {
   const Sizes sizes = scheme_.sizes();
   iv_ = draw_bytes(std::clamp<std::size_t>(7, sizes.least_iv, sizes.most_iv));
 }
 
-Bytes Trial::encrypt(ByteView plaintext) const {
+Bytes SeededKeys::encrypt(ByteView plaintext) const {
   const Bytes message = encrypt_message({scheme_, key, iv_, Padding::zero}, plaintext);
   return copy_of(ByteView(message).subspan(scheme_.sizes().head, plaintext.size()));
 }

@@ -37,9 +37,9 @@ std::string figure(std::optional<double> value);
 Check statistical(Check check);
 
 // A key, an IV and further random draws, all fixed by the seed, a purpose and an index.
-class Trial {
+class SeededKeys {
  public:
-  Trial(const Subject& subject, std::string_view purpose, std::size_t index = 0);
+  SeededKeys(const Subject& subject, std::string_view purpose, std::size_t index = 0);
 
   Bytes draw_bytes(std::size_t size);
   std::size_t draw_below(std::size_t limit) { return draws_() % limit; }

@@ -60,7 +60,7 @@ std::vector<std::uint64_t> count_bits(ByteView blocks, std::size_t block_size) {
 std::vector<std::uint64_t> avalanche_matrix(const Subject& subject) {
   const Cipher& cipher = subject.scheme.cipher();
   const std::size_t bits = 8 * cipher.block_size;
-  Trial trial(subject, "avalanche");
+  SeededKeys trial(subject, "avalanche");
   const Kernel& kernel = select_kernel(cipher, auto_kernel);
   const Bytes inputs = trial.draw_bytes(avalanche_samples * cipher.block_size);
   Bytes outputs(inputs.size());
@@ -120,11 +120,11 @@ double avalanche_noise_floor(const Cipher& cipher) {
 }
 
 Check key_sensitivity(const Subject& subject) {
-  Trial trial(subject, "key-sensitivity");
+  SeededKeys trial(subject, "key-sensitivity");
   const Bytes plaintext = trial.draw_bytes(16 * kibibyte);
   const Bytes ciphertext = trial.encrypt(plaintext);
   const auto flips = map_in_parallel(8 * trial.key.size(), subject.threads, [&](std::size_t bit) {
-    Trial other = trial;
+    SeededKeys other = trial;
     flip_bit(other.key, bit);
     const Bytes changed = other.encrypt(plaintext);
     std::uint64_t count = 0;

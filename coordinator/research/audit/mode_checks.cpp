@@ -52,7 +52,7 @@ Bytes header_of(ByteView file) {
 // Runs the same code as `encrypt` and `decrypt`, on a file of several small segments.
 Check sealed_tamper_detection(const Subject& subject) {
   constexpr std::size_t segment_size = 512;
-  Trial trial(subject, "sealed");
+  SeededKeys trial(subject, "sealed");
   const Credentials credentials{.keys = {UserKey(Secret(trial.draw_bytes(key_size_in_text)))}};
   const Bytes plaintext = trial.draw_bytes(3 * segment_size + 100);
   const auto pool = make_thread_pool(1);
@@ -117,7 +117,7 @@ report::Row row_for(const Subject& subject) {
 
 ModeBehaviour behaviour_of(const Subject& subject) {
   const std::size_t block = subject.scheme.cipher().block_size;
-  Trial trial(subject, "mode");
+  SeededKeys trial(subject, "mode");
   const Bytes plaintext = trial.draw_bytes(message_blocks * block);
   const Bytes message = encrypt_message(trial.unpadded(), plaintext);
   ModeBehaviour found{.flips = divide_rounding_up(message.size(), block)};

@@ -12,7 +12,8 @@ constexpr std::size_t short_run_blocks = 1 << 10;
 
 Check repeated_blocks(const Subject& subject) {
   const std::size_t size = subject.scheme.cipher().block_size;
-  const Bytes ciphertext = Trial(subject, "repeated-blocks").encrypt(Bytes(long_run_blocks * size));
+  const Bytes ciphertext =
+      SeededKeys(subject, "repeated-blocks").encrypt(Bytes(long_run_blocks * size));
   // With a hash in front, sorting seldom has to compare the bytes.
   std::vector<std::pair<std::size_t, std::string_view>> blocks(long_run_blocks);
   for (std::size_t i = 0; i < blocks.size(); ++i) {
@@ -51,7 +52,7 @@ Check block_key_period(const Subject& subject) {
   constexpr std::size_t runs = 1000;
   constexpr std::size_t long_runs = 16;
   const auto found = map_in_parallel(runs, subject.threads, [&](std::size_t i) {
-    const Trial trial(subject, check.name, i);
+    const SeededKeys trial(subject, check.name, i);
     Bytes keys((i < long_runs ? long_run_blocks : short_run_blocks) * block_key_size);
     generator->generate(trial.key, generator->start(trial.key).writable(), keys);
     return period_of(keys);
@@ -83,7 +84,7 @@ std::vector<Check> nist_checks(const Subject& subject, std::size_t sequences) {
   const Bytes zeros(nist::usual_sequence_bits / 8);
   std::size_t made = 0;
   const auto next = [&] {
-    return made == sequences ? Bytes() : Trial(subject, "nist", made++).encrypt(zeros);
+    return made == sequences ? Bytes() : SeededKeys(subject, "nist", made++).encrypt(zeros);
   };
   std::vector<Check> checks;
   for (const nist::Result& result : nist::run_suite(next, subject.threads)) {

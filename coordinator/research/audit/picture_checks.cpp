@@ -12,7 +12,7 @@ using report::number;
 
 Picture encrypted(const Subject& subject, const Picture& plain) {
   return {plain.width, plain.height, plain.channels,
-          Trial(subject, "picture").encrypt(plain.samples)};
+          SeededKeys(subject, "picture").encrypt(plain.samples)};
 }
 
 // A line through (0, values[0]), (1, values[1]) and so on.

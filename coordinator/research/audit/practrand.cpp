@@ -60,7 +60,7 @@ PractRand run_practrand(const Subject& subject, std::size_t index, unsigned size
     return PractRand::missing;
   }
   // It reads somewhat more than it judges.
-  send_ciphertext(Trial(subject, "practrand", index).unpadded(), std::uint64_t{2} << size_log2,
+  send_ciphertext(SeededKeys(subject, "practrand", index).unpadded(), std::uint64_t{2} << size_log2,
                   input);
   input.close();
   wait_for_child(*child);

@@ -66,7 +66,7 @@ struct Ciphertexts {
   Bytes new_iv;
 };
 
-Ciphertexts encrypt_both(Trial& trial, ByteView plaintext, ByteView changed) {
+Ciphertexts encrypt_both(SeededKeys& trial, ByteView plaintext, ByteView changed) {
   Ciphertexts ciphertexts{trial.encrypt(plaintext), trial.encrypt(changed)};
   trial.renew_iv();
   ciphertexts.new_iv = trial.encrypt(changed);
@@ -74,7 +74,7 @@ Ciphertexts encrypt_both(Trial& trial, ByteView plaintext, ByteView changed) {
 }
 
 Ciphertexts change_first_pixel(const Subject& subject, const Picture& plain) {
-  Trial trial(subject, "one pixel");
+  SeededKeys trial(subject, "one pixel");
   Bytes changed = plain.samples;
   flip_bit(changed, 0);
   return encrypt_both(trial, plain.samples, changed);
@@ -99,7 +99,7 @@ Check plaintext_correlation(const Subject& subject, const Picture& plain) {
     return check;
   }
   const auto coefficients = map_in_parallel(repeats, subject.threads, [&](std::size_t i) {
-    return Correlation(excerpt, Trial(subject, check.name, i).encrypt(excerpt))
+    return Correlation(excerpt, SeededKeys(subject, check.name, i).encrypt(excerpt))
         .coefficient()
         .value_or(1);
   });
@@ -121,7 +121,7 @@ Check plaintext_correlation(const Subject& subject, const Picture& plain) {
 }
 
 Check linear(const Subject& subject) {
-  Trial trial(subject, "linear");
+  SeededKeys trial(subject, "linear");
   Bytes bits = trial.draw_bytes(repeats * piece_size);
   xor_bytes(bits, trial.encrypt(bits), bits);
   std::uint64_t agreements = 0;
@@ -139,7 +139,7 @@ Check linear(const Subject& subject) {
 }
 
 Check differential(const Subject& subject) {
-  Trial trial(subject, "differential");
+  SeededKeys trial(subject, "differential");
   const Bytes plaintext = trial.draw_bytes(repeats * piece_size);
   Bytes changed = plaintext;
   const std::size_t block_bits = 8 * subject.scheme.cipher().block_size;

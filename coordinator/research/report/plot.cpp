@@ -210,12 +210,12 @@ std::string tick_settings(char name, const std::vector<Tick>& ticks) {
                                      name == 'x' ? 0.4 : 0, fmt::join(items, ", "));
 }
 
-std::string position(const Layout& layout, const Place& place) {
+std::string position(const PlotLayout& layout, const Place& place) {
   return fmt::format("at screen {:.4f},{:.4f}", place.x / layout.width,
                      1 - place.y / layout.height);
 }
 
-std::string layout_settings(const Layout& layout) {
+std::string layout_settings(const PlotLayout& layout) {
   std::string text = fmt::format(
       "set lmargin at screen {:.4f}\nset rmargin at screen {:.4f}\n"
       "set tmargin at screen {:.4f}\nset bmargin at screen {:.4f}\nunset label\n",
@@ -229,7 +229,7 @@ std::string layout_settings(const Layout& layout) {
   return text + tick_settings('x', layout.x_ticks) + tick_settings('y', layout.y_ticks);
 }
 
-std::string picture(const Plot& plot, const Layout& layout, const Pen& pen) {
+std::string picture(const Plot& plot, const PlotLayout& layout, const Pen& pen) {
   std::vector<std::size_t> order(plot.series.size());
   std::iota(order.begin(), order.end(), 0);
   // A paper's points go on top.
@@ -258,7 +258,7 @@ std::string picture(const Plot& plot, const Layout& layout, const Pen& pen) {
 std::string svg_commands(const Plot& plot) {
   constexpr double width = 760;
   constexpr double em = 16;
-  const Layout layout = lay_out(plot, width / em);
+  const PlotLayout layout = lay_out(plot, width / em);
   return fmt::format(
              "\nset terminal svg size {},{:.0f} dynamic noenhanced font 'sans-serif,{}' "
              "background 'white'\n",
@@ -270,7 +270,7 @@ std::string pdf_commands(const Plot& plot) {
   constexpr double inches = 3.5;
   constexpr double points_per_inch = 72;
   constexpr double em = 7;
-  const Layout layout = lay_out(plot, inches * points_per_inch / em);
+  const PlotLayout layout = lay_out(plot, inches * points_per_inch / em);
   // Cairo's text is sized for 96 dots to the inch, which the font scale undoes.
   return fmt::format(
              "\nset terminal pdfcairo size {}in,{:.3f}in noenhanced font 'sans-serif,{}' "

@@ -90,7 +90,7 @@ std::vector<std::vector<Tick>> round_ticks(const Scale& scale) {
 }
 
 // Adds them at the bottom.
-void add_lines(Layout& layout, std::string_view text, double centre) {
+void add_lines(PlotLayout& layout, std::string_view text, double centre) {
   const double room = 2 * (std::min(centre, layout.width - centre) - edge);
   for (std::string& line : lines_within(text, room)) {
     layout.labels.push_back({std::move(line), {centre, layout.height + line_height / 2}});
@@ -99,7 +99,7 @@ void add_lines(Layout& layout, std::string_view text, double centre) {
 }
 
 // Returns the width that its label and ticks take.
-double add_y_axis(Layout& layout, const Plot& plot, double height) {
+double add_y_axis(PlotLayout& layout, const Plot& plot, double height) {
   double left = edge;
   for (std::string& line : lines_within(plot.y.label, height)) {
     layout.labels.push_back({std::move(line),
@@ -120,7 +120,7 @@ double add_y_axis(Layout& layout, const Plot& plot, double height) {
 }
 
 // Narrows the data's area until the outer labels stay in the picture.
-void add_x_ticks(Layout& layout, const Plot& plot) {
+void add_x_ticks(PlotLayout& layout, const Plot& plot) {
   const Scale scale = x_scale(plot);
   double& left = layout.top_left.x;
   double& right = layout.bottom_right.x;
@@ -143,7 +143,7 @@ void add_x_ticks(Layout& layout, const Plot& plot) {
   choose();
 }
 
-void add_legend(Layout& layout, const Plot& plot) {
+void add_legend(PlotLayout& layout, const Plot& plot) {
   constexpr double sample_width = 3.8;
   // The paper's markers are taller than a line.
   constexpr double row_gap = 0.15;
@@ -255,8 +255,8 @@ std::vector<Tick> legible_ticks(const std::vector<Tick>& given, const Scale& sca
   return kept;
 }
 
-Layout lay_out(const Plot& plot, double width) {
-  Layout layout{.width = width, .height = edge};
+PlotLayout lay_out(const Plot& plot, double width) {
+  PlotLayout layout{.width = width, .height = edge};
   add_lines(layout, plot.title, width / 2);
   for (const std::string& note : plot.notes) {
     add_lines(layout, note, width / 2);

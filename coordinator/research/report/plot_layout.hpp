@@ -39,7 +39,7 @@ struct Label {
   Setting setting = Setting::centred;
 };
 
-struct Layout {
+struct PlotLayout {
   double width = 0;
   double height = 0;
   // The corners of the area with the data.
@@ -53,6 +53,6 @@ struct Layout {
   std::vector<Label> legend{};
 };
 
-Layout lay_out(const Plot& plot, double width);
+PlotLayout lay_out(const Plot& plot, double width);
 
 }  // namespace counterchain::report

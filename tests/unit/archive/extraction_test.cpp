@@ -124,9 +124,9 @@ TEST_F(Restoring, APackIsCompactedWhetherOrNotThisCpuHasTheJobsKernel) {
       std::erase_if(index.entries, [](const IndexEntry& entry) {
         return S_ISREG(entry.mode) && entry.path != "d.txt";
       });
-      Workplace workplace{};
-      workplace.kernel = kernel;
-      ASSERT_TRUE(compact(index, store, workplace)) << kernel;
+      ArchiveContext context{};
+      context.kernel = kernel;
+      ASSERT_TRUE(compact(index, store, context)) << kernel;
       EXPECT_EQ(index.packs.at(0).size, 5);
       store.conclude(index, true);
     }

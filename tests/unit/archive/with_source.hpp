@@ -11,7 +11,7 @@ class WithSource : public WithBox {
   // Compares the source with `last`.
   void look(const Archiving& archiving = {}, std::deque<IndexEntry> recorded = {}) {
     tree.emplace(source, caller);
-    revision = survey(*tree, last, std::move(recorded), {box, archiving});
+    revision = scan(*tree, last, std::move(recorded), {box, archiving});
   }
 
   Strings to_read() const {

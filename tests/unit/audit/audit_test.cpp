@@ -68,7 +68,7 @@ TEST(Audit, CfbsFirstBlockDoesNotFailASmallPicture) {
 }
 
 TEST(Audit, OcbsIvsAreLongEnoughNotToRepeat) {
-  Trial trial(subject({"aes-256", "ocb"}), "test");
+  SeededKeys trial(subject({"aes-256", "ocb"}), "test");
   std::set<Bytes> ciphertexts;
   for (int i = 0; i < 300; ++i, trial.renew_iv()) {
     ciphertexts.insert(trial.encrypt(Bytes(16)));

@@ -29,7 +29,7 @@ TEST_F(RngTest, GetsOneUnbrokenCiphertext) {
                      "\necho \"length= 2 megabytes (2^$3 bytes), time= 0.1 seconds\""),
             PractRand::passed);
   EXPECT_TRUE(test::read_file(directory / "seen") ==
-              Trial(subject, "practrand", 3).encrypt(Bytes(2 * mebibyte)));
+              SeededKeys(subject, "practrand", 3).encrypt(Bytes(2 * mebibyte)));
 }
 
 TEST_F(RngTest, SilenceOrAbsenceIsNoPass) {

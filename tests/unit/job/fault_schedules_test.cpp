@@ -143,20 +143,19 @@ class Schedule {
   std::uint64_t run_pack_jobs(const Scheme& scheme, const Sources& sources) {
     const ScratchDirectory scratch(sources.scratch.path());
     const Access access{{.keys = {UserKey(Secret(seeded_bytes(32, 7)))}}};
-    const Workplace workplace{.shared = below(3) == 0 ? "" : sources.scratch.path(),
-                              .workers_are_own = true,
-                              .start = [&](const std::string&, std::uint64_t,
-                                           std::uint64_t) { return Nodes{pool_, settings_}; },
-                              .count_files = [](std::uint64_t) {}};
+    const ArchiveContext context{.shared = below(3) == 0 ? "" : sources.scratch.path(),
+                                 .workers_are_own = true,
+                                 .start = [&](const std::string&, std::uint64_t,
+                                              std::uint64_t) { return Nodes{pool_, settings_}; },
+                                 .count_files = [](std::uint64_t) {}};
     const Archiving archiving{.sealing = {scheme.names(), 512, true}, .update = true};
     std::vector<ArchiveOutcome> outcomes;
     for (unsigned number = 0; number < Sources::count; ++number) {
       outcomes.push_back(
-          write_archive(sources.path_of(number), scratch / "box", archiving, access, workplace));
+          write_archive(sources.path_of(number), scratch / "box", archiving, access, context));
     }
-    outcomes.push_back(verify_archive(scratch / "box", access, workplace));
-    outcomes.push_back(
-        extract_archive(scratch / "box", scratch / "out", {}, access, {}, workplace));
+    outcomes.push_back(verify_archive(scratch / "box", access, context));
+    outcomes.push_back(extract_archive(scratch / "box", scratch / "out", {}, access, {}, context));
 
     // No attempt that came second has left a pack or a file.
     EXPECT_EQ(names_in(scratch.path() / "box/packs").size(), Sources::count);

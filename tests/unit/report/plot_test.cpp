@@ -72,10 +72,10 @@ TEST(Scale, HoldsEveryPointEvenIfThereIsOnlyOne) {
   EXPECT_EQ(y_scale(plot).to, 10);
 }
 
-TEST(Layout, LongTextsStayInThePicture) {
+TEST(PlotLayout, LongTextsStayInThePicture) {
   const std::string text(150, 'x');
   const Plot plot{.title = text, .x = {text}, .series = {{text}, {"short"}}, .notes = {text}};
-  const Layout layout = lay_out(plot, 36);
+  const PlotLayout layout = lay_out(plot, 36);
   std::vector<Label> labels = layout.labels;
   labels.push_back(layout.legend[0]);
   std::size_t letters = 0;

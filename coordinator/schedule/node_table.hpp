@@ -11,9 +11,9 @@
 namespace counterchain {
 
 // What one job has learnt of a pool's nodes: which it can use, how busy and how fast each is.
-class Roster {
+class NodeTable {
  public:
-  explicit Roster(const Pool& pool) : pool_(pool), standing_(pool.nodes().size()) {}
+  explicit NodeTable(const Pool& pool) : pool_(pool), standing_(pool.nodes().size()) {}
 
   std::size_t size() const { return standing_.size(); }
   bool usable(std::size_t node) const {

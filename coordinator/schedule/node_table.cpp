@@ -1,4 +1,4 @@
-#include "coordinator/schedule/roster.hpp"
+#include "coordinator/schedule/node_table.hpp"
 
 #include <fmt/core.h>
 
@@ -11,11 +11,11 @@
 namespace counterchain {
 
 // One task running and one waiting for each thread, and one on its way in each direction.
-unsigned Roster::full_window(std::size_t node) const {
+unsigned NodeTable::full_window(std::size_t node) const {
   return (tasks_are_long_ ? 1 : 2) * (pool_.nodes()[node].threads + 1);
 }
 
-bool Roster::has_room(std::size_t node) const {
+bool NodeTable::has_room(std::size_t node) const {
   // A queue on a slow node would only leave others waiting for it at the end.
   const bool slow =
       !pool_.traits().is_in_process && standing_[node].seconds_per_task > 4 * best_pace_;
@@ -23,7 +23,7 @@ bool Roster::has_room(std::size_t node) const {
          standing_[node].outstanding < (slow ? pool_.nodes()[node].threads : full_window(node));
 }
 
-bool Roster::any(const std::function<bool(std::size_t)>& test) const {
+bool NodeTable::any(const std::function<bool(std::size_t)>& test) const {
   for (std::size_t node = 0; node < size(); ++node) {
     if (test(node)) {
       return true;
@@ -32,7 +32,7 @@ bool Roster::any(const std::function<bool(std::size_t)>& test) const {
   return false;
 }
 
-std::size_t Roster::capacity() const {
+std::size_t NodeTable::capacity() const {
   std::size_t total = 0;
   for (std::size_t node = 0; node < size(); ++node) {
     total += full_window(node);
@@ -40,7 +40,7 @@ std::size_t Roster::capacity() const {
   return total;
 }
 
-std::optional<std::size_t> Roster::least_loaded(
+std::optional<std::size_t> NodeTable::least_loaded(
     const std::function<bool(std::size_t)>& test) const {
   const auto load = [&](std::size_t node) {
     return static_cast<double>(standing_[node].outstanding) / pool_.nodes()[node].threads;
@@ -54,7 +54,7 @@ std::optional<std::size_t> Roster::least_loaded(
   return best;
 }
 
-void Roster::answered(std::size_t node, double sent_at, double now, unsigned held_when_sent) {
+void NodeTable::answered(std::size_t node, double sent_at, double now, unsigned held_when_sent) {
   const auto blend = [](double& average, double sample) {
     average = average == 0 ? sample : 0.75 * average + 0.25 * sample;
   };
@@ -73,13 +73,13 @@ void Roster::answered(std::size_t node, double sent_at, double now, unsigned hel
   }
 }
 
-bool Roster::hopeless() const {
+bool NodeTable::hopeless() const {
   return !any([&](std::size_t node) {
     return usable(node) || (pool_.traits().nodes_return && !pool_.nodes()[node].up);
   });
 }
 
-Error Roster::failure(const std::string& cause) const {
+Error NodeTable::failure(const std::string& cause) const {
   std::vector<Node> nodes = pool_.nodes();
   const std::optional<Error>& first = standing_.front().dismissal;
   // If every node gave one kind of reason, such as a full disk, that is the job's reason.

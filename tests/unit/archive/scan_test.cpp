@@ -5,9 +5,9 @@
 namespace counterchain::test {
 namespace {
 
-class Surveying : public WithSource {
+class Scanning : public WithSource {
  protected:
-  Surveying() {
+  Scanning() {
     for (const char* path : {"d/e/deep", "d/file", "d.txt", "z"}) {
       put(source / path, path);
     }
@@ -26,7 +26,7 @@ class Surveying : public WithSource {
   const Archiving deleting{.update = true, .delete_missing = true};
 };
 
-TEST_F(Surveying, OnlyWhatHasChangedIsRead) {
+TEST_F(Scanning, OnlyWhatHasChangedIsRead) {
   EXPECT_EQ(paths_of(last.entries), all);
   EXPECT_EQ(update(), all);
   EXPECT_FALSE(revision.differs);
@@ -41,7 +41,7 @@ TEST_F(Surveying, OnlyWhatHasChangedIsRead) {
   EXPECT_EQ(revision.files, 5);
 }
 
-TEST_F(Surveying, TheFilesOfALostPackAreReadAgain) {
+TEST_F(Scanning, TheFilesOfALostPackAreReadAgain) {
   put(source / "new", "new");
   update();
   fs::resize_file(path_of(last.packs.at(1), box), 0);
@@ -49,7 +49,7 @@ TEST_F(Surveying, TheFilesOfALostPackAreReadAgain) {
   EXPECT_THAT(to_read(), ElementsAre("new"));
 }
 
-TEST_F(Surveying, AllInADirectoryThatWasSwappedIsReadAgain) {
+TEST_F(Scanning, AllInADirectoryThatWasSwappedIsReadAgain) {
   change_extras("d", [](Extras& extras) { ++extras.inode; });
   look();
   EXPECT_THAT(to_read(), ElementsAre("d/e/deep", "d/file"));
@@ -59,7 +59,7 @@ TEST_F(Surveying, AllInADirectoryThatWasSwappedIsReadAgain) {
   EXPECT_THAT(to_read(), ElementsAre("d/e/deep"));
 }
 
-TEST_F(Surveying, OnlyDeleteDropsAndItSparesWhatIsExcluded) {
+TEST_F(Scanning, OnlyDeleteDropsAndItSparesWhatIsExcluded) {
   fs::remove_all(source / "d");
   fs::remove(source / "z");
   EXPECT_EQ(update(), all);
@@ -69,16 +69,16 @@ TEST_F(Surveying, OnlyDeleteDropsAndItSparesWhatIsExcluded) {
   EXPECT_TRUE(revision.differs);
 }
 
-TEST_F(Surveying, ASourceWithoutFilesEmptiesNoArchive) {
+TEST_F(Scanning, ASourceWithoutFilesEmptiesNoArchive) {
   fs::remove_all(source);
   fs::create_directories(source / "d");
   EXPECT_THAT(refusal_of(Failure::usage, [&] { look(deleting); }),
               HasSubstr("so <delete> would leave"));
-  EXPECT_THAT(refusal_of(Failure::usage, [&] { survey(*tree, {}, {}, {box, {}, true}); }),
+  EXPECT_THAT(refusal_of(Failure::usage, [&] { scan(*tree, {}, {}, {box, {}, true}); }),
               HasSubstr("so <force> would leave"));
 }
 
-TEST_F(Surveying, TheFilesOfAMissingDiskStayUntilTheyAreGivenUp) {
+TEST_F(Scanning, TheFilesOfAMissingDiskStayUntilTheyAreGivenUp) {
   change_extras("d/e", [](Extras& extras) { extras.is_mount_point = true; });
   for (const char* gone : {"d/e/deep", "d/e"}) {
     fs::remove(source / gone);
@@ -94,7 +94,7 @@ TEST_F(Surveying, TheFilesOfAMissingDiskStayUntilTheyAreGivenUp) {
   EXPECT_NO_THROW(require_disks_of(last, *tree));
 }
 
-TEST_F(Surveying, AFileTakesADirectorysPlaceOnlyWithDelete) {
+TEST_F(Scanning, AFileTakesADirectorysPlaceOnlyWithDelete) {
   fs::remove_all(source / "d/e");
   put(source / "d/e", "a file");
   EXPECT_EQ(update(), all);
@@ -107,7 +107,7 @@ TEST_F(Surveying, AFileTakesADirectorysPlaceOnlyWithDelete) {
   EXPECT_THAT(entry_in(last, "z").extents, IsEmpty());
 }
 
-TEST_F(Surveying, TheArchiveItselfAndSpecialFilesAreLeftOut) {
+TEST_F(Scanning, TheArchiveItselfAndSpecialFilesAreLeftOut) {
   fs::rename(box, source / "box");
   box = source / "box";
   const WriterLock lock(box, nullptr);
@@ -116,7 +116,7 @@ TEST_F(Surveying, TheArchiveItselfAndSpecialFilesAreLeftOut) {
   EXPECT_THAT(notices, ElementsAre(HasSubstr("skipping")));
 }
 
-TEST_F(Surveying, ALoneFileKeepsTheNameThatItWasGivenBy) {
+TEST_F(Scanning, ALoneFileKeepsTheNameThatItWasGivenBy) {
   fs::create_symlink(source / "d/file", scratch / "alias");
   source = scratch / "alias";
   last = {};
@@ -129,16 +129,16 @@ TEST_F(Surveying, ALoneFileKeepsTheNameThatItWasGivenBy) {
   EXPECT_THAT(to_read(), ElementsAre("alias"));
 }
 
-TEST_F(Surveying, TooManyEntriesAreRefusedBeforeAnyIsRead) {
+TEST_F(Scanning, TooManyEntriesAreRefusedBeforeAnyIsRead) {
   const Archiving archiving;
-  const auto survey_within = [&](std::uint64_t limit) {
-    return survey(*tree, {}, {}, {.archive = box, .archiving = archiving, .most_entries = limit});
+  const auto scan_within = [&](std::uint64_t limit) {
+    return scan(*tree, {}, {}, {.archive = box, .archiving = archiving, .most_entries = limit});
   };
-  EXPECT_EQ(survey_within(7).index.entries.size(), 7);
-  EXPECT_TRUE(fails(Failure::usage, "at most 6 entries", [&] { survey_within(6); }));
+  EXPECT_EQ(scan_within(7).index.entries.size(), 7);
+  EXPECT_TRUE(fails(Failure::usage, "at most 6 entries", [&] { scan_within(6); }));
 }
 
-TEST_F(Surveying, HardLinksAreReadOnceAndShareTheirExtents) {
+TEST_F(Scanning, HardLinksAreReadOnceAndShareTheirExtents) {
   fs::create_hard_link(source / "z", source / "y");
   put(source / "same bytes", "z");
   fs::create_hard_link(source / "same bytes", scratch / "outside");
@@ -153,7 +153,7 @@ TEST_F(Surveying, HardLinksAreReadOnceAndShareTheirExtents) {
   EXPECT_FALSE(revision.differs);
 }
 
-TEST_F(Surveying, NamesThatAreNoLongerOneFileNoLongerShareANumber) {
+TEST_F(Scanning, NamesThatAreNoLongerOneFileNoLongerShareANumber) {
   entry_in(last, "d.txt").link = entry_in(last, "z").link = 1;
   look();
   EXPECT_THAT(to_read(), ElementsAre("z"));
@@ -161,7 +161,7 @@ TEST_F(Surveying, NamesThatAreNoLongerOneFileNoLongerShareANumber) {
   EXPECT_NE(link_of("z"), link_of("d.txt"));
 }
 
-TEST_F(Surveying, ALinkThatIsPassedOverKeepsItsOwnContent) {
+TEST_F(Scanning, ALinkThatIsPassedOverKeepsItsOwnContent) {
   fs::create_hard_link(source / "z", source / "y");
   update();
   put(source / "z", "longer");
@@ -170,7 +170,7 @@ TEST_F(Surveying, ALinkThatIsPassedOverKeepsItsOwnContent) {
   EXPECT_NE(link_of("y"), link_of("z"));
 }
 
-TEST_F(Surveying, WithoutHandlesTheContentsTellLinksFromTwins) {
+TEST_F(Scanning, WithoutHandlesTheContentsTellLinksFromTwins) {
   put(source / "y", "z");
   put(source / "x", "x");
   for (const auto& [target, link] : {std::pair("x", "one"), {"x", "same"}, {"y", "other"}}) {
@@ -183,7 +183,7 @@ TEST_F(Surveying, WithoutHandlesTheContentsTellLinksFromTwins) {
   EXPECT_FALSE(tree->have_same_content("one", "other", S_IFLNK));
 }
 
-TEST_F(Surveying, AFileThatFailsKeepsItsEarlierVersionAndIsTriedAgain) {
+TEST_F(Scanning, AFileThatFailsKeepsItsEarlierVersionAndIsTriedAgain) {
   put(source / "z", "longer");
   put(source / "new", "new");
   fs::create_hard_link(source / "new", source / "new too");

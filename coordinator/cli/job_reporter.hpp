@@ -2,7 +2,7 @@
 
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/progress_bar.hpp"
-#include "coordinator/engine/front_end.hpp"
+#include "coordinator/engine/hooks.hpp"
 #include "coordinator/research/measure/trace.hpp"
 
 namespace counterchain {
@@ -12,11 +12,11 @@ inline const Option trace_option = option_named("trace");
 std::unique_ptr<Trace> open_trace(const Options& options, const std::vector<ProtectedFile>& kept);
 
 // Shows and records one job of an engine: the progress bar, -v, --stats and --trace.
-class Spectator {
+class JobReporter {
  public:
-  explicit Spectator(const Options& options) : options_(options) {}
+  explicit JobReporter(const Options& options) : options_(options) {}
 
-  FrontEnd front_end();
+  Hooks hooks();
   Control control();
   // The output has its name.
   void conclude(const Report& report);

@@ -28,7 +28,7 @@ struct Revision {
   void settle(FileFailures& failures);
 };
 
-struct SurveyRules {
+struct ScanRules {
   // It is left out of the tree.
   fs::path archive;
   const Archiving& archiving;
@@ -41,7 +41,7 @@ struct SurveyRules {
 
 // Compares a tree with its last index, and reads no file. `recorded` is what the journal has: files
 // start with those of their extents.
-Revision survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules);
+Revision scan(Tree& tree, Index last, std::deque<IndexEntry> recorded, const ScanRules& rules);
 
 // Throws if a disk that was mounted for the index that is to be replaced is not in the tree.
 void require_disks_of(const Index& replaced, Tree& tree);

@@ -1,4 +1,4 @@
-#include "coordinator/engine/run.hpp"
+#include "coordinator/engine/job_scope.hpp"
 
 #include <fmt/core.h>
 
@@ -41,28 +41,28 @@ void pulse_for(const Control& control, std::uint64_t done, std::optional<std::ui
   }
 }
 
-Run::Run(Engine::State& engine, const Control& control)
+JobScope::JobScope(Engine::State& engine, const Control& control)
     : engine_(engine),
       control_(control),
       // A pool keeps its copy for later runs.
       caller_{.on_notice = engine.settings.notify,
               .on_pulse = [&engine] { engine.running.load()->pulse(); },
-              .cleanups = engine.front_end.cleanups,
-              .speller = engine.front_end.speller},
+              .cleanups = engine.hooks.cleanups,
+              .speller = engine.hooks.speller},
       keys_(caller_),
       output_(std::make_unique<NoOutput>()) {
   if (control.stop.stop_requested()) {
     throw Cancelled();
   }
-  if (Run* none = nullptr; !engine.running.compare_exchange_strong(none, this)) {
+  if (JobScope* none = nullptr; !engine.running.compare_exchange_strong(none, this)) {
     throw Error(Failure::usage, "this engine is running another job",
                 "give each thread an engine of its own");
   }
 }
 
-Run::~Run() { engine_.running = nullptr; }
+JobScope::~JobScope() { engine_.running = nullptr; }
 
-void Run::pulse() {
+void JobScope::pulse() {
   // With the scheduler's longest wait, under 0.1 s.
   constexpr double progress_seconds = 0.04;
   if (wall_seconds() >= progress_due_ || control_.stop.stop_requested()) {
@@ -74,14 +74,14 @@ void Run::pulse() {
   }
 }
 
-Input& Run::open(const Source& source) {
-  input_ = FrontEnd::open(source, caller_);
+Input& JobScope::open(const Source& source) {
+  input_ = Hooks::open(source, caller_);
   total_ = input_->size();
   return *input_;
 }
 
-std::vector<ProtectedFile> Run::text_files() const {
-  std::vector<ProtectedFile> files = engine_.front_end.protected_files;
+std::vector<ProtectedFile> JobScope::text_files() const {
+  std::vector<ProtectedFile> files = engine_.hooks.protected_files;
   std::ranges::copy(keys_.files(), std::back_inserter(files));
   const Placement& placement = engine_.settings.placement;
   protect_text_file(placement.cluster.value_or(""), "the cluster file", files);
@@ -89,7 +89,7 @@ std::vector<ProtectedFile> Run::text_files() const {
   return files;
 }
 
-void Run::open(const Sink& sink, const OutputKind& kind) {
+void JobScope::open(const Sink& sink, const OutputKind& kind) {
   shares_files_ = kind.may_be_shared && !engine_.settings.placement.shared.empty();
   replaces_input_ = kind.replaces_input;
   SinkNeeds needs{{.mode = kind.is_plaintext ? 0600U : 0666U,
@@ -105,28 +105,28 @@ void Run::open(const Sink& sink, const OutputKind& kind) {
     needs.file.is_new_version = kind.replaces_input;
     needs.protected_files.push_back(protect(*file, "the input", kind.replaces_input));
   }
-  output_ = FrontEnd::open(sink, needs);
+  output_ = Hooks::open(sink, needs);
   if (!kind.is_plaintext && output_->is_terminal()) {
     throw Error(Failure::usage, "ciphertext is not written to a terminal",
                 {"use {}, or redirect the output", Setting{"o", "FILE"}});
   }
-  if (engine_.front_end.opened) {
+  if (engine_.hooks.opened) {
     for (ProtectedFile& file : needs.protected_files) {
       file.may_be_replaced = false;
     }
-    engine_.front_end.opened(*output_, needs.protected_files);
+    engine_.hooks.opened(*output_, needs.protected_files);
   }
 }
 
 // A pipe ends in the same way whether its writer had nothing to say or failed.
-bool Run::input_is_an_empty_pipe() const {
+bool JobScope::input_is_an_empty_pipe() const {
   const File* file = input_->file();
   return (file ? !S_ISREG(file->status().st_mode) : !input_->size()) && !input_->has_byte_at(0);
 }
 
-Workplace Run::open_workplace() {
-  if (engine_.front_end.opened) {
-    engine_.front_end.opened(*output_, text_files());
+ArchiveContext JobScope::archive_context() {
+  if (engine_.hooks.opened) {
+    engine_.hooks.opened(*output_, text_files());
   }
   const auto start = [this](const std::string& subject, std::uint64_t bytes, std::uint64_t files) {
     files_done_ = 0;
@@ -141,14 +141,14 @@ Workplace Run::open_workplace() {
           engine_.settings.kernel};
 }
 
-void Run::check_kernel(const Scheme& scheme) const {
+void JobScope::check_kernel(const Scheme& scheme) const {
   // A remote worker may have a kernel that this CPU lacks, and answers for itself.
   if (!is_remote(engine_.settings.placement)) {
     select_kernel(scheme.cipher(), kernel_named(engine_.settings.kernel));
   }
 }
 
-Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> total) {
+Nodes JobScope::start_nodes(const std::string& subject, std::optional<std::uint64_t> total) {
   total_ = total;
   const EngineSettings& own = engine_.settings;
   pool_ = std::move(engine_.pool);
@@ -160,17 +160,17 @@ Nodes Run::start_nodes(const std::string& subject, std::optional<std::uint64_t> 
   const std::string title = fmt::format("{} on {} node{} ({})", subject, nodes,
                                         nodes == 1 ? "" : "s", pool_->traits().placement);
   caller_.tell(Notice::detail, title);
-  if (engine_.front_end.started) {
-    engine_.front_end.started(title, total);
+  if (engine_.hooks.started) {
+    engine_.hooks.started(title, total);
   }
   JobSettings settings = job_settings_from(own, caller_);
-  settings.schedule.traced = engine_.front_end.traced;
+  settings.schedule.traced = engine_.hooks.traced;
   settings.shared_directory = shares_files_ ? own.placement.shared : "";
   settings.bytes_done = &done_;
   return {*pool_, settings};
 }
 
-JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total) {
+JobContext JobScope::start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total) {
   check_kernel(scheme);
   const auto [pool, settings] = start_nodes(scheme.description(), total);
   if (output_->is_device() && input_is_an_empty_pipe()) {
@@ -180,14 +180,14 @@ JobContext Run::start(const Scheme& scheme, Input& input, std::optional<std::uin
   return {input, *output_, pool, settings};
 }
 
-Report Run::finish(const JobStats& stats, Report report) {
+Report JobScope::finish(const JobStats& stats, Report report) {
   add_stats(stats, report);
   warn_of_failed_kernels(caller_.on_notice);
   if (pool_) {
     engine_.pool = std::move(pool_);
   }
-  if (engine_.front_end.finished) {
-    engine_.front_end.finished(report, stats);
+  if (engine_.hooks.finished) {
+    engine_.hooks.finished(report, stats);
   }
   done_ = total_.value_or(done_);
   files_done_ = files_in_all_.value_or(files_done_);

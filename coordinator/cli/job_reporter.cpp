@@ -1,4 +1,4 @@
-#include "coordinator/cli/spectator.hpp"
+#include "coordinator/cli/job_reporter.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -99,7 +99,7 @@ std::unique_ptr<Trace> open_trace(const Options& options, const std::vector<Prot
              : nullptr;
 }
 
-FrontEnd Spectator::front_end() {
+Hooks JobReporter::hooks() {
   const auto start = [this](const std::string& title, std::optional<std::uint64_t> total) {
     title_ = title;
     bar_.emplace(total, bar_style());
@@ -107,12 +107,12 @@ FrontEnd Spectator::front_end() {
   return {.cleanups = program_cleanups(),
           .protected_files = text_files_named(options_),
           .traced = options_.has("trace"),
-          .opened = std::bind_front(&Spectator::open_side_files, this),
+          .opened = std::bind_front(&JobReporter::open_side_files, this),
           .started = start,
-          .finished = std::bind_front(&Spectator::write_side_files, this)};
+          .finished = std::bind_front(&JobReporter::write_side_files, this)};
 }
 
-Control Spectator::control() {
+Control JobReporter::control() {
   const auto count_bytes = [this](std::uint64_t done, std::optional<std::uint64_t> /*total*/) {
     if (bar_) {
       bar_->update(done);
@@ -124,7 +124,7 @@ Control Spectator::control() {
   return {.progress = count_bytes, .file_progress = count_files};
 }
 
-void Spectator::conclude(const Report& report) {
+void JobReporter::conclude(const Report& report) {
   if (bar_) {
     bar_->conclude();
   }
@@ -140,7 +140,7 @@ void Spectator::conclude(const Report& report) {
   log_details(report);
 }
 
-void Spectator::open_side_files(const Output& output, const std::vector<ProtectedFile>& kept) {
+void JobReporter::open_side_files(const Output& output, const std::vector<ProtectedFile>& kept) {
   to_terminal_ = output.is_terminal();
   if (!to_terminal_) {
     refuse_one_name(options_, "stats", "output", "the output");
@@ -153,7 +153,7 @@ void Spectator::open_side_files(const Output& output, const std::vector<Protecte
   trace_ = open_trace(options_, kept);
 }
 
-ProgressBar::Style Spectator::bar_style() const {
+ProgressBar::Style JobReporter::bar_style() const {
   if (options_.is_on("progress")) {
     return ProgressBar::Style::lines;
   }
@@ -161,7 +161,7 @@ ProgressBar::Style Spectator::bar_style() const {
 }
 
 // First, so that if they cannot be written, the run fails with the old output in place.
-void Spectator::write_side_files(const Report& report, const ScheduleStats& stats) {
+void JobReporter::write_side_files(const Report& report, const ScheduleStats& stats) {
   if (stats_output_) {
     stats_output_->write(0, bytes_of(json_text(stats_json(report))));
   }
@@ -173,17 +173,17 @@ void Spectator::write_side_files(const Report& report, const ScheduleStats& stat
 
 Report run_job(const Options& options, const EngineSettings& settings,
                const std::function<Report(Engine&, const Control&)>& call) {
-  Spectator spectator(options);
+  JobReporter reporter(options);
   const auto conclude = [&](const Report& report) {
-    spectator.conclude(report);
+    reporter.conclude(report);
     for (const Damage& damage : report.damage) {
       log::damage(describe(damage));
     }
     return report;
   };
-  Engine engine(settings, spectator.front_end());
+  Engine engine(settings, reporter.hooks());
   try {
-    return conclude(call(engine, spectator.control()));
+    return conclude(call(engine, reporter.control()));
   } catch (const IncompleteError& error) {
     conclude(error.report());
     throw;

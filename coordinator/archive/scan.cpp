@@ -1,4 +1,4 @@
-#include "coordinator/archive/survey.hpp"
+#include "coordinator/archive/scan.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -28,9 +28,9 @@ bool has_a_disk_at(const std::string& path, Tree& tree) {
 }
 
 // The tree and the last index are gone through together, in the same order.
-class Survey {
+class Scan {
  public:
-  Survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules)
+  Scan(Tree& tree, Index last, std::deque<IndexEntry> recorded, const ScanRules& rules)
       : tree_(tree),
         rules_(rules),
         excludes_(archiving_.exclude, tree.directory()),
@@ -355,7 +355,7 @@ class Survey {
   }
 
   Tree& tree_;
-  const SurveyRules& rules_;
+  const ScanRules& rules_;
   const Archiving& archiving_ = rules_.archiving;
   FileFailures& failures_ = tree_.failures();
   const Caller& caller_ = tree_.caller();
@@ -377,8 +377,8 @@ class Survey {
 
 }  // namespace
 
-Revision survey(Tree& tree, Index last, std::deque<IndexEntry> recorded, const SurveyRules& rules) {
-  return Survey(tree, std::move(last), std::move(recorded), rules).run();
+Revision scan(Tree& tree, Index last, std::deque<IndexEntry> recorded, const ScanRules& rules) {
+  return Scan(tree, std::move(last), std::move(recorded), rules).run();
 }
 
 void require_disks_of(const Index& replaced, Tree& tree) {

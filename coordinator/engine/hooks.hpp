@@ -13,7 +13,7 @@ struct SinkNeeds {
 };
 
 // What the project's own front ends add to an engine's jobs. It is not installed, so it may change.
-struct FrontEnd {
+struct Hooks {
   Cleanups* cleanups = nullptr;
   std::vector<ProtectedFile> protected_files{};
   bool traced = false;

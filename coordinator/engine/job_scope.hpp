@@ -3,18 +3,18 @@
 #include <atomic>
 
 #include "coordinator/archive/pack_job.hpp"
-#include "coordinator/engine/front_end.hpp"
+#include "coordinator/engine/hooks.hpp"
 #include "coordinator/engine/keys.hpp"
 #include "coordinator/job/stream_job.hpp"
 
 namespace counterchain {
 
-class Run;
+class JobScope;
 
 struct Engine::State {
   EngineSettings settings;
-  FrontEnd front_end;
-  std::atomic<Run*> running = nullptr;
+  Hooks hooks;
+  std::atomic<JobScope*> running = nullptr;
   // Between jobs.
   std::unique_ptr<Pool> pool{};
 };
@@ -26,12 +26,12 @@ void pulse_for(const Control& control, std::uint64_t done, std::optional<std::ui
 Scheme scheme_for(const Sealing& sealing);
 
 // One call of an engine: its files, its pool and its progress. The steps come in this order.
-class Run {
+class JobScope {
  public:
-  Run(Engine::State& engine, const Control& control);
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
-  ~Run();
+  JobScope(Engine::State& engine, const Control& control);
+  JobScope(const JobScope&) = delete;
+  JobScope& operator=(const JobScope&) = delete;
+  ~JobScope();
 
   const Caller& caller() const { return caller_; }
   KeyLoader& keys() { return keys_; }
@@ -49,7 +49,7 @@ class Run {
   void open(const Sink& sink, const OutputKind& kind);
 
   // In place of those two and start(), for an archive.
-  Workplace open_workplace();
+  ArchiveContext archive_context();
   std::vector<ProtectedFile> text_files() const;
   void check_kernel(const Scheme& scheme) const;
 
