@@ -67,12 +67,15 @@ Error no_key(KeyUse use) {
   const Setting key{"k", "FILE"};
   const Phrase passphrase("{} or {}", Setting{"ask-passphrase"},
                           Setting{"passphrase-file", "FILE"});
-  return {Failure::usage, "no key given",
-          use == KeyUse::opening
-              ? Phrase("use {}, {}; {} shows which the file takes", key, passphrase,
-                       Subcommand{"inspect"})
-              : Phrase("use {}, {}, {}; {} makes a key", key, Setting{"r", "FILE.pub"}, passphrase,
-                       Subcommand{"keygen", {{"o", "FILE"}}})};
+  if (use == KeyUse::opening) {
+    return {Failure::usage,
+            "no key given",
+            {"use {}, {}; {} shows which the file takes", key, passphrase, Subcommand{"inspect"}}};
+  }
+  return {Failure::usage,
+          "no key given",
+          {"use {}, {}, {}; {} makes a key", key, Setting{"r", "FILE.pub"}, passphrase,
+           Subcommand{"keygen", {{"o", "FILE"}}}}};
 }
 
 // A pipe may never deliver, and the job must be able to end meanwhile.
