@@ -123,6 +123,8 @@ std::uint32_t file_system_type(const File& file) {
 
 bool admits_one_writer(const File& file) { return is_usual_and_local(file_system_type(file)); }
 
+bool gives_true_sizes(const File& file) { return is_usual_and_local(file_system_type(file)); }
+
 bool is_on_smb(const File& file) {
   const std::uint32_t type = file_system_type(file);
   return type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC;

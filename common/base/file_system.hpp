@@ -36,6 +36,9 @@ std::uint32_t file_system_type(const File& file);
 // admit many.
 bool admits_one_writer(const File& file);
 
+// If so, has_bytes_beyond() can only show growth, which a later stamp shows too.
+bool gives_true_sizes(const File& file);
+
 bool is_on_smb(const File& file);
 // Its server stores a new name or mode before it answers, so only data needs a sync.
 bool is_on_file_server(const File& file);

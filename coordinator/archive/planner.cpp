@@ -79,7 +79,11 @@ void Planner::start_file(IndexEntry& entry) {
   if (!S_ISREG(status.st_mode)) {
     throw Error(Failure::io, file.name() + " is no longer a regular file");
   }
-  if (has_bytes_beyond(file, status.st_size)) {
+  if (std::exchange(device_, status.st_dev) != status.st_dev) {
+    sizes_are_true_ = gives_true_sizes(file);
+  }
+  // A file that is empty is not read, and so gets no later stamp.
+  if ((!sizes_are_true_ || status.st_size == 0) && has_bytes_beyond(file, status.st_size)) {
     throw file.stamp() == stamp_of(status)
         ? Error(Failure::io,
                 {"{} has more than the {} bytes that it claims, so only {} can read it",

@@ -39,6 +39,9 @@ class Planner {
   // The file in hand, and what is left of it.
   std::size_t entry_ = 0;
   std::deque<Range> ranges_;
+  // Of the last file.
+  std::optional<dev_t> device_;
+  bool sizes_are_true_ = false;
 };
 
 }  // namespace counterchain
