@@ -30,6 +30,7 @@ speed() {
     time_once open counterchain decrypt -q -k key --threads 2 sealed -o out
     time_once 'age -d' age -d -i age.key -o out plain.age
     time_once workers counterchain encrypt -q -k key --local 2 plain -o out
+    time_once sharing counterchain encrypt -q -k key --local 2 --shared . plain -o out
     time_once 'openssl enc' openssl enc -aes-256-ctr -K "$hex" -iv "${hex:32}" -in plain -out out
     time_once discarded into /dev/null seal plain
     time_once piped through_pipes
@@ -41,7 +42,7 @@ END
   row "Sealing, \`> out\`" redirected '-o out' time 1.1
   row "Sealing, \`> /dev/null\`" discarded '-o out' time 0.5
   row 'Sealing from pipe to pipe' piped '-o out' time 1.5
-  row "Sealing, \`--local 2\`" workers '--threads 2' time 1.3
+  row "Sealing, \`--local 2 --shared .\`" sharing '--threads 2' time 1.3
   row "Sealing, \`--local 2\`" workers 'openssl enc' time 1.25
   rm -f plain.age sealed out
 }
