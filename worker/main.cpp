@@ -46,7 +46,7 @@ ServerSettings settings_from(const Options& options) {
   } else if (options.has("node-key")) {
     settings.node_key = load_node_key(options.text("node-key"), program_caller());
   }
-  if (!settings.endpoint.starts_with("ipc://")) {
+  if (!unix_socket_path(settings.endpoint)) {
     settings.endpoint = tcp_endpoint(parse_address(settings.endpoint));
   }
   if (!settings.share.empty()) {
@@ -144,7 +144,7 @@ int serve(const std::vector<std::string>& arguments) {
   Server server(settings);
   log::start(true);
   const std::string endpoint = server.endpoint();
-  if (!settings.node_key && endpoint.starts_with("tcp://")) {
+  if (!settings.node_key && !unix_socket_path(endpoint)) {
     log::warning(
         "--insecure: anyone who reaches this port can use it, and the traffic is in the clear");
   }

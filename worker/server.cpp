@@ -14,6 +14,7 @@
 #include "common/program/log.hpp"
 #include "common/task/execute.hpp"
 #include "common/task/pace.hpp"
+#include "common/wire/address.hpp"
 #include "worker/shared_storage.hpp"
 
 namespace counterchain {
@@ -39,9 +40,8 @@ zmq::context_t context_for(const ServerSettings& settings) {
 
 // ZeroMQ would unlink whatever is there. That is right only for a socket that a worker left behind.
 void refuse_taken_path(const std::string& endpoint) {
-  constexpr std::string_view scheme = "ipc://";
   sockaddr_un address{.sun_family = AF_UNIX};
-  const std::string path = endpoint.starts_with(scheme) ? endpoint.substr(scheme.size()) : "";
+  const std::string path = unix_socket_path(endpoint).value_or("");
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0) {
     return;

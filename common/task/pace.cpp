@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <condition_variable>
+#include <thread>
 #include "common/base/clock.hpp"
 #include "common/task/execute.hpp"
 
@@ -112,10 +112,16 @@ Result execute_at_pace(double speed, const std::stop_token& stop, const Task& ta
   }
   if (seconds != 0) {
     result.compute_seconds = std::max(result.compute_seconds, result.setup_seconds + seconds);
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    const std::chrono::duration<double> left(started + seconds - wall_seconds());
-    std::condition_variable_any().wait_for(lock, stop, left, [] { return false; });
+  }
+  const auto* pack = std::get_if<Pack>(&task.work);
+  while (seconds != 0 && wall_seconds() < started + seconds && !stop.stop_requested()) {
+    constexpr double longest_pause = 0.05;
+    std::this_thread::sleep_for(
+        std::chrono::duration<double>(std::min(longest_pause, started + seconds - wall_seconds())));
+    // Or else its node would seem to wait for the storage.
+    if (pack != nullptr) {
+      pack->root->advance(0);
+    }
   }
   return result;
 }

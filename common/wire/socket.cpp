@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <span>
+#include "common/wire/address.hpp"
 
 namespace counterchain {
 namespace {
@@ -73,7 +74,7 @@ zmq::socket_t make_socket(zmq::context_t& context, zmq::socket_type type,
   socket.set(zmq::sockopt::maxmsgsize, static_cast<std::int64_t>(max_frame_size + 64));
   socket.set(zmq::sockopt::ipv6,
              endpoint.starts_with("tcp://[") || endpoint.starts_with("tcp://*"));
-  if (endpoint.starts_with("ipc://")) {
+  if (unix_socket_path(endpoint)) {
     // Fewer, larger writes. TCP sizes its own buffers.
     socket.set(zmq::sockopt::sndbuf, static_cast<int>(4 * mebibyte));
   }

@@ -42,8 +42,12 @@ struct FlagReader {
       throw Error(Failure::usage,
                   fmt::format("{} must be a whole number, not '{}'", flag, printable(text())));
     }
-    *count = static_cast<unsigned>(
-        std::min<std::uint64_t>(parse_count(text(), flag, 0, UINT64_MAX), UINT_MAX));
+    // The engine names the range of one that is too large.
+    constexpr std::size_t most_digits = 9;
+    const std::string_view digits = trimmed(text());
+    *count = digits.size() - std::min(digits.size(), digits.find_first_not_of('0')) > most_digits
+                 ? UINT_MAX
+                 : static_cast<unsigned>(parse_count(digits, flag, 0, UINT_MAX));
   }
   void operator()(const member::Passphrase& passphrase) const {
     if (is_on()) {
@@ -133,7 +137,8 @@ void choose_keys(Options& options, Calls call) {
 void choose_placement(Options& options) {
   const std::string_view chosen = options.keep_one_of(placement_flags());
   const bool is_launched = chosen == "ssh" || chosen == "slurm";
-  // A config file's speed is for simulations, and its worker is a path on other hosts.
+  // A config file's speed is for simulations, and its worker and its share are those of other
+  // hosts.
   for (const auto& [flag, applies] :
        {std::pair("node-speed", false),
         {"worker-program", is_launched},

@@ -51,8 +51,8 @@ Phrase Job::hint_for(ErrorCode code) const {
     return {"{} and the workers' --share must be mounts of one directory", Setting{"shared"}};
   }
   if (code == ErrorCode::too_slow) {
-    return {"raise {} or the worker's --speed, or lower {} or {}", Setting{"node-speed"},
-            Setting{"task-size"}, Setting{"segment-size"}};
+    return {"raise {} or the worker's --speed; for one file, a lower {} or {} helps too",
+            Setting{"node-speed"}, Setting{"task-size"}, Setting{"segment-size"}};
   }
   return {};
 }

@@ -43,7 +43,7 @@ Connection::Link::Link(zmq::context_t& context, const std::string& endpoint)
   // Drops what is queued when the link breaks, so a restarted worker gets no stale tasks.
   socket.set(zmq::sockopt::immediate, true);
   socket.set(zmq::sockopt::sndhwm, 0);
-  socket.set(zmq::sockopt::reconnect_ivl, endpoint.starts_with("ipc://") ? 5 : 100);
+  socket.set(zmq::sockopt::reconnect_ivl, unix_socket_path(endpoint) ? 5 : 100);
 }
 
 Connection::Connection(zmq::context_t& context, const WorkerAddress& address, Secret node_key,

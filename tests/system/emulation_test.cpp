@@ -127,5 +127,17 @@ TEST_F(Emulation, RefusesWhatCannotBeEmulated) {
   EXPECT_FALSE(exists("slow") || exists("results"));
 }
 
+TEST_F(Emulation, ASlowedPackIsNoWaitForTheStorage) {
+  const Worker worker = start_worker("--insecure --share . --speed 0.01");
+  const Outcome outcome =
+      run("counterchain keygen -o own; mkdir tree; head -c 1M /dev/zero >tree/file;"
+          "counterchain archive tree -o box -k own --cipher des --kernel scalar --allow-weak "
+          "--timeout 0.5 "
+          "--shared . --insecure --workers " +
+          worker.address);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("waiting for the shared storage")));
+}
+
 }  // namespace
 }  // namespace counterchain::test

@@ -5,8 +5,8 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 counterchain_library(audit PRECOMPILED json_headers
   SOURCES ${sources}
-  PUBLIC counterchain::job counterchain::report
-  PRIVATE counterchain::pool Boost::headers PkgConfig::stb)
+  PUBLIC counterchain::engine counterchain::report
+  PRIVATE Boost::headers PkgConfig::stb)
 target_include_directories(counterchain_audit SYSTEM PRIVATE ${KISSFFT_INCLUDE_DIR})
 # The transform meets no infinities, and checking each complex product for them is slow.
 set_source_files_properties(nist/spectrum.cpp PROPERTIES

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "common/base/hash.hpp"
-#include "coordinator/job/jobs.hpp"
+#include "coordinator/engine/experiments.hpp"
 #include "coordinator/pool/thread_pool.hpp"
 #include "coordinator/research/audit/check.hpp"
 #include "coordinator/research/audit/parallel.hpp"
@@ -56,14 +56,15 @@ Check sealed_tamper_detection(const Subject& subject) {
   const Credentials credentials{.keys = {UserKey(Secret(trial.draw_bytes(key_size_in_text)))}};
   const Bytes plaintext = trial.draw_bytes(3 * segment_size + 100);
   const auto pool = make_thread_pool(1);
-  MemoryInput plain_input(plaintext);
   MemoryOutput sealed;
-  seal(create_container(subject.scheme, segment_size, credentials), {plain_input, sealed, *pool});
+  run_on({*pool}, create_container(subject.scheme, segment_size, credentials), Direction::encrypt,
+         plaintext, sealed);
 
   const auto open = [&](ByteView file) {
     MemoryInput input(file);
     MemoryOutput output;
-    open_sealed(unlock(read_header(input), credentials), {input, output, *make_thread_pool(1)});
+    run_on({*make_thread_pool(1)}, unlock(read_header(input), credentials), Direction::decrypt,
+           file, output);
     return output.bytes();
   };
   const std::size_t checksum_at = header_of(sealed.bytes()).size() - header_checksum_size;

@@ -23,7 +23,7 @@ struct Alphabet {
 };
 
 constexpr Alphabet alphabets[] = {
-    {"bits", "add --bits to measure those", "01", " \t\v\f,;", 8},
+    {"bits", "add --bits to measure those, as UTF-8", "01", " \t\v\f,;", 8},
     {"hex or decimal numbers", "decode it first, as with `xxd -r -p` for hex",
      "0123456789abcdefABCDEF", " \t,;:.-xX\\", 16},
     {"base64", "decode it first, as with `base64 -d`",
