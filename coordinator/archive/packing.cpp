@@ -140,6 +140,16 @@ class Packing final : public PackJob {
     }
   }
 
+  // The files of a directory come together, so one look in the index serves them all.
+  std::uint64_t origin_of(const IndexEntry& file) {
+    const std::string_view holder =
+        file.inode() != 0 ? std::string_view(file.path) : split_last_name(file.path).first;
+    if (!last_origin_ || last_origin_->first != holder) {
+      last_origin_.emplace(holder, revision_.index.origin_of(file));
+    }
+    return last_origin_->second;
+  }
+
   void accept(const Assignment& assignment) {
     const Pack& pack = pack_in(assignment);
     const std::vector<std::size_t> entries = std::move(entries_.extract(assignment.id).mapped());
@@ -157,7 +167,7 @@ class Packing final : public PackJob {
       if (starts_file) {
         files.push_back({entry.path, entry.mode, entry.owner, entry.group, 0, entry.size,
                          entry.modified, entry.changed_nanoseconds});
-        files.back().set_extras({.inode = revision_.index.origin_of(entry)}, origin);
+        files.back().set_extras({.inode = origin_of(entry)}, origin);
       }
       const Part& part = pack.parts[at];
       count_file_if(part.offset + part.length == entry.size);
@@ -188,6 +198,7 @@ class Packing final : public PackJob {
   // By their file. Those that came second stay, since a slow worker may not yet have opened them.
   std::map<std::string, std::unique_ptr<NewPack>> attempts_;
   std::deque<Assignment> checks_;
+  std::optional<std::pair<std::string, std::uint64_t>> last_origin_;
 };
 
 }  // namespace
