@@ -114,6 +114,7 @@ Store::Store(fs::path path, Use use, const Caller& caller)
 
 std::vector<Bytes> Store::beginnings() const {
   std::vector<Bytes> all;
+  all.reserve(std::size(all_copy_names));
   for (const char* name : all_copy_names) {
     all.push_back(beginning_of(path_ / name, 512));
   }

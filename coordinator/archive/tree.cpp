@@ -78,6 +78,10 @@ bool Tree::have_same_content(std::string_view one, std::string_view other, mode_
 std::vector<Range> data_in(const File& file, std::uint64_t size) {
   // No file system has smaller holes.
   constexpr std::uint64_t block = 4 * kibibyte;
+  // One call shows that most files have none.
+  if (size >= block && std::cmp_greater_equal(lseek(file.descriptor(), 0, SEEK_HOLE), size)) {
+    return {{0, size}};
+  }
   std::vector<Range> ranges;
   for (std::uint64_t at = 0; at < size; at = ranges.back().end()) {
     const off_t start =

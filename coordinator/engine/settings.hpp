@@ -10,6 +10,7 @@ namespace counterchain {
 
 // One or several of the commands, or of Python's calls.
 enum class Calls : unsigned {
+  none = 0,
   keygen = 1U << 0,
   load_key = 1U << 1,
   encrypt = 1U << 2,

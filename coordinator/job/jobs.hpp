@@ -46,6 +46,6 @@ struct RawMessage {
 };
 
 // Encrypts or decrypts one raw message. Its bytes do not depend on the pool.
-JobStats run_raw(const RawMessage& asked, Direction direction, const JobContext& context);
+JobStats run_raw(const RawMessage& message, Direction direction, const JobContext& context);
 
 }  // namespace counterchain

@@ -187,7 +187,7 @@ ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
 }
 
 off_t lseek(int file, off_t offset, int whence) noexcept {
-  if (is("emptied") && whence == SEEK_DATA &&
+  if (is("emptied") && (whence == SEEK_DATA || whence == SEEK_HOLE) &&
       truncate(("/proc/self/fd/" + std::to_string(file)).c_str(), 0) != 0) {
     return -1;
   }

@@ -122,7 +122,7 @@ struct Mode {
 
 const std::vector<Mode>& modes();
 // As add_cipher().
-void add_mode(Mode mode);
+void add_mode(const Mode& mode);
 
 // A `run` that hands each span to one of the cipher's own loops.
 template <auto Encrypt, auto Decrypt>

@@ -22,7 +22,7 @@ static Registry<Mode>& mode_registry() {
 }
 
 const std::vector<Mode>& modes() { return mode_registry().rows(); }
-void add_mode(Mode mode) { mode_registry().add(std::move(mode)); }
+void add_mode(const Mode& mode) { mode_registry().add(mode); }
 
 bool is_in_libgcrypt(const Cipher& cipher) { return cipher.gcrypt_algorithm != 0; }
 

@@ -176,7 +176,7 @@ void refuse_unknown(const nb::dict& keywords, Calls call) {
 
 // As it stands in a call. A value in capitals stands for any.
 std::string argument_for(const Setting& setting, const SettingRow& row) {
-  const std::string keyword = keyword_of(row);
+  std::string keyword = keyword_of(row);
   const std::string& value = setting.value;
   if (std::holds_alternative<bool*>(row.member)) {
     return keyword + "=True";

@@ -41,9 +41,9 @@ std::vector<BiasCurve> bias_curves(std::span<const Audit> audits) {
 
 std::string reading_of(const BiasCurve& curve) {
   const auto& points = curve.by_rounds;
-  const auto last_biased = std::find_if(points.rbegin(), points.rend(), [](const auto& point) {
-    return point.second->grade == Grade::fail;
-  });
+  const auto last_biased =
+      std::ranges::find_if(points.rbegin(), points.rend(),
+                           [](const auto& point) { return point.second->grade == Grade::fail; });
   const std::string subject =
       fmt::format("The bias of {}, which usually has {} rounds,", curve.cipher, curve.usual_rounds);
   if (last_biased == points.rend()) {

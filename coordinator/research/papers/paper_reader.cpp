@@ -243,8 +243,7 @@ class PaperReader {
   // A bare label stands for the latest column that had it.
   const JsonField& definition_of(const JsonField& column) {
     if (!column.json().is_string()) {
-      columns_.insert_or_assign(column.text("label"), column);
-      return column;
+      return columns_.insert_or_assign(column.text("label"), column).first->second;
     }
     if (!columns_.contains(column.text())) {
       column.refuse("no column before it has that label");

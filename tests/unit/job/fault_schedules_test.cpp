@@ -150,6 +150,7 @@ class Schedule {
                                  .count_files = [](std::uint64_t) {}};
     const Archiving archiving{.sealing = {scheme.names(), 512, true}, .update = true};
     std::vector<ArchiveOutcome> outcomes;
+    outcomes.reserve(Sources::count + 2);
     for (unsigned number = 0; number < Sources::count; ++number) {
       outcomes.push_back(
           write_archive(sources.path_of(number), scratch / "box", archiving, access, context));
