@@ -19,9 +19,9 @@ on_files '\.pyi?$' build/venv/bin/ruff format --check "${python_settings[@]}"
 on_files '\.pyi?$' build/venv/bin/ruff check "${python_settings[@]}"
 on_files '\.pyi?$' bash -c 'build/venv/bin/mypy --config-file coordinator/python/pyproject.toml \
   --cache-dir build/mypy build/python/counterchain tests/bench ansible/library ansible/filter_plugins'
-# Clang cannot read GCC's precompiled headers.
+# Clang cannot read GCC's precompiled headers, nor take its parameters.
 mkdir -p build/lint
-sed -E 's/ -Winvalid-pch| -include [^"]*cmake_pch\.hxx//g' build/compile_commands.json \
+sed -E 's/ -Winvalid-pch| --param=[^ ]*| -include [^"]*cmake_pch\.hxx//g' build/compile_commands.json \
   >build/lint/compile_commands.json
 # A file that is compiled in a batch is linted in it.
 mapfile -t batches < <(sed -nE 's/ *"file": "(.*\.cxx)",?/\1/p' build/compile_commands.json)

@@ -5,4 +5,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/build.sh --tests --python "$@"
-ctest --test-dir "${BUILD_DIR:-build}" --parallel "$(nproc)" --output-on-failure --no-tests=error
+# Many tests mostly wait, so more of them run than there are cores.
+ctest --test-dir "${BUILD_DIR:-build}" --parallel "${CTEST_PARALLEL_LEVEL:-$(($(nproc) + 2))}" \
+  --output-on-failure --no-tests=error
