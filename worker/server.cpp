@@ -12,7 +12,6 @@
 #include "common/base/host.hpp"
 #include "common/base/text.hpp"
 #include "common/program/log.hpp"
-#include "common/task/execute.hpp"
 #include "common/task/pace.hpp"
 #include "common/wire/address.hpp"
 #include "worker/shared_storage.hpp"
@@ -66,7 +65,7 @@ Server::Server(const ServerSettings& settings)
       welcome_(describe_this_node(settings.threads, !settings.share.empty())),
       context_(context_for(settings)),
       socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),
-      lobby_(context_, socket_, std::bind_front(&JobLog::end, &jobs_)),
+      lobby_(context_, socket_, std::bind_front(&Server::forget, this)),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event counter") {
   welcome_.machine.speed = settings.speed;
   if (settings.node_key) {
@@ -158,7 +157,8 @@ void Server::accept() {
           "{} at {}", gatekeeper_ ? gatekeeper_->describe(received->user) : "someone without a key",
           received->address);
     });
-    enqueue({received->route, std::move(*task), wall_seconds()});
+    std::shared_ptr<ChainEnds> ends = ends_for(*received, task->ticket);
+    enqueue({received->route, std::move(*task), wall_seconds(), std::move(ends)});
   } else if (const auto* refusal = std::get_if<Reply>(&request)) {
     send(received->route, *refusal);
   } else {
@@ -168,29 +168,51 @@ void Server::accept() {
   }
 }
 
+std::shared_ptr<ChainEnds> Server::ends_for(const Received& received, const Ticket& ticket) {
+  LatestJob& job = latest_jobs_[received.route];
+  if (!job.ends || job.id != ticket.job) {
+    job = {received.descriptor, ticket.job, std::make_shared<ChainEnds>()};
+  }
+  return job.ends;
+}
+
+void Server::forget(int connection) {
+  jobs_.end(connection);
+  std::erase_if(latest_jobs_, [&](const auto& each) { return each.second.connection == connection; });
+}
+
+std::optional<Server::Line> Server::line_of(const Accepted& accepted) {
+  const Task& task = accepted.request.task;
+  if (task.pacing.one_at_a_time) {
+    return Line{accepted.route, std::nullopt};
+  }
+  const std::optional<ChainPlace> place = demands_of(task).place;
+  return place ? std::optional(Line{accepted.route, place->chain}) : std::nullopt;
+}
+
 void Server::enqueue(Accepted accepted) {
   const Demands demands = demands_of(accepted.request.task);
   bytes_held_ += cost_of(demands);
   if (uses_storage(demands)) {
     storage_waits_.begin(accepted.route, accepted.request.ticket);
   }
-  if (accepted.request.task.pacing.one_at_a_time) {
-    const auto [line, first] = in_turn_.try_emplace(accepted.route);
+  if (const std::optional<Line> line = line_of(accepted)) {
+    const auto [behind, first] = in_turn_.try_emplace(*line);
     if (!first) {
-      line->second.push_back(std::move(accepted));
+      behind->second.push_back(std::move(accepted));
       return;
     }
   }
   waiting_.push(std::move(accepted));
 }
 
-void Server::start_next_in_turn(const std::string& route) {
-  std::deque<Accepted>& line = in_turn_.at(route);
-  if (line.empty()) {
-    in_turn_.erase(route);
+void Server::start_next_in(const Line& line) {
+  std::deque<Accepted>& behind = in_turn_.at(line);
+  if (behind.empty()) {
+    in_turn_.erase(line);
   } else {
-    waiting_.push(std::move(line.front()));
-    line.pop_front();
+    waiting_.push(std::move(behind.front()));
+    behind.pop_front();
   }
 }
 
@@ -205,9 +227,9 @@ void Server::compute(const std::stop_token& stop) {
       pack->root = &(root = root_for(*accepted, stop));
     }
     Reply reply =
-        answer(ticket, task, std::bind_front(execute_at_pace, welcome_.machine.speed, stop));
+        accepted->ends->answer(ticket, task, std::bind_front(execute_at_pace, welcome_.machine.speed, stop));
     reply.stay.arrived = accepted->arrived;
-    hand_over({accepted->route, std::move(reply), demands_of(task), task.pacing.one_at_a_time});
+    hand_over({accepted->route, std::move(reply), demands_of(task), line_of(*accepted)});
   }
 }
 
@@ -239,8 +261,8 @@ void Server::send_finished() {
     if (finished->ended && uses_storage(*finished->ended)) {
       storage_waits_.end(finished->route);
     }
-    if (finished->one_at_a_time) {
-      start_next_in_turn(finished->route);
+    if (finished->line) {
+      start_next_in(*finished->line);
     }
     send(finished->route, finished->reply);
   }

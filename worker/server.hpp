@@ -14,6 +14,7 @@
 #include "worker/lobby.hpp"
 #include "worker/storage_waits.hpp"
 #include "worker/tether.hpp"
+#include "common/task/chain_ends.hpp"
 
 namespace counterchain {
 
@@ -31,8 +32,7 @@ struct ServerSettings {
   std::optional<PublicKey> only_coordinator{};
 };
 
-// Accepts tasks from any number of coordinators, executes them and replies. No task
-// depends on another.
+// Accepts tasks from any number of coordinators, executes them and replies.
 class Server {
  public:
   explicit Server(const ServerSettings& settings);
@@ -48,22 +48,35 @@ class Server {
   void reload_allow_list();
 
  private:
+  // Tasks that run one at a time: a coordinator's route, and a chain, or none for all of its tasks.
+  using Line = std::pair<std::string, std::optional<unsigned>>;
+
   struct Accepted {
     std::string route;
     TaskRequest request;
     double arrived;
+    std::shared_ptr<ChainEnds> ends;
   };
   struct Finished {
     std::string route;
     Reply reply;
     // Of the task that this ends, if it does.
     std::optional<Demands> ended{};
-    bool one_at_a_time = false;
+    std::optional<Line> line{};
+  };
+  struct LatestJob {
+    int connection = -1;
+    std::uint64_t id = 0;
+    std::shared_ptr<ChainEnds> ends;
   };
 
+  static std::optional<Line> line_of(const Accepted& accepted);
+
   void accept();
+  std::shared_ptr<ChainEnds> ends_for(const Received& received, const Ticket& ticket);
+  void forget(int connection);
   void enqueue(Accepted accepted);
-  void start_next_in_turn(const std::string& route);
+  void start_next_in(const Line& line);
   void compute(const std::stop_token& stop);
   PackRoot root_for(const Accepted& accepted, const std::stop_token& stop);
   void hand_over(Finished finished);
@@ -80,8 +93,10 @@ class Server {
   Lobby lobby_;
   // Of the tasks accepted and not yet answered.
   std::uint64_t bytes_held_ = 0;
-  // For each coordinator with a one-at-a-time task running, those that wait for it.
-  std::map<std::string, std::deque<Accepted>> in_turn_;
+  // For each line with a task running, those that wait for it.
+  std::map<Line, std::deque<Accepted>> in_turn_;
+  // By route. A job's states are wiped once it is not here, and none of its tasks is left.
+  std::map<std::string, LatestJob> latest_jobs_;
   Queue<Accepted> waiting_;
   Queue<Finished> finished_;
   File wake_;

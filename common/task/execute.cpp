@@ -52,6 +52,9 @@ double clock_reading_seconds() {
 }
 
 Result run(const Task& task, const Spans& work) {
+  if (work.states.size() != work.pieces.size()) {
+    throw Error(Failure::workers, "the task follows one that has not ended here");
+  }
   const Buffer out(work.size());
   const ByteView in = input_of(work.payload, work.pieces, out.bytes());
   const double start = thread_cpu_seconds();
@@ -170,6 +173,8 @@ Task sample_of_work(const Task& task, Spans spans, std::size_t size) {
   std::ranges::fill(spans.pieces,
                     Piece{size / spans.pieces.size() / max_block_size * max_block_size});
   spans.payload = random_payload(spans.size());
+  spans.states.resize(spans.pieces.size(), Secret(task.scheme.sizes().state));
+  spans.place.reset();
   return {task.scheme, task.kernel, task.key, spans};
 }
 

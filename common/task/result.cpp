@@ -15,6 +15,10 @@ bool output_fits(const Result& result, const Task& task, std::uint64_t returned)
 }
 
 bool fits_work(const Result& result, const Task& task, const Spans& spans) {
+  // Its reply has overtaken that of the task before it.
+  if (spans.states.empty()) {
+    return false;
+  }
   if (result.forged) {
     return result.size == 0 && result.faults.empty() && spans.direction == Direction::decrypt;
   }

@@ -19,7 +19,12 @@ std::uint64_t Spans::size() const {
 
 Demands demands_of(const Task& task) {
   return std::visit(
-      Cases{[](const Spans& spans) { return demands_with(spans.payload, spans.size()); },
+      Cases{[](const Spans& spans) {
+  Demands demands = demands_with(spans.payload, spans.size());
+  demands.place = spans.place;
+  demands.lacks_start = spans.states.empty();
+  return demands;
+},
             [](const Segment& segment) {
               Demands demands = demands_with(segment.payload, segment.size());
               demands.writes = segment.shared.has_value();
@@ -35,6 +40,11 @@ Demands demands_of(const Task& task) {
                              .retry = pack.operation == Operation::seal ? Retry::differs : reading};
             }},
       task.work);
+}
+
+Task starting_from(Task task, std::vector<Secret> states) {
+  std::get<Spans>(task.work).states = std::move(states);
+  return task;
 }
 
 Task without_data(Task task) {

@@ -38,13 +38,23 @@ struct Payload {
   bool stores_output() const { return storage != nullptr && !returns_output; }
 };
 
+// A task's place in a chain, whose tasks each start from the states that the one before ended in.
+struct ChainPlace {
+  // Under max_processes.
+  unsigned chain = 0;
+  // From zero.
+  std::uint64_t number = 0;
+  bool is_last = false;
+};
+
 // Pieces of a raw message's spans, which run side by side.
 struct Spans {
   Direction direction = Direction::encrypt;
   std::vector<Piece> pieces{};
-  // From which each starts.
+  // From which each starts. None if the task is sent ahead, to the node that has the one before.
   std::vector<Secret> states{};
   Payload payload{};
+  std::optional<ChainPlace> place{};
 
   std::uint64_t size() const;
 };
@@ -92,8 +102,8 @@ struct Pacing {
   double least_seconds = 0;
 };
 
-// A pure function of its contents, so any task can run twice. One that seals a pack is not: its
-// sources may change, and its key must never meet two plaintexts.
+// A pure function of its contents and its states, so any task can run twice. One that seals a pack
+// is not: its sources may change, and its key must never meet two plaintexts.
 struct Task {
   Scheme scheme{};
   std::string kernel{auto_kernel};
@@ -134,9 +144,15 @@ struct Demands {
   // A worker may write to the job's files until it has answered.
   bool writes = false;
   Retry retry = Retry::agrees;
+  std::optional<ChainPlace> place{};
+  // Only a node whose latest task of that chain is the one before it can run it.
+  bool lacks_start = false;
 };
 
 Demands demands_of(const Task& task);
+
+// For a task that lacks its start.
+Task starting_from(Task task, std::vector<Secret> states);
 
 // Enough to check the shape of a result.
 Task without_data(Task task);

@@ -22,19 +22,30 @@ Buffer put_work(const Spans& spans, proto::Task& task) {
   for (const Secret& state : spans.states) {
     out.add_states()->assign(text_of(state.view()));
   }
+  if (spans.place) {
+    out.mutable_place()->set_chain(spans.place->chain);
+    out.mutable_place()->set_number(spans.place->number);
+    out.mutable_place()->set_is_last(spans.place->is_last);
+  }
   return spans.payload.data;
 }
 
 Spans spans_from(const proto::Spans& in, const Buffer& data) {
   require(in.sizes_size() >= 1 && std::cmp_less_equal(in.sizes_size(), max_processes) &&
-              in.states_size() == in.sizes_size(),
+              (in.states_size() == in.sizes_size() || (in.states().empty() && in.has_place())),
           "number of pieces");
   Spans spans{.direction = in.decrypts() ? Direction::decrypt : Direction::encrypt,
               .payload = {data}};
-  for (int i = 0; i < in.sizes_size(); ++i) {
-    require(in.sizes(i) <= max_task_size, "size");
-    spans.pieces.push_back({in.sizes(i)});
-    spans.states.emplace_back(bytes_of(in.states(i)));
+  for (const std::uint64_t size : in.sizes()) {
+    require(size <= max_task_size, "size");
+    spans.pieces.push_back({size});
+  }
+  for (const std::string& state : in.states()) {
+    spans.states.emplace_back(bytes_of(state));
+  }
+  if (in.has_place()) {
+    require(in.place().chain() < max_processes, "chain");
+    spans.place = {in.place().chain(), in.place().number(), in.place().is_last()};
   }
   require(data.size() == spans.size(), "data frame");
   return spans;

@@ -13,6 +13,8 @@ namespace counterchain {
 namespace {
 
 constexpr std::uint64_t least_task_size = 256;
+// Of one chain: one running, one waiting, and one on its way in each direction.
+constexpr unsigned most_tasks_out = 4;
 
 std::uint64_t body_size_of(const RawMessage& message, Direction direction,
                            std::uint64_t input_size) {
@@ -73,47 +75,56 @@ class RawJob final : public StreamJob {
   }
 
  private:
+  // Spans that travel together, so that their node runs them side by side. Unless the message can
+  // be cut anywhere, a lane's tasks are a chain.
+  struct Lane {
+    std::vector<std::size_t> spans;
+    std::optional<std::size_t> node;
+    std::uint64_t tasks_cut = 0;
+    unsigned tasks_out = 0;
+    bool is_cut_up = false;
+
+    bool is_ready() const { return !is_cut_up && tasks_out < most_tasks_out; }
+  };
+
   std::optional<Assignment> next_task() override {
-    const auto lane = std::ranges::find_if(
-        lanes_, [](const Lane& each) { return !each.busy && !each.spans.empty(); });
+    const auto lane = std::ranges::min_element(
+        lanes_, {}, [](const Lane& each) { return std::pair(!each.is_ready(), each.tasks_cut); });
     // Processes fill the output from many places at once, so their backlog does not drain.
-    if (lane == lanes_.end() || (backlogged() && cut_ != Cut::by_process) ||
+    if (lane == lanes_.end() || !lane->is_ready() || (backlogged() && cut_ != Cut::by_process) ||
         (!input().size() && !has_arrived(piece_size(1) + stored_trailer_size()))) {
       return std::nullopt;
     }
     Spans work = input().size() ? cut_seekable(*lane) : cut_stream();
     Processes processes;
+    lane->is_cut_up = true;
     for (std::size_t i = 0; i < work.pieces.size(); ++i) {
       if (cut_ == Cut::by_process) {
         processes.set(lane->spans[i]);
       }
       Piece& piece = work.pieces[i];
       SpanPlan& span = layout_.spans[lane->spans[i]];
-      work.states.push_back(span.state);
+      if (cut_ == Cut::anywhere || lane->tasks_cut == 0) {
+        work.states.push_back(span.state);
+      }
       piece.write_offset = span.offset + (encrypts() ? sizes_.head : 0);
       span.offset += piece.size;
       span.size -= piece.size;
+      lane->is_cut_up &= span.size == 0;
     }
     if (cut_ == Cut::anywhere) {
       skip_past(work);
-      drop_finished_spans(*lane);
     } else {
-      lane->busy = next_id_;
+      work.place = {static_cast<unsigned>(lane - lanes_.begin()), lane->tasks_cut, lane->is_cut_up};
+      ++lane->tasks_out;
     }
+    ++lane->tasks_cut;
     Assignment assignment =
         assign(next_id_++, {.scheme = scheme(), .key = message_.key, .work = std::move(work)});
     assignment.preferred_node = lane->node;
     assignment.processes = processes;
     return assignment;
   }
-
-  // Spans that travel together, so that their node runs them side by side.
-  struct Lane {
-    std::vector<std::size_t> spans;
-    std::optional<std::size_t> node;
-    // The task whose states it waits for.
-    std::optional<std::uint64_t> busy;
-  };
 
   bool encrypts() const { return direction_ == Direction::encrypt; }
   const Scheme& scheme() const { return keyed_.scheme(); }
@@ -131,14 +142,12 @@ class RawJob final : public StreamJob {
     if (cut_ == Cut::anywhere && scheme().generator() && slots.size() == 1) {
       cut_ = Cut::in_order;
     }
-    // A lane has one task out, so it takes two to use both directions of a link at once.
-    const std::size_t least_lanes = pool().traits().has_network ? 2 : 1;
-    lanes_.resize(std::min(std::max(slots.size(), least_lanes), layout_.spans.size()));
+    lanes_.resize(std::min(slots.size(), layout_.spans.size()));
     for (std::size_t span = 0; span < layout_.spans.size(); ++span) {
       const std::size_t lane = span % lanes_.size();
       lanes_[lane].spans.push_back(span);
       if (cut_ == Cut::by_process) {
-        lanes_[lane].node = slots[lane % slots.size()];
+        lanes_[lane].node = slots[lane];
       }
     }
     threads_ = slots.size();
@@ -147,10 +156,6 @@ class RawJob final : public StreamJob {
   std::uint64_t task_size() const {
     if (settings().task_size != 0) {
       return settings().task_size;
-    }
-    // A lone chain has nothing to overlap with.
-    if (cut_ != Cut::anywhere && (lanes_.size() == 1 || !pool().traits().has_network)) {
-      return usual_task_size;
     }
     // Equal tasks, and as many for each thread or lane.
     const std::size_t side_by_side = cut_ == Cut::anywhere ? threads_ : lanes_.size();
@@ -169,7 +174,7 @@ class RawJob final : public StreamJob {
       // A block or two over is better than a task of their own.
       const std::uint64_t size = span.size <= step + 2 * block_size() ? span.size : step;
       work.pieces.push_back({size, span.offset + (encrypts() ? 0 : sizes_.head)});
-      ends_body = span.offset + size == body_size_;
+      ends_body |= size != 0 && span.offset + size == body_size_;
     }
     // Padding is added and removed here, so the task that has it carries its data.
     work.payload = ends_body && scheme().mode().padded ? Payload() : direct_payload();
@@ -228,11 +233,7 @@ class RawJob final : public StreamJob {
     keyed_.skip(span.state.writable(), piece.size, last_block);
   }
 
-  void drop_finished_spans(Lane& lane) const {
-    std::erase_if(lane.spans, [&](std::size_t span) { return layout_.spans[span].size == 0; });
-  }
-
-  void on_result(const Assignment& assignment, const Result& result, std::size_t node) override {
+  void on_result(const Assignment& assignment, const Result& result, std::size_t /*node*/) override {
     if (result.forged) {
       throw_forged_message(scheme());
     }
@@ -242,23 +243,19 @@ class RawJob final : public StreamJob {
     if (scheme().mode().gather != nullptr && cut_ == Cut::anywhere) {
       keyed_.gather(gathered_, result.states[0]);
     }
-    const auto lane = std::ranges::find(lanes_, std::optional(assignment.id), &Lane::busy);
-    if (lane == lanes_.end()) {
-      return;
+    if (const std::optional<ChainPlace>& place = assignment.demands.place) {
+      Lane& lane = lanes_[place->chain];
+      --lane.tasks_out;
+      for (std::size_t i = 0; place->is_last && i < lane.spans.size(); ++i) {
+        layout_.spans[lane.spans[i]].state = result.states[i];
+      }
     }
-    for (std::size_t i = 0; i < lane->spans.size(); ++i) {
-      layout_.spans[lane->spans[i]].state = result.states[i];
-    }
-    drop_finished_spans(*lane);
-    lane->busy.reset();
-    // If another node had to step in, the lane stays with it.
-    lane->node = node;
   }
 
   void put_pieces(const std::vector<Piece>& pieces, const Buffer& data) {
     std::size_t at = 0;
     for (const Piece& piece : pieces) {
-      if (!encrypts() && scheme().mode().padded && piece.write_offset + piece.size == body_size_) {
+      if (!encrypts() && scheme().mode().padded && piece.size != 0 && piece.write_offset + piece.size == body_size_) {
         padded_end_ = data.part(at, piece.size);
       } else {
         put(piece.write_offset, data.part(at, piece.size));

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "common/base/version.hpp"
-#include "common/task/execute.hpp"
+#include "common/task/chain_ends.hpp"
 #include "common/task/pace.hpp"
 #include "common/wire/messages.hpp"
 #include "coordinator/pool/simulated_link.hpp"
@@ -23,7 +23,8 @@ class SimulatedPool final : public Pool {
         outward_(lan.bits_per_second / 8, lan.nodes),
         inward_(lan.bits_per_second / 8, lan.nodes),
         free_at_(lan.nodes),
-        has_copy_(lan.nodes) {
+        has_copy_(lan.nodes),
+ ends_(lan.nodes) {
     for (unsigned number = 1; number <= lan.nodes; ++number) {
       nodes_.push_back({.name = "simulated-" + std::to_string(number),
                         .build = std::string(build_hash()),
@@ -133,24 +134,22 @@ class SimulatedPool final : public Pool {
     return std::nullopt;
   }
 
-  Reply reply_to(const Ticket& ticket, const Task& task) const {
+  Result result_of(const Task& task) const {
     const auto* spans = std::get_if<Spans>(&task.work);
     if (!lan_.output_is_unused || lan_.node_speed == 1 || spans == nullptr ||
         spans->payload.storage != nullptr || spans->direction != Direction::encrypt) {
-      return answer(ticket, task);
+      return execute(task);
     }
-    Reply reply = answer(ticket, sample_of(task, spans->pieces.size() * max_block_size));
-    if (auto* result = std::get_if<Result>(&reply.outcome)) {
-      result->size = task.size();
-      result->data = spans->payload.data;
-    }
-    return reply;
+    Result result = execute(sample_of(task, spans->pieces.size() * max_block_size));
+    result.size = task.size();
+    result.data = spans->payload.data;
+    return result;
   }
 
   // Returns how long the node takes.
-  double run(Journey& journey) const {
+  double run(Journey& journey) {
     const double start = thread_cpu_seconds();
-    journey.reply = reply_to(journey.reply.ticket, *journey.task);
+    journey.reply = ends_[journey.node].answer(journey.reply.ticket, *journey.task, std::bind_front(&SimulatedPool::result_of, this));
     double seconds = thread_cpu_seconds() - start;
     if (auto* result = std::get_if<Result>(&journey.reply.outcome);
         result && lan_.node_speed != 1) {
@@ -174,6 +173,7 @@ class SimulatedPool final : public Pool {
   SimulatedLink inward_;
   std::vector<double> free_at_;
   std::vector<bool> has_copy_;
+  std::vector<ChainEnds> ends_;
   std::map<std::uint64_t, Journey> journeys_;
   std::uint64_t next_journey_ = 0;
   // By their times.

@@ -6,7 +6,7 @@
 
 #include "common/base/host.hpp"
 #include "common/base/version.hpp"
-#include "common/task/execute.hpp"
+#include "common/task/chain_ends.hpp"
 #include "common/task/queue.hpp"
 
 namespace counterchain {
@@ -40,7 +40,7 @@ class ThreadPool final : public Pool {
     if (runner.thread.joinable() || start_thread(node)) {
       runner.inbox.push({ticket, std::move(task)});
     } else {
-      replies_.push({Event::Kind::replied, node, answer(ticket, *task)});
+      replies_.push({Event::Kind::replied, node, runner.ends.answer(ticket, *task)});
     }
     ++unanswered_;
   }
@@ -58,11 +58,15 @@ class ThreadPool final : public Pool {
     for (; unanswered_ != 0; --unanswered_) {
       replies_.pop();
     }
+    for (Runner& runner : runners_) {
+      runner.ends = {};
+    }
   }
 
  private:
   struct Runner {
     Queue<std::pair<Ticket, std::shared_ptr<const Task>>> inbox;
+    ChainEnds ends;
     std::jthread thread;
   };
 
@@ -82,8 +86,9 @@ class ThreadPool final : public Pool {
   }
 
   void serve(std::size_t node) {
-    while (const auto work = runners_[node].inbox.pop()) {
-      replies_.push({Event::Kind::replied, node, answer(work->first, *work->second)});
+    Runner& runner = runners_[node];
+    while (const auto work = runner.inbox.pop()) {
+      replies_.push({Event::Kind::replied, node, runner.ends.answer(work->first, *work->second)});
     }
   }
 

@@ -1,3 +1,3 @@
 counterchain_library(schedule PRECOMPILED core_headers
-  SOURCES arbiter.cpp node_table.cpp scheduler.cpp timeline.cpp trial.cpp
+  SOURCES arbiter.cpp chains.cpp node_table.cpp scheduler.cpp timeline.cpp trial.cpp
   PUBLIC counterchain::task)

@@ -10,15 +10,17 @@
 
 namespace counterchain {
 
-// One task running and one waiting for each thread, and one on its way in each direction.
+// One task running and one waiting for each thread, and one on its way in each direction. Of long
+// tasks, one in reserve keeps a node busy.
 unsigned NodeTable::full_window(std::size_t node) const {
-  return (tasks_are_long_ ? 1 : 2) * (pool_.nodes()[node].threads + 1);
+  return (usual_.long_running ? 1 : 2) * (pool_.nodes()[node].threads + 1);
 }
 
 bool NodeTable::has_room(std::size_t node) const {
-  // A queue on a slow node would only leave others waiting for it at the end.
+  // A queue on a slow node would only leave others waiting for it at the end. But no other
+  // node can take on a chain's queue.
   const bool slow =
-      !pool_.traits().is_in_process && standing_[node].seconds_per_task > 4 * best_pace_;
+      !pool_.traits().is_in_process && !usual_.place && standing_[node].seconds_per_task > 4 * best_pace_;
   return prompt(node) && !owes_trial(node) &&
          standing_[node].outstanding < (slow ? pool_.nodes()[node].threads : full_window(node));
 }

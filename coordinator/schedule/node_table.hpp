@@ -46,8 +46,8 @@ class NodeTable {
   // From sending a task to its reply, lately. Zero until there has been one.
   double latency(std::size_t node) const { return standing_[node].latency; }
 
-  // One of those in reserve keeps a node busy.
-  void expect_long_tasks() { tasks_are_long_ = true; }
+  // The job's tasks are like this one.
+  void expect(const Demands& demands) { usual_ = demands; }
 
   // From now on, a node that owes this trial has no room.
   void require(const Trial& trial) { trial_ = &trial; }
@@ -85,7 +85,7 @@ class NodeTable {
 
   const Pool& pool_;
   const Trial* trial_ = nullptr;
-  bool tasks_are_long_ = false;
+  Demands usual_;
   std::vector<Standing> standing_;
   // The least seconds_per_task of any usable node.
   double best_pace_ = 0;

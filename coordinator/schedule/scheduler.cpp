@@ -11,6 +11,7 @@
 #include "coordinator/schedule/node_table.hpp"
 #include "coordinator/schedule/pending_writes.hpp"
 #include "coordinator/schedule/trial.hpp"
+#include "coordinator/schedule/chains.hpp"
 
 namespace counterchain {
 namespace {
@@ -27,6 +28,8 @@ struct Attempt {
   double left_at;
   // Only if attempts differ.
   std::shared_ptr<const Task> own_task;
+  // When its node could first have begun it. In a chain, that is when the task before ended.
+  double due_from = sent_at;
 };
 
 // A task stays here until it is done and every attempt at it has been accounted for.
@@ -133,6 +136,7 @@ class Scheduler {
       if (!trial_) {
         prepare_nodes(*next);
       }
+      chains_.start(*next);
       if (settings_.even_shares && !next->preferred_node) {
         next->preferred_node = next->id % nodes_.size();
       }
@@ -147,9 +151,7 @@ class Scheduler {
 
   void prepare_nodes(const Assignment& first) {
     nodes_.require(trial_.emplace(*first.task));
-    if (first.demands.long_running) {
-      nodes_.expect_long_tasks();
-    }
+    nodes_.expect(first.demands);
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
       put_on_trial(node);
     }
@@ -172,7 +174,7 @@ class Scheduler {
 
   bool place(Entry& entry) {
     const auto eligible = [&](std::size_t node) {
-      return nodes_.prompt(node) && !entry.involves(node);
+      return nodes_.prompt(node) && !entry.involves(node) && chains_.can_run(entry.assignment, node);
     };
     const std::optional<std::size_t> preferred = entry.assignment.preferred_node;
     const bool wanted = preferred && eligible(*preferred);
@@ -208,6 +210,7 @@ class Scheduler {
     entry.outstanding.push_back(
         {ticket.attempt, node, now(), nodes_.sent(node), pool_.now(),
          demands.retry == Retry::differs ? entry.assignment.task : nullptr});
+    chains_.sent(entry.assignment, node);
     if (demands.writes) {
       pending_writes_.sent(node, ticket);
     }
@@ -235,7 +238,7 @@ class Scheduler {
     for (const auto& [id, entry] : entries_) {
       for (const Attempt& attempt : entry.outstanding) {
         const double due_since = last_overdue_check_ - patience(entry.assignment, attempt.node);
-        if (attempt.sent_at < due_since) {
+        if (attempt.due_from < due_since) {
           nodes_.expect_answer_since(attempt.node, due_since);
         }
       }
@@ -246,9 +249,10 @@ class Scheduler {
   }
 
   bool must_stay_with_its_node(const Entry& entry) const {
-    return entry.assignment.demands.retry == Retry::agrees_after_silence &&
+    const Demands& demands = entry.assignment.demands;
+    return demands.lacks_start || (demands.retry == Retry::agrees_after_silence &&
            std::ranges::any_of(entry.outstanding,
-                               [&](const Attempt& attempt) { return nodes_.prompt(attempt.node); });
+                               [&](const Attempt& attempt) { return nodes_.prompt(attempt.node); }));
   }
 
   void duplicate_overdue() {
@@ -269,7 +273,7 @@ class Scheduler {
         // turn would outlast the timeout.
         return !entry.done && !entry.outstanding.empty() && !must_stay_with_its_node(entry) &&
                last_overdue_check_ -
-                       entry.outstanding[entry.outstanding.size() > 1 ? 1 : 0].sent_at >
+                       entry.outstanding[entry.outstanding.size() > 1 ? 1 : 0].due_from >
                    patience(entry.assignment, node);
       });
       if (overdue == entries_.end()) {
@@ -430,7 +434,9 @@ class Scheduler {
       finish(entry, entry.first_answer->node, result);
       return;
     }
-    const bool accuses_data = result.forged && !pool_.traits().is_in_process;
+    // It gives no states, so it must be settled before its chain's next reply.
+    const bool accuses_data = result.forged && (settings_.recheck || !pool_.traits().is_in_process);
+    pass_on_states(entry.assignment, result, node);
     if (settings_.recheck || accuses_data || !entry.outstanding.empty()) {
       entry.first_answer = {node, summary_of(result)};
     }
@@ -440,6 +446,21 @@ class Scheduler {
       finish(entry, node, result);
     } else if (entry.outstanding.empty()) {
       waiting_.insert(entry.assignment.id);
+    }
+  }
+
+  // They need no confirming first, since an answer that proves wrong ends the job.
+  void pass_on_states(const Assignment& answered, const Result& result, std::size_t node) {
+    if (!answered.demands.place) {
+      return;
+    }
+    chains_.ended(answered, result, node);
+    for (auto& [id, entry] : entries_) {
+      if (chains_.start(entry.assignment)) {
+        for (Attempt& attempt : entry.outstanding) {
+          attempt.due_from = attempt.node == node ? now() : attempt.due_from;
+        }
+      }
     }
   }
 
@@ -485,6 +506,7 @@ class Scheduler {
 
   void take_back_tasks(std::size_t node) {
     nodes_.forget_tasks(node);
+    chains_.forget(node);
     for (auto& [id, entry] : entries_) {
       std::erase_if(entry.outstanding,
                     [&](const Attempt& attempt) { return attempt.node == node; });
@@ -508,6 +530,7 @@ class Scheduler {
   std::uint64_t job_ = 0;
   std::optional<Trial> trial_;
   PendingWrites pending_writes_;
+  Chains chains_;
   std::map<std::uint64_t, Entry> entries_;
   // Tasks that are not done and that no node holds.
   std::set<std::uint64_t> waiting_;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <thread>
 
-#include "common/task/execute.hpp"
+#include "common/task/chain_ends.hpp"
 #include "common/wire/socket.hpp"
 #include "worker/shared_storage.hpp"
 
@@ -21,7 +21,8 @@ class MockWorker {
     thread_ =
         std::jthread([this, spoil = std::move(spoil), welcome, share](const std::stop_token& stop) {
           std::vector<zmq::pollitem_t> items{{socket_.handle(), 0, ZMQ_POLLIN, 0}};
-          while (!stop.stop_requested()) {
+          ChainEnds ends;
+ while (!stop.stop_requested()) {
             poll_sockets(items, 0.02);
             if (const auto received = receive_frames(socket_)) {
               auto request = decode_request(*received->frames);
@@ -31,7 +32,7 @@ class MockWorker {
                   segment && segment->shared) {
                 segment->payload.storage = &storage.emplace(share, *segment->shared);
               }
-              send_frames(socket_, task ? spoil(answer(task->ticket, task->task)) : encode(welcome),
+              send_frames(socket_, task ? spoil(ends.answer(task->ticket, task->task)) : encode(welcome),
                           received->route);
             }
           }

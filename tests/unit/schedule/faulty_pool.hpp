@@ -5,7 +5,7 @@
 #include <limits>
 #include <map>
 
-#include "common/task/execute.hpp"
+#include "common/task/chain_ends.hpp"
 #include "coordinator/schedule/pool.hpp"
 
 namespace counterchain::test {
@@ -97,6 +97,7 @@ class FaultyPool final : public Pool {
     std::size_t tasks_sent = 0;
     std::deque<std::pair<Ticket, std::shared_ptr<const Task>>> queue;
     double done_at = 0;
+ ChainEnds ends;
 
     double next_reply() const { return queue.empty() || fault == Fault::hangs ? never : done_at; }
   };
@@ -107,6 +108,7 @@ class FaultyPool final : public Pool {
       return std::nullopt;
     }
     machines_[node].queue.clear();
+ machines_[node].ends = {};
     nodes_[node].up = fault == Fault::restarts;
     nodes_[node].problem = nodes_[node].up ? "" : "it died";
     return Event{nodes_[node].up ? Event::Kind::joined : Event::Kind::lost, node};
@@ -127,7 +129,7 @@ class FaultyPool final : public Pool {
       plan(now_ + 0.25, node, Fault::restarts);
       return *strike(node, Fault::dies);
     }
-    Reply reply = answer(machine.queue.front().first, *machine.queue.front().second);
+    Reply reply = machine.ends.answer(machine.queue.front().first, *machine.queue.front().second);
     machine.queue.pop_front();
     machine.done_at = now_ + machine.seconds_per_task;
     auto& result = std::get<Result>(reply.outcome);
