@@ -178,7 +178,8 @@ std::shared_ptr<ChainEnds> Server::ends_for(const Received& received, const Tick
 
 void Server::forget(int connection) {
   jobs_.end(connection);
-  std::erase_if(latest_jobs_, [&](const auto& each) { return each.second.connection == connection; });
+  std::erase_if(latest_jobs_,
+                [&](const auto& each) { return each.second.connection == connection; });
 }
 
 std::optional<Server::Line> Server::line_of(const Accepted& accepted) {
@@ -226,8 +227,8 @@ void Server::compute(const std::stop_token& stop) {
     } else if (auto* pack = std::get_if<Pack>(&task.work)) {
       pack->root = &(root = root_for(*accepted, stop));
     }
-    Reply reply =
-        accepted->ends->answer(ticket, task, std::bind_front(execute_at_pace, welcome_.machine.speed, stop));
+    Reply reply = accepted->ends->answer(
+        ticket, task, std::bind_front(execute_at_pace, welcome_.machine.speed, stop));
     reply.stay.arrived = accepted->arrived;
     hand_over({accepted->route, std::move(reply), demands_of(task), line_of(*accepted)});
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/base/file.hpp"
+#include "common/task/chain_ends.hpp"
 #include "common/task/queue.hpp"
 #include "common/wire/socket.hpp"
 #include "worker/gatekeeper.hpp"
@@ -14,7 +15,6 @@
 #include "worker/lobby.hpp"
 #include "worker/storage_waits.hpp"
 #include "worker/tether.hpp"
-#include "common/task/chain_ends.hpp"
 
 namespace counterchain {
 

@@ -1,14 +1,15 @@
 #include "common/task/pace.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <mutex>
-#include <utility>
-
-#include <fmt/core.h>
 #include <thread>
+#include <utility>
 #include "common/base/clock.hpp"
+#include "common/task/call_counter.hpp"
 #include "common/task/execute.hpp"
 
 namespace counterchain {
@@ -52,6 +53,22 @@ Task sample_without_secrets(const Task& task) {
   return sample;
 }
 
+// By the mode's own code. What it calls once for each task is set-up, and cancels out.
+std::uint64_t calls_for(const Task& task, const Spans& spans) {
+  const Cipher& cipher = task.scheme.cipher();
+  const auto calls_on = [&](std::size_t blocks) {
+    CallCounter counter(cipher.block_size);
+    Bytes data(blocks * cipher.block_size);
+    Bytes state(task.scheme.sizes().state);
+    const Span span{data, data, state};
+    task.scheme.mode().run({cipher, counter, task.key.view()}, spans.direction, {&span, 1});
+    return counter.take();
+  };
+  constexpr std::size_t sampled_blocks = 16;
+  return divide_rounding_up(spans.size(), cipher.block_size) *
+         (calls_on(2 * sampled_blocks) - calls_on(sampled_blocks)) / sampled_blocks;
+}
+
 struct Cost {
   Task sample;
   double first = measure_seconds_per_byte(sample);
@@ -70,6 +87,16 @@ Costs& costs() {
 }
 
 }  // namespace
+
+Task priced_as(const Task& task, NodeCost cost) {
+  const auto* spans = std::get_if<Spans>(&task.work);
+  if (cost == NodeCost::like_this_host || spans == nullptr || task.scheme.generator() != nullptr) {
+    return task;
+  }
+  const Cipher& cipher = task.scheme.cipher();
+  return {Scheme({std::string(cipher.name), "cbc"}), task.kernel, task.key,
+          Spans{.pieces = {{calls_for(task, *spans) * cipher.block_size}}}};
+}
 
 double steady_seconds(const Task& task) {
   const auto work = work_of(task);

@@ -9,6 +9,19 @@ namespace counterchain {
 // The least speed of an emulated or simulated node, as a multiple of a real host's.
 inline constexpr double least_node_speed = 1e-6;
 
+// What a slowed node spends its time on.
+enum class NodeCost {
+  // All that this host would, which overlaps independent blocks.
+  like_this_host,
+  // Calls of the block cipher, one after another and all alike.
+  per_call,
+};
+
+// A task that takes this host as long as that one takes such a node at a speed of 1. Calls are
+// priced as those of one CBC chain, in which none can overlap. A scheme with block keys sets up a
+// key for each call, and so keeps its own cost.
+Task priced_as(const Task& task, NodeCost cost);
+
 // The time that this host's cipher needs for a task, without a raw message's key set-up. It comes
 // from a cost per byte that is measured once for each scheme, in about 20 ms, so that dividing it
 // by a node's speed multiplies no noise.

@@ -20,11 +20,11 @@ std::uint64_t Spans::size() const {
 Demands demands_of(const Task& task) {
   return std::visit(
       Cases{[](const Spans& spans) {
-  Demands demands = demands_with(spans.payload, spans.size());
-  demands.place = spans.place;
-  demands.lacks_start = spans.states.empty();
-  return demands;
-},
+              Demands demands = demands_with(spans.payload, spans.size());
+              demands.place = spans.place;
+              demands.lacks_start = spans.states.empty();
+              return demands;
+            },
             [](const Segment& segment) {
               Demands demands = demands_with(segment.payload, segment.size());
               demands.writes = segment.shared.has_value();

@@ -139,7 +139,7 @@ std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stra
     auto pool =
         start_local_workers(where.worker_program.value_or(where.installed_worker), *where.local,
                             share_of(where), settings.timeout_seconds, caller);
-    pool->emulate(where.node_speed.value_or(1));
+    pool->emulate(where.node_speed.value_or(1), NodeCost::like_this_host);
     return pool;
   }
   return make_thread_pool(where.threads.value_or(default_threads()), caller);

@@ -233,7 +233,8 @@ class RawJob final : public StreamJob {
     keyed_.skip(span.state.writable(), piece.size, last_block);
   }
 
-  void on_result(const Assignment& assignment, const Result& result, std::size_t /*node*/) override {
+  void on_result(const Assignment& assignment, const Result& result,
+                 std::size_t /*node*/) override {
     if (result.forged) {
       throw_forged_message(scheme());
     }
@@ -255,7 +256,8 @@ class RawJob final : public StreamJob {
   void put_pieces(const std::vector<Piece>& pieces, const Buffer& data) {
     std::size_t at = 0;
     for (const Piece& piece : pieces) {
-      if (!encrypts() && scheme().mode().padded && piece.size != 0 && piece.write_offset + piece.size == body_size_) {
+      if (!encrypts() && scheme().mode().padded && piece.size != 0 &&
+          piece.write_offset + piece.size == body_size_) {
         padded_end_ = data.part(at, piece.size);
       } else {
         put(piece.write_offset, data.part(at, piece.size));

@@ -92,7 +92,7 @@ void RemotePool::send(std::size_t node, const Ticket& ticket, std::shared_ptr<co
   }
   if (node_speed_ < 1) {
     const auto slowed = std::make_shared<Task>(*task);
-    slowed->pacing.least_seconds = steady_seconds(*task) / node_speed_;
+    slowed->pacing.least_seconds = steady_seconds(priced_as(*task, node_cost_)) / node_speed_;
     task = slowed;
   }
   connections_[node].send(encode(ticket, *task));

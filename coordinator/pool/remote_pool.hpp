@@ -35,7 +35,10 @@ class RemotePool : public Pool {
   double now() override { return wall_seconds() - suspended_seconds_; }
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override;
   std::optional<Event> wait(double seconds) override;
-  void emulate(double node_speed) override { node_speed_ = node_speed; }
+  void emulate(double node_speed, NodeCost cost) override {
+    node_speed_ = node_speed;
+    node_cost_ = cost;
+  }
 
  private:
   // The bytes that have come back in the present job.
@@ -52,6 +55,7 @@ class RemotePool : public Pool {
   StartingWait starting_wait_;
   bool secure_;
   double node_speed_ = 1;
+  NodeCost node_cost_ = NodeCost::like_this_host;
   Flow flow_;
   double best_bytes_per_second_ = 0;
   double suspended_seconds_ = 0;

@@ -24,7 +24,7 @@ class SimulatedPool final : public Pool {
         inward_(lan.bits_per_second / 8, lan.nodes),
         free_at_(lan.nodes),
         has_copy_(lan.nodes),
- ends_(lan.nodes) {
+        ends_(lan.nodes) {
     for (unsigned number = 1; number <= lan.nodes; ++number) {
       nodes_.push_back({.name = "simulated-" + std::to_string(number),
                         .build = std::string(build_hash()),
@@ -149,14 +149,16 @@ class SimulatedPool final : public Pool {
   // Returns how long the node takes.
   double run(Journey& journey) {
     const double start = thread_cpu_seconds();
-    journey.reply = ends_[journey.node].answer(journey.reply.ticket, *journey.task, std::bind_front(&SimulatedPool::result_of, this));
+    journey.reply = ends_[journey.node].answer(journey.reply.ticket, *journey.task,
+                                               std::bind_front(&SimulatedPool::result_of, this));
     double seconds = thread_cpu_seconds() - start;
     if (auto* result = std::get_if<Result>(&journey.reply.outcome);
         result && lan_.node_speed != 1) {
       // As in emulation, a key's set-up is not slowed. It is measured afresh, noise and all.
       result->setup_seconds /= std::max(1.0, lan_.node_speed);
       seconds = result->compute_seconds =
-          result->setup_seconds + steady_seconds(*journey.task) / lan_.node_speed;
+          result->setup_seconds +
+          steady_seconds(priced_as(*journey.task, lan_.node_cost)) / lan_.node_speed;
     }
     journey.task = nullptr;
     const Frames frames = encode(journey.reply);

@@ -22,6 +22,8 @@ struct SimulatedLan {
   std::uint64_t full_copy_size = 0;
   // Nobody reads the output, so a raw encryption whose time is modelled anyway may skip its blocks.
   bool output_is_unused = false;
+  // At any speed but 1.
+  NodeCost node_cost = NodeCost::like_this_host;
 };
 
 // Tasks really run, on the calling thread. The pool's clock is virtual: it moves by the CPU time

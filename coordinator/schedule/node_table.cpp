@@ -19,8 +19,8 @@ unsigned NodeTable::full_window(std::size_t node) const {
 bool NodeTable::has_room(std::size_t node) const {
   // A queue on a slow node would only leave others waiting for it at the end. But no other
   // node can take on a chain's queue.
-  const bool slow =
-      !pool_.traits().is_in_process && !usual_.place && standing_[node].seconds_per_task > 4 * best_pace_;
+  const bool slow = !pool_.traits().is_in_process && !usual_.place &&
+                    standing_[node].seconds_per_task > 4 * best_pace_;
   return prompt(node) && !owes_trial(node) &&
          standing_[node].outstanding < (slow ? pool_.nodes()[node].threads : full_window(node));
 }

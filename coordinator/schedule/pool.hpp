@@ -9,7 +9,7 @@
 
 #include "common/base/clock.hpp"
 #include "common/task/machine.hpp"
-#include "common/task/result.hpp"
+#include "common/task/pace.hpp"
 
 namespace counterchain {
 
@@ -87,7 +87,7 @@ class Pool {
   // After this, no task touches the job's storage from this process.
   virtual void end_job() noexcept {}
   // Has workers take as long as a machine of that speed, as a multiple of this host's.
-  virtual void emulate(double /*node_speed*/) {}
+  virtual void emulate(double /*node_speed*/, NodeCost /*cost*/) {}
 
   // Not 1 if the node is made to behave as another machine, by the pool or by its own setting.
   double speed_of(std::size_t node) const {

@@ -8,10 +8,10 @@
 
 #include "common/task/execute.hpp"
 #include "coordinator/schedule/arbiter.hpp"
+#include "coordinator/schedule/chains.hpp"
 #include "coordinator/schedule/node_table.hpp"
 #include "coordinator/schedule/pending_writes.hpp"
 #include "coordinator/schedule/trial.hpp"
-#include "coordinator/schedule/chains.hpp"
 
 namespace counterchain {
 namespace {
@@ -174,7 +174,8 @@ class Scheduler {
 
   bool place(Entry& entry) {
     const auto eligible = [&](std::size_t node) {
-      return nodes_.prompt(node) && !entry.involves(node) && chains_.can_run(entry.assignment, node);
+      return nodes_.prompt(node) && !entry.involves(node) &&
+             chains_.can_run(entry.assignment, node);
     };
     const std::optional<std::size_t> preferred = entry.assignment.preferred_node;
     const bool wanted = preferred && eligible(*preferred);
@@ -250,9 +251,11 @@ class Scheduler {
 
   bool must_stay_with_its_node(const Entry& entry) const {
     const Demands& demands = entry.assignment.demands;
-    return demands.lacks_start || (demands.retry == Retry::agrees_after_silence &&
-           std::ranges::any_of(entry.outstanding,
-                               [&](const Attempt& attempt) { return nodes_.prompt(attempt.node); }));
+    return demands.lacks_start ||
+           (demands.retry == Retry::agrees_after_silence &&
+            std::ranges::any_of(entry.outstanding, [&](const Attempt& attempt) {
+              return nodes_.prompt(attempt.node);
+            }));
   }
 
   void duplicate_overdue() {

@@ -39,7 +39,8 @@ class TaskSource {
  public:
   virtual ~TaskSource() = default;
 
-  // A chain's tasks come in its order. Nothing means: not before another result comes, unless it is starved.
+  // A chain's tasks come in its order. Nothing means: not before another result comes, unless it is
+  // starved.
   virtual std::optional<Assignment> next() = 0;
   // The last call of next() waited a moment for input, in vain. Ask again.
   virtual bool starved() const { return false; }

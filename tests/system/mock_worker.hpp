@@ -22,7 +22,7 @@ class MockWorker {
         std::jthread([this, spoil = std::move(spoil), welcome, share](const std::stop_token& stop) {
           std::vector<zmq::pollitem_t> items{{socket_.handle(), 0, ZMQ_POLLIN, 0}};
           ChainEnds ends;
- while (!stop.stop_requested()) {
+          while (!stop.stop_requested()) {
             poll_sockets(items, 0.02);
             if (const auto received = receive_frames(socket_)) {
               auto request = decode_request(*received->frames);
@@ -32,7 +32,8 @@ class MockWorker {
                   segment && segment->shared) {
                 segment->payload.storage = &storage.emplace(share, *segment->shared);
               }
-              send_frames(socket_, task ? spoil(ends.answer(task->ticket, task->task)) : encode(welcome),
+              send_frames(socket_,
+                          task ? spoil(ends.answer(task->ticket, task->task)) : encode(welcome),
                           received->route);
             }
           }

@@ -132,7 +132,7 @@ std::vector<Configuration> runnable(std::vector<Configuration> all, Testbed& tes
   testbed.pool_for(
       std::ranges::max(all, {},
                        [](const Configuration& each) { return each.simulated() ? 0 : each.nodes; }),
-      false);
+      NodeCost::like_this_host, false);
   for (const Error& reason : reasons) {
     log::info(fmt::format("skipped: {}", reason.what()));
   }
@@ -265,7 +265,7 @@ void Runner::run(std::size_t index, unsigned round) {
 Timed Runner::attempt(const Configuration& configuration, bool checked) {
   const double start = wall_seconds();
   workload_.prepare(configuration, checked);
-  std::unique_ptr<Pool> pool = testbed_.pool_for(configuration, !checked);
+  std::unique_ptr<Pool> pool = testbed_.pool_for(configuration, series_.node_cost, !checked);
   const bool traced =
       series_.trace != nullptr || std::ranges::count(series_.shown, configuration) != 0;
   Timed timed = time_once(configuration, workload_, testbed_, *pool, traced);

@@ -43,6 +43,8 @@ struct Series {
   std::vector<Configuration> shown{};
   // Gets every timed run, unless it is null.
   Trace* trace = nullptr;
+  // Of the configurations whose node speed is not 1.
+  NodeCost node_cost = NodeCost::like_this_host;
   // If set, each round measures anew what slowed nodes' work costs beside this task's.
   std::optional<Task> cost_anchor{};
 };

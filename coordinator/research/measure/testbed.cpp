@@ -118,14 +118,15 @@ void Testbed::check(const Configuration& configuration) const {
   }
 }
 
-std::unique_ptr<Pool> Testbed::pool_for(const Configuration& configuration, bool output_is_unused) {
+std::unique_ptr<Pool> Testbed::pool_for(const Configuration& configuration, NodeCost cost,
+                                        bool output_is_unused) {
   if (configuration.simulated()) {
     return make_simulated_pool({configuration.nodes, parse_link_rate(configuration.link),
                                 configuration.latency, configuration.node_speed,
-                                configuration.full_copy ? configuration.bytes : 0,
-                                output_is_unused});
+                                configuration.full_copy ? configuration.bytes : 0, output_is_unused,
+                                cost});
   }
-  pool_->emulate(configuration.node_speed);
+  pool_->emulate(configuration.node_speed, cost);
   return first_nodes(*pool_, configuration.nodes);
 }
 

@@ -28,7 +28,8 @@ class Testbed {
   // Throws a usage error if the configuration cannot run here.
   void check(const Configuration& configuration) const;
   // For one job.
-  virtual std::unique_ptr<Pool> pool_for(const Configuration& configuration, bool output_is_unused);
+  virtual std::unique_ptr<Pool> pool_for(const Configuration& configuration, NodeCost cost,
+                                         bool output_is_unused);
   JobSettings settings_for(const Configuration& configuration) const;
 
  private:

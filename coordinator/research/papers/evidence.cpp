@@ -3,25 +3,10 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
+#include "common/task/call_counter.hpp"
 
 namespace counterchain {
 namespace {
-
-// Stands in for any cipher under a mode's real code.
-class CallCounter final : public BlockCipher {
- public:
-  using BlockCipher::BlockCipher;
-
-  void encrypt_blocks(ByteView in, MutableBytes /*out*/) override {
-    calls_ += in.size() / block_size();
-  }
-  void decrypt_blocks(ByteView in, MutableBytes out) override { encrypt_blocks(in, out); }
-
-  std::uint64_t take() { return std::exchange(calls_, 0); }
-
- private:
-  std::uint64_t calls_ = 0;
-};
 
 void run_span(const Mode& mode, const Keyed& keyed, SpanPlan& plan) {
   Bytes scratch(64 * kibibyte);

@@ -62,8 +62,10 @@ class Planner {
  private:
   void add_own_hardware(const Hardware& hardware) {
     Setup& setup = plan_.setup;
-    const Task& reference = plan_.cost_anchor.emplace(task_of(hardware.reference));
-    setup.host_rate = static_cast<double>(reference.size()) / steady_seconds(reference);
+    plan_.node_cost = NodeCost::per_call;
+    const Task reference = task_of(hardware.reference);
+    plan_.cost_anchor = priced_as(reference, plan_.node_cost);
+    setup.host_rate = static_cast<double>(reference.size()) / steady_seconds(*plan_.cost_anchor);
     setup.overridden = settings_.node_speed.has_value();
     const double speed = settings_.node_speed.value_or(speed_for(hardware.bytes_per_second));
     setup.own = {link_, speed};

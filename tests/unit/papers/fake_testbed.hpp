@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "common/task/execute.hpp"
+#include "common/task/chain_ends.hpp"
 #include "coordinator/research/measure/testbed.hpp"
 
 namespace counterchain::test {
@@ -10,14 +10,14 @@ namespace counterchain::test {
 class InlinePool final : public Pool {
  public:
   InlinePool(unsigned count, bool faulty, PoolTraits traits = {})
-      : nodes_(count), faulty_(faulty), traits_(traits) {}
+      : nodes_(count), ends_(count), faulty_(faulty), traits_(traits) {}
 
   PoolTraits traits() const override { return traits_; }
   const std::vector<Node>& nodes() const override { return nodes_; }
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
-    Result result = execute(*task);
-    result.data.bytes()[0] ^= faulty_ ? 1 : 0;
-    events_.push_back({Event::Kind::replied, node, {ticket, result}});
+    const Reply reply = ends_[node].answer(ticket, *task);
+    std::get<Result>(reply.outcome).data.bytes()[0] ^= faulty_ ? 1 : 0;
+    events_.push_back({Event::Kind::replied, node, reply});
   }
   std::optional<Event> wait(double /*seconds*/) override {
     Event event = events_.front();
@@ -27,6 +27,7 @@ class InlinePool final : public Pool {
 
  private:
   std::vector<Node> nodes_;
+  std::vector<ChainEnds> ends_;
   bool faulty_;
   PoolTraits traits_;
   std::deque<Event> events_;
@@ -42,7 +43,8 @@ class FakeTestbed final : public Testbed {
   FakeTestbed(const PoolTraits& traits, unsigned nodes)
       : Testbed(nodes == 0 ? nullptr : std::make_unique<InlinePool>(nodes, false, traits), {}) {}
 
-  std::unique_ptr<Pool> pool_for(const Configuration& configuration, bool /*unused*/) override {
+  std::unique_ptr<Pool> pool_for(const Configuration& configuration, NodeCost /*cost*/,
+                                 bool /*unused*/) override {
     order.push_back(configuration.nodes);
     return std::make_unique<InlinePool>(configuration.nodes, configuration.nodes == faulty_nodes);
   }

@@ -97,7 +97,7 @@ class FaultyPool final : public Pool {
     std::size_t tasks_sent = 0;
     std::deque<std::pair<Ticket, std::shared_ptr<const Task>>> queue;
     double done_at = 0;
- ChainEnds ends;
+    ChainEnds ends;
 
     double next_reply() const { return queue.empty() || fault == Fault::hangs ? never : done_at; }
   };
@@ -108,7 +108,7 @@ class FaultyPool final : public Pool {
       return std::nullopt;
     }
     machines_[node].queue.clear();
- machines_[node].ends = {};
+    machines_[node].ends = {};
     nodes_[node].up = fault == Fault::restarts;
     nodes_[node].problem = nodes_[node].up ? "" : "it died";
     return Event{nodes_[node].up ? Event::Kind::joined : Event::Kind::lost, node};

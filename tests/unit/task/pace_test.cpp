@@ -49,6 +49,32 @@ TEST(SteadySeconds, RenewalKeepsOnlyTheAnchors) {
   EXPECT_EQ(steady_seconds(anchor), anchors);
 }
 
+TEST(PerCall, EveryModeAndDirectionPaysForTheCallsThatItMakes) {
+  const auto seconds = [](const char* mode, Direction direction) {
+    const Scheme scheme({"aes-128", mode});
+    const Task task{.scheme = scheme,
+                    .kernel = "scalar",
+                    .key = Secret(16),
+                    .work = Spans{direction, {{8000}, {8000}}}};
+    return steady_seconds(priced_as(task, NodeCost::per_call));
+  };
+  const double chain = seconds("cbc", Direction::encrypt);
+  EXPECT_GT(chain, 0);
+  for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
+    for (const char* mode : {"ecb", "cbc", "cc", "cfb", "ofb", "ctr", "gcm", "ocb"}) {
+      EXPECT_DOUBLE_EQ(seconds(mode, direction), chain) << mode;
+    }
+    EXPECT_DOUBLE_EQ(seconds("ccm", direction), 2 * chain);
+  }
+}
+
+TEST(PerCall, ACallCostsWhatItDoesInAChainOnThisHost) {
+  EXPECT_EQ(steady_seconds(priced_as(des_task("ctr", 800), NodeCost::per_call)),
+            steady_seconds(des_task("cbc", 800)));
+  EXPECT_EQ(steady_seconds(priced_as(des_task("ctr", 800), NodeCost::like_this_host)),
+            steady_seconds(des_task("ctr", 800)));
+}
+
 TEST(Execute, CountsTheKeysSetUpApart) {
   const Result result = execute(des_task("cbc", 8000));
   EXPECT_GT(result.setup_seconds, 0);
