@@ -15,13 +15,14 @@ double bytes_carried_in(double seconds, const Pool& pool) {
 double least_streamed_size(const Pool& pool, std::size_t side_by_side) {
   constexpr double on_a_slow_link = 12 * kibibyte;
   // A coordinator keeps up with about this pace.
-  constexpr double seconds_per_task = 0.28e-3;
+  constexpr double seconds_per_task = 0.2e-3;
   double round_trip = INFINITY;
   for (const Node& node : pool.nodes()) {
     round_trip = node.up ? std::min(round_trip, node.round_trip_seconds) : round_trip;
   }
+  // Of the four tasks that each has out, two must last a round trip.
   const double seconds =
-      std::max(seconds_per_task, 2 * round_trip / static_cast<double>(side_by_side));
+      std::max(seconds_per_task, round_trip / static_cast<double>(2 * side_by_side));
   return std::max(on_a_slow_link, bytes_carried_in(seconds, pool));
 }
 
@@ -51,11 +52,12 @@ std::uint64_t task_size_for(const Pool& pool, std::uint64_t message_size,
   if (!pool.traits().has_network) {
     return usual_task_size;
   }
-  // The link runs one way only during the first round and the last, so those must be short.
-  constexpr std::uint64_t rounds = 16;
-  const std::uint64_t in_a_round = message_size / (rounds * side_by_side);
+  // The link runs one way only for about a task's time, and nodes idle for about a round's.
+  constexpr std::uint64_t least_tasks = 64;
+  constexpr std::uint64_t least_rounds = 16;
+  const std::uint64_t part = message_size / std::max(least_tasks, least_rounds * side_by_side);
   const double size = std::max(least_streamed_size(pool, side_by_side),
-                               std::min(most_streamed_size(pool), static_cast<double>(in_a_round)));
+                               std::min(most_streamed_size(pool), static_cast<double>(part)));
   return static_cast<std::uint64_t>(std::min<double>(size, usual_task_size));
 }
 

@@ -13,6 +13,13 @@
 namespace counterchain {
 namespace {
 
+// The CPU time that a capped node in the lab spent on receiving a task and sending its reply.
+double networking_seconds(std::uint64_t bytes_both_ways) {
+  constexpr double for_a_task = 0.17e-3;
+  constexpr double for_a_byte = 2.25e-9;
+  return for_a_task + for_a_byte * static_cast<double>(bytes_both_ways);
+}
+
 // Every message crosses the coordinator's link and one node's. All links have one speed, and a
 // node's carries a single connection, so its link is never the slower of the two.
 class SimulatedPool final : public Pool {
@@ -162,7 +169,12 @@ class SimulatedPool final : public Pool {
     }
     journey.task = nullptr;
     const Frames frames = encode(journey.reply);
-    journey.size = frames.header.size() + frames.data.size();
+    const std::uint64_t received =
+        std::exchange(journey.size, frames.header.size() + frames.data.size());
+    // A slower machine is a share of one core, which must also run the network.
+    if (lan_.node_speed < 1 && lan_.node_cost == NodeCost::like_this_host && !shares_memory()) {
+      seconds += networking_seconds(received + journey.size) / lan_.node_speed;
+    }
     return seconds;
   }
 
