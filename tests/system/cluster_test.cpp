@@ -135,6 +135,28 @@ TEST_F(Cluster, AJobSurvivesAStoppedWorker) {
   EXPECT_GT(nlohmann::json::parse(read("stats"))["retries"], 0);
 }
 
+TEST_F(Cluster, AChainKeepsItsBytesOnManyThreadsAndWhenItsWorkerIsKilledOrStopped) {
+  const auto raw = [](const char* mode) {
+    return fmt::format("counterchain encrypt --raw --mode {} --key-hex {} --iv-hex {} ", mode,
+                       std::string(64, '1'), std::string(32, '2'));
+  };
+  const Worker spare = start_worker("--insecure --threads 4");
+  for (const auto& [mode, signal] : {std::pair{"cbc", SIGKILL}, {"ofb", SIGSTOP}}) {
+    const Worker first = start_worker("--insecure --threads 4");
+    const auto job =
+        start(fmt::format("exec {} -o out --force --stats stats --insecure --workers {},{}",
+                          raw(mode), first.address, spare.address));
+    job->feed(read_file(directory / "plain"));
+    first.process->signal(signal);
+    job->feed(read_file(directory / "plain"));
+    EXPECT_EQ(job->wait().status, 0);
+    ok("cat plain plain | " + raw(mode) + "| cmp - out");
+    EXPECT_GT(nlohmann::json::parse(read("stats"))["workers"][1]["tasks"], 0);
+  }
+  ok(fmt::format("{0} plain --recheck --insecure --workers {1} | cmp - <({0} plain)", raw("cfb"),
+                 spare.address));
+}
+
 TEST_F(Cluster, ARestartedWorkerRejoins) {
   add_workers(1);
   const auto job = start_job();

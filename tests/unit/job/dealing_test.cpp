@@ -19,15 +19,16 @@ std::uint64_t size_on(const SimulatedLan& lan, std::uint64_t message_size) {
 
 TEST(TaskSize, IsASixteenthOfANodesShareWithinBounds) {
   EXPECT_EQ(size_on({.nodes = 8}, 8'000'000), 62'500);
+  EXPECT_EQ(size_on({.nodes = 1}, 8'000'000), 125'000);
   EXPECT_EQ(size_on({.nodes = 8}, 1'000'000), 12 * kibibyte);
   EXPECT_EQ(size_on({.nodes = 8}, 1'000'000'000), 256 * kibibyte);
 }
 
 TEST(TaskSize, GrowsWithTheLinksSpeedAndLatency) {
-  EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e9}, 1'000'000) / kibibyte, 32);
+  EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e9}, 1'000'000) / kibibyte, 22);
   EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e10}, 1'000'000'000), mebibyte);
   EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e12}, 1'000'000), mebibyte);
-  EXPECT_EQ(size_on({.nodes = 8, .latency_seconds = 0.03125}, 1'000'000), 195'312);
+  EXPECT_EQ(size_on({.nodes = 8, .latency_seconds = 0.03125}, 1'000'000), 48'828);
 }
 
 TEST(TaskSize, StaysLargeWithoutANetwork) {
@@ -40,8 +41,9 @@ double crossings(const char* mode, unsigned nodes, std::uint64_t task_size = 0) 
   // So slow that the CPU time of a test is lost in the link's.
   constexpr double bits_per_second = 1e4;
   const Bytes plaintext = seeded_bytes(1'000'000, 1);
+  const Scheme scheme({.mode = mode, .processes = nodes});
   const RawMessage message{
-      .scheme = Scheme({.mode = mode, .processes = nodes}), .key = Secret(32), .iv = Bytes(16)};
+      .scheme = scheme, .key = Secret(32), .iv = Bytes(scheme.sizes().sealed_iv)};
   MemoryInput input(plaintext);
   MemoryOutput output;
   const auto pool = make_simulated_pool({.nodes = nodes, .bits_per_second = bits_per_second});
@@ -52,13 +54,12 @@ double crossings(const char* mode, unsigned nodes, std::uint64_t task_size = 0) 
 }
 
 TEST(RawJob, UsesBothDirectionsOfTheLinkAtOnceOnAnyNumberOfNodes) {
-  for (const unsigned nodes : {2, 3, 4, 8, 16}) {
-    EXPECT_LT(crossings("cc", nodes), 1.1) << nodes;
-    EXPECT_LT(crossings("ctr", nodes), 1.1) << nodes;
+  for (const unsigned nodes : {1, 2, 3, 4, 8, 16}) {
+    for (const char* mode : {"cc", "ctr", "cbc", "cfb", "ofb", "ccm"}) {
+      EXPECT_LT(crossings(mode, nodes), 1.05) << mode << " on " << nodes;
+    }
   }
-  EXPECT_LT(crossings("ctr", 1), 1.1);
   EXPECT_NEAR(crossings("ctr", 1, mebibyte), 2, 0.01);
-  EXPECT_NEAR(crossings("cbc", 8), 2, 0.01);
 }
 
 }  // namespace

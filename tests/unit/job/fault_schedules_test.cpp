@@ -79,6 +79,10 @@ class Schedule {
     return below(2) == 0 ? run_raw_job(scheme) : run_sealed_job(scheme);
   }
 
+  bool broke_a_streamed_chain() const {
+    return !settings_.schedule.recheck && pool_.resent_after_going_ahead() != 0;
+  }
+
  private:
   std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
 
@@ -181,11 +185,15 @@ class Schedule {
 TEST(FaultSchedules, EveryJobEndsWithTheRightBytesWhileOneNodeIsHealthy) {
   const Sources sources;
   std::uint64_t retries = 0;
+  std::uint64_t broken_chains = 0;
   for (std::uint64_t seed = 0; seed < schedules && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    EXPECT_NO_THROW(retries += Schedule(seed).run(sources));
+    Schedule schedule(seed);
+    EXPECT_NO_THROW(retries += schedule.run(sources));
+    broken_chains += schedule.broke_a_streamed_chain() ? 1 : 0;
   }
   EXPECT_GT(retries, schedules);
+  EXPECT_GT(broken_chains, schedules / 50);
 }
 
 }  // namespace

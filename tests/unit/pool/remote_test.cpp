@@ -161,6 +161,28 @@ TEST_F(Remote, SeveralCoordinatorsShareSeveralServers) {
   }
 }
 
+TEST_F(Remote, AChainsStatesServeOnlyTheirOwnJobAndConnection) {
+  const std::uint16_t port = serve();
+  const auto runs = [](Pool& pool, std::uint64_t job, std::uint64_t number) {
+    const Spans work{.pieces = {{16}},
+                     .states = std::vector<Secret>(number == 0 ? 1 : 0, Secret(16)),
+                     .payload = {Buffer::copied(Bytes(16))},
+                     .place = ChainPlace{0, number}};
+    pool.send(0, {job, number, 1}, std::make_shared<Task>(Task{.key = Secret(32), .work = work}));
+    const std::optional<Event> event = pool.wait(30);
+    return event && std::holds_alternative<Result>(event->reply.outcome);
+  };
+  RemotePool one({at(port)}, boss);
+  RemotePool other({at(port)}, boss);
+  one.require_a_worker(30, Stragglers::are_waited_for);
+  other.require_a_worker(30, Stragglers::are_waited_for);
+  EXPECT_TRUE(runs(one, 7, 0));
+  EXPECT_FALSE(runs(other, 7, 1));
+  EXPECT_TRUE(runs(one, 7, 1));
+  EXPECT_FALSE(runs(one, 8, 2));
+  EXPECT_FALSE(runs(one, 7, 2));
+}
+
 TEST_F(Remote, AJobGoesOnWithAServerThatComesBack) {
   const std::uint16_t port = serve();
   RemotePool pool({at(port)}, boss);

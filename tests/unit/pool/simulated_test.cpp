@@ -117,6 +117,16 @@ TEST(SimulatedPool, NodesComputeSideBySideAndEachInTurn) {
   EXPECT_LT(run.seconds, all);
 }
 
+TEST(SimulatedPool, ASlowNodePaysForItsNetworkUnlessOnlyCallsTakeTime) {
+  const auto beyond_the_cipher = [](NodeCost cost) {
+    const Simulation run({.bits_per_second = 1e15, .node_speed = 1e-6, .node_cost = cost}, 10);
+    return run.seconds - run.stats.nodes[0].compute_seconds;
+  };
+  // Ten tasks of 0.17 ms, and 2.25 ns for each byte each way.
+  EXPECT_NEAR(beyond_the_cipher(NodeCost::like_this_host), 4650, 10);
+  EXPECT_NEAR(beyond_the_cipher(NodeCost::per_call), 0, 10);
+}
+
 TEST(SimulatedPool, TheLimitOnBytesInFlightHoldsAndGrowsWithTheCluster) {
   const auto rounds = [](unsigned nodes, std::size_t tasks, std::size_t size) {
     return Simulation({.nodes = nodes, .bits_per_second = 1e15, .latency_seconds = 5e5}, tasks,

@@ -21,7 +21,10 @@ class FaultyPool final : public Pool {
     garbles,
     malformed,
     refuses,
+    forgets_states,
+    drops_a_reply,
     miscomputes,
+    ends_wrongly,
     accuses
   };
   // The faults before this one must cost no more than a retry.
@@ -48,6 +51,8 @@ class FaultyPool final : public Pool {
     machines_[node].edited = edited;
   }
   std::size_t tasks_sent_to(std::size_t node) const { return machines_[node].tasks_sent; }
+  // Tasks that were sent without their start, and later had to be sent again.
+  std::size_t resent_after_going_ahead() const { return resent_after_going_ahead_; }
 
   PoolTraits traits() const override { return {.is_remote = true, .nodes_return = true}; }
   const std::vector<Node>& nodes() const override { return nodes_; }
@@ -56,6 +61,10 @@ class FaultyPool final : public Pool {
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override {
     Machine& machine = machines_[node];
     ++machine.tasks_sent;
+    resent_after_going_ahead_ += sent_ahead_.erase({ticket.job, ticket.task});
+    if (demands_of(*task).lacks_start) {
+      sent_ahead_.emplace(ticket.job, ticket.task);
+    }
     if (machine.queue.empty()) {
       machine.done_at = now_ + machine.seconds_per_task;
     }
@@ -99,11 +108,20 @@ class FaultyPool final : public Pool {
     double done_at = 0;
     ChainEnds ends;
 
+    Reply answer_next() {
+      const auto [ticket, task] = queue.front();
+      queue.pop_front();
+      return ends.answer(ticket, *task);
+    }
+
     double next_reply() const { return queue.empty() || fault == Fault::hangs ? never : done_at; }
   };
 
   std::optional<Event> strike(std::size_t node, Fault fault) {
     machines_[node].fault = fault;
+    if (fault == Fault::forgets_states) {
+      machines_[node].ends = {};
+    }
     if (fault != Fault::dies && fault != Fault::restarts) {
       return std::nullopt;
     }
@@ -129,9 +147,15 @@ class FaultyPool final : public Pool {
       plan(now_ + 0.25, node, Fault::restarts);
       return *strike(node, Fault::dies);
     }
-    Reply reply = machine.ends.answer(machine.queue.front().first, *machine.queue.front().second);
-    machine.queue.pop_front();
+    if (machine.fault == Fault::drops_a_reply && machine.queue.size() > 1) {
+      machine.fault.reset();
+      machine.answer_next();
+    }
+    Reply reply = machine.answer_next();
     machine.done_at = now_ + machine.seconds_per_task;
+    if (!std::holds_alternative<Result>(reply.outcome)) {
+      return {Event::Kind::replied, node, reply};
+    }
     auto& result = std::get<Result>(reply.outcome);
     result.setup_seconds = setup_seconds;
     result.compute_seconds = setup_seconds + machine.seconds_per_task;
@@ -140,6 +164,8 @@ class FaultyPool final : public Pool {
       result.size += 100;
     } else if (machine.fault == Fault::miscomputes || machine.edited) {
       spoil(result);
+    } else if (machine.fault == Fault::ends_wrongly) {
+      result.states.at(0).writable()[0] ^= 1;
     } else if (machine.fault == Fault::accuses) {
       result = {.forged = true};
     } else if (machine.fault == Fault::refuses) {
@@ -151,6 +177,8 @@ class FaultyPool final : public Pool {
   double now_ = 0;
   std::vector<Node> nodes_;
   std::vector<Machine> machines_;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> sent_ahead_;
+  std::size_t resent_after_going_ahead_ = 0;
   std::multimap<double, std::pair<std::size_t, Fault>> plan_;
 };
 

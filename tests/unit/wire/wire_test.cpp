@@ -96,6 +96,8 @@ TEST(Messages, ATaskWithABadFieldIsRefused) {
       [](Task& task) { task.work = Spans{}; },
       [](Task& task) { spans_in(task).pieces.resize(17), spans_in(task).states.resize(17); },
       [](Task& task) { spans_in(task).states.pop_back(); },
+      [](Task& task) { spans_in(task).states.clear(); },
+      [](Task& task) { spans_in(task).place = ChainPlace{.chain = max_processes}; },
       [](Task& task) { spans_in(task).states[0] = Secret(15); },
       [](Task& task) { spans_in(task).pieces[0].size = 16; },
       [](Task& task) { spans_in(task).pieces = {{~0ULL}, {49}}; },
