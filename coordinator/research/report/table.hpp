@@ -29,10 +29,6 @@ std::string as_csv(const Table& table);
 // Floats to \input into a two-column article: one, or several if the table is long.
 std::string as_latex(const Table& table);
 
-// Prints as that text under pdflatex, with no package and any font encoding. A letter that its
-// fonts may lack is spelled as [U+4E2D]. Long words may break.
-std::string latex_text(std::string_view text);
-
 // Breaks prose into lines for a terminal, each after that many spaces.
 std::string wrapped(std::string_view text, std::size_t indent = 0);
 
