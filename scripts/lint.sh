@@ -28,6 +28,9 @@ mapfile -t batches < <(sed -nE 's/ *"file": "(.*\.cxx)",?/\1/p' build/compile_co
 mapfile -t files < <(for file in "${files[@]}"; do
   grep -lF "\"$(realpath "$file")\"" "${batches[@]}" || echo "$file"
 done | sort -u)
+# The MPI baseline cannot be parsed where the build found no Open MPI.
+grep -q scatter_gather.cpp build/compile_commands.json ||
+  mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -v scatter_gather.cpp)
 # For the few files outside the build, clang-tidy borrows the flags of a neighbour.
 on_files '\.(cpp|cxx)$' -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet \
   --extra-arg="-I$PWD/build/include" --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error

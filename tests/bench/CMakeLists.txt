@@ -28,3 +28,13 @@ add_executable(false_alarms false_alarms.cpp)
 set_target_properties(false_alarms PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(false_alarms PRIVATE counterchain::audit)
+
+# Only `cluster.sh mpi` needs Open MPI, and installs it.
+pkg_check_modules(open_mpi QUIET IMPORTED_TARGET ompi-c)
+if(open_mpi_FOUND)
+  add_executable(scatter_gather cluster/scatter_gather.cpp)
+  set_target_properties(scatter_gather PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(scatter_gather PRIVATE counterchain::mode PkgConfig::open_mpi)
+  target_compile_definitions(scatter_gather PRIVATE OMPI_SKIP_MPICXX)
+endif()
