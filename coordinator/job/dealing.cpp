@@ -13,7 +13,7 @@ double bytes_carried_in(double seconds, const Pool& pool) {
 
 // Below this, a task's own costs and its round trip outweigh what overlapping gains.
 double least_streamed_size(const Pool& pool, std::size_t side_by_side) {
-  constexpr double on_a_slow_link = 12 * kibibyte;
+  constexpr double on_a_slow_link = 4 * kibibyte;
   // A coordinator keeps up with about this pace.
   constexpr double seconds_per_task = 0.2e-3;
   double round_trip = INFINITY;
@@ -47,17 +47,21 @@ std::vector<std::size_t> thread_slots(const Pool& pool) {
   return slots.empty() ? std::vector<std::size_t>{0} : slots;
 }
 
-std::uint64_t task_size_for(const Pool& pool, std::uint64_t message_size,
-                            std::size_t side_by_side) {
+std::uint64_t task_size_for(const Pool& pool, std::uint64_t message_size, std::size_t side_by_side,
+                            double queued_seconds) {
   if (!pool.traits().has_network) {
     return usual_task_size;
   }
-  // The link runs one way only for about a task's time, and nodes idle for about a round's.
-  constexpr std::uint64_t least_tasks = 64;
-  constexpr std::uint64_t least_rounds = 16;
-  const std::uint64_t part = message_size / std::max(least_tasks, least_rounds * side_by_side);
-  const double size = std::max(least_streamed_size(pool, side_by_side),
-                               std::min(most_streamed_size(pool), static_cast<double>(part)));
+  const auto each_of = [&](double bytes) { return bytes / static_cast<double>(side_by_side); };
+  const double share = each_of(static_cast<double>(message_size));
+  // The link runs one way only during the first round and the last, so those must be short. But
+  // every task costs its node some CPU. Where tasks queue, the link has time for larger ones.
+  const double for_the_link = share / 64;
+  const double for_the_nodes = std::max<double>(share / 16, 16 * kibibyte);
+  const double wanted =
+      std::clamp(each_of(bytes_carried_in(queued_seconds / 2, pool)), for_the_link, for_the_nodes);
+  const double size =
+      std::max(least_streamed_size(pool, side_by_side), std::min(most_streamed_size(pool), wanted));
   return static_cast<std::uint64_t>(std::min<double>(size, usual_task_size));
 }
 

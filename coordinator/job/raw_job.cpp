@@ -80,6 +80,7 @@ class RawJob final : public StreamJob {
   struct Lane {
     std::vector<std::size_t> spans;
     std::optional<std::size_t> node;
+    std::uint64_t task_size = 0;
     std::uint64_t tasks_cut = 0;
     unsigned tasks_out = 0;
     bool is_cut_up = false;
@@ -91,11 +92,14 @@ class RawJob final : public StreamJob {
     const auto lane = std::ranges::min_element(
         lanes_, {}, [](const Lane& each) { return std::pair(!each.is_ready(), each.tasks_cut); });
     // Processes fill the output from many places at once, so their backlog does not drain.
-    if (lane == lanes_.end() || !lane->is_ready() || (backlogged() && cut_ != Cut::by_process) ||
-        (!input().size() && !has_arrived(piece_size(1) + stored_trailer_size()))) {
+    if (lane == lanes_.end() || !lane->is_ready() || (backlogged() && cut_ != Cut::by_process)) {
       return std::nullopt;
     }
-    Spans work = input().size() ? cut_seekable(*lane) : cut_stream();
+    size_tasks_of(*lane);
+    if (!input().size() && !has_arrived(piece_size(*lane) + stored_trailer_size())) {
+      return std::nullopt;
+    }
+    Spans work = input().size() ? cut_seekable(*lane) : cut_stream(piece_size(*lane));
     Processes processes;
     lane->is_cut_up = true;
     for (std::size_t i = 0; i < work.pieces.size(); ++i) {
@@ -132,8 +136,8 @@ class RawJob final : public StreamJob {
   std::size_t block_size() const { return scheme().cipher().block_size; }
 
   // Of each of a task's pieces, in whole blocks.
-  std::uint64_t piece_size(std::size_t pieces) const {
-    return divide_rounding_up(task_size(), pieces * block_size()) * block_size();
+  std::uint64_t piece_size(const Lane& lane) const {
+    return divide_rounding_up(lane.task_size, lane.spans.size() * block_size()) * block_size();
   }
 
   void deal_spans() {
@@ -150,23 +154,31 @@ class RawJob final : public StreamJob {
         lanes_[lane].node = slots[lane];
       }
     }
-    threads_ = slots.size();
+    threads_per_lane_ = cut_ == Cut::anywhere ? slots.size() : 1;
   }
 
-  std::uint64_t task_size() const {
+  void note_queueing(double seconds) override { queued_seconds_ = seconds; }
+
+  // What is left is cut into equal tasks, and as many for each of the lane's threads.
+  void size_tasks_of(Lane& lane) const {
     if (settings().task_size != 0) {
-      return settings().task_size;
+      lane.task_size = settings().task_size;
+    } else if (lane.tasks_cut % threads_per_lane_ == 0) {
+      std::uint64_t left = 0;
+      for (const std::size_t span : lane.spans) {
+        left += layout_.spans[span].size;
+      }
+      const std::uint64_t share =
+          std::max<std::uint64_t>(1, divide_rounding_up(left, threads_per_lane_));
+      const std::uint64_t most =
+          task_size_for(pool(), body_size_, lanes_.size() * threads_per_lane_, queued_seconds_);
+      lane.task_size =
+          std::max(least_task_size, divide_rounding_up(share, divide_rounding_up(share, most)));
     }
-    // Equal tasks, and as many for each thread or lane.
-    const std::size_t side_by_side = cut_ == Cut::anywhere ? threads_ : lanes_.size();
-    const std::uint64_t share = divide_rounding_up(body_size_, side_by_side);
-    const std::uint64_t each =
-        divide_rounding_up(share, task_size_for(pool(), body_size_, side_by_side));
-    return std::max(least_task_size, divide_rounding_up(share, std::max<std::uint64_t>(1, each)));
   }
 
   Spans cut_seekable(const Lane& lane) {
-    const std::uint64_t step = piece_size(lane.spans.size());
+    const std::uint64_t step = piece_size(lane);
     Spans work{direction_};
     bool ends_body = false;
     for (const std::size_t index : lane.spans) {
@@ -193,12 +205,12 @@ class RawJob final : public StreamJob {
     return work;
   }
 
-  Spans cut_stream() {
+  Spans cut_stream(std::uint64_t step) {
     SpanPlan& span = layout_.spans[0];
     // The last piece brings all of the trailer.
-    const std::uint64_t most = piece_size(1) + stored_trailer_size();
+    const std::uint64_t most = step + stored_trailer_size();
     const bool last = !input().has_byte_at(span.offset + most);
-    const Load loaded = load({}, span.offset, last ? most : piece_size(1), block_size());
+    const Load loaded = load({}, span.offset, last ? most : step, block_size());
     const std::uint64_t input_size = span.offset + loaded.size;
     if (last) {
       body_size_ = body_size_of(message_, direction_, input_size);
@@ -290,7 +302,8 @@ class RawJob final : public StreamJob {
   Secret gathered_;
   Buffer padded_end_;
   std::vector<Lane> lanes_;
-  std::size_t threads_ = 1;
+  std::size_t threads_per_lane_ = 1;
+  double queued_seconds_ = 0;
   std::uint64_t next_id_ = 0;
   std::size_t padding_size_ = 0;
 };

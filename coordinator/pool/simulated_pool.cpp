@@ -15,8 +15,8 @@ namespace {
 
 // The CPU time that a capped node in the lab spent on receiving a task and sending its reply.
 double networking_seconds(std::uint64_t bytes_both_ways) {
-  constexpr double for_a_task = 0.17e-3;
-  constexpr double for_a_byte = 2.25e-9;
+  constexpr double for_a_task = 0.15e-3;
+  constexpr double for_a_byte = 1e-9;
   return for_a_task + for_a_byte * static_cast<double>(bytes_both_ways);
 }
 

@@ -402,6 +402,7 @@ class Scheduler {
     }
     nodes_.answered(node, attempt->sent_at, now(), attempt->held_by_node);
     last_progress_ = now();
+    source_.note_queueing(reply.stay.started - reply.stay.arrived);
     if (settings_.traced && result) {
       stats_.timeline.trips.push_back(trip_of(entry, *attempt, reply, pool_.now()));
     }

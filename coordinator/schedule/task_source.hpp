@@ -48,6 +48,8 @@ class TaskSource {
   virtual bool examines_failed_reads() const { return false; }
   // Once for each task, in any order, with a result that fits it.
   virtual void take(const Assignment& assignment, const Result& result, std::size_t node) = 0;
+  // For every result: how long its task waited at its node before it could run.
+  virtual void note_queueing(double /*seconds*/) {}
   // What to send for a second attempt. take() gets the task that was the first to finish.
   virtual std::shared_ptr<const Task> again(const Assignment& assignment) {
     return assignment.task;

@@ -80,11 +80,14 @@ compare 1gbit 32MB 1,2,4,8 none aes-256 ctr auto
 # With a tenth of a core each, eight nodes fit in one core.
 compare 100mbit 4MB 1,2,4,8 0.1 3des cc scalar
 compare 1gbit 4MB 1,2,4,8 0.1 3des cc scalar
-
-# Never fit the model or the piece rule to these. If that happens, move them up and choose others.
-table "Cases chosen afterwards:"
 compare 20mbit 1MB 3,7 none speck cc auto
 compare 200mbit 12MB 5,6 none aes-128 ctr auto
 compare 300mbit 10MB 3,5 0.12 3des cc scalar
 compare 600mbit 16MB 3,6 0.1 des ctr scalar
+
+# Never fit the model or the piece rule to these. If that happens, move them up and choose others.
+table "Cases chosen afterwards:"
+compare 50mbit 2MB 1 none aes-192 cfb auto
+compare 400mbit 6MB 1 0.25 serpent cbc scalar
+compare 800mbit 12MB 2,7 0.15 2des ecb scalar
 exit $status

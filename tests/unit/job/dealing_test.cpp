@@ -13,15 +13,22 @@
 namespace counterchain::test {
 namespace {
 
-std::uint64_t size_on(const SimulatedLan& lan, std::uint64_t message_size) {
-  return task_size_for(*make_simulated_pool(lan), message_size, lan.nodes);
+std::uint64_t size_on(const SimulatedLan& lan, std::uint64_t message_size, double queued = 0) {
+  return task_size_for(*make_simulated_pool(lan), message_size, lan.nodes, queued);
 }
 
-TEST(TaskSize, IsASixteenthOfANodesShareWithinBounds) {
-  EXPECT_EQ(size_on({.nodes = 8}, 8'000'000), 62'500);
+TEST(TaskSize, IsASixtyFourthOfANodesShareWithinBounds) {
+  EXPECT_EQ(size_on({.nodes = 8}, 8'000'000), 15'625);
   EXPECT_EQ(size_on({.nodes = 1}, 8'000'000), 125'000);
-  EXPECT_EQ(size_on({.nodes = 8}, 1'000'000), 12 * kibibyte);
+  EXPECT_EQ(size_on({.nodes = 8}, 1'000'000), 4 * kibibyte);
   EXPECT_EQ(size_on({.nodes = 8}, 1'000'000'000), 256 * kibibyte);
+}
+
+TEST(TaskSize, GrowsToASixteenthWhereTasksQueue) {
+  EXPECT_EQ(size_on({.nodes = 8}, 8'000'000, 0.001), 15'625);
+  EXPECT_EQ(size_on({.nodes = 8}, 8'000'000, 0.0625), 48'828);
+  EXPECT_EQ(size_on({.nodes = 8}, 8'000'000, 10), 62'500);
+  EXPECT_EQ(size_on({.nodes = 8}, 1'000'000, 10), 16 * kibibyte);
 }
 
 TEST(TaskSize, GrowsWithTheLinksSpeedAndLatency) {
@@ -33,7 +40,24 @@ TEST(TaskSize, GrowsWithTheLinksSpeedAndLatency) {
 
 TEST(TaskSize, StaysLargeWithoutANetwork) {
   EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = INFINITY}, 1'000'000), mebibyte);
-  EXPECT_EQ(task_size_for(*make_thread_pool(2), 1'000'000, 2), mebibyte);
+  EXPECT_EQ(task_size_for(*make_thread_pool(2), 1'000'000, 2, 0), mebibyte);
+}
+
+TEST(RawJob, SlowNodesGetFewerTasksAndStillEqualShares) {
+  const Bytes plaintext = seeded_bytes(1'000'000, 1);
+  for (const char* mode : {"cc", "ctr"}) {
+    MemoryInput input(plaintext);
+    MemoryOutput output;
+    const auto pool = make_simulated_pool({.nodes = 2, .node_speed = 1e-3});
+    JobSettings settings{.schedule = simulation_schedule};
+    settings.schedule.even_shares = true;
+    const JobStats stats = run_raw({Scheme({.mode = mode}), Secret(32), Bytes(16)},
+                                   Direction::encrypt, {input, output, *pool, settings});
+    for (const NodeStats& node : stats.nodes) {
+      EXPECT_LT(node.tasks, 24) << mode;
+      EXPECT_NEAR(static_cast<double>(node.bytes), 500'000, 256) << mode;
+    }
+  }
 }
 
 // The time that a message takes, over the time that it takes to cross the link once.

@@ -122,8 +122,8 @@ TEST(SimulatedPool, ASlowNodePaysForItsNetworkUnlessOnlyCallsTakeTime) {
     const Simulation run({.bits_per_second = 1e15, .node_speed = 1e-6, .node_cost = cost}, 10);
     return run.seconds - run.stats.nodes[0].compute_seconds;
   };
-  // Ten tasks of 0.17 ms, and 2.25 ns for each byte each way.
-  EXPECT_NEAR(beyond_the_cipher(NodeCost::like_this_host), 4650, 10);
+  // Ten tasks of 0.15 ms, and 1 ns for each byte each way.
+  EXPECT_NEAR(beyond_the_cipher(NodeCost::like_this_host), 2813, 10);
   EXPECT_NEAR(beyond_the_cipher(NodeCost::per_call), 0, 10);
 }
 
