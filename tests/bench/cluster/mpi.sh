@@ -37,13 +37,16 @@ compare_with_mpi() {
 }
 
 bench_mpi() {
-  local cipher
+  local cipher megabytes
   install_packages libopenmpi-dev openmpi-bin
   [[ -x $scatter_gather ]] || TARGETS=scatter_gather scripts/build.sh --benchmarks >&2
   compare_with_mpi "1 MB" 2des ecb 1000000 4000 2 100mbit
   for cipher in speck speck-5r; do
     compare_with_mpi "4 MB" $cipher ctr-triangular 4000000 16000 2 1gbit
   done
-  compare_with_mpi "1 MB for each host of 0.2 core" 2des ecb 'nodes * 1000000' 32000 4 \
-    1gbit --cpu 0.2
+  # A cap works in periods of 20 ms, which is over a tenth of the shorter job.
+  for megabytes in 1 4; do
+    compare_with_mpi "$megabytes MB for each host of 0.2 core" 2des ecb \
+      "nodes * ${megabytes}000000" 32000 4 1gbit --cpu 0.2
+  done
 }
