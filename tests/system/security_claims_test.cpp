@@ -45,7 +45,7 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
     EXPECT_EQ(claim(words)["timing"], "measured") << words;
   }
   for (const char* words : {"equal blocks", "a new ciphertext", "in its process", "ecb with bkg",
-                            "is uniform", "entropy", "NIST", "PractRand"}) {
+                            "is uniform", "entropy of random", "NIST", "PractRand"}) {
     EXPECT_EQ(claim(words)["finding"], "confirmed") << words;
   }
   for (const char* words : {"key space", "padding oracles"}) {

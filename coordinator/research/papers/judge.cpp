@@ -154,18 +154,6 @@ std::string where_it_holds(std::vector<Weighing> all, const Figure& figure, doub
   return text;
 }
 
-// Simulated nodes share this host's traits, such as overlapping independent blocks. These do not.
-std::optional<Weighing> weigh_in_calls(SpeedTest test, const Bounds& bounds,
-                                       const Dossier& dossier) {
-  const std::optional<Hardware>& hardware = dossier.paper.hardware;
-  if (!hardware || !hardware->may_cost_only_calls || test.metric != end_to_end ||
-      !test.comparison.figure->is_pure_ratio() || test.comparison.against_one_host) {
-    return std::nullopt;
-  }
-  test.metric = cipher_calls;
-  return weigh(test, bounds, dossier.today, claim_risk, false);
-}
-
 void decide(Claim& claim, const std::vector<Weighing>& all, const SpeedTest& test,
             const Dossier& dossier) {
   const Weighing& lead = all.front();
@@ -184,16 +172,6 @@ void decide(Claim& claim, const std::vector<Weighing>& all, const SpeedTest& tes
         lead.finding == Finding::confirmed ? "holds" : "fails");
   } else if (all.size() > 1) {
     claim.condition = where_it_holds(all, *test.comparison.figure, dossier.setup.host_rate);
-  }
-  if (const std::optional<Weighing> counted = weigh_in_calls(test, claim.bounds, dossier)) {
-    const bool holds = counted->finding == Finding::confirmed;
-    if (holds != (claim.finding == Finding::confirmed)) {
-      claim.finding = Finding::conditional;
-    }
-    const std::string sentence =
-        fmt::format("It {} where only cipher calls take time ({}).", holds ? "holds" : "fails",
-                    test.comparison.figure->text(counted->estimate.value));
-    claim.condition = joined_by(" ", {claim.condition, sentence});
   }
 }
 

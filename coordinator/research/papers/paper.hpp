@@ -143,8 +143,6 @@ struct Hardware {
   // Other speeds and links that the paper does not rule out.
   std::vector<double> possible_rates{};
   std::vector<std::string> possible_links{};
-  // Nor does it rule out nodes whose time is all in cipher calls of equal cost.
-  bool may_cost_only_calls = false;
   // What real workers emulate. All the studies would take hours on the real clock.
   std::vector<Selection> emulated{};
   std::optional<Selection> timeline{};

@@ -204,13 +204,10 @@ class PaperReader {
                       .basis = object.text("basis")};
     object.at("scheme").blame([&] { check_runnable(hardware.reference); });
     if (const std::optional<JsonField> range = object.find("range")) {
+      // `calls` changes nothing: all of a paper's hardware pays for each cipher call.
       range->allow_only({"bytes_per_second", "link", "calls"});
       hardware.possible_rates = range->each("bytes_per_second", most_choices, rate_in);
       hardware.possible_links = range->each("link", most_choices, link_in);
-      hardware.may_cost_only_calls = range->flag("calls");
-      if (hardware.may_cost_only_calls) {
-        range->at("calls").blame([&] { std::ranges::for_each(studied_, check_countable); });
-      }
     }
     for (const JsonField& each : object.items("emulated", most_parts)) {
       selected_by(hardware.emulated.emplace_back(selections_.selection(each, usual_)), each,

@@ -177,20 +177,16 @@ TEST_F(Judge, OnlyAllTheHardwareThatFitsThePaperConfirmsOrRefutes) {
             "1gbit (1.50×).");
 }
 
-TEST_F(Judge, ATraitOfThisHostRefutesNothingThatCountingAllows) {
+TEST_F(Judge, WhatFailsOnAllTheHardwareIsRefutedWhateverCountingAllows) {
   give_it_hardware();
+  file["hardware"]["range"]["calls"] = true;
   for (const Platform& platform : {slow, fast, {"1gbit", 1}}) {
     add(1, {12}, platform);
     add(4, {8}, platform);
   }
+  EXPECT_EQ(found(R"("least": 3, "time": "calls")"), Finding::confirmed);
   EXPECT_EQ(found(R"("least": 3)"), Finding::refuted);
-  file["hardware"]["range"]["calls"] = true;
-  const Claim claim = judged(R"("least": 3)");
-  EXPECT_EQ(claim.finding, Finding::conditional);
-  EXPECT_THAT(claim.condition, HasSubstr("It holds where only cipher calls take time (4.00×)."));
-  EXPECT_EQ(found(R"("most": 2)"), Finding::conditional);
-  EXPECT_EQ(found(R"("most": 1)"), Finding::refuted);
-  EXPECT_EQ(found(R"("least": 1)"), Finding::confirmed);
+  EXPECT_EQ(found(R"("most": 2)"), Finding::confirmed);
 }
 
 TEST_F(Judge, OneClusterCannotRefuteAPaperWhoseHardwareIsUnknown) {

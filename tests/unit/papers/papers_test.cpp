@@ -115,6 +115,57 @@ TEST(Papers, EveryClaimGivesItsSource) {
   }
 }
 
+const Assertion& assertion_with(const Paper& paper, std::string_view words) {
+  return paper.claims.at(std::ranges::find_if(paper.claims,
+                                              [&](const Assertion& each) {
+                                                return each.claim.claim.find(words) !=
+                                                       std::string::npos;
+                                              }) -
+                         paper.claims.begin());
+}
+
+// On nodes that divide their work perfectly, behind links that take no time.
+Claim judged_ideally(std::string_view name, std::string_view words) {
+  const Paper& paper = paper_named(name);
+  const Plan made = plan(paper, {.quick = true}, FakeTestbed({}, 0));
+  std::vector<Outcome> outcomes = ideal_outcomes(made, 20);
+  for (Outcome& outcome : outcomes) {
+    for (Sample& sample : outcome.samples) {
+      sample.wall = sample.compute;
+    }
+  }
+  const Assertion& assertion = assertion_with(paper, words);
+  return judge(assertion.claim, std::get<SpeedTest>(assertion.test), {paper, made.setup, outcomes});
+}
+
+TEST(Papers, AReportedMeasurementIsNoLowerBound) {
+  const Claim twice = judged_ideally("double-des", "twice as fast");
+  EXPECT_EQ(twice.finding, Finding::refuted);
+  EXPECT_EQ(twice.agreement, "above");
+  EXPECT_EQ(judged_ideally("counter-chain", "save 69.5%").finding, Finding::refuted);
+  EXPECT_EQ(judged_ideally("counter-chain", "save 87%").finding, Finding::confirmed);
+}
+
+TEST(Papers, WhatRestsOnACostThatIsNotTimedIsShownAndNotJudged) {
+  for (const auto& [paper, words] : {std::pair{"double-des", "On small files"},
+                                     {"speck", "2.63 times"},
+                                     {"serpent-lorenz", "no significant difference"}}) {
+    const Claim claim = judged_ideally(paper, words);
+    EXPECT_EQ(claim.finding, Finding::not_testable) << words;
+    EXPECT_TRUE(claim.estimate) << words;
+  }
+}
+
+TEST(Papers, RandomBlocksDoNotHaveAnEntropyOfEight) {
+  Auditor auditor({.quick = true});
+  const auto finding = [&](std::string_view words) {
+    const Assertion& assertion = assertion_with(paper_named("speck"), words);
+    return auditor.judge(assertion.claim, std::get<AuditTest>(assertion.test)).finding;
+  };
+  EXPECT_EQ(finding("entropy of 8"), Finding::refuted);
+  EXPECT_EQ(finding("entropy of random data"), Finding::confirmed);
+}
+
 TEST(Papers, OneSizeRefutesTheCrossoverClaimAndOursIsGiven) {
   const Paper& paper = paper_named("serpent-lorenz");
   const Plan made = plan(paper, {}, FakeTestbed(test::on_threads, 2));
