@@ -58,5 +58,4 @@ echo "It was refused, and nothing was written."
 
 step "The paper's experiment on 1, 2, 4 and 8 nodes, over a simulated LAN"
 echo "scripts/testbed.sh runs it over real sockets, and keeps the report."
-# Of all that it prints, the calibration and the first table.
-show counterchain reproduce counter-chain --quick -q | awk -v RS= 'NR <= 3 { print "\n" $0 }'
+show counterchain reproduce counter-chain --quick -q

@@ -28,7 +28,4 @@ fi
 "$lab" serve "$bin" --insecure
 # The user's own config must not change what is measured.
 XDG_CONFIG_HOME=$("$lab" path) "$lab" run coordinator "$bin/counterchain" reproduce counter-chain \
-  --quick --workers 'node[1-8]' --insecure "$@" |
-  # The calibration and the headline, with their tables. The report has the rest.
-  awk -v RS= '2 <= NR && NR <= 5 { print "\n" $0 }
-    END { if (NR) print "\nThe report also has timelines, and a verdict on each claim." }'
+  --quick --workers 'node[1-8]' --insecure "$@"

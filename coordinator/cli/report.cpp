@@ -19,7 +19,7 @@ int run_report(const Options& options) {
   }
   const report::Directory directory(path);
   if (saved.runs.empty() || !saved.runs.front().paper.empty()) {
-    review_saved(saved, directory);
+    review_saved(saved, directory, options.is_on("verbose"));
   } else {
     report_sweep(saved.outcomes_of(""), saved.summary, directory);
   }

@@ -63,7 +63,8 @@ int run_reproduce(const Options& options) {
       .link = options.has("link") ? link_asked_for(options.text("link")) : "",
       .latency = options.has("latency") ? latency_named(options.text("latency")) : usual_latency,
       .node_speed = node_speed_from(options),
-      .practrand_keys = options.count("practrand-keys", 1, 1000, 0)};
+      .practrand_keys = options.count("practrand-keys", 1, 1000, 0),
+      .verbose = options.is_on("verbose")};
   // What a CPU quota has no room for is simulated.
   Testbed testbed = testbed_from(options, std::max(1U, static_cast<unsigned>(usable_cores())));
   reproduce(settings, testbed, results_directory(options, "results", options.operands()));
@@ -80,7 +81,7 @@ Command reproduce_command() {
           "[--quick]",
       .summary = "Rerun the papers' experiments, or your own, and judge their claims",
       .examples =
-          {"counterchain reproduce --quick", "counterchain reproduce my-paper.json -o mine",
+          {"counterchain reproduce --quick", "counterchain reproduce my-paper.json -o mine -v",
            "counterchain reproduce counter-chain --cluster cluster --node-key node.key -o testbed"},
       .options =
           {{"Runs (of all five papers, unless some are named)",

@@ -97,6 +97,10 @@ TEST_F(OwnPaper, AMistakeIsNamedWithItsFileAndPlace) {
       {R"(, "rule": "matches")", "", "claims[1]: a `value` needs a `rule`"},
       {"repeated-blocks", "logistic-paper-range", "claims[2].checks: that check needs"},
       {R"("columns": [)", R"("columns": ["CTR?", )", "exhibits[0].columns[0]: no column before it"},
+      {R"("claims":)", R"("audits": {"title": "T"}, "claims":)", "audits: it needs `columns`"},
+      {R"("claims":)",
+       R"("audits": {"title": "T", "rows": {"title": "R", "check": "passes", "printed": "one"}}, "claims":)",
+       "audits.rows.printed: it has 1 values, and `columns` has 0"},
       {"aes-128", "aes-129", "usual.cipher: unknown cipher"},
       {"[1, 2]", "[1, -2]", "studies[0].nodes[1]: it must be a whole number"},
       {"fast-ctr", "../up", "name: it must be 1 to 60 letters"}};

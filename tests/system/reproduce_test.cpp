@@ -15,11 +15,24 @@ using testing::Not;
 
 using Reproduce = Program;
 
-TEST_F(Reproduce, JudgesAllFivePapers) {
-  EXPECT_THAT(ok("counterchain reproduce --quick --repeat 1 --threads 2 -o out"),
-              HasSubstr("CBC, CC and CTR on 1000 kB"));
+TEST_F(Reproduce, JudgesAllFivePapersInAFewLinesAndPlots) {
+  const std::string text = ok("counterchain reproduce --quick --repeat 1 --threads 2 -o out 2>&1");
+  const nlohmann::json claims = nlohmann::json::parse(read("out/claims.json"));
+  EXPECT_THAT(text,
+              testing::StartsWith(std::to_string(claims.size()) + " claims in this quick run: "));
+  EXPECT_LE(std::ranges::count(text, '\n'), 130);
+  EXPECT_LE(std::stoi(ok("ls out/plots/*.gp | wc -l")), 35);
+  EXPECT_LE(std::stoi(ok("grep -o '<figure' out/report.html | wc -l")), 35);
+  EXPECT_EQ(ok("grep -o 'plots/[^.]*[.]pdf' out/report.html | sort | uniq -d"), "");
+  EXPECT_LE(std::stoi(ok("sed 's/<[^>]*>/ /g' out/report.html | wc -w")), 20'000);
   std::set<std::string> papers;
-  for (const auto& claim : nlohmann::json::parse(read("out/claims.json"))) {
+  std::size_t at = 0;
+  for (const auto& claim : claims) {
+    if (!papers.contains(claim.at("paper"))) {
+      at = text.find("  paper  ", text.find("\n== " + claim.at("paper").get<std::string>(), at));
+    }
+    at = text.find("  " + claim.at("claim").get<std::string>(), at);
+    ASSERT_NE(at, std::string::npos) << claim;
     papers.insert(claim.at("paper").get<std::string>());
     for (const char* field : {"claim", "reported", "observed", "rule", "timing"}) {
       EXPECT_NE(claim.at(field), "") << claim;
@@ -50,11 +63,15 @@ TEST_F(Reproduce, MeasuresEverythingOnAClusterOfEight) {
   EXPECT_THAT(read("results/results.csv"), HasSubstr(",8,8,scalar,cluster,tcp,"));
   EXPECT_THAT(read("results/results.csv"), Not(HasSubstr("simulated")));
   EXPECT_THAT(read("results/plots/counter-chain-testbed-end-to-end.gp"), HasSubstr("emulated"));
+  // The page's other figure is the testbed.
+  EXPECT_EQ(ok("ls results/plots/*.gp | wc -l; grep -o '<figure' results/report.html | wc -l"),
+            "10\n11\n");
 }
 
 TEST_F(Reproduce, ShowsThePapersSavingsOnItsCalibratedHardware) {
-  EXPECT_THAT(ok("counterchain reproduce counter-chain --quick --repeat 1"),
-              AllOf(HasSubstr("or 0.50 MB/s"), HasSubstr("assumption"), HasSubstr("quadratic"),
+  EXPECT_THAT(ok("counterchain reproduce counter-chain --quick --repeat 1 -v"),
+              AllOf(testing::StartsWith("24 claims"), HasSubstr("CBC, CC and CTR on 1000 kB"),
+                    HasSubstr("or 0.50 MB/s"), HasSubstr("assumption"), HasSubstr("quadratic"),
                     HasSubstr("end to end on the paper's hardware (simulated)"),
                     HasSubstr("end to end on today's hardware (simulated)"),
                     ContainsRegex("simulated 1gbit +below [0-9.]+ MB/s")));

@@ -65,7 +65,10 @@ TEST_F(SavedResults, ResumingRefusesOtherSettingsAndAnotherBuild) {
 TEST_F(SavedResults, StoredRowsAreDrawnAgainAndLeftAsTheyAre) {
   copy_stored();
   EXPECT_THAT(ok("counterchain report sweep"), HasSubstr("simulated 1gbit at node speed 0.5"));
-  EXPECT_THAT(ok("counterchain report paper"), HasSubstr("Five threads are much faster than two"));
+  EXPECT_THAT(ok("counterchain report paper"),
+              testing::AllOf(testing::StartsWith("10 claims"), testing::Not(HasSubstr("Rule: ")),
+                             HasSubstr("Five threads are much faster than two")));
+  EXPECT_THAT(ok("counterchain report paper -v"), HasSubstr("Rule: It holds if"));
   ok("test -s sweep/plots/speed-up.pdf; test -s paper/tables/serpent-logistic-claims.tex");
   ok("diff -r -x report.html -x plots -x tables . '" + data_file("results-1").string() + "'");
 }

@@ -54,10 +54,10 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
   EXPECT_EQ(claim("resists linear")["finding"], "not testable");
   EXPECT_THAT(observed("differential attacks"), HasSubstr("avalanche"));
   EXPECT_THAT(observed("authenticates"), HasSubstr("10 of 1002 changes are caught"));
-  EXPECT_THAT(observed("authenticates"), HasSubstr("in ocb, tamper-detection = 1 (pass)"));
+  EXPECT_THAT(observed("authenticates"), HasSubstr("in ocb passes the check tamper-detection (1)"));
   EXPECT_THAT(observed("PractRand"), HasSubstr("0 of 2 keys"));
   EXPECT_EQ(read("seen").size(), 128);
-  EXPECT_THAT(read("out/report.html"), HasSubstr("The modes compared"));
+  EXPECT_THAT(read("out/report.html"), HasSubstr("Table 1, the modes compared"));
 }
 
 TEST_F(SecurityClaims, AnUnfinishedPractRandRunKeepsAnEarlierFailure) {

@@ -31,12 +31,6 @@ Checks pictured_repeats(const Subject& subject, const SecuritySettings& /*settin
   return {check};
 }
 
-Checks compared_modes(const Subject& subject, const SecuritySettings& /*settings*/) {
-  Checks checks = mode_checks(subject);
-  checks.front().figures = {compare_modes(subject), std::string(modes_key)};
-  return checks;
-}
-
 Checks practrand_check(const Subject& subject, const SecuritySettings& settings) {
   const std::size_t usual_keys = settings.quick ? 1 : 4;
   const std::size_t keys = settings.practrand_keys == 0 ? usual_keys : settings.practrand_keys;
@@ -111,7 +105,7 @@ const std::vector<Batch>& batches() {
       {{"block-key-period"}, [](auto& of, auto&) { return Checks{block_key_period(of)}; }},
       {{"tamper-detection", "sealed-tamper-detection", "error-propagation", "chain-dependency",
         "fresh-ciphertext"},
-       compared_modes},
+       [](auto& of, auto&) { return mode_checks(of); }},
       {{"histogram", "distribution", "recurrence", "block-entropy", "horizontal-correlation",
         "vertical-correlation", "diagonal-correlation", "plaintext-correlation", "linear",
         "differential", "npcr", "uaci"},

@@ -51,7 +51,7 @@ struct SecuritySettings {
 // Those of `audit`, and `nist` for all of that suite, `practrand` and `logistic-paper-range`.
 std::vector<std::string_view> check_names();
 
-// That check, and those that are made along with it. Their figures are pictures and tables.
+// That check, and those that are made along with it. Their figures are pictures and plots.
 std::vector<Check> checks_with(std::string_view name, const Subject& subject,
                                const SecuritySettings& settings);
 

@@ -26,7 +26,7 @@ report::Series series_of(std::string name, std::span<const double> values) {
 
 // The count of each byte value, over `unit`.
 report::Plot byte_plot(std::string name, std::string title, std::string y_label,
-                       const Histogram& histogram, double unit) {
+                       std::string picture, const Histogram& histogram, double unit) {
   std::vector<double> heights;
   for (const std::uint64_t count : histogram.counts()) {
     heights.push_back(static_cast<double>(count) / unit);
@@ -36,7 +36,7 @@ report::Plot byte_plot(std::string name, std::string title, std::string y_label,
           .kind = report::Plot::Kind::bars,
           .x = {.label = "Byte value", .least = -1, .most = Histogram::size},
           .y = {std::move(y_label)},
-          .series = {series_of("", heights)}};
+          .series = {series_of(std::move(picture), heights)}};
 }
 
 Check histogram(const Picture& picture, const Histogram& cipher) {
@@ -50,10 +50,10 @@ Check histogram(const Picture& picture, const Histogram& cipher) {
            fmt::format("Chi-square of the encrypted bytes against equal counts. Their entropy "
                        "is {:.4f} bits per byte, and the plain picture's is {:.4f}. It has {}.",
                        cipher.entropy(), plain.entropy(), picture.description()),
-       .figures = {
-           byte_plot("histogram-plain", "Histogram of the plain picture", "Count", plain, 1),
-           byte_plot("histogram-encrypted", "Histogram of the encrypted picture", "Count", cipher,
-                     1)}});
+       .figures = {byte_plot("histogram-plain", "Histogram of the plain picture", "Count", "plain",
+                             plain, 1),
+                   byte_plot("histogram-encrypted", "Histogram of the encrypted picture", "Count",
+                             "encrypted", cipher, 1)}});
 }
 
 Check distribution(const Histogram& cipher) {
@@ -69,7 +69,7 @@ Check distribution(const Histogram& cipher) {
                                 Histogram::size),
        .detail = "The farthest that any encrypted byte value's probability lies from 1/256.",
        .figures = {byte_plot("distribution", "Distribution of the encrypted bytes", "Probability",
-                             cipher, static_cast<double>(total))}});
+                             "encrypted", cipher, static_cast<double>(total))}});
 }
 
 // A dot at (byte, next byte), for few enough pairs that random ones leave gaps.

@@ -31,7 +31,7 @@ Bytes excerpt_of(ByteView samples) {
   return excerpt;
 }
 
-report::Plot spread_plot(std::string name, std::string title, std::string y_label,
+report::Plot spread_plot(std::string name, std::string title,
                          const std::vector<double>& coefficients) {
   constexpr std::size_t bins = 25;
   const auto [least, most] = std::ranges::minmax(coefficients);
@@ -41,12 +41,13 @@ report::Plot spread_plot(std::string name, std::string title, std::string y_labe
     series.points.push_back({least + (static_cast<double>(bin) + 0.5) * width, 0});
   }
   for (const double coefficient : coefficients) {
-    ++series.points[std::min(static_cast<std::size_t>((coefficient - least) / width), bins - 1)].y;
+    series.points[std::min(static_cast<std::size_t>((coefficient - least) / width), bins - 1)].y +=
+        1 / (width * static_cast<double>(coefficients.size()));
   }
   return {.name = std::move(name),
           .title = std::move(title),
           .x = {"Correlation coefficient"},
-          .y = {std::move(y_label)},
+          .y = {"Probability density"},
           .series = {series}};
 }
 
@@ -116,7 +117,7 @@ Check plaintext_correlation(const Subject& subject, const Picture& plain) {
       excerpt.size(), repeats, number(std::sqrt(squares / repeats)),
       number(1 / std::sqrt(size - 1)));
   check.figures = {
-      spread_plot(check.name, "Correlation of plaintext and ciphertext", "Keys", coefficients)};
+      spread_plot(check.name, "Correlation of plaintext and ciphertext", coefficients)};
   return statistical(check);
 }
 
@@ -125,9 +126,15 @@ Check linear(const Subject& subject) {
   Bytes bits = trial.draw_bytes(repeats * piece_size);
   xor_bytes(bits, trial.encrypt(bits), bits);
   std::uint64_t agreements = 0;
-  for (std::size_t at = 0; at < bits.size(); at += piece_size) {
+  report::Series so_far;
+  for (std::size_t block = 1; block <= repeats; ++block) {
+    const std::size_t at = (block - 1) * piece_size;
     agreements += 1 - std::popcount(load_le64(&bits[at]) ^ load_le64(&bits[at + 8])) % 2;
+    if (block % 25 == 0) {
+      so_far.points.push_back({static_cast<double>(block), share(agreements, block)});
+    }
   }
+  const auto [least, most] = std::ranges::minmax(so_far.points, {}, &report::Point::y);
   return statistical(
       {.name = "linear",
        .value = share(agreements, repeats),
@@ -135,7 +142,14 @@ Check linear(const Subject& subject) {
        .p_value = two_sided_binomial_p(agreements, repeats, 0.5),
        .detail = fmt::format("The share of {} random 16-byte blocks whose ciphertext has the same "
                              "parity. Chance alone moves it by about {}.",
-                             repeats, number(0.5 / std::sqrt(repeats), 2))});
+                             repeats, number(0.5 / std::sqrt(repeats), 2)),
+       .figures = {report::Plot{.name = "linear",
+                                .title = "Blocks whose ciphertext has the same parity",
+                                .x = {"Blocks tried"},
+                                .y = {.label = "Share with the same parity",
+                                      .least = std::min(0.4, least.y - 0.02),
+                                      .most = std::max(0.6, most.y + 0.02)},
+                                .series = {so_far}}}});
 }
 
 Check differential(const Subject& subject) {
@@ -159,8 +173,7 @@ Check differential(const Subject& subject) {
                              "about {}. With the IV reused it is {}.",
                              repeats, number(noise, 2),
                              number(mean_of(piece_correlations(both.original, both.same_iv)))),
-       .figures = {spread_plot("differential", "Correlation of two ciphertexts", "16-byte pieces",
-                               coefficients)}});
+       .figures = {spread_plot("differential", "Correlation of two ciphertexts", coefficients)}});
 }
 
 std::vector<Check> one_pixel_checks(const Subject& subject, const Picture& plain) {

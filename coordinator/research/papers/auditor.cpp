@@ -1,9 +1,11 @@
+#include "coordinator/research/papers/auditor.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "common/base/host.hpp"
-#include "coordinator/research/papers/judge.hpp"
+#include "coordinator/research/papers/wording.hpp"
 
 namespace counterchain {
 namespace {
@@ -31,49 +33,72 @@ Finding finding_of(std::vector<Check> checks, const std::vector<std::string>& na
   return std::ranges::all_of(names, had_a_say) ? Finding::confirmed : Finding::not_testable;
 }
 
-std::string results_of(const std::vector<Check>& checks) {
+// Such as "fails the check avalanche (0.4979)". A claim's bounds replace the checks' grades.
+std::string results_of(const std::vector<Check>& checks, const Bounds& bounds) {
   constexpr std::size_t most_listed = 4;
-  std::vector<std::string> listed;
+  std::map<std::string_view, std::vector<std::string>> by_verb;
   for (const Check& check : checks) {
-    if (checks.size() <= most_listed || check.grade == Grade::fail) {
-      listed.push_back(fmt::format(
-          "{}{}{}", check.name, check.value ? " = " + audit::figure(check.value) : "",
-          check.grade == Grade::not_applicable ? "" : fmt::format(" ({})", name_of(check.grade))));
+    const bool graded = !bounds.any() && check.grade != Grade::not_applicable;
+    const char* by_grade = check.grade == Grade::pass ? "passes" : "fails";
+    const char* otherwise = check.value ? "is measured by" : "has no result in";
+    by_verb[graded ? by_grade : otherwise].push_back(
+        check.name + (check.value ? " (" + audit::figure(check.value) + ")" : ""));
+  }
+  std::vector<std::string> parts;
+  parts.reserve(by_verb.size());
+  for (const auto& [verb, names] : by_verb) {
+    parts.push_back(
+        names.size() > most_listed && verb != "fails"
+            ? fmt::format("{} {} of the {} checks", verb, names.size(), checks.size())
+            : fmt::format("{} the check{} {}", verb, names.size() == 1 ? "" : "s", listed(names)));
+  }
+  return listed(parts);
+}
+
+// Of the only check, or else of the first few that fail.
+std::string details_of(const std::vector<Check>& checks) {
+  constexpr std::size_t most_explained = 2;
+  std::vector<std::string_view> details;
+  for (const Check& check : checks) {
+    if (checks.size() == 1 || (check.grade == Grade::fail && details.size() < most_explained)) {
+      details.emplace_back(check.detail);
     }
   }
-  if (checks.size() > most_listed) {
-    listed.insert(listed.begin(),
-                  fmt::format("{} of {} checks pass and {} fail",
-                              std::ranges::count(checks, Grade::pass, &Check::grade), checks.size(),
-                              listed.size()));
-  }
-  return fmt::format("{}", fmt::join(listed, ", "));
+  return joined_by(" ", details);
 }
 
 }  // namespace
 
-std::vector<Check> Auditor::cite(const SchemeNames& names, const std::vector<std::string>& checks) {
+Auditor::Audited& Auditor::audited(const SchemeNames& names) {
   const Scheme scheme(names);
   const auto known = std::ranges::find_if(audited_, [&](const Audited& each) {
     const Scheme& other = each.subject.scheme;
     return other.description() == scheme.description() && other.processes() == scheme.processes();
   });
-  Audited& audited =
-      known != audited_.end()
-          ? *known
-          : audited_.emplace_back(Audited{{scheme, settings_.seed, default_threads()}});
+  return known != audited_.end()
+             ? *known
+             : audited_.emplace_back(Audited{{scheme, settings_.seed, default_threads()}});
+}
+
+std::vector<Check> Auditor::checks_named(const std::string& name, Audited& of) const {
+  const auto is_meant = [&](const Check& check) { return goes_by(check, name); };
+  if (std::ranges::none_of(of.made, is_meant)) {
+    std::ranges::move(checks_with(name, of.subject, settings_), std::back_inserter(of.made));
+  }
+  std::vector<Check> found;
+  std::ranges::copy_if(of.made, std::back_inserter(found), is_meant);
+  return found;
+}
+
+std::vector<Check> Auditor::cite(const SchemeNames& names, const std::vector<std::string>& checks) {
+  Audited& of = audited(names);
   std::vector<Check> found;
   for (const std::string& name : checks) {
-    const auto is_meant = [&](const Check& check) { return goes_by(check, name); };
-    if (std::ranges::none_of(audited.made, is_meant)) {
-      std::ranges::move(checks_with(name, audited.subject, settings_),
-                        std::back_inserter(audited.made));
-    }
-    std::ranges::copy_if(audited.made, std::back_inserter(found), is_meant);
+    std::ranges::move(checks_named(name, of), std::back_inserter(found));
   }
   for (const Check& check : found) {
-    if (std::ranges::count(audited.cited, check.name, &Check::name) == 0) {
-      audited.cited.push_back(check);
+    if (std::ranges::count(of.cited, check.name, &Check::name) == 0) {
+      of.cited.push_back(check);
     }
   }
   return found;
@@ -81,67 +106,82 @@ std::vector<Check> Auditor::cite(const SchemeNames& names, const std::vector<std
 
 Claim Auditor::judge(Claim claim, const AuditTest& test) {
   const std::vector<Check> checks = cite(test.scheme, test.checks);
+  const auto results_for = [&](const SchemeNames& other) {
+    return fmt::format("For comparison, {} {}.", Scheme(other).description(),
+                       results_of(cite(other, test.checks), claim.bounds));
+  };
   claim.finding = finding_of(checks, test.checks, claim.bounds);
-  claim.observed = results_of(checks);
+  claim.observed = fmt::format("It {}.", results_of(checks, claim.bounds));
   claim.rule =
-      fmt::format("holds if {} {} in the audit's {}", Scheme(test.scheme).description(),
+      fmt::format("It holds if {} {} in the audit's {}.", Scheme(test.scheme).description(),
                   claim.bounds.any() ? "has a value of " + claim.bounds.text("") : "fails nothing",
-                  fmt::join(test.checks, ", "));
-  if (std::ranges::any_of(checks, [](const Check& check) { return check.p_value.has_value(); })) {
-    claim.rule += fmt::format(", where a p-value below {} fails", audit::level);
+                  listed(test.checks));
+  if (!claim.bounds.any() &&
+      std::ranges::any_of(checks, [](const Check& check) { return check.p_value.has_value(); })) {
+    claim.rule += fmt::format(" A p-value below {} fails.", audit::level);
   }
   if (const std::optional<double> value = checks.front().value; value && checks.size() == 1) {
     claim.estimate = {*value, *value, *value};
+    if (claim.bounds.any()) {
+      claim.observed =
+          fmt::format("The check {} gives {}.", checks.front().name, audit::figure(value));
+      claim.brief = "measured: " + audit::figure(value);
+    }
   }
   if (test.against) {
-    const std::vector<Check> others = cite(*test.against, test.checks);
-    const std::string other = Scheme(*test.against).description();
-    claim.observed += fmt::format("; for {}, {}", other, results_of(others));
+    claim.observed += " " + results_for(*test.against);
     claim.rule += fmt::format(
-        ", and {} does not; if the two fare alike, or one is not graded, it is not testable",
-        other);
-    const Finding of_other = finding_of(others, test.checks, claim.bounds);
+        " Also, {} must not. If the two fare alike, or one is not graded, "
+        "it is not testable.",
+        Scheme(*test.against).description());
+    const Finding of_other =
+        finding_of(cite(*test.against, test.checks), test.checks, claim.bounds);
     if (of_other == claim.finding || of_other == Finding::not_testable) {
       claim.finding = Finding::not_testable;
     }
-  } else if (checks.size() == 1 && checks.front().detail.ends_with('.')) {
-    claim.observed = (claim.estimate ? claim.observed + ". " : "") + checks.front().detail;
-    claim.observed.pop_back();
+  } else {
+    claim.observed = joined_by(" ", {claim.observed, details_of(checks)});
   }
   for (const SchemeNames& other : test.beside) {
-    claim.asides += fmt::format("{}for {}, {}", claim.asides.empty() ? "" : "; ",
-                                Scheme(other).description(), results_of(cite(other, test.checks)));
+    claim.asides = joined_by(" ", {claim.asides, results_for(other)});
   }
   return claim;
 }
 
-std::vector<report::Block> Auditor::evidence(std::string_view paper) const {
-  std::vector<report::Block> blocks;
-  report::Gallery pictures;
-  const auto add = [&](const report::Block& figure) {
+std::vector<report::Table> Auditor::cited_tables(std::string_view paper) const {
+  std::vector<report::Table> tables;
+  for (const Audited& each : audited_) {
+    if (!each.cited.empty()) {
+      const std::string scheme = each.subject.scheme.description();
+      tables.push_back(audit::explained_table("The checks of " + scheme, each.cited));
+      tables.back().name = fmt::format("{}-checks-{}", paper, scheme);
+    }
+  }
+  return tables;
+}
+
+std::vector<report::Image> Auditor::new_pictures_of(const Check& check) {
+  std::vector<report::Image> images;
+  for (const report::Block& figure : check.figures) {
     if (const auto* gallery = std::get_if<report::Gallery>(&figure)) {
-      std::ranges::copy_if(
-          gallery->images, std::back_inserter(pictures.images), [&](const report::Image& image) {
-            return std::ranges::count(pictures.images, image.caption, &report::Image::caption) == 0;
-          });
-    } else if (!std::holds_alternative<report::Plot>(figure)) {
-      // A plot names no scheme. The audit's own report has them.
-      blocks.push_back(figure);
-    }
-  };
-  for (const Audited& audited : audited_) {
-    const std::string scheme = audited.subject.scheme.description();
-    report::Table table = audit::explained_table("The checks of " + scheme, audited.cited);
-    table.name = fmt::format("{}-checks-{}", paper, scheme);
-    blocks.emplace_back(report::Details{table});
-    for (const Check& check : audited.cited) {
-      std::ranges::for_each(check.figures, add);
+      for (const report::Image& image : gallery->images) {
+        if (std::ranges::count(pictured_, image.png) == 0) {
+          pictured_.push_back(images.emplace_back(image).png);
+        }
+      }
     }
   }
-  if (!pictures.images.empty()) {
-    blocks.emplace_back(pictures);
+  return images;
+}
+
+report::Gallery Auditor::cited_pictures() {
+  report::Gallery pictures;
+  for (const Audited& each : audited_) {
+    for (const Check& check : each.cited) {
+      std::ranges::move(new_pictures_of(check), std::back_inserter(pictures.images));
+    }
   }
-  return blocks;
+  return pictures;
 }
 
 }  // namespace counterchain

@@ -26,8 +26,12 @@ struct Layer {
     return fmt::format("{} ({})", joined_by(" ", {metric.name, hardware}),
                        metric == cipher_calls ? "counted" : kind_of(slowest_of(outcomes)));
   }
-  bool has_a_line() const {
-    return std::ranges::any_of(columns, [](const Readings& column) { return column.size() > 1; });
+  std::size_t points() const {
+    std::size_t count = 0;
+    for (const Readings& column : columns) {
+      count += column.size();
+    }
+    return count;
   }
 };
 
@@ -93,6 +97,45 @@ report::Table table_of(const Paper& paper, const Exhibit& exhibit, std::span<con
   return table;
 }
 
+// With its rows across. If the paper has values for some columns, it has only those.
+report::Table brief_table_of(const Paper& paper, const Exhibit& exhibit,
+                             std::span<const Layer> layers) {
+  const Figure& figure = *exhibit.columns.front().comparison.figure;
+  std::set<std::uint64_t> rows;
+  for (const Layer& layer : layers) {
+    for (const Readings& column : layer.columns) {
+      std::ranges::copy(std::views::keys(column), std::inserter(rows, rows.end()));
+    }
+  }
+  report::Table table{fmt::format("{}: {}", exhibit.title, figure.label),
+                      {"", rows_label(paper, exhibit)}};
+  for (const std::uint64_t row : rows) {
+    table.header.push_back(std::to_string(row));
+  }
+  const auto add = [&](report::Row cells, const auto& values, const auto& text_of) {
+    for (const std::uint64_t row : rows) {
+      cells.push_back(values.contains(row) ? text_of(values.at(row)) : "");
+    }
+    if (std::ranges::any_of(rows, [&](std::uint64_t row) { return values.contains(row); })) {
+      table.rows.push_back(cells);
+    }
+  };
+  const auto is_ours = [](const Exhibit::Column& column) { return column.printed.empty(); };
+  for (std::size_t i = 0; i < exhibit.columns.size(); ++i) {
+    const Exhibit::Column& column = exhibit.columns[i];
+    if (is_ours(column) && !std::ranges::all_of(exhibit.columns, is_ours)) {
+      continue;
+    }
+    add({column.label, "paper"}, column.printed,
+        [](double value) { return fmt::format("{}", value); });
+    for (const Layer& layer : layers) {
+      add({column.label, layer.source()}, layer.columns[i],
+          [&](const Estimate& reading) { return figure.digits(reading.value); });
+    }
+  }
+  return table;
+}
+
 void add_printed(const Exhibit& exhibit, report::Plot& plot) {
   for (std::size_t i = 0; i < exhibit.columns.size(); ++i) {
     report::Series printed{exhibit.columns[i].label + ", paper", {}, true, i, true};
@@ -111,8 +154,7 @@ report::Plot plot_of(const Paper& paper, const Exhibit& exhibit, std::span<const
   const Layer& lead = layers.front();
   const bool alone = layers.size() == 1;
   report::Plot plot{
-      .name = fmt::format("{}-{}-{}{}", paper.name, exhibit.plot, lead.metric.name,
-                          alone && lead.hardware == on_own_hardware ? "-own" : ""),
+      .name = fmt::format("{}-{}-{}", paper.name, exhibit.plot, lead.metric.name),
       .title = exhibit.title,
       .x = {rows_label(paper, exhibit)},
       .y = {lead.metric == cipher_calls ? std::string(figure.label)
@@ -219,17 +261,15 @@ Rendering render(const Exhibit& exhibit, const Dossier& dossier) {
   }
   Rendering rendering{table_of(paper, exhibit, layers)};
   std::erase_if(layers, [&](const Layer& layer) {
-    return exhibit.plot.empty() || layer.outcomes.empty() ||
-           (layer.hardware == on_own_hardware && !layer.has_a_line());
+    return layer.outcomes.empty() || layer.metric != exhibit.metric.value_or(end_to_end);
   });
-  if (exhibit.headline && !layers.empty()) {
-    const Metric first = layers.front().metric;
-    std::erase_if(layers, [&](const Layer& layer) { return layer.metric != first; });
-    rendering.plots = {plot_of(paper, exhibit, layers)};
-    return rendering;
+  rendering.brief = brief_table_of(paper, exhibit, layers);
+  if (layers.size() == 2 && !exhibit.headline) {
+    // The paper's hardware stands for the figure, unless workers emulated only a part of it.
+    layers.erase(layers.begin() + (layers[0].points() < layers[1].points() ? 0 : 1));
   }
-  for (const Layer& layer : layers) {
-    rendering.plots.push_back(plot_of(paper, exhibit, {&layer, 1}));
+  if (!layers.empty() && !exhibit.plot.empty() && exhibit.drawn) {
+    rendering.plots = {plot_of(paper, exhibit, layers)};
   }
   return rendering;
 }

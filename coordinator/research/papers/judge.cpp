@@ -3,35 +3,45 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "coordinator/research/papers/wording.hpp"
 
 namespace counterchain {
 namespace {
 
-std::string interval_in(const Weighing& weighing, const Figure& figure) {
+std::string certainty_of(const Weighing& weighing, const SpeedTest& test) {
+  const Figure& figure = *test.comparison.figure;
   const Estimate& estimate = weighing.estimate;
   const std::size_t rounds = weighing.reading.rounds.size();
+  if (std::isinf(estimate.low) || std::isinf(estimate.high)) {
+    return fmt::format("{} too few to be sure.",
+                       rounds == 1 ? "One round is" : fmt::format("{} rounds are", rounds));
+  }
+  const std::string low = figure.text(estimate.low);
+  const std::string high = figure.text(estimate.high);
   const bool capped = estimate.low == weighing.reading.least_possible ||
                       estimate.high == weighing.reading.most_possible;
-  return std::isinf(estimate.low) || std::isinf(estimate.high)
-             ? fmt::format("too few rounds ({}) for an interval", rounds)
-             : fmt::format("interval {} to {}{} from {} rounds", figure.text(estimate.low),
-                           figure.text(estimate.high), capped ? " (capped at the ideal)" : "",
-                           rounds);
+  return fmt::format("{} rounds put the {}{} {}{}.", rounds,
+                     test.each && weighing.count > 1 ? "worst case's " : "",
+                     test.comparison.rivals.empty() ? figure.noun : "difference",
+                     low == high ? "at " + low : fmt::format("between {} and {}", low, high),
+                     capped ? ", if no more is counted than dividing the work can give" : "");
 }
 
 // `phrase` names the metric and the hardware, and `count` is of the configurations.
 std::string rule_of(const SpeedTest& test, const Bounds& bounds, std::string_view phrase,
                     std::size_t count) {
   if (test.rule == SpeedTest::Rule::fitted) {
-    return "the figure was used to calibrate, so agreement proves nothing";
+    return "We used the figure to calibrate, so agreement proves nothing.";
   }
   if (!bounds.any()) {
-    return "the claim sets no bound, so ours is shown and not judged";
+    return "There is no bound that we can test, so our figure is shown and not judged.";
   }
   const Figure& figure = *test.comparison.figure;
-  std::string text = fmt::format("holds if the {}{}, {}, is {}", figure.noun,
-                                 test.comparison.rivals.empty() ? "" : " beyond its best rival's",
-                                 phrase, bounds.text(figure.suffix));
+  std::string text = fmt::format("It holds if the {}, {}, {} {}", figure.noun, phrase,
+                                 test.comparison.rivals.empty()
+                                     ? "is"
+                                     : fmt::format("exceeds that of {} by", test.rivals_name),
+                                 bounds.text(figure.suffix));
   if (count > 1) {
     text +=
         fmt::format(" {} {} configurations", test.each ? "in each of" : "on average over", count);
@@ -42,7 +52,7 @@ std::string rule_of(const SpeedTest& test, const Bounds& bounds, std::string_vie
         test.rule == SpeedTest::Rule::matches ? "matches" : "is at least as good as", *test.value,
         figure.suffix, figure.kind == Figure::Kind::percentage ? "3 points" : "a tenth");
   }
-  return text;
+  return text + ".";
 }
 
 // Such as "simulated", or "measured, on a busy host".
@@ -59,34 +69,59 @@ std::string kind_in(const Weighing& weighing, const SpeedTest& test) {
 
 // The figure, or the extremes if each configuration has its own, and what it was taken from.
 std::string figures_in(const Weighing& weighing, const SpeedTest& test, std::string_view phrase) {
-  const std::string lowest = test.comparison.figure->text(weighing.lowest);
-  const std::string highest = test.comparison.figure->text(weighing.highest);
-  return fmt::format("{} {} ({})", lowest == highest ? lowest : lowest + " to " + highest, phrase,
-                     kind_in(weighing, test));
+  const Figure& figure = *test.comparison.figure;
+  SpeedTest alone = test;
+  alone.comparison.rivals.clear();
+  const bool has_rivals = !test.comparison.rivals.empty();
+  const Weighing own =
+      has_rivals ? weigh(alone, {}, *weighing.evidence).value_or(weighing) : weighing;
+  std::string text = sentence(fmt::format(
+      "{}, it {} {}{}", phrase, verb_for(figure), amount_in_words(figure, own.lowest, own.highest),
+      test.metric == cipher_calls ? "" : " (" + kind_in(weighing, test) + ")"));
+  if (has_rivals) {
+    text +=
+        fmt::format(" That {} is {} than that of {}.",
+                    figure.kind == Figure::Kind::saving ? "saving" : figure.noun,
+                    excess_in_words(figure, weighing.lowest, weighing.highest), test.rivals_name);
+  }
+  return text;
 }
 
-// That, with the interval and whatever else decides the finding.
+// That, with whatever else decides the finding.
 std::string observation(const Weighing& weighing, const SpeedTest& test,
                         const std::string& phrase) {
   const Figure& figure = *test.comparison.figure;
-  std::string text = figures_in(
-      weighing, test, test.comparison.rivals.empty() ? phrase : "beyond its best rival, " + phrase);
-  if (test.metric == cipher_calls) {
-    return text;
+  std::string text = figures_in(weighing, test, phrase);
+  if (test.each && weighing.count > 1 &&
+      (weighing.finding == Finding::refuted || weighing.finding == Finding::inconclusive)) {
+    text += fmt::format(" The case that decides is {}, at {}.",
+                        describe(weighing.reading.outcomes.front()->configuration),
+                        figure.text(weighing.estimate.value));
   }
-  if (test.each && weighing.count > 1) {
-    text += fmt::format(", at worst {} for {}", figure.text(weighing.estimate.value),
-                        describe(weighing.reading.outcomes.front()->configuration));
-  }
-  text += ", " + interval_in(weighing, figure);
   const std::string limit = figure.text(figure.more_is_better ? weighing.reading.most_possible
                                                               : weighing.reading.least_possible);
   if (weighing.cause == Weighing::Cause::impossible) {
-    text += fmt::format("; dividing the work can give {} at best", limit);
+    text += fmt::format(" Dividing the work can give {} at best, on any hardware.", limit);
   } else if (weighing.cause == Weighing::Cause::noise) {
-    text += fmt::format("; that is noise, since dividing the work can give {} at best", limit);
+    text += fmt::format(" That is noise, since dividing the work can give {} at best.", limit);
   }
   return text;
+}
+
+// A single figure on the paper's hardware comes with today's, which assumes nothing of it.
+std::string brief_of(const Weighing& weighing, const SpeedTest& test, const Dossier& dossier) {
+  const Figure& figure = *test.comparison.figure;
+  const std::string kind = kind_in(weighing, test);
+  if (!test.comparison.rivals.empty()) {
+    return fmt::format("{}: {} than {}", kind,
+                       excess_in_words(figure, weighing.lowest, weighing.highest),
+                       test.rivals_name);
+  }
+  const std::optional<Weighing> today = weighing.evidence == &dossier.today || test.each
+                                            ? std::nullopt
+                                            : weigh(test, {}, dossier.today);
+  return fmt::format("{}: {}{}", kind, amount_in_words(figure, weighing.lowest, weighing.highest),
+                     today ? "; today " + figure.text(today->lowest) : "");
 }
 
 // The size from which the figure stays above that, of all that were timed.
@@ -113,10 +148,11 @@ std::string crossover_in(const Evidence& evidence, SpeedTest test, double above,
   }
   const Figure& figure = *test.comparison.figure;
   const std::string condition =
-      fmt::format("every interval of the {} is above {:g}{}", figure.noun, above, figure.suffix);
-  return from == 0 ? "no size was timed from which " + condition
-                   : fmt::format("our crossover is at {} {}, the first size timed from which {}",
-                                 from / paper.unit_bytes, paper.unit, condition);
+      fmt::format("the {} is surely above {:g}{}", figure.noun, above, figure.suffix);
+  return from == 0
+             ? fmt::format("Even at the largest size, we cannot say that {}.", condition)
+             : fmt::format("Our crossover is at {} {}: at every size timed from there on, {}.",
+                           from / paper.unit_bytes, paper.unit, condition);
 }
 
 // Whether other hardware fits the paper, and was not weighed.
@@ -147,8 +183,7 @@ std::string where_it_holds(std::vector<Weighing> all, const Figure& figure, doub
       }
     }
     if (!places.empty()) {
-      text = joined_by(
-          " ", {text, fmt::format("It {} with nodes of {}.", verb, fmt::join(places, ", "))});
+      text = joined_by(" ", {text, fmt::format("It {} with nodes of {}.", verb, listed(places))});
     }
   }
   return text;
@@ -178,7 +213,7 @@ void decide(Claim& claim, const std::vector<Weighing>& all, const SpeedTest& tes
 std::string phrase_for(const Metric& metric, const Evidence& evidence, const Dossier& dossier) {
   const std::string_view hardware =
       &evidence == &dossier.today ? on_todays_hardware : on_own_hardware;
-  return joined_by(" ", {metric.phrase, metric == end_to_end && dossier.own ? hardware : ""});
+  return joined_by(" ", {metric.phrase, metric != cipher_calls && dossier.own ? hardware : ""});
 }
 
 std::string asides(const SpeedTest& test, const Weighing& lead, const Dossier& dossier) {
@@ -189,7 +224,7 @@ std::string asides(const SpeedTest& test, const Weighing& lead, const Dossier& d
     const std::optional<Weighing> weighing = weigh(other, {}, evidence);
     if (weighing && dossier.covers(evidence, test.comparison.at) &&
         (&evidence != lead.evidence || metric != test.metric)) {
-      text = joined_by("; ",
+      text = joined_by(" ",
                        {text, figures_in(*weighing, other, phrase_for(metric, evidence, dossier))});
     }
   };
@@ -214,7 +249,7 @@ std::string agreement_of(const Estimate& estimate, double value, const Figure& f
 Claim judge(Claim claim, const SpeedTest& test, const Dossier& dossier) {
   const std::vector<Weighing> all = weighings_of(test, claim.bounds, dossier);
   if (all.empty()) {
-    claim.observed = "the runs that it needs were not made, as when --quick leaves out its size";
+    claim.observed = "The runs that it needs were not made, as when --quick leaves out its size.";
     claim.rule = rule_of(test, claim.bounds, test.metric.phrase, 0);
     return claim;
   }
@@ -222,13 +257,16 @@ Claim judge(Claim claim, const SpeedTest& test, const Dossier& dossier) {
   const std::string phrase = phrase_for(test.metric, *weighing.evidence, dossier);
   claim.observed = observation(weighing, test, phrase);
   if (test.crossover) {
-    claim.observed += "; " + crossover_in(*weighing.evidence, test, *test.crossover, dossier.paper);
+    claim.observed += " " + crossover_in(*weighing.evidence, test, *test.crossover, dossier.paper);
   }
   claim.rule = rule_of(test, claim.bounds, phrase, weighing.count);
   claim.estimate = weighing.estimate;
+  claim.brief = brief_of(weighing, test, dossier);
+  claim.assumes_hardware = weighing.evidence != &dossier.today;
   if (test.metric == cipher_calls) {
     claim.timing = "argument";
   } else {
+    claim.certainty = certainty_of(weighing, test);
     claim.asides = asides(test, weighing, dossier);
     claim.timing = timing_name(weighing.reading.simulated());
     claim.emulated = slowest_of(weighing.reading.outcomes).emulated();

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <list>
 #include <set>
 
-#include "coordinator/research/audit/audit.hpp"
 #include "coordinator/research/papers/evidence.hpp"
 
 namespace counterchain {
@@ -49,27 +47,5 @@ Undecided undecided_in(const Dossier& dossier);
 
 // The claim with its finding. The rule's words come from the same numbers.
 Claim judge(Claim claim, const SpeedTest& test, const Dossier& dossier);
-
-// Judges one paper's claims about security. It makes each check once.
-class Auditor {
- public:
-  explicit Auditor(const audit::SecuritySettings& settings) : settings_(settings) {}
-
-  Claim judge(Claim claim, const AuditTest& test);
-  // The checks that the claims have named, with their pictures.
-  std::vector<report::Block> evidence(std::string_view paper) const;
-
- private:
-  struct Audited {
-    audit::Subject subject;
-    std::vector<audit::Check> made{};
-    std::vector<audit::Check> cited{};
-  };
-
-  std::vector<audit::Check> cite(const SchemeNames& names, const std::vector<std::string>& checks);
-
-  audit::SecuritySettings settings_;
-  std::list<Audited> audited_;
-};
 
 }  // namespace counterchain

@@ -41,11 +41,15 @@ struct Bounds {
 struct Claim {
   // A sentence, without its full stop.
   std::string claim{};
-  // The paper's figure or words, and ours.
+  // The paper's figure or words.
   std::string reported{};
+  // Ours, and how sure it is. These and all the texts below but `brief` are whole sentences.
   std::string observed{};
+  std::string certainty{};
   // Ours in other metrics and on other hardware, which decide nothing.
   std::string asides{};
+  // Ours in a few words, such as "measured: 1.92× as fast". Or empty.
+  std::string brief{};
   // How the finding follows from what was observed, and the paper's words behind that.
   std::string rule{};
   std::string source{};
@@ -56,14 +60,13 @@ struct Claim {
   Bounds bounds{};
   // How ours lies to the paper's figure: "matches", "above", "below" or "unclear". Or empty.
   std::string agreement{};
-  // On which hardware it holds, if that matters. This and the note are whole sentences.
+  // On which hardware it holds, if that matters.
   std::string condition{};
   std::string note{};
   // The finding rests on workers that behaved as slower machines.
   bool emulated = false;
-
-  std::string whole_observation() const { return joined_by("; ", {observed, asides}); }
-  std::string whole_note() const { return joined_by(" ", {condition, note}); }
+  // It rests on what we assume of the paper's hardware.
+  bool assumes_hardware = false;
 };
 
 // An entry of claims.json.
@@ -78,16 +81,43 @@ struct Exhibit {
     std::map<std::uint64_t, double> printed{};
   };
 
-  // Names its plots' files. Without one it has no plots.
+  // Names its files. Without one it has no plot.
   std::string plot;
+  bool drawn = true;
   std::string title;
   bool rows_are_nodes = false;
   bool in_terminal = false;
   // One end-to-end plot shows both kinds of hardware, and the exhibit comes first.
   bool headline = false;
-  // Without one it is shown both end to end and in compute time.
+  // Without one its table has compute time too, and its plot is end to end.
   std::optional<Metric> metric{};
   std::vector<Column> columns{};
+};
+
+// A paper's table or figures of what its schemes do, beside what we find of them.
+struct AuditExhibit {
+  struct Column {
+    std::string label;
+    SchemeNames scheme;
+  };
+  struct Row {
+    // The paper's name for it, and what our value is.
+    std::string title;
+    std::string measure;
+    // The name of an audit check, or of a scheme's trait.
+    std::string check;
+    // Names the files of the check's plot. Without one nothing of it is drawn.
+    std::string plot;
+    // What the paper says of each column, or empty.
+    std::vector<std::string> printed;
+  };
+
+  // Names its table's files.
+  std::string name;
+  std::string title;
+  std::string note;
+  std::vector<Column> columns;
+  std::vector<Row> rows{};
 };
 
 // How a claim about speed is judged.
@@ -104,6 +134,8 @@ struct SpeedTest {
   std::optional<Rule> rule{};
   // Asks for the size from which the figure stays above this.
   std::optional<double> crossover{};
+  // What a sentence calls the comparison's rivals.
+  std::string rivals_name{};
 };
 
 // How a claim about security is judged: by the grades of these checks, or by the claim's bounds.
@@ -164,6 +196,7 @@ struct Paper {
   std::vector<Configuration> studied{};
   std::vector<Configuration> quick{};
   std::vector<Exhibit> exhibits{};
+  std::vector<AuditExhibit> audits{};
   std::vector<Assertion> claims{};
   std::optional<Hardware> hardware{};
   // What it was read from.

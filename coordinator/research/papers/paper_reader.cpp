@@ -56,7 +56,9 @@ SpeedTest speed_test_in(const JsonField& object, const Comparison& comparison, C
                  .metric = metric_in(object.at("time")),
                  .each = object.flag("each"),
                  .value = object.if_any("value", number_in),
-                 .crossover = object.if_any("crossover", number_in)};
+                 .crossover = object.if_any("crossover", number_in),
+                 .rivals_name = object.find("rivals_name") ? object.text("rivals_name")
+                                                           : "any other case compared"};
   claim.bounds = bounds_in(object);
   if (const std::optional<JsonField> rule = object.find("rule")) {
     test.rule =
@@ -105,8 +107,9 @@ void read_argument(const JsonField& object, Claim& claim) {
   constexpr std::array possible{Finding::confirmed, Finding::refuted, Finding::not_testable};
   claim.finding = possible.at(object.at("finding").among(
       {name_of(possible[0]), name_of(possible[1]), name_of(possible[2])}));
-  claim.rule = object.at("argument").text();
-  claim.observed = object.find("observed") ? object.text("observed") : "settled by argument";
+  claim.rule = sentence(object.at("argument").text());
+  claim.observed = object.find("observed") ? sentence(object.text("observed")) : claim.rule;
+  claim.brief = claim.finding == Finding::not_testable ? "" : "by argument";
   claim.timing = "argument";
 }
 
@@ -150,19 +153,17 @@ class PaperReader {
   }
 
   Exhibit exhibit(const JsonField& object) {
-    object.allow_only({"title", "plot", "rows", "terminal", "headline", "time", "figure", "at",
-                       "against", "printed_rows", "columns"});
+    object.allow_only({"title", "plot", "draw", "rows", "terminal", "headline", "time", "figure",
+                       "at", "against", "printed_rows", "columns"});
     object.require("figure");
     Exhibit exhibit{
-        .plot = object.if_any("plot", stem_in).value_or(""),
+        .plot = new_stem(object, "plot"),
+        .drawn = object.flag("draw", true),
         .title = object.at("title").text(),
         .rows_are_nodes = object.find("rows") && object.at("rows").among({"size", "nodes"}) == 1,
         .in_terminal = object.flag("terminal"),
         .headline = object.flag("headline"),
         .metric = object.if_any("time", metric_in)};
-    if (!exhibit.plot.empty() && !plots_.insert(exhibit.plot).second) {
-      object.at("plot").refuse("another exhibit has that name");
-    }
     const std::vector<std::uint64_t> rows = SelectionReader(1).sizes(object, "printed_rows");
     const Comparison general = selections_.comparison(object, {usual_});
     for (const JsonField& each : object.items("columns", most_choices)) {
@@ -170,6 +171,23 @@ class PaperReader {
     }
     if (exhibit.columns.empty()) {
       object.at("columns").refuse("it has no column");
+    }
+    return exhibit;
+  }
+
+  AuditExhibit audit_exhibit(const JsonField& object) {
+    object.allow_only({"title", "name", "note", "columns", "rows"});
+    const auto column_in = [](const JsonField& column) {
+      column.allow_only({"label", "scheme"});
+      return AuditExhibit::Column{column.at("label").text(), scheme_in(column.at("scheme"))};
+    };
+    AuditExhibit exhibit{new_stem(object, "name"), object.at("title").text(), object.text("note"),
+                         object.each("columns", most_choices, column_in)};
+    for (const JsonField& row : object.items("rows", most_parts)) {
+      exhibit.rows.push_back(audit_row(row, exhibit.columns));
+    }
+    if (exhibit.columns.empty() || exhibit.rows.empty()) {
+      object.refuse("it needs `columns` and `rows`");
     }
     return exhibit;
   }
@@ -185,7 +203,7 @@ class PaperReader {
       read_argument(object, claim);
     } else {
       allow_beside_the_words(object, {"at", "against", "rivals", "figure", "time", "each", "value",
-                                      "rule", "least", "most", "crossover"});
+                                      "rule", "least", "most", "crossover", "rivals_name"});
       object.require("figure");
       const SpeedTest test = speed_test_in(object, selections_.comparison(object, {usual_}), claim);
       check_comparison(test.comparison, test.metric, object, studied_);
@@ -221,6 +239,36 @@ class PaperReader {
   }
 
  private:
+  // Empty if the key is missing.
+  std::string new_stem(const JsonField& object, std::string_view key) {
+    std::string stem = object.if_any(key, stem_in).value_or("");
+    if (!stem.empty() && !stems_.insert(stem).second) {
+      object.at(key).refuse("another exhibit has that name");
+    }
+    return stem;
+  }
+
+  AuditExhibit::Row audit_row(const JsonField& object,
+                              const std::vector<AuditExhibit::Column>& columns) {
+    object.allow_only({"title", "measure", "check", "plot", "printed"});
+    std::vector<std::string_view> names = audit::check_names();
+    // That is many checks, and a cell holds one value.
+    std::erase(names, "nist");
+    std::ranges::transform(scheme_traits(), std::back_inserter(names), &SchemeTrait::name);
+    const auto words_in = [](const JsonField& each) {
+      return each.json().is_null() ? std::string() : each.text();
+    };
+    AuditExhibit::Row row{object.at("title").text(), object.text("measure"),
+                          std::string(names[object.at("check").among(names)]),
+                          new_stem(object, "plot"), object.each("printed", most_choices, words_in)};
+    if (object.find("printed") && row.printed.size() != columns.size()) {
+      object.at("printed").refuse(
+          fmt::format("it has {} values, and `columns` has {}", row.printed.size(), columns.size()),
+          "write null where the paper has none");
+    }
+    return row;
+  }
+
   void check_runnable(const Configuration& configuration) const {
     const Scheme scheme = configuration.scheme();
     if (scheme.mode().padded && configuration.bytes % scheme.cipher().block_size != 0) {
@@ -301,7 +349,7 @@ class PaperReader {
   Selection usual_;
   PaperUse use_;
   std::set<Configuration> studied_;
-  std::set<std::string> plots_;
+  std::set<std::string> stems_;
   std::map<std::string, JsonField> columns_;
 };
 
@@ -315,7 +363,7 @@ Paper paper_in(std::string_view text, const std::string& file) {
 Paper read_paper(const JsonField& root, PaperUse use) {
   constexpr unsigned usual_repeats = 7;
   root.allow_only({"name", "title", "setting", "link", "repeats", "unit", "unit_bytes", "usual",
-                   "studies", "hardware", "exhibits", "claims"});
+                   "studies", "hardware", "exhibits", "audits", "claims"});
   Paper paper{
       .name = stem_in(root.at("name")),
       .title = root.at(root.find("title") ? "title" : "name").text(),
@@ -335,6 +383,8 @@ Paper read_paper(const JsonField& root, PaperUse use) {
   }
   paper.exhibits =
       root.each("exhibits", most_parts, std::bind_front(&PaperReader::exhibit, &reader));
+  paper.audits =
+      root.each("audits", most_parts, std::bind_front(&PaperReader::audit_exhibit, &reader));
   paper.claims = root.each("claims", most_parts, std::bind_front(&PaperReader::claim, &reader));
   if (const std::optional<JsonField> hardware = root.find("hardware")) {
     if (paper.link.empty()) {
@@ -351,6 +401,8 @@ Paper read_paper(const JsonField& root, PaperUse use) {
 const std::vector<Paper>& papers() {
   static const std::vector<Paper> all = [] {
     constexpr std::string_view texts[] = {
+#include "coordinator/research/papers/scheme_traits.hpp"
+#include "coordinator/research/papers/wording.hpp"
 #include "paper_texts.inc"
     };
     std::vector<Paper> read;

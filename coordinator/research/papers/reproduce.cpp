@@ -108,11 +108,12 @@ void reproduce(const ReproduceSettings& settings, Testbed& testbed,
   Workload workload(seeded_data(largest, settings.seed), settings.seed);
   Record record(directory, testbed, {.seed = settings.seed, .fields = fields_for(settings, plans)});
 
-  Review review({settings.quick, settings.seed, settings.practrand_keys});
+  Review review({settings.quick, settings.seed, settings.practrand_keys}, settings.verbose);
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const Paper& paper = settings.papers[i];
-    log::info(fmt::format("{}: {}; {} round{}", paper.name, describe_runs(plans[i].configurations),
-                          plans[i].repeats, plans[i].repeats == 1 ? "" : "s"));
+    log::detail(fmt::format("{}: {}; {} round{}", paper.name,
+                            describe_runs(plans[i].configurations), plans[i].repeats,
+                            plans[i].repeats == 1 ? "" : "s"));
     Runner runner(plans[i], workload, testbed, record);
     runner.run_planned();
     run_until_decided(paper, plans[i].setup, settings.budget, runner);
@@ -125,7 +126,7 @@ void reproduce(const ReproduceSettings& settings, Testbed& testbed,
   review.finish(record.summary(), directory);
 }
 
-void review_saved(const SavedResults& saved, const report::Directory& directory) {
+void review_saved(const SavedResults& saved, const report::Directory& directory, bool verbose) {
   const JsonField summary(saved.summary, (directory.path() / "results.json").string());
   std::vector<std::pair<Paper, Setup>> all;
   for (const JsonField& each : summary.items("papers")) {
@@ -140,11 +141,12 @@ void review_saved(const SavedResults& saved, const report::Directory& directory)
     }
   }
   const Json seed = saved.summary.value("seed", Json());
-  Review review({.quick = summary.flag("quick"),
-                 .seed = seed.is_number_unsigned() ? seed.get<std::uint64_t>() : 1,
-                 .practrand_keys = summary.find("practrand_keys")
-                                       ? summary.at("practrand_keys").count(0, 1000)
-                                       : 0});
+  Review review(
+      {.quick = summary.flag("quick"),
+       .seed = seed.is_number_unsigned() ? seed.get<std::uint64_t>() : 1,
+       .practrand_keys =
+           summary.find("practrand_keys") ? summary.at("practrand_keys").count(0, 1000) : 0},
+      verbose);
   for (const auto& [paper, setup] : all) {
     // An interrupted run may not have reached it.
     if (const std::vector<Outcome> outcomes = saved.outcomes_of(paper.name);

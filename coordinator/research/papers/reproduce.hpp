@@ -21,6 +21,8 @@ struct ReproduceSettings {
   std::optional<double> node_speed{};
   // Zero for the usual number.
   std::size_t practrand_keys = 0;
+  // Prints every table, and all that is known of each claim.
+  bool verbose = false;
 };
 
 // A paper's runs.
@@ -36,6 +38,6 @@ void reproduce(const ReproduceSettings& settings, Testbed& testbed,
                const report::Directory& directory);
 
 // Judges the papers of a saved run again, and makes its report.
-void review_saved(const SavedResults& saved, const report::Directory& directory);
+void review_saved(const SavedResults& saved, const report::Directory& directory, bool verbose);
 
 }  // namespace counterchain

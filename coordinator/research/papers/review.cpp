@@ -7,14 +7,10 @@
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/research/measure/plotting.hpp"
+#include "coordinator/research/papers/claim_display.hpp"
 
 namespace counterchain {
 namespace {
-
-void say(const std::string& text, std::vector<report::Block>& in) {
-  in.emplace_back(text);
-  print(report::wrapped(text) + "\n");
-}
 
 std::string describe_hardware(const Hardware& hardware, const Setup& setup) {
   const double speed = setup.own->node_speed;
@@ -24,25 +20,6 @@ std::string describe_hardware(const Hardware& hardware, const Setup& setup) {
       scheme_name(hardware.reference), report::number(setup.host_rate / 1e6),
       hardware.reference.kernel, speed, report::number(speed * setup.host_rate / 1e6, 2),
       setup.overridden ? "That is --node-speed, in place of our calibration." : hardware.basis);
-}
-
-void add_hardware(const Dossier& dossier, std::vector<report::Block>& to) {
-  to.push_back(timeline_of(dossier.outcomes, dossier.paper.name + "-timeline-own", true));
-  to.push_back(timeline_of(dossier.outcomes, dossier.paper.name + "-timeline", false));
-  const std::optional<Reach>& reach = dossier.paper.hardware->reach;
-  const auto [table, plots] = reach ? render(*reach, dossier) : Rendering();
-  if (table.rows.empty()) {
-    return;
-  }
-  const std::string text = fmt::format(
-      "The paper's saving of {}% needs nodes that are slow beside their link. The table gives the "
-      "node speeds at which ours reaches {}%, and at which the cluster still beats one such node "
-      "working alone, with no network. This host does {} MB/s. {}",
-      reach->reported, reach->least, report::number(dossier.setup.host_rate / 1e6, 2), reach->note);
-  say(text, to);
-  to.emplace_back(table);
-  to.insert(to.end(), plots.begin(), plots.end());
-  print(report::as_text(table) + "\n");
 }
 
 // The testbed that a paper's lead plot stands for.
@@ -69,43 +46,6 @@ bool shows_the_paper(const report::Plot& plot) {
   return std::ranges::any_of(plot.series, &report::Series::reported);
 }
 
-std::string agreement_in(const Claim& claim) {
-  if (claim.agreement.empty() || claim.agreement == "unclear") {
-    return "";
-  }
-  return fmt::format(" Ours {}{} the paper's figure.", claim.agreement == "matches" ? "" : "is ",
-                     claim.agreement);
-}
-
-report::Card card_for(const Claim& claim) {
-  report::Card card{
-      std::string(name_of(claim.finding)),
-      claim.claim,
-      {{"Paper", claim.reported}, {"Here", claim.observed + "." + agreement_in(claim)}},
-      {{"Rule", claim.rule}}};
-  const auto add = [](std::vector<report::Fact>& facts, const char* name, const std::string& text) {
-    if (!text.empty()) {
-      facts.push_back({name, text});
-    }
-  };
-  add(claim.finding == Finding::confirmed ? card.folded : card.facts, "Hardware", claim.condition);
-  add(card.folded, "Not judged", claim.asides);
-  add(card.folded, "Source", claim.source);
-  add(claim.finding == Finding::refuted ? card.facts : card.folded, "Note", claim.note);
-  return card;
-}
-
-void print_finding(const Claim& claim) {
-  constexpr std::size_t indent = 15;
-  const std::string_view finding = name_of(claim.finding);
-  const bool shows_condition = claim.finding != Finding::confirmed && !claim.condition.empty();
-  print(report::wrapped(claim.claim, indent).replace(0, finding.size(), finding) +
-        report::wrapped(
-            fmt::format("Paper: {}. Here: {}.{}{}", claim.reported, claim.whole_observation(),
-                        agreement_in(claim), shows_condition ? " " + claim.condition : ""),
-            indent));
-}
-
 Claim judged(const Assertion& assertion, const Dossier& dossier, Auditor& auditor) {
   if (const auto* speed = std::get_if<SpeedTest>(&assertion.test)) {
     return judge(assertion.claim, *speed, dossier);
@@ -120,12 +60,20 @@ constexpr std::string_view findings_method =
     "for the median of those figures. An undecided claim is run again, and all its intervals "
     "together keep 95% confidence however long that goes on. Tables and plots use only the rounds "
     "that all of a paper's configurations ran.";
-constexpr std::string_view findings_key =
-    "Confirmed: the whole interval meets the rule, or counting or reasoning settles it. "
-    "Conditional: it holds on some hardware that the paper does not rule out. Refuted: the whole "
-    "interval fails the rule, on all the hardware tried that fits the paper. Inconclusive: the "
-    "interval crosses the bound, or the host was too busy. Fitted: the figure was used to "
-    "calibrate.";
+constexpr std::string_view brief_key =
+    "Our own figures follow the claims in brackets. -v explains each finding, and prints every "
+    "table.\n";
+constexpr std::string_view terms_key =
+    "End to end is the time of the whole job, with any network. Compute time is only what the "
+    "busiest node spends in the cipher. A figure is measured on real nodes, emulated on real nodes "
+    "that are slowed down, or simulated on a virtual clock.";
+constexpr std::string_view hardware_key =
+    "\"The paper's hardware\" is this host slowed to the speed that we assume for that paper's "
+    "nodes. Its claims are judged there; \"today\" is the same at this host's full speed.";
+
+void add_blocks(const auto& blocks, std::vector<report::Block>& to) {
+  to.insert(to.end(), blocks.begin(), blocks.end());
+}
 
 }  // namespace
 
@@ -142,66 +90,90 @@ std::string describe_runs(const std::vector<Configuration>& configurations) {
   return simulated == 0 ? text : fmt::format("{}; {} simulated", text, simulated);
 }
 
-std::vector<report::Block> Review::figures_of(const Dossier& dossier) {
-  const Paper& paper = dossier.paper;
-  std::vector<Configuration> all(dossier.outcomes.size());
-  std::ranges::transform(dossier.outcomes, all.begin(), &Outcome::configuration);
-  // The plots stand side by side, and the tables follow them all.
-  std::vector<report::Block> blocks{fmt::format("This run has {}.", describe_runs(all))};
-  std::vector<report::Block> tables;
+void Review::print_if_verbose(const std::string& text, Parts& parts) const {
+  if (verbose_) {
+    parts.printed.push_back(text);
+  }
+}
+
+void Review::add_exhibits(const Dossier& dossier, Parts& parts) {
   // The plot that best sets the paper against ours.
   std::optional<report::Plot> lead;
   bool is_headline = false;
-  const auto add_exhibit = [&](const Exhibit& exhibit) {
-    const auto [table, plots] = render(exhibit, dossier);
+  std::vector<Exhibit> exhibits = dossier.paper.exhibits;
+  std::ranges::stable_partition(exhibits, &Exhibit::headline);
+  for (const Exhibit& exhibit : exhibits) {
+    const auto [table, plots, brief] = render(exhibit, dossier);
     if (table.rows.empty()) {
-      return;
+      continue;
     }
-    tables.emplace_back(report::Details{table});
-    blocks.insert(blocks.end(), plots.begin(), plots.end());
-    if (exhibit.in_terminal) {
-      print(report::as_text(table) + "\n");
+    parts.tables.emplace_back(report::Details{table});
+    add_blocks(plots, parts.figures);
+    if (verbose_ || exhibit.in_terminal) {
+      parts.printed.push_back(report::as_text(verbose_ ? table : brief));
     }
     if (!plots.empty() && (!lead || (!shows_the_paper(*lead) && shows_the_paper(plots[0])))) {
       lead = plots[0];
       is_headline = exhibit.headline;
     }
-  };
-  std::vector<Exhibit> exhibits = paper.exhibits;
-  const auto others = std::ranges::stable_partition(exhibits, &Exhibit::headline);
-  std::for_each(exhibits.begin(), others.begin(), add_exhibit);
-  if (dossier.own && paper.hardware) {
-    add_hardware(dossier, blocks);
   }
-  std::ranges::for_each(others, add_exhibit);
   if (lead && (page_.opening.empty() || (is_headline && !opens_with_a_headline_))) {
     page_.opening = {network_of(dossier), *lead};
     opens_with_a_headline_ = is_headline;
   }
   const Overview overview(dossier.outcomes);
-  std::ranges::move(tables, std::back_inserter(blocks));
-  blocks.emplace_back(report::Details{overview.times(paper.name + "-times")});
-  blocks.emplace_back(report::Details{overview.breakdown(paper.name + "-breakdown")});
-  return blocks;
+  parts.linked.emplace_back(report::Linked{overview.times(dossier.paper.name + "-times")});
+  parts.linked.emplace_back(report::Linked{overview.breakdown(dossier.paper.name + "-breakdown")});
 }
 
-void Review::add(const Paper& paper, const Setup& setup, const std::vector<Outcome>& outcomes) {
-  print(fmt::format("== {}\n\n", paper.name));
-  std::vector<report::Block> blocks(paper.setting.begin(), paper.setting.end());
-  std::vector<report::Block> figures;
-  if (const std::vector<Outcome> shared = in_shared_rounds(outcomes); !shared.empty()) {
-    if (paper.hardware && setup.own) {
-      say(describe_hardware(*paper.hardware, setup), blocks);
-    }
-    figures = figures_of({paper, setup, shared});
+void Review::add_hardware(const Hardware& hardware, const Dossier& dossier, Parts& parts) {
+  has_hardware_ = true;
+  const std::string description = describe_hardware(hardware, dossier.setup);
+  parts.introduction.emplace_back(description);
+  print_if_verbose(report::wrapped(description), parts);
+  if (hardware.timeline) {
+    parts.figures.push_back(timeline_of(dossier.outcomes, dossier.paper.name + "-timeline-own",
+                                        dossier.setup.own->node_speed != 1));
   }
-  for (const std::string& warning : warnings_about(outcomes)) {
-    log::warning(warning);
-    blocks.emplace_back(warning);
+  const std::optional<Reach>& reach = hardware.reach;
+  const Rendering rendering = reach ? render(*reach, dossier) : Rendering();
+  if (rendering.table.rows.empty()) {
+    return;
   }
+  const std::string text = fmt::format(
+      "The paper's saving of {}% needs nodes that are slow beside their link. The table gives the "
+      "node speeds at which ours reaches {}%, and at which the cluster still beats one such node "
+      "working alone, with no network. This host does {} MB/s. {}",
+      reach->reported, reach->least, report::number(dossier.setup.host_rate / 1e6, 2), reach->note);
+  parts.reach = {text, rendering.table};
+  add_blocks(rendering.plots, parts.reach);
+  print_if_verbose(report::wrapped(text) + "\n" + report::as_text(rendering.table), parts);
+}
 
-  const Dossier dossier(paper, setup, outcomes);
-  Auditor auditor(settings_);
+void Review::add_audits(const Paper& paper, Auditor& auditor, Parts& parts) const {
+  const auto add_pictures = [&](const report::Gallery& pictures) {
+    if (!pictures.images.empty()) {
+      parts.audits.emplace_back(pictures);
+    }
+  };
+  for (const AuditExhibit& exhibit : paper.audits) {
+    const auto [table, plots, pictures] = auditor.render(exhibit, paper.name);
+    if (!exhibit.note.empty()) {
+      parts.audits.emplace_back(exhibit.note);
+    }
+    parts.audits.emplace_back(table);
+    add_pictures(pictures);
+    add_blocks(plots, parts.audits);
+    print_if_verbose(report::as_text(table), parts);
+  }
+  add_pictures(auditor.cited_pictures());
+  for (const report::Table& table : auditor.cited_tables(paper.name)) {
+    parts.tables.emplace_back(report::Details{table});
+  }
+}
+
+std::string Review::add_claims(const Dossier& dossier, Auditor& auditor, Parts& parts) {
+  const Paper& paper = dossier.paper;
   report::Table table{.title = "The claims of " + paper.title,
                       .header = {"claim", "finding", "paper", "here"},
                       .name = paper.name + "-claims"};
@@ -209,22 +181,65 @@ void Review::add(const Paper& paper, const Setup& setup, const std::vector<Outco
   for (const Finding finding : all_findings) {
     score.counts.emplace_back(name_of(finding), 0);
   }
+  std::string lines;
   for (const Assertion& assertion : paper.claims) {
     const Claim claim = judged(assertion, dossier, auditor);
-    print_finding(claim);
-    blocks.emplace_back(card_for(claim));
-    table.rows.push_back(
-        {claim.claim, std::string(name_of(claim.finding)), claim.reported, claim.observed});
+    lines += verbose_ ? lines_for(claim) : line_for(claim);
+    parts.claims.emplace_back(card_for(claim));
+    table.rows.push_back({claim.claim, std::string(name_of(claim.finding)), claim.reported,
+                          joined_by(" ", {claim.observed, claim.certainty})});
     claims_.push_back(json_of(claim, paper.name));
     ++score.counts.at(static_cast<std::size_t>(claim.finding)).second;
     ++counts_[claim.finding];
   }
-  print("\n");
-  std::ranges::move(figures, std::back_inserter(blocks));
-  std::ranges::move(auditor.evidence(paper.name), std::back_inserter(blocks));
-  page_.sections.push_back({paper.title, std::move(blocks)});
-  page_.unshown.push_back(std::move(table));
+  parts.linked.emplace_back(report::Linked{table});
   scores_.rows.push_back(std::move(score));
+  return lines;
+}
+
+void Review::add(const Paper& paper, const Setup& setup, const std::vector<Outcome>& outcomes) {
+  Parts parts;
+  report::Aside setting{"More on how we ran it", paper.setting};
+  if (!setting.paragraphs.empty()) {
+    parts.introduction.emplace_back(setting.paragraphs.front());
+    setting.paragraphs.erase(setting.paragraphs.begin());
+  }
+  if (const std::vector<Outcome> shared = in_shared_rounds(outcomes); !shared.empty()) {
+    const Dossier dossier(paper, setup, shared);
+    add_exhibits(dossier, parts);
+    if (paper.hardware && setup.own) {
+      add_hardware(*paper.hardware, dossier, parts);
+    }
+    std::vector<Configuration> all(shared.size());
+    std::ranges::transform(shared, all.begin(), &Outcome::configuration);
+    setting.paragraphs.push_back(fmt::format("This run has {}.", describe_runs(all)));
+  }
+  add_blocks(warnings_about(outcomes), parts.introduction);
+  if (!setting.paragraphs.empty()) {
+    parts.introduction.emplace_back(setting);
+  }
+  std::ranges::copy(outcomes, std::back_inserter(outcomes_));
+
+  Auditor auditor(settings_);
+  const std::string lines = add_claims({paper, setup, outcomes}, auditor, parts);
+  add_audits(paper, auditor, parts);
+  parts.tables.emplace_back("These are only in files:");
+  add_blocks(parts.linked, parts.tables);
+
+  text_ += fmt::format("\n== {}{}{}\n{}", paper.name,
+                       parts.printed.empty() ? "" : " == ", fmt::join(parts.printed, "\n"), lines);
+  report::Section& section =
+      page_.sections.emplace_back(report::Section{paper.title, parts.introduction});
+  for (const auto& [heading, blocks] : {std::pair{"Claims", &parts.claims},
+                                        {"Speed", &parts.figures},
+                                        {"Where the result holds", &parts.reach},
+                                        {"Security and other properties", &parts.audits},
+                                        {"Tables", &parts.tables}}) {
+    if (!blocks->empty()) {
+      section.blocks.emplace_back(report::Heading{heading});
+      add_blocks(*blocks, section.blocks);
+    }
+  }
 }
 
 void Review::finish(const Json& summary, const report::Directory& directory) {
@@ -232,17 +247,32 @@ void Review::finish(const Json& summary, const report::Directory& directory) {
   counts.reserve(counts_.size());
   for (const auto& [finding, count] : counts_) {
     counts.push_back(fmt::format("{} {}", count, name_of(finding)));
+    page_.findings.push_back({std::string(name_of(finding)), std::string(meaning_of(finding))});
   }
-  page_.summary = fmt::format(
-      "Claims in this {}run: {}{}.{} A finding follows from the rule stated with it, and does not "
-      "say that the authors measured wrongly.",
-      settings_.quick ? "quick " : "", counts.empty() ? "none" : "", fmt::join(counts, ", "),
-      note_if_unfinished(summary));
+  page_.summary =
+      fmt::format("{} claim{} in this {}run{}{}.{}", claims_.size(), claims_.size() == 1 ? "" : "s",
+                  settings_.quick ? "quick " : "", counts.empty() ? "" : ": ",
+                  fmt::join(counts, ", "), note_if_unfinished(summary));
+  print(fmt::format("{}\n{}{}{}", page_.summary, verbose_ ? "" : brief_key,
+                    has_hardware_ ? report::wrapped(hardware_key) : "", text_));
+  for (const std::string& warning : warnings_about(outcomes_)) {
+    log::warning(warning);
+  }
+
+  if (!page_.opening.empty()) {
+    const std::string name = std::get<report::Plot>(page_.opening.back()).name;
+    for (report::Section& section : page_.sections) {
+      std::erase_if(section.blocks, [&](const report::Block& block) {
+        const auto* plot = std::get_if<report::Plot>(&block);
+        return plot != nullptr && plot->name == name;
+      });
+    }
+  }
+  page_.findings_title = "What the findings mean";
   page_.opening.emplace_back(scores_);
+  page_.opening.emplace_back(joined_by(" ", {terms_key, has_hardware_ ? hardware_key : ""}));
   report::Section& method = page_.sections.emplace_back(method_section(summary));
-  method.blocks.insert(method.blocks.begin(),
-                       {std::string(findings_key), std::string(findings_method)});
-  print(report::wrapped(page_.summary));
+  method.blocks.insert(method.blocks.begin(), std::string(findings_method));
   publish(page_, directory);
 }
 

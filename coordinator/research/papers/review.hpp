@@ -1,6 +1,7 @@
 #pragma once
 
 #include "coordinator/research/measure/overview.hpp"
+#include "coordinator/research/papers/auditor.hpp"
 #include "coordinator/research/papers/judge.hpp"
 
 namespace counterchain {
@@ -9,9 +10,11 @@ namespace counterchain {
 struct Rendering {
   report::Table table;
   std::vector<report::Plot> plots{};
+  // An exhibit's main figures, in a few lines.
+  report::Table brief{};
 };
 
-// With our figures under the paper's own.
+// With our figures under the paper's own, and at most one plot.
 Rendering render(const Exhibit& exhibit, const Dossier& dossier);
 
 // On which hardware a paper's result appears, and on which a cluster pays at all. It has no rows
@@ -21,10 +24,12 @@ Rendering render(const Reach& reach, const Dossier& dossier);
 // Such as "120 configurations; 40 measured; 80 simulated".
 std::string describe_runs(const std::vector<Configuration>& configurations);
 
-// Judges papers one by one, prints their main tables and their findings, and gathers the report.
+// Judges papers one by one. At the end it prints the findings, and writes the report.
 class Review {
  public:
-  explicit Review(const audit::SecuritySettings& settings) : settings_(settings) {}
+  // Unless `verbose`, it prints only the main tables, and one line for each claim.
+  Review(const audit::SecuritySettings& settings, bool verbose)
+      : settings_(settings), verbose_(verbose) {}
 
   void add(const Paper& paper, const Setup& setup, const std::vector<Outcome>& outcomes);
   // The content of claims.json.
@@ -33,14 +38,36 @@ class Review {
   void finish(const Json& summary, const report::Directory& directory);
 
  private:
-  // Also prints those that the terminal shows.
-  std::vector<report::Block> figures_of(const Dossier& dossier);
+  // What one paper's section has, under each of its headings.
+  struct Parts {
+    std::vector<report::Block> introduction;
+    std::vector<report::Block> claims;
+    std::vector<report::Block> figures;
+    std::vector<report::Block> reach;
+    std::vector<report::Block> audits;
+    std::vector<report::Block> tables;
+    std::vector<report::Block> linked;
+    // The tables and prose that the terminal shows.
+    std::vector<std::string> printed;
+  };
+
+  void add_exhibits(const Dossier& dossier, Parts& parts);
+  void add_hardware(const Hardware& hardware, const Dossier& dossier, Parts& parts);
+  void add_audits(const Paper& paper, Auditor& auditor, Parts& parts) const;
+  // Gives their lines for the terminal.
+  std::string add_claims(const Dossier& dossier, Auditor& auditor, Parts& parts);
+  void print_if_verbose(const std::string& text, Parts& parts) const;
 
   audit::SecuritySettings settings_;
+  bool verbose_;
   Json claims_ = Json::array();
   std::map<Finding, unsigned> counts_;
+  std::vector<Outcome> outcomes_;
+  // What the terminal shows after the tally.
+  std::string text_;
   report::Page page_{"Counterchain: the papers, rerun"};
   report::Scores scores_;
+  bool has_hardware_ = false;
   // The page opens with the first paper that has a headline, or else the first that has a plot.
   bool opens_with_a_headline_ = false;
 };

@@ -35,7 +35,7 @@ struct Metric {
 
 inline constexpr Metric end_to_end{"end to end", "end to end", &Sample::wall};
 inline constexpr Metric compute_time{"compute", "in compute time", &Sample::compute};
-inline constexpr Metric cipher_calls{"calls", "on the critical path", nullptr};
+inline constexpr Metric cipher_calls{"calls", "counting cipher calls", nullptr};
 inline constexpr std::array metrics{end_to_end, compute_time, cipher_calls};
 
 // A figure for each configuration selected.

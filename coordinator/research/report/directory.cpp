@@ -32,6 +32,9 @@ std::string claim_stem(std::string_view name, std::set<std::string>& taken) {
 }
 
 Table* table_in(Block& block) {
+  if (auto* linked = std::get_if<Linked>(&block)) {
+    return &linked->table;
+  }
   auto* details = std::get_if<Details>(&block);
   return details == nullptr ? std::get_if<Table>(&block) : &details->table;
 }
@@ -270,9 +273,6 @@ PageFiles name_files(Page& page) {
   add(page.opening, page.title);
   for (Section& section : page.sections) {
     add(section.blocks, section.title);
-  }
-  for (Table& table : page.unshown) {
-    tables.emplace_back(&table, page.title);
   }
   taken.clear();
   // A table with a name has the first claim to it.

@@ -42,7 +42,7 @@ b { text-align: center; font-size: .8rem; border-radius: .3rem; padding: .1rem 0
         line-height: 1.4 }
 .card > div { flex: 1 }
 .card strong { font-size: .95rem; font-weight: 600 }
-.card dl { display: grid; grid-template-columns: minmax(3.6rem, max-content) minmax(50%, 1fr);
+.card dl { display: grid; grid-template-columns: minmax(4.6rem, max-content) minmax(50%, 1fr);
            gap: 0 .6rem; margin: 0 }
 .card dd { margin: 0 }
 .card summary { font-weight: 400; font-size: .8rem; margin: 0 }
@@ -54,6 +54,7 @@ summary { cursor: pointer }
 th, td { padding: .25rem .6rem; text-align: left; vertical-align: top;
          border-bottom: 1px solid #e4e7ec }
 th, th[class] { background: #f3f5f8; color: inherit; vertical-align: bottom }
+tr:has(+ tr td:first-child:empty) td { border-bottom: 0 }
 .number { text-align: right }
 td[class] { white-space: nowrap }
 .files { font-size: .8rem }
@@ -87,7 +88,9 @@ figure { display: inline-block; vertical-align: top; margin: .5rem .5rem .5rem 0
 .legend b { padding: .1rem .4rem; font-weight: 400 }
 nav { margin-top: 1.5rem }
 nav a { margin-right: 1rem; display: inline-block }
-footer { margin-top: 2rem; font-size: .88rem }
+details.table, .linked { margin: .35rem 0 }
+details.table summary, .linked { font-weight: 400; font-size: .92rem }
+.linked .files { margin-left: .4rem }
 </style>
 )";
 
@@ -204,6 +207,20 @@ struct BlockWriter {
   std::string operator()(const std::string& paragraph) const {
     return fmt::format("<p>{}</p>", escaped(paragraph));
   }
+  std::string operator()(const Heading& heading) const {
+    return fmt::format("<h3>{}</h3>", escaped(heading.text));
+  }
+  std::string operator()(const Aside& aside) const {
+    std::string html = fmt::format("<details><summary>{}</summary>", escaped(aside.title));
+    for (const std::string& paragraph : aside.paragraphs) {
+      html += (*this)(paragraph);
+    }
+    return html + "</details>";
+  }
+  std::string operator()(const Linked& linked) const {
+    return fmt::format(R"(<div class="linked">{} <span class="files">{}</span></div>)",
+                       escaped(linked.table.title), table_links(linked.table));
+  }
   std::string operator()(const Table& table) const {
     return fmt::format(R"(<div class="table"><div class="title">{}</div>{}</div>)",
                        escaped(table.title), table_html(table));
@@ -281,19 +298,10 @@ std::string opening_html(const std::vector<Block>& blocks, const BlockWriter& wr
   return (sides.empty() ? "" : "<div class=\"opening\">" + sides + "</div>\n") + below;
 }
 
-std::string unshown_html(const std::vector<Table>& tables) {
-  std::string links;
-  for (const Table& table : tables) {
-    links +=
-        fmt::format("{}{} ({})", links.empty() ? "" : ", ",
-                    escaped(table.title.empty() ? table.name : table.title), table_links(table));
-  }
-  return links.empty() ? "" : "<footer>More tables: " + links + ".</footer>\n";
-}
-
-std::string findings_html(const std::vector<Finding>& findings) {
-  std::string html = findings.empty() ? "" : "<h2>Findings</h2>\n";
-  for (const Finding& finding : findings) {
+std::string findings_html(const Page& page) {
+  std::string html =
+      page.findings.empty() ? "" : fmt::format("<h2>{}</h2>\n", escaped(page.findings_title));
+  for (const Finding& finding : page.findings) {
     html += fmt::format("<div class=\"finding\">{}<span>{}</span></div>\n",
                         badge_html(finding.label), escaped(finding.text));
   }
@@ -315,9 +323,9 @@ std::string as_html(const Page& page, const FindPictures& find_pictures) {
     }
   }
   return fmt::format(
-      "{0}<title>{1}</title>\n<h1>{1}</h1>\n<p>{2}</p>\n{3}{4}<nav>{5}</nav>\n{6}{7}</html>\n",
+      "{0}<title>{1}</title>\n<h1>{1}</h1>\n<p>{2}</p>\n{3}{4}<nav>{5}</nav>\n{6}</html>\n",
       page_head, escaped(page.title), escaped(page.summary), opening_html(page.opening, writer),
-      findings_html(page.findings), contents, body, unshown_html(page.unshown));
+      findings_html(page), contents, body);
 }
 
 }  // namespace counterchain::report

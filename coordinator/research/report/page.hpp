@@ -26,6 +26,22 @@ struct Details {
   Table table;
 };
 
+// A table that only its files hold.
+struct Linked {
+  Table table;
+};
+
+// Within a section.
+struct Heading {
+  std::string text;
+};
+
+// Paragraphs that stay folded until the reader opens them.
+struct Aside {
+  std::string title;
+  std::vector<std::string> paragraphs;
+};
+
 struct Fact {
   std::string name;
   std::string text;
@@ -70,8 +86,8 @@ struct KeptPlot {
 };
 
 // A string is a paragraph. Plots of one name are one plot.
-using Block =
-    std::variant<std::string, Table, Details, Plot, Gallery, Card, Network, Scores, KeptPlot>;
+using Block = std::variant<std::string, Heading, Aside, Table, Details, Linked, Plot, Gallery, Card,
+                           Network, Scores, KeptPlot>;
 
 struct Section {
   std::string title;
@@ -91,8 +107,7 @@ struct Page {
   std::vector<Section> sections{};
   // The first screen: plots on the left, networks and scores on the right, and the rest below.
   std::vector<Block> opening{};
-  // Only linked to, at the end.
-  std::vector<Table> unshown{};
+  std::string findings_title = "Findings";
 };
 
 struct PlotPictures {

@@ -11,7 +11,7 @@ check_testbed() {
   # shellcheck disable=SC2064 # The variable is gone by then.
   trap "rm -rf '$results'" EXIT
   before=$(ip netns list)
-  expect_exit 0 "8 +paper +87.*paper's hardware \(emulated\).*today's hardware \(measured\)" \
+  expect_exit 0 "CC +paper +55.4 +69.5 +87.*paper's hardware \(emulated\).*today's hardware \(measured\)" \
     env TESTBED_MARK="$LAB" scripts/testbed.sh "$results" --repeat 1
   grep -qx '8,8,scalar,cluster,tcp,true' <(cut -d, -f7-11,30 "$results/results.csv")
   expect_exit 2 'already holds results' env TESTBED_MARK="$LAB" scripts/testbed.sh "$results"

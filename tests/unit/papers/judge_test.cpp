@@ -2,11 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include "coordinator/research/papers/claim_display.hpp"
+
 namespace counterchain {
 namespace {
 
 using testing::HasSubstr;
-using testing::StartsWith;
 
 // Claims about CTR on several nodes against one, judged from made-up times.
 class Judge : public testing::Test {
@@ -111,7 +112,7 @@ TEST_F(Judge, OneConfigurationRefutesAClaimAboutEach) {
   EXPECT_EQ(found(R"("at": {"nodes": [2, 4]}, "least": 2)"), Finding::confirmed);
   const Claim each = judged(R"("at": {"nodes": [2, 4]}, "least": 2, "each": true)");
   EXPECT_EQ(each.finding, Finding::refuted);
-  EXPECT_THAT(each.observed, HasSubstr("at worst 1.50× for des ctr, 800 B on 2 nodes"));
+  EXPECT_THAT(each.observed, HasSubstr("is des ctr, 800 B on 2 nodes, at 1.50×"));
 }
 
 TEST_F(Judge, AFigureBeyondDividingTheWorkConfirmsNothing) {
@@ -148,7 +149,7 @@ TEST_F(Judge, AFewSpoiledRoundsAreLeftOut) {
   }
   const Claim claim = judged(R"("least": 3)");
   EXPECT_EQ(claim.finding, Finding::confirmed);
-  EXPECT_THAT(claim.observed, HasSubstr("from 8 rounds"));
+  EXPECT_EQ(claim.certainty, "8 rounds put the speed-up at 3.00×.");
 }
 
 TEST_F(Judge, ComparesASimulatedTimeWithASimulatedBaseline) {
@@ -156,7 +157,7 @@ TEST_F(Judge, ComparesASimulatedTimeWithASimulatedBaseline) {
   add(1, {8}, {"none"});
   add(4, {2}, {"none"});
   const Claim claim = judged("");
-  EXPECT_THAT(claim.observed, StartsWith("4.00×"));
+  EXPECT_EQ(claim.observed, "End to end, it is 4.00× as fast (simulated).");
   EXPECT_EQ(claim.timing, "simulated");
 }
 
@@ -172,7 +173,7 @@ TEST_F(Judge, OnlyAllTheHardwareThatFitsThePaperConfirmsOrRefutes) {
   EXPECT_EQ(found(R"("most": 2)"), Finding::conditional);
   const Claim claim = judged(R"("least": 2)");
   EXPECT_EQ(claim.finding, Finding::conditional);
-  EXPECT_EQ(claim.whole_note(),
+  EXPECT_EQ(claim.condition,
             "It holds with nodes of 1 MB/s on 1gbit (3.00×). It fails with nodes of 10 MB/s on "
             "1gbit (1.50×).");
 }
@@ -202,13 +203,46 @@ TEST_F(Judge, OneClusterCannotRefuteAPaperWhoseHardwareIsUnknown) {
   EXPECT_EQ(found(R"("least": 4.5)"), Finding::refuted);
 }
 
+TEST_F(Judge, SaysAFigureInWordsWithoutASign) {
+  add(1, {12});
+  add(2, {15});
+  add(4, {3, 4});
+  const std::string saving = R"("figure": "reduction", "at": {"nodes": )";
+  EXPECT_EQ(judged(saving + "2}").observed, "End to end, it takes 25.0% more time (measured).");
+  EXPECT_EQ(judged(saving + R"([2, 4]}, "each": true)").brief,
+            "measured: 25.0% more to 70.8% less time");
+  EXPECT_EQ(judged(saving + "4}").certainty,
+            "12 rounds put the time reduction between 66.7% and 75.0%, if no more is counted than "
+            "dividing the work can give.");
+  EXPECT_EQ(judged(R"("figure": "ms saved", "rivals_name": "two nodes",
+                      "rivals": {"at": {"nodes": 2}, "against": {"nodes": 1}})")
+                .observed,
+            "End to end, it takes 8500 ms less time (measured). That saving is 11500 ms more than "
+            "that of two nodes.");
+}
+
+TEST_F(Judge, ACardShowsWhatDoesNotAssumeThePapersHardware) {
+  give_it_hardware();
+  for (const auto& [platform, seconds] : {std::pair{slow, 3.0}, {fast, 4.0}, {{"1gbit", 1}, 8.0}}) {
+    add(1, {12}, platform);
+    add(4, {seconds}, platform);
+  }
+  const Claim claim = judged(R"("least": 2)");
+  EXPECT_EQ(line_for(claim), "confirmed      It is fast [simulated: 4.00× as fast; today 1.50×]\n");
+  EXPECT_THAT(card_for(claim).facts,
+              testing::Contains(testing::Field(
+                  &report::Fact::text,
+                  "End to end on today's hardware, it is 1.50× as fast (simulated). In compute "
+                  "time on today's hardware, it is 1.50× as fast (simulated).")));
+}
+
 TEST_F(Judge, CountingNeedsNoTimes) {
   add(1, {1}, {}, 1).samples[0].busy = true;
   add(4, {9}, {}, 1);
   const Claim claim = judged(R"("time": "calls", "value": 4, "rule": "matches")");
   EXPECT_EQ(claim.finding, Finding::confirmed);
   EXPECT_EQ(claim.timing, "argument");
-  EXPECT_THAT(claim.observed, StartsWith("4.00×"));
+  EXPECT_EQ(claim.observed, "Counting cipher calls, it is 4.00× as fast.");
 }
 
 }  // namespace

@@ -66,11 +66,11 @@ TEST(Page, ScoresLinkToSectionsAndLeaveOutZeros) {
   EXPECT_THAT(texts_in(part_of(html, target, "</")), ElementsAre("B"));
 }
 
-TEST(Page, OpensBeforeItsFindingsAndEndsWithUnshownTables) {
-  const std::string html = body_of({.findings = {{"pass", "Fine."}},
-                                    .sections = {{"", {Table{"Shown", {"a"}}}}},
-                                    .opening = {Plot{.name = "main"}},
-                                    .unshown = {{"Raw", {"hidden"}}}});
+TEST(Page, OpensBeforeItsFindingsAndOnlyLinksToSomeTables) {
+  const std::string html =
+      body_of({.findings = {{"pass", "Fine."}},
+               .sections = {{"", {Table{"Shown", {"a"}}, Linked{{"Raw", {"hidden"}}}}}},
+               .opening = {Plot{.name = "main"}}});
   std::size_t at = 0;
   for (const char* part : {"plots/main.pdf", "Fine.", "tables/shown.tex", "tables/raw.csv"}) {
     at = html.find(part, at);
@@ -82,8 +82,8 @@ TEST(Page, OpensBeforeItsFindingsAndEndsWithUnshownTables) {
 TEST(PageFiles, TablesGetShortDistinctStems) {
   Page page{.sections = {{"The section",
                           {Table{"Times"}, Details{{"Times!"}}, Table{}, Table{"中"},
-                           Table{std::string(300, 'x')}}}},
-            .unshown = {{.name = "Times"}, {.name = "../up"}}};
+                           Table{std::string(300, 'x')}, Linked{{.name = "Times"}},
+                           Linked{{.name = "../up"}}}}}};
   const PageFiles files = name_files(page);
   std::vector<std::string> stems(files.tables.size());
   std::ranges::transform(files.tables, stems.begin(), &Table::name);
