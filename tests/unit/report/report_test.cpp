@@ -73,12 +73,13 @@ TEST(Page, TextStaysText) {
       awkward,
       {{awkward, awkward}},
       {{awkward,
-        {awkward, Heading{awkward}, Aside{awkward, {awkward}}, table, Details{table}, Linked{table},
-         plot_of(Plot::Kind::lines, awkward), Gallery{{{awkward, {1, 2, 3}}}},
+        {awkward, Heading{awkward}, Aside{awkward, {awkward}}, table, Details{table},
+         Linked{{awkward, {awkward}, {}, awkward}}, plot_of(Plot::Kind::lines, awkward),
+         Gallery{{{awkward, {1, 2, 3}}}},
          Card{awkward, awkward, {{awkward, awkward}}, {{awkward, awkward}}},
          KeptPlot{awkward, awkward}, "see http://localhost"}}},
       {Network{awkward, awkward, 2, awkward, awkward}, Scores{{{0, awkward, {{awkward, 1}}}}}},
-      {{awkward, {awkward}, {}, awkward}}};
+      std::string("Findings") + awkward};
   const std::string html =
       as_html(page, [](const std::string&) { return PlotPictures{"<svg/>", true}; });
   EXPECT_THAT(html, Not(HasSubstr("'touch")));
