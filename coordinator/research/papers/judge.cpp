@@ -111,15 +111,17 @@ std::string observation(const Weighing& weighing, const SpeedTest& test,
 // A single figure on the paper's hardware comes with today's, which assumes nothing of it.
 std::string brief_of(const Weighing& weighing, const SpeedTest& test, const Dossier& dossier) {
   const Figure& figure = *test.comparison.figure;
-  const std::string kind = kind_in(weighing, test);
+  const bool is_todays = weighing.evidence == &dossier.today;
+  const std::string kind =
+      joined_by(", ", {is_todays && dossier.own && test.metric != cipher_calls ? "today" : "",
+                       kind_in(weighing, test)});
   if (!test.comparison.rivals.empty()) {
     return fmt::format("{}: {} than {}", kind,
                        excess_in_words(figure, weighing.lowest, weighing.highest),
                        test.rivals_name);
   }
-  const std::optional<Weighing> today = weighing.evidence == &dossier.today || test.each
-                                            ? std::nullopt
-                                            : weigh(test, {}, dossier.today);
+  const std::optional<Weighing> today =
+      is_todays || test.each ? std::nullopt : weigh(test, {}, dossier.today);
   return fmt::format("{}: {}{}", kind, amount_in_words(figure, weighing.lowest, weighing.highest),
                      today ? "; today " + figure.text(today->lowest) : "");
 }

@@ -69,7 +69,7 @@ constexpr std::string_view terms_key =
     "that are slowed down, or simulated on a virtual clock.";
 constexpr std::string_view hardware_key =
     "\"The paper's hardware\" is this host slowed to the speed that we assume for that paper's "
-    "nodes. Its claims are judged there; \"today\" is the same at this host's full speed.";
+    "nodes. Its claims are judged there if they can be. \"Today\" is this host at its full speed.";
 
 void add_blocks(const auto& blocks, std::vector<report::Block>& to) {
   to.insert(to.end(), blocks.begin(), blocks.end());

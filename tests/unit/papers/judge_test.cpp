@@ -229,6 +229,7 @@ TEST_F(Judge, ACardShowsWhatDoesNotAssumeThePapersHardware) {
   }
   const Claim claim = judged(R"("least": 2)");
   EXPECT_EQ(line_for(claim), "confirmed      It is fast [simulated: 4.00× as fast; today 1.50×]\n");
+  EXPECT_EQ(judged(R"("time": "compute")").brief, "today, simulated: 1.50× as fast");
   EXPECT_THAT(card_for(claim).facts,
               testing::Contains(testing::Field(
                   &report::Fact::text,
