@@ -29,6 +29,8 @@ struct Setup {
   double host_rate = 0;
   // The user gave the node speed.
   bool overridden = false;
+  // Its slowed nodes' cost was NodeCost::per_call.
+  bool pays_per_call = false;
 };
 
 // Which runs a figure is taken from. No figure mixes the two.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "coordinator/research/papers/wording.hpp"
 
 namespace counterchain {
@@ -191,6 +192,19 @@ std::string where_it_holds(std::vector<Weighing> all, const Figure& figure, doub
   return text;
 }
 
+// A figure changes gradually with the hardware, so it meets its bounds somewhere between.
+bool fails_on_both_sides(const std::vector<Weighing>& all, const SpeedTest& test,
+                         const Bounds& bounds) {
+  const auto fails = [&](bool is_too_high) {
+    return std::ranges::any_of(all, [&](const Weighing& each) {
+      return each.finding == Finding::refuted &&
+             (each.estimate.value > bounds.most.value_or(HUGE_VAL)) == is_too_high;
+    });
+  };
+  // Configurations that are judged one by one need not all meet them on the same hardware.
+  return (!test.each || all.front().count == 1) && fails(true) && fails(false);
+}
+
 void decide(Claim& claim, const std::vector<Weighing>& all, const SpeedTest& test,
             const Dossier& dossier) {
   const Weighing& lead = all.front();
@@ -209,6 +223,10 @@ void decide(Claim& claim, const std::vector<Weighing>& all, const SpeedTest& tes
         lead.finding == Finding::confirmed ? "holds" : "fails");
   } else if (all.size() > 1) {
     claim.condition = where_it_holds(all, *test.comparison.figure, dossier.setup.host_rate);
+  }
+  if (count(Finding::confirmed) == 0 && fails_on_both_sides(all, test, claim.bounds)) {
+    claim.finding = Finding::conditional;
+    claim.condition += " Ours is too high on some and too low on others, so it holds in between.";
   }
 }
 

@@ -63,6 +63,7 @@ class Planner {
   void add_own_hardware(const Hardware& hardware) {
     Setup& setup = plan_.setup;
     plan_.node_cost = NodeCost::per_call;
+    setup.pays_per_call = true;
     const Task reference = task_of(hardware.reference);
     plan_.cost_anchor = priced_as(reference, plan_.node_cost);
     setup.host_rate = static_cast<double>(reference.size()) / steady_seconds(*plan_.cost_anchor);
@@ -82,8 +83,8 @@ class Planner {
       }
     }
     for (const Configuration& each : plan_.configurations) {
-      if (hardware.timeline && hardware.timeline->allows(each) &&
-          each.simulated() == (each.node_speed == 1 ? simulates_ : !emulates)) {
+      if (hardware.timeline && hardware.timeline->allows(each) && each.simulated() != emulates &&
+          setup.own->ran(each)) {
         plan_.shown.push_back(each);
       }
     }

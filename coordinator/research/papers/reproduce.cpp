@@ -42,7 +42,8 @@ Json json_of(const Setup& setup) {
     json.update({{"own", of(*setup.own)},
                  {"range", Json::array()},
                  {"host_rate", setup.host_rate},
-                 {"overridden", setup.overridden}});
+                 {"overridden", setup.overridden},
+                 {"pays_per_call", setup.pays_per_call}});
   }
   for (const Platform& platform : setup.range) {
     json["range"].push_back(of(platform));
@@ -59,7 +60,8 @@ Setup setup_in(const JsonField& object) {
           .own = object.if_any("own", platform_in),
           .range = object.each("range", SIZE_MAX, platform_in),
           .host_rate = object.find("own") ? object.at("host_rate").number(1) : 0,
-          .overridden = object.flag("overridden")};
+          .overridden = object.flag("overridden"),
+          .pays_per_call = object.flag("pays_per_call")};
 }
 
 // For a results.json without `papers`. Most of the slowed runs stood for the paper's hardware.

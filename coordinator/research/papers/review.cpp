@@ -15,10 +15,15 @@ namespace {
 std::string describe_hardware(const Hardware& hardware, const Setup& setup) {
   const double speed = setup.own->node_speed;
   return fmt::format(
-      "Today's hardware is the nodes as they are; this host runs {} at {} MB/s with the {} kernel. "
+      "Today's hardware is the nodes as they are. {}This host runs {} at {} MB/s with the {} "
+      "kernel{}. "
       "The paper's hardware is this host at node speed {:g}, or {} MB/s. {}",
+      setup.pays_per_call ? "We assume that the paper's nodes spent all their time in calls of the "
+                            "block cipher, one after another and all alike. "
+                          : "",
       scheme_name(hardware.reference), report::number(setup.host_rate / 1e6),
-      hardware.reference.kernel, speed, report::number(speed * setup.host_rate / 1e6, 2),
+      hardware.reference.kernel, setup.pays_per_call ? " if no calls overlap" : "", speed,
+      report::number(speed * setup.host_rate / 1e6, 2),
       setup.overridden ? "That is --node-speed, in place of our calibration." : hardware.basis);
 }
 

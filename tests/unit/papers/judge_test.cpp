@@ -161,6 +161,20 @@ TEST_F(Judge, ComparesASimulatedTimeWithASimulatedBaseline) {
   EXPECT_EQ(claim.timing, "simulated");
 }
 
+TEST_F(Judge, AFigureBetweenThoseOfTwoKindsOfHardwareIsConditional) {
+  give_it_hardware();
+  for (const auto& [platform, seconds] :
+       {std::pair{slow, 4.0}, {fast, 8.0}, {{"1gbit", 1}, 24.0}}) {
+    add(1, {12}, platform);
+    add(4, {seconds}, platform);
+  }
+  const Claim between = judged(R"("value": 2, "rule": "matches")");
+  EXPECT_EQ(between.finding, Finding::conditional);
+  EXPECT_THAT(between.condition, HasSubstr("holds in between"));
+  EXPECT_EQ(found(R"("value": 1, "rule": "matches")"), Finding::refuted);
+  EXPECT_EQ(found(R"("value": 3.8, "rule": "matches")"), Finding::refuted);
+}
+
 TEST_F(Judge, OnlyAllTheHardwareThatFitsThePaperConfirmsOrRefutes) {
   give_it_hardware();
   for (const auto& [platform, seconds] :
