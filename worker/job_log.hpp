@@ -9,7 +9,7 @@
 
 namespace counterchain {
 
-// Logs one line for each job. No message ends a job, so that is when its connection closes or
+// Logs one line for each job. It does so when its connection closes or
 // starts another, or the worker stops.
 class JobLog {
  public:

@@ -26,8 +26,10 @@ void Lobby::update() {
   while (const std::optional<Monitor::Event> event = monitor_.next()) {
     std::erase(waiting_, event->value);
     if (event->kind == ZMQ_EVENT_ACCEPTED) {
+      closed_.erase(event->value);
       waiting_.push_back(event->value);
     } else {
+      closed_.insert(event->value);
       on_close_(event->value);
     }
   }
@@ -38,10 +40,11 @@ void Lobby::update() {
   }
 }
 
-void Lobby::admit(int descriptor) {
+bool Lobby::admit(int descriptor) {
   // Its arrival may not have been read yet.
   update();
   std::erase(waiting_, descriptor);
+  return !closed_.contains(descriptor);
 }
 
 }  // namespace counterchain

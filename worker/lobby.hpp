@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 
 #include "common/wire/monitor.hpp"
 
@@ -20,7 +21,8 @@ class Lobby {
   zmq::pollitem_t poll_item() { return monitor_.poll_item(); }
   void update();
 
-  void admit(int descriptor);
+  // Returns false if the connection has closed.
+  bool admit(int descriptor);
 
  private:
   Monitor monitor_;
@@ -28,6 +30,7 @@ class Lobby {
   std::size_t room_;
   // The oldest first.
   std::deque<int> waiting_;
+  std::set<int> closed_;
 };
 
 }  // namespace counterchain

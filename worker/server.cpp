@@ -145,7 +145,10 @@ void Server::accept() {
          {{}, Error(Failure::workers, "it no longer allows this coordinator's key")});
     return;
   }
-  lobby_.admit(received->descriptor);
+  // ZeroMQ still delivers what was queued by a coordinator that has gone.
+  if (!lobby_.admit(received->descriptor)) {
+    return;
+  }
   if (!received->frames) {
     send(received->route, {{}, Error(Failure::workers, "the request has no data frame")});
     return;
@@ -161,6 +164,8 @@ void Server::accept() {
     enqueue({received->route, std::move(*task), wall_seconds(), std::move(ends)});
   } else if (const auto* refusal = std::get_if<Reply>(&request)) {
     send(received->route, *refusal);
+  } else if (std::holds_alternative<JobEnd>(request)) {
+    latest_jobs_.erase(received->route);
   } else {
     log::detail("a coordinator has connected");
     welcome_.clock_seconds = wall_seconds();

@@ -11,16 +11,25 @@ Reply ChainEnds::answer(const Ticket& ticket, const Task& task,
     return counterchain::answer(ticket, task, way);
   }
   return counterchain::answer(ticket, task, [&](const Task& /*same*/) {
-    End& end = ends_.at(demands.place->chain);
-    End before = std::exchange(end, {});
+    End before = replace(demands.place->chain, {});
     Result result = demands.lacks_start && before.next_number == demands.place->number
                         ? way(starting_from(task, std::move(before.states)))
                         : way(task);
     if (!demands.place->is_last) {
-      end = {demands.place->number + 1, result.states};
+      replace(demands.place->chain, {demands.place->number + 1, result.states});
     }
     return result;
   });
+}
+
+void ChainEnds::wipe() {
+  const std::scoped_lock lock(mutex_);
+  ends_ = {};
+}
+
+ChainEnds::End ChainEnds::replace(unsigned chain, End end) {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(ends_.at(chain), std::move(end));
 }
 
 }  // namespace counterchain

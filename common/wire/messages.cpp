@@ -157,6 +157,13 @@ Frames encode(const Hello& /*hello*/) {
   return frames_of(request);
 }
 
+Frames encode(const JobEnd& /*end*/) {
+  proto::Request request;
+  request.set_protocol(protocol_version);
+  request.mutable_job_end();
+  return frames_of(request);
+}
+
 Frames encode(const Ticket& ticket, const Task& task) {
   Wiped<proto::Request> wiped;
   proto::Request& request = wiped.message;
@@ -223,11 +230,14 @@ Frames encode(const Reply& reply) {
   return frames_of(response, result.data);
 }
 
-std::variant<Hello, TaskRequest, Reply> decode_request(const Frames& frames) {
+std::variant<Hello, TaskRequest, JobEnd, Reply> decode_request(const Frames& frames) {
   Wiped<proto::Request> wiped;
   proto::Request& request = wiped.message;
   if (!parse(frames, request)) {
     return Reply{{}, Error(Failure::workers, "the request is malformed")};
+  }
+  if (request.protocol() == protocol_version && request.has_job_end()) {
+    return JobEnd{};
   }
   if (request.protocol() != protocol_version || !request.has_task()) {
     return Hello{};

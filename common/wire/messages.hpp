@@ -26,6 +26,7 @@ struct Welcome {
 inline constexpr unsigned max_threads = 1024;
 
 struct Hello {};
+struct JobEnd {};
 
 struct TaskRequest {
   Ticket ticket;
@@ -33,13 +34,14 @@ struct TaskRequest {
 };
 
 Frames encode(const Hello& hello);
+Frames encode(const JobEnd& end);
 Frames encode(const Ticket& ticket, const Task& task);
 Frames encode(const Welcome& welcome);
 Frames encode(const Reply& reply);
 
 // Checks every field. A request that cannot be run gives the Reply that refuses it, and one in
 // another protocol counts as a Hello.
-std::variant<Hello, TaskRequest, Reply> decode_request(const Frames& frames);
+std::variant<Hello, TaskRequest, JobEnd, Reply> decode_request(const Frames& frames);
 
 // Throws if it is malformed.
 std::variant<Welcome, Reply> decode_response(const Frames& frames);

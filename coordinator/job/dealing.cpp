@@ -20,9 +20,12 @@ double least_streamed_size(const Pool& pool, std::size_t side_by_side) {
   for (const Node& node : pool.nodes()) {
     round_trip = node.up ? std::min(round_trip, node.round_trip_seconds) : round_trip;
   }
-  // Of the four tasks that each has out, two must last a round trip.
+  // Each has two or more tasks out, which must last a round trip. Beyond a LAN's round trip, they
+  // must last several, or the pool would take very many to learn how fast the link is.
+  constexpr double within_a_lan = 1e-3;
+  const double for_a_round = std::max(round_trip / 2, 2 * (round_trip - within_a_lan));
   const double seconds =
-      std::max(seconds_per_task, round_trip / static_cast<double>(2 * side_by_side));
+      std::max(seconds_per_task, for_a_round / static_cast<double>(side_by_side));
   return std::max(on_a_slow_link, bytes_carried_in(seconds, pool));
 }
 

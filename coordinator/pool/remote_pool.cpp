@@ -95,7 +95,24 @@ void RemotePool::send(std::size_t node, const Ticket& ticket, std::shared_ptr<co
     slowed->pacing.least_seconds = steady_seconds(priced_as(*task, node_cost_)) / node_speed_;
     task = slowed;
   }
+  if (demands_of(*task).place) {
+    may_keep_states_.insert(node);
+  }
   connections_[node].send(encode(ticket, *task));
+}
+
+void RemotePool::end_job() noexcept {
+  try {
+    for (const std::size_t node : may_keep_states_) {
+      if (nodes_[node].up) {
+        connections_[node].send(encode(JobEnd{}));
+      }
+    }
+    may_keep_states_.clear();
+  } catch (const std::exception&) {
+    // The next job, or the connection's end, wipes them too.
+    return;
+  }
 }
 
 std::optional<Event> RemotePool::wait(double seconds) {

@@ -35,6 +35,7 @@ class RemotePool : public Pool {
   double now() override { return wall_seconds() - suspended_seconds_; }
   void send(std::size_t node, const Ticket& ticket, std::shared_ptr<const Task> task) override;
   std::optional<Event> wait(double seconds) override;
+  void end_job() noexcept override;
   void emulate(double node_speed, NodeCost cost) override {
     node_speed_ = node_speed;
     node_cost_ = cost;
@@ -63,6 +64,8 @@ class RemotePool : public Pool {
   zmq::context_t context_;
   std::deque<Event> events_;
   std::deque<Connection> connections_;
+  // Those that were sent a task of a chain in this job.
+  std::set<std::size_t> may_keep_states_;
   // The nodes whose failed kernels have been named.
   std::set<std::size_t> warned_of_;
 };

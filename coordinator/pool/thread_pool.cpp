@@ -59,7 +59,7 @@ class ThreadPool final : public Pool {
       replies_.pop();
     }
     for (Runner& runner : runners_) {
-      runner.ends = {};
+      runner.ends.wipe();
     }
   }
 

@@ -206,6 +206,7 @@ class Scheduler {
     if (entry.attempts != 0) {
       entry.assignment.task = source_.again(entry.assignment);
     }
+    waiting_.erase(entry.assignment.id);
     const Ticket ticket{job_, entry.assignment.id, ++entry.attempts};
     const Demands& demands = entry.assignment.demands;
     entry.outstanding.push_back(
@@ -244,18 +245,31 @@ class Scheduler {
         }
       }
     }
+    requeue_stalled_chains();
     if (nothing_else_to_send) {
       duplicate_overdue();
+    }
+  }
+
+  bool is_with_a_prompt_node(const Entry& entry) const {
+    return std::ranges::any_of(entry.outstanding,
+                               [&](const Attempt& attempt) { return nodes_.prompt(attempt.node); });
+  }
+
+  // All the rest of a chain waits for its next task, so that cannot wait for an idle node.
+  void requeue_stalled_chains() {
+    for (const auto& [id, entry] : entries_) {
+      const Demands& demands = entry.assignment.demands;
+      if (demands.place && !demands.lacks_start && !entry.done && !is_with_a_prompt_node(entry)) {
+        waiting_.insert(id);
+      }
     }
   }
 
   bool must_stay_with_its_node(const Entry& entry) const {
     const Demands& demands = entry.assignment.demands;
     return demands.lacks_start ||
-           (demands.retry == Retry::agrees_after_silence &&
-            std::ranges::any_of(entry.outstanding, [&](const Attempt& attempt) {
-              return nodes_.prompt(attempt.node);
-            }));
+           (demands.retry == Retry::agrees_after_silence && is_with_a_prompt_node(entry));
   }
 
   void duplicate_overdue() {
@@ -488,6 +502,7 @@ class Scheduler {
       bytes_in_flight_ -= entry.assignment.demands.carried_bytes;
       timed(stats_.join_seconds, [&] { source_.take(entry.assignment, result, node); });
       entry.done = true;
+      waiting_.erase(entry.assignment.id);
     }
     if (entry.outstanding.empty()) {
       entries_.erase(entries_.find(entry.assignment.id));
@@ -536,7 +551,7 @@ class Scheduler {
   PendingWrites pending_writes_;
   Chains chains_;
   std::map<std::uint64_t, Entry> entries_;
-  // Tasks that are not done and that no node holds.
+  // Tasks that are not done, and need a node.
   std::set<std::uint64_t> waiting_;
   std::size_t open_ = 0;
   std::uint64_t bytes_in_flight_ = 0;

@@ -151,7 +151,10 @@ TEST_F(Cluster, AChainKeepsItsBytesOnManyThreadsAndWhenItsWorkerIsKilledOrStoppe
     job->feed(read_file(directory / "plain"));
     EXPECT_EQ(job->wait().status, 0);
     ok("cat plain plain | " + raw(mode) + "| cmp - out");
-    EXPECT_GT(nlohmann::json::parse(read("stats"))["workers"][1]["tasks"], 0);
+    const auto stats = nlohmann::json::parse(read("stats"));
+    EXPECT_GT(stats["workers"][0]["tasks"], 0);
+    EXPECT_GT(stats["workers"][1]["tasks"], 0);
+    EXPECT_GE(stats["retries"], signal == SIGSTOP ? 1 : 0);
   }
   ok(fmt::format("{0} plain --recheck --insecure --workers {1} | cmp - <({0} plain)", raw("cfb"),
                  spare.address));

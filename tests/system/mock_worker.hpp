@@ -26,6 +26,9 @@ class MockWorker {
             poll_sockets(items, 0.02);
             if (const auto received = receive_frames(socket_)) {
               auto request = decode_request(*received->frames);
+              if (std::holds_alternative<JobEnd>(request)) {
+                continue;
+              }
               auto* task = std::get_if<TaskRequest>(&request);
               std::optional<SharedStorage> storage;
               if (auto* segment = task ? std::get_if<Segment>(&task->task.work) : nullptr;

@@ -49,6 +49,25 @@ TEST_F(StreamedChain, GoesOnElsewhereFromTheLastStateThatReturned) {
   }
 }
 
+TEST_F(StreamedChain, AHungNodesChainsAllMoveWhileTheOtherNodeIsBusy) {
+  FaultyPool pool(2);
+  pool.set_threads(0, 4);
+  pool.set_threads(1, 4);
+  pool.plan(0, 0, Fault::hangs);
+  const RawMessage processes{Scheme({.processes = 8}), raw.key, raw.iv};
+  const Bytes longer = seeded_bytes(8 * 50 * 64 - 1, 4);
+  MemoryInput input(longer);
+  const JobStats stats =
+      run_raw(processes, Direction::encrypt,
+              {input, output, pool, {.schedule = {.traced = true}, .task_size = 64}});
+  EXPECT_EQ(output.bytes, encrypt_message({processes.scheme, raw.key.view(), raw.iv}, longer));
+  Processes under_way;
+  for (const Trip& trip : stats.timeline.trips) {
+    under_way |= trip.received < stats.seconds / 4 ? trip.processes : Processes();
+  }
+  EXPECT_EQ(under_way.count(), 8);
+}
+
 TEST_F(StreamedChain, RecheckRunsEveryTaskTwice) {
   FaultyPool pool(2);
   EXPECT_EQ(encrypt(pool, true).retries, 0);

@@ -35,7 +35,7 @@ TEST(TaskSize, GrowsWithTheLinksSpeedAndLatency) {
   EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e9}, 1'000'000) / kibibyte, 22);
   EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e10}, 1'000'000'000), mebibyte);
   EXPECT_EQ(size_on({.nodes = 8, .bits_per_second = 1e12}, 1'000'000), mebibyte);
-  EXPECT_EQ(size_on({.nodes = 8, .latency_seconds = 0.03125}, 1'000'000), 48'828);
+  EXPECT_EQ(size_on({.nodes = 8, .latency_seconds = 0.03125}, 1'000'000), 192'187);
 }
 
 TEST(TaskSize, StaysLargeWithoutANetwork) {

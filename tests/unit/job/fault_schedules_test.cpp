@@ -51,6 +51,7 @@ class Schedule {
     const bool mostly_hung = below(4) == 0;
     for (std::size_t node = 0; node < pool_.nodes().size(); ++node) {
       pool_.set_seconds_per_task(node, 0.01 * static_cast<double>(1 + below(30)));
+      pool_.set_threads(node, below(4) == 0 ? 3 : 1);
       if (below(5) == 0) {
         pool_.give_other_build(node, node != survivor && below(2) == 0);
       }
@@ -65,7 +66,7 @@ class Schedule {
     }
     settings_.schedule = {.recheck = below(4) == 0,
                           .max_bytes_in_flight = below(7) == 0 ? 200 : mebibyte};
-    settings_.task_size = 64 + below(300);
+    settings_.task_size = below(8) == 0 ? 0 : 64 + below(300);
   }
 
   // Returns the number of retries.

@@ -181,6 +181,9 @@ TEST_F(Remote, AChainsStatesServeOnlyTheirOwnJobAndConnection) {
   EXPECT_TRUE(runs(one, 7, 1));
   EXPECT_FALSE(runs(one, 8, 2));
   EXPECT_FALSE(runs(one, 7, 2));
+  EXPECT_TRUE(runs(one, 9, 0));
+  one.end_job();
+  EXPECT_FALSE(runs(one, 9, 1));
 }
 
 TEST_F(Remote, AJobGoesOnWithAServerThatComesBack) {

@@ -41,6 +41,8 @@ class FaultyPool final : public Pool {
   void set_seconds_per_task(std::size_t node, double seconds) {
     machines_[node].seconds_per_task = seconds;
   }
+  // That many tasks are dealt to it, though it runs them one at a time.
+  void set_threads(std::size_t node, unsigned threads) { nodes_[node].threads = threads; }
   void plan(double time, std::size_t node, Fault fault) {
     plan_.emplace(time, std::pair(node, fault));
   }
@@ -120,13 +122,13 @@ class FaultyPool final : public Pool {
   std::optional<Event> strike(std::size_t node, Fault fault) {
     machines_[node].fault = fault;
     if (fault == Fault::forgets_states) {
-      machines_[node].ends = {};
+      machines_[node].ends.wipe();
     }
     if (fault != Fault::dies && fault != Fault::restarts) {
       return std::nullopt;
     }
     machines_[node].queue.clear();
-    machines_[node].ends = {};
+    machines_[node].ends.wipe();
     nodes_[node].up = fault == Fault::restarts;
     nodes_[node].problem = nodes_[node].up ? "" : "it died";
     return Event{nodes_[node].up ? Event::Kind::joined : Event::Kind::lost, node};
