@@ -21,6 +21,8 @@ TEST_F(Reproduce, JudgesAllFivePapersInAFewLinesAndPlots) {
   EXPECT_THAT(text,
               testing::StartsWith(std::to_string(claims.size()) + " claims in this quick run: "));
   EXPECT_LE(std::ranges::count(text, '\n'), 130);
+  EXPECT_THAT(text, AllOf(ContainsRegex("We[ \n]also[ \n]assume"),
+                          HasSubstr("comparing 1000 kB with 200 kB]")));
   EXPECT_LE(std::stoi(ok("ls out/plots/*.gp | wc -l")), 35);
   EXPECT_LE(std::stoi(ok("grep -o '<figure' out/report.html | wc -l")), 35);
   EXPECT_EQ(ok("grep -o 'plots/[^.]*[.]pdf' out/report.html | sort | uniq -d"), "");
@@ -69,12 +71,13 @@ TEST_F(Reproduce, MeasuresEverythingOnAClusterOfEight) {
 }
 
 TEST_F(Reproduce, ShowsThePapersSavingsOnItsCalibratedHardware) {
-  EXPECT_THAT(ok("counterchain reproduce counter-chain --quick --repeat 1 -v"),
-              AllOf(testing::StartsWith("24 claims"), HasSubstr("CBC, CC and CTR on 1000 kB"),
-                    HasSubstr("or 0.50 MB/s"), HasSubstr("assumption"), HasSubstr("quadratic"),
-                    HasSubstr("end to end on the paper's hardware (simulated)"),
-                    HasSubstr("end to end on today's hardware (simulated)"),
-                    ContainsRegex("simulated 1gbit +below [0-9.]+ MB/s")));
+  EXPECT_THAT(
+      ok("counterchain reproduce counter-chain --quick --repeat 1 -v"),
+      AllOf(testing::StartsWith("24 claims"), HasSubstr("CBC, CC and CTR on 1000 kB"),
+            ContainsRegex("or[ \n]0[.]50[ \n]MB/s"), HasSubstr("assumption"),
+            HasSubstr("quadratic"), HasSubstr("end to end on the paper's hardware (simulated)"),
+            HasSubstr("end to end on today's hardware (simulated)"),
+            ContainsRegex("simulated 1gbit +below [0-9.]+ MB/s")));
   const nlohmann::json summary = nlohmann::json::parse(read("results/results.json"));
   const nlohmann::json& calibrated = summary["papers"][0]["setup"]["own"];
   std::map<std::pair<std::string, int>, double> seconds;
@@ -84,12 +87,13 @@ TEST_F(Reproduce, ShowsThePapersSavingsOnItsCalibratedHardware) {
       seconds[{each["mode"], each["nodes"]}] = each["wall_seconds"]["median"];
     }
   }
-  // The virtual clock makes these the same on any host: 0.4 s of DES, and two crossings.
+  // The virtual clock makes these the same on any host: 0.4 s of DES, which hides the link.
   const double one_node = seconds.at({"cbc", 1});
-  EXPECT_NEAR(one_node, 0.434, 0.02);
+  EXPECT_NEAR(one_node, 0.402, 0.02);
   for (const auto& [nodes, least] : {std::pair{2, 0.45}, {4, 0.68}, {8, 0.8}}) {
     EXPECT_GE(1 - seconds.at({"cc", nodes}) / one_node, least) << nodes;
     EXPECT_NEAR(seconds.at({"cbc", nodes}) / one_node, 1, 0.05) << nodes;
+    EXPECT_LE(seconds.at({"cc", nodes}) / seconds.at({"ctr", nodes}), 1.1) << nodes;
   }
   for (const char* plot : {"timeline-own", "node-speed", "node-speed-one-host"}) {
     EXPECT_TRUE(exists(std::string("results/plots/counter-chain-") + plot + ".svg")) << plot;

@@ -58,6 +58,7 @@ TEST_F(SecurityClaims, AreJudgedFromMeasurementsOrMarkedAsArguments) {
   EXPECT_THAT(observed("PractRand"), HasSubstr("0 of 2 keys"));
   EXPECT_EQ(read("seen").size(), 128);
   EXPECT_THAT(read("out/report.html"), HasSubstr("Table 1, the modes compared"));
+  EXPECT_THAT(ok("cat out/tables/the-modes-compared*.csv"), HasSubstr("ctr-triangular"));
 }
 
 TEST_F(SecurityClaims, AnUnfinishedPractRandRunKeepsAnEarlierFailure) {

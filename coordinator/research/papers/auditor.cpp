@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "common/base/host.hpp"
 #include "coordinator/research/papers/wording.hpp"
@@ -148,16 +149,23 @@ Claim Auditor::judge(Claim claim, const AuditTest& test) {
   return claim;
 }
 
-std::vector<report::Table> Auditor::cited_tables(std::string_view paper) const {
-  std::vector<report::Table> tables;
+std::vector<report::Block> Auditor::cited_tables(std::string_view paper) const {
+  std::vector<report::Block> blocks;
+  std::set<const Cipher*> compared;
   for (const Audited& each : audited_) {
     if (!each.cited.empty()) {
       const std::string scheme = each.subject.scheme.description();
-      tables.push_back(audit::explained_table("The checks of " + scheme, each.cited));
-      tables.back().name = fmt::format("{}-checks-{}", paper, scheme);
+      report::Table table = audit::explained_table("The checks of " + scheme, each.cited);
+      table.name = fmt::format("{}-checks-{}", paper, scheme);
+      blocks.emplace_back(report::Details{table});
+    }
+    if (std::ranges::count(each.cited, "tamper-detection", &Check::name) != 0 &&
+        compared.insert(&each.subject.scheme.cipher()).second) {
+      blocks.emplace_back(report::Details{audit::compare_modes(each.subject)});
+      blocks.emplace_back(report::Aside{"What its columns mean", {std::string(audit::modes_key)}});
     }
   }
-  return tables;
+  return blocks;
 }
 
 std::vector<report::Image> Auditor::new_pictures_of(const Check& check) {

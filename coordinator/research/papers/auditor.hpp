@@ -23,7 +23,7 @@ class Auditor {
   Claim judge(Claim claim, const AuditTest& test);
   AuditRendering render(const AuditExhibit& exhibit, std::string_view paper);
   // Of the checks that the claims have named: a table for each scheme, and their pictures.
-  std::vector<report::Table> cited_tables(std::string_view paper) const;
+  std::vector<report::Block> cited_tables(std::string_view paper) const;
   report::Gallery cited_pictures();
 
  private:

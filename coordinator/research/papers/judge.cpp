@@ -81,8 +81,8 @@ std::string figures_in(const Weighing& weighing, const SpeedTest& test, std::str
       test.metric == cipher_calls ? "" : " (" + kind_in(weighing, test) + ")"));
   if (has_rivals) {
     text +=
-        fmt::format(" That {} is {} than that of {}.",
-                    figure.kind == Figure::Kind::saving ? "saving" : figure.noun,
+        fmt::format(" The {} is {} than that of {}.",
+                    figure.kind == Figure::Kind::saving ? "time saved" : figure.noun,
                     excess_in_words(figure, weighing.lowest, weighing.highest), test.rivals_name);
   }
   return text;

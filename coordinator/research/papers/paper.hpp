@@ -50,6 +50,8 @@ struct Claim {
   std::string asides{};
   // Ours in a few words, such as "measured: 1.92× as fast". Or empty.
   std::string brief{};
+  // What ours compares, in a few words, where the claim does not say.
+  std::string comparing{};
   // How the finding follows from what was observed, and the paper's words behind that.
   std::string rule{};
   std::string source{};

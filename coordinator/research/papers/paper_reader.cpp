@@ -6,6 +6,8 @@
 #include "common/base/text.hpp"
 #include "coordinator/research/audit/audit.hpp"
 #include "coordinator/research/papers/paper.hpp"
+#include "coordinator/research/papers/scheme_traits.hpp"
+#include "coordinator/research/papers/wording.hpp"
 #include "coordinator/research/report/plot.hpp"
 
 namespace counterchain {
@@ -39,7 +41,7 @@ double rate_in(const JsonField& field) { return field.number(1e4, 1e11); }
 double number_in(const JsonField& field) { return field.number(); }
 
 void allow_beside_the_words(const JsonField& object, std::vector<std::string_view> keys) {
-  keys.insert(keys.begin(), {"claim", "reported", "source", "note"});
+  keys.insert(keys.begin(), {"claim", "reported", "source", "note", "comparing"});
   object.allow_only(keys);
 }
 
@@ -210,6 +212,7 @@ class PaperReader {
       assertion.test = test;
     }
     claim.claim = object.at("claim").text();
+    claim.comparing = object.text("comparing");
     claim.reported = claim.reported.empty() ? "no figure" : claim.reported;
     return assertion;
   }
@@ -401,8 +404,6 @@ Paper read_paper(const JsonField& root, PaperUse use) {
 const std::vector<Paper>& papers() {
   static const std::vector<Paper> all = [] {
     constexpr std::string_view texts[] = {
-#include "coordinator/research/papers/scheme_traits.hpp"
-#include "coordinator/research/papers/wording.hpp"
 #include "paper_texts.inc"
     };
     std::vector<Paper> read;

@@ -52,11 +52,17 @@ bool shows_the_paper(const report::Plot& plot) {
 }
 
 Claim judged(const Assertion& assertion, const Dossier& dossier, Auditor& auditor) {
+  Claim claim = assertion.claim;
   if (const auto* speed = std::get_if<SpeedTest>(&assertion.test)) {
-    return judge(assertion.claim, *speed, dossier);
+    claim = judge(claim, *speed, dossier);
+  } else if (const auto* audit = std::get_if<AuditTest>(&assertion.test)) {
+    claim = auditor.judge(claim, *audit);
   }
-  const auto* audit = std::get_if<AuditTest>(&assertion.test);
-  return audit == nullptr ? assertion.claim : auditor.judge(assertion.claim, *audit);
+  if (!claim.comparing.empty() && claim.estimate) {
+    claim.observed = fmt::format("We compare {}. {}", claim.comparing, claim.observed);
+    claim.brief = joined_by(", comparing ", {claim.brief, claim.comparing});
+  }
+  return claim;
 }
 
 constexpr std::string_view findings_method =
@@ -72,9 +78,17 @@ constexpr std::string_view terms_key =
     "End to end is the time of the whole job, with any network. Compute time is only what the "
     "busiest node spends in the cipher. A figure is measured on real nodes, emulated on real nodes "
     "that are slowed down, or simulated on a virtual clock.";
-constexpr std::string_view hardware_key =
-    "\"The paper's hardware\" is this host slowed to the speed that we assume for that paper's "
-    "nodes. Its claims are judged there if they can be. \"Today\" is this host at its full speed.";
+
+std::string hardware_key_for(const Setup& setup) {
+  return fmt::format(
+      "\"The paper's hardware\" is this host slowed to the speed that we assume for that paper's "
+      "nodes. {} Its claims are judged there if they can be. \"Today\" is this host at its full "
+      "speed.",
+      setup.pays_per_call
+          ? "We also assume that each call of the block cipher costs them the same, in any mode."
+          : "In this run they overlap independent blocks as this host does, which counts against "
+            "chained modes; a new run would not.");
+}
 
 void add_blocks(const auto& blocks, std::vector<report::Block>& to) {
   to.insert(to.end(), blocks.begin(), blocks.end());
@@ -132,7 +146,7 @@ void Review::add_exhibits(const Dossier& dossier, Parts& parts) {
 }
 
 void Review::add_hardware(const Hardware& hardware, const Dossier& dossier, Parts& parts) {
-  has_hardware_ = true;
+  hardware_key_ = hardware_key_for(dossier.setup);
   const std::string description = describe_hardware(hardware, dossier.setup);
   parts.introduction.emplace_back(description);
   print_if_verbose(report::wrapped(description), parts);
@@ -172,9 +186,7 @@ void Review::add_audits(const Paper& paper, Auditor& auditor, Parts& parts) cons
     print_if_verbose(report::as_text(table), parts);
   }
   add_pictures(auditor.cited_pictures());
-  for (const report::Table& table : auditor.cited_tables(paper.name)) {
-    parts.tables.emplace_back(report::Details{table});
-  }
+  add_blocks(auditor.cited_tables(paper.name), parts.tables);
 }
 
 std::string Review::add_claims(const Dossier& dossier, Auditor& auditor, Parts& parts) {
@@ -259,7 +271,7 @@ void Review::finish(const Json& summary, const report::Directory& directory) {
                   settings_.quick ? "quick " : "", counts.empty() ? "" : ": ",
                   fmt::join(counts, ", "), note_if_unfinished(summary));
   print(fmt::format("{}\n{}{}{}", page_.summary, verbose_ ? "" : brief_key,
-                    has_hardware_ ? report::wrapped(hardware_key) : "", text_));
+                    hardware_key_.empty() ? "" : report::wrapped(hardware_key_), text_));
   for (const std::string& warning : warnings_about(outcomes_)) {
     log::warning(warning);
   }
@@ -275,7 +287,7 @@ void Review::finish(const Json& summary, const report::Directory& directory) {
   }
   page_.findings_title = "What the findings mean";
   page_.opening.emplace_back(scores_);
-  page_.opening.emplace_back(joined_by(" ", {terms_key, has_hardware_ ? hardware_key : ""}));
+  page_.opening.emplace_back(joined_by(" ", {terms_key, hardware_key_}));
   report::Section& method = page_.sections.emplace_back(method_section(summary));
   method.blocks.insert(method.blocks.begin(), std::string(findings_method));
   publish(page_, directory);

@@ -67,7 +67,8 @@ class Review {
   std::string text_;
   report::Page page_{"Counterchain: the papers, rerun"};
   report::Scores scores_;
-  bool has_hardware_ = false;
+  // Empty unless a paper has hardware.
+  std::string hardware_key_;
   // The page opens with the first paper that has a headline, or else the first that has a plot.
   bool opens_with_a_headline_ = false;
 };

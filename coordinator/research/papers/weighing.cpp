@@ -128,7 +128,7 @@ std::optional<Weighing> weigh(const SpeedTest& test, const Bounds& bounds, const
                           std::ranges::any_of(part.reading.outcomes, &Outcome::oversubscribed);
     const bool open = part.finding == Finding::inconclusive && whole.finding == part.finding;
     // Even a figure that decides nothing should have an interval.
-    if (!hopeless && (open || (part.undecided.lacks_rounds && !test.each))) {
+    if (!hopeless && (open || (part.undecided.lacks_rounds && (!test.each || !bounds.any())))) {
       whole.undecided.lacks_rounds |= part.undecided.lacks_rounds;
       for (const Outcome* outcome : part.reading.outcomes) {
         whole.undecided.configurations.insert(outcome->configuration);

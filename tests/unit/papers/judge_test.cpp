@@ -228,11 +228,12 @@ TEST_F(Judge, SaysAFigureInWordsWithoutASign) {
   EXPECT_EQ(judged(saving + "4}").certainty,
             "12 rounds put the time reduction between 66.7% and 75.0%, if no more is counted than "
             "dividing the work can give.");
-  EXPECT_EQ(judged(R"("figure": "ms saved", "rivals_name": "two nodes",
+  EXPECT_EQ(
+      judged(R"("figure": "ms saved", "rivals_name": "two nodes",
                       "rivals": {"at": {"nodes": 2}, "against": {"nodes": 1}})")
-                .observed,
-            "End to end, it takes 8500 ms less time (measured). That saving is 11500 ms more than "
-            "that of two nodes.");
+          .observed,
+      "End to end, it takes 8500 ms less time (measured). The time saved is 11500 ms more than "
+      "that of two nodes.");
 }
 
 TEST_F(Judge, ACardShowsWhatDoesNotAssumeThePapersHardware) {

@@ -149,6 +149,7 @@ TEST(Papers, AReportedMeasurementIsNoLowerBound) {
 
 TEST(Papers, WhatRestsOnACostThatIsNotTimedIsShownAndNotJudged) {
   for (const auto& [paper, words] : {std::pair{"double-des", "On small files"},
+                                     {"double-des", "a larger file takes longer"},
                                      {"speck", "2.63 times"},
                                      {"serpent-lorenz", "no significant difference"}}) {
     const Claim claim = judged_ideally(paper, words);
