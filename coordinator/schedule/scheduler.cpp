@@ -251,6 +251,11 @@ class Scheduler {
     }
   }
 
+  // By the standards of a node that could take it over.
+  bool is_overdue(const Entry& entry, const Attempt& attempt, std::size_t node) const {
+    return last_overdue_check_ - attempt.due_from > patience(entry.assignment, node);
+  }
+
   bool is_with_a_prompt_node(const Entry& entry) const {
     return std::ranges::any_of(entry.outstanding,
                                [&](const Attempt& attempt) { return nodes_.prompt(attempt.node); });
@@ -260,7 +265,10 @@ class Scheduler {
   void requeue_stalled_chains() {
     for (const auto& [id, entry] : entries_) {
       const Demands& demands = entry.assignment.demands;
-      if (demands.place && !demands.lacks_start && !entry.done && !is_with_a_prompt_node(entry)) {
+      if (demands.place && !demands.lacks_start && !entry.done && !entry.outstanding.empty() &&
+          !is_with_a_prompt_node(entry) && nodes_.any([&](std::size_t node) {
+            return nodes_.prompt(node) && is_overdue(entry, entry.outstanding.back(), node);
+          })) {
         waiting_.insert(id);
       }
     }
@@ -289,9 +297,7 @@ class Scheduler {
         // Once a second attempt is overdue too, every idle node gets one. Trying many hung nodes in
         // turn would outlast the timeout.
         return !entry.done && !entry.outstanding.empty() && !must_stay_with_its_node(entry) &&
-               last_overdue_check_ -
-                       entry.outstanding[entry.outstanding.size() > 1 ? 1 : 0].due_from >
-                   patience(entry.assignment, node);
+               is_overdue(entry, entry.outstanding[entry.outstanding.size() > 1 ? 1 : 0], node);
       });
       if (overdue == entries_.end()) {
         return;

@@ -34,6 +34,26 @@ TEST_F(StreamedChain, StaysOnOneNodeAndWaitingForItsTurnIsNotBeingLate) {
   EXPECT_EQ(output.bytes, right);
 }
 
+TEST_F(StreamedChain, StaysWithANodeThatPausesForAMoment) {
+  FaultyPool pool(2);
+  pool.plan(0.55, 0, Fault::hangs);
+  pool.plan(1.75, 0, Fault::resumes);
+  EXPECT_EQ(encrypt(pool).retries, 0);
+  EXPECT_EQ(pool.tasks_sent_to(1), 0);
+}
+
+TEST_F(StreamedChain, NodesThatAreAllSlowDoNotRepeatEachOthersTasks) {
+  FaultyPool pool(4);
+  for (std::size_t node = 0; node < 4; ++node) {
+    pool.set_seconds_per_task(node, 5 + 0.2 * static_cast<double>(node));
+  }
+  MemoryInput input(plaintext);
+  EXPECT_EQ(run_raw({Scheme({.processes = 4}), raw.key, raw.iv}, Direction::encrypt,
+                    {input, output, pool, {.task_size = 160}})
+                .retries,
+            0);
+}
+
 TEST_F(StreamedChain, GoesOnElsewhereFromTheLastStateThatReturned) {
   for (const Fault fault : {Fault::dies, Fault::hangs, Fault::malformed, Fault::refuses,
                             Fault::forgets_states, Fault::drops_a_reply}) {
