@@ -9,8 +9,7 @@
 
 namespace counterchain {
 
-// Logs one line for each job. It does so when its connection closes or
-// starts another, or the worker stops.
+// Logs one line for each job, when its connection closes or starts another, or the worker stops.
 class JobLog {
  public:
   JobLog() = default;

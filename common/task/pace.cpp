@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+
 #include "common/base/clock.hpp"
 #include "common/task/call_counter.hpp"
 #include "common/task/execute.hpp"

@@ -113,8 +113,7 @@ class OpenJob final : public StreamJob {
   std::uint64_t start_of(std::uint64_t index) const { return geometry_.plaintext_start(index); }
   std::uint64_t clip(std::uint64_t offset) const { return std::clamp(offset, begin_, end_); }
 
-  void on_result(const Assignment& assignment, const Result& result,
-                 std::size_t /*node*/) override {
+  void on_result(const Assignment& assignment, const Result& result) override {
     const auto found = unsettled_.find(assignment.id);
     if (found == unsettled_.end()) {
       return;

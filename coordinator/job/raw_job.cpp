@@ -245,8 +245,7 @@ class RawJob final : public StreamJob {
     keyed_.skip(span.state.writable(), piece.size, last_block);
   }
 
-  void on_result(const Assignment& assignment, const Result& result,
-                 std::size_t /*node*/) override {
+  void on_result(const Assignment& assignment, const Result& result) override {
     if (result.forged) {
       throw_forged_message(scheme());
     }

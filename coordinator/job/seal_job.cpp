@@ -52,8 +52,7 @@ class SealJob final : public StreamJob {
     }
   }
 
-  void on_result(const Assignment& assignment, const Result& result,
-                 std::size_t /*node*/) override {
+  void on_result(const Assignment& assignment, const Result& result) override {
     if (ended_ && assignment.id == cursor_.index() - 1) {
       last_segment_ = result.data;
     } else {

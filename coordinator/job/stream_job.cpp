@@ -94,7 +94,7 @@ std::optional<Assignment> StreamJob::next() {
   return next_task();
 }
 
-void StreamJob::take(const Assignment& assignment, const Result& result, std::size_t node) {
+void StreamJob::take(const Assignment& assignment, const Result& result, std::size_t /*node*/) {
   const auto* segment = std::get_if<Segment>(&assignment.task->work);
   if (segment && segment->shared && !result.forged && result.faults.empty()) {
     // The pages that hold parts of two tasks.
@@ -103,9 +103,9 @@ void StreamJob::take(const Assignment& assignment, const Result& result, std::si
     output_.write(start, result.data.bytes().first(cut.returned_head));
     output_.write(start + result.size - cut.returned_tail,
                   result.data.bytes().last(cut.returned_tail));
-    on_result(assignment, {.size = result.size}, node);
+    on_result(assignment, {.size = result.size});
   } else {
-    on_result(assignment, result, node);
+    on_result(assignment, result);
   }
   count_done(assignment.demands.bytes);
 }

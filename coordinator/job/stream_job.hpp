@@ -27,7 +27,7 @@ class StreamJob : public Job, private Storage {
   explicit StreamJob(const JobContext& context);
 
   virtual std::optional<Assignment> next_task() = 0;
-  virtual void on_result(const Assignment& assignment, const Result& result, std::size_t node) = 0;
+  virtual void on_result(const Assignment& assignment, const Result& result) = 0;
 
   // Schedules every task, then checks that the input has not changed.
   JobStats run_tasks();

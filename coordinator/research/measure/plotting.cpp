@@ -138,10 +138,9 @@ Configuration best_for_a_timeline(const std::vector<Configuration>& configuratio
   });
 }
 
-report::Block timeline_of(const std::vector<Outcome>& outcomes, std::string name,
-                          std::optional<bool> slowed) {
+report::Block timeline_of(const std::vector<Outcome>& outcomes, std::string name) {
   for (const Outcome& each : outcomes) {
-    if (each.traced && (!slowed || *slowed == (each.configuration.node_speed != 1))) {
+    if (each.traced) {
       return timeline_plot(each, std::move(name));
     }
   }

@@ -35,9 +35,8 @@ std::vector<Outcomes> grouped_by(const Outcomes& outcomes, const Key& key_of) {
 // Of these, the one whose timeline shows the most.
 Configuration best_for_a_timeline(const std::vector<Configuration>& configurations);
 
-// A row for each node, from the first outcome that has kept a run, on nodes that were `slowed` or
-// not. Saved rows have no timeline, so without one it is the plot that their run left.
-report::Block timeline_of(const std::vector<Outcome>& outcomes, std::string name,
-                          std::optional<bool> slowed = {});
+// A row for each node, from the first outcome that has kept a run. Saved rows have no
+// timeline, so without one it is the plot that their run left.
+report::Block timeline_of(const std::vector<Outcome>& outcomes, std::string name);
 
 }  // namespace counterchain

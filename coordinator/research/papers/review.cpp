@@ -151,8 +151,7 @@ void Review::add_hardware(const Hardware& hardware, const Dossier& dossier, Part
   parts.introduction.emplace_back(description);
   print_if_verbose(report::wrapped(description), parts);
   if (hardware.timeline) {
-    parts.figures.push_back(timeline_of(dossier.outcomes, dossier.paper.name + "-timeline-own",
-                                        dossier.setup.own->node_speed != 1));
+    parts.figures.push_back(timeline_of(dossier.outcomes, dossier.paper.name + "-timeline-own"));
   }
   const std::optional<Reach>& reach = hardware.reach;
   const Rendering rendering = reach ? render(*reach, dossier) : Rendering();

@@ -31,8 +31,7 @@ std::string parallelism_of(const Scheme& scheme) {
 std::string iv_bytes_of(const Scheme& scheme) { return std::to_string(scheme.sizes().sealed_iv); }
 
 std::string added_bytes_of(const Scheme& scheme) {
-  const std::size_t padding = scheme.mode().padded ? scheme.cipher().block_size - 1 : 0;
-  return std::to_string(scheme.sizes().head + padding + scheme.sizes().trailer);
+  return std::to_string(scheme.message_size(Padding::pkcs7, 1) - 1);
 }
 
 std::string block_bits_of(const Scheme& scheme) {
