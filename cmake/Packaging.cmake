@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox, imagemagick")
 # What a program needs to link the library.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libfmt-dev, libgcrypt20-dev, libprotobuf-dev, libsodium-dev, libzmq3-dev, pkgconf")
+    "libfmt-dev, libgcrypt20-dev, libprotobuf-dev, libsodium-dev, libzmq3-dev, libzstd-dev, pkgconf")
 
 # The package's version is VERSION.REVISION+BUILD.RECIPE: what scripts/revision.sh prints, the hash of
 # the sources that the programs report, and one of the CMake files. CPack finds the first two.

@@ -22,7 +22,8 @@ foreach(program counterchain counterchain-worker)
     -static-pie LINKER:--gc-sections,--strip-all ${unused_symbols})
   target_link_libraries(${program}-portable PRIVATE
     -Wl,--start-group ${own_archives} -Wl,--end-group
-    boost_program_options csv stb zmq pgm norm protokit bsd md protobuf-lite sodium gcrypt gpg-error)
+    boost_program_options csv stb zmq pgm norm protokit bsd md protobuf-lite sodium gcrypt gpg-error
+    zstd)
   add_dependencies(${program}-portable ${own_libraries})
   add_dependencies(portable ${program}-portable)
   install(PROGRAMS $<TARGET_FILE:${program}-portable> TYPE BIN RENAME ${program}
@@ -32,7 +33,8 @@ endforeach()
 # The libraries' licences ask that their notices go with their code.
 foreach(package libboost-dev libbsd-dev libc6-dev libcsv-dev libfmt-dev libgcrypt20-dev libgpg-error-dev
                 libhwy-dev libkissfft-dev libmd-dev libnorm-dev libpgm-dev libprotobuf-dev
-                libsodium-dev libspdlog-dev libstb-dev libutfcpp-dev libzmq3-dev nlohmann-json3-dev)
+                libsodium-dev libspdlog-dev libstb-dev libutfcpp-dev libzmq3-dev libzstd-dev
+                nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright RENAME ${package} OPTIONAL
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses COMPONENT portable EXCLUDE_FROM_ALL)
 endforeach()

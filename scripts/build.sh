@@ -9,7 +9,7 @@ source scripts/packages.sh
 packages=(
   cmake g++ ninja-build pkgconf protobuf-compiler
   cppzmq-dev libboost-program-options-dev libfmt-dev libgcrypt20-dev libhwy-dev libprotobuf-dev
-  libsodium-dev libspdlog-dev libutfcpp-dev libzmq3-dev nlohmann-json3-dev
+  libsodium-dev libspdlog-dev libutfcpp-dev libzmq3-dev libzstd-dev nlohmann-json3-dev
   libboost-dev libcsv-dev libkissfft-dev libstb-dev
 )
 build=${BUILD_DIR:-build}

@@ -26,6 +26,7 @@ enum class ErrorCode {
   different_file,
   // An emulated machine would take too long over a task.
   too_slow,
+  no_space,
 };
 
 // Every expected failure: a cause for the `error:` line, and a next step for the `hint:` line.

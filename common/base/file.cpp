@@ -23,6 +23,20 @@ namespace {
 constexpr std::string_view temporary_prefix = ".counterchain-";
 constexpr std::string_view temporary_suffix = ".tmp";
 
+ErrorCode code_for(int error_number) {
+  switch (error_number) {
+    case EACCES:
+      return ErrorCode::permission_denied;
+    case ENOENT:
+      return ErrorCode::no_such_file;
+    case ENOSPC:
+    case EDQUOT:
+      return ErrorCode::no_space;
+    default:
+      return ErrorCode::other;
+  }
+}
+
 // A pipe or terminal that another program made non-blocking is waited for.
 bool worth_retrying(int descriptor, short event) {
   if (errno == EAGAIN) {
@@ -37,9 +51,8 @@ bool worth_retrying(int descriptor, short event) {
 
 void throw_system_error(const std::string& what, Failure failure) {
   const int cause = errno;
-  const ErrorCode absent = cause == ENOENT ? ErrorCode::no_such_file : ErrorCode::other;
   throw Error(failure, what + ": " + std::generic_category().message(cause), limit_behind(cause),
-              cause == EACCES ? ErrorCode::permission_denied : absent);
+              code_for(cause));
 }
 
 File::File(File&& other) noexcept

@@ -1,3 +1,4 @@
 counterchain_library(task PRECOMPILED core_headers
-  SOURCES chain_ends.cpp execute.cpp pace.cpp pack_run.cpp result.cpp task.cpp
-  PUBLIC counterchain::header)
+  SOURCES cell_source.cpp chain_ends.cpp execute.cpp pace.cpp pack_reading.cpp pack_run.cpp
+          pack_writing.cpp result.cpp task.cpp
+  PUBLIC counterchain::pack)

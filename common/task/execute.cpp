@@ -126,11 +126,13 @@ ByteView store_pages(const Task& task, const Segment& segment, MutableBytes room
 Result run(const Task& task, const Segment& work) {
   const bool seals = work.operation == Operation::seal;
   const std::size_t out_size = seals ? sealed_segment_size(task.scheme, work.size()) : work.size();
-  // The body starts on a cache line.
-  constexpr std::size_t body_start = 64;
+  constexpr std::size_t body_start = Payload::body_start;
   const std::size_t head_start = body_start - task.scheme.sizes().head;
   const std::size_t out_start = seals ? head_start : body_start;
-  const Buffer memory(body_start + out_size + (work.shared ? Paging::page_size : 0));
+  const bool is_in_place = !work.payload.room.empty();
+  const Buffer memory = is_in_place
+                            ? Buffer(nullptr, work.payload.room)
+                            : Buffer(body_start + out_size + (work.shared ? Paging::page_size : 0));
   const MutableBytes room = memory.bytes().subspan(out_start);
   const ByteView in =
       input_of(work.payload, {&work.piece, 1},
@@ -154,13 +156,12 @@ Result run(const Task& task, const Segment& work) {
 }
 
 Result run(const Task& task, const Pack& /*work*/) {
-  PackRun pack(task);
-  while (pack.has_next()) {
-    const Task next = pack.next();
-    const auto& segment = std::get<Segment>(next.work);
-    pack.take(segment.piece, run(next, segment));
+  const std::unique_ptr<PackRun> pack = start_pack(task);
+  while (const std::optional<Task> next = pack->next()) {
+    const auto& segment = std::get<Segment>(next->work);
+    pack->take(segment.piece, run(*next, segment));
   }
-  return pack.finish();
+  return pack->finish();
 }
 
 Payload random_payload(std::size_t size) {

@@ -43,8 +43,28 @@ bool fits_work(const Result& result, const Task& task, const Segment& segment) {
          output_fits(result, task, segment.shared ? PageCut(segment, out).returned() : unstored);
 }
 
+// A cell is left out only for a reason.
+bool cells_fit(const Result& result, const Pack& pack) {
+  auto got = result.cells.begin();
+  std::uint64_t size = 0;
+  for (const Part& part : pack.parts) {
+    for (auto cell = part.cells.begin(); cell != part.cells.end() && got != result.cells.end();
+         ++cell, ++got) {
+      const bool is_wanted = got->source < CellResult::Source::unread && !pack.file.empty() &&
+                             got->print != cell->print;
+      if (got->source > CellResult::Source::unread || got->stored_length > cell->length ||
+          (got->stored_length != 0) != is_wanted || size >= pack.size_wanted) {
+        return false;
+      }
+      size += got->stored_length;
+    }
+  }
+  return got == result.cells.end() && (size == 0) == (result.stored_size == 0);
+}
+
 bool fits_work(const Result& result, const Task& /*task*/, const Pack& pack) {
-  return !result.forged && result.size == pack.size();
+  return !result.forged && result.size == pack.size() &&
+         (pack.operation != Operation::seal || (!result.cells.empty() && cells_fit(result, pack)));
 }
 
 }  // namespace

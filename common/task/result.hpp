@@ -21,6 +21,9 @@ struct Result {
   double setup_seconds = 0;
   // A worker gives only the first one's cause and code.
   std::vector<Fault> faults{};
+  // Of sealing a pack: its cells, as far as it has taken them, and its file's size if it has one.
+  std::vector<CellResult> cells{};
+  std::uint64_t stored_size = 0;
 };
 
 // What a worker says of a task whose real reply is still to come.

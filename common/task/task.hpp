@@ -29,11 +29,16 @@ struct Piece {
 
 // Where the bytes of a task's pieces are.
 struct Payload {
+  // In the memory that a segment is processed in, so that its body starts on a cache line.
+  static constexpr std::size_t body_start = 64;
+
   // End to end, unless there is a `storage`.
   Buffer data{};
   Storage* storage = nullptr;
   // The storage is only read.
   bool returns_output = false;
+  // If given, it is that memory, and holds the data in its place. Such a task runs only once.
+  MutableBytes room{};
 
   bool stores_output() const { return storage != nullptr && !returns_output; }
 };

@@ -40,6 +40,10 @@ void wipe_secrets(proto::Request& request) {
   proto::Task& task = *request.mutable_task();
   wipe_string(task.mutable_key());
   wipe_string(task.mutable_receipt_key());
+  wipe_string(task.mutable_print_keys());
+  for (std::string& key : *task.mutable_source_keys()) {
+    wipe_string(&key);
+  }
   if (task.segment().has_shared()) {
     wipe_string(task.mutable_segment()->mutable_shared()->mutable_next_key());
   }
@@ -137,7 +141,12 @@ std::optional<Reply> reply_from(const proto::Reply& reply, const Buffer& data) {
                 .data = data,
                 .receipt = copy_of(bytes_of(in.receipt())),
                 .compute_seconds = in.compute_seconds(),
-                .setup_seconds = in.setup_seconds()};
+                .setup_seconds = in.setup_seconds(),
+                .stored_size = in.stored_size()};
+  if (in.has_cells()) {
+    result.cells = records_in<CellResult>(data.bytes());
+    result.data = {};
+  }
   if (in.has_fault()) {
     const Error fault = error_from(in.fault());
     result.faults = {{.cause = fault.what(), .code = fault.code()}};
@@ -227,7 +236,10 @@ Frames encode(const Reply& reply) {
   for (const Secret& state : result.states) {
     out.add_states()->assign(text_of(state.view()));
   }
-  return frames_of(response, result.data);
+  out.set_has_cells(!result.cells.empty());
+  out.set_stored_size(result.stored_size);
+  return frames_of(response, result.cells.empty() ? result.data
+                                                  : Buffer::copied(bytes_of_records(result.cells)));
 }
 
 std::variant<Hello, TaskRequest, JobEnd, Reply> decode_request(const Frames& frames) {

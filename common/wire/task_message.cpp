@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "common/format/pack/compression.hpp"
 #include "proto/wire.pb.h"
 
 namespace counterchain {
@@ -94,52 +95,89 @@ Segment segment_from(const proto::Segment& in, const Buffer& data) {
   return segment;
 }
 
-// Its parts are too many for the first frame, and hold no secret.
+// Its parts are too many for the first frame, which alone is wiped, and so takes the keys.
 Buffer put_work(const Pack& pack, proto::Task& task) {
   task.set_pack(static_cast<proto::Operation>(pack.operation));
+  task.mutable_print_keys()->assign(text_of(pack.print_keys.view()));
   proto::Pack out;
   out.set_file(pack.file);
   out.mutable_header()->assign(text_of(pack.header));
-  out.set_size(pack.plaintext_size);
+  out.set_plaintext_size(pack.plaintext_size);
+  out.set_stored_size(pack.stored_size);
   out.set_tree(pack.tree);
+  out.set_compression(pack.compression);
+  out.set_size_wanted(pack.size_wanted);
+  out.set_is_read_whole(pack.is_read_whole);
   for (const Part& part : pack.parts) {
     proto::Pack::Part& added = *out.add_parts();
     added.set_path(part.path);
-    added.set_offset(part.offset);
-    added.set_length(part.length);
-    added.set_pack_offset(part.pack_offset);
+    added.mutable_cells()->assign(text_of(bytes_of_records(part.cells)));
     added.set_size(part.stamp.size);
     added.set_modified_nanoseconds(part.stamp.modified_nanoseconds);
+    if (!part.sealed.bytes.empty()) {
+      added.mutable_header()->assign(text_of(part.sealed.bytes));
+      task.add_source_keys()->assign(text_of(part.sealed.file_key.view()));
+    }
   }
   Buffer frame(out.ByteSizeLong());
   std::ignore = out.SerializeWithCachedSizesToArray(frame.bytes().data());
   return frame;
 }
 
-Pack pack_from(proto::Operation operation, ByteView frame) {
-  require(proto::Operation_IsValid(operation), "operation");
+void check_cells(const Pack& pack) {
+  std::size_t count = 0;
+  std::uint32_t reached = 0;
+  for (const Part& part : pack.parts) {
+    require(!part.cells.empty() && (count += part.cells.size()) <= max_cells_in_task,
+            "number of cells");
+    for (const Cell& cell : part.cells) {
+      require(cell.length != 0 && cell.length <= max_cell_size && cell.offset >> 63 == 0, "cell");
+      require(pack.operation == Operation::seal ||
+                  (cell.stored_length != 0 && cell.stored_length <= cell.length &&
+                   cell.pack_end() <= pack.plaintext_size &&
+                   cell.pack_offset >= std::exchange(reached, cell.pack_offset)),
+              "place of a cell");
+    }
+  }
+  require(count != 0 || (pack.is_read_whole && pack.operation == Operation::verify),
+          "number of cells");
+}
+
+Pack pack_from(const proto::Task& task, ByteView frame) {
+  require(proto::Operation_IsValid(task.pack()), "operation");
   // Parsing multiplies the size of a crafted message, so bound it first.
   constexpr std::size_t max_frame_size = 16 * mebibyte;
   proto::Pack in;
   require(frame.size() <= max_frame_size &&
               in.ParseFromArray(frame.data(), static_cast<int>(frame.size())) &&
-              !in.parts().empty() && in.size() <= max_task_size,
+              in.plaintext_size() <= max_pack_size + max_cell_size && in.stored_size() >> 62 == 0 &&
+              in.size_wanted() != 0 && in.size_wanted() <= max_pack_size &&
+              in.compression() >= least_compression && in.compression() <= max_compression,
           "pack");
-  Pack pack{static_cast<Operation>(operation), in.file(), copy_of(bytes_of(in.header())), in.size(),
-            in.tree()};
+  Pack pack{.operation = static_cast<Operation>(task.pack()),
+            .file = in.file(),
+            .header = copy_of(bytes_of(in.header())),
+            .plaintext_size = in.plaintext_size(),
+            .stored_size = in.stored_size(),
+            .tree = in.tree(),
+            .print_keys = Secret(bytes_of(task.print_keys())),
+            .compression = in.compression(),
+            .size_wanted = in.size_wanted(),
+            .is_read_whole = in.is_read_whole()};
+  require(pack.print_keys.size() == print_keys_size || pack.operation == Operation::open ||
+              pack.operation == Operation::verify,
+          "key for fingerprints");
+  int sources = 0;
   for (const proto::Pack::Part& part : in.parts()) {
-    require(part.pack_offset() >= (pack.parts.empty() ? 0 : pack.parts.back().pack_end()) &&
-                part.pack_offset() < in.size() && part.length() != 0 &&
-                part.length() <= in.size() - part.pack_offset() && part.offset() >> 63 == 0,
-            "pack");
-    pack.parts.push_back({part.path(),
-                          part.offset(),
-                          part.length(),
-                          part.pack_offset(),
-                          {part.size(), part.modified_nanoseconds()}});
+    Part& added = pack.parts.emplace_back(part.path(), records_in<Cell>(bytes_of(part.cells())),
+                                          FileStamp{part.size(), part.modified_nanoseconds()});
+    if (!part.header().empty()) {
+      require(sources < task.source_keys_size(), "number of keys");
+      added.sealed = {copy_of(bytes_of(part.header())),
+                      Secret(bytes_of(task.source_keys(sources++)))};
+    }
   }
-  // A gap would be sealed from whatever the memory held.
-  require(operation != proto::SEAL || pack.size() == in.size(), "pack");
+  check_cells(pack);
   return pack;
 }
 
@@ -170,11 +208,11 @@ Task task_from(const proto::Task& in, const Buffer& data) {
   if (in.has_segment()) {
     task.work = segment_from(in.segment(), data);
   } else if (in.work_case() == proto::Task::kPack) {
-    task.work = pack_from(in.pack(), data.bytes());
+    task.work = pack_from(in, data.bytes());
   } else {
     task.work = spans_from(in.spans(), data);
   }
-  require(task.size() <= max_task_size, "size");
+  require(task.size() <= max_task_size || demands_of(task).long_running, "size");
   return task;
 }
 

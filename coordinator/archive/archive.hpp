@@ -1,28 +1,31 @@
 #pragma once
 
-#include "coordinator/archive/unpacking.hpp"
+#include "common/format/header/settings.hpp"
+#include "coordinator/archive/pack_job.hpp"
+#include "coordinator/archive/store.hpp"
 #include "coordinator/io/output.hpp"
 
 namespace counterchain {
 
 // Whole operations on an archive.
 
-// An archive's committed state.
+// One snapshot, with all its entries.
 struct OpenArchive {
-  OpenArchive(const fs::path& path, const Access& access, const Caller& caller,
-              Store::Use use = Store::Use::reading)
-      : store(require_committed(path), use, caller), index(store.open(access)) {}
+  OpenArchive(const fs::path& path, std::string_view snapshot, const Access& access,
+              const Caller& caller);
 
   Store store;
   Index index;
 };
 
+// Adds a snapshot. `archiving.exclude` has all the patterns.
 ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
                              const Archiving& archiving, const Access& access,
                              const ArchiveContext& context);
 
-ArchiveOutcome verify_archive(const fs::path& archive, const Access& access,
-                              const ArchiveContext& context);
+// That snapshot, or else all.
+ArchiveOutcome verify_archive(const fs::path& archive, const std::optional<std::string>& snapshot,
+                              const Access& access, const ArchiveContext& context);
 
 // No file gets its name until all are whole and on disk. The protected ones are never replaced.
 ArchiveOutcome extract_archive(const fs::path& archive, const fs::path& directory,
@@ -31,6 +34,23 @@ ArchiveOutcome extract_archive(const fs::path& archive, const fs::path& director
                                const ArchiveContext& context);
 
 // One file of an archive, which any thread may read at any offset. Damage is thrown.
-std::unique_ptr<Input> open_member(const OpenArchive& archive, std::string_view member);
+std::unique_ptr<Input> open_member(OpenArchive& archive, std::string_view member);
+
+// The oldest first. Throws only if none can be read.
+std::vector<Snapshot> list_snapshots(Store& store);
+
+// `to` is a snapshot, or else a directory. Returns what could not be read of that.
+ArchiveOutcome diff_archive(const fs::path& archive, std::string_view from, const std::string& to,
+                            const Access& access, const Caller& caller,
+                            const std::function<void(const ArchiveChange&)>& visit);
+
+ArchiveOutcome prune_archive(const fs::path& archive, const Pruning& pruning, const Access& access,
+                             const ArchiveContext& context);
+
+// `approve` is shown the old slots before anything is changed, and may throw.
+ArchiveOutcome rekey_archive(const fs::path& archive, const Access& access,
+                             const Credentials& new_keys,
+                             const std::function<void(const std::vector<KeySlot>&)>& approve,
+                             const ArchiveContext& context);
 
 }  // namespace counterchain

@@ -10,6 +10,7 @@
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/metadata.hpp"
 #include "coordinator/archive/staging.hpp"
+#include "coordinator/archive/unpacking.hpp"
 #include "coordinator/io/naming.hpp"
 
 namespace counterchain {
@@ -24,11 +25,12 @@ enum class Wish : std::uint8_t {
 };
 
 std::vector<Wish> wishes_for(const std::vector<std::string>& members, const Index& index) {
-  std::vector<Wish> wishes(index.entries.size(), members.empty() ? Wish::wanted : Wish::none);
+  std::vector<Wish> wishes;
+  for (const bool is_wanted : index.within(members)) {
+    wishes.push_back(is_wanted ? Wish::wanted : Wish::none);
+  }
   for (const std::string& member : members) {
-    const std::size_t first = index.find(member);
-    std::ranges::fill(std::span(wishes).first(index.end_of(first)).subspan(first), Wish::wanted);
-    for (std::string_view path = index.entries[first].path; !path.empty();) {
+    for (std::string_view path = index.entries[index.find(member)].path; !path.empty();) {
       path = split_last_name(path).first;
       if (const std::optional<std::size_t> above = index.number_of(path)) {
         wishes[*above] = std::max(wishes[*above], Wish::passed);
@@ -40,7 +42,7 @@ std::vector<Wish> wishes_for(const std::vector<std::string>& members, const Inde
 
 class Extraction {
  public:
-  Extraction(const OpenArchive& archive, const fs::path& directory, const Extracting& extracting,
+  Extraction(OpenArchive& archive, const fs::path& directory, const Extracting& extracting,
              bool is_trusted, const ArchiveContext& context)
       : archive_(archive),
         directory_(directory),
@@ -53,7 +55,7 @@ class Extraction {
     give_up_twins();
     staging_.emplace(real_path_of(directory_), caller_.cleanups);
     destination_ = {staging_->path(), [this] { prepare_for_workers(); }};
-    ArchiveOutcome outcome = unpack(archive_.store, chosen_, &destination_, context_);
+    ArchiveOutcome outcome = unpack(archive_.store, chosen_, destination_, context_);
     staging_->shut_workers_out();
     for (const Damage& damage : outcome.damage) {
       damaged_.insert(damage.path);
@@ -220,7 +222,7 @@ class Extraction {
     }
     if (S_ISLNK(entry.mode)) {
       require(symlinkat(entry.more().target.c_str(), own.directory, own.name.c_str()) == 0, entry);
-    } else if (entry.extents.empty() || entry.extents.back().end() < entry.size ||
+    } else if (entry.cells.empty() || entry.cells.back().end() < entry.size ||
                damaged_.contains(entry.path)) {
       File file = create_at_full_size(place);
       if (entry.size != 0) {
@@ -320,7 +322,7 @@ class Extraction {
     sync_path(real_path_of(directory_).parent_path());
   }
 
-  const OpenArchive& archive_;
+  OpenArchive& archive_;
   const fs::path& directory_;
   const Extracting& extracting_;
   const ArchiveContext& context_;
@@ -356,13 +358,13 @@ ArchiveOutcome extract_archive(const fs::path& archive, const fs::path& director
                                const ArchiveContext& context) {
   context.require_shared(archive);
   context.require_shared(directory);
-  const OpenArchive opened(archive, access, context.caller);
+  OpenArchive opened(archive, extracting.snapshot, access, context.caller);
   require_outside(directory, archive);
   if (is_there(directory) && !fs::is_directory(directory)) {
     throw Error(Failure::usage, directory.string() + " is not a directory");
   }
   protected_files.push_back(protect(File::open(archive, O_PATH), "the archive"));
-  const bool is_trusted = access.trust_archive || opened.store.key().is_proven;
+  const bool is_trusted = opened.store.is_trusted(opened.index.id);
   return Extraction(opened, directory, extracting, is_trusted, context).run(protected_files);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "common/base/beneath.hpp"
 #include "common/base/letters.hpp"
@@ -18,6 +17,7 @@ void IndexEntry::take_status(const struct stat& status) {
   size = S_ISREG(mode) ? status.st_size : 0;
   modified = status.st_mtim;
   changed_nanoseconds = nanoseconds_of(status.st_ctim);
+  inode = status.st_ino;
 }
 
 // Some mounts have no ctime of their own.
@@ -42,6 +42,11 @@ void IndexEntry::set_extras(Extras own, std::shared_ptr<const Extras>& latest) {
     latest = std::make_shared<Extras>(std::move(own));
   }
   extras = latest;
+}
+
+void IndexHead::count(const IndexEntry& entry) {
+  files += S_ISDIR(entry.mode) ? 0 : 1;
+  bytes += entry.size;
 }
 
 std::optional<std::size_t> Index::number_of(std::string_view path) const {
@@ -74,57 +79,40 @@ std::size_t Index::find(std::string_view member) const {
         "double each backslash for the first, or give the second's own bytes");
   }
   if (member.empty() || std::min(own, listed) == none) {
-    throw Error(Failure::usage, fmt::format("the archive has no '{}'", plain_text(member)),
+    throw Error(Failure::usage, fmt::format("the snapshot has no '{}'", plain_text(member)),
                 {"members are relative to the directory that was archived, as {} shows them",
                  Subcommand{"list"}});
   }
   return std::min(own, listed);
 }
 
-std::uint64_t Index::origin_of(const IndexEntry& file) const {
-  if (file.inode() != 0) {
-    return file.inode();
+std::vector<bool> Index::within(const std::vector<std::string>& members) const {
+  std::vector<bool> chosen(entries.size(), members.empty());
+  for (const std::string& member : members) {
+    const std::size_t first = find(member);
+    std::fill_n(chosen.begin() + static_cast<std::ptrdiff_t>(first), end_of(first) - first, true);
   }
-  const std::optional<std::size_t> directory = number_of(split_last_name(file.path).first);
-  return directory ? entries[*directory].inode() : 0;
-}
-
-std::vector<std::uint64_t> Index::live_bytes() const {
-  std::vector<std::uint64_t> live(packs.size());
-  std::unordered_set<std::uint32_t> links;
-  for (const IndexEntry& entry : entries) {
-    if (entry.link == 0 || links.insert(entry.link).second) {
-      for (const Extent& extent : entry.extents) {
-        live[extent.pack] += extent.length;
-      }
-    }
-  }
-  return live;
-}
-
-std::vector<bool> Index::packs_in_use() const {
-  std::vector<bool> used(packs.size());
-  for (const IndexEntry& entry : entries) {
-    for (const Extent& extent : entry.extents) {
-      used[extent.pack] = true;
-    }
-  }
-  return used;
+  return chosen;
 }
 
 void Index::forget_unused_packs() {
-  const std::vector<bool> used = packs_in_use();
-  std::vector<std::size_t> numbers;
+  std::vector<bool> used(packs.size());
+  for (const IndexEntry& entry : entries) {
+    for (const Cell& cell : entry.cells) {
+      used[cell.pack] = true;
+    }
+  }
+  std::vector<std::uint32_t> numbers;
   for (StoredPack& pack : std::exchange(packs, {})) {
     const bool stays = used[numbers.size()];
-    numbers.push_back(packs.size());
+    numbers.push_back(static_cast<std::uint32_t>(packs.size()));
     if (stays) {
       packs.push_back(std::move(pack));
     }
   }
   for (IndexEntry& entry : entries) {
-    for (Extent& extent : entry.extents) {
-      extent.pack = numbers[extent.pack];
+    for (Cell& cell : entry.cells) {
+      cell.pack = numbers[cell.pack];
     }
   }
 }

@@ -5,20 +5,28 @@
 #include <optional>
 
 #include "common/base/hash.hpp"
+#include "common/format/header/history.hpp"
+#include "common/format/pack/cell.hpp"
+#include "coordinator/archive/run_id.hpp"
 #include "coordinator/io/attributes.hpp"
 
 namespace counterchain {
 
 inline constexpr std::uint64_t max_entries = 10'000'000;
+inline constexpr std::uint64_t max_cells = 100'000'000;
 inline constexpr std::size_t max_path_size = 32 * kibibyte;
 
 struct StoredPack {
   std::string name;
-  // Of its plaintext, and of its file.
+  // Whose key opens it.
+  RunId run{};
+  // Of its cells, and of its file.
   std::uint64_t size = 0;
   std::uint64_t stored_size = 0;
   // Its header's, which no other sealed file has.
   Digest mac{};
+
+  bool operator==(const StoredPack&) const = default;
 };
 
 struct Range {
@@ -28,19 +36,10 @@ struct Range {
   std::uint64_t end() const { return offset + length; }
 };
 
-// Where a range of a file is stored.
-struct Extent : Range {
-  std::size_t pack = 0;
-  std::uint64_t pack_offset = 0;
-};
-
 // What most entries lack.
 struct Extras {
   std::string target{};
   Attributes attributes{};
-  // Of a directory or a lone file, where its file system keeps them from one mount to the next.
-  // Files made in one tick share their times, so only this tells one source from its twin.
-  std::uint64_t inode = 0;
   // A disk was mounted on this directory.
   bool is_mount_point = false;
 
@@ -62,8 +61,10 @@ struct IndexEntry {
   std::uint64_t size = 0;
   timespec modified{};
   std::int64_t changed_nanoseconds = 0;
+  // Zero if it is not known.
+  std::uint64_t inode = 0;
   // In order. What lies between them is a hole.
-  std::vector<Extent> extents{};
+  std::vector<Cell> cells{};
   std::shared_ptr<const Extras> extras{};
 
   void take_status(const struct stat& status);
@@ -71,17 +72,34 @@ struct IndexEntry {
   bool has_status_of(const IndexEntry& other) const;
   // Its extras, which are empty if it has none.
   const Extras& more() const { return extras ? *extras : no_extras; }
-  std::uint64_t inode() const { return more().inode; }
-  bool may_have_inode(std::uint64_t number) const { return inode() == 0 || inode() == number; }
+  // So that it passes for no file, and the next run reads what is there.
+  void unsettle() { changed_nanoseconds = -1; }
   // "file", "directory" or "symlink".
   std::string_view type() const;
   // Where all files have one label or ACL, they share it.
   void set_extras(Extras own, std::shared_ptr<const Extras>& latest);
 };
 
-struct Index {
-  std::uint64_t generation = 0;
+// What a snapshot says before its entries.
+struct IndexHead {
+  RunId id{};
+  timespec time{};
+  std::string host{};
+  std::string source{};
+  // The first of the snapshots that it goes on from.
+  RunId lineage{};
+  std::uint64_t files = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t bytes_stored = 0;
+  std::uint64_t files_failed = 0;
+  // Empty if no cell has a fingerprint.
+  Secret print_keys{};
   std::vector<StoredPack> packs{};
+
+  void count(const IndexEntry& entry);
+};
+
+struct Index : IndexHead {
   // In the order of comes_before().
   std::deque<IndexEntry> entries{};
 
@@ -90,11 +108,8 @@ struct Index {
   std::size_t end_of(std::size_t number) const;
   // By a path as a user writes it, or as `list` shows it. Throws if there is none.
   std::size_t find(std::string_view member) const;
-  // A lone file's own inode number, or else that of the file's directory. Zero for none.
-  std::uint64_t origin_of(const IndexEntry& file) const;
-  // How many bytes of each pack are in use.
-  std::vector<std::uint64_t> live_bytes() const;
-  std::vector<bool> packs_in_use() const;
+  // For each entry: whether it is one of those members, or lies in one. With none, all are.
+  std::vector<bool> within(const std::vector<std::string>& members) const;
   void forget_unused_packs();
 };
 

@@ -1,49 +1,117 @@
 #include "coordinator/archive/journal.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+
+#include "coordinator/archive/failures.hpp"
+#include "coordinator/archive/upkeep.hpp"
 
 namespace counterchain {
 
-std::deque<IndexEntry> Journal::read_into(Index& index) const {
-  std::deque<IndexEntry> files;
-  const fs::path folder = store_.path() / journal_name;
-  for (const std::string& name : pack_names_in(folder, index.packs)) {
+namespace {
+
+void move_to_pack(IndexEntry& file, std::size_t pack) {
+  for (Cell& cell : file.cells) {
+    cell.pack = static_cast<std::uint32_t>(pack);
+  }
+}
+
+}  // namespace
+
+fs::path RecordName::path_in(const fs::path& archive) const {
+  return archive / unfinished_name / (run.text() + '.' + pack);
+}
+
+std::vector<RecordName> records_in(const fs::path& archive) {
+  std::vector<RecordName> records;
+  for (const std::string& name : names_in(archive / unfinished_name)) {
+    const std::size_t dot = name.find('.');
+    if (const std::optional<RunId> run = RunId::from_text(name.substr(0, dot));
+        run && is_pack_name(name.substr(dot + 1))) {
+      records.push_back({*run, name.substr(dot + 1)});
+    }
+  }
+  // The newest first, since that is the likeliest to match.
+  std::ranges::sort(records, std::greater(), &RecordName::run);
+  return records;
+}
+
+void remove_records(const fs::path& archive, const std::vector<RecordName>& records) {
+  for (const RecordName& record : records) {
+    remove_file(record.path_in(archive));
+  }
+  rmdir((archive / unfinished_name).c_str());
+}
+
+Recorded read_journal(Store& store, Index& index) {
+  Recorded recorded;
+  for (const RecordName& name : records_in(store.path())) {
     const auto read = [&] {
-      return read_index(*InnerFile(folder / name, store_.key().index).plaintext, IndexKind::journal,
-                        caller_);
+      return IndexFile(name.path_in(store.path()), store.key_for_snapshot(name.run),
+                       IndexKind::journal, store.caller())
+          .reader.rest();
     };
-    // It may have been cut off, or be from a run with other keys.
-    Index record = or_nothing(read, caller_);
-    if (record.packs.size() != 1 || record.packs[0].name != name ||
-        !is_in_place(record.packs[0], store_.path())) {
+    // It may have been cut off, or be another host's.
+    Index record = store.is_trusted(name.run) ? or_nothing(read, store.caller()) : Index();
+    if (record.source != index.source) {
+      continue;
+    }
+    recorded.records.push_back(name);
+    if (index.print_keys.empty()) {
+      index.print_keys = record.print_keys;
+    }
+    // A snapshot with its run's ID has either got its pack, or has no use for it.
+    if (record.print_keys != index.print_keys || record.packs.size() != 1 ||
+        record.packs[0].name != name.pack || !store.has_pack(record.packs[0]) ||
+        store.snapshots().has(name.run) ||
+        std::ranges::count(index.packs, name.pack, &StoredPack::name) != 0) {
       continue;
     }
     for (IndexEntry& file : record.entries) {
-      for (Extent& extent : file.extents) {
-        extent.pack = index.packs.size();
-      }
-      files.push_back(std::move(file));
+      move_to_pack(file, index.packs.size());
+      recorded.files.push_back(std::move(file));
     }
     index.packs.push_back(record.packs[0]);
   }
-  std::ranges::sort(files, comes_before, &IndexEntry::path);
-  return files;
+  // Without the memory that a stable sort would take.
+  std::ranges::sort(recorded.files, [](const IndexEntry& a, const IndexEntry& b) {
+    const auto pack_of = [](const IndexEntry& file) {
+      return file.cells.empty() ? 0 : file.cells[0].pack;
+    };
+    return a.path == b.path ? pack_of(a) < pack_of(b) : comes_before(a.path, b.path);
+  });
+  return recorded;
 }
 
-void Journal::record(std::unique_ptr<NewPack> pack, std::deque<IndexEntry> files) {
+void Journal::record(std::unique_ptr<NewPack> pack, const IndexHead& run,
+                     std::deque<IndexEntry> files) {
   constexpr std::size_t most_at_once = 8;
   wait_until_fewer_than(most_at_once);
-  auto write = [this, &pack = *pack, files = std::move(files)]() mutable {
+  for (IndexEntry& file : files) {
+    move_to_pack(file, 0);
+  }
+  Index record{{.id = key_.id,
+                .time = run.time,
+                .host = run.host,
+                .source = run.source,
+                .print_keys = run.print_keys,
+                .packs = {pack->stored()}},
+               std::move(files)};
+  auto write = [this, &pack = *pack, record = std::move(record)]() mutable {
     pack.put_in_place();
+    const fs::path path = RecordName{key_.id, pack.stored().name}.path_in(store_.path());
     // Without its record it would only take up room, and the disk may be full.
-    Cleanup removal = Cleanup::remove(nullptr, path_of(pack.stored(), store_.path()));
+    std::array removals{Cleanup::remove(nullptr, path_of(pack.stored(), store_.path())),
+                        Cleanup::remove(nullptr, path)};
     // It is not synced: if it is lost, its pack is only made again.
-    File file = create_file(store_.path() / journal_name / pack.stored().name);
-    store_.key().seal_index(
-        {0, {pack.stored()}, std::move(files)}, IndexKind::journal,
-        [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); });
+    File file = create_file(path);
+    seal_content(header_for_run(store_, key_), compressed([&](const WriteBytes& text) {
+                   write_index(std::exchange(record, {}), IndexKind::journal, text);
+                 }),
+                 [&](std::uint64_t offset, ByteView bytes) { file.write(bytes, offset); });
     file.close();
-    removal.cancel();
+    std::ranges::for_each(removals, &Cleanup::cancel);
   };
   recordings_.push_back({std::move(pack), std::async(std::move(write))});
 }
@@ -57,7 +125,7 @@ void Journal::wait_until_fewer_than(std::size_t count) {
       if (!must_wait) {
         return;
       }
-      caller_.pulse();
+      store_.caller().pulse();
     }
     done.get();
   }

@@ -7,18 +7,38 @@
 
 namespace counterchain {
 
-// Puts finished packs in place and records what they hold, so that a later run can go on from
-// them. Each record is a file of its own, since some mounts cannot append.
+// A record says what one finished pack holds, so that a later run can go on from it. Each is a file
+// of its own, since some mounts cannot append.
+struct RecordName {
+  RunId run;
+  std::string pack;
+
+  fs::path path_in(const fs::path& archive) const;
+};
+
+std::vector<RecordName> records_in(const fs::path& archive);
+// The journal's folder goes with the last of them.
+void remove_records(const fs::path& archive, const std::vector<RecordName>& records);
+
+// What runs that were cut off have stored of a source.
+struct Recorded {
+  // In order. A file comes once for each of its packs.
+  std::deque<IndexEntry> files;
+  // Whether or not they were of use.
+  std::vector<RecordName> records;
+};
+
+// Of the index's source. The index gets their packs, and their fingerprints' keys if it has none.
+Recorded read_journal(Store& store, Index& index);
+
+// Puts finished packs in place, and records them. The waiting for the disk is done on other
+// threads.
 class Journal {
  public:
-  Journal(const Store& store, const Caller& caller) : store_(store), caller_(caller) {}
+  Journal(const Store& store, const RunKey& key) : store_(store), key_(key) {}
 
-  // Adds the packs of earlier runs to the index, and returns their files in order. A file comes
-  // once for each of its packs.
-  std::deque<IndexEntry> read_into(Index& index) const;
-
-  // The files' extents are in pack 0. The waiting for the disk is done on other threads.
-  void record(std::unique_ptr<NewPack> pack, std::deque<IndexEntry> files);
+  // The files' cells are all in that pack, whose number they need not have.
+  void record(std::unique_ptr<NewPack> pack, const IndexHead& run, std::deque<IndexEntry> files);
   // Until all are in place.
   void finish() { wait_until_fewer_than(1); }
 
@@ -31,7 +51,7 @@ class Journal {
   };
 
   const Store& store_;
-  const Caller& caller_;
+  const RunKey& key_;
   std::deque<Recording> recordings_;
 };
 

@@ -16,27 +16,107 @@ bool is_sealed_file(const fs::path& path) {
          (access(path.c_str(), R_OK) != 0 || text_of(first_bytes_of(path, 4)) == "\211CCH");
 }
 
-bool has_packs(const fs::path& archive) {
-  return std::ranges::any_of(names_in(archive / packs_name), [&](const std::string& name) {
-    return is_pack_name(name) && is_sealed_file(archive / packs_name / name);
+bool has_sealed_file(const fs::path& folder, bool (*is_ours)(std::string_view name)) {
+  return std::ranges::any_of(names_in(folder), [&](const std::string& name) {
+    return is_ours(name) && is_sealed_file(folder / name);
   });
 }
 
+constexpr std::string_view twin_suffix = ".copy";
+constexpr std::string_view bundle_suffix = ".all";
+
+bool take_suffix(std::string_view& name, std::string_view suffix) {
+  const bool has_it = name.ends_with(suffix);
+  name.remove_suffix(has_it ? suffix.size() : 0);
+  return has_it;
+}
+
+std::optional<RunId> snapshot_named(std::string_view name) {
+  take_suffix(name, twin_suffix);
+  return RunId::from_text(name);
+}
+
+std::optional<KeyFileName> key_file_named(std::string_view name) {
+  take_suffix(name, twin_suffix);
+  const bool is_bundle = take_suffix(name, bundle_suffix);
+  const std::optional<RunId> id = RunId::from_text(name);
+  return id ? std::optional(KeyFileName{*id, is_bundle}) : std::nullopt;
+}
+
+template <typename Name>
+Stored<Name> stored_in(const fs::path& folder, std::optional<Name> (*named)(std::string_view)) {
+  std::vector<Name> copies;
+  for (const std::string& text : names_in(folder)) {
+    if (const std::optional<Name> name = named(text)) {
+      copies.push_back(*name);
+    }
+  }
+  std::ranges::sort(copies);
+  Stored<Name> stored;
+  for (const Name& name : copies) {
+    if (!stored.all.empty() && stored.all.back() == name) {
+      stored.single.pop_back();
+    } else {
+      stored.all.push_back(name);
+      stored.single.push_back(name);
+    }
+  }
+  return stored;
+}
+
+bool holds_runs(const fs::path& archive) {
+  const auto is_key = [](std::string_view name) { return key_file_named(name).has_value(); };
+  return has_sealed_file(archive / keys_name, is_key) ||
+         has_sealed_file(archive / packs_name, is_pack_name) ||
+         has_sealed_file(archive / snapshots_name, is_key);
+}
+
+fs::path format_one_pending_key(const fs::path& archive) {
+  return archive / format_one_journal / format_one_keys[0];
+}
+
 }  // namespace
+
+bool has_format_one_files(const fs::path& archive) {
+  return is_there(archive / format_one_keys[0]) || is_there(archive / format_one_keys[1]) ||
+         is_there(archive / format_one_indexes[0]);
+}
+
+fs::path twin_of(const fs::path& file) {
+  std::string_view name = file.native();
+  return take_suffix(name, twin_suffix) ? std::string(name) : std::string(name).append(twin_suffix);
+}
+
+fs::path KeyFileName::path_in(const fs::path& archive) const {
+  return archive / keys_name / id.text().append(is_bundle ? bundle_suffix : "");
+}
+
+Stored<KeyFileName> key_files_in(const fs::path& archive) {
+  return stored_in(archive / keys_name, key_file_named);
+}
+
+Stored<RunId> snapshots_in(const fs::path& archive) {
+  return stored_in(archive / snapshots_name, snapshot_named);
+}
 
 bool is_archive(const fs::path& directory) {
   if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
     return false;
   }
-  // One sealed file named `key` may be anyone's.
-  const auto signs = std::ranges::count_if(
-      all_copy_names, [&](const char* name) { return is_sealed_file(directory / name); });
+  const auto count_sealed = [&](const CopyNames& names) {
+    return std::ranges::count_if(
+        names, [&](const char* name) { return is_sealed_file(directory / name); });
+  };
   const auto holds_nothing = [&](const std::string& name) {
     return name == lock_name || name == "lost+found" || is_temporary_file_name(name) ||
-           ((name == packs_name || name == journal_name) && fs::is_directory(directory / name) &&
+           ((std::ranges::count(folder_names, name) != 0 || name == format_one_journal) &&
+            fs::is_directory(directory / name) &&
             std::ranges::all_of(names_in(directory / name), is_temporary_file_name));
   };
-  return signs > 1 || is_sealed_file(directory / pending_key_name) || has_packs(directory) ||
+  // One sealed file named `key` may be anyone's.
+  return holds_runs(directory) ||
+         count_sealed(format_one_keys) + count_sealed(format_one_indexes) > 1 ||
+         is_sealed_file(format_one_pending_key(directory)) ||
          std::ranges::all_of(names_in(directory), holds_nothing);
 }
 
@@ -49,16 +129,19 @@ bool names_an_archive(const fs::path& path) {
 }
 
 ArchiveState state_of(const fs::path& archive) {
-  for (const char* name : {key_names[1], key_names[0], index_names[1]}) {
-    if (is_there(archive / name)) {
-      return ArchiveState::committed;
-    }
+  if (std::ranges::any_of(
+          names_in(archive / snapshots_name),
+          [](const std::string& name) { return snapshot_named(name).has_value(); }) ||
+      has_format_one_files(archive)) {
+    return ArchiveState::committed;
   }
-  if (is_there(archive / pending_key_name)) {
+  if (is_there(format_one_pending_key(archive))) {
     return ArchiveState::unfinished;
   }
-  return is_there(archive / index_names[0]) || has_packs(archive) ? ArchiveState::committed
-                                                                  : ArchiveState::empty;
+  if (!holds_runs(archive)) {
+    return ArchiveState::empty;
+  }
+  return is_there(archive / unfinished_name) ? ArchiveState::unfinished : ArchiveState::committed;
 }
 
 fs::path require_committed(const fs::path& archive) {
@@ -67,7 +150,8 @@ fs::path require_committed(const fs::path& archive) {
                 {"{} opens a sealed file", Subcommand{"decrypt"}});
   }
   if (!is_archive(archive)) {
-    throw Error(Failure::damaged, archive.string() + " is not an archive: it has no key or index");
+    throw Error(Failure::damaged,
+                archive.string() + " is not an archive: it has no keys or snapshots");
   }
   if (names_in(archive).empty()) {
     throw Error(
@@ -87,12 +171,9 @@ void require_outside(const fs::path& path, const fs::path& archive) {
   }
 }
 
-std::set<std::string> pack_names_in(const fs::path& folder, const std::vector<StoredPack>& known) {
-  std::set<std::string> names;
-  std::ranges::copy_if(names_in(folder), std::inserter(names, names.end()), is_pack_name);
-  for (const StoredPack& pack : known) {
-    names.erase(pack.name);
-  }
+std::vector<std::string> pack_names_in(const fs::path& folder) {
+  std::vector<std::string> names = names_in(folder);
+  std::erase_if(names, std::not_fn(is_pack_name));
   return names;
 }
 

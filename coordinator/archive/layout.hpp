@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <set>
 
 #include "coordinator/archive/index.hpp"
 #include "coordinator/archive/paths.hpp"
@@ -10,16 +10,50 @@ namespace counterchain {
 
 // The files in an archive's directory.
 
-using CopyNames = std::array<const char*, 2>;
-inline constexpr CopyNames key_names{"key.copy", "key"};
-inline constexpr CopyNames index_names{"index.copy", "index"};
-inline constexpr std::array all_copy_names{key_names[0], key_names[1], index_names[0],
-                                           index_names[1]};
+inline constexpr const char* keys_name = "keys";
 inline constexpr const char* packs_name = "packs";
-inline constexpr const char* journal_name = "journal";
-// Of an archive that is still to be committed.
-inline constexpr const char* pending_key_name = "journal/key";
+inline constexpr const char* snapshots_name = "snapshots";
+// The journal. It is there from before a run's key until after its snapshot.
+inline constexpr const char* unfinished_name = "unfinished";
+inline constexpr std::array folder_names{keys_name, packs_name, snapshots_name, unfinished_name};
 inline constexpr const char* lock_name = "lock";
+
+using CopyNames = std::array<const char*, 2>;
+inline constexpr CopyNames format_one_keys{"key", "key.copy"};
+inline constexpr CopyNames format_one_indexes{"index", "index.copy"};
+inline constexpr const char* format_one_journal = "journal";
+
+// Whether its files are those of a committed archive of format 1, whatever else is there.
+bool has_format_one_files(const fs::path& archive);
+
+// Key files and snapshots are stored twice.
+fs::path twin_of(const fs::path& file);
+
+struct KeyFileName {
+  RunId id;
+  // It is from a rekey, and holds the keys of earlier runs. Any other holds only its own run's.
+  bool is_bundle = false;
+
+  fs::path path_in(const fs::path& archive) const;
+  auto operator<=>(const KeyFileName&) const = default;
+};
+
+inline fs::path snapshot_path(const fs::path& archive, RunId id) {
+  return archive / snapshots_name / id.text();
+}
+
+// What a folder has of such files, by either copy, the oldest first.
+template <typename Name>
+struct Stored {
+  std::vector<Name> all;
+  // Those that lack a twin.
+  std::vector<Name> single;
+
+  bool has(const Name& name) const { return std::ranges::binary_search(all, name); }
+};
+
+Stored<KeyFileName> key_files_in(const fs::path& archive);
+Stored<RunId> snapshots_in(const fs::path& archive);
 
 // Also one that was never finished, down to an empty directory.
 bool is_archive(const fs::path& directory);
@@ -39,9 +73,7 @@ fs::path require_committed(const fs::path& archive);
 // Throws if that path is the archive, or lies in it.
 void require_outside(const fs::path& path, const fs::path& archive);
 
-// Of the packs or of the records in that folder, but for those that are known.
-std::set<std::string> pack_names_in(const fs::path& folder,
-                                    const std::vector<StoredPack>& known = {});
+std::vector<std::string> pack_names_in(const fs::path& folder);
 
 // Keeps a second writer from an archive, also on a mount whose locks do not span hosts.
 class WriterLock {

@@ -12,7 +12,7 @@ namespace counterchain {
 namespace {
 
 Phrase untrusted() {
-  return {"anyone with the public key could have made this archive; if only you can have, use {}",
+  return {"anyone with the public key could have made this snapshot; if only you can have, use {}",
           Setting{"trust-archive"}};
 }
 

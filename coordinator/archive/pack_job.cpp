@@ -13,7 +13,7 @@ namespace counterchain {
 namespace {
 
 // For nodes that cannot reach the files: turns a source's packs into segments that carry their
-// data, and does the reading and writing here.
+// data, and does all else here.
 class Streamed final : public TaskSource {
  public:
   Streamed(TaskSource& packs, std::uint64_t most_bytes_held)
@@ -22,58 +22,71 @@ class Streamed final : public TaskSource {
   Error explained(const Error& refusal) const override { return packs_.explained(refusal); }
 
   std::optional<Assignment> next() override {
-    if (bytes_held_ >= most_bytes_held_) {
-      return std::nullopt;
-    }
-    if (open_.empty() || !open_.back().run.has_next()) {
-      // Each holds some files open.
-      constexpr std::size_t most_open = 16;
-      std::optional<Assignment> pack = open_.size() < most_open ? packs_.next() : std::nullopt;
-      if (!pack) {
-        return std::nullopt;
+    while (bytes_held_ < most_bytes_held_) {
+      if (open_.empty() || !open_.back().has_more) {
+        // Each holds some files open.
+        constexpr std::size_t most_open = 16;
+        std::optional<Assignment> pack = open_.size() < most_open ? packs_.next() : std::nullopt;
+        if (!pack) {
+          break;
+        }
+        open_.emplace_back(std::move(*pack));
       }
-      open_.emplace_back(std::move(*pack));
+      if (std::optional<Task> task = open_.back().run->next()) {
+        auto& segment = std::get<Segment>(task->work);
+        segment.payload = {Buffer::copied(segment.payload.data.bytes())};
+        segments_.push_back({segment.piece});
+        ++open_.back().segments_out;
+        bytes_held_ += segment.size();
+        return Assignment{first_id_ + segments_.size() - 1,
+                          std::make_shared<Task>(std::move(*task))};
+      }
+      open_.back().has_more = false;
+      end_packs();
     }
-    PackRun& run = open_.back().run;
-    const auto task = std::make_shared<Task>(run.next());
-    auto& segment = std::get<Segment>(task->work);
-    segment.payload = {Buffer(segment.size())};
-    run.read(segment.piece.read_offset, segment.payload.data.bytes());
-    segments_.push_back({segment.piece, !run.has_next()});
-    bytes_held_ += task->size();
-    return Assignment{first_id_ + segments_.size() - 1, task};
+    return std::nullopt;
   }
 
   void take(const Assignment& assignment, const Result& result, std::size_t node) override {
     segments_[assignment.id - first_id_].result = result;
-    for (; !segments_.empty() && segments_.front().result; segments_.pop_front(), ++first_id_) {
-      const auto& [piece, ends_pack, outcome] = segments_.front();
+    for (; !segments_.empty(); segments_.pop_front(), ++first_id_) {
+      const auto& [piece, outcome] = segments_.front();
+      if (!outcome) {
+        return;
+      }
       OpenPack& pack = open_.front();
-      if (outcome->data.size() != 0) {
-        pack.run.write(piece.write_offset, outcome->data.bytes());
-      }
-      pack.run.take(piece, *outcome);
+      pack.run->take(piece, *outcome);
+      pack.node = node;
+      --pack.segments_out;
       bytes_held_ -= piece.size;
-      if (ends_pack) {
-        packs_.take(pack.assignment, pack.run.finish(), node);
-        open_.pop_front();
-      }
+      end_packs();
     }
   }
 
  private:
   struct OpenPack {
-    explicit OpenPack(Assignment whole) : assignment(std::move(whole)), run(*assignment.task) {}
+    explicit OpenPack(Assignment whole)
+        : assignment(std::move(whole)), run(start_pack(*assignment.task)) {}
 
     Assignment assignment;
-    PackRun run;
+    std::unique_ptr<PackRun> run;
+    bool has_more = true;
+    std::size_t segments_out = 0;
+    std::size_t node = 0;
   };
 
   struct Pending {
     Piece piece;
-    bool ends_pack;
     std::optional<Result> result{};
   };
+
+  // One in which nothing has changed has no segments at all.
+  void end_packs() {
+    for (; !open_.empty() && !open_.front().has_more && open_.front().segments_out == 0;
+         open_.pop_front()) {
+      packs_.take(open_.front().assignment, open_.front().run->finish(), open_.front().node);
+    }
+  }
 
   TaskSource& packs_;
   std::uint64_t most_bytes_held_;
@@ -106,11 +119,20 @@ void ArchiveContext::let_workers_pass(const fs::path& directory) const {
   }
 }
 
-PackJob::PackJob(const ArchiveContext& context, Nodes nodes)
+PackJob::PackJob(const fs::path& archive, const ArchiveContext& context, Nodes nodes)
     : Job(nodes.pool, std::move(nodes.settings)),
       context_(context),
       pack_root_{on_workers() ? real_path_of(context.shared) : "/", false,
-                 std::bind_front(&PackJob::advance, this)} {}
+                 std::bind_front(&PackJob::advance, this)},
+      archive_(fs::weakly_canonical(fs::absolute(archive))) {}
+
+unsigned PackJob::threads() const {
+  unsigned threads = 0;
+  for (const Node& node : pool().nodes()) {
+    threads += node.threads;
+  }
+  return std::max(threads, 1U);
+}
 
 JobStats PackJob::run_packs(bool checks_itself) {
   ScheduleSettings how = settings().schedule;
@@ -128,6 +150,38 @@ std::shared_ptr<const Task> PackJob::new_task(const Scheme& scheme, Secret file_
                with_receipt);
 }
 
+std::shared_ptr<const Task> PackJob::reading_task(const InnerFile& file, const StoredPack& stored,
+                                                  Pack pack) const {
+  pack.file = path_for_nodes(path_of(stored, archive_));
+  pack.header = file.header.bytes;
+  pack.plaintext_size = stored.size;
+  pack.stored_size = stored.stored_size;
+  return new_task(file.container.scheme, file.header.file_key, std::move(pack));
+}
+
+std::shared_ptr<const Task> PackJob::sealing_task(const RunKey& key, const Header& settings,
+                                                  Pack pack) {
+  auto attempt = std::make_unique<NewPack>(archive_, key, settings.scheme, settings.segment_size,
+                                           caller().cleanups);
+  if (on_workers()) {
+    attempt->create_for_workers(context_.shared_group());
+  }
+  pack.file = path_for_nodes(attempt->temporary_path());
+  const KeyedHeader& header = (attempts_[pack.file] = std::move(attempt))->header();
+  pack.header = header.bytes;
+  return new_task(Scheme(settings.scheme), header.file_key, std::move(pack));
+}
+
+// Null if nothing went into it.
+std::unique_ptr<NewPack> PackJob::finished_pack(const Task& task, const Result& result) {
+  auto attempt = attempts_.extract(pack_in(task).file);
+  if (!attempt || result.stored_size == 0) {
+    return nullptr;
+  }
+  attempt.mapped()->take_sizes(result);
+  return std::move(attempt.mapped());
+}
+
 std::string PackJob::path_for_nodes(const fs::path& real) const {
   return normal_path(real.lexically_relative(pack_root_.path).native());
 }
@@ -141,7 +195,7 @@ Result PackJob::run_here(Task task) {
 
 Result PackJob::do_again_here(const Task& task, const Result& doubted, std::size_t node) {
   Result result = run_here(task);
-  if (result.faults.empty() && !std::exchange(warned_, true)) {
+  if (result.faults.empty() && !doubted.faults.empty() && !std::exchange(warned_, true)) {
     const Fault& fault = doubted.faults[0];
     caller().tell(Notice::warning, fmt::format("doing here what {} could not: {}",
                                                pool().nodes()[node].name, fault.cause));

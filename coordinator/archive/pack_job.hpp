@@ -4,6 +4,8 @@
 #include <map>
 
 #include "common/format/header/damage.hpp"
+#include "common/format/header/history.hpp"
+#include "coordinator/archive/packs.hpp"
 #include "coordinator/job/job.hpp"
 
 namespace counterchain {
@@ -18,8 +20,6 @@ struct ArchiveContext {
   // Starts the nodes, for so many bytes and files. It is called at most once.
   std::function<Nodes(const std::string& title, std::uint64_t bytes, std::uint64_t files)> start;
   std::function<void(std::uint64_t files)> count_files;
-  // For what is sealed without the nodes.
-  std::string kernel{auto_kernel};
 
   // Throws if workers are to open it, and could not.
   void require_shared(const std::filesystem::path& path) const;
@@ -40,6 +40,14 @@ struct ArchiveOutcome {
   std::vector<Damage> damage{};
   // The cause for each path.
   std::map<std::string, std::string> failures{};
+  // The rest is as in Report.
+  std::string snapshot{};
+  std::uint64_t bytes_read = 0;
+  std::uint64_t bytes_stored = 0;
+  std::uint64_t bytes_freed = 0;
+  std::vector<ArchiveChange> differences{};
+  std::vector<Snapshot> kept{};
+  std::vector<Snapshot> dropped{};
 };
 
 // What all jobs with packs do alike: hand them whole to nodes that reach the files, and stream them
@@ -49,12 +57,21 @@ class PackJob : public Job {
   void abandon() noexcept final { abandoned_ = true; }
 
  protected:
-  PackJob(const ArchiveContext& context, Nodes nodes);
+  PackJob(const std::filesystem::path& archive, const ArchiveContext& context, Nodes nodes);
 
   // With `checks_itself`, whole packs are left out of the scheduler's rechecking.
   JobStats run_packs(bool checks_itself = false);
 
   std::shared_ptr<const Task> new_task(const Scheme& scheme, Secret file_key, Pack pack) const;
+  // Of a pack that is open, with all but the parts.
+  std::shared_ptr<const Task> reading_task(const InnerFile& file, const StoredPack& stored,
+                                           Pack pack) const;
+  // One attempt at sealing, into a pack of its own. finished_pack() gives that of the first to end.
+  std::shared_ptr<const Task> sealing_task(const RunKey& key, const Header& settings, Pack pack);
+  std::unique_ptr<NewPack> finished_pack(const Task& task, const Result& result);
+  void discard_attempt(const Task& task) { attempts_.erase(pack_in(task).file); }
+  static const Pack& pack_in(const Task& task) { return std::get<Pack>(task.work); }
+
   // By which a node finds that, given a path without symbolic links.
   std::string path_for_nodes(const std::filesystem::path& real) const;
 
@@ -65,9 +82,10 @@ class PackJob : public Job {
   Result do_again_here(const Task& task, const Result& doubted, std::size_t node);
   // For progress, which workers do not report within a pack.
   void count_as_done(const Task& task) { count_done(on_workers() ? task.size() : 0); }
-  void count_file_if(bool is_done) { context_.count_files(files_done_ += is_done ? 1 : 0); }
 
   const ArchiveContext& context() const { return context_; }
+  const std::filesystem::path& archive() const { return archive_; }
+  unsigned threads() const;
   bool on_workers() const { return !context_.shared.empty(); }
   bool rechecks_whole_packs() const { return is_whole() && settings().schedule.recheck; }
 
@@ -78,7 +96,10 @@ class PackJob : public Job {
   const ArchiveContext& context_;
   PackRoot pack_root_;
   std::atomic<bool> abandoned_ = false;
-  std::uint64_t files_done_ = 0;
+  // Without symbolic links.
+  std::filesystem::path archive_;
+  // By their file. Those that came second stay, since a slow worker may not yet have opened them.
+  std::map<std::string, std::unique_ptr<NewPack>> attempts_;
   bool warned_ = false;
 };
 

@@ -1,7 +1,5 @@
 #include "coordinator/archive/packing.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "coordinator/archive/journal.hpp"
@@ -10,32 +8,26 @@
 namespace counterchain {
 namespace {
 
-unsigned threads_of(const Pool& pool) {
-  unsigned threads = 0;
-  for (const Node& node : pool.nodes()) {
-    threads += node.threads;
-  }
-  return std::max(threads, 1U);
-}
-
-const Pack& pack_in(const Assignment& assignment) { return std::get<Pack>(assignment.task->work); }
-
 class Packing final : public PackJob {
  public:
-  Packing(Tree& tree, Revision& revision, const Store& store, const Sealing& sealing,
-          const ArchiveContext& context)
-      : PackJob(context, context.start(Scheme(sealing.scheme).description(), revision.bytes_to_read,
-                                       revision.to_read.size())),
+  Packing(Tree& tree, Revision& revision, const Store& store, const RunKey& key,
+          const Archiving& archiving, const ArchiveContext& context)
+      : PackJob(store.path(), context,
+                context.start(Scheme(archiving.sealing.scheme).description(),
+                              revision.bytes_to_read, revision.to_read.size())),
         tree_(tree),
-        revision_(revision),
-        store_(store),
-        sealing_(sealing) {}
+        index_(revision.index),
+        key_(key),
+        archiving_(archiving),
+        intake_(tree, revision, !archiving.dry_run),
+        planner_(intake_, revision, threads(), archiving.pack_size, caller()),
+        journal_(store, key) {}
 
-  JobStats run() {
-    JobStats stats = run_packs(true);
+  ArchiveOutcome run() {
+    outcome_.stats = run_packs(true);
     journal_.finish();
-    stats.bytes = bytes_read_;
-    return stats;
+    outcome_.stats.bytes = new_bytes_;
+    return std::move(outcome_);
   }
 
   std::optional<Assignment> next() override {
@@ -49,163 +41,193 @@ class Packing final : public PackJob {
       return std::nullopt;
     }
     const std::uint64_t id = next_id_++;
-    entries_[id] = std::move(plan.entries);
+    out_[id].stretches = std::move(plan.stretches);
     return Assignment{id, new_attempt(std::move(plan.parts))};
   }
 
   std::shared_ptr<const Task> again(const Assignment& assignment) override {
-    const Pack& pack = pack_in(assignment);
+    const Pack& pack = pack_in(*assignment.task);
     return pack.operation == Operation::seal ? new_attempt(pack.parts) : assignment.task;
   }
 
   void take(const Assignment& assignment, const Result& result, std::size_t node) override {
-    if (pack_in(assignment).operation == Operation::seal) {
-      take_sealed(assignment, result, node);
+    Out out = std::move(out_.extract(assignment.id).mapped());
+    if (pack_in(*assignment.task).operation == Operation::seal) {
+      out.task = assignment.task;
+      out.result = result;
+      take_sealed(std::move(out), node);
     } else {
-      take_compared(assignment, result, node);
+      require_agreement(assignment, result, node);
+      accept(out);
     }
   }
 
  private:
+  struct Out {
+    std::vector<Stretch> stretches;
+    // Once it is sealed. The stretches are then those that its node has got to.
+    std::shared_ptr<const Task> task;
+    Result result;
+  };
+
   std::shared_ptr<const Task> new_attempt(std::vector<Part> parts) {
-    const std::uint64_t size = parts.back().pack_end();
-    auto pack = std::make_unique<NewPack>(archive_, store_.key().packs, scheme_,
-                                          sealing_.segment_size, size, caller().cleanups);
-    if (on_workers()) {
-      pack->create_for_workers(context().shared_group());
-    }
-    const std::string file = path_for_nodes(pack->temporary_path());
-    const KeyedHeader& header = (attempts_[file] = std::move(pack))->header();
-    return new_task(scheme_, header.file_key,
-                    {Operation::seal, file, header.bytes, size, path_for_nodes(tree_.directory()),
-                     std::move(parts)});
+    Pack pack{.tree = path_for_nodes(tree_.directory()),
+              .parts = std::move(parts),
+              .print_keys = index_.print_keys,
+              .compression = archiving_.compression.value_or(0),
+              .size_wanted = archiving_.pack_size.value_or(max_pack_size)};
+    const Sealing& sealing = archiving_.sealing;
+    return archiving_.dry_run
+               ? new_task(Scheme(sealing.scheme), {}, std::move(pack))
+               : sealing_task(key_, {sealing.scheme, sealing.segment_size}, std::move(pack));
   }
 
-  void take_sealed(Assignment assignment, const Result& first, std::size_t node) {
-    Result result = first;
-    if (is_in_doubt(first)) {
-      attempts_.erase(pack_in(assignment).file);
-      assignment.task = again(assignment);
-      result = do_again_here(*assignment.task, first, node);
+  // Calls `visit` with the number and the results of each part that the node has got to.
+  template <typename Visit>
+  static void each_part(const Out& out, const Visit& visit) {
+    std::span<const CellResult> rest = out.result.cells;
+    for (std::size_t part = 0; !rest.empty(); ++part) {
+      const std::size_t count = std::min(rest.size(), out.stretches[part].count);
+      visit(part, rest.first(count));
+      rest = rest.subspan(count);
     }
-    const Task& task = *assignment.task;
-    count_as_done(task);
-    bytes_read_ += task.size();
-    note_failed_sources(assignment, result);
-    if (!rechecks_whole_packs()) {
-      accept(assignment);
+  }
+
+  // A worker goes by size and modification time alone, and on a mount of its own. Returns false if
+  // it has seen a change where this host sees none.
+  bool check_stamps(const Out& out) {
+    bool agrees = true;
+    each_part(out, [&](std::size_t part, std::span<const CellResult> results) {
+      if (!intake_.is_steady(out.stretches[part])) {
+        intake_.note_moved(out.stretches[part]);
+      } else if (results.back().source != CellResult::Source::steady) {
+        agrees = false;
+      }
+    });
+    return agrees;
+  }
+
+  void take_sealed(Out out, std::size_t node) {
+    if (on_workers() && out.result.faults.empty() && !check_stamps(out)) {
+      out.result.faults.push_back(
+          {.cause = "it sees other files than this host does", .code = ErrorCode::different_file});
+    }
+    if (is_in_doubt(out.result)) {
+      discard_attempt(*out.task);
+      out.task = new_attempt(pack_in(*out.task).parts);
+      out.result = do_again_here(*out.task, out.result, node);
+    }
+    put_back_the_rest(out);
+    if (!rechecks_whole_packs() || out.result.stored_size == 0) {
+      accept(out);
       return;
     }
     const std::uint64_t id = next_id_++;
-    entries_[id] = std::move(entries_.extract(assignment.id).mapped());
-    Pack comparison = pack_in(assignment);
-    comparison.operation = Operation::compare;
-    checks_.push_back({.id = id,
-                       .task = new_task(task.scheme, task.key, std::move(comparison)),
-                       .checked_node = node});
+    checks_.push_back({.id = id, .task = comparison_for(out), .checked_node = node});
+    out_[id] = std::move(out);
   }
 
-  void take_compared(const Assignment& assignment, const Result& first, std::size_t node) {
+  void put_back_the_rest(Out& out) {
+    std::size_t parts = 0;
+    std::size_t cells = 0;
+    each_part(out, [&](std::size_t part, std::span<const CellResult> results) {
+      parts = part + 1;
+      cells = results.size();
+    });
+    for (; out.stretches.size() > parts; out.stretches.pop_back()) {
+      intake_.put_back(out.stretches.back());
+    }
+    if (Stretch& last = out.stretches.back(); cells < last.count) {
+      intake_.put_back({last.change, last.first + cells, last.count - cells});
+      last.count = cells;
+    }
+  }
+
+  std::shared_ptr<const Task> comparison_for(const Out& out) const {
+    Pack pack = pack_in(*out.task);
+    pack.operation = Operation::compare;
+    pack.stored_size = out.result.stored_size;
+    const std::vector<Part> sealed = std::exchange(pack.parts, {});
+    each_part(out, [&](std::size_t number, std::span<const CellResult> results) {
+      Part part{sealed[number].path, {}, sealed[number].stamp};
+      for (std::size_t at = 0; at < results.size(); ++at) {
+        if (const Cell& cell = sealed[number].cells[at]; results[at].stored_length != 0) {
+          part.cells.push_back({cell.offset, cell.length, results[at].stored_length, 0,
+                                static_cast<std::uint32_t>(pack.plaintext_size),
+                                results[at].print});
+          pack.plaintext_size += results[at].stored_length;
+        }
+      }
+      if (!part.cells.empty()) {
+        pack.parts.push_back(std::move(part));
+      }
+    });
+    return new_task(out.task->scheme, out.task->key, std::move(pack));
+  }
+
+  // A source that has gone since it was sealed says nothing against the node.
+  void require_agreement(const Assignment& assignment, const Result& first, std::size_t node) {
     const Result result = is_in_doubt(first) ? do_again_here(*assignment.task, first, node) : first;
-    note_failed_sources(assignment, result);
     for (const Fault& fault : result.faults) {
-      if (!failures_.has(path_at(assignment, fault.offset))) {
-        throw Error(Failure::workers,
-                    fmt::format("{} seals wrongly: {}",
-                                pool().nodes()[*assignment.checked_node].name, fault.cause),
-                    "take it out of the cluster and check its hardware and its mount");
-      }
-    }
-    accept(assignment);
-  }
-
-  const std::string& path_at(const Assignment& assignment, std::uint64_t pack_offset) const {
-    const std::vector<Part>& parts = pack_in(assignment).parts;
-    const auto part = std::ranges::upper_bound(parts, pack_offset, {}, &Part::pack_end);
-    return revision_.index.entries[entries_.at(assignment.id)[part - parts.begin()]].path;
-  }
-
-  void note_failed_sources(const Assignment& assignment, const Result& result) {
-    for (const Fault& fault : result.faults) {
-      if (fault.kind == Fault::Kind::source) {
-        failures_.add(path_at(assignment, fault.offset), fault.cause);
+      if (fault.kind != Fault::Kind::source) {
+        throw Error(
+            Failure::workers,
+            fmt::format("{} seals wrongly: {}",
+                        pool().nodes()[assignment.checked_node.value_or(node)].name, fault.cause),
+            "take it out of the cluster and check its hardware and its mount");
       }
     }
   }
 
-  // Workers go by size and modification time alone.
-  void check_unchanged(const IndexEntry& entry) {
-    if (const auto now = tree_.status_of(entry.path); !now || stamp_of(*now) != entry.stamp()) {
-      throw changed_while_read(tree_.name_of(entry.path));
+  void accept(const Out& out) {
+    for (const Fault& fault : out.result.faults) {
+      intake_.note_failure(out.stretches.at(fault.offset).change, fault.cause, fault.code);
     }
-  }
-
-  // The files of a directory come together, so one look in the index serves them all.
-  std::uint64_t origin_of(const IndexEntry& file) {
-    const std::string_view holder =
-        file.inode() != 0 ? std::string_view(file.path) : split_last_name(file.path).first;
-    if (!last_origin_ || last_origin_->first != holder) {
-      last_origin_.emplace(holder, revision_.index.origin_of(file));
-    }
-    return last_origin_->second;
-  }
-
-  void accept(const Assignment& assignment) {
-    const Pack& pack = pack_in(assignment);
-    const std::vector<std::size_t> entries = std::move(entries_.extract(assignment.id).mapped());
+    Intake::Place place{static_cast<std::uint32_t>(index_.packs.size()), 0};
     std::deque<IndexEntry> files;
-    std::shared_ptr<const Extras> origin;
-    for (std::size_t at = 0; at < entries.size(); ++at) {
-      IndexEntry& entry = revision_.index.entries[entries[at]];
-      const bool starts_file = at == 0 || entries[at - 1] != entries[at];
-      if (starts_file && on_workers()) {
-        failures_.attempt(entry.path, [&] { check_unchanged(entry); });
+    std::uint64_t bytes_read = 0;
+    each_part(out, [&](std::size_t part, std::span<const CellResult> results) {
+      for (const Cell& cell : intake_.cells_of(out.stretches[part])) {
+        bytes_read += cell.length;
       }
-      if (failures_.has(entry.path)) {
-        continue;
+      IndexEntry file = intake_.take(out.stretches[part], results, place);
+      for (const Cell& cell : file.cells) {
+        new_bytes_ += cell.length;
       }
-      if (starts_file) {
-        files.push_back({entry.path, entry.mode, entry.owner, entry.group, 0, entry.size,
-                         entry.modified, entry.changed_nanoseconds});
-        files.back().set_extras({.inode = origin_of(entry)}, origin);
+      if (!file.cells.empty()) {
+        files.push_back(std::move(file));
       }
-      const Part& part = pack.parts[at];
-      count_file_if(part.offset + part.length == entry.size);
-      files.back().extents.push_back({{part.offset, part.length}, 0, part.pack_offset});
-      entry.extents.push_back(
-          {{part.offset, part.length}, revision_.index.packs.size(), part.pack_offset});
-    }
-    std::unique_ptr<NewPack> finished = std::move(attempts_.extract(pack.file).mapped());
-    if (!files.empty()) {
-      revision_.index.packs.push_back(finished->stored());
-      journal_.record(std::move(finished), std::move(files));
+    });
+    outcome_.bytes_read += bytes_read;
+    count_done(on_workers() ? bytes_read : 0);
+    context().count_files(intake_.files_done());
+    planner_.note_yield(bytes_read, place.offset);
+    if (std::unique_ptr<NewPack> pack = finished_pack(*out.task, out.result)) {
+      outcome_.bytes_stored += pack->stored().stored_size;
+      index_.packs.push_back(pack->stored());
+      journal_.record(std::move(pack), index_, std::move(files));
     }
   }
 
   Tree& tree_;
-  Revision& revision_;
-  const Store& store_;
-  const Sealing& sealing_;
-  Scheme scheme_{sealing_.scheme};
-  fs::path archive_ = real_path_of(store_.path());
-  FileFailures& failures_ = tree_.failures();
-  Planner planner_{tree_, revision_, threads_of(pool())};
-  Journal journal_{store_, caller()};
+  Index& index_;
+  const RunKey& key_;
+  const Archiving& archiving_;
+  Intake intake_;
+  Planner planner_;
+  Journal journal_;
   std::uint64_t next_id_ = 0;
-  std::uint64_t bytes_read_ = 0;
-  // For each task that is out, the entry of each part.
-  std::map<std::uint64_t, std::vector<std::size_t>> entries_;
-  // By their file. Those that came second stay, since a slow worker may not yet have opened them.
-  std::map<std::string, std::unique_ptr<NewPack>> attempts_;
+  std::map<std::uint64_t, Out> out_;
   std::deque<Assignment> checks_;
-  std::optional<std::pair<std::string, std::uint64_t>> last_origin_;
+  std::uint64_t new_bytes_ = 0;
+  ArchiveOutcome outcome_;
 };
 
 }  // namespace
 
-JobStats pack_changes(Tree& tree, Revision& revision, const Store& store, const Sealing& sealing,
-                      const ArchiveContext& context) {
-  return Packing(tree, revision, store, sealing, context).run();
+ArchiveOutcome pack_changes(Tree& tree, Revision& revision, const Store& store, const RunKey& key,
+                            const Archiving& archiving, const ArchiveContext& context) {
+  return Packing(tree, revision, store, key, archiving, context).run();
 }
 
 }  // namespace counterchain

@@ -1,17 +1,17 @@
 #pragma once
 
+#include "common/format/header/settings.hpp"
 #include "coordinator/archive/pack_job.hpp"
-#include "coordinator/archive/scan.hpp"
+#include "coordinator/archive/revision.hpp"
 #include "coordinator/archive/store.hpp"
+#include "coordinator/archive/tree.hpp"
 
 namespace counterchain {
 
-// Seals the revision's changed files into new packs, and gives their entries their extents.
-JobStats pack_changes(Tree& tree, Revision& revision, const Store& store, const Sealing& sealing,
-                      const ArchiveContext& context);
-
-// Copies what is still in use out of each pack that is less than half live, on this thread. Returns
-// whether the index has changed. A pack that cannot be copied stays, with a warning.
-bool compact(Index& index, const Store& store, const ArchiveContext& context);
+// Reads the revision's changed files, seals their new cells into packs under that key, and makes
+// their entries whole. A dry run only finds out which cells are new, and leaves those without a
+// place.
+ArchiveOutcome pack_changes(Tree& tree, Revision& revision, const Store& store, const RunKey& key,
+                            const Archiving& archiving, const ArchiveContext& context);
 
 }  // namespace counterchain

@@ -4,43 +4,67 @@
 #include <unistd.h>
 
 #include "common/format/header/geometry.hpp"
+#include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/io/naming.hpp"
 #include "coordinator/io/replacement.hpp"
 
 namespace counterchain {
 
+namespace {
+
+Digest mac_of(const File& file) {
+  return mac_in_header(
+      read_header([&](MutableBytes out) { return file.read(out); }, file.name()).bytes);
+}
+
+}  // namespace
+
 fs::path path_of(const StoredPack& pack, const fs::path& archive) {
   return archive / packs_name / pack.name;
 }
 
+Digest mac_at(const fs::path& file) { return mac_of(File::open(file, O_RDONLY | O_NONBLOCK)); }
+
 bool is_in_place(const StoredPack& pack, const fs::path& archive) {
-  std::error_code ignored;
-  return fs::file_size(path_of(pack, archive), ignored) == pack.stored_size;
+  return or_nothing([&] {
+    const File file = File::open(path_of(pack, archive), O_RDONLY | O_NONBLOCK);
+    return std::cmp_equal(file.status().st_size, pack.stored_size) && mac_of(file) == pack.mac;
+  });
 }
 
-std::unique_ptr<InnerFile> open_pack(const StoredPack& pack, const fs::path& archive,
-                                     const Secret& key) {
+std::unique_ptr<InnerFile> open_pack_with(const Secret& key, const StoredPack& pack,
+                                          const fs::path& archive) {
   const fs::path path = path_of(pack, archive);
   if (!is_there(path) && errno == ENOENT) {
     throw Error(Failure::damaged, path.string() + " is missing",
-                "an update may have replaced it since the archive was opened");
+                {"{} may have rewritten it since the archive was opened", Subcommand{"prune"}});
   }
   auto file = std::make_unique<InnerFile>(path, key);
   if (mac_in_header(file->header.bytes) != pack.mac) {
     throw Error(Failure::damaged, path.string() + " has been swapped for another or an older pack");
   }
+  if (Geometry(file->container).file_size_for(pack.size) > pack.stored_size) {
+    throw Error(Failure::damaged, path.string() + " is too short for the cells that are named");
+  }
   return file;
 }
 
-NewPack::NewPack(const fs::path& archive, const Secret& key, const Scheme& scheme,
-                 std::uint64_t segment_size, std::uint64_t size, Cleanups* cleanups)
-    : header_(create_header(scheme.names(), segment_size, UserKey(key))),
-      stored_{to_hex(Secret::random(16).view()), size,
-              Geometry(scheme, segment_size, header_.bytes.size()).file_size_for(size),
-              mac_in_header(header_.bytes)},
+NewPack::NewPack(const fs::path& archive, const RunKey& key, const SchemeNames& scheme,
+                 std::uint64_t segment_size, Cleanups* cleanups)
+    : header_(create_header({scheme, segment_size}, {.keys = {UserKey(key.packs)}})),
+      stored_{.name = to_hex(Secret::random(12).view()),
+              .run = key.id,
+              .mac = mac_in_header(header_.bytes)},
       temporary_(archive / packs_name / temporary_file_name(stored_.name)),
       removal_(Cleanup::remove(cleanups, temporary_)) {}
+
+void NewPack::take_sizes(const Result& result) {
+  stored_.stored_size = result.stored_size;
+  for (const CellResult& cell : result.cells) {
+    stored_.size += cell.stored_length;
+  }
+}
 
 void NewPack::create_for_workers(std::optional<gid_t> group) {
   final_mode_ = open_to_group(create_file(temporary_), group, 0660);

@@ -15,6 +15,12 @@ namespace counterchain {
 
 bool is_there(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
 
+std::uint64_t size_of_file(const fs::path& file) {
+  std::error_code problem;
+  const std::uint64_t size = fs::file_size(file, problem);
+  return problem ? 0 : size;
+}
+
 Bytes first_bytes_of(const fs::path& file, std::size_t size) {
   Bytes bytes(size);
   bytes.resize(File::open(file, O_RDONLY | O_NONBLOCK).read(bytes, 0));

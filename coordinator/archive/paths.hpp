@@ -16,6 +16,8 @@ namespace fs = std::filesystem;
 
 // False if that cannot be told.
 bool is_there(const fs::path& path);
+// Zero if that cannot be told.
+std::uint64_t size_of_file(const fs::path& file);
 // At most so many.
 Bytes first_bytes_of(const fs::path& file, std::size_t size);
 bool have_same_bytes(const File& one, const File& other, const Caller& caller = {});

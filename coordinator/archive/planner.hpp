@@ -1,47 +1,55 @@
 #pragma once
 
-#include "common/format/pack/pack.hpp"
-#include "coordinator/archive/scan.hpp"
+#include "coordinator/archive/intake.hpp"
 
 namespace counterchain {
 
-// What is to go into one pack.
+// What one task is to read.
 struct PackPlan {
   std::vector<Part> parts;
   // For each part.
-  std::vector<std::size_t> entries;
+  std::vector<Stretch> stretches;
 };
 
-// Looks at each changed file just before it is read, and deals its data into packs.
+// Deals the cells that are to be read into tasks.
 class Planner {
  public:
-  Planner(Tree& tree, Revision& revision, unsigned threads)
-      : tree_(tree), revision_(revision), threads_(threads) {}
+  // With a `pack_size`, a task gets more than will fit, and its node stops at that size.
+  Planner(Intake& intake, const Revision& revision, unsigned threads,
+          std::optional<std::uint64_t> pack_size, const Caller& caller);
 
-  // Empty when no data is left.
+  // Empty until more results have come.
   PackPlan next();
+  // A task has stored so much of what it has read.
+  void note_yield(std::uint64_t bytes_read, std::uint64_t bytes_stored);
 
  private:
-  // Opening a file takes about as long as sealing this much.
-  static constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
-
-  bool has_data();
-  void start_file(IndexEntry& entry);
-  std::vector<Range> data_of(const File& file, const IndexEntry& entry) const;
-  void wait(double seconds) const;
-
-  Tree& tree_;
-  Revision& revision_;
+  Intake& intake_;
   unsigned threads_;
-  std::uint64_t weight_left_ =
-      revision_.bytes_to_read + weight_of_a_part * revision_.to_read.size();
-  std::size_t next_change_ = 0;
-  // The file in hand, and what is left of it.
-  std::size_t entry_ = 0;
-  std::deque<Range> ranges_;
-  // Of the last file.
-  std::optional<dev_t> device_;
-  bool sizes_are_true_ = false;
+  std::optional<std::uint64_t> pack_size_;
+  const Caller& caller_;
+  std::uint64_t weight_left_;
+  // How many bytes to hand out for each that is to be stored.
+  std::uint64_t surplus_ = 8;
+};
+
+// Of that much work, a task gets a share. They shrink toward the end, so that all threads finish
+// together.
+std::uint64_t share_of(std::uint64_t weight_left, unsigned threads);
+// Opening a file takes about as long as sealing this much.
+inline constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
+
+// Keeps a task's message, and the memory for all that are out, small.
+class TaskRoom {
+ public:
+  void add_part(std::string_view path) { used_ += sizeof(Part) + path.size(); }
+  void add_cell() { used_ += sizeof(Cell); }
+  bool is_full(bool may_be_large = false) const {
+    return used_ >= (may_be_large ? 8 : 1) * mebibyte;
+  }
+
+ private:
+  std::size_t used_ = 0;
 };
 
 }  // namespace counterchain

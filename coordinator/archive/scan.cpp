@@ -9,23 +9,9 @@
 #include "common/base/file_system.hpp"
 #include "coordinator/archive/excludes.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/archive/packs.hpp"
 
 namespace counterchain {
 namespace {
-
-// The entry at that place is a mount point, and has something in it.
-bool holds_a_disk(const std::deque<IndexEntry>& entries, std::size_t at) {
-  return at + 1 < entries.size() && entries[at].more().is_mount_point &&
-         is_within(entries[at + 1].path, entries[at].path);
-}
-
-bool has_a_disk_at(const std::string& path, Tree& tree) {
-  return or_nothing([&] {
-    const File directory = tree.open(path, O_RDONLY | O_DIRECTORY);
-    return is_mount_point(directory) && !names_in(directory).empty();
-  });
-}
 
 // The tree and the last index are gone through together, in the same order.
 class Scan {
@@ -33,14 +19,10 @@ class Scan {
   Scan(Tree& tree, Index last, std::deque<IndexEntry> recorded, const ScanRules& rules)
       : tree_(tree),
         rules_(rules),
-        excludes_(archiving_.exclude, tree.directory()),
-        archive_(File::open(rules.archive, O_PATH).status()),
-        old_(std::move(last.entries)),
+        excludes_(rules.exclude, tree.directory()),
+        old_(std::exchange(last.entries, {})),
         recorded_(std::move(recorded)),
-        revision_{{last.generation, std::move(last.packs)}} {
-    for (const StoredPack& pack : revision_.index.packs) {
-      pack_is_lost_.push_back(!is_in_place(pack, rules.archive));
-    }
+        revision_{std::move(last), rules.pack_is_lost, rules.drops_missing} {
     for (const IndexEntry& entry : old_) {
       last_link_ = std::max(last_link_, entry.link);
     }
@@ -52,7 +34,8 @@ class Scan {
       throw Error(Failure::io, "nothing was archived");
     }
     while (!open_.empty()) {
-      auto& [directory, names] = open_.back();
+      const std::string& directory = open_.back().path;
+      std::vector<std::string>& names = open_.back().names;
       if (names.empty()) {
         open_.pop_back();
         continue;
@@ -63,17 +46,12 @@ class Scan {
       check_limit();
       rules_.count_files(revision_.files);
     }
-    if ((archiving_.delete_missing || rules_.replaces_archive) && revision_.files == 0) {
-      throw Error(Failure::usage,
-                  {"{} is empty of files, so {} would leave an empty archive", tree_.name_of(""),
-                   Setting{archiving_.delete_missing ? "delete" : "force"}},
-                  "is it mounted? To have an empty archive, remove the old one first");
-    }
     while (!old_.empty()) {
       leave();
     }
     check_limit();
     excludes_.warn_of_unused(caller_);
+    revision_.find_moved_files();
     return std::move(revision_);
   }
 
@@ -81,9 +59,13 @@ class Scan {
   std::deque<IndexEntry>& entries() { return revision_.index.entries; }
 
   void check_limit() {
+    // Their exact number is known only at the end.
+    if (revision_.bytes_to_read / max_cell_size > max_cells) {
+      throw too_many_cells();
+    }
     if (entries().size() > rules_.most_entries) {
       throw Error(Failure::usage,
-                  fmt::format("an archive holds at most {} entries", rules_.most_entries),
+                  fmt::format("a snapshot holds at most {} entries", rules_.most_entries),
                   {"archive the subdirectories one by one, or use {}", Setting{"exclude"}});
     }
   }
@@ -93,10 +75,6 @@ class Scan {
   }
 
   void keep_one() {
-    if (was_swapped(old_.front())) {
-      // It must not pass for its twin in a later run.
-      old_.front().changed_nanoseconds = 0;
-    }
     entries().push_back(std::move(old_.front()));
     old_.pop_front();
   }
@@ -107,8 +85,10 @@ class Scan {
     }
   }
 
+  // It is a mount point, and has something in it.
   bool old_is_on_a_disk() const {
-    return !(archiving_.delete_missing && archiving_.drop_missing_disks) && holds_a_disk(old_, 0);
+    return !rules_.drops_missing_disks && old_.size() > 1 && old_[0].more().is_mount_point &&
+           is_within(old_[1].path, old_[0].path);
   }
 
   Phrase missing_disk(std::string_view path) const {
@@ -125,6 +105,20 @@ class Scan {
     });
   }
 
+  void note_departure(IndexEntry& file) {
+    if (!file.cells.empty()) {
+      revision_.departed.emplace_back(Revision::Identity(file), std::move(file.cells));
+    }
+  }
+
+  // The old entries there are left out of this run.
+  void pass_over(const std::string& path) {
+    while (rules_.drops_excluded && old_is_within(path)) {
+      old_.pop_front();
+    }
+    keep_all_within(path);
+  }
+
   // The next old entry has left the tree. A directory stays if anything in it does.
   void leave() {
     std::vector<std::size_t> doomed;
@@ -132,9 +126,10 @@ class Scan {
       const std::string path = old_.front().path;
       if (path.empty()) {
         keep_one();
-      } else if (!archiving_.delete_missing ||
-                 excludes_.match(path, [&] { return S_ISDIR(old_.front().mode); })) {
+      } else if (!rules_.drops_missing) {
         keep_all_within(path);
+      } else if (excludes_.match(path, [&] { return S_ISDIR(old_.front().mode); })) {
+        pass_over(path);
       } else if (old_is_on_a_disk()) {
         failures_.add(path, missing_disk(path));
         keep_all_within(path);
@@ -144,8 +139,8 @@ class Scan {
       }
       for (; !doomed.empty() && !old_is_within(entries()[doomed.back()].path); doomed.pop_back()) {
         if (doomed.back() + 1 == entries().size()) {
+          note_departure(entries().back());
           entries().pop_back();
-          revision_.differs = true;
         }
       }
     } while (!doomed.empty());
@@ -155,15 +150,28 @@ class Scan {
     while (!old_.empty() && comes_before(old_.front().path, path)) {
       leave();
     }
-    if (!failures_.attempt(path, [&] { take(path); })) {
+    if (!failures_.attempt(path, [&] { take_unless_gone(path); })) {
       keep_all_within(path);
     }
   }
 
-  // Another directory may have its inode number, but not this run's lock.
+  void take_unless_gone(const std::string& path) {
+    try {
+      take(path);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::no_such_file || open_.empty() || !tree_.lacks(path)) {
+        throw;
+      }
+    }
+  }
+
+  // Another directory may have its inode number, but neither its path nor this run's lock.
   bool is_the_archive(const std::string& path, const struct stat& status) {
-    if (!S_ISDIR(status.st_mode) || !same_file(status, archive_)) {
+    if (!S_ISDIR(status.st_mode) || !archive_ || !same_file(status, *archive_)) {
       return false;
+    }
+    if (lies_within(tree_.directory() / path, rules_.archive)) {
+      return true;
     }
     const std::string lock = (fs::path(path) / lock_name).string();
     return tree_.status_of(lock) &&
@@ -185,13 +193,12 @@ class Scan {
     }
     IndexEntry entry{path};
     entry.take_status(*status);
-    if (!tree_.lone_name().empty()) {
-      entry.extras = std::make_shared<Extras>(Extras{.inode = tree_.lone_inode()});
-    }
+    revision_.continues =
+        revision_.continues || (!path.empty() && old_version_of(entry) != nullptr);
     if (is_the_archive(path, *status)) {
       caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
     } else if (S_ISDIR(entry.mode)) {
-      take_directory(std::move(entry), *status);
+      take_directory(std::move(entry), status->st_dev);
     } else if (S_ISREG(entry.mode) || S_ISLNK(entry.mode)) {
       take_file(std::move(entry), *status);
     } else {
@@ -204,41 +211,62 @@ class Scan {
     return !old_.empty() && old_.front().path == entry.path ? &old_.front() : nullptr;
   }
 
-  bool was_swapped(const IndexEntry& entry) const {
-    return swapped_ && is_within(entry.path, *swapped_);
+  // A rename leaves the times of what it moves alone, and files made in one tick share theirs. An
+  // index of format 1 has only the directories' inode numbers.
+  bool may_be_same_file(const IndexEntry& old, const IndexEntry& entry) {
+    if (open_.empty()) {
+      return old.inode == 0 || old.inode == entry.inode ||
+             !has_lasting_inodes(tree_.open(entry.path, O_PATH));
+    }
+    return !open_.back().has_lasting_inodes ||
+           (old.inode == 0 ? !open_.back().was_swapped : old.inode == entry.inode);
   }
 
-  bool is_unchanged(const IndexEntry& entry, const struct stat& status) const {
+  bool is_unchanged(const IndexEntry& entry) {
     const IndexEntry* old = old_version_of(entry);
-    return old != nullptr && old->has_status_of(entry) && old->may_have_inode(status.st_ino) &&
-           entry.may_have_inode(old->inode()) && !was_swapped(entry) &&
-           std::ranges::none_of(old->extents,
-                                [&](const Extent& extent) { return pack_is_lost_[extent.pack]; });
+    return old != nullptr && !rules_.reads_all && old->has_status_of(entry) &&
+           may_be_same_file(*old, entry) &&
+           std::ranges::all_of(old->cells, std::bind_front(&Revision::may_name, &revision_));
   }
 
-  void take_directory(IndexEntry entry, const struct stat& status) {
-    const File directory = tree_.open(entry.path, O_RDONLY | O_DIRECTORY);
+  void keep_as(const IndexEntry& entry) {
+    keep_one();
+    entries().back().inode = entry.inode;
+  }
+
+  void take_directory(IndexEntry entry, dev_t device) {
+    device_ = open_.empty() ? device : device_;
+    const bool is_passed_over = rules_.one_file_system && device != device_;
+    const File directory =
+        tree_.open(entry.path, (is_passed_over ? O_PATH : O_RDONLY) | O_DIRECTORY);
+    if (is_passed_over) {
+      const std::string path = entry.path;
+      entry.extras = std::make_shared<Extras>(Extras{.is_mount_point = true});
+      entry.unsettle();
+      replace_with(std::move(entry));
+      pass_over(path);
+      return;
+    }
     std::vector<std::string> names = names_in(directory);
     std::ranges::sort(names, std::greater());
     const IndexEntry* old = old_version_of(entry);
     const bool is_mounted = is_mount_point(directory);
     // A container has an empty mount where its host has none.
     const bool lacks_disk = (!is_mounted || names.empty()) && old != nullptr && old_is_on_a_disk();
-    if (lacks_disk && archiving_.delete_missing) {
+    if (lacks_disk && rules_.drops_missing) {
       throw Error(Failure::io, missing_disk(entry.path));
     }
-    if (lacks_disk || (is_unchanged(entry, status) && old->more().is_mount_point == is_mounted)) {
+    const bool was_swapped = old != nullptr && old->inode != 0 && old->inode != entry.inode;
+    if (lacks_disk) {
       keep_one();
+    } else if (is_unchanged(entry) && old->more().is_mount_point == is_mounted) {
+      keep_as(entry);
     } else {
       tree_.complete(entry, directory, is_mounted);
-      // A rename leaves its files' times alone, and files made in one tick share theirs.
-      if (old != nullptr && !old->may_have_inode(entry.inode()) && !was_swapped(entry)) {
-        swapped_ = entry.path;
-      }
       replace_with(std::move(entry));
-      revision_.differs = true;
     }
-    open_.emplace_back(entries().back().path, std::move(names));
+    open_.push_back(
+        {entries().back().path, std::move(names), has_lasting_inodes(directory), was_swapped});
   }
 
   // Returns the version that it replaces.
@@ -247,8 +275,7 @@ class Scan {
     if (old_version_of(entry) != nullptr) {
       earlier = std::make_unique<IndexEntry>(std::move(old_.front()));
       std::string().swap(earlier->path);
-      // If it stays, it must not pass for the file that is there now.
-      earlier->changed_nanoseconds = 0;
+
       old_.pop_front();
     }
     entries().push_back(std::move(entry));
@@ -290,34 +317,40 @@ class Scan {
   void take_file(IndexEntry entry, const struct stat& status) {
     drop_directory_in_place_of(entry);
     const bool is_linked = status.st_nlink > 1;
-    const std::size_t number = entries().size();
-    bool stays = is_unchanged(entry, status);
+    const auto number = static_cast<std::uint32_t>(entries().size());
+    bool stays = is_unchanged(entry);
     if (const auto original = is_linked ? original_of(entry, status, stays) : std::nullopt) {
       stays = stays && old_.front().link == entries()[*original].link;
       if (!stays) {
-        revision_.links.push_back({number, replace_with(std::move(entry)), *original});
+        revision_.links.push_back({.entry = number,
+                                   .original = static_cast<std::uint32_t>(*original),
+                                   .earlier = replace_with(std::move(entry))});
+      } else {
+        keep_unchanged(entry);
       }
     } else {
       // A file keeps its number as a link, unless another has taken that.
       stays = stays &&
               (old_.front().link == 0 ? !is_linked : links_kept_.insert(old_.front().link).second);
-      if (!stays) {
+      if (stays) {
+        keep_unchanged(entry);
+      } else {
         entry.link = is_linked ? ++last_link_ : 0;
         take_changed(std::move(entry), status);
       }
     }
-    if (stays) {
-      keep_one();
-      ++revision_.files_unchanged;
-    }
     ++revision_.files;
+  }
+
+  void keep_unchanged(const IndexEntry& entry) {
+    keep_as(entry);
+    ++revision_.files_unchanged;
   }
 
   void take_changed(IndexEntry entry, const struct stat& status) {
     if (S_ISLNK(entry.mode)) {
       tree_.complete_symlink(entry);
       replace_with(std::move(entry));
-      revision_.differs = true;
       return;
     }
     std::uint64_t bytes = entry.size;
@@ -327,48 +360,53 @@ class Scan {
         bytes += range.length;
       }
     }
-    take_recorded_extents(entry);
-    for (const Extent& extent : entry.extents) {
-      bytes -= std::min(bytes, extent.length);
+    Revision::Change change{static_cast<std::uint32_t>(entries().size())};
+    take_recorded_cells(entry, change.likely);
+    for (const Cell& cell : entry.cells) {
+      bytes -= std::min<std::uint64_t>(bytes, cell.length);
     }
     revision_.bytes_to_read += bytes;
-    const std::size_t number = entries().size();
-    revision_.to_read.push_back({number, replace_with(std::move(entry))});
+    change.earlier = replace_with(std::move(entry));
+    revision_.to_read.push_back(std::move(change));
   }
 
-  void take_recorded_extents(IndexEntry& entry) {
-    std::vector<Extent> found;
+  // The entry gets those of the very version that is there.
+  void take_recorded_cells(IndexEntry& entry, std::vector<Cell>& others) {
     for (; !recorded_.empty() && !comes_before(entry.path, recorded_.front().path);
          recorded_.pop_front()) {
-      if (const IndexEntry& file = recorded_.front();
-          file.path == entry.path && file.has_status_of(entry) &&
-          file.may_have_inode(revision_.index.origin_of(entry))) {
-        found.insert(found.end(), file.extents.begin(), file.extents.end());
+      if (const IndexEntry& file = recorded_.front(); file.path == entry.path) {
+        std::vector<Cell>& cells =
+            file.has_status_of(entry) && may_be_same_file(file, entry) ? entry.cells : others;
+        cells.insert(cells.end(), file.cells.begin(), file.cells.end());
       }
     }
-    std::ranges::sort(found, {}, &Extent::offset);
-    for (const Extent& extent : found) {
-      if (entry.extents.empty() || entry.extents.back().end() <= extent.offset) {
-        entry.extents.push_back(extent);
-      }
-    }
+    std::ranges::stable_sort(entry.cells, {}, &Cell::offset);
+    std::ranges::stable_sort(others, {}, &Cell::offset);
   }
+
+  struct OpenDirectory {
+    std::string path;
+    // Those still to visit, last first.
+    std::vector<std::string> names;
+    bool has_lasting_inodes;
+    // It is another than the index had there.
+    bool was_swapped;
+  };
 
   Tree& tree_;
   const ScanRules& rules_;
-  const Archiving& archiving_ = rules_.archiving;
+
   FileFailures& failures_ = tree_.failures();
   const Caller& caller_ = tree_.caller();
   Excludes excludes_;
-  struct stat archive_;
+  std::optional<struct stat> archive_ = fresh_status_of(rules_.archive);
   std::deque<IndexEntry> old_;
   std::deque<IndexEntry> recorded_;
   Revision revision_;
-  std::vector<bool> pack_is_lost_;
-  // The directories on the way, each with the names still to visit, last first.
-  std::vector<std::pair<std::string, std::vector<std::string>>> open_;
-  // The latest directory that is another than the index had there.
-  std::optional<std::string> swapped_;
+  // The directories on the way.
+  std::vector<OpenDirectory> open_;
+  // Of the root.
+  dev_t device_ = 0;
   // Of files with several names, by the hash of the handle or, without one, by the ctime.
   std::map<std::tuple<dev_t, ino_t, std::uint64_t>, std::size_t> first_names_;
   std::set<std::uint32_t> links_kept_;
@@ -377,22 +415,14 @@ class Scan {
 
 }  // namespace
 
-Revision scan(Tree& tree, Index last, std::deque<IndexEntry> recorded, const ScanRules& rules) {
-  return Scan(tree, std::move(last), std::move(recorded), rules).run();
+Error too_many_cells() {
+  return {Failure::usage,
+          fmt::format("a snapshot holds at most {} cells", max_cells),
+          {"archive the subdirectories one by one, or use {}", Setting{"exclude"}}};
 }
 
-void require_disks_of(const Index& replaced, Tree& tree) {
-  for (std::size_t at = 0; at < replaced.entries.size(); ++at) {
-    const std::string& path = replaced.entries[at].path;
-    if (holds_a_disk(replaced.entries, at) && !has_a_disk_at(path, tree)) {
-      const std::string harm =
-          path.empty() ? "replace the archive of a mounted disk, and the source is none"
-                       : "drop the files of the disk that was mounted at " + tree.name_of(path);
-      throw Error(
-          Failure::usage, {"{} would {}", Setting{"force"}, harm},
-          {"mount it, or if its files are not wanted, add {}", Setting{"drop-missing-disks"}});
-    }
-  }
+Revision scan(Tree& tree, Index last, std::deque<IndexEntry> recorded, const ScanRules& rules) {
+  return Scan(tree, std::move(last), std::move(recorded), rules).run();
 }
 
 }  // namespace counterchain

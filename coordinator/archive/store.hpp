@@ -1,66 +1,67 @@
 #pragma once
 
-#include "common/format/header/settings.hpp"
-#include "coordinator/archive/archive_key.hpp"
-#include "coordinator/archive/layout.hpp"
+#include "coordinator/archive/key_ring.hpp"
+#include "coordinator/archive/sealed_files.hpp"
 
 namespace counterchain {
 
-struct BadCopy {
-  std::string problem;
-  // As an interrupted commit leaves it.
-  bool is_behind = false;
-};
+inline constexpr std::size_t max_snapshots = 100'000;
 
-// An archive's keys and its index, each kept twice, and the steps that change them. Those remove no
-// name that a run could not have made.
+// An archive's snapshots and keys, as they were listed when it was opened.
 class Store {
  public:
   enum class Use { reading, writing };
-  Store(fs::path path, Use use, const Caller& caller);
+  Store(fs::path path, Use use, const Access& access, const Caller& caller);
 
   const fs::path& path() const { return path_; }
-  const ArchiveKey& key() const { return key_; }
+  const Caller& caller() const { return caller_; }
+  const Access& access() const { return keys_.unlocker().access(); }
+  KeyRing& keys() { return keys_; }
+  // The oldest first. A state of format 1 is one of them.
+  const Stored<RunId>& snapshots() const { return snapshots_; }
+  // That state has not been made a snapshot's file yet.
+  bool has_format_one() const { return has_format_one_; }
+  void reload();
 
-  // Finds the keys, and gives the newest state that is authentic.
-  Index open(const Access& access);
-  // What is wrong with the copies that it did not use.
-  std::vector<BadCopy> bad_copies() const;
-  bool was_changed_by_another() const { return beginnings() != beginnings_; }
-  void rekey(Index& index, const Credentials& credentials);
+  // From then on, snapshots and records are opened with it, and not with their runs' keys.
+  void use_host_key(Secret key) { host_key_ = std::move(key); }
+  const std::optional<Secret>& host_key() const { return host_key_; }
+  const Secret& key_for_snapshot(RunId id) {
+    return host_key_ ? *host_key_ : keys_.key_of(id).snapshot;
+  }
 
-  // The three steps of a run that stores files. The first finds or makes the keys, and returns the
-  // committed index that the run starts from, if there is one.
-  std::optional<Index> take_up(const Archiving& archiving, const Access& access);
-  // Before the first pack is written. Earlier runs' packs go if that index has no use for them.
-  void open_journal(const Index& index);
-  // Commits the index if there is need, and removes all else. Its packs must have been synced.
-  void conclude(Index& index, bool differs);
+  // A copy of which every segment is authentic.
+  std::unique_ptr<IndexFile> open(RunId id) { return open_snapshot(id, true); }
+  IndexHead head_of(RunId id);
+  std::unique_ptr<InnerFile> open_pack(const StoredPack& pack);
+  // By its name, its size and its header, and whether its key is there.
+  bool has_pack(const StoredPack& pack);
+
+  bool is_proven(RunId id);
+  // That, or the user's word, or this host's own key.
+  bool is_trusted(RunId id) { return host_key_ || access().trust_archive || is_proven(id); }
+  bool has_proven_snapshot();
+
+  // Whether a prune or a rekey has removed or rewritten what was listed or opened.
+  bool was_changed_by_another() const;
+
+  // The rest is for a writer.
+  RunId next_id() const;
+  // Throws if another has the lock, or has had it.
+  void require_sole_writer();
 
  private:
-  std::vector<ArchiveKey> open_keys(const Access& access) const;
-  void open_pending(const Access& access);
-  bool resumes_forced_run(const Access& access);
-  // The run that made its keys has committed, but has not cleared up.
-  bool is_concluding() const;
-  void require_sole_writer();
-  void commit(Index& index);
-  void clear_up(const Index& index);
-  void write_key(const char* name) const;
-  std::vector<Bytes> beginnings() const;
+  std::unique_ptr<IndexFile> open_snapshot(RunId id, bool is_read_whole);
 
   fs::path path_;
   const Caller& caller_;
   std::optional<WriterLock> lock_;
-  // Of the four files, which no two versions share.
-  std::vector<Bytes> beginnings_;
-  ArchiveKey key_;
-  bool key_is_new_ = false;
-  bool has_bad_copy_ = false;
-  // Of what open() found. The names are empty for none.
-  std::size_t committed_packs_ = 0;
-  std::string_view index_in_use_;
-  std::string_view older_index_;
+  Stored<RunId> snapshots_;
+  bool has_format_one_ = false;
+  KeyRing keys_;
+  std::optional<Secret> host_key_;
+  // The MACs of those that have been opened.
+  std::map<fs::path, Digest> opened_;
 };
 
 }  // namespace counterchain

@@ -12,16 +12,11 @@
 
 namespace counterchain {
 
-namespace {
-
-std::uint64_t lasting_inode_of(const File& file) {
-  // These may number their files anew at each mount.
+bool has_lasting_inodes(const File& file) {
   constexpr std::array<std::uint32_t, 5> forgetful{
       FUSE_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, MSDOS_SUPER_MAGIC, EXFAT_SUPER_MAGIC};
-  return std::ranges::count(forgetful, file_system_type(file)) == 0 ? file.status().st_ino : 0;
+  return std::ranges::count(forgetful, file_system_type(file)) == 0;
 }
-
-}  // namespace
 
 Tree::Tree(const fs::path& source, const Caller& caller)
     : caller_(caller),
@@ -35,6 +30,14 @@ Tree::Tree(const fs::path& source, const Caller& caller)
   }
 }
 
+bool Tree::lacks(std::string_view path) {
+  try {
+    return !status_of(path);
+  } catch (const Error& error) {
+    return error.code() == ErrorCode::no_such_file;
+  }
+}
+
 void Tree::add_extras(IndexEntry& entry, FoundAttributes found, Extras others) {
   if (found.problem != 0) {
     failures_.add_shortfall("cannot read the attributes of", name_of(entry.path),
@@ -45,12 +48,8 @@ void Tree::add_extras(IndexEntry& entry, FoundAttributes found, Extras others) {
 }
 
 void Tree::complete(IndexEntry& entry, const File& file, bool is_mount_point) {
-  const bool keeps_inode = S_ISDIR(entry.mode) || !lone_name_.empty();
-  add_extras(entry, attributes_of(file),
-             {.inode = keeps_inode ? lasting_inode_of(file) : 0, .is_mount_point = is_mount_point});
+  add_extras(entry, attributes_of(file), {.is_mount_point = is_mount_point});
 }
-
-std::uint64_t Tree::lone_inode() { return lasting_inode_of(open(lone_name_, O_PATH)); }
 
 std::string Tree::target_of(std::string_view path) {
   const Beneath::Place place = files_.place_of(path);

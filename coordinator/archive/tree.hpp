@@ -28,12 +28,12 @@ class Tree {
   std::optional<struct stat> status_of(std::string_view path) {
     return files_.status_of(real(path));
   }
+  // For certain, as when it has just been removed.
+  bool lacks(std::string_view path);
   File open(std::string_view path, int flags) { return files_.open(real(path), flags); }
 
   // Both are files or links, as the mode says. False if either cannot be read.
   bool have_same_content(std::string_view one, std::string_view other, mode_t mode);
-  // Zero where the numbers do not last.
-  std::uint64_t lone_inode();
 
   // Each adds what the status does not give: the entry's extras.
   void complete(IndexEntry& entry, const File& file, bool is_mount_point = false);
@@ -52,6 +52,9 @@ class Tree {
   Beneath files_;
   std::shared_ptr<const Extras> shared_extras_;
 };
+
+// Otherwise its file system may number its files anew at each mount.
+bool has_lasting_inodes(const File& file);
 
 // All but its holes.
 std::vector<Range> data_in(const File& file, std::uint64_t size);

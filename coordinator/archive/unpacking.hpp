@@ -20,7 +20,7 @@ struct Choice {
   const IndexEntry& operator[](std::size_t place) const { return index.entries[numbers[place]]; }
   // Of hard links, only the first has.
   bool has_data(std::size_t place) const {
-    return originals[place] == place && !(*this)[place].extents.empty();
+    return originals[place] == place && !(*this)[place].cells.empty();
   }
   void add(std::size_t number) {
     const std::uint32_t link = index.entries[number].link;
@@ -34,7 +34,7 @@ struct Destination {
   fs::path directory;
   // Is called before any of the data, if workers are to write it.
   std::function<void()> prepare_for_workers{};
-  // Those that were written a second time, under names that no worker knows.
+  // Those that the coordinator writes itself, under names that no worker knows.
   std::set<std::size_t> rewritten{};
 
   std::string name_of(std::size_t place) const {
@@ -43,8 +43,11 @@ struct Destination {
 };
 
 // Reads only the segments that hold those entries. The files are then synced, and no worker can
-// change them. Without a destination, it checks every segment of every pack.
-ArchiveOutcome unpack(const Store& store, const Choice& chosen, Destination* destination,
+// change them.
+ArchiveOutcome unpack(Store& store, const Choice& chosen, Destination& destination,
                       const ArchiveContext& context);
+
+// Throws if damage may only be what a reader has met of another's `prune` or `rekey`.
+void rule_out_a_change(const Store& store, const std::vector<Damage>& damage);
 
 }  // namespace counterchain

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <climits>
 
 #include "common/base/text.hpp"
@@ -33,6 +34,15 @@ struct FlagReader {
   void operator()(Padding* padding) const { *padding = padding_named(text()); }
   void operator()(Keys* keys) const { (*this)(&keys->keys); }
   void operator()(member::Hosts hosts) const { *hosts.list = text(); }
+  void operator()(member::Compression compression) const {
+    const std::string_view word = trimmed(text());
+    int level = 0;
+    // The engine refuses zero, and names the levels.
+    if (std::from_chars(word.begin(), word.end(), level).ptr != word.end()) {
+      level = 0;
+    }
+    *compression.level = word == "none" ? std::nullopt : std::optional(level);
+  }
   void operator()(double* seconds) const { *seconds = parse_seconds(text(), flag); }
   void operator()(std::optional<double>* speed) const {
     *speed = parse_factor(text(), flag, least_node_speed, 1);
@@ -202,6 +212,13 @@ CallSettings call_settings_from(const Options& given, Calls call) {
   drop_other_form(options, call);
   choose_keys(options, call);
   choose_placement(options);
+  // A config file's snapshot is one to read, and its rules are not for dropping one.
+  if (call == Calls::prune) {
+    options.forget_configured({"snapshot"});
+    if (options.has("snapshot")) {
+      options.forget_configured({"keep-last", "keep-daily", "keep-weekly", "keep-monthly"});
+    }
+  }
   CallSettings settings = read_settings(call, [&](const SettingRow& row) {
     if (options.has(row.name)) {
       std::visit(FlagReader{fmt::format("--{}", row.name), options.all(row.name)}, row.member);

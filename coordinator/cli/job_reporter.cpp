@@ -11,6 +11,9 @@
 namespace counterchain {
 namespace {
 
+// As much of a file is read to tell its kind.
+constexpr std::size_t front_size = mebibyte;
+
 std::filesystem::path resolved(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::weakly_canonical(
@@ -25,9 +28,12 @@ void refuse_one_name(const Options& options, std::string_view flag, std::string_
   }
 }
 
+// A long list of failures may run past the front.
 bool is_stats(std::string_view front) {
   const Json json = Json::parse(front, nullptr, false);
-  return json.contains("retries") && json.contains("workers");
+  return (json.contains("retries") && json.contains("workers")) ||
+         (front.size() == front_size && front.starts_with("{\n  \"bytes\": ") &&
+          front.find("\n  \"failures\": [") != std::string_view::npos);
 }
 
 bool is_trace(std::string_view front) { return front.starts_with(Trace::opening); }
@@ -40,11 +46,19 @@ std::unique_ptr<Output> open_side_file(const Options& options, std::string_view 
   const std::string path = options.text(flag);
   bool force = options.is_on("force");
   if (std::error_code ignored; !force && std::filesystem::is_regular_file(path, ignored)) {
-    Bytes front(mebibyte);
+    Bytes front(front_size);
     front.resize(File::open(path, O_RDONLY).read(front));
     force = front.empty() || is_of_its_kind(text_of(front));
   }
   return open_output(path, {.force = force}, kept, program_caller());
+}
+
+Json ids_of(const std::vector<Snapshot>& snapshots) {
+  Json ids = Json::array();
+  for (const Snapshot& snapshot : snapshots) {
+    ids.push_back(snapshot.id);
+  }
+  return ids;
 }
 
 Json stats_json(const Report& report) {
@@ -55,6 +69,21 @@ Json stats_json(const Report& report) {
   if (report.is_archive) {
     json["files"] = report.files;
     json["files_unchanged"] = report.files_unchanged;
+    json["files_failed"] = report.failures.size();
+    json["failures"] = Json::array();
+    for (const auto& [path, cause] : report.failures) {
+      Json& failure = json["failures"].emplace_back();
+      add_name(failure, "path", path);
+      failure["cause"] = cause;
+    }
+    json["snapshot"] = report.snapshot.empty() ? Json() : Json(report.snapshot);
+    json["bytes_read"] = report.bytes_read;
+    json["bytes_stored"] = report.bytes_stored;
+    if (!report.kept.empty()) {
+      json["bytes_freed"] = report.bytes_freed;
+      json["kept"] = ids_of(report.kept);
+      json["dropped"] = ids_of(report.dropped);
+    }
     json["packs"] = report.packs;
     json["workers"] = Json::array();
   }
@@ -140,6 +169,24 @@ void JobReporter::conclude(const Report& report) {
   log_details(report);
 }
 
+void JobReporter::record_failure(const Error& error) {
+  try {
+    if (has_stats_ || !options_.has("stats")) {
+      return;
+    }
+    if (!stats_output_) {
+      open_side_files(NoOutput(), text_files_named(options_));
+    }
+    Json json = stats_json({.is_archive = true});
+    json["error"] = error.what();
+    stats_output_->write(0, bytes_of(json_text(json)));
+    stats_output_->commit();
+  } catch (const Error& second) {
+    // It may be the very failure that is about to be told.
+    log::detail(second.what());
+  }
+}
+
 void JobReporter::open_side_files(const Output& output, const std::vector<ProtectedFile>& kept) {
   to_terminal_ = output.is_terminal();
   if (!to_terminal_) {
@@ -163,6 +210,7 @@ ProgressBar::Style JobReporter::bar_style() const {
 // First, so that if they cannot be written, the run fails with the old output in place.
 void JobReporter::write_side_files(const Report& report, const ScheduleStats& stats) {
   if (stats_output_) {
+    has_stats_ = true;
     stats_output_->write(0, bytes_of(json_text(stats_json(report))));
   }
   if (trace_) {
@@ -172,7 +220,7 @@ void JobReporter::write_side_files(const Report& report, const ScheduleStats& st
 }
 
 Report run_job(const Options& options, const EngineSettings& settings,
-               const std::function<Report(Engine&, const Control&)>& call) {
+               const std::function<Report(Engine&, const Control&)>& call, bool is_on_archive) {
   JobReporter reporter(options);
   const auto conclude = [&](const Report& report) {
     reporter.conclude(report);
@@ -181,11 +229,16 @@ Report run_job(const Options& options, const EngineSettings& settings,
     }
     return report;
   };
-  Engine engine(settings, reporter.hooks());
   try {
+    Engine engine(settings, reporter.hooks());
     return conclude(call(engine, reporter.control()));
   } catch (const IncompleteError& error) {
     conclude(error.report());
+    throw;
+  } catch (const Error& error) {
+    if (is_on_archive) {
+      reporter.record_failure(error);
+    }
     throw;
   }
 }

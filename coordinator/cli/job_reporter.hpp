@@ -20,6 +20,8 @@ class JobReporter {
   Control control();
   // The output has its name.
   void conclude(const Report& report);
+  // A job on an archive has failed as a whole, which whoever watches its --stats must see too.
+  void record_failure(const Error& error);
 
  private:
   void open_side_files(const Output& output, const std::vector<ProtectedFile>& kept);
@@ -28,6 +30,7 @@ class JobReporter {
 
   const Options& options_;
   bool to_terminal_ = false;
+  bool has_stats_ = false;
   std::string title_;
   std::unique_ptr<Output> stats_output_;
   std::unique_ptr<Trace> trace_;
@@ -37,6 +40,7 @@ class JobReporter {
 
 // Makes the call on a new engine, with a progress bar, --stats and --trace, and logs any damage.
 Report run_job(const Options& options, const EngineSettings& settings,
-               const std::function<Report(Engine&, const Control&)>& call);
+               const std::function<Report(Engine&, const Control&)>& call,
+               bool is_on_archive = false);
 
 }  // namespace counterchain

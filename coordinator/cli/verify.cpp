@@ -18,11 +18,9 @@ Json json_of(const Damage& damage, bool in_archive) {
             {"segments", damage.segments},
             {"cause", name_of(damage.cause)}};
   }
-  Json json{{"path", nullptr},
-            {"offset", damage.offset},
-            {"length", damage.length},
-            {"cause", name_of(damage.cause)},
-            {"detail", damage.detail}};
+  Json json{{"path", nullptr},         {"offset", damage.offset},
+            {"length", damage.length}, {"cause", name_of(damage.cause)},
+            {"detail", damage.detail}, {"snapshots", damage.snapshots}};
   if (!damage.path.empty()) {
     add_name(json, "path", damage.path);
   }
@@ -80,7 +78,9 @@ int run_verify(const Options& options) {
   std::optional<Report> report;
   const auto verify = [&](const std::string& path, const Keys& keys) {
     report.reset();
-    report = engine.verify(source_at(path), keys, reporter.control());
+    report = given.snapshot
+                 ? engine.verify_snapshot(path, *given.snapshot, keys, reporter.control())
+                 : engine.verify(source_at(path), keys, reporter.control());
     reporter.conclude(*report);
     print_findings(options, path, *report);
     conclude(path, *report);

@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include "common/base/text.hpp"
+#include "common/base/units.hpp"
+#include "common/format/pack/compression.hpp"
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/engine/job_scope.hpp"
@@ -13,17 +16,36 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Report finish(JobScope& scope, ArchiveOutcome outcome) {
-  Report report{.segments = outcome.segments,
-                .damage = std::move(outcome.damage),
-                .is_archive = true,
-                .files = outcome.files,
-                .files_unchanged = outcome.files_unchanged,
-                .packs = outcome.packs};
-  for (const auto& [path, cause] : outcome.failures) {
-    report.failures.push_back({path, cause});
+void check_settings(const Archiving& archiving) {
+  if (archiving.delete_missing && !archiving.update) {
+    throw Error(Failure::usage, {"{} needs {}", Setting{"delete"}, Setting{"update"}});
   }
-  return scope.finish(outcome.stats, std::move(report));
+  if (const int level = archiving.compression.value_or(1);
+      level == 0 || level < least_compression || level > max_compression) {
+    throw Error(Failure::usage, {"{} is none, or one of zstd's levels: {}", Setting{"compression"},
+                                 fmt::format("1 to {}, or the faster -1 to {}", max_compression,
+                                             least_compression)});
+  }
+  if (const std::uint64_t size = archiving.pack_size.value_or(mebibyte);
+      size < mebibyte || size > max_pack_size) {
+    throw Error(Failure::usage, {"{} must be from {} to {}", Setting{"pack-size"},
+                                 format_size(mebibyte), format_size(max_pack_size)});
+  }
+}
+
+// As in a .gitignore, a line is a comment only if it starts with `#`.
+std::vector<std::string> patterns_of(const Archiving& archiving, KeyLoader& files) {
+  std::vector<std::string> patterns;
+  for (const fs::path& path : archiving.exclude_from) {
+    const Secret text = files.text_of_file(path);
+    for (const std::string_view line : split(text_of(text.view()), '\n')) {
+      if (!trimmed(line).empty() && !line.starts_with('#')) {
+        patterns.emplace_back(line);
+      }
+    }
+  }
+  patterns.insert(patterns.end(), archiving.exclude.begin(), archiving.exclude.end());
+  return patterns;
 }
 
 std::string files(std::size_t count) {
@@ -39,17 +61,18 @@ Report Engine::archive(const fs::path& source, const fs::path& archive, const Ke
   const Scheme scheme = scheme_for(archiving.sealing);
   check_segment_size(archiving.sealing.segment_size);
   scope.check_kernel(scheme);
-  if (archiving.delete_missing && !archiving.update) {
-    throw Error(Failure::usage, {"{} needs {}", Setting{"delete"}, Setting{"update"}});
-  }
+  check_settings(archiving);
   const Access access = scope.keys().access(keys, KeyUse::sealing);
+  Archiving complete = archiving;
+  complete.exclude = patterns_of(archiving, scope.keys());
   Report report =
-      finish(scope, write_archive(source, archive, archiving, access, scope.archive_context()));
+      scope.finish(write_archive(source, archive, complete, access, scope.archive_context()));
   if (!report.failures.empty()) {
     throw IncompleteError(
         {Failure::io,
-         files(report.failures.size()) + " could not be stored; all else was",
-         {"any earlier version stays in the archive; {} tries again", Setting{"update"}}},
+         files(report.failures.size()) +
+             (archiving.dry_run ? " would not be stored" : " could not be stored; all else was"),
+         {"the snapshot keeps any earlier version; {} tries again", Setting{"update"}}},
         report);
   }
   return report;
@@ -60,8 +83,8 @@ Report Engine::extract(const fs::path& archive, const fs::path& directory, const
   JobScope scope(*state_, control);
   refuse_remote_name(directory);
   const Access access = scope.keys().access(keys);
-  Report report = finish(scope, extract_archive(archive, directory, extracting, access,
-                                                scope.text_files(), scope.archive_context()));
+  Report report = scope.finish(extract_archive(archive, directory, extracting, access,
+                                               scope.text_files(), scope.archive_context()));
   if (!report.damage.empty() && !extracting.salvage) {
     std::set<std::string_view> damaged;
     for (const Damage& damage : report.damage) {
@@ -82,24 +105,105 @@ Report Engine::extract(const fs::path& archive, const fs::path& directory, const
   return report;
 }
 
+Report Engine::extract_file(const fs::path& archive, const Sink& sink, const Keys& keys,
+                            const Extracting& extracting, const Control& control) {
+  JobScope scope(*state_, control);
+  if (extracting.members.size() != 1 || extracting.salvage) {
+    throw Error(Failure::usage,
+                {"a stream takes exactly one member, and no {}", Setting{"salvage"}},
+                "name one file of the archive, or a directory to extract to");
+  }
+  const Access access = scope.keys().access(keys);
+  ArchiveOutcome outcome{.files = 1};
+  Input& member = scope.open(Hooks::source([&](const Caller& caller) {
+    OpenArchive opened(archive, extracting.snapshot, access, caller);
+    outcome.snapshot = opened.index.id.text();
+    return open_member(opened, extracting.members[0]);
+  }));
+  Output& output = scope.open(sink, {.is_plaintext = true});
+  const double start = wall_seconds();
+  for (std::uint64_t& done = outcome.stats.bytes; member.has_byte_at(done);) {
+    scope.caller().pulse();
+    const Buffer piece = member.take(done, mebibyte, 0);
+    output.write(done, piece.bytes());
+    done += piece.size();
+  }
+  outcome.stats.seconds = wall_seconds() - start;
+  return scope.finish(std::move(outcome));
+}
+
 void Engine::list(const fs::path& archive, const Keys& keys,
                   const std::function<void(const ArchiveEntry&)>& visit, const Control& control) {
+  list(archive, keys, Listing(), visit, control);
+}
+
+void Engine::list(const fs::path& archive, const Keys& keys, const Listing& listing,
+                  const std::function<void(const ArchiveEntry&)>& visit, const Control& control) {
   JobScope scope(*state_, control);
-  const OpenArchive opened(archive, scope.keys().access(keys), scope.caller());
-  for (const IndexEntry& entry : opened.index.entries) {
+  const OpenArchive opened(archive, listing.snapshot, scope.keys().access(keys), scope.caller());
+  const std::vector<bool> chosen = opened.index.within(listing.members);
+  for (std::size_t at = 0; at < chosen.size(); ++at) {
     scope.caller().pulse();
-    if (!entry.path.empty()) {
+    if (const IndexEntry& entry = opened.index.entries[at]; chosen[at] && !entry.path.empty()) {
       visit({entry.path, std::string(entry.type()), entry.size, entry.mode & ALLPERMS, entry.owner,
              entry.group, entry.modified, entry.more().target});
     }
   }
 }
 
+std::vector<Snapshot> Engine::snapshots(const fs::path& archive, const Keys& keys,
+                                        const Control& control) {
+  JobScope scope(*state_, control);
+  const Access access = scope.keys().access(keys);
+  Store store(require_committed(archive), Store::Use::reading, access, scope.caller());
+  return list_snapshots(store);
+}
+
+void Engine::diff(const fs::path& archive, const std::string& from, const std::string& to,
+                  const Keys& keys, const std::function<void(const ArchiveChange&)>& visit,
+                  const Control& control) {
+  JobScope scope(*state_, control);
+  const Access access = scope.keys().access(keys);
+  const Report report =
+      scope.finish(diff_archive(archive, from, to, access, scope.caller(), visit));
+  if (!report.failures.empty()) {
+    throw IncompleteError(
+        {Failure::io, files(report.failures.size()) + " could not be compared; all else was"},
+        report);
+  }
+}
+
+Report Engine::prune(const fs::path& archive, const Keys& keys, const Pruning& pruning,
+                     const Control& control) {
+  JobScope scope(*state_, control);
+  const bool has_rule =
+      (pruning.keep_last | pruning.keep_daily | pruning.keep_weekly | pruning.keep_monthly) != 0;
+  if (has_rule == pruning.snapshot.has_value()) {
+    throw Error(
+        Failure::usage,
+        has_rule ? "both what to keep and what to drop are given" : "no rule says what to keep",
+        {"give at least 1 for {}, {}, {} or {}, or else drop one with {}", Setting{"keep-last"},
+         Setting{"keep-daily"}, Setting{"keep-weekly"}, Setting{"keep-monthly"},
+         Setting{"snapshot", "ID"}});
+  }
+  const Access access =
+      scope.keys().access(keys, keys.recipients.empty() ? KeyUse::opening : KeyUse::sealing);
+  return scope.finish(prune_archive(archive, pruning, access, scope.archive_context()));
+}
+
+Report Engine::verify_snapshot(const fs::path& archive, std::string_view snapshot, const Keys& keys,
+                               const Control& control) {
+  JobScope scope(*state_, control);
+  const Access access = scope.keys().access(keys);
+  return scope.finish(
+      verify_archive(archive, std::string(snapshot), access, scope.archive_context()));
+}
+
 Report Engine::verify(const Source& source, const Keys& keys, const Control& control) {
   JobScope scope(*state_, control);
   if (const fs::path& path = Hooks::path_of(source); names_an_archive(path)) {
     const Access access = scope.keys().access(keys);
-    return finish(scope, verify_archive(path, access, scope.archive_context()));
+    return scope.finish(verify_archive(path, std::nullopt, access, scope.archive_context()));
   }
   const Credentials credentials = scope.keys().credentials(keys, KeyUse::opening);
   Input& input = scope.open(source);

@@ -11,6 +11,7 @@
 #include "common/base/error.hpp"
 #include "common/format/header/damage.hpp"
 #include "common/format/header/header.hpp"
+#include "common/format/header/history.hpp"
 #include "common/format/header/settings.hpp"
 #include "common/task/machine.hpp"
 
@@ -104,8 +105,8 @@ struct Keys {
   std::function<Secret(const std::filesystem::path& key)> key_passphrase{};
   // Do not open through a slot that anyone with the public key could have made.
   bool no_recipient_slots = false;
-  // Update, finish or rekey an archive through such a slot, and extract its set-id bits and
-  // capabilities.
+  // Take an archive's snapshots that open only through such a slot for your own: build on them,
+  // count them when pruning, take them for the latest, and extract set-id bits and capabilities.
   bool trust_archive = false;
   // Of a new passphrase slot.
   Argon2Cost cost{};
@@ -223,7 +224,7 @@ struct Report {
     std::vector<unsigned> processes{};
   };
 
-  // Of plaintext. verify() counts the sealed segments.
+  // Of plaintext. verify() counts the sealed segments, and archive() what it has stored.
   std::uint64_t bytes = 0;
   // Without start-up, Argon2 or the final sync.
   double seconds = 0;
@@ -247,11 +248,23 @@ struct Report {
   std::uint64_t files_unchanged = 0;
   std::uint64_t packs = 0;
   std::vector<FileFailure> failures{};
+  // The one that was added or extracted.
+  std::string snapshot{};
+  // Of the source, whether or not they were new.
+  std::uint64_t bytes_read = 0;
+  // Of the packs that were added. prune() frees so much more than that.
+  std::uint64_t bytes_stored = 0;
+  std::uint64_t bytes_freed = 0;
+  // What a dry run of archive() would have changed.
+  std::vector<ArchiveChange> differences{};
+  // By prune(), the oldest first.
+  std::vector<Snapshot> kept{};
+  std::vector<Snapshot> dropped{};
 };
 
 // What a header says. No key has authenticated any of it.
 struct Inspection {
-  // An archive's has the slots of its key, and a weak scheme if any pack has one.
+  // An archive's has the slots of its newest key file, and a weak scheme if any pack has one.
   Header header{};
   // Unknown if this build lacks the scheme.
   std::optional<bool> weak{};
@@ -308,28 +321,49 @@ class Engine {
   Report open(const Source& source, const Sink& sink, const Keys& keys, const Opening& opening = {},
               const Control& control = {});
   // Checks every segment and writes nothing. Damage is reported, and thrown only for the header.
-  // The source may be an archive's path: its header is then its key and its index.
+  // The source may be an archive's path: it then throws only if no snapshot can be read.
   Report verify(const Source& source, const Keys& keys, const Control& control = {});
+  // Only that snapshot, and the packs that it names.
+  Report verify_snapshot(const std::filesystem::path& archive, std::string_view snapshot,
+                         const Keys& keys, const Control& control = {});
 
   // Seals afresh, in the same scheme, under a new file key that only `to` opens. No plaintext
   // reaches a file, and any damage throws.
   Report rekey(const Source& source, const Sink& sink, const Keys& from, const Keys& to,
                const Control& control = {});
   // The same, replacing a regular file atomically, with its mode, owner and extended attributes.
-  // After a failure it is as it was. Of an archive, it rewrites only the key.
+  // After a failure it is as it was. Of an archive, it rewrites the keys and, for a new reader, the
+  // packs that hold bytes which no snapshot names. If that is cut off, call it again.
   Report rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
                const Control& control = {});
 
-  // Seals a directory or a file, or goes on from where such a call stopped. After a failure the
-  // archive is as it was, unless that is an IncompleteError.
+  // Adds a snapshot of a directory or a file, going on from where any such call stopped. After a
+  // failure there is no new one, unless that is an IncompleteError.
   Report archive(const std::filesystem::path& source, const std::filesystem::path& archive,
                  const Keys& keys, const Archiving& archiving = {}, const Control& control = {});
   // No file gets its name until all are whole. Without `salvage`, damage is an IncompleteError.
   Report extract(const std::filesystem::path& archive, const std::filesystem::path& directory,
                  const Keys& keys, const Extracting& extracting = {}, const Control& control = {});
-  // Reads only the index. A directory comes before what it holds.
+  // The content of the one member, which must be a regular file, on this thread. Damage throws.
+  Report extract_file(const std::filesystem::path& archive, const Sink& sink, const Keys& keys,
+                      const Extracting& extracting, const Control& control = {});
+  // Reads only the snapshot. A directory comes before what it holds.
   void list(const std::filesystem::path& archive, const Keys& keys,
             const std::function<void(const ArchiveEntry&)>& visit, const Control& control = {});
+  void list(const std::filesystem::path& archive, const Keys& keys, const Listing& listing,
+            const std::function<void(const ArchiveEntry&)>& visit, const Control& control = {});
+  // The oldest first. One that cannot be read has a problem, and that is thrown if all have.
+  std::vector<Snapshot> snapshots(const std::filesystem::path& archive, const Keys& keys,
+                                  const Control& control = {});
+  // In the order of list(). `to` is a snapshot, or else a directory, whose content is then read.
+  // What cannot be read there is an IncompleteError.
+  void diff(const std::filesystem::path& archive, const std::string& from, const std::string& to,
+            const Keys& keys, const std::function<void(const ArchiveChange&)>& visit,
+            const Control& control = {});
+  // Drops snapshots, and frees their space. After a failure, all that it keeps are whole. It merges
+  // the packs of several runs only if the keys, with their `recipients`, are all of the archive's.
+  Report prune(const std::filesystem::path& archive, const Keys& keys, const Pruning& pruning,
+               const Control& control = {});
 
   // As seal() and open(), but nothing that the sink gets is authenticated.
   Report encrypt_raw(const Source& source, const Sink& sink, const Raw& raw,
@@ -363,9 +397,12 @@ class Reader {
   // last three are used only here. A file that changes later still gives only authentic bytes.
   Reader(const Source& source, const Keys& keys, const Notify& notify = {},
          const Control& control = {}, const Speller& speller = {});
-  // One file of an archive.
+  // One file of an archive's latest snapshot, or of another. It stays on that, whatever is added.
   Reader(const std::filesystem::path& archive, std::string_view member, const Keys& keys,
          const Notify& notify = {}, const Control& control = {}, const Speller& speller = {});
+  Reader(const std::filesystem::path& archive, std::string_view snapshot, std::string_view member,
+         const Keys& keys, const Notify& notify = {}, const Control& control = {},
+         const Speller& speller = {});
 
   // Authenticates the last segment, so a file that was cut short or extended throws.
   std::uint64_t size() const;

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "common/format/header/geometry.hpp"
-#include "coordinator/archive/index_text.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/engine/job_scope.hpp"
 #include "coordinator/job/jobs.hpp"
@@ -42,17 +41,16 @@ std::vector<Inspection> inspect_files(const std::vector<std::filesystem::path>& 
 }
 
 Inspection inspect_archive(const std::filesystem::path& archive, const Caller& caller) {
-  require_committed(archive);
-  const auto keys = inspect_files({archive / key_names[1], archive / key_names[0]}, caller);
+  const std::vector<KeyFileName> names = key_files_in(require_committed(archive)).all;
+  const auto key = names.empty() ? archive / format_one_keys[0] : names.back().path_in(archive);
+  const auto keys = inspect_files({key, twin_of(key)}, caller);
   if (keys.empty()) {
     throw Error(Failure::damaged, archive.string() + " has no readable key");
   }
   std::vector<std::filesystem::path> packs;
   std::uint64_t size = 0;
-  for (const std::string& name : names_in(archive / packs_name)) {
-    if (is_pack_name(name)) {
-      size += std::filesystem::file_size(packs.emplace_back(archive / packs_name / name));
-    }
+  for (const std::string& name : pack_names_in(archive / packs_name)) {
+    size += size_of_file(packs.emplace_back(archive / packs_name / name));
   }
   // An update may have used another scheme, and a weak one must not hide behind a sound one.
   const auto sound = inspect_files(packs, caller);

@@ -89,7 +89,7 @@ std::vector<ProtectedFile> JobScope::text_files() const {
   return files;
 }
 
-void JobScope::open(const Sink& sink, const OutputKind& kind) {
+Output& JobScope::open(const Sink& sink, const OutputKind& kind) {
   shares_files_ = kind.may_be_shared && !engine_.settings.placement.shared.empty();
   replaces_input_ = kind.replaces_input;
   SinkNeeds needs{{.mode = kind.is_plaintext ? 0600U : 0666U,
@@ -116,6 +116,7 @@ void JobScope::open(const Sink& sink, const OutputKind& kind) {
     }
     engine_.hooks.opened(*output_, needs.protected_files);
   }
+  return *output_;
 }
 
 // A pipe ends in the same way whether its writer had nothing to say or failed.
@@ -133,12 +134,8 @@ ArchiveContext JobScope::archive_context() {
     files_in_all_ = files;
     return start_nodes(subject, bytes);
   };
-  return {caller_,
-          engine_.settings.placement.shared,
-          starts_workers(engine_.settings.placement),
-          start,
-          [this](std::uint64_t files) { files_done_ = files; },
-          engine_.settings.kernel};
+  return {caller_, engine_.settings.placement.shared, starts_workers(engine_.settings.placement),
+          start, [this](std::uint64_t files) { files_done_ = files; }};
 }
 
 void JobScope::check_kernel(const Scheme& scheme) const {
@@ -178,6 +175,26 @@ JobContext JobScope::start(const Scheme& scheme, Input& input, std::optional<std
                 "to write an empty result there, name an empty file as the input");
   }
   return {input, *output_, pool, settings};
+}
+
+Report JobScope::finish(ArchiveOutcome outcome) {
+  Report report{.segments = outcome.segments,
+                .damage = std::move(outcome.damage),
+                .is_archive = true,
+                .files = outcome.files,
+                .files_unchanged = outcome.files_unchanged,
+                .packs = outcome.packs,
+                .snapshot = std::move(outcome.snapshot),
+                .bytes_read = outcome.bytes_read,
+                .bytes_stored = outcome.bytes_stored,
+                .bytes_freed = outcome.bytes_freed,
+                .differences = std::move(outcome.differences),
+                .kept = std::move(outcome.kept),
+                .dropped = std::move(outcome.dropped)};
+  for (const auto& [path, cause] : outcome.failures) {
+    report.failures.push_back({path, cause});
+  }
+  return finish(outcome.stats, std::move(report));
 }
 
 Report JobScope::finish(const JobStats& stats, Report report) {

@@ -46,7 +46,7 @@ class JobScope {
   };
 
   Input& open(const Source& source);
-  void open(const Sink& sink, const OutputKind& kind);
+  Output& open(const Sink& sink, const OutputKind& kind);
 
   // In place of those two and start(), for an archive.
   ArchiveContext archive_context();
@@ -57,6 +57,7 @@ class JobScope {
   JobContext start(const Scheme& scheme, Input& input, std::optional<std::uint64_t> total);
   // Gives the output its name.
   Report finish(const JobStats& stats, Report report = {});
+  Report finish(ArchiveOutcome outcome);
 
  private:
   void pulse();

@@ -99,6 +99,10 @@ const Secret& KeyLoader::content_of(const std::string& path) {
   return contents_.at(path);
 }
 
+Secret KeyLoader::text_of_file(const std::string& path) {
+  return normalize_text(read_patiently(path, caller_, read_small_file).view(), path);
+}
+
 Secret KeyLoader::passphrase_in(const std::string& path, Direction direction) {
   return first_line(normalize_text(content_of(path).view(), path), "the passphrase in " + path,
                     direction, caller_);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "coordinator/archive/archive_key.hpp"
+#include "coordinator/archive/access.hpp"
 #include "coordinator/engine/engine.hpp"
 #include "coordinator/io/input.hpp"
 #include "coordinator/io/output.hpp"
@@ -22,6 +22,9 @@ class KeyLoader {
   std::vector<UserKey> secret_keys(const Keys& keys);
   // The same keys to open with, of which each is read, or asked for, only once.
   Keys for_many_jobs(Keys keys);
+
+  // Of any other file that a user has written for the job.
+  Secret text_of_file(const std::string& path);
 
   // Those read so far.
   std::vector<ProtectedFile> files() const;

@@ -31,10 +31,16 @@ Reader::Reader(const Source& source, const Keys& keys, const Notify& notify, con
 
 Reader::Reader(const std::filesystem::path& archive, std::string_view member, const Keys& keys,
                const Notify& notify, const Control& control, const Speller& speller)
+    : Reader(archive, latest_snapshot, member, keys, notify, control, speller) {}
+
+Reader::Reader(const std::filesystem::path& archive, std::string_view snapshot,
+               std::string_view member, const Keys& keys, const Notify& notify,
+               const Control& control, const Speller& speller)
     : state_(std::make_shared<State>()) {
   const Caller caller{notify, [&] { pulse_for(control, 0, std::nullopt); }, nullptr, speller};
   const Access access = KeyLoader(caller).access(keys);
-  state_->plaintext = open_member(OpenArchive(archive, access, caller), member);
+  OpenArchive opened(archive, snapshot, access, caller);
+  state_->plaintext = open_member(opened, member);
   warn_of_failed_kernels(notify);
 }
 

@@ -71,8 +71,7 @@ Report rekey_job(JobScope& scope, const Source& source, const Sink& sink, const 
   }
   scope.open(sink, {.follows_input = true, .replaces_input = in_place});
   const Container old = unlock_input(input, from, old_keys, scope.caller());
-  MemoryInput old_header(old.header_bytes);
-  const std::vector<KeySlot> old_slots = read_header(old_header).header.slots;
+  const std::vector<KeySlot> old_slots = header_in(old.header_bytes).slots;
   if (in_place && !to.force) {
     refuse_lockout(old_keys, new_keys, input.name());
   }
@@ -84,18 +83,21 @@ Report rekey_job(JobScope& scope, const Source& source, const Sink& sink, const 
   return report;
 }
 
-Report rekey_archive(JobScope& scope, const std::filesystem::path& archive, const Keys& from,
-                     const Keys& to) {
+Report rekey_archive_job(JobScope& scope, const std::filesystem::path& archive, const Keys& from,
+                         const Keys& to) {
   const Access access = scope.keys().access(from);
   const Credentials new_keys = scope.keys().credentials(to, KeyUse::resealing);
-  auto [store, index] = OpenArchive(archive, access, scope.caller(), Store::Use::writing);
-  const std::vector<KeySlot> old_slots = store.key().slots();
-  if (!to.force) {
-    refuse_lockout(access.credentials, new_keys, archive);
-  }
-  store.rekey(index, new_keys);
+  std::vector<KeySlot> old_slots;
+  const auto approve = [&](const std::vector<KeySlot>& slots) {
+    old_slots = slots;
+    if (!to.force) {
+      refuse_lockout(access.credentials, new_keys, archive);
+    }
+  };
+  ArchiveOutcome outcome =
+      rekey_archive(archive, access, new_keys, approve, scope.archive_context());
   tell_who_has_access(old_slots, new_keys, scope.caller());
-  return scope.finish({}, {.is_archive = true});
+  return scope.finish(std::move(outcome));
 }
 
 }  // namespace
@@ -113,7 +115,7 @@ Report Engine::rekey(const Source& source, const Sink& sink, const Keys& from, c
 Report Engine::rekey(const std::filesystem::path& file, const Keys& from, const Keys& to,
                      const Control& control) {
   JobScope scope(*state_, control);
-  return names_an_archive(file) ? rekey_archive(scope, file, from, to)
+  return names_an_archive(file) ? rekey_archive_job(scope, file, from, to)
                                 : rekey_job(scope, file, Sink::file(file, true), from, to, true);
 }
 

@@ -6,14 +6,16 @@ namespace {
 std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
   using enum Calls;
   constexpr Calls seals = encrypt | archive;
-  constexpr Calls opens = decrypt | extract | list | verify | rekey;
+  constexpr Calls opens = decrypt | extract | list | verify | rekey | snapshots | diff | prune;
   constexpr Calls raw = encrypt_raw | decrypt_raw;
   constexpr Calls messages = encrypt | decrypt | raw;
   constexpr Calls writes = messages | archive | extract;
-  constexpr Calls jobs = writes | verify | rekey;
+  constexpr Calls jobs = writes | verify | rekey | prune;
   constexpr Calls remote = jobs | measure | status;
   constexpr SettingTraits text_file{.reads_text = true};
   constexpr SettingTraits letter_o{.letter = 'o'};
+  constexpr std::string_view which_snapshot =
+      "an ID or its start, latest (default), latest~N, or the last by a date or a time";
   Placement& place = to.engine.placement;
 
   // clang-format off
@@ -23,6 +25,9 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
        seals | opens, &to.keys, {.letter = 'k', .keyword = "keys", .reads_text = true}},
       {"recipient", "FILE.pub", "a public key whose secret key will open the file; may repeat",
        seals, &to.keys.recipients, {.letter = 'r', .keyword = "recipients", .reads_text = true}},
+      {"recipient", "FILE.pub",
+       "the archive's other keys, without which it merges only the packs of one run; may repeat",
+       prune, &to.keys.recipients, {.letter = 'r', .keyword = "recipients", .reads_text = true}},
       {"ask-passphrase", "", "ask for a passphrase on the terminal", seals,
        member::Passphrase{&to.keys.passphrase, "Passphrase", true}, {.keyword = "passphrase"}},
       {"ask-passphrase", "", "ask for a passphrase on the terminal", opens,
@@ -39,11 +44,8 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
        "refuse a file that was sealed only to a public key, as anyone who has that can do",
        opens, &to.keys.no_recipient_slots},
       {"trust-archive", "",
-       "change an archive that opens only through your public key, which anyone could have made",
-       archive | rekey, &to.keys.trust_archive},
-      {"trust-archive", "",
-       "restore set-id bits and capabilities, though a public key was enough to make it",
-       extract, &to.keys.trust_archive}}},
+       "take snapshots for your own though anyone with your public key could have made them",
+       archive | extract | list | verify | rekey | diff | prune, &to.keys.trust_archive}}},
 
     {{"New keys, which replace all the old ones"}, {
       {"new-key", "FILE", "a secret key; may repeat",
@@ -67,23 +69,47 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
 
     {{"Archive"}, {
       {"output", "ARCHIVE", "the archive, which is a directory", archive, {}, letter_o},
-      {"update", "", "store what has changed, or make the archive if it is missing",
+      {"update", "", "add a snapshot of what has changed, or make the archive if it is missing",
        archive, &to.archiving.update},
-      {"delete", "", "with --update, drop what has left PATH",
+      {"delete", "", "with --update, leave out of the snapshot what has left PATH",
        archive, &to.archiving.delete_missing},
       {"exclude", "PATTERN", "leave out what matches, by the rules of .gitignore; may repeat",
        archive, &to.archiving.exclude},
-      {"force", "", "start afresh; the old archive stays until the new one is whole",
+      {"exclude-from", "FILE", "take such patterns from the file's lines; may repeat",
+       archive, &to.archiving.exclude_from, text_file},
+      {"one-file-system", "", "leave out what is mounted under PATH",
+       archive, &to.archiving.one_file_system},
+      {"force", "", "read and store everything afresh; the older snapshots stay",
        archive, &to.archiving.force},
+      {"compression", "LEVEL", "zstd's level (default: 1), or none",
+       archive, member::Compression{&to.archiving.compression}},
+      {"pack-size", "SIZE", "make packs of about this size, for tape and object stores",
+       archive, &to.archiving.pack_size},
+      {"dry-run", "", "say what would be stored, and write nothing", archive, &to.archiving.dry_run},
       {"drop-missing-disks", "",
        "let --delete or --force drop the files of a disk that is not mounted",
        archive, &to.archiving.drop_missing_disks},
-      {"output", "DIR", "the directory that becomes a copy of what was archived",
+      {"output", "DIR", "the directory that becomes a copy of the snapshot; - for one file on stdout",
        extract, {}, letter_o},
       {"", "", "", extract, &to.extracting.members, {.keyword = "members"}},
       {"force", "", "replace files that are there", extract, &to.extracting.force},
       {"salvage", "", "keep damaged files, with zeros for what is lost, and exit 1",
-       extract, &to.extracting.salvage}}},
+       extract, &to.extracting.salvage},
+      {"snapshot", "WHICH", which_snapshot, extract, &to.extracting.snapshot},
+      {"", "", "", list, &to.listing.members, {.keyword = "members"}},
+      {"snapshot", "WHICH", which_snapshot, list, &to.listing.snapshot},
+      {"snapshot", "WHICH", "check only that one: an ID or its start, latest, latest~N or a date",
+       verify, &to.snapshot}}},
+
+    {{"What to keep, for each host and source"}, {
+      {"keep-last", "N", "the newest N snapshots", prune, &to.pruning.keep_last},
+      {"keep-daily", "N", "the newest of each of the last N days that have any",
+       prune, &to.pruning.keep_daily},
+      {"keep-weekly", "N", "likewise for weeks", prune, &to.pruning.keep_weekly},
+      {"keep-monthly", "N", "likewise for months", prune, &to.pruning.keep_monthly},
+      {"snapshot", "WHICH", "in place of those, drop only that one: an ID, latest~N or a date",
+       prune, &to.pruning.snapshot},
+      {"dry-run", "", "say what would be dropped, and change nothing", prune, &to.pruning.dry_run}}},
 
     {{"Output and work"}, {
       {"output", "OUT", "where to write (default: stdout)", messages, {}, letter_o},
@@ -93,9 +119,9 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
        rekey, &to.force},
       {"from-command", "COMMAND", "take this shell command's output as IN, and fail if it fails",
        encrypt | encrypt_raw},
-      {"json", "", "print JSON", list | verify | inspect | status},
-      {"stats", "FILE", "write what each worker did, as JSON", writes},
-      {"trace", "FILE", "write a timeline of every task, which Perfetto opens", writes},
+      {"json", "", "print JSON", list | verify | inspect | status | snapshots | diff},
+      {"stats", "FILE", "write what each worker did, as JSON", writes | prune},
+      {"trace", "FILE", "write a timeline of every task, which Perfetto opens", writes | prune},
       {"progress", "", "report progress in plain lines, for a log", jobs, &to.control.progress},
       {"segment-size", "SIZE", "the plaintext in each sealed segment (default: 1MiB)",
        seals, &to.sealing.segment_size},
@@ -104,7 +130,7 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
       {"recheck", "", "have every result confirmed by a second node", jobs, &to.engine.recheck},
       {"shared", "DIR",
        "this host's mount of the workers' --share; they then read and write the files themselves",
-       seals | decrypt | extract | verify, &place.shared},
+       seals | decrypt | extract | verify | prune, &place.shared},
       {"node-speed", "FACTOR",
        "have --local workers emulate machines this many times as fast, at most 1",
        jobs, &place.node_speed}}},

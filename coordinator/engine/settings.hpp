@@ -27,6 +27,9 @@ enum class Calls : unsigned {
   status = 1U << 12,
   // The commands that time schemes on a placement.
   measure = 1U << 13,
+  snapshots = 1U << 14,
+  diff = 1U << 15,
+  prune = 1U << 16,
   all = ~0U,
 };
 
@@ -50,6 +53,10 @@ struct CallSettings {
   Raw raw;
   Archiving archiving;
   Extracting extracting;
+  Listing listing;
+  Pruning pruning;
+  // For verify().
+  std::optional<std::string> snapshot;
   // For Sink::file().
   bool force = false;
 };
@@ -61,6 +68,10 @@ namespace member {
 struct Hosts {
   std::optional<std::string>* list;
 };
+// A level, or "none".
+struct Compression {
+  std::optional<int>* level;
+};
 struct Passphrase {
   std::function<Secret()>* ask;
   std::string_view prompt;
@@ -71,13 +82,13 @@ struct Passphrase {
 // `unsigned` is a count, whose range the engine checks, and `uint64_t` a size. `double` is seconds,
 // and an optional one a node's speed. Keys* takes secret keys. Without a member, it is a flag that
 // the command line acts on itself.
-using Any =
-    std::variant<std::monostate, bool*, unsigned*, std::optional<unsigned>*, std::uint64_t*,
-                 std::optional<std::uint64_t>*, std::string*, std::optional<std::string>*,
-                 std::vector<std::string>*, std::filesystem::path*,
-                 std::optional<std::filesystem::path>*, std::vector<std::filesystem::path>*, Bytes*,
-                 std::optional<Bytes>*, Secret*, Padding*, Keys*, decltype(Keys::key_passphrase)*,
-                 decltype(Control::progress)*, double*, std::optional<double>*, Hosts, Passphrase>;
+using Any = std::variant<std::monostate, bool*, unsigned*, std::optional<unsigned>*, std::uint64_t*,
+                         std::optional<std::uint64_t>*, std::string*, std::optional<std::string>*,
+                         std::vector<std::string>*, std::filesystem::path*,
+                         std::optional<std::filesystem::path>*, std::vector<std::filesystem::path>*,
+                         Bytes*, std::optional<Bytes>*, Secret*, Padding*, Keys*,
+                         decltype(Keys::key_passphrase)*, decltype(Control::progress)*, double*,
+                         std::optional<double>*, Hosts, Compression, Passphrase>;
 
 }  // namespace member
 

@@ -67,7 +67,7 @@ TEST_F(Variants, ABadParameterInAHeaderIsLikeAnUnknownCipher) {
   const UserKey key(Secret(seeded_bytes(32, 1)));
   for (const char* name : {"twofish", "speck:rounds=99", "speck:rounds=4..5", "speck:tweak=1"}) {
     try {
-      container_of(create_header({name}, mebibyte, key));
+      container_of(create_header({{name}}, {.keys = {key}}));
       ADD_FAILURE() << name;
     } catch (const Error& error) {
       EXPECT_EQ(error.failure(), Failure::usage);

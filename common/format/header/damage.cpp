@@ -1,6 +1,6 @@
 #include "common/format/header/damage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -8,17 +8,34 @@
 
 namespace counterchain {
 
+namespace {
+
+std::string in_snapshots(const std::vector<std::string>& ids) {
+  if (ids.size() > 4) {
+    return fmt::format(" (in {} snapshots, from {} to {})", ids.size(), ids.front(), ids.back());
+  }
+  return ids.empty()
+             ? ""
+             : fmt::format(" (in snapshot{} {})", ids.size() == 1 ? "" : "s", fmt::join(ids, ", "));
+}
+
+}  // namespace
+
 std::string_view name_of(Damage::Cause cause) {
-  constexpr std::array names{"segment", "end", "cut", "extended", "unreadable", "pack", "copy"};
+  constexpr std::array names{"segment",    "end",  "cut",  "extended",
+                             "unreadable", "pack", "copy", "snapshot"};
   return names.at(static_cast<std::size_t>(cause));
 }
 
 std::string describe(const Damage& damage) {
+  if (damage.cause == Damage::Cause::snapshot) {
+    return damage.detail;
+  }
   if (!damage.detail.empty()) {
-    return damage.path.empty()
-               ? damage.detail + "; no file is hit"
-               : fmt::format("{}, bytes {}-{}: {}", escaped_text(damage.path), damage.offset,
-                             damage.offset + damage.length - 1, damage.detail);
+    return damage.path.empty() ? damage.detail + "; no file is hit"
+                               : fmt::format("{}, bytes {}-{}: {}{}", escaped_text(damage.path),
+                                             damage.offset, damage.offset + damage.length - 1,
+                                             damage.detail, in_snapshots(damage.snapshots));
   }
   const std::string bytes =
       damage.length == 0

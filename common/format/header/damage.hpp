@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace counterchain {
 
@@ -20,8 +21,10 @@ struct Damage {
     unreadable,
     // In an archive, a whole pack is missing, swapped or older, or has a damaged header.
     pack,
-    // Likewise one of the two copies of its key or its index. No file is lost.
+    // Likewise one of the two copies of a key file or a snapshot. No file is lost.
     copy,
+    // Both copies of a snapshot, or of its key.
+    snapshot,
   };
 
   Cause cause = Cause::segment;
@@ -34,6 +37,8 @@ struct Damage {
   // Segments are not counted there.
   std::string path{};
   std::string detail{};
+  // The IDs of those that have that file so.
+  std::vector<std::string> snapshots{};
 };
 
 std::string describe(const Damage& damage);

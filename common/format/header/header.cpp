@@ -57,7 +57,10 @@ bool names_are_text(const proto::Header& in) {
 Header header_from(const proto::Header& in) {
   Header header{
       {printable(in.cipher()), printable(in.mode()), printable(in.block_keys()), in.processes()},
-      in.segment_size()};
+      in.segment_size(),
+      {},
+      printable(in.purpose()),
+      copy_of(bytes_of(in.nonce()))};
   for (const proto::KeySlot& slot : in.slots()) {
     header.slots.push_back({slot.kind(),
                             copy_of(bytes_of(slot.wrapped_key())),
@@ -112,6 +115,8 @@ Bytes encode_header(const Header& header, const Secret& file_key) {
   out.set_block_keys(header.scheme.block_keys);
   out.set_processes(header.scheme.processes);
   out.set_segment_size(static_cast<std::uint32_t>(header.segment_size));
+  out.set_purpose(header.purpose);
+  out.set_nonce(std::string(text_of(header.nonce)));
   for (const KeySlot& slot : header.slots) {
     proto::KeySlot& added = *out.add_slots();
     added.set_kind(slot.kind);
@@ -135,9 +140,7 @@ Bytes encode_header(const Header& header, const Secret& file_key) {
 Container create_container(const Scheme& scheme, std::uint64_t segment_size,
                            const Credentials& credentials, const Caller& caller) {
   check_segment_size(segment_size);
-  const Secret file_key = Secret::random(file_key_size);
-  const Bytes bytes = encode_header(
-      {scheme.names(), segment_size, wrap_file_key(file_key, credentials, caller)}, file_key);
+  const auto [bytes, file_key] = create_header({scheme.names(), segment_size}, credentials, caller);
   return {scheme, segment_size, bytes, FileKeys(file_key, mac_in_header(bytes))};
 }
 
@@ -186,22 +189,31 @@ Container unlock(const StoredHeader& stored, const Credentials& credentials, con
   return container_under(stored, unwrap_file_key(stored.header.slots, credentials, caller));
 }
 
-KeyedHeader create_header(const SchemeNames& scheme, std::uint64_t segment_size,
-                          const UserKey& key) {
+KeyedHeader create_header(Header header, const Credentials& credentials, const Caller& caller) {
   const Secret file_key = Secret::random(file_key_size);
-  return {encode_header({scheme, segment_size, wrap_file_key(file_key, {.keys = {key}})}, file_key),
-          file_key};
+  header.slots = wrap_file_key(file_key, credentials, caller);
+  return {encode_header(header, file_key), file_key};
 }
 
-Container container_of(const KeyedHeader& header) {
-  ByteView rest = header.bytes;
+KeyedHeader renewed_header(Header header, const Secret& file_key) {
+  header.nonce.resize(16);
+  fill_random(header.nonce);
+  return {encode_header(header, file_key), file_key};
+}
+
+Header header_in(ByteView header_bytes) {
+  ByteView rest = header_bytes;
   const auto read = [&](MutableBytes out) {
     const std::size_t count = std::min(out.size(), rest.size());
     copy_bytes(rest.first(count), out);
     rest = rest.subspan(count);
     return count;
   };
-  return container_under(read_header(read, "the task's file"), header.file_key);
+  return read_header(read, "the task's file").header;
+}
+
+Container container_of(const KeyedHeader& header) {
+  return container_under({header_in(header.bytes), header.bytes}, header.file_key);
 }
 
 }  // namespace counterchain

@@ -16,6 +16,9 @@ struct Header {
   SchemeNames scheme;
   std::uint64_t segment_size = default_segment_size;
   std::vector<KeySlot> slots{};
+  // Only an archive's files have these.
+  std::string purpose{};
+  Bytes nonce{};
 };
 
 // A header with its bytes as stored, from the magic to the checksum.

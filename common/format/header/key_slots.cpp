@@ -72,20 +72,9 @@ Secret argon2(const Secret& passphrase, const KeySlot& slot) {
   return key;
 }
 
-Secret argon2_key(const std::function<Secret()>& ask, const KeySlot& slot, const Caller& caller) {
-  const auto [memory_kib, passes] = slot.cost;
-  if (memory_kib > highest_cost.memory_kib || passes > highest_cost.passes) {
-    throw Error(
-        Failure::usage,
-        fmt::format(
-            "the passphrase slot asks for {} MiB and {} passes, and the limits are {} and {}",
-            memory_kib / 1024, passes, highest_cost.memory_kib / 1024, highest_cost.passes));
-  }
-  if (slot.salt.size() != crypto_pwhash_SALTBYTES || passes == 0 ||
-      memory_kib * kibibyte < crypto_pwhash_MEMLIMIT_MIN) {
-    throw Error(Failure::damaged, "the passphrase slot is malformed");
-  }
-  return caller.result_of([slot, passphrase = ask()] { return argon2(passphrase, slot); });
+Secret passphrase_key(const Credentials& credentials, const KeySlot& slot, const Caller& caller) {
+  return credentials.known_argon2_key ? credentials.known_argon2_key(slot)
+                                      : argon2_key(credentials.passphrase, slot, caller);
 }
 
 std::optional<Secret> try_key(const std::vector<KeySlot>& slots, const UserKey& key) {
@@ -133,6 +122,22 @@ const Caller& no_caller() {
   return none;
 }
 
+Secret argon2_key(const std::function<Secret()>& ask, const KeySlot& slot, const Caller& caller) {
+  const auto [memory_kib, passes] = slot.cost;
+  if (memory_kib > highest_cost.memory_kib || passes > highest_cost.passes) {
+    throw Error(
+        Failure::usage,
+        fmt::format(
+            "the passphrase slot asks for {} MiB and {} passes, and the limits are {} and {}",
+            memory_kib / 1024, passes, highest_cost.memory_kib / 1024, highest_cost.passes));
+  }
+  if (slot.salt.size() != crypto_pwhash_SALTBYTES || passes == 0 ||
+      memory_kib * kibibyte < crypto_pwhash_MEMLIMIT_MIN) {
+    throw Error(Failure::damaged, "the passphrase slot is malformed");
+  }
+  return caller.result_of([slot, passphrase = ask()] { return argon2(passphrase, slot); });
+}
+
 std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& credentials,
                                    const Caller& caller) {
   require_sodium();
@@ -153,11 +158,13 @@ std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& cr
         {std::string(recipient_slot), wrap_for(file_key, recipient), fingerprint_of(recipient)});
   }
   if (credentials.passphrase) {
-    KeySlot slot{.kind = std::string(passphrase_slot),
-                 .salt = Bytes(crypto_pwhash_SALTBYTES),
-                 .cost = credentials.cost};
-    fill_random(slot.salt);
-    slot.wrapped_key = wrap(file_key, argon2_key(credentials.passphrase, slot, caller));
+    KeySlot slot{
+        .kind = std::string(passphrase_slot), .salt = credentials.salt, .cost = credentials.cost};
+    if (slot.salt.empty()) {
+      slot.salt.resize(crypto_pwhash_SALTBYTES);
+      fill_random(slot.salt);
+    }
+    slot.wrapped_key = wrap(file_key, passphrase_key(credentials, slot, caller));
     slots.push_back(slot);
   }
   return slots;
@@ -173,8 +180,7 @@ Secret unwrap_file_key(const std::vector<KeySlot>& slots, const Credentials& cre
   }
   const auto slot = std::ranges::find(slots, passphrase_slot, &KeySlot::kind);
   if (slot != slots.end() && credentials.passphrase) {
-    if (auto file_key =
-            unwrap(slot->wrapped_key, argon2_key(credentials.passphrase, *slot, caller))) {
+    if (auto file_key = unwrap(slot->wrapped_key, passphrase_key(credentials, *slot, caller))) {
       return *file_key;
     }
   }

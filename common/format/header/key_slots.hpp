@@ -38,11 +38,17 @@ struct Credentials {
   // Called at most once, and only when it is needed.
   std::function<Secret()> passphrase{};
   Argon2Cost cost{};
+  // For many files with one salt: that of a new slot, and what stands in for argon2_key().
+  Bytes salt{};
+  std::function<Secret(const KeySlot&)> known_argon2_key{};
 };
 
 // An engine's job, whose pulse goes on while Argon2 runs.
 struct Caller;
 const Caller& no_caller();
+
+// The key that a passphrase slot is wrapped under. It asks only if the slot's cost is sound.
+Secret argon2_key(const std::function<Secret()>& ask, const KeySlot& slot, const Caller& caller);
 
 std::vector<KeySlot> wrap_file_key(const Secret& file_key, const Credentials& credentials,
                                    const Caller& caller = no_caller());

@@ -10,8 +10,14 @@ struct KeyedHeader {
   Secret file_key;
 };
 
-KeyedHeader create_header(const SchemeNames& scheme, std::uint64_t segment_size,
-                          const UserKey& key);
+// Under a new file key, with a slot for each of the credentials.
+KeyedHeader create_header(Header header, const Credentials& credentials,
+                          const Caller& caller = no_caller());
+// For other content, which those slots are to open too. Its segments get keys of their own.
+KeyedHeader renewed_header(Header header, const Secret& file_key);
+
+// From its bytes, which must be all of it.
+Header header_in(ByteView header_bytes);
 
 // Checks the header, and its MAC.
 Container container_of(const KeyedHeader& header);

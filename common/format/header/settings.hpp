@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "common/format/header/header.hpp"
 
 // Those of the engine's settings that the archive acts on. Fields are named after the flags.
@@ -17,11 +19,25 @@ struct Archiving {
   bool update = false;
   // --delete.
   bool delete_missing = false;
+  // Read and store everything again. Without `update`, nothing is kept that has left the source.
   bool force = false;
   std::vector<std::string> exclude{};
   // Let `delete_missing` or `force` drop the files of a disk that is not mounted.
   bool drop_missing_disks = false;
+  // Files of patterns, which come before `exclude`.
+  std::vector<std::filesystem::path> exclude_from{};
+  bool one_file_system = false;
+  // zstd's level, or none.
+  std::optional<int> compression = 1;
+  // As stored. Without it, packs are as large as keeps all nodes busy.
+  std::optional<std::uint64_t> pack_size{};
+  // Write nothing, and list the differences in the report.
+  bool dry_run = false;
 };
+
+// Wherever a snapshot is named: its ID or the start of that, "latest", "latest~N", or a date or a
+// time, which stands for the last one by then.
+inline constexpr std::string_view latest_snapshot = "latest";
 
 struct Extracting {
   // Files and directories. None for all.
@@ -29,6 +45,25 @@ struct Extracting {
   // Keep damaged files, with zeros for what is lost, and list them in the report.
   bool salvage = false;
   bool force = false;
+  std::string snapshot{latest_snapshot};
+};
+
+struct Listing {
+  // Files and directories. None for all.
+  std::vector<std::string> members{};
+  std::string snapshot{latest_snapshot};
+};
+
+// Either rules, of which any keeps a snapshot, or one snapshot to drop.
+struct Pruning {
+  // For each host and source: so many of the newest, and the newest of each of so many local days,
+  // weeks and months that have any.
+  unsigned keep_last = 0;
+  unsigned keep_daily = 0;
+  unsigned keep_weekly = 0;
+  unsigned keep_monthly = 0;
+  std::optional<std::string> snapshot{};
+  bool dry_run = false;
 };
 
 }  // namespace counterchain

@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "common/base/file.hpp"
+#include "common/format/header/keyed_header.hpp"
+#include "common/format/pack/cell.hpp"
 
 namespace counterchain {
 
@@ -11,7 +13,7 @@ enum class Operation {
   seal,
   open,
   verify,
-  // A pack with its sources.
+  // A pack's cells with their fingerprints, and with any sources.
   compare,
 };
 
@@ -19,16 +21,44 @@ inline Operation on_segments(Operation operation) {
   return operation == Operation::compare ? Operation::open : operation;
 }
 
-// A range of a file, and its place in a pack's plaintext.
+// Of a pack's plaintext. Its last cell may run past this.
+inline constexpr std::uint64_t max_pack_size = 2048 * mebibyte;
+// These bound a task's message.
+inline constexpr std::size_t max_cells_in_task = std::size_t{1} << 18;
+inline constexpr std::size_t max_source_packs = 512;
+
+// Some cells of one file. Those that are to be sealed have any fingerprint that they had before.
 struct Part {
   std::string path;
-  std::uint64_t offset = 0;
-  std::uint64_t length = 0;
-  std::uint64_t pack_offset = 0;
+  std::vector<Cell> cells{};
   // What a source must still have once it has been read.
   FileStamp stamp{};
+  // Of a source that is a pack. The cells are then ranges of its plaintext.
+  KeyedHeader sealed{};
 
-  std::uint64_t pack_end() const { return pack_offset + length; }
+  std::uint64_t size() const {
+    std::uint64_t total = 0;
+    for (const Cell& cell : cells) {
+      total += cell.length;
+    }
+    return total;
+  }
+};
+
+// What has become of a cell that was to be sealed.
+struct CellResult {
+  enum class Source : std::uint32_t {
+    steady,
+    // Its stamp was another after this cell, the last to be read of its part.
+    moved,
+    // It has become too short, or the result has a fault for it.
+    unread,
+  };
+
+  Source source = Source::steady;
+  // Zero if it is not in the pack. The others lie there end to end.
+  std::uint32_t stored_length = 0;
+  CellPrint print{};
 };
 
 // Where the node that runs a pack finds its files.
@@ -41,18 +71,26 @@ struct PackRoot {
   std::function<void(std::uint64_t)> advance{};
 };
 
-// A whole sealed file of an archive, which one node seals or reads alone. The task's key is its
-// file key.
+// Work on a sealed file of an archive, which one node does alone. The task's key is its file key.
 struct Pack {
   Operation operation = Operation::seal;
-  // Under the root, as is `tree`.
+  // Under the root, as is `tree`. Without one, sealing only takes the fingerprints.
   std::string file{};
   Bytes header{};
+  // Of one that is read: what its cells fill of the plaintext, and its file's size.
   std::uint64_t plaintext_size = 0;
+  std::uint64_t stored_size = 0;
   // The directory of the parts' paths.
   std::string tree{};
-  // By their place in the pack. Only their segments are read.
+  // Their cells come in the order of the pack. Only the segments that hold them are read.
   std::vector<Part> parts{};
+  Secret print_keys{};
+  // zstd's level, or zero.
+  int compression = 0;
+  // Sealing takes no more cells once the pack holds this much.
+  std::uint64_t size_wanted = max_pack_size;
+  // Every segment is read, whatever the parts.
+  bool is_read_whole = false;
   // The files that it is opened into are each synced, even where syncs_as_a_whole().
   bool syncs_each_file = false;
   const PackRoot* root = nullptr;
@@ -60,18 +98,18 @@ struct Pack {
   std::uint64_t size() const {
     std::uint64_t total = 0;
     for (const Part& part : parts) {
-      total += part.length;
+      total += part.size();
     }
-    return total;
+    return is_read_whole ? plaintext_size : total;
   }
 };
 
 // What went wrong with a range of a task's plaintext, while the rest was done.
 struct Fault {
   enum class Kind {
-    // The part's file cannot be read, or has changed. It is sealed as zeros.
+    // A part's file cannot be read. The offset is that part's number.
     source,
-    // The segment fails its tag, or does not hold what its source does.
+    // The segment fails its tag, or the cell does not hold what it should.
     forged,
     unreadable,
     // A write to that file system has failed, which may have been one of these.

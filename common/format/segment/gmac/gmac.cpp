@@ -10,13 +10,22 @@
 
 namespace counterchain {
 
-Tag library_gmac(ByteView k1, ByteView k2, ByteView message) {
+namespace {
+
+Tag library_secret_gmac(ByteView k1, ByteView message) {
   const GcryptHandle gcm(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_GCM, k1);
   const std::array<std::uint8_t, 12> nonce{};
   Tag tag{};
   check_gcrypt(gcry_cipher_setiv(gcm.get(), nonce.data(), nonce.size()));
   check_gcrypt(gcry_cipher_authenticate(gcm.get(), message.data(), message.size()));
   check_gcrypt(gcry_cipher_gettag(gcm.get(), tag.data(), tag.size()));
+  return tag;
+}
+
+}  // namespace
+
+Tag library_gmac(ByteView k1, ByteView k2, ByteView message) {
+  Tag tag = library_secret_gmac(k1, message);
   GcryptHandle(GCRY_CIPHER_AES256, GCRY_CIPHER_MODE_ECB, k2).encrypt(tag, tag);
   return tag;
 }
@@ -65,16 +74,30 @@ X86Gmac::~X86Gmac() {
 void X86Gmac::add(ByteView blocks) { gcm::add_with_kernel(state(), blocks); }
 
 // SP 800-38D, section 7.1, with the message as associated data and no plaintext.
-Tag X86Gmac::finish(ByteView rest, std::uint64_t message_size) {
+Tag X86Gmac::finish_unencrypted(ByteView rest, std::uint64_t message_size) {
   Tag lengths{};
   store_be64(8 * message_size, lengths.data());
   add(rest);
   add(lengths);
   xor_bytes(hash_, mask_, hash_);
+  return hash_;
+}
+
+Tag X86Gmac::finish(ByteView rest, std::uint64_t message_size) {
+  finish_unencrypted(rest, message_size);
   encrypt_block(k2_, hash_);
   return hash_;
 }
 #endif
+
+Tag secret_gmac(ByteView k1, ByteView message) {
+#ifdef __x86_64__
+  if (X86Gmac::is_usable()) {
+    return X86Gmac(k1, {}).finish_unencrypted(message, message.size());
+  }
+#endif
+  return library_secret_gmac(k1, message);
+}
 
 Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message) {
 #ifdef __x86_64__

@@ -10,7 +10,10 @@ namespace counterchain {
 
 using Tag = std::array<std::uint8_t, 16>;
 
-// AES-256 under k2 of the AES-256-GMAC of `message` under k1 with a zero 12-byte nonce.
+// AES-256-GMAC with a zero 12-byte nonce. Two of these give the hash key away, so none may be
+// shown.
+Tag secret_gmac(ByteView k1, ByteView message);
+// AES-256 under k2 of that.
 Tag encrypted_gmac(ByteView k1, ByteView k2, ByteView message);
 // The same by libgcrypt alone, even where our own GHASH could hash.
 Tag library_gmac(ByteView k1, ByteView k2, ByteView message);
@@ -34,6 +37,8 @@ class X86Gmac {
   // For a kernel that adds blocks itself.
   Ghash state() { return {hash_key_.data(), hash_.data()}; }
   Tag finish(ByteView rest, std::uint64_t message_size);
+  // In its place, for secret_gmac().
+  Tag finish_unencrypted(ByteView rest, std::uint64_t message_size);
 
  private:
   ByteView k2_;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include "common/base/caller.hpp"
+#include "common/base/secret.hpp"
+
+namespace counterchain {
+
+// What a host that has only public keys opens its own snapshots and records with. It is kept under
+// XDG_STATE_HOME, and made there with `makes_it`. If it cannot be had, there is none, and a
+// warning.
+std::optional<Secret> load_host_key(bool makes_it, const Caller& caller);
+
+}  // namespace counterchain

@@ -1,0 +1,58 @@
+#include "coordinator/archive/needs.hpp"
+
+namespace counterchain {
+
+std::set<RunId> Needs::runs() const {
+  std::set<RunId> all(snapshots.begin(), snapshots.end());
+  for (const auto& [name, own] : packs) {
+    all.insert(own.pack.run);
+  }
+  return all;
+}
+
+Needs needs_of(Store& store, std::vector<RunId> snapshots) {
+  Needs needs{std::move(snapshots)};
+  for (const RunId id : needs.snapshots) {
+    const std::unique_ptr<IndexFile> file = store.open(id);
+    std::vector<PackRanges*> live;
+    for (const StoredPack& pack : file->reader.head().packs) {
+      Needs::OfPack& own = needs.packs.try_emplace(pack.name, pack).first->second;
+      own.is_disputed = own.is_disputed || own.pack != pack;
+      live.push_back(&own.live);
+    }
+    while (const std::optional<IndexEntry> entry = file->reader.next()) {
+      for (const Cell& cell : entry->cells) {
+        if (!live[cell.pack]->run_with(cell)) {
+          live[cell.pack]->add(cell);
+        }
+      }
+    }
+    std::ranges::for_each(live, &PackRanges::merge);
+  }
+  return needs;
+}
+
+void mend_snapshots(Store& store, const std::vector<RunId>& snapshots) {
+  for (const RunId id : snapshots) {
+    store.caller().pulse();
+    if (!problem_with_twin_of(snapshot_path(store.path(), id)).empty()) {
+      const fs::path sound = store.open(id)->path;
+      mend_twin_of(sound, store.caller());
+    }
+  }
+}
+
+std::uint64_t remove_other_packs(const Store& store, const std::set<std::string>& names) {
+  std::uint64_t size = 0;
+  const fs::path folder = store.path() / packs_name;
+  for (const std::string& name : pack_names_in(folder)) {
+    if (!names.contains(name)) {
+      store.caller().pulse();
+      size += size_of_file(folder / name);
+      remove_file(folder / name);
+    }
+  }
+  return size;
+}
+
+}  // namespace counterchain

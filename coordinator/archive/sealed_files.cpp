@@ -1,0 +1,185 @@
+#include "coordinator/archive/sealed_files.hpp"
+
+#include <fcntl.h>
+
+#include "common/format/pack/compression.hpp"
+#include "coordinator/archive/failures.hpp"
+#include "coordinator/archive/layout.hpp"
+#include "coordinator/io/replacement.hpp"
+#include "coordinator/job/jobs.hpp"
+#include "coordinator/job/plaintext.hpp"
+#include "coordinator/job/sealed_writer.hpp"
+
+namespace counterchain {
+namespace {
+
+constexpr std::size_t small_segment_size = 64 * kibibyte;
+
+KeyedHeader header_under(const Secret& key, Input& sealed) {
+  auto [header, bytes] = read_header(sealed);
+  std::erase_if(header.slots, [](const KeySlot& slot) { return slot.kind != key_slot; });
+  try {
+    return {std::move(bytes), unwrap_file_key(header.slots, {.keys = {UserKey(key)}})};
+  } catch (const Error&) {
+    throw Error(Failure::damaged, sealed.name() + " is another file than the archive has there");
+  }
+}
+
+void authenticate_all(Input& sealed, const Container& container, const Caller& caller) {
+  for (std::uint64_t index = 0; !open_stored_segment(sealed, container, index).last; ++index) {
+    caller.pulse();
+  }
+}
+
+// What zstd makes of another input.
+class Expanded final : public Input {
+ public:
+  explicit Expanded(Input& frames) : frames_(frames) {}
+
+  std::string name() const override { return frames_.name(); }
+  std::optional<std::uint64_t> size() const override { return std::nullopt; }
+
+  std::size_t read(std::uint64_t /*offset*/, MutableBytes out) override {
+    std::size_t done = 0;
+    while (done < out.size()) {
+      if (rest_.empty()) {
+        held_ = frames_.take(offset_, small_segment_size, 0);
+        offset_ += held_.size();
+        rest_ = held_.bytes();
+      }
+      const std::size_t count = expander_.expand_some(rest_, out.subspan(done), name());
+      if (count == 0 && held_.size() == 0) {
+        if (expander_.is_within_a_frame()) {
+          throw Error(Failure::damaged, name() + " is malformed: it ends within a frame");
+        }
+        break;
+      }
+      done += count;
+    }
+    return done;
+  }
+
+ private:
+  Input& frames_;
+  Expander expander_;
+  std::uint64_t offset_ = 0;
+  Buffer held_;
+  ByteView rest_;
+};
+
+// Asks the storage, not the cache.
+void require_read_back(const fs::path& file, const std::function<bool()>& is_as_written,
+                       const Caller& caller) {
+  const auto read_back = [&] {
+    File::open(file, O_RDONLY).leave_cache();
+    return is_as_written();
+  };
+  if (!or_nothing(read_back, caller)) {
+    throw Error(Failure::io, file.string() + " does not read back as it was written",
+                "nothing has been deleted; check the storage, and run this again");
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Input> open_regular_file(const fs::path& path) {
+  File file = File::open(path, O_RDONLY | O_NONBLOCK);
+  if (!S_ISREG(file.status().st_mode)) {
+    throw Error(Failure::damaged, path.string() + " is not a regular file");
+  }
+  return input_of(std::move(file), {});
+}
+
+InnerFile::InnerFile(const fs::path& path, const Secret& key)
+    : sealed(open_regular_file(path)),
+      header(header_under(key, *sealed)),
+      container(container_of(header)),
+      plaintext(plaintext_of(*sealed, container, {})) {}
+
+void InnerFile::authenticate(const Caller& caller) const {
+  authenticate_all(*sealed, container, caller);
+}
+
+IndexFile::IndexFile(const fs::path& own_path, const Secret& key, IndexKind kind,
+                     const Caller& caller)
+    : InnerFile(own_path, key),
+      path(own_path),
+      text(kind == IndexKind::format_one ? nullptr : std::make_unique<Expanded>(*plaintext)),
+      reader(text ? *text : *plaintext, kind, caller) {}
+
+Header small_header() { return {Scheme().names(), small_segment_size}; }
+
+Content compressed(Content text) {
+  return [text = std::move(text)](const WriteBytes& write) {
+    Compressor compressor(1);
+    text([&](ByteView bytes) { compressor.add(bytes, false, write); });
+    compressor.add({}, true, write);
+  };
+}
+
+void seal_content(const KeyedHeader& header, const Content& content,
+                  const std::function<void(std::uint64_t, ByteView)>& write) {
+  SealedWriter writer(container_of(header), write);
+  content(std::bind_front(&SealedWriter::add, &writer));
+  writer.finish();
+}
+
+void write_twice(const fs::path& path, const KeyedHeader& header, const Content& content,
+                 bool replaces, const Caller& caller) {
+  const std::array paths{twin_of(path), path};
+  std::array copies{Replacement(paths[0], {.force = replaces}, caller),
+                    Replacement(paths[1], {.force = replaces}, caller)};
+  seal_content(header, content, [&](std::uint64_t offset, ByteView bytes) {
+    caller.pulse();
+    for (Replacement& copy : copies) {
+      copy.write(offset, bytes);
+    }
+  });
+  for (const std::size_t copy : {0, 1}) {
+    const fs::path& file = paths.at(copy);
+    // A first copy that is of no use must not pass for the newest.
+    Cleanup removal = replaces || copy != 0 ? Cleanup() : Cleanup::remove(nullptr, file);
+    copies.at(copy).commit();
+    require_read_back(
+        file,
+        [&] {
+          const std::unique_ptr<Input> sealed = open_regular_file(file);
+          authenticate_all(*sealed, container_of(header), caller);
+          return read_header(*sealed).bytes == header.bytes;
+        },
+        caller);
+    removal.cancel();
+  }
+}
+
+void remove_both(const fs::path& path) {
+  remove_file(twin_of(path));
+  remove_file(path);
+}
+
+std::string problem_with_twin_of(const fs::path& sound) {
+  const fs::path twin = twin_of(sound);
+  if (or_nothing([&] {
+        return have_same_bytes(File::open(sound, O_RDONLY),
+                               File::open(twin, O_RDONLY | O_NONBLOCK));
+      })) {
+    return {};
+  }
+  return twin.string() + (is_there(twin) ? " is damaged or out of date" : " is missing");
+}
+
+void mend_twin_of(const fs::path& sound, const Caller& caller) {
+  if (problem_with_twin_of(sound).empty()) {
+    return;
+  }
+  const std::unique_ptr<Input> from = open_regular_file(sound);
+  Replacement twin(twin_of(sound), {.force = true}, caller);
+  for (std::uint64_t offset = 0; from->has_byte_at(offset); offset += mebibyte) {
+    caller.pulse();
+    twin.write(offset, from->take(offset, mebibyte, 0).bytes());
+  }
+  twin.commit();
+  require_read_back(twin_of(sound), [&] { return problem_with_twin_of(sound).empty(); }, caller);
+}
+
+}  // namespace counterchain

@@ -1,0 +1,121 @@
+#include "coordinator/archive/upkeep.hpp"
+
+#include <unistd.h>
+
+#include "coordinator/archive/failures.hpp"
+#include "coordinator/io/naming.hpp"
+
+namespace counterchain {
+namespace {
+
+void remove_temporary_files_in(const fs::path& directory) {
+  for (const std::string& name : names_in(directory)) {
+    if (is_temporary_file_name(name)) {
+      // It may be a directory that `extract` is filling.
+      unlink((directory / name).c_str());
+    }
+  }
+}
+
+void add_missing_twin(const fs::path& path, const Caller& caller) {
+  const fs::path there = is_there(path) ? path : twin_of(path);
+  if (std::error_code ignored; fs::is_regular_file(there, ignored)) {
+    mend_twin_of(there, caller);
+  }
+}
+
+// Neither file holds anything that the old keys did not open, so they keep the old slots and keys.
+void make_first_snapshot(Store& store) {
+  const Caller& caller = store.caller();
+  const IndexHead head = store.head_of(format_one_id);
+  const FormatOne& old = store.keys().format_one();
+  RunKey key = old.key();
+  // Its slots go on saying for whom it is proven.
+  key.is_proven = !key.is_proven || store.is_proven(format_one_id);
+  Header header = header_in(old.key_file.header.bytes);
+  header.purpose = key_file_purpose;
+  const fs::path key_path = KeyFileName{format_one_id}.path_in(store.path());
+  remove_both(key_path);
+  write_key_file(key_path, renewed_header(header, old.key_file.header.file_key), {key}, caller);
+  const auto text = [&](const WriteBytes& write) {
+    const std::unique_ptr<IndexFile> from = store.open(format_one_id);
+    IndexWriter to(head, from->reader.entry_count(), IndexKind::snapshot, write);
+    while (const std::optional<IndexEntry> entry = from->reader.next()) {
+      to.add(*entry);
+    }
+    to.flush();
+  };
+  write_twice(snapshot_path(store.path(), format_one_id), header_for_run(store, key),
+              compressed(text), false, caller);
+  store.reload();
+}
+
+bool opens_first_snapshot(Store& store) {
+  return store.access().can_open() && store.snapshots().has(format_one_id) &&
+         or_nothing([&] { return store.open(format_one_id); }, store.caller()) != nullptr;
+}
+
+}  // namespace
+
+void prepare_for_writing(Store& store) {
+  const fs::path& archive = store.path();
+  const Caller& caller = store.caller();
+  bar_format_one_writers(archive, caller);
+  bool has_new_folder = false;
+  for (const char* folder : {keys_name, packs_name, snapshots_name}) {
+    has_new_folder |= make_directory(archive / folder);
+  }
+  if (has_new_folder) {
+    sync_path(archive);
+    sync_path(real_path_of(archive).parent_path());
+  }
+  remove_temporary_files_in(archive);
+  for (const char* folder : folder_names) {
+    remove_temporary_files_in(archive / folder);
+  }
+  for (const KeyFileName& name : store.keys().files().single) {
+    add_missing_twin(name.path_in(archive), caller);
+  }
+  for (const RunId id : store.snapshots().single) {
+    add_missing_twin(snapshot_path(archive, id), caller);
+  }
+  if (has_format_one_files(archive) && opens_first_snapshot(store)) {
+    if (store.has_format_one()) {
+      make_first_snapshot(store);
+    }
+    store.require_sole_writer();
+    remove_format_one_files(archive);
+  }
+}
+
+void mend_opened_keys(Store& store) {
+  for (const KeyFile* file : store.keys().opened()) {
+    if (!store.has_format_one() || !file->runs.contains(format_one_id)) {
+      mend_twin_of(file->path, store.caller());
+    }
+  }
+}
+
+RunKey add_run(Store& store, const Credentials& credentials) {
+  RunKey key{store.next_id()};
+  write_key_file(KeyFileName{key.id}.path_in(store.path()),
+                 key_file_header(credentials, store.caller()), {key}, store.caller());
+  return key;
+}
+
+KeyedHeader header_for_run(const Store& store, const RunKey& key) {
+  Credentials credentials{.keys = {UserKey(key.snapshot)}};
+  if (const std::optional<Secret>& own = store.host_key()) {
+    credentials.keys.emplace_back(*own);
+  }
+  return create_header(small_header(), credentials);
+}
+
+void remove_snapshot(const Store& store, RunId id) {
+  if (id == format_one_id) {
+    remove_format_one_files(store.path());
+  }
+  remove_both(snapshot_path(store.path(), id));
+}
+
+}  // namespace counterchain

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "coordinator/archive/store.hpp"
+
+namespace counterchain {
+
+// The steps that all writers of an archive share. They remove no name that a run could not have
+// made.
+
+// Makes the folders, clears away what killed writers have left half done, and makes a state of
+// format 1 the first snapshot, if the keys given open it.
+void prepare_for_writing(Store& store);
+
+// Copies each key file that has been opened over a twin that differs.
+void mend_opened_keys(Store& store);
+
+// Writes the file of a new run, which those keys open.
+RunKey add_run(Store& store, const Credentials& credentials);
+
+// Of a new snapshot or record. It is for the run's key, and for any key of this host's.
+KeyedHeader header_for_run(const Store& store, const RunKey& key);
+
+void remove_snapshot(const Store& store, RunId id);
+
+}  // namespace counterchain
