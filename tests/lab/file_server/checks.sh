@@ -42,6 +42,42 @@ check_round_trip() {
   expect_restores "$stored/box" "$stored/tree"
 }
 
+# One host writes, and another, whose cache has seen the archive, prunes it under a reader.
+check_history() {
+  mkdir "$stored/tree"
+  seq 100000 >"$stored/tree/log"
+  random_file "$stored/tree/dropped" 300000
+  on_workers archive "$dir/tree" -o "$dir/box"
+  on b counterchain verify "$dir/box" -k /tmp/key
+  rm "$stored/tree/dropped"
+  on a sh -c "echo more >>$dir/tree/log"
+  on_workers archive "$dir/tree" -o "$dir/box" --update --delete
+  local latest=("$stored"/box/snapshots/*00000002*)
+  hold_open a "${latest[@]/#"$stored"/$dir}"
+  on b counterchain prune "$dir/box" -k /tmp/key --keep-last 1 --ssh c --ssh-command log-in --shared /mnt
+  let_go
+  (($(cat "$stored"/box/packs/* | wc -c) < 300000))
+  on_a extract "$dir/box" -o out
+  diff -r "$stored/tree" out
+}
+
+# The guest's own, through the workers both ways. It is too slow to run unless named.
+check_usr() {
+  local kept=(-printf '%P %y %m %U %G %l %n %Ts\n')
+  # SMB without its POSIX extensions has no owners or links, so there it holds only the archive.
+  if [[ $protocol == smb ]]; then
+    on_a archive /usr -o "$dir/box"
+    on b counterchain extract "$dir/box" -o out -k /tmp/key
+  else
+    cp -a /usr "$stored/usr"
+    on_workers archive "$dir/usr" -o "$dir/box"
+    on_workers extract "$dir/box" -o "$dir/out"
+    ln -s "$stored/out" out
+  fi
+  diff -r --no-dereference /usr/ out/
+  diff <(find /usr/ ! -type d "${kept[@]}" | sort) <(find out/ ! -type d "${kept[@]}" | sort)
+}
+
 check_replaced_while_open() {
   mkdir "$stored/tree" "$stored/out"
   echo new >"$stored/tree/file"
@@ -51,7 +87,8 @@ check_replaced_while_open() {
   on_a rekey "$dir/sealed" --new-key /tmp/key
   [[ $(on_server decrypt "$stored/sealed") == old ]]
 
-  hold_open a "$dir"/{sealed,out/file,box/index,box/index.copy}
+  local snapshots=("$stored"/box/snapshots/*)
+  hold_open a "$dir"/{sealed,out/file} "${snapshots[@]/#"$stored"/$dir}"
   on_a encrypt "$dir/tree/file" -o "$dir/sealed" --force
   on_a archive "$dir/tree" -o "$dir/box" --update
   on_a extract "$dir/box" -o "$dir/out" --force

@@ -4,13 +4,14 @@
 #
 # Usage: tests/lab/file_server/test.sh [PROTOCOL:CHECK...]
 # The protocols are nfs3, nfs4 and smb, and the checks are the check_ functions in checks.sh.
+# `usr` runs only if it is named.
 # LAB_PROGRAMS names a folder with counterchain-portable and counterchain-worker-portable.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
 source scripts/packages.sh
 source tests/lab/file_server/image.sh
 
-on_all=(round_trip replaced_while_open finished_write times_on_workers)
+on_all=(round_trip history replaced_while_open finished_write times_on_workers)
 on_nfs=(swapped_directory remade_output repeated_inodes others_write_error torn_input terminated
   stalled_worker plain_acl outage)
 checks=("$@")
