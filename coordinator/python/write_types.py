@@ -11,13 +11,15 @@ HEAD = '''"""The keywords that each call takes. None stands for one that is left
 
 from collections.abc import Callable, Iterable
 from os import PathLike
-from typing import TypeAlias, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 from ._native import Key
 
 Path: TypeAlias = str | PathLike[str]
 # A number of bytes, or text such as "1 MiB".
 Size: TypeAlias = int | str
+# A level of zstd. None is the default level, and not "none".
+Compression: TypeAlias = int | Literal["none"]
 # A function is called only if the passphrase is needed.
 Passphrase: TypeAlias = str | bytes | Callable[[], str | bytes]
 Progress: TypeAlias = Callable[[int, int | None], object]

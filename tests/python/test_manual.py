@@ -15,8 +15,12 @@ def test_the_examples_run_as_printed(plain, capsys):
     with tarfile.open("data.tar", "w") as archive:
         archive.add("large")
         archive.add("notes.txt")
+    Path("reports").mkdir()
+    Path("reports/june.txt").write_text("a good month")
     names = {"table": pandas.DataFrame({"number": [1, 2, 3]})}
     for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S):
         exec(example, names)
-    assert capsys.readouterr().out == "b'remember this'\n"
+    assert capsys.readouterr().out == "b'remember this'\njune.txt changed ['content']\n"
+    assert names["earlier"] == b"a good month"
+    assert len(names["report"].dropped) == 1
     assert names["again"].equals(names["table"])

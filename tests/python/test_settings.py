@@ -38,13 +38,26 @@ def test_every_setting_and_command_that_a_message_names_exists():
         assert set(re.findall(r'\{"([^"]*)"', settings)) <= flags[command]
 
 
-def test_the_keywords_of_a_call_are_its_commands_flags():
-    keywords = set(_keywords.Archive.__annotations__)
-    flags = {flag.replace("-", "_") for flag in flags_of("archive") if len(flag) > 1}
-    assert keywords - flags == {"keys", "recipients", "passphrase", "key_passphrase"}
-    assert flags - keywords == {
-        *("key", "recipient", "ask_passphrase", "ask_key_passphrase", "no_configured_keys"),
-        *("output", "stats", "trace", "config", "quiet", "verbose", "version", "help"),
+@pytest.mark.parametrize(
+    ("command", "only_keywords", "only_flags"),
+    [
+        (
+            "archive",
+            {"recipients"},
+            {"recipient", "no_configured_keys", "output", "stats", "trace"},
+        ),
+        ("prune", {"recipients"}, {"recipient", "stats", "trace"}),
+        ("snapshots", set(), {"json"}),
+        ("diff", set(), {"json"}),
+    ],
+)
+def test_the_keywords_of_a_call_are_its_commands_flags(command, only_keywords, only_flags):
+    keywords = set(getattr(_keywords, command.title()).__annotations__)
+    flags = {flag.replace("-", "_") for flag in flags_of(command) if len(flag) > 1}
+    assert keywords - flags == only_keywords | {"keys", "passphrase", "key_passphrase"}
+    assert flags - keywords == only_flags | {
+        *("key", "ask_passphrase", "ask_key_passphrase"),
+        *("config", "quiet", "verbose", "version", "help"),
     }
 
 

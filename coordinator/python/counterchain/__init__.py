@@ -12,6 +12,8 @@ except ImportError as _error:
         raise ImportError(f"{_error}; on Debian, run: apt-get install {_package}") from None
     raise
 
+from ._archives import archive, diff, extract, prune, snapshots
+from ._archives import list as list
 from ._endpoints import Command
 from ._errors import (
     CounterchainWarning,
@@ -24,12 +26,10 @@ from ._errors import (
 )
 from ._file import File, open
 from ._jobs import (
-    archive,
     decrypt,
     decrypt_raw,
     encrypt,
     encrypt_raw,
-    extract,
     keygen,
     load_key,
     rekey,
@@ -37,11 +37,11 @@ from ._jobs import (
     verify,
 )
 from ._jobs import inspect as inspect
-from ._jobs import list as list
-from ._report import Damage, Entry, Inspection, Report, Slot, Worker, WorkerStatus
+from ._report import Change, Damage, Entry, Inspection, Report, Slot, Snapshot, Worker, WorkerStatus
 
 # Without `list` and `inspect`, which would hide the built-in function and the standard module.
 __all__ = [
+    "Change",
     "Command",
     "CounterchainWarning",
     "Damage",
@@ -54,6 +54,7 @@ __all__ = [
     "Key",
     "Report",
     "Slot",
+    "Snapshot",
     "UsageError",
     "Worker",
     "WorkerStatus",
@@ -63,13 +64,16 @@ __all__ = [
     "archive",
     "decrypt",
     "decrypt_raw",
+    "diff",
     "encrypt",
     "encrypt_raw",
     "extract",
     "keygen",
     "load_key",
     "open",
+    "prune",
     "rekey",
+    "snapshots",
     "status",
     "verify",
 ]

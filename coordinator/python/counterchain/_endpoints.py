@@ -149,6 +149,12 @@ def checked(path: Path) -> Path:
     return path
 
 
+def archive_path(archive: object) -> Path:
+    if not isinstance(archive, str | os.PathLike):
+        raise TypeError("an archive is given by its path")
+    return checked(archive)
+
+
 def _left_at_its_end() -> UsageError:
     return UsageError(
         "the source stands at its end, so none of its data would be read", "call its seek(0) first"

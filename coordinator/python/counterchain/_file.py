@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING, Unpack
 
 from . import _keywords, _native
-from ._endpoints import Source, checked, reading
+from ._endpoints import Source, archive_path, checked, reading
 from ._errors import UsageError
 
 if TYPE_CHECKING:
@@ -115,7 +115,8 @@ def open(
 ) -> File:
     """Opens a sealed file, or a member of an archive. Only segments that are read are opened.
 
-    A file's mode may come second, as for the built-in function.
+    A member stays on its snapshot, whatever is added later. A file's mode may come second, as for
+    the built-in function.
     """
     if mode == "rb" and _is_mode(member, source):
         member, mode = None, str(member)
@@ -124,11 +125,11 @@ def open(
             f"the only mode is 'rb', not {mode!r}",
             "to read text, wrap the file in io.TextIOWrapper; to write, use `encrypt()`",
         )
-    if member is None:
+    if member is not None:
+        reader = _native.open_member(archive_path(source), checked(member), keywords)
+    elif keywords.get("snapshot") is not None:
+        raise UsageError("`snapshot` is for a member of an archive", "name the member second")
+    else:
         with reading(source, seek=True) as opened:
             reader = _native.open(opened, keywords)
-    elif isinstance(source, str | os.PathLike):
-        reader = _native.open_member(checked(source), checked(member), keywords)
-    else:
-        raise TypeError("an archive is given by its path")
     return File(_Plaintext(reader, source if member is None else member), buffer_size=64 * 1024)

@@ -1,15 +1,14 @@
 """The calls that mirror the commands. Without a target, those that can return the bytes."""
 
-import builtins
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Unpack, overload
 
 from . import _keywords, _native
-from ._endpoints import Data, Source, Target, checked, reading, sink_from
+from ._endpoints import Data, Source, Target, archive_path, reading, sink_from
 from ._errors import DamagedError
 from ._keywords import Path
-from ._report import Entry, Inspection, Report, WorkerStatus
+from ._report import Inspection, Report, WorkerStatus
 
 
 def _transfer(
@@ -18,7 +17,7 @@ def _transfer(
     target: Target | None,
     keywords: Mapping[str, object],
 ) -> bytes | Report:
-    results: builtins.list[bytes] = []
+    results: list[bytes] = []
     with reading(source, seek=bool(keywords.get("offset"))) as opened:
         report = job(opened, sink_from(target, source, keywords.get("force"), results), keywords)
     if report.damaged:
@@ -97,31 +96,10 @@ def rekey(
     return _transfer(_native.rekey, source, target, keywords)
 
 
-def archive(source: Path, target: Path, **keywords: Unpack[_keywords.Archive]) -> Report:
-    """Seals a directory or a huge file, or goes on from where such a call stopped."""
-    return _native.archive(checked(source), checked(target), keywords)
-
-
-def extract(source: Path, target: Path, **keywords: Unpack[_keywords.Extract]) -> Report:
-    """Restores all of an archive, or its `members`. Damage raises, once the rest is restored."""
-    members = keywords.get("members")
-    if isinstance(members, Iterator):
-        members = keywords["members"] = [*members]
-    if members is not None and not members:
-        raise ValueError("members is empty; to extract everything, leave it out")
-    report = _native.extract(checked(source), checked(target), keywords)
-    if report.damaged:
-        raise DamagedError.after_salvage(report)
-    return report
-
-
-def list(source: Path, **keywords: Unpack[_keywords.Open]) -> builtins.list[Entry]:
-    """An archive's entries, from its index alone."""
-    return _native.entries(checked(source), keywords)
-
-
 def verify(source: Source, **keywords: Unpack[_keywords.Verify]) -> Report:
     """Checks a sealed file or an archive. Damage raises only if it leaves nothing readable."""
+    if keywords.get("snapshot") is not None:
+        source = archive_path(source)
     with reading(source) as opened:
         return _native.verify(opened, keywords)
 
@@ -132,7 +110,7 @@ def inspect(source: Source) -> Inspection:
         return _native.inspect(opened, {})
 
 
-def status(**keywords: Unpack[_keywords.Status]) -> builtins.list[WorkerStatus]:
+def status(**keywords: Unpack[_keywords.Status]) -> list[WorkerStatus]:
     """Asks each remote worker how it is. One that is down raises nothing."""
     return _native.status(keywords)
 

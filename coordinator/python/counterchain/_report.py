@@ -1,6 +1,7 @@
 """The calls' results, with the fields of the commands' JSON. The native module makes them."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 
@@ -22,10 +23,23 @@ class Damage:
     length: int
     first_segment: int
     segments: int
-    cause: Literal["segment", "end", "cut", "extended", "unreadable", "pack", "copy"]
+    cause: Literal["segment", "end", "cut", "extended", "unreadable", "pack", "copy", "snapshot"]
     description: str
-    # In an archive, the file that is hit, if any.
+    # In an archive: the file that is hit, if any, what is wrong, and the IDs of those that have it.
     path: str = ""
+    detail: str = ""
+    snapshots: list[str] = field(default_factory=list, hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`what` is empty unless the entry has changed. Names are decoded as `os.listdir` does it."""
+
+    path: str
+    change: Literal["added", "removed", "changed"]
+    what: list[Literal["type", "content", "target", "mode", "owner", "attributes"]] = field(
+        hash=False
+    )
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,20 @@ class Report:
     files_unchanged: int = 0
     packs: int = 0
     failures: dict[str, str] = field(default_factory=dict)
+    # The ID of the one that was added or extracted.
+    snapshot: str | None = None
+    bytes_read: int = 0
+    bytes_stored: int = 0
+    # Of prune(), with the snapshots' IDs, the oldest first.
+    bytes_freed: int = 0
+    kept: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    # What a dry run of archive() would change, or what a diff() found though some files failed.
+    differences: list[Change] = field(default_factory=list)
+
+    @property
+    def files_failed(self) -> int:
+        return len(self.failures)
 
     @property
     def intact(self) -> bool:
@@ -66,6 +94,27 @@ class Entry:
     group: int
     target: str
     modified_ns: int
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One that cannot be read has only an `id` and an `error`."""
+
+    id: str
+    time_ns: int
+    host: str
+    source: str
+    files: int
+    bytes: int
+    bytes_stored: int
+    files_failed: int
+    proven: bool
+    error: str
+
+    @property
+    def time(self) -> datetime:
+        """When its run began, in UTC."""
+        return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=self.time_ns // 1000)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ struct Annotation {
   const char* operator()(Padding* /*padding*/) const { return "str"; }
   const char* operator()(Keys* /*keys*/) const { return "Path | Key | Iterable[Path | Key]"; }
   const char* operator()(member::Hosts /*hosts*/) const { return "str | Iterable[str]"; }
+  const char* operator()(member::Compression /*level*/) const { return "Compression"; }
   const char* operator()(double* /*number*/) const { return "float"; }
   const char* operator()(member::Passphrase /*passphrase*/) const { return "Passphrase"; }
   const char* operator()(decltype(Keys::key_passphrase)* /*ask*/) const { return "Passphrase"; }
@@ -86,8 +87,12 @@ struct KeywordReader {
     *padding = padding_named(converted<std::string>(value, name, "a str"));
   }
   void operator()(unsigned* count) const {
-    *count = static_cast<unsigned>(
-        std::clamp<std::int64_t>(converted<std::int64_t>(value, name, "an int"), 0, UINT_MAX));
+    const auto number = converted<std::int64_t>(value, name, "an int");
+    // Some tools take -1 for "all", so it must not pass for a rule that keeps nothing.
+    if (number < 0) {
+      throw Error(Failure::usage, fmt::format("`{}` cannot be negative", name));
+    }
+    *count = static_cast<unsigned>(std::min<std::int64_t>(number, UINT_MAX));
   }
   void operator()(std::uint64_t* size) const {
     if (!nb::isinstance<nb::str>(value) && PyIndex_Check(value.ptr()) == 0) {
@@ -106,6 +111,17 @@ struct KeywordReader {
   }
   void operator()(member::Hosts hosts) const {
     *hosts.list = nb::cast<std::string>(nb::str(",").attr("join")(items()));
+  }
+  void operator()(member::Compression compression) const {
+    constexpr std::string_view wanted = R"(an int or "none")";
+    if (!nb::isinstance<nb::str>(value)) {
+      *compression.level = static_cast<int>(
+          std::clamp<std::int64_t>(converted<std::int64_t>(value, name, wanted), INT_MIN, INT_MAX));
+    } else if (value.equal(nb::str("none"))) {
+      compression.level->reset();
+    } else {
+      throw Error(Failure::usage, fmt::format("`{}` must be {}", name, wanted));
+    }
   }
   void operator()(double* number) const { *number = converted<double>(value, name, "a number"); }
   void operator()(const member::Passphrase& passphrase) const { *passphrase.ask = asking(); }
@@ -157,8 +173,7 @@ struct KeywordReader {
   }
 };
 
-void refuse_unknown(const nb::dict& keywords, Calls call) {
-  const nb::dict known = keyword_types(call);
+void refuse_unknown(const nb::dict& keywords, const nb::dict& known) {
   for (const auto [keyword, value] : keywords) {
     if (!known.contains(keyword)) {
       std::vector<std::string_view> names;
@@ -174,17 +189,22 @@ void refuse_unknown(const nb::dict& keywords, Calls call) {
   }
 }
 
-// As it stands in a call. A value in capitals stands for any.
+// A value in capitals stands for any.
+bool is_placeholder(std::string_view value) {
+  return std::ranges::any_of(value, [](char c) { return c >= 'A' && c <= 'Z'; });
+}
+
+// As it stands in a call.
 std::string argument_for(const Setting& setting, const SettingRow& row) {
   std::string keyword = keyword_of(row);
   const std::string& value = setting.value;
   if (std::holds_alternative<bool*>(row.member)) {
     return keyword + "=True";
   }
-  if (value.empty() || std::ranges::any_of(value, [](char c) { return c >= 'A' && c <= 'Z'; })) {
+  if (value.empty()) {
     return keyword;
   }
-  return value.find_first_not_of("0123456789") == std::string::npos
+  return is_placeholder(value) || value.find_first_not_of("0123456789") == std::string::npos
              ? fmt::format("{}={}", keyword, value)
              : fmt::format("{}=\"{}\"", keyword, value);
 }
@@ -216,9 +236,9 @@ std::string call_for(const Subcommand& command) {
 
 }  // namespace
 
-CallSettings settings_in(const nb::dict& keywords, Calls call) {
-  refuse_unknown(keywords, call);
-  CallSettings given = read_settings(call, [&](const SettingRow& row) {
+CallSettings settings_in(const nb::dict& keywords, const Keywords& taken) {
+  refuse_unknown(keywords, keyword_types(taken));
+  CallSettings given = read_settings(taken.call, [&](const SettingRow& row) {
     const std::string name = keyword_of(row);
     if (const nb::object value = keywords.get(name.c_str(), nb::none()); !value.is_none()) {
       std::visit(KeywordReader{keywords, name, value}, row.member);
@@ -245,10 +265,10 @@ CallSettings settings_in(const nb::dict& keywords, Calls call) {
   return given;
 }
 
-nb::dict keyword_types(Calls call) {
+nb::dict keyword_types(const Keywords& taken) {
   nb::dict types;
-  for (const SettingRow& row : settings_of(call)) {
-    if (const std::string keyword = keyword_of(row); !keyword.empty()) {
+  for (const SettingRow& row : settings_of(taken.call)) {
+    if (const std::string keyword = keyword_of(row); !keyword.empty() && keyword != taken.unused) {
       types[keyword.c_str()] = std::visit(Annotation(), row.member);
     }
   }
@@ -274,7 +294,8 @@ std::string as_in_python(const Mention& mention) {
   if (std::visit(Annotation(), row.member) == std::string_view("bytes") && !setting.value.empty()) {
     return fmt::format("`{}` that many bytes", keyword_of(row));
   }
-  return fmt::format("`{}`", argument_for(setting, row));
+  return fmt::format("`{}`",
+                     is_placeholder(setting.value) ? keyword_of(row) : argument_for(setting, row));
 }
 
 }  // namespace counterchain::python

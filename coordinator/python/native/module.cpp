@@ -31,7 +31,15 @@ nb::object in_python(const Report::Worker& worker) {
 nb::object in_python(const Damage& damage) {
   return package.attr("Damage")(damage.offset, damage.length, damage.first_segment, damage.segments,
                                 decoded(name_of(damage.cause)), decoded(describe(damage)),
-                                decoded(damage.path));
+                                decoded(damage.path), decoded(damage.detail), damage.snapshots);
+}
+
+nb::list ids_of(const std::vector<Snapshot>& snapshots) {
+  nb::list ids;
+  for (const Snapshot& snapshot : snapshots) {
+    ids.append(snapshot.id);
+  }
+  return ids;
 }
 
 nb::object in_python(const Report& report) {
@@ -39,20 +47,37 @@ nb::object in_python(const Report& report) {
   for (const auto& [path, cause] : report.failures) {
     failures[decoded(path)] = decoded(cause);
   }
-  return package.attr("Report")("bytes"_a = report.bytes, "seconds"_a = report.seconds,
-                                "retries"_a = report.retries, "emulated"_a = report.emulated,
-                                "workers"_a = in_python(report.workers),
-                                "mac"_a = to_hex(report.mac), "segments"_a = report.segments,
-                                "damaged"_a = in_python(report.damage), "files"_a = report.files,
-                                "files_unchanged"_a = report.files_unchanged,
-                                "packs"_a = report.packs, "failures"_a = failures);
+  const auto snapshot = report.snapshot.empty() ? std::nullopt : std::optional(report.snapshot);
+  return package.attr("Report")(
+      "bytes"_a = report.bytes, "seconds"_a = report.seconds, "retries"_a = report.retries,
+      "emulated"_a = report.emulated, "workers"_a = in_python(report.workers),
+      "mac"_a = to_hex(report.mac), "segments"_a = report.segments,
+      "damaged"_a = in_python(report.damage), "files"_a = report.files,
+      "files_unchanged"_a = report.files_unchanged, "packs"_a = report.packs,
+      "failures"_a = failures, "snapshot"_a = snapshot, "bytes_read"_a = report.bytes_read,
+      "bytes_stored"_a = report.bytes_stored, "bytes_freed"_a = report.bytes_freed,
+      "kept"_a = ids_of(report.kept), "dropped"_a = ids_of(report.dropped),
+      "differences"_a = in_python(report.differences));
+}
+
+nb::object nanoseconds_of(const std::timespec& time) {
+  return nb::int_(time.tv_sec) * nb::int_(1'000'000'000) + nb::int_(time.tv_nsec);
 }
 
 nb::object in_python(const ArchiveEntry& entry) {
-  const nb::object modified_ns =
-      nb::int_(entry.modified.tv_sec) * nb::int_(1'000'000'000) + nb::int_(entry.modified.tv_nsec);
   return package.attr("Entry")(decoded(entry.path), entry.type, entry.size, entry.mode, entry.owner,
-                               entry.group, decoded(entry.target), modified_ns);
+                               entry.group, decoded(entry.target), nanoseconds_of(entry.modified));
+}
+
+nb::object in_python(const Snapshot& snapshot) {
+  return package.attr("Snapshot")(snapshot.id, nanoseconds_of(snapshot.time),
+                                  decoded(snapshot.host), decoded(snapshot.source), snapshot.files,
+                                  snapshot.bytes, snapshot.bytes_stored, snapshot.files_failed,
+                                  snapshot.proven, decoded(snapshot.problem));
+}
+
+nb::object in_python(const ArchiveChange& difference) {
+  return package.attr("Change")(decoded(difference.path), difference.change, difference.what);
 }
 
 nb::object in_python(const KeySlot& slot) {
@@ -114,10 +139,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 // Defines a function of the operands and a dict of keywords. It runs `body` without the GIL.
 template <typename... Operands, typename Body, typename... Extra>
-void define(nb::module_& module, const char* name, Calls call, Body body, Extra... extra) {
-  module.attr("keywords")[name] = keyword_types(call);
-  const auto function = [call, body](const Operands&... operands, const nb::dict& keywords) {
-    CallSettings given = settings_in(keywords, call);
+void define(nb::module_& module, const char* name, Keywords taken, Body body, Extra... extra) {
+  module.attr("keywords")[name] = keyword_types(taken);
+  const auto function = [taken, body](const Operands&... operands, const nb::dict& keywords) {
+    CallSettings given = settings_in(keywords, taken);
     const auto result = without_gil([&] { return body(given, operands...); });
     return nb::typed<nb::object, std::decay_t<decltype(result)>>(in_python(result));
   };
@@ -133,6 +158,35 @@ auto job(auto call, auto... parts) {
   };
 }
 
+Report verify_source(const CallSettings& given, const Source& source) {
+  Engine engine = engine_for(given);
+  return given.snapshot ? engine.verify_snapshot(Hooks::path_of(source), *given.snapshot,
+                                                 given.keys, given.control)
+                        : engine.verify(source, given.keys, given.control);
+}
+
+std::vector<ArchiveEntry> list_entries(const CallSettings& given, const Path& archive) {
+  std::vector<ArchiveEntry> entries;
+  const auto keep = [&](const ArchiveEntry& entry) { entries.push_back(entry); };
+  engine_for(given).list(archive, given.keys, given.listing, keep, given.control);
+  return entries;
+}
+
+// If some files cannot be compared, the error's report has the differences of the rest.
+std::vector<ArchiveChange> list_changes(const CallSettings& given, const Path& archive,
+                                        const std::string& from, const Path& to) {
+  std::vector<ArchiveChange> changes;
+  const auto keep = [&](const ArchiveChange& change) { changes.push_back(change); };
+  try {
+    engine_for(given).diff(archive, from, to.native(), given.keys, keep, given.control);
+  } catch (const IncompleteError& error) {
+    Report report = error.report();
+    report.differences = std::move(changes);
+    throw IncompleteError(error, std::move(report));
+  }
+  return changes;
+}
+
 void bind_jobs(nb::module_& module) {
   using enum Calls;
   using Given = CallSettings;
@@ -143,7 +197,11 @@ void bind_jobs(nb::module_& module) {
   define<Source, Sink>(module, "decrypt_raw", decrypt_raw, job(&Engine::decrypt_raw, &Given::raw));
   define<Path, Path>(module, "archive", archive, job(&Engine::archive, keys, &Given::archiving));
   define<Path, Path>(module, "extract", extract, job(&Engine::extract, keys, &Given::extracting));
-  define<Source>(module, "verify", verify, job(&Engine::verify, keys));
+  define<Source>(module, "verify", verify, &verify_source);
+  define<Path>(module, "entries", list, &list_entries);
+  define<Path>(module, "snapshots", snapshots, job(&Engine::snapshots, keys));
+  define<Path, std::string, Path>(module, "diff", diff, &list_changes);
+  define<Path>(module, "prune", prune, job(&Engine::prune, keys, &Given::pruning));
   define<Source>(module, "inspect", inspect, job(&Engine::inspect));
   define<>(module, "status", status, job(&Engine::status));
   define<Path>(module, "keygen", keygen, job(&Engine::keygen, &Given::new_key));
@@ -152,12 +210,6 @@ void bind_jobs(nb::module_& module) {
   };
   define<Source, Sink>(module, "rekey", rekey, change_keys);
   define<Path>(module, "rekey_in_place", rekey, change_keys);
-  define<Path>(module, "entries", list, [](auto& given, auto& path) {
-    std::vector<ArchiveEntry> entries;
-    const auto keep = [&](const ArchiveEntry& entry) { entries.push_back(entry); };
-    engine_for(given).list(path, given.keys, keep, given.control);
-    return entries;
-  });
   nb::class_<UserKey>(module, "Key", "A secret key in memory, from load_key().")
       .def_prop_ro("fingerprint",
                    [](const UserKey& key) { return to_hex(fingerprint_of(key.public_key())); });
@@ -171,10 +223,11 @@ void bind_reader(nb::module_& module) {
   const auto open = [](auto& given, const auto&... place) {
     return Reader(place..., given.keys, given.engine.notify, given.control, as_in_python);
   };
-  define<Source>(module, "open", Calls::list, open, nb::keep_alive<0, 1>());
-  define<Path, Path>(module, "open_member", Calls::list,
+  const Keywords taken(Calls::list, "members");
+  define<Source>(module, "open", taken, open, nb::keep_alive<0, 1>());
+  define<Path, Path>(module, "open_member", taken,
                      [open](auto& given, auto& archive, auto& member) {
-                       return open(given, archive, member.native());
+                       return open(given, archive, given.listing.snapshot, member.native());
                      });
   nb::class_<Reader>(module, "Reader")
       .def("size", [](const Reader& reader) { return without_gil([&] { return reader.size(); }); })

@@ -86,11 +86,19 @@ inline MutableBytes memory_of(nb::handle view) {
   return {static_cast<std::uint8_t*>(buffer.buf), static_cast<std::size_t>(buffer.len)};
 }
 
+// A function has the keywords of a command, except any that it has no use for.
+struct Keywords {
+  Keywords(Calls command, std::string_view except = {}) : call(command), unused(except) {}
+
+  Calls call;
+  std::string_view unused;
+};
+
 // An unknown keyword, or a value of the wrong type, is a TypeError. Ctrl-C will end the job.
-CallSettings settings_in(const nb::dict& keywords, Calls call);
+CallSettings settings_in(const nb::dict& keywords, const Keywords& taken);
 
 // Each keyword's type annotation.
-nb::dict keyword_types(Calls call);
+nb::dict keyword_types(const Keywords& taken);
 
 // A Speller.
 std::string as_in_python(const Mention& mention);
