@@ -6,6 +6,7 @@
 
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/upkeep.hpp"
+#include "coordinator/job/jobs.hpp"
 
 namespace counterchain {
 
@@ -15,6 +16,23 @@ void move_to_pack(IndexEntry& file, std::size_t pack) {
   for (Cell& cell : file.cells) {
     cell.pack = static_cast<std::uint32_t>(pack);
   }
+}
+
+// Nothing if it may be another's. One that a kill has cut off is empty.
+std::optional<Index> read_record(Store& store, const RecordName& name) {
+  const fs::path path = name.path_in(store.path());
+  const auto is_ours = [&] {
+    return InnerFile(path, store.key_for_snapshot(name.run)).sealed != nullptr;
+  };
+  const auto has_header = [&] { return !read_header(*open_regular_file(path)).bytes.empty(); };
+  const auto read = [&] {
+    return IndexFile(path, store.key_for_snapshot(name.run), IndexKind::journal, store.caller())
+        .reader.rest();
+  };
+  if (store.is_trusted(name.run) && or_nothing(is_ours)) {
+    return or_nothing(read, store.caller());
+  }
+  return or_nothing(has_header) ? std::nullopt : std::optional(Index());
 }
 
 }  // namespace
@@ -47,16 +65,11 @@ void remove_records(const fs::path& archive, const std::vector<RecordName>& reco
 Recorded read_journal(Store& store, Index& index) {
   Recorded recorded;
   for (const RecordName& name : records_in(store.path())) {
-    const auto read = [&] {
-      return IndexFile(name.path_in(store.path()), store.key_for_snapshot(name.run),
-                       IndexKind::journal, store.caller())
-          .reader.rest();
-    };
-    // It may have been cut off, or be another host's.
-    Index record = store.is_trusted(name.run) ? or_nothing(read, store.caller()) : Index();
-    if (record.source != index.source) {
+    std::optional<Index> found = read_record(store, name);
+    if (!found || (!found->source.empty() && found->source != index.source)) {
       continue;
     }
+    Index& record = *found;
     recorded.records.push_back(name);
     if (index.print_keys.empty()) {
       index.print_keys = record.print_keys;
