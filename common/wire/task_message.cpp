@@ -151,7 +151,7 @@ Pack pack_from(const proto::Task& task, ByteView frame) {
   require(frame.size() <= max_frame_size &&
               in.ParseFromArray(frame.data(), static_cast<int>(frame.size())) &&
               in.plaintext_size() <= max_pack_size + max_cell_size && in.stored_size() >> 62 == 0 &&
-              in.size_wanted() != 0 && in.size_wanted() <= max_pack_size &&
+              in.size_wanted() != 0 && in.size_wanted() <= max_pack_size + max_cell_size &&
               in.compression() >= least_compression && in.compression() <= max_compression,
           "pack");
   Pack pack{.operation = static_cast<Operation>(task.pack()),

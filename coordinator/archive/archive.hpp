@@ -39,8 +39,8 @@ std::unique_ptr<Input> open_member(OpenArchive& archive, std::string_view member
 // The oldest first. Throws only if none can be read.
 std::vector<Snapshot> list_snapshots(Store& store);
 
-// `to` is a snapshot, or else a directory. Returns what could not be read of that.
-ArchiveOutcome diff_archive(const fs::path& archive, std::string_view from, const std::string& to,
+// Returns what could not be read of a directory. `comparing.exclude` has all the patterns.
+ArchiveOutcome diff_archive(const fs::path& archive, const Comparing& comparing,
                             const Access& access, const Caller& caller,
                             const std::function<void(const ArchiveChange&)>& visit);
 

@@ -103,9 +103,9 @@ void compare_snapshots(Side& from, Side& to,
 }
 
 // What cannot be read is named, and is no difference.
-ArchiveOutcome compare_with_tree(Side& from, Tree& tree, const fs::path& archive,
+ArchiveOutcome compare_with_tree(Side& from, Tree& tree, const ScanRules& rules,
                                  const std::function<void(const ArchiveChange&)>& visit) {
-  Revision found = scan(tree, {}, {}, {archive});
+  Revision found = scan(tree, {}, {}, rules);
   found.to_read.clear();
   FileFailures& failures = tree.failures();
   File file;
@@ -143,18 +143,20 @@ ArchiveOutcome compare_with_tree(Side& from, Tree& tree, const fs::path& archive
 
 }  // namespace
 
-ArchiveOutcome diff_archive(const fs::path& archive, std::string_view from, const std::string& to,
+ArchiveOutcome diff_archive(const fs::path& archive, const Comparing& comparing,
                             const Access& access, const Caller& caller,
                             const std::function<void(const ArchiveChange&)>& visit) {
   Store store(require_committed(archive), Store::Use::reading, access, caller);
-  Side before(store, from);
+  Side before(store, comparing.from);
+  const std::string& to = comparing.to;
   const bool is_snapshot = may_name_a_snapshot(to) &&
                            (!is_there(to) || or_nothing([&] {
                                                return std::optional(select_snapshot(store, to));
                                              }).has_value());
   if (!is_snapshot) {
     Tree tree(to, caller);
-    return compare_with_tree(before, tree, archive, visit);
+    return compare_with_tree(before, tree, {archive, comparing.exclude, comparing.one_file_system},
+                             visit);
   }
   if (is_there(to)) {
     throw Error(

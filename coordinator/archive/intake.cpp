@@ -89,19 +89,25 @@ void Intake::start(std::size_t change) {
   tree_.caller().pulse();
   Reading& reading = readings_[change];
   IndexEntry& entry = entry_of(change);
-  if (reading.attempts++ != 0) {
+  const bool is_first = reading.attempts++ == 0;
+  if (std::exchange(reading.was_opened, false)) {
     reading.before = std::make_unique<IndexEntry>(entry);
   }
   reading.has_moved = false;
   const FileStamp scanned = entry.stamp();
+  const std::uint64_t inode = entry.inode;
   std::vector<Cell> recorded = std::exchange(entry.cells, {});
   std::vector<Range> data;
   try {
     data = look_at(entry, reading);
+    reading.was_opened = true;
   } catch (const Error& error) {
     note_failure(change, error.cause_phrase(), error.code());
   }
-  if (reading.before || entry.stamp() != scanned) {
+  if (entry.link != 0 && entry.inode != inode) {
+    revision_.part_from_links(revision_.to_read[change]);
+  }
+  if (!is_first || entry.stamp() != scanned) {
     recorded.clear();
   }
   cut(change, data, std::move(recorded));
@@ -273,7 +279,8 @@ bool Intake::has_lost_its_disk(std::string_view path) {
 void Intake::conclude(std::size_t change) {
   Reading& reading = readings_.at(change);
   IndexEntry& entry = entry_of(change);
-  const bool is_confirmed = reading.has_moved && reading.before && confirms(entry, *reading.before);
+  const bool is_confirmed =
+      reading.has_moved && reading.was_opened && reading.before && confirms(entry, *reading.before);
   // A run that stores nothing has seen enough.
   if (!reading.is_given_up && reading.has_moved && !is_confirmed && stores_) {
     if (reading.attempts < most_attempts) {
@@ -284,6 +291,7 @@ void Intake::conclude(std::size_t change) {
   }
   if (!reading.is_given_up) {
     if (is_confirmed) {
+      reading.before->link = entry.link;
       entry = std::move(*reading.before);
     }
     if (reading.has_moved || reading.is_recent) {

@@ -49,6 +49,8 @@ class Intake {
   struct Reading {
     unsigned attempts = 0;
     std::size_t cells_out = 0;
+    // This attempt could open it, and so the entry has its cells.
+    bool was_opened = false;
     bool has_moved = false;
     // It had changed so lately that another change might not show in its stamp.
     bool is_recent = false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/upkeep.hpp"
 #include "coordinator/job/jobs.hpp"
@@ -22,7 +23,7 @@ void move_to_pack(IndexEntry& file, std::size_t pack) {
 std::optional<Index> read_record(Store& store, const RecordName& name) {
   const fs::path path = name.path_in(store.path());
   const auto is_ours = [&] {
-    return InnerFile(path, store.key_for_snapshot(name.run)).sealed != nullptr;
+    return store.is_open_to_the_keys_given({path, store.key_for_snapshot(name.run)}, name.run);
   };
   const auto has_header = [&] { return !read_header(*open_regular_file(path)).bytes.empty(); };
   const auto read = [&] {
@@ -64,6 +65,8 @@ void remove_records(const fs::path& archive, const std::vector<RecordName>& reco
 
 Recorded read_journal(Store& store, Index& index) {
   Recorded recorded;
+  std::set<std::string> known;
+  std::ranges::transform(index.packs, std::inserter(known, known.end()), &StoredPack::name);
   for (const RecordName& name : records_in(store.path())) {
     std::optional<Index> found = read_record(store, name);
     if (!found || (!found->source.empty() && found->source != index.source)) {
@@ -77,8 +80,7 @@ Recorded read_journal(Store& store, Index& index) {
     // A snapshot with its run's ID has either got its pack, or has no use for it.
     if (record.print_keys != index.print_keys || record.packs.size() != 1 ||
         record.packs[0].name != name.pack || !store.has_pack(record.packs[0]) ||
-        store.snapshots().has(name.run) ||
-        std::ranges::count(index.packs, name.pack, &StoredPack::name) != 0) {
+        store.snapshots().has(name.run) || !known.insert(name.pack).second) {
       continue;
     }
     for (IndexEntry& file : record.entries) {

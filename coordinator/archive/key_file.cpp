@@ -84,7 +84,7 @@ void write_key_file(const fs::path& path, const KeyedHeader& header,
     }
     write(bytes_of("\n"));
   };
-  write_twice(path, header, content, false, caller);
+  write_twice(path, header, content, caller);
 }
 
 }  // namespace counterchain

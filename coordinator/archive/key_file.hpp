@@ -21,6 +21,8 @@ struct KeyFile {
   fs::path path;
   KeyedHeader header;
   std::map<RunId, RunKey> runs{};
+
+  std::vector<KeySlot> slots() const { return header_in(header.bytes).slots; }
 };
 
 // What no file from `encrypt` has.

@@ -65,9 +65,6 @@ std::vector<KeyFileName> KeyRing::files_for(RunId run) const {
 
 // A planted file must not hide a proven one.
 const KeyFile& KeyRing::holder_of(RunId run) {
-  if (is_format_one_ && run == format_one_id) {
-    return format_one().key_file;
-  }
   const KeyFile* unproven = nullptr;
   std::optional<Error> problem;
   for (const KeyFileName& name : files_for(run)) {
@@ -85,6 +82,10 @@ const KeyFile& KeyRing::holder_of(RunId run) {
   }
   if (unproven != nullptr) {
     return *unproven;
+  }
+  // Only now, since later snapshots may need that run's key when stray files claim its name.
+  if (is_format_one_ && run == format_one_id) {
+    return format_one().key_file;
   }
   throw problem.value_or(Error(Failure::damaged,
                                KeyFileName{run}.path_in(archive_).string() + " is missing",
@@ -120,6 +121,14 @@ std::vector<const KeyFile*> KeyRing::opened() const {
     }
   }
   return all;
+}
+
+bool KeyRing::has_later_run_with_a_secret() const {
+  return std::ranges::any_of(files_.all, [&](const KeyFileName& name) {
+    return name.id != format_one_id &&
+           std::ranges::any_of(slots_at(name.path_in(archive_), key_file_purpose),
+                               [](const KeySlot& slot) { return slot.kind != recipient_slot; });
+  });
 }
 
 std::vector<KeySlot> KeyRing::newest_slots() const {

@@ -29,6 +29,8 @@ class KeyRing {
   // Those that open() has given.
   std::vector<const KeyFile*> opened() const;
 
+  // Than that of format 1, by the labels of the slots.
+  bool has_later_run_with_a_secret() const;
   // Of the newest file that has a sound header, or none. No key has authenticated them.
   std::vector<KeySlot> newest_slots() const;
 

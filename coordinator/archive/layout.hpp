@@ -16,6 +16,8 @@ inline constexpr const char* snapshots_name = "snapshots";
 // The journal. It is there from before a run's key until after its snapshot.
 inline constexpr const char* unfinished_name = "unfinished";
 inline constexpr std::array folder_names{keys_name, packs_name, snapshots_name, unfinished_name};
+// It is there while the snapshots' twins name new packs, and some of their other copies do not.
+inline constexpr const char* rewritten_name = "rewritten";
 inline constexpr const char* lock_name = "lock";
 
 using CopyNames = std::array<const char*, 2>;

@@ -6,6 +6,7 @@ std::set<RunId> Needs::runs() const {
   std::set<RunId> all(snapshots.begin(), snapshots.end());
   for (const auto& [name, own] : packs) {
     all.insert(own.pack.run);
+    all.insert(own.disputed_runs.begin(), own.disputed_runs.end());
   }
   return all;
 }
@@ -17,7 +18,9 @@ Needs needs_of(Store& store, std::vector<RunId> snapshots) {
     std::vector<PackRanges*> live;
     for (const StoredPack& pack : file->reader.head().packs) {
       Needs::OfPack& own = needs.packs.try_emplace(pack.name, pack).first->second;
-      own.is_disputed = own.is_disputed || own.pack != pack;
+      if (own.pack != pack) {
+        own.disputed_runs.insert(pack.run);
+      }
       live.push_back(&own.live);
     }
     while (const std::optional<IndexEntry> entry = file->reader.next()) {
@@ -40,6 +43,7 @@ void mend_snapshots(Store& store, const std::vector<RunId>& snapshots) {
       mend_twin_of(sound, store.caller());
     }
   }
+  remove_file(store.path() / rewritten_name);
 }
 
 std::uint64_t remove_other_packs(const Store& store, const std::set<std::string>& names) {

@@ -12,8 +12,8 @@ struct Needs {
   struct OfPack {
     StoredPack pack;
     PackRanges live{};
-    // Two snapshots say different things of it, so it is left as it is.
-    bool is_disputed = false;
+    // If snapshots say different things of it, it is left as it is, and all these keys stay.
+    std::set<RunId> disputed_runs{};
 
     std::uint64_t dead_bytes() const { return pack.size - std::min(pack.size, live.size()); }
   };

@@ -17,7 +17,7 @@ struct ArchiveContext {
   std::filesystem::path shared;
   // They run as this user.
   bool workers_are_own;
-  // Starts the nodes, for so many bytes and files. It is called at most once.
+  // Starts the nodes, for so many bytes and files.
   std::function<Nodes(const std::string& title, std::uint64_t bytes, std::uint64_t files)> start;
   std::function<void(std::uint64_t files)> count_files;
 

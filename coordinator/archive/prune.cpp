@@ -3,11 +3,10 @@
 #include "common/base/clock.hpp"
 #include "common/base/file_system.hpp"
 #include "coordinator/archive/archive.hpp"
+#include "coordinator/archive/dropping.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/journal.hpp"
-#include "coordinator/archive/retention.hpp"
 #include "coordinator/archive/rewriting.hpp"
-#include "coordinator/archive/selection.hpp"
 #include "coordinator/archive/upkeep.hpp"
 #include "coordinator/io/naming.hpp"
 
@@ -42,27 +41,35 @@ std::vector<const Needs::OfPack*> worth_rewriting(const Needs& needs) {
       frees_space = frees_space || is_wasteful;
     }
   }
-  // What was stored together stays together.
-  std::ranges::stable_sort(chosen, {}, [](const auto* own) { return own->pack.run; });
+
   return frees_space || chosen.size() >= 4 ? chosen : std::vector<const Needs::OfPack*>();
 }
 
-class Prune {
+// Drops those snapshots, and frees as much as there is room to rewrite.
+class PruneRound {
  public:
-  Prune(Store& store, const Pruning& pruning, const ArchiveContext& context)
-      : store_(store), pruning_(pruning), context_(context) {}
-
-  ArchiveOutcome run() {
-    pruning_.snapshot ? choose_one(select_snapshot(store_, *pruning_.snapshot)) : choose_by_rules();
-    if (!read_what_is_kept()) {
-      return drop_only_the_unreadable();
-    }
+  PruneRound(Store& store, std::set<RunId> dropped, Needs needs, const ArchiveContext& context)
+      : store_(store), context_(context), dropped_(std::move(dropped)), needs_(std::move(needs)) {
     keep_recent_records();
-    std::vector<Merge> merges = plan();
-    if (pruning_.dry_run) {
-      outcome_.bytes_freed = bytes_to_free(merges);
-      return std::move(outcome_);
+  }
+
+  std::uint64_t bytes_to_free() {
+    const std::set<std::string> needed = needed_packs();
+    std::uint64_t bytes = 0;
+    for (const std::string& name : pack_names_in(archive_ / packs_name)) {
+      bytes += needed.contains(name) ? 0 : size_of_file(archive_ / packs_name / name);
     }
+    for (const Merge& merge : plan(UINT64_MAX)) {
+      for (const Needs::OfPack* source : merge.sources) {
+        bytes += source->dead_bytes();
+      }
+    }
+    return bytes;
+  }
+
+  // Adds to the outcome. Returns false if it has lacked room for some of the rewriting.
+  bool run(ArchiveOutcome& outcome) {
+    std::vector<Merge> merges = plan(room_for_packs());
     prepare_for_writing(store_);
     mend_snapshots(store_, needs_.snapshots);
     try {
@@ -71,136 +78,24 @@ class Prune {
       if (error.code() != ErrorCode::no_space) {
         throw;
       }
-      // Otherwise a disk that is full would stay so.
-      remove_the_rest();
-      throw Error(Failure::io, error.cause_phrase(),
-                  "the snapshots are dropped, and what took no rewriting is freed; run this again");
+      lacks_room_ = true;
     }
-    remove_the_rest();
-    return std::move(outcome_);
+    remove_the_rest(outcome);
+    return !lacks_room_;
   }
 
  private:
-  void choose_one(RunId id) {
-    if (store_.snapshots().all.size() == 1) {
-      throw Error(Failure::usage, id.text() + " is the only snapshot of " + archive_.string(),
-                  "to be rid of it, remove the archive");
+  // Less what a snapshot takes while it is replaced.
+  std::uint64_t room_for_packs() const {
+    std::uint64_t reserve = 0;
+    for (const RunId id : needs_.snapshots) {
+      reserve = std::max(reserve, size_of_file(snapshot_path(archive_, id)));
     }
-    dropped_ = {id};
-    for (Snapshot& each : list_snapshots(store_)) {
-      (each.id == id.text() ? outcome_.dropped : outcome_.kept).push_back(std::move(each));
-    }
-  }
-
-  // Anyone could make snapshots that are not trusted, and so push all others out.
-  void choose_by_rules() {
-    const std::vector<RunId>& all = require_snapshots(store_);
-    std::vector<Snapshot> summaries;
-    std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> groups;
-    std::pair<std::string, std::string> heir_of_format_one;
-    std::size_t uncounted = 0;
-    for (const RunId id : all) {
-      const IndexHead head = while_keeping([&] { return store_.head_of(id); });
-      summaries.push_back(summary_of(store_, head));
-      if (!store_.is_trusted(id)) {
-        ++uncounted;
-        continue;
-      }
-      groups[{head.host, head.source}].push_back(summaries.size() - 1);
-      if (head.lineage == format_one_id) {
-        heir_of_format_one = {head.host, head.source};
-      }
-    }
-    // It names no source, and counts with the one that goes on from it.
-    if (const auto sourceless = groups.extract({"", ""})) {
-      std::vector<std::size_t>& group = groups[heir_of_format_one];
-      group.insert(group.begin(), sourceless.mapped().begin(), sourceless.mapped().end());
-    }
-    for (const auto& [origin, group] : groups) {
-      choose_among(group, summaries);
-    }
-    for (std::size_t at = 0; at < all.size(); ++at) {
-      (dropped_.contains(all[at]) ? outcome_.dropped : outcome_.kept).push_back(summaries[at]);
-    }
-    if (uncounted != 0) {
-      caller_.tell(
-          Notice::warning,
-          {"keeping {} without counting them, since anyone with your public key could have "
-           "made them; if only you can have, add {}",
-           fmt::format("{} of the snapshots", uncounted), Setting{"trust-archive"}});
-    }
-  }
-
-  void choose_among(const std::vector<std::size_t>& group, const std::vector<Snapshot>& summaries) {
-    const std::vector<RunId>& all = store_.snapshots().all;
-    std::vector<timespec> times(group.size());
-    std::ranges::transform(group, times.begin(),
-                           [&](std::size_t at) { return summaries[at].time; });
-    const std::vector<bool> kept = kept_by(pruning_, times);
-    for (std::size_t at = 0; at < group.size(); ++at) {
-      if (!kept[at]) {
-        dropped_.insert(all[group[at]]);
-      }
-    }
-    if (std::ranges::count(kept, false) != 0) {
-      require_packs_of(all[group.back()]);
-    }
-  }
-
-  // The older snapshots may have the only versions that are left.
-  void require_packs_of(RunId newest) {
-    for (const StoredPack& pack : store_.head_of(newest).packs) {
-      caller_.pulse();
-      if (!store_.has_pack(pack)) {
-        throw Error(Failure::damaged,
-                    fmt::format("snapshot {} has lost {}, or its key", newest.text(),
-                                path_of(pack, archive_).string()),
-                    {"nothing has been deleted; {} stores those files again, and {} names them",
-                     Subcommand{"archive", {{"update"}}}, Subcommand{"verify"}});
-      }
-    }
-  }
-
-  template <typename Step>
-  std::invoke_result_t<Step> while_keeping(const Step& step) const {
-    try {
-      return step();
-    } catch (const Error& error) {
-      if (error.failure() != Failure::damaged) {
-        throw;
-      }
-      throw Error(Failure::damaged, error.cause_phrase(),
-                  {"nothing has been deleted; bring it back from another copy of the archive, or "
-                   "drop it with {}",
-                   Setting{"snapshot", "ID"}});
-    }
-  }
-
-  // False if another cannot be read either. Each would otherwise keep the other from being dropped.
-  bool read_what_is_kept() {
-    std::vector<RunId> kept = store_.snapshots().all;
-    std::erase_if(kept, [&](RunId id) { return dropped_.contains(id); });
-    try {
-      needs_ = while_keeping([&] { return needs_of(store_, kept); });
-      return true;
-    } catch (const Error& error) {
-      const auto is_readable = [&] {
-        return needs_of(store_, {*dropped_.begin()}).snapshots.size();
-      };
-      if (!pruning_.snapshot || or_nothing(is_readable) != 0) {
-        throw;
-      }
-      caller_.tell(Notice::warning, {"freeing no space: {}", error.cause_phrase()});
-      return false;
-    }
-  }
-
-  ArchiveOutcome drop_only_the_unreadable() {
-    if (!pruning_.dry_run) {
-      store_.require_sole_writer();
-      remove_snapshot(store_, *dropped_.begin());
-    }
-    return std::move(outcome_);
+    std::error_code ignored;
+    const fs::space_info space = fs::space(archive_ / packs_name, ignored);
+    // Some mounts do not know.
+    const std::uint64_t room = space.capacity == 0 ? UINT64_MAX : space.available / 10 * 9;
+    return room - std::min(room, 2 * reserve);
   }
 
   // A run that was cut off may be tried again for a week.
@@ -224,7 +119,7 @@ class Prune {
     }
     if (!have_same_keys(slots, given) ||
         !std::ranges::all_of(store_.keys().opened(), [&](const KeyFile* file) {
-          return have_same_keys(header_in(file->header.bytes).slots, given);
+          return have_same_keys(file->slots(), given);
         })) {
       caller_.tell(Notice::info, {"merging only the packs of one run, since the keys given are not "
                                   "all of the archive's; add the others with {}",
@@ -234,8 +129,18 @@ class Prune {
     return store_.keys().unlocker().for_sealing_beside(slots);
   }
 
-  std::vector<Merge> plan() {
-    const std::vector<const Needs::OfPack*> packs = worth_rewriting(needs_);
+  std::vector<Merge> plan(std::uint64_t room) {
+    std::vector<const Needs::OfPack*> packs;
+    for (const Needs::OfPack* own : worth_rewriting(needs_)) {
+      if (const std::uint64_t size = own->live.size(); size < room) {
+        room -= size;
+        packs.push_back(own);
+      } else {
+        lacks_room_ = lacks_room_ || own->dead_bytes() != 0;
+      }
+    }
+    // What was stored together stays together.
+    std::ranges::stable_sort(packs, {}, [](const auto* own) { return own->pack.run; });
     if (!packs.empty() && packs.front()->pack.run != packs.back()->pack.run) {
       credentials_ = keys_for_a_fresh_run();
     }
@@ -256,7 +161,6 @@ class Prune {
     for (const std::string& problem : rewritten_.problems) {
       caller_.tell(Notice::caution, "cannot free unused space: " + problem);
     }
-    outcome_.stats = rewritten_.stats;
   }
 
   std::set<std::string> needed_packs() const {
@@ -270,22 +174,8 @@ class Prune {
     return names;
   }
 
-  std::uint64_t bytes_to_free(const std::vector<Merge>& merges) const {
-    const std::set<std::string> needed = needed_packs();
-    std::uint64_t bytes = 0;
-    for (const std::string& name : pack_names_in(archive_ / packs_name)) {
-      bytes += needed.contains(name) ? 0 : size_of_file(archive_ / packs_name / name);
-    }
-    for (const Merge& merge : merges) {
-      for (const Needs::OfPack* source : merge.sources) {
-        bytes += source->dead_bytes();
-      }
-    }
-    return bytes;
-  }
-
   // Each step leaves nothing that names what the next one removes.
-  void remove_the_rest() {
+  void remove_the_rest(ArchiveOutcome& outcome) {
     store_.require_sole_writer();
     for (const RunId id : dropped_) {
       caller_.pulse();
@@ -294,11 +184,16 @@ class Prune {
     sync_path(archive_ / snapshots_name);
     remove_records(archive_, old_records_);
     const std::uint64_t removed = remove_other_packs(store_, needed_packs());
+    std::uint64_t added = 0;
     for (const StoredPack& pack : rewritten_.packs) {
-      outcome_.bytes_stored += pack.stored_size;
+      added += pack.stored_size;
     }
-    outcome_.bytes_freed = removed - std::min(removed, outcome_.bytes_stored);
-    outcome_.packs = needs_.packs.size();
+    outcome.bytes_stored += added;
+    outcome.bytes_freed += removed - std::min(removed, added);
+    outcome.packs = needs_.packs.size();
+    if (!rewritten_.packs.empty()) {
+      outcome.stats = rewritten_.stats;
+    }
     remove_unused_keys();
   }
 
@@ -326,7 +221,7 @@ class Prune {
   }
 
   Store& store_;
-  const Pruning& pruning_;
+
   const ArchiveContext& context_;
   const Caller& caller_ = context_.caller;
   const fs::path& archive_ = store_.path();
@@ -337,8 +232,47 @@ class Prune {
   std::optional<Credentials> credentials_;
   std::optional<RunKey> fresh_;
   Rewritten rewritten_;
-  ArchiveOutcome outcome_;
+  bool lacks_room_ = false;
 };
+
+// Nothing if the one that is to be dropped cannot be read either. Two such would otherwise keep
+// each other for ever.
+std::optional<Needs> needs_without(const std::set<RunId>& dropped, bool is_named, Store& store) {
+  std::vector<RunId> kept = store.snapshots().all;
+  std::erase_if(kept, [&](RunId id) { return dropped.contains(id); });
+  try {
+    return needs_of(store, kept);
+  } catch (const Error& error) {
+    const auto read_it = [&] { return needs_of(store, {*dropped.begin()}).snapshots.size(); };
+    if (!is_named || or_nothing(read_it) != 0) {
+      throw with_hint_for_prune(error);
+    }
+    store.caller().tell(Notice::warning, {"freeing no space: {}", error.cause_phrase()});
+    return std::nullopt;
+  }
+}
+
+// On a disk that is nearly full, each round makes room for the next.
+void prune_in_rounds(Store& store, std::set<RunId> dropped, Needs needs,
+                     const ArchiveContext& context, ArchiveOutcome& outcome) {
+  for (std::uint64_t freed = 0;; freed = outcome.bytes_freed) {
+    const bool drops_any = !dropped.empty();
+    if (PruneRound(store, std::exchange(dropped, {}), std::exchange(needs, {}), context)
+            .run(outcome)) {
+      return;
+    }
+    if (!drops_any && outcome.bytes_freed == freed) {
+      throw Error(Failure::io, "No space left to rewrite packs in " + store.path().string(),
+                  {"the snapshots are dropped, so do not name them again; make room, and free the "
+                   "rest with a rule such as {}",
+                   Setting{"keep-last", std::to_string(max_snapshots)}},
+                  ErrorCode::no_space);
+    }
+    store.reload();
+    finish_rewriting(store);
+    needs = needs_of(store, store.snapshots().all);
+  }
+}
 
 }  // namespace
 
@@ -347,7 +281,22 @@ ArchiveOutcome prune_archive(const fs::path& archive, const Pruning& pruning, co
   context.require_shared(archive);
   Store store(require_committed(archive),
               pruning.dry_run ? Store::Use::reading : Store::Use::writing, access, context.caller);
-  return Prune(store, pruning, context).run();
+  auto [ids_dropped, kept, dropped] = choose_what_to_drop(store, pruning);
+  ArchiveOutcome outcome{.kept = std::move(kept), .dropped = std::move(dropped)};
+  if (!pruning.dry_run) {
+    finish_rewriting(store);
+  }
+  std::optional<Needs> needs = needs_without(ids_dropped, pruning.snapshot.has_value(), store);
+  if (needs && pruning.dry_run) {
+    outcome.bytes_freed =
+        PruneRound(store, ids_dropped, std::move(*needs), context).bytes_to_free();
+  } else if (needs) {
+    prune_in_rounds(store, ids_dropped, std::move(*needs), context, outcome);
+  } else if (!pruning.dry_run) {
+    store.require_sole_writer();
+    remove_snapshot(store, *ids_dropped.begin());
+  }
+  return outcome;
 }
 
 }  // namespace counterchain

@@ -36,7 +36,7 @@ std::optional<Error> open_all_keys(Store& store) {
 // Passphrases cannot be compared, so a new one is a new reader.
 bool admits_a_reader(const KeyRing& keys, const Credentials& new_keys) {
   return new_keys.passphrase || std::ranges::any_of(keys.opened(), [&](const KeyFile* file) {
-           return !lacking_in(header_in(file->header.bytes).slots, slots_for(new_keys)).empty();
+           return !lacking_in(file->slots(), slots_for(new_keys)).empty();
          });
 }
 
@@ -83,14 +83,85 @@ JobStats clear_unnamed_bytes(Store& store, Needs& needs, const ArchiveContext& c
   return rewritten.stats;
 }
 
-std::set<RunId> runs_with_keys(const KeyRing& keys) {
-  std::set<RunId> runs;
-  for (const KeyFile* file : keys.opened()) {
-    for (const auto& [run, key] : file->runs) {
-      runs.insert(run);
+// The key files that one set of keys opens.
+struct Circle {
+  std::vector<KeySlot> slots;
+  std::set<RunId> runs{};
+};
+
+// That of the newest file first.
+std::vector<Circle> circles_of(const KeyRing& keys) {
+  std::vector<Circle> circles;
+  const std::vector<const KeyFile*> files = keys.opened();
+  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+    const std::vector<KeySlot> slots = (*file)->slots();
+    auto circle =
+        std::ranges::find_if(circles, std::bind_front(have_same_keys, slots), &Circle::slots);
+    if (circle == circles.end()) {
+      circle = circles.insert(circles.end(), {slots});
+    }
+    for (const auto& [run, key] : (*file)->runs) {
+      circle->runs.insert(run);
     }
   }
-  return runs;
+  return circles;
+}
+
+// A run from another archive would otherwise be opened to this one's readers, with no word of it.
+Circle circle_with(const std::set<RunId>& runs, const std::vector<Circle>& circles,
+                   const std::optional<Error>& unopened) {
+  std::set<RunId> known;
+  for (const Circle& circle : circles) {
+    known.insert(circle.runs.begin(), circle.runs.end());
+  }
+  // A file that does not open may go only if no snapshot needs it.
+  if (unopened && !std::ranges::includes(known, runs)) {
+    throw Error(*unopened);
+  }
+  std::erase_if(known, [&](RunId run) { return !runs.contains(run); });
+  for (const Circle& circle : circles) {
+    if (std::ranges::includes(circle.runs, known)) {
+      return {circle.slots, known};
+    }
+  }
+  const RunId stranger =
+      *std::ranges::find_if(known, [&](RunId run) { return !circles[0].runs.contains(run); });
+  throw Error(
+      Failure::usage,
+      fmt::format("run {} is sealed to other keys than the newest run is, so one of them is "
+                  "not of this archive",
+                  stranger.text()),
+      {"{} shows the slots of each file under keys/; drop what is not yours with {}",
+       Subcommand{"inspect"}, Subcommand{"prune", {{"snapshot", "ID"}}}});
+}
+
+// The files that are about to go may be the only ones with a run's true key.
+void require_one_key_for(const std::set<RunId>& runs, KeyRing& keys) {
+  for (const KeyFile* file : keys.opened()) {
+    for (const auto& [run, key] : file->runs) {
+      const RunKey* chosen = runs.contains(run) ? &keys.key_of(run) : &key;
+      if ((key.is_proven || !chosen->is_proven) &&
+          (key.packs != chosen->packs || key.snapshot != chosen->snapshot)) {
+        throw Error(Failure::damaged,
+                    fmt::format("{} and {} give different keys for run {}", file->path.string(),
+                                keys.holder_of(run).path.string(), run.text()),
+                    "the keys are as they were; remove the one that is not yours, and its copy");
+      }
+    }
+  }
+}
+
+void warn_of_lost_proofs(const KeyRing& keys, const Caller& caller) {
+  if (std::ranges::any_of(keys.opened(), [&](const KeyFile* file) {
+        const std::vector<KeySlot> slots = file->slots();
+        return !keys.unlocker().may_prove(slots) &&
+               std::ranges::count(slots, recipient_slot, &KeySlot::kind) != std::ssize(slots);
+      })) {
+    caller.tell(Notice::warning,
+                {"snapshots that your key opens only as a recipient become unproven for all keys, "
+                 "so later commands may need {}",
+                 Setting{"trust-archive"}});
+  }
 }
 
 }  // namespace
@@ -105,37 +176,35 @@ ArchiveOutcome rekey_archive(const fs::path& archive, const Access& access,
   KeyRing& keys = store.keys();
   require_snapshots(store);
   const std::optional<Error> unopened = open_all_keys(store);
+  finish_rewriting(store);
   const bool admits = admits_a_reader(keys, new_keys);
-  // A file that does not open may go only if no snapshot needs it.
-  std::optional<Needs> needs =
-      admits || unopened ? std::optional(needs_of_all(store)) : std::nullopt;
-  if (needs && unopened && !std::ranges::includes(runs_with_keys(keys), needs->runs())) {
-    throw Error(*unopened);
-  }
+  const std::vector<Circle> circles = circles_of(keys);
+  const bool keeps_all = !admits && !unopened && circles.size() == 1;
+  Needs needs = keeps_all ? Needs() : needs_of_all(store);
+  const Circle circle = keeps_all ? circles[0] : circle_with(needs.runs(), circles, unopened);
+  require_one_key_for(circle.runs, keys);
   if (!access.trust_archive && !store.has_proven_snapshot()) {
     throw Error(Failure::wrong_key,
                 archive.string() +
                     " was sealed to your public key, so anyone who has that could have made it",
                 {"if that can only have been you, use {}", Setting{"trust-archive"}});
   }
-  approve(header_in(keys.opened().back()->header.bytes).slots);
+  approve(circle.slots);
+  warn_of_lost_proofs(keys, caller);
   const KeyedHeader header = key_file_header(new_keys, caller);
 
   prepare_for_writing(store);
-  open_all_keys(store);
   if (store.has_format_one()) {
     // It has failed to become a snapshot, so the old keys would go on opening it.
     store.open(format_one_id);
   }
   ArchiveOutcome outcome;
-  std::set<RunId> runs = runs_with_keys(keys);
-  if (admits && needs) {
-    outcome.stats = clear_unnamed_bytes(store, *needs, context);
-    std::erase_if(runs, [needed = needs->runs()](RunId run) { return !needed.contains(run); });
+  if (admits) {
+    outcome.stats = clear_unnamed_bytes(store, needs, context);
   }
   std::vector<RunKey> bundle;
-  bundle.reserve(runs.size());
-  for (const RunId run : runs) {
+  bundle.reserve(circle.runs.size());
+  for (const RunId run : circle.runs) {
     bundle.push_back(keys.key_of(run));
   }
   store.require_sole_writer();

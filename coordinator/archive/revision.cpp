@@ -66,6 +66,14 @@ void Revision::note_stored(Change& change) {
 
 void Revision::note_vanished(Change& change) {
   change.outcome = Outcome::vanished;
+  part_from_links(change);
+}
+
+void Revision::part_from_links(const Change& change) {
+  const std::uint32_t number = std::exchange(index.entries[change.entry].link, 0);
+  if (number == 0) {
+    return;
+  }
   if (links_by_original.empty()) {
     for (std::size_t place = 0; place < links.size(); ++place) {
       links_by_original.emplace(links[place].original, place);
@@ -80,10 +88,9 @@ void Revision::note_vanished(Change& change) {
       continue;
     }
     heir = link.entry;
-    index.entries[link.entry].link = index.entries[change.entry].link;
-    to_read.push_back({.entry = link.entry,
-                       .earlier = std::move(link.earlier),
-                       .likely = std::move(change.likely)});
+    index.entries[link.entry].link = number;
+    to_read.push_back(
+        {.entry = link.entry, .earlier = std::move(link.earlier), .likely = change.likely});
     // It is no link any more.
     link.outcome = Outcome::stored;
   }
@@ -110,7 +117,8 @@ void Revision::settle(FileFailures& failures) {
       if (change.outcome == Outcome::stored) {
         continue;
       }
-      const bool keeps = change.earlier && !(change.outcome == Outcome::vanished && drops_missing);
+      const bool keeps =
+          change.earlier && !(change.outcome == Outcome::vanished ? drops_missing : drops_failed);
       IndexEntry& entry = entries[change.entry];
       entry.path = std::exchange(entry, keeps ? *change.earlier : IndexEntry()).path;
       entry.unsettle();

@@ -38,6 +38,7 @@ struct Revision {
   // For each pack that it started with: no new entry may name it.
   std::vector<bool> pack_is_lost{};
   bool drops_missing = false;
+  bool drops_failed = false;
   // The cells that one of these starts with need not be read.
   std::deque<Change> to_read{};
   std::deque<Change> links{};
@@ -47,9 +48,9 @@ struct Revision {
   // Of the source, all but directories.
   std::uint64_t files = 0;
   std::uint64_t files_unchanged = 0;
-  // The source has some path of the index that it started with.
+  // It has most of the paths of the index that it started with.
   bool continues = false;
-  // For each original, its places in `links`. It is made when the first one vanishes.
+  // For each original, its places in `links`. It is made when it is first needed.
   std::multimap<std::uint32_t, std::size_t> links_by_original{};
 
   bool may_name(const Cell& cell) const {
@@ -60,8 +61,9 @@ struct Revision {
   void find_moved_files();
   // Its entry is whole.
   void note_stored(Change& change);
-  // Any other name of it is then read instead.
   void note_vanished(Change& change);
+  // Its path no longer leads to the file that has the other names, so one of those is read too.
+  void part_from_links(const Change& change);
   void settle(FileFailures& failures);
 };
 

@@ -85,7 +85,9 @@ class Copying final : public PackJob {
   };
 
   std::shared_ptr<const Task> new_attempt(const Merge& merge) {
-    Pack pack{.tree = path_for_nodes(archive() / packs_name), .print_keys = print_keys_};
+    Pack pack{.tree = path_for_nodes(archive() / packs_name),
+              .print_keys = print_keys_,
+              .size_wanted = max_pack_size + max_cell_size};
     for (const Needs::OfPack* source : merge.sources) {
       pack.parts.push_back({source->pack.name, live_cells_of(*source),
                             FileStamp{source->pack.stored_size},
@@ -170,6 +172,7 @@ class Copying final : public PackJob {
   std::uint64_t bytes_ = 0;
 };
 
+// In its twin alone.
 void move_cells_of(Store& store, RunId id, const Rewritten& rewritten, const Needs& needs) {
   std::unique_ptr<IndexFile> from = store.open(id);
   IndexHead head = from->reader.head();
@@ -211,9 +214,9 @@ void move_cells_of(Store& store, RunId id, const Rewritten& rewritten, const Nee
     from.reset();
   };
   // A host that has only public keys opens it through a slot that nobody else could make.
-  write_twice(snapshot_path(store.path(), id),
-              renewed_header(header_in(from->header.bytes), from->header.file_key),
-              compressed(text), true, store.caller());
+  write_over(twin_of(snapshot_path(store.path(), id)),
+             renewed_header(header_in(from->header.bytes), from->header.file_key), compressed(text),
+             store.caller());
 }
 
 }  // namespace
@@ -233,7 +236,7 @@ std::vector<Merge> plan_merges(Store& store, const std::vector<const Needs::OfPa
     try {
       const Container container = store.open_pack(own->pack)->container;
       const std::size_t cells = live_cells_of(*own).size();
-      if (own->is_disputed || cells == 0 || cells > max_cells_in_task) {
+      if (!own->disputed_runs.empty() || cells == 0 || cells > max_cells_in_task) {
         throw Error(Failure::damaged, path_of(own->pack, store.path()).string() +
                                           " is named in a way that cannot be rewritten");
       }
@@ -284,6 +287,14 @@ void move_cells(Store& store, const Rewritten& rewritten, Needs& needs) {
   for (const RunId id : needs.snapshots) {
     move_cells_of(store, id, rewritten, needs);
   }
+  const fs::path mark = store.path() / rewritten_name;
+  create_file(mark).close();
+  sync_path(store.path());
+  for (const RunId id : needs.snapshots) {
+    store.caller().pulse();
+    mend_twin_of(twin_of(snapshot_path(store.path(), id)), store.caller());
+  }
+  remove_file(mark);
   std::erase_if(needs.packs,
                 [&](const auto& each) { return rewritten.moves.contains(each.first); });
 }

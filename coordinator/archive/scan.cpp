@@ -8,6 +8,7 @@
 
 #include "common/base/file_system.hpp"
 #include "coordinator/archive/excludes.hpp"
+#include "coordinator/archive/host_key.hpp"
 #include "coordinator/archive/layout.hpp"
 
 namespace counterchain {
@@ -22,13 +23,14 @@ class Scan {
         excludes_(rules.exclude, tree.directory()),
         old_(std::exchange(last.entries, {})),
         recorded_(std::move(recorded)),
-        revision_{std::move(last), rules.pack_is_lost, rules.drops_missing} {
+        revision_{std::move(last), rules.pack_is_lost, rules.drops_missing, rules.drops_failed} {
     for (const IndexEntry& entry : old_) {
       last_link_ = std::max(last_link_, entry.link);
     }
   }
 
   Revision run() {
+    const std::size_t old_paths = old_.size() - (!old_.empty() && old_[0].path.empty() ? 1 : 0);
     visit(tree_.lone_name());
     if (!failures_.causes().empty()) {
       throw Error(Failure::io, "nothing was archived");
@@ -51,6 +53,7 @@ class Scan {
     }
     check_limit();
     excludes_.warn_of_unused(caller_);
+    revision_.continues = old_paths != 0 && (!rules_.drops_missing || 2 * paths_found_ > old_paths);
     revision_.find_moved_files();
     return std::move(revision_);
   }
@@ -112,8 +115,8 @@ class Scan {
   }
 
   // The old entries there are left out of this run.
-  void pass_over(const std::string& path) {
-    while (rules_.drops_excluded && old_is_within(path)) {
+  void pass_over(const std::string& path, bool drops) {
+    while (drops && old_is_within(path)) {
       old_.pop_front();
     }
     keep_all_within(path);
@@ -129,7 +132,7 @@ class Scan {
       } else if (!rules_.drops_missing) {
         keep_all_within(path);
       } else if (excludes_.match(path, [&] { return S_ISDIR(old_.front().mode); })) {
-        pass_over(path);
+        pass_over(path, rules_.drops_excluded);
       } else if (old_is_on_a_disk()) {
         failures_.add(path, missing_disk(path));
         keep_all_within(path);
@@ -151,7 +154,7 @@ class Scan {
       leave();
     }
     if (!failures_.attempt(path, [&] { take_unless_gone(path); })) {
-      keep_all_within(path);
+      pass_over(path, rules_.drops_failed);
     }
   }
 
@@ -179,6 +182,12 @@ class Scan {
                            tree_.open(lock, O_RDONLY));
   }
 
+  // It would let today's readers open this host's later snapshots.
+  bool is_the_host_key(const std::string& path, const struct stat& status) {
+    return host_key_ && same_file(status, *host_key_) &&
+           have_same_bytes(File::open(host_key_path(), O_RDONLY), tree_.open(path, O_RDONLY));
+  }
+
   void take(const std::string& path) {
     if (is_excluded(path)) {
       return;
@@ -193,10 +202,12 @@ class Scan {
     }
     IndexEntry entry{path};
     entry.take_status(*status);
-    revision_.continues =
-        revision_.continues || (!path.empty() && old_version_of(entry) != nullptr);
+    paths_found_ += !path.empty() && old_version_of(entry) != nullptr ? 1 : 0;
     if (is_the_archive(path, *status)) {
       caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
+    } else if (is_the_host_key(path, *status)) {
+      caller_.tell(Notice::detail, "leaving out this host's own key, " + tree_.name_of(path));
+      pass_over(path, true);
     } else if (S_ISDIR(entry.mode)) {
       take_directory(std::move(entry), status->st_dev);
     } else if (S_ISREG(entry.mode) || S_ISLNK(entry.mode)) {
@@ -244,7 +255,7 @@ class Scan {
       entry.extras = std::make_shared<Extras>(Extras{.is_mount_point = true});
       entry.unsettle();
       replace_with(std::move(entry));
-      pass_over(path);
+      pass_over(path, rules_.drops_excluded);
       return;
     }
     std::vector<std::string> names = names_in(directory);
@@ -400,6 +411,7 @@ class Scan {
   const Caller& caller_ = tree_.caller();
   Excludes excludes_;
   std::optional<struct stat> archive_ = fresh_status_of(rules_.archive);
+  std::optional<struct stat> host_key_ = fresh_status_of(host_key_path());
   std::deque<IndexEntry> old_;
   std::deque<IndexEntry> recorded_;
   Revision revision_;
@@ -407,6 +419,8 @@ class Scan {
   std::vector<OpenDirectory> open_;
   // Of the root.
   dev_t device_ = 0;
+  // Of the old ones.
+  std::size_t paths_found_ = 0;
   // Of files with several names, by the hash of the handle or, without one, by the ctime.
   std::map<std::tuple<dev_t, ino_t, std::uint64_t>, std::size_t> first_names_;
   std::set<std::uint32_t> links_kept_;

@@ -14,6 +14,7 @@ struct ScanRules {
   bool drops_missing = false;
   bool drops_excluded = false;
   bool drops_missing_disks = false;
+  bool drops_failed = false;
   // Whatever their stamps say.
   bool reads_all = false;
   // For each pack of the last index. The files that have cells there are read again.

@@ -80,6 +80,23 @@ void require_read_back(const fs::path& file, const std::function<bool()>& is_as_
   }
 }
 
+void require_sealed_under(const KeyedHeader& header, const fs::path& file, const Caller& caller) {
+  const auto is_as_written = [&] {
+    const std::unique_ptr<Input> sealed = open_regular_file(file);
+    authenticate_all(*sealed, container_of(header), caller);
+    return read_header(*sealed).bytes == header.bytes;
+  };
+  require_read_back(file, is_as_written, caller);
+}
+
+void seal_into(Replacement& file, const KeyedHeader& header, const Content& content,
+               const Caller& caller) {
+  seal_content(header, content, [&](std::uint64_t offset, ByteView bytes) {
+    caller.pulse();
+    file.write(offset, bytes);
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<Input> open_regular_file(const fs::path& path) {
@@ -125,31 +142,24 @@ void seal_content(const KeyedHeader& header, const Content& content,
 }
 
 void write_twice(const fs::path& path, const KeyedHeader& header, const Content& content,
-                 bool replaces, const Caller& caller) {
-  const std::array paths{twin_of(path), path};
-  std::array copies{Replacement(paths[0], {.force = replaces}, caller),
-                    Replacement(paths[1], {.force = replaces}, caller)};
-  seal_content(header, content, [&](std::uint64_t offset, ByteView bytes) {
-    caller.pulse();
-    for (Replacement& copy : copies) {
-      copy.write(offset, bytes);
-    }
-  });
-  for (const std::size_t copy : {0, 1}) {
-    const fs::path& file = paths.at(copy);
-    // A first copy that is of no use must not pass for the newest.
-    Cleanup removal = replaces || copy != 0 ? Cleanup() : Cleanup::remove(nullptr, file);
-    copies.at(copy).commit();
-    require_read_back(
-        file,
-        [&] {
-          const std::unique_ptr<Input> sealed = open_regular_file(file);
-          authenticate_all(*sealed, container_of(header), caller);
-          return read_header(*sealed).bytes == header.bytes;
-        },
-        caller);
-    removal.cancel();
-  }
+                 const Caller& caller) {
+  const fs::path first = twin_of(path);
+  Replacement file(first, {}, caller);
+  seal_into(file, header, content, caller);
+  // One that is of no use must not pass for the newest.
+  Cleanup removal = is_there(first) ? Cleanup() : Cleanup::remove(nullptr, first);
+  file.commit();
+  require_sealed_under(header, first, caller);
+  removal.cancel();
+  mend_twin_of(first, caller);
+}
+
+void write_over(const fs::path& path, const KeyedHeader& header, const Content& content,
+                const Caller& caller) {
+  Replacement file(path, {.force = true}, caller);
+  seal_into(file, header, content, caller);
+  file.commit();
+  require_sealed_under(header, path, caller);
 }
 
 void remove_both(const fs::path& path) {

@@ -47,10 +47,12 @@ Content compressed(Content text);
 void seal_content(const KeyedHeader& header, const Content& content,
                   const std::function<void(std::uint64_t offset, ByteView)>& write);
 
-// The second is named only once the first has read back. With `replaces`, one of the two is the
-// old file or the new one, whatever fails.
+// A new file and its twin. The second is named only once the first has read back.
 void write_twice(const fs::path& path, const KeyedHeader& header, const Content& content,
-                 bool replaces, const Caller& caller);
+                 const Caller& caller);
+// One copy, which must read back too.
+void write_over(const fs::path& path, const KeyedHeader& header, const Content& content,
+                const Caller& caller);
 void remove_both(const fs::path& path);
 
 // Why that file's twin is no copy of it. Empty if it is one.

@@ -60,6 +60,14 @@ std::unique_ptr<IndexFile> Store::open_snapshot(RunId id, bool is_read_whole) {
   }
 }
 
+bool Store::is_sound_copy(const fs::path& copy, RunId id) {
+  return or_nothing([&] {
+    const IndexFile file(copy, key_for_snapshot(id), IndexKind::snapshot, caller_);
+    file.authenticate(caller_);
+    return file.reader.head().id == id;
+  });
+}
+
 IndexHead Store::head_of(RunId id) {
   const std::unique_ptr<IndexFile> file = open_snapshot(id, false);
   IndexHead head = file->reader.head();
@@ -87,11 +95,19 @@ bool Store::has_pack(const StoredPack& pack) {
 // Nothing tells a key of format 1 from any file that its owner has sealed. But a run with a secret
 // key makes that state a snapshot before it adds its own.
 bool Store::is_proven(RunId id) {
-  const auto is_later_and_proven = [&](RunId other) {
-    return other != format_one_id && keys_.is_proven(other);
-  };
-  return keys_.is_proven(id) && !(has_format_one_ && id == format_one_id &&
-                                  std::ranges::any_of(snapshots_.all, is_later_and_proven));
+  return keys_.is_proven(id) &&
+         !(has_format_one_ && id == format_one_id && keys_.has_later_run_with_a_secret());
+}
+
+bool Store::is_open_to_the_keys_given(const InnerFile& file, RunId run) {
+  if (!host_key_) {
+    return lacking_in(keys_.holder_of(run).slots(), slots_for(access().credentials)).empty();
+  }
+  const std::vector<Bytes> readers = header_in(file.header.bytes).readers;
+  return access().trust_archive ||
+         std::ranges::all_of(access().credentials.recipients, [&](const PublicKey& key) {
+           return std::ranges::count(readers, fingerprint_of(key)) != 0;
+         });
 }
 
 bool Store::has_proven_snapshot() {

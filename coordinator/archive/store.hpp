@@ -32,6 +32,7 @@ class Store {
 
   // A copy of which every segment is authentic.
   std::unique_ptr<IndexFile> open(RunId id) { return open_snapshot(id, true); }
+  bool is_sound_copy(const fs::path& copy, RunId id);
   IndexHead head_of(RunId id);
   std::unique_ptr<InnerFile> open_pack(const StoredPack& pack);
   // By its name, its size and its header, and whether its key is there.
@@ -41,6 +42,9 @@ class Store {
   // That, or the user's word, or this host's own key.
   bool is_trusted(RunId id) { return host_key_ || access().trust_archive || is_proven(id); }
   bool has_proven_snapshot();
+  // Of a snapshot or a record. If not, it may be from another archive, and what a run took from it
+  // would reach new readers.
+  bool is_open_to_the_keys_given(const InnerFile& file, RunId run);
 
   // Whether a prune or a rekey has removed or rewritten what was listed or opened.
   bool was_changed_by_another() const;

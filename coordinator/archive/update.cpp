@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <set>
 
 #include "common/base/host.hpp"
 #include "coordinator/archive/archive.hpp"
+#include "coordinator/archive/base.hpp"
 #include "coordinator/archive/differences.hpp"
 #include "coordinator/archive/host_key.hpp"
 #include "coordinator/archive/journal.hpp"
@@ -17,6 +19,16 @@ std::string listed(const std::vector<KeySlot>& slots) {
   std::vector<std::string> names(slots.size());
   std::ranges::transform(slots, names.begin(), [](const KeySlot& slot) { return describe(slot); });
   return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
+}
+
+// So that the next ones get keys which no former reader knows.
+void forget_fingerprints(Index& index) {
+  index.print_keys = {};
+  for (IndexEntry& entry : index.entries) {
+    for (Cell& cell : entry.cells) {
+      cell.print = no_print;
+    }
+  }
 }
 
 // One run of `archive`.
@@ -35,7 +47,10 @@ class Update {
         store_.use_host_key(std::move(*own));
       }
     }
-    Revision revision = scan_source(starting_index());
+    if (!archiving_.dry_run) {
+      finish_rewriting(store_);
+    }
+    Revision revision = scan_source();
     const RunKey key = archiving_.dry_run ? RunKey() : begin_writing(credentials);
     ArchiveOutcome outcome;
     if (!revision.to_read.empty()) {
@@ -47,10 +62,13 @@ class Update {
       // It stands for the pack that they would go to.
       revision.index.packs.emplace_back();
     }
+    const std::vector<StoredPack> packs = revision.index.packs;
     revision.settle(failures_);
+    warn_of_lost_packs(revision.index);
     if (archiving_.dry_run) {
       outcome.differences = differences_of(revision.index);
     } else {
+      remove_unused(packs, revision.index, key.id, outcome);
       commit(revision, key, outcome);
     }
     outcome.files = revision.files;
@@ -110,109 +128,40 @@ class Update {
     return unlocker.for_sealing_beside(slots);
   }
 
-  // Nothing unless this run may build on it.
-  std::optional<IndexHead> usable_head_of(RunId id) {
-    if (!store_.access().can_open()) {
-      return store_.host_key() ? or_nothing([&] { return std::optional(store_.head_of(id)); })
-                               : std::nullopt;
-    }
-    try {
-      store_.keys().key_of(id);
-      if (store_.is_trusted(id)) {
-        return store_.head_of(id);
-      }
-      if (!std::exchange(has_passed_over_unproven_, true)) {
-        caller_.tell(Notice::warning,
-                     {"not building on snapshot {}, which anyone with your public key could have "
-                      "made; if only you can have, {} does",
-                      id.text(), Setting{"trust-archive"}});
-      }
-    } catch (const Error& error) {
-      note_unreadable(error);
-    }
-    return std::nullopt;
-  }
-
-  void note_unreadable(const Error& error) {
-    if (error.failure() == Failure::usage) {
-      throw error;
-    }
-    if (!unreadable_) {
-      unreadable_ = error;
-    }
-  }
-
-  // What is kept of the last snapshot must be the newest. A run that keeps nothing is free to take
-  // the one that is most like its source.
-  std::optional<RunId> choose_base(const std::vector<RunId>& unreadable) {
-    std::optional<RunId> best;
-    int best_likeness = -1;
-    const std::vector<RunId>& all = store_.snapshots().all;
-    for (auto id = all.rbegin(); id != all.rend() && best_likeness < 2; ++id) {
-      const std::optional<IndexHead> head =
-          std::ranges::count(unreadable, *id) == 0 ? usable_head_of(*id) : std::nullopt;
-      if (!head) {
-        continue;
-      }
-      const int own_likeness = head->host == host_ ? 2 : 1;
-      const int likeness = head->source == source_ ? own_likeness : 0;
-      if (likeness > best_likeness) {
-        best = *id;
-        best_likeness = drops_missing() ? likeness : 2;
-      }
-    }
-    return best;
-  }
-
-  Index starting_index() {
-    std::vector<RunId> unreadable;
-    while ((base_ = choose_base(unreadable))) {
-      try {
-        const std::unique_ptr<IndexFile> file = store_.open(*base_);
-        Index index = file->reader.rest();
-        base_copy_ = file->path;
-        warn_of_unreadable();
-        return index;
-      } catch (const Error& error) {
-        note_unreadable(error);
-        unreadable.push_back(*base_);
-      }
-    }
-    if (state_ == ArchiveState::committed && store_.snapshots().all.empty()) {
-      unreadable_.emplace(Failure::damaged, archive_.string() + " has lost all its snapshots");
-    }
-    if (unreadable_ && !has_passed_over_unproven_ && !starts_afresh()) {
-      throw Error(unreadable_->failure(), unreadable_->cause_phrase(),
-                  {"nothing has been changed; bring back what is lost from another copy of the "
-                   "archive, or store everything afresh with {} and no {}",
-                   Setting{"force"}, Setting{"update"}});
-    }
-    warn_of_unreadable();
-    return {};
-  }
-
-  void warn_of_unreadable() const {
-    if (unreadable_) {
-      caller_.tell(Notice::caution,
-                   {"going on without a snapshot: {}", unreadable_->cause_phrase()});
-    }
-  }
-
-  Revision scan_source(Index last) {
-    // Its mount points are not this source's, and `prune` counts it apart.
-    const bool is_of_other_source = !last.source.empty() && last.source != source_;
+  ScanRules rules_after(const Index& last) {
+    // Then only its cells are of use: its entries are no earlier versions of this source's.
+    const bool is_of_other_source =
+        drops_missing() && !last.source.empty() && last.source != source_;
+    const bool is_of_other_host = drops_missing() && !last.host.empty() && last.host != host_;
     ScanRules rules{.archive = archive_,
                     .exclude = archiving_.exclude,
                     .one_file_system = archiving_.one_file_system,
                     .drops_missing = drops_missing(),
-                    .drops_excluded = starts_afresh(),
+                    .drops_excluded = starts_afresh() || is_of_other_source || is_of_other_host,
                     .drops_missing_disks =
-                        drops_missing() && (archiving_.drop_missing_disks || is_of_other_source),
+                        is_of_other_source || (drops_missing() && archiving_.drop_missing_disks),
+                    .drops_failed = is_of_other_source,
                     .reads_all = archiving_.force,
                     .count_files = context_.count_files};
     for (const StoredPack& pack : last.packs) {
       caller_.pulse();
-      rules.pack_is_lost.push_back(archiving_.force || !store_.has_pack(pack));
+      const bool is_there = store_.has_pack(pack);
+      rules.pack_is_lost.push_back(archiving_.force || !is_there);
+      if (!is_there) {
+        lost_packs_.insert(pack.name);
+      }
+    }
+    return rules;
+  }
+
+  Revision scan_source() {
+    Base base = find_base(store_, {host_, source_, !drops_missing(), starts_afresh()});
+    base_ = base.id;
+    base_copy_ = base.file;
+    Index& last = base.index;
+    const ScanRules rules = rules_after(last);
+    if (archiving_.force) {
+      forget_fingerprints(last);
     }
     if (starts_afresh() && !tree_.lone_name().empty() && last.number_of("")) {
       last.entries.pop_front();
@@ -257,6 +206,32 @@ class Update {
     return add_run(store_, credentials);
   }
 
+  void warn_of_lost_packs(const Index& index) const {
+    for (const StoredPack& pack : index.packs) {
+      if (lost_packs_.contains(pack.name)) {
+        caller_.tell(
+            Notice::caution,
+            {"{} is lost, and held files that are kept but were not stored again; {} names "
+             "them",
+             path_of(pack, archive_).string(), Subcommand{"verify"}});
+      }
+    }
+  }
+
+  // Of this run's own. A file that never rests would otherwise cost its size each night.
+  void remove_unused(const std::vector<StoredPack>& packs, const Index& index, RunId run,
+                     ArchiveOutcome& outcome) const {
+    auto used = index.packs.begin();
+    for (const StoredPack& pack : packs) {
+      if (used != index.packs.end() && *used == pack) {
+        ++used;
+      } else if (pack.run == run) {
+        remove_file(path_of(pack, archive_));
+        outcome.bytes_stored -= pack.stored_size;
+      }
+    }
+  }
+
   void commit(Revision& revision, const RunKey& key, ArchiveOutcome& outcome) {
     Index& index = revision.index;
     index.id = key.id;
@@ -278,7 +253,7 @@ class Update {
                 compressed([&](const WriteBytes& write) {
                   write_index(index, IndexKind::snapshot, write);
                 }),
-                false, caller_);
+                caller_);
     std::ranges::copy_if(records_in(archive_), std::back_inserter(records_),
                          [&](const RecordName& record) { return record.run == key.id; });
     remove_records(archive_, records_);
@@ -303,7 +278,9 @@ class Update {
                     [&](const IndexEntry& before, const IndexEntry& after) {
                       return lie_alike(before, base->reader.head(), after, index);
                     },
-                    [&](const ArchiveChange& difference) { all.push_back(difference); });
+                    archiving_.on_difference
+                        ? archiving_.on_difference
+                        : [&](const ArchiveChange& difference) { all.push_back(difference); });
     return all;
   }
 
@@ -316,16 +293,14 @@ class Update {
   FileFailures& failures_ = tree_.failures();
   ArchiveState state_ = state_of(archive_);
   timespec began_{};
-  std::string host_ = host_name();
-  std::string source_ =
-      tree_.lone_name().empty() ? tree_.directory() : tree_.directory() / tree_.real("");
+  std::string host_ = archiving_.host_name.value_or(host_name());
+  std::string source_ = archiving_.source_name.value_or(
+      tree_.lone_name().empty() ? tree_.directory() : tree_.directory() / tree_.real(""));
   bool resumes_ = true;
   // The snapshot that it builds on, and the copy of that which was read.
   std::optional<RunId> base_;
   fs::path base_copy_;
-  bool has_passed_over_unproven_ = false;
-  // Of the newest that it could not build on.
-  std::optional<Error> unreadable_;
+  std::set<std::string> lost_packs_;
   // Of earlier runs, which this one makes needless.
   std::vector<RecordName> records_;
 };

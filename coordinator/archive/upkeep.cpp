@@ -28,15 +28,16 @@ void add_missing_twin(const fs::path& path, const Caller& caller) {
 void make_first_snapshot(Store& store) {
   const Caller& caller = store.caller();
   const IndexHead head = store.head_of(format_one_id);
-  const FormatOne& old = store.keys().format_one();
-  RunKey key = old.key();
-  // Its slots go on saying for whom it is proven.
-  key.is_proven = !key.is_proven || store.is_proven(format_one_id);
-  Header header = header_in(old.key_file.header.bytes);
-  header.purpose = key_file_purpose;
-  const fs::path key_path = KeyFileName{format_one_id}.path_in(store.path());
-  remove_both(key_path);
-  write_key_file(key_path, renewed_header(header, old.key_file.header.file_key), {key}, caller);
+  RunKey key = store.keys().key_of(format_one_id);
+  if (const FormatOne& old = store.keys().format_one();
+      &store.keys().holder_of(format_one_id) == &old.key_file) {
+    // Its slots go on saying for whom it is proven.
+    key.is_proven = !store.keys().has_later_run_with_a_secret();
+    Header header = header_in(old.key_file.header.bytes);
+    header.purpose = key_file_purpose;
+    write_key_file(KeyFileName{format_one_id}.path_in(store.path()),
+                   renewed_header(header, old.key_file.header.file_key), {key}, caller);
+  }
   const auto text = [&](const WriteBytes& write) {
     const std::unique_ptr<IndexFile> from = store.open(format_one_id);
     IndexWriter to(head, from->reader.entry_count(), IndexKind::snapshot, write);
@@ -46,7 +47,7 @@ void make_first_snapshot(Store& store) {
     to.flush();
   };
   write_twice(snapshot_path(store.path(), format_one_id), header_for_run(store, key),
-              compressed(text), false, caller);
+              compressed(text), caller);
   store.reload();
 }
 
@@ -88,6 +89,24 @@ void prepare_for_writing(Store& store) {
   }
 }
 
+void finish_rewriting(Store& store) {
+  if (!is_there(store.path() / rewritten_name)) {
+    return;
+  }
+  for (const RunId id : store.snapshots().all) {
+    store.caller().pulse();
+    const fs::path twin = twin_of(snapshot_path(store.path(), id));
+    const auto has_its_packs = [&] {
+      const IndexFile file(twin, store.key_for_snapshot(id), IndexKind::snapshot, store.caller());
+      return std::ranges::all_of(file.reader.head().packs,
+                                 std::bind_front(&Store::has_pack, &store));
+    };
+    if (!problem_with_twin_of(twin).empty() && store.is_sound_copy(twin, id) && has_its_packs()) {
+      mend_twin_of(twin, store.caller());
+    }
+  }
+}
+
 void mend_opened_keys(Store& store) {
   for (const KeyFile* file : store.keys().opened()) {
     if (!store.has_format_one() || !file->runs.contains(format_one_id)) {
@@ -104,11 +123,15 @@ RunKey add_run(Store& store, const Credentials& credentials) {
 }
 
 KeyedHeader header_for_run(const Store& store, const RunKey& key) {
+  Header header = small_header();
   Credentials credentials{.keys = {UserKey(key.snapshot)}};
   if (const std::optional<Secret>& own = store.host_key()) {
     credentials.keys.emplace_back(*own);
+    for (const PublicKey& reader : store.access().credentials.recipients) {
+      header.readers.push_back(fingerprint_of(reader));
+    }
   }
-  return create_header(small_header(), credentials);
+  return create_header(header, credentials);
 }
 
 void remove_snapshot(const Store& store, RunId id) {

@@ -11,6 +11,10 @@ namespace counterchain {
 // format 1 the first snapshot, if the keys given open it.
 void prepare_for_writing(Store& store);
 
+// Where every snapshot's twin has been made to name new packs, has the other copies follow. Packs
+// that only some snapshots had left would be kept beside their copies.
+void finish_rewriting(Store& store);
+
 // Copies each key file that has been opened over a twin that differs.
 void mend_opened_keys(Store& store);
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "coordinator/archive/archive.hpp"
-#include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/losses.hpp"
 #include "coordinator/archive/ranges.hpp"
 #include "coordinator/archive/selection.hpp"
@@ -176,7 +175,7 @@ class Verification {
            .detail = error.failure() == Failure::damaged
                          ? error.what()
                          : error.at("cannot read snapshot " + id.text()).what(),
-           .snapshots = {id.text()}});
+           .snapshot_ids = std::make_shared<std::vector<std::string>>(1, id.text())});
       std::erase(ids_, id);
     }
   }
@@ -221,13 +220,7 @@ class Verification {
   // One that is authentic may differ, since a `prune` that was cut off has rewritten only one.
   void check_twin_of(const IndexFile& file, RunId id) {
     const std::string problem = problem_with_twin_of(file.path);
-    const auto is_authentic = [&] {
-      const IndexFile twin(twin_of(file.path), store_.key_for_snapshot(id), IndexKind::snapshot,
-                           store_.caller());
-      twin.authenticate(store_.caller());
-      return twin.reader.head().id == id;
-    };
-    if (!problem.empty() && !or_nothing(is_authentic)) {
+    if (!problem.empty() && !store_.is_sound_copy(twin_of(file.path), id)) {
       note_bad_copy(twin_of(file.path), problem);
     }
   }
@@ -254,6 +247,13 @@ class Verification {
     }
   }
 
+  static std::shared_ptr<const std::vector<std::string>> with_one_more(
+      const std::shared_ptr<const std::vector<std::string>>& ids, RunId id) {
+    auto all = std::make_shared<std::vector<std::string>>(ids ? *ids : std::vector<std::string>());
+    all->push_back(id.text());
+    return all;
+  }
+
   // They come first, in the order of the paths.
   void name_the_files() {
     const auto is_hit = [&](const StoredPack& pack) { return losses_.hit(pack); };
@@ -265,24 +265,30 @@ class Verification {
                  ? comes_before(a.path, b.path)
                  : std::tie(a.offset, a.length, a.detail) < std::tie(b.offset, b.length, b.detail);
     };
-    std::map<Damage, std::vector<std::string>, decltype(is_earlier)> found;
+    using Ids = decltype(Damage::snapshot_ids);
+    std::map<Damage, Ids, decltype(is_earlier)> found;
     each_snapshot([&](RunId id) {
       const std::unique_ptr<IndexFile> file = store_.open(id);
       if (std::ranges::none_of(file->reader.head().packs, is_hit)) {
         return;
       }
+      // Each list so far, with this snapshot added.
+      std::map<Ids, Ids> longer;
       while (const std::optional<IndexEntry> entry = file->reader.next()) {
         std::vector<Damage> own;
         losses_.add_damage_to(*entry, file->reader.head(), own);
         for (Damage& damage : own) {
-          found[std::move(damage)].push_back(id.text());
+          Ids& ids = found[std::move(damage)];
+          Ids& next = longer[ids];
+          ids = next = next ? next : with_one_more(ids, id);
         }
       }
     });
     std::vector<Damage> all;
+    all.reserve(found.size() + outcome_.damage.size());
     while (!found.empty()) {
       auto first = found.extract(found.begin());
-      all.emplace_back(std::move(first.key())).snapshots = std::move(first.mapped());
+      all.emplace_back(std::move(first.key())).snapshot_ids = std::move(first.mapped());
     }
     std::ranges::move(outcome_.damage, std::back_inserter(all));
     outcome_.damage = std::move(all);

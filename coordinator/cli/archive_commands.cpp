@@ -12,13 +12,6 @@
 namespace counterchain {
 namespace {
 
-void print_dry_run(const Report& report) {
-  ListPrinter printer(false);
-  std::ranges::for_each(report.differences, std::ref(printer));
-  printer.finish();
-  log::info(fmt::format("this would store {}, before compression", format_size(report.bytes)));
-}
-
 int run_archive(const Options& options) {
   const std::string source = required_operand(options, "the directory or file to archive");
   const std::string archive = options.text("output", "-");
@@ -32,19 +25,21 @@ int run_archive(const Options& options) {
       (!given.archiving.force || state_of(archive) == ArchiveState::committed)) {
     given.keys.passphrase = [] { return ask_passphrase("Passphrase"); };
   }
+  ListPrinter printer(false);
+  given.archiving.on_difference = std::ref(printer);
+  // Also if some files have failed.
   const auto call = [&](Engine& engine, const Control& control) {
     try {
       return engine.archive(source, archive, given.keys, given.archiving, control);
-    } catch (const IncompleteError& error) {
-      if (given.archiving.dry_run) {
-        print_dry_run(error.report());
-      }
+    } catch (const IncompleteError&) {
+      printer.finish();
       throw;
     }
   };
   const Report report = run_job(options, given.engine, call, true);
   if (given.archiving.dry_run) {
-    print_dry_run(report);
+    printer.finish();
+    log::info(fmt::format("this would store {}, before compression", format_size(report.bytes)));
   } else {
     log::detail(fmt::format("snapshot {}: {} files, {} unchanged, {} added", report.snapshot,
                             report.files, report.files_unchanged,

@@ -30,10 +30,12 @@ int run_diff(const Options& options) {
   if (operands.size() != 3) {
     throw Error(Failure::usage, "name the archive, a snapshot, and another or a directory");
   }
-  const CallSettings given = call_settings_from(options, Calls::diff);
+  CallSettings given = call_settings_from(options, Calls::diff);
+  given.comparing.from = operands[1];
+  given.comparing.to = operands[2];
   ListPrinter printer(options.is_on("json"));
   try {
-    Engine(given.engine).diff(operands[0], operands[1], operands[2], given.keys, std::ref(printer));
+    Engine(given.engine).diff(operands[0], given.keys, given.comparing, std::ref(printer));
   } catch (const IncompleteError&) {
     printer.finish();
     throw;

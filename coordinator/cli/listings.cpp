@@ -93,7 +93,11 @@ void ListPrinter::add(const std::string& text) {
   }
 }
 
-void ListPrinter::finish() { print(text_ + (as_json_ ? "\n]\n" : "")); }
+void ListPrinter::finish() {
+  if (as_json_ || !text_.empty()) {
+    print(text_ + (as_json_ ? "\n]\n" : ""));
+  }
+}
 
 std::string required_operand(const Options& options, std::string_view what) {
   if (options.operands().empty()) {

@@ -20,7 +20,7 @@ Json json_of(const Damage& damage, bool in_archive) {
   }
   Json json{{"path", nullptr},         {"offset", damage.offset},
             {"length", damage.length}, {"cause", name_of(damage.cause)},
-            {"detail", damage.detail}, {"snapshots", damage.snapshots}};
+            {"detail", damage.detail}, {"snapshots", damage.snapshots()}};
   if (!damage.path.empty()) {
     add_name(json, "path", damage.path);
   }

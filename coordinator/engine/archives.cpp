@@ -22,9 +22,16 @@ void check_settings(const Archiving& archiving) {
   }
   if (const int level = archiving.compression.value_or(1);
       level == 0 || level < least_compression || level > max_compression) {
-    throw Error(Failure::usage, {"{} is none, or one of zstd's levels: {}", Setting{"compression"},
-                                 fmt::format("1 to {}, or the faster -1 to {}", max_compression,
-                                             least_compression)});
+    throw Error(Failure::usage,
+                {"{} must be one of zstd's levels: {}; {} turns it off", Setting{"compression"},
+                 fmt::format("1 to {}, or the faster -1 to {}", max_compression, least_compression),
+                 Setting{"compression", "none"}});
+  }
+  for (const auto& [name, flag] :
+       {std::pair(&archiving.host_name, "host-name"), {&archiving.source_name, "source-name"}}) {
+    if (const std::size_t size = name->value_or("-").size(); size == 0 || size > max_path_size) {
+      throw Error(Failure::usage, {"{} is empty or too long", Setting{flag}});
+    }
   }
   if (const std::uint64_t size = archiving.pack_size.value_or(mebibyte);
       size < mebibyte || size > max_pack_size) {
@@ -34,9 +41,9 @@ void check_settings(const Archiving& archiving) {
 }
 
 // As in a .gitignore, a line is a comment only if it starts with `#`.
-std::vector<std::string> patterns_of(const Archiving& archiving, KeyLoader& files) {
+std::vector<std::string> patterns_of(const auto& settings, KeyLoader& files) {
   std::vector<std::string> patterns;
-  for (const fs::path& path : archiving.exclude_from) {
+  for (const fs::path& path : settings.exclude_from) {
     const Secret text = files.text_of_file(path);
     for (const std::string_view line : split(text_of(text.view()), '\n')) {
       if (!trimmed(line).empty() && !line.starts_with('#')) {
@@ -44,7 +51,7 @@ std::vector<std::string> patterns_of(const Archiving& archiving, KeyLoader& file
       }
     }
   }
-  patterns.insert(patterns.end(), archiving.exclude.begin(), archiving.exclude.end());
+  patterns.insert(patterns.end(), settings.exclude.begin(), settings.exclude.end());
   return patterns;
 }
 
@@ -159,13 +166,17 @@ std::vector<Snapshot> Engine::snapshots(const fs::path& archive, const Keys& key
   return list_snapshots(store);
 }
 
-void Engine::diff(const fs::path& archive, const std::string& from, const std::string& to,
-                  const Keys& keys, const std::function<void(const ArchiveChange&)>& visit,
-                  const Control& control) {
+void Engine::diff(const fs::path& archive, const Keys& keys, const Comparing& comparing,
+                  const std::function<void(const ArchiveChange&)>& visit, const Control& control) {
   JobScope scope(*state_, control);
   const Access access = scope.keys().access(keys);
+  if (comparing.to.empty()) {
+    throw Error(Failure::usage, "name a snapshot or a directory to compare with");
+  }
+  Comparing complete = comparing;
+  complete.exclude = patterns_of(comparing, scope.keys());
   const Report report =
-      scope.finish(diff_archive(archive, from, to, access, scope.caller(), visit));
+      scope.finish(diff_archive(archive, complete, access, scope.caller(), visit));
   if (!report.failures.empty()) {
     throw IncompleteError(
         {Failure::io, files(report.failures.size()) + " could not be compared; all else was"},

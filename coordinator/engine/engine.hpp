@@ -355,11 +355,9 @@ class Engine {
   // The oldest first. One that cannot be read has a problem, and that is thrown if all have.
   std::vector<Snapshot> snapshots(const std::filesystem::path& archive, const Keys& keys,
                                   const Control& control = {});
-  // In the order of list(). `to` is a snapshot, or else a directory, whose content is then read.
-  // What cannot be read there is an IncompleteError.
-  void diff(const std::filesystem::path& archive, const std::string& from, const std::string& to,
-            const Keys& keys, const std::function<void(const ArchiveChange&)>& visit,
-            const Control& control = {});
+  // In the order of list(). What cannot be read of a directory is an IncompleteError.
+  void diff(const std::filesystem::path& archive, const Keys& keys, const Comparing& comparing,
+            const std::function<void(const ArchiveChange&)>& visit, const Control& control = {});
   // Drops snapshots, and frees their space. After a failure, all that it keeps are whole. It merges
   // the packs of several runs only if the keys, with their `recipients`, are all of the archive's.
   Report prune(const std::filesystem::path& archive, const Keys& keys, const Pruning& pruning,

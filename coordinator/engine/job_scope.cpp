@@ -148,7 +148,9 @@ void JobScope::check_kernel(const Scheme& scheme) const {
 Nodes JobScope::start_nodes(const std::string& subject, std::optional<std::uint64_t> total) {
   total_ = total;
   const EngineSettings& own = engine_.settings;
-  pool_ = std::move(engine_.pool);
+  if (!pool_) {
+    pool_ = std::move(engine_.pool);
+  }
   if (!pool_ || has_lost_a_node_for_good(*pool_)) {
     pool_.reset();
     pool_ = start_pool(own, Stragglers::join_later, caller_);

@@ -74,17 +74,20 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
       {"delete", "", "with --update, leave out of the snapshot what has left PATH",
        archive, &to.archiving.delete_missing},
       {"exclude", "PATTERN", "leave out what matches, by the rules of .gitignore; may repeat",
-       archive, &to.archiving.exclude},
+       archive | diff, &to.archiving.exclude},
       {"exclude-from", "FILE", "take such patterns from the file's lines; may repeat",
-       archive, &to.archiving.exclude_from, text_file},
-      {"one-file-system", "", "leave out what is mounted under PATH",
-       archive, &to.archiving.one_file_system},
+       archive | diff, &to.archiving.exclude_from, text_file},
+      {"one-file-system", "", "leave out what is on other devices",
+       archive | diff, &to.archiving.one_file_system},
       {"force", "", "read and store everything afresh; the older snapshots stay",
        archive, &to.archiving.force},
       {"compression", "LEVEL", "zstd's level (default: 1), or none",
        archive, member::Compression{&to.archiving.compression}},
       {"pack-size", "SIZE", "make packs of about this size, for tape and object stores",
        archive, &to.archiving.pack_size},
+      {"host-name", "NAME", "what the snapshot calls this host, if its name changes from run to run",
+       archive, &to.archiving.host_name},
+      {"source-name", "NAME", "likewise for PATH", archive, &to.archiving.source_name},
       {"dry-run", "", "say what would be stored, and write nothing", archive, &to.archiving.dry_run},
       {"drop-missing-disks", "",
        "let --delete or --force drop the files of a disk that is not mounted",
@@ -216,6 +219,9 @@ CallSettings read_settings(Calls call, const std::function<void(const SettingRow
   }
   // What several structs have.
   given.archiving.sealing = given.sealing;
+  given.comparing.exclude = given.archiving.exclude;
+  given.comparing.exclude_from = given.archiving.exclude_from;
+  given.comparing.one_file_system = given.archiving.one_file_system;
   given.raw.scheme = given.sealing.scheme;
   given.new_keys.key_passphrase = given.keys.key_passphrase;
   given.new_keys.key_passphrase_file = given.keys.key_passphrase_file;

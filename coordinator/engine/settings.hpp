@@ -54,6 +54,7 @@ struct CallSettings {
   Archiving archiving;
   Extracting extracting;
   Listing listing;
+  Comparing comparing;
   Pruning pruning;
   // For verify().
   std::optional<std::string> snapshot;

@@ -35,7 +35,7 @@ std::string describe(const Damage& damage) {
     return damage.path.empty() ? damage.detail + "; no file is hit"
                                : fmt::format("{}, bytes {}-{}: {}{}", escaped_text(damage.path),
                                              damage.offset, damage.offset + damage.length - 1,
-                                             damage.detail, in_snapshots(damage.snapshots));
+                                             damage.detail, in_snapshots(damage.snapshots()));
   }
   const std::string bytes =
       damage.length == 0

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -37,8 +38,12 @@ struct Damage {
   // Segments are not counted there.
   std::string path{};
   std::string detail{};
-  // The IDs of those that have that file so.
-  std::vector<std::string> snapshots{};
+  // The IDs of those that have that file so. Most of a pack's files share one list.
+  std::shared_ptr<const std::vector<std::string>> snapshot_ids{};
+
+  std::vector<std::string> snapshots() const {
+    return snapshot_ids ? *snapshot_ids : std::vector<std::string>();
+  }
 };
 
 std::string describe(const Damage& damage);

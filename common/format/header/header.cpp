@@ -61,6 +61,9 @@ Header header_from(const proto::Header& in) {
       {},
       printable(in.purpose()),
       copy_of(bytes_of(in.nonce()))};
+  for (const std::string& reader : in.readers()) {
+    header.readers.push_back(copy_of(bytes_of(reader)));
+  }
   for (const proto::KeySlot& slot : in.slots()) {
     header.slots.push_back({slot.kind(),
                             copy_of(bytes_of(slot.wrapped_key())),
@@ -117,6 +120,9 @@ Bytes encode_header(const Header& header, const Secret& file_key) {
   out.set_segment_size(static_cast<std::uint32_t>(header.segment_size));
   out.set_purpose(header.purpose);
   out.set_nonce(std::string(text_of(header.nonce)));
+  for (const Bytes& reader : header.readers) {
+    out.add_readers(std::string(text_of(reader)));
+  }
   for (const KeySlot& slot : header.slots) {
     proto::KeySlot& added = *out.add_slots();
     added.set_kind(slot.kind);

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "common/format/header/header.hpp"
+#include "common/format/header/history.hpp"
 
 // Those of the engine's settings that the archive acts on. Fields are named after the flags.
 namespace counterchain {
@@ -31,8 +32,12 @@ struct Archiving {
   std::optional<int> compression = 1;
   // As stored. Without it, packs are as large as keeps all nodes busy.
   std::optional<std::uint64_t> pack_size{};
-  // Write nothing, and list the differences in the report.
+  // What the snapshot calls its host and its source, in place of their own names.
+  std::optional<std::string> host_name{};
+  std::optional<std::string> source_name{};
+  // Write nothing, and tell the differences to that function, or else list them in the report.
   bool dry_run = false;
+  std::function<void(const ArchiveChange&)> on_difference{};
 };
 
 // Wherever a snapshot is named: its ID or the start of that, "latest", "latest~N", or a date or a
@@ -52,6 +57,16 @@ struct Listing {
   // Files and directories. None for all.
   std::vector<std::string> members{};
   std::string snapshot{latest_snapshot};
+};
+
+struct Comparing {
+  std::string from;
+  // A snapshot, or else a directory, whose content is then read.
+  std::string to;
+  // What to leave out of a directory, as in Archiving.
+  std::vector<std::string> exclude{};
+  std::vector<std::filesystem::path> exclude_from{};
+  bool one_file_system = false;
 };
 
 // Either rules, of which any keeps a snapshot, or one snapshot to drop.

@@ -31,7 +31,7 @@ nb::object in_python(const Report::Worker& worker) {
 nb::object in_python(const Damage& damage) {
   return package.attr("Damage")(damage.offset, damage.length, damage.first_segment, damage.segments,
                                 decoded(name_of(damage.cause)), decoded(describe(damage)),
-                                decoded(damage.path), decoded(damage.detail), damage.snapshots);
+                                decoded(damage.path), decoded(damage.detail), damage.snapshots());
 }
 
 nb::list ids_of(const std::vector<Snapshot>& snapshots) {
@@ -178,7 +178,10 @@ std::vector<ArchiveChange> list_changes(const CallSettings& given, const Path& a
   std::vector<ArchiveChange> changes;
   const auto keep = [&](const ArchiveChange& change) { changes.push_back(change); };
   try {
-    engine_for(given).diff(archive, from, to.native(), given.keys, keep, given.control);
+    Comparing comparing = given.comparing;
+    comparing.from = from;
+    comparing.to = to;
+    engine_for(given).diff(archive, given.keys, comparing, keep, given.control);
   } catch (const IncompleteError& error) {
     Report report = error.report();
     report.differences = std::move(changes);
