@@ -160,6 +160,11 @@ void Intake::cut(std::size_t change, const std::vector<Range>& data, std::vector
   const std::uint64_t cell_size = cell_size_for(entry.size, known);
   // A file that has grown is also cut where it ended, so that all that was read can be compared.
   const std::uint64_t old_end = reading.before ? reading.before->size : 0;
+  const auto next_old_cut = [&](std::uint64_t at) {
+    const auto old = std::ranges::upper_bound(known[1], at, {}, &Cell::end);
+    return std::min(old == known[1].end() ? UINT64_MAX : old->end(),
+                    at < old_end ? old_end : UINT64_MAX);
+  };
   const auto add = [&](const Cell& wanted) {
     const auto is_it = [&](const Cell& cell) {
       return cell.offset == wanted.offset && cell.length == wanted.length &&
@@ -179,8 +184,8 @@ void Intake::cut(std::size_t change, const std::vector<Range>& data, std::vector
   bool extends = false;
   for (const Range& range : data) {
     for (std::uint64_t at = range.offset; at < range.end(); at = entry.cells.back().end()) {
-      const std::uint64_t end = std::min(
-          {range.end(), (at / cell_size + 1) * cell_size, at < old_end ? old_end : UINT64_MAX});
+      const std::uint64_t end =
+          std::min({range.end(), (at / cell_size + 1) * cell_size, next_old_cut(at)});
       const bool is_read = add({at, static_cast<std::uint32_t>(end - at)});
       if (is_read && !extends) {
         waiting_.push_back({change, entry.cells.size() - 1, 0});

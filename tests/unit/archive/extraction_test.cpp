@@ -1,7 +1,7 @@
 #include <fcntl.h>
 
+#include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/metadata.hpp"
-#include "coordinator/archive/packing.hpp"
 #include "coordinator/engine/engine.hpp"
 #include "tests/unit/archive/fixture.hpp"
 
@@ -82,7 +82,7 @@ TEST_F(Restoring, NotEvenForceReplacesTheArchiveOrAFullDirectory) {
   fs::rename(box, out / "d");
   box = out / "d";
   EXPECT_THAT(failures_when_forced(), ElementsAre("d", "d.txt"));
-  EXPECT_THAT(sorted_names_in(box), ElementsAre("index", "index.copy", "key", "key.copy", "packs"));
+  EXPECT_THAT(sorted_names_in(box), ElementsAre("keys", "packs", "snapshots"));
   EXPECT_THAT(sorted_names_in(out), ElementsAre("d", "d.txt", "linked", "symlink"));
   EXPECT_EQ(text_in(out / "d.txt/mine"), "mine");
 }
@@ -90,14 +90,12 @@ TEST_F(Restoring, NotEvenForceReplacesTheArchiveOrAFullDirectory) {
 TEST_F(Restoring, ADirectoryThatCannotBeMadeFailsOnceForAllInIt) {
   // No file system takes such a name, so only an index can have it.
   const std::string name(5000, 'x');
-  {
-    Store store(box, Store::Use::writing, caller);
-    Index index = store.take_up({.update = true}, access).value();
-    index.entries.insert(
-        index.entries.end(),
-        {{name, S_IFDIR | 0700}, {name + "/file", S_IFREG | 0600}, {"z", S_IFREG | 0600}});
-    store.conclude(index, true);
-  }
+  Index index = OpenArchive(box, latest_snapshot, access, caller).index;
+  index.id = index.id.next();
+  index.entries.insert(
+      index.entries.end(),
+      {{name, S_IFDIR | 0700}, {name + "/file", S_IFREG | 0600}, {"z", S_IFREG | 0600}});
+  add_snapshot(index, access.credentials);
   // Into a new directory, and into one that is there.
   for (int round = 0; round < 2; ++round) {
     EXPECT_THAT(failures_when_forced(), ElementsAre(name));
@@ -114,25 +112,14 @@ TEST_F(Restoring, ADirectoryThatWasThereOnlyLosesRightsAndOnlyIfAllInItIsRestore
   EXPECT_EQ(fs::status(out / "d/e").permissions(), fs::perms(0777));
 }
 
-TEST_F(Restoring, APackIsCompactedWhetherOrNotThisCpuHasTheJobsKernel) {
-  for (const std::string_view kernel :
-       {Scheme().cipher().kernels.back().name, std::string_view("only-on-a-worker")}) {
-    engine.archive(source, box, keys, {.force = true});
-    {
-      Store store(box, Store::Use::writing, caller);
-      Index index = store.take_up({.update = true}, access).value();
-      std::erase_if(index.entries, [](const IndexEntry& entry) {
-        return S_ISREG(entry.mode) && entry.path != "d.txt";
-      });
-      ArchiveContext context{};
-      context.kernel = kernel;
-      ASSERT_TRUE(compact(index, store, context)) << kernel;
-      EXPECT_EQ(index.packs.at(0).size, 5);
-      store.conclude(index, true);
-    }
-    engine.extract(box, out, keys, {.force = true});
-    EXPECT_EQ(text_in(out / "d.txt"), "d.txt");
-  }
+TEST_F(Restoring, APackIsRewrittenOnTheEnginesKernel) {
+  fs::remove_all(source / "d");
+  engine.archive(source, box, keys, {.update = true, .delete_missing = true});
+  Engine scalar({.placement = {.threads = 1}, .kernel = std::string(scalar_kernel)});
+  EXPECT_EQ(scalar.prune(box, keys, {.keep_last = 1}).bytes, 5 + 6) << "the two that are left";
+  engine.extract(box, out, keys);
+  EXPECT_EQ(text_in(out / "d.txt"), "d.txt");
+  EXPECT_EQ(text_in(out / "linked"), "d/file");
 }
 
 TEST_F(Restoring, WhatAKilledRunHasStagedGoes) {

@@ -2,7 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "coordinator/archive/journal.hpp"
+#include "coordinator/archive/packs.hpp"
+#include "coordinator/archive/upkeep.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
 
@@ -56,14 +57,28 @@ inline IndexEntry& entry_in(Index& index, std::string_view path) {
 
 inline Access new_access() { return {{.keys = {UserKey(Secret::random(key_size_in_text))}}}; }
 
-// It has the right size, which is all that a store and a journal look at.
-inline std::unique_ptr<NewPack> blank_pack(const Store& store, std::uint64_t size) {
-  make_directory(store.path() / packs_name);
-  make_directory(store.path() / journal_name);
-  auto pack = std::make_unique<NewPack>(store.path(), store.key().packs, Scheme(),
-                                        default_segment_size, size, nullptr);
-  write_file(pack->temporary_path(), Bytes(pack->stored().stored_size));
-  return pack;
+// Until it goes, local time is that of a POSIX TZ string.
+class TimeZone {
+ public:
+  explicit TimeZone(const char* zone) {
+    if (const char* old = std::getenv("TZ")) {
+      before_ = old;
+    }
+    setenv("TZ", zone, 1);
+  }
+  TimeZone(const TimeZone&) = delete;
+  TimeZone& operator=(const TimeZone&) = delete;
+  ~TimeZone() { before_ ? setenv("TZ", before_->c_str(), 1) : unsetenv("TZ"); }
+
+ private:
+  std::optional<std::string> before_;
+};
+
+// Of "YYYY-MM-DD HH:MM".
+inline timespec utc(const char* text) {
+  std::tm fields{};
+  strptime(text, "%F %R", &fields);
+  return {timegm(&fields), 0};
 }
 
 // Two empty directories: a source, and a place for its archive.
@@ -72,6 +87,19 @@ class WithBox : public testing::Test {
   WithBox() {
     fs::create_directory(source);
     fs::create_directory(box);
+  }
+
+  // As a run with those keys would, but whatever it says.
+  void add_snapshot(const Index& index, const Credentials& to) const {
+    Store store(box, Store::Use::writing, access, caller);
+    prepare_for_writing(store);
+    const RunKey key{index.id};
+    write_key_file(KeyFileName{key.id}.path_in(box), key_file_header(to, caller), {key}, caller);
+    const auto text = [&](const WriteBytes& write) {
+      write_index(index, IndexKind::snapshot, write);
+    };
+    write_twice(snapshot_path(box, key.id), header_for_run(store, key), compressed(text), false,
+                caller);
   }
 
   ScratchDirectory scratch;

@@ -17,20 +17,28 @@ class ArchiveFiles : public WithBox {
     }
   }
 
-  const std::string pack_name = std::string(32, 'a');
+  const std::string id = "3fa94c1e00000007";
+  const std::string record = "unfinished/" + id + "." + std::string(24, 'a');
+  const std::string pack_name = std::string(24, 'a');
   const std::string pack = "packs/" + pack_name;
 };
 
 TEST_F(ArchiveFiles, WhatARunCanLeaveIsAnArchiveInThatState) {
   const std::vector<std::pair<Strings, ArchiveState>> cases{
       {{}, ArchiveState::empty},
-      {{"lock", "lost+found/x", "journal/" + temporary_file_name()}, ArchiveState::empty},
+      {{"lock", "lost+found/x", "keys/" + temporary_file_name()}, ArchiveState::empty},
+      {{"keys/" + id, pack, record}, ArchiveState::unfinished},
+      {{"keys/" + id, pack, record, "snapshots/" + id + ".copy"}, ArchiveState::committed},
+      {{"snapshots/" + id, "notes.txt"}, ArchiveState::committed},
+      // Of format 1.
+      {{"journal/" + temporary_file_name()}, ArchiveState::empty},
       {{"journal/key"}, ArchiveState::unfinished},
       {{"journal/key", pack, "index.copy"}, ArchiveState::unfinished},
       {{"journal/key", "index.copy", "key.copy"}, ArchiveState::committed},
       {{"key", "index", "notes.txt"}, ArchiveState::committed},
       // All that names it is lost, so it must not pass for an empty one.
       {{pack}, ArchiveState::committed},
+      {{"keys/" + id + ".all"}, ArchiveState::committed},
   };
   for (const auto& [names, state] : cases) {
     hold_only(names);
@@ -40,7 +48,8 @@ TEST_F(ArchiveFiles, WhatARunCanLeaveIsAnArchiveInThatState) {
 }
 
 TEST_F(ArchiveFiles, AnyonesDirectoryIsNone) {
-  for (const char* name : {"key", "notes.txt", "packs/holiday", "journal/monday"}) {
+  for (const char* name :
+       {"key", "notes.txt", "packs/holiday", "journal/monday", "keys/house", "snapshots/beach"}) {
     hold_only({name});
     EXPECT_FALSE(is_archive(box)) << name;
     EXPECT_TRUE(fails(Failure::io, "not an archive", [&] { names_an_archive(box); }));
@@ -64,10 +73,31 @@ TEST_F(ArchiveFiles, OnlyACommittedOneIsRead) {
 }
 
 TEST_F(ArchiveFiles, OnlyNamesThatARunMakesAreThoseOfPacks) {
-  const std::string known(32, '0');
-  hold_only({pack, pack + "a", "packs/" + std::string(32, 'A'), "packs/" + known});
-  EXPECT_THAT(pack_names_in(box / "packs", {{known}}), ElementsAre(pack_name));
+  const std::string of_format_one(32, '0');
+  hold_only({pack, pack + "a", "packs/" + std::string(24, 'A'), "packs/" + of_format_one});
+  EXPECT_THAT(pack_names_in(box / "packs"),
+              testing::UnorderedElementsAre(pack_name, of_format_one));
   EXPECT_THAT(pack_names_in(box / "journal"), IsEmpty());
+}
+
+TEST_F(ArchiveFiles, RunsAreListedByTheirNumbersAndByEitherCopy) {
+  const std::string older = "ffffffff00000006";
+  hold_only({"snapshots/" + id, "snapshots/" + id + ".copy", "snapshots/" + older + ".copy",
+             "snapshots/" + id + ".all", "snapshots/" + id + "0", "keys/" + older,
+             "keys/" + id + ".all", "keys/" + id + ".all.copy", "keys/" + id + ".copy.all"});
+  const RunId first{6, 0xffffffff};
+  const RunId second{7, 0x3fa94c1e};
+  EXPECT_THAT(snapshots_in(box).all, ElementsAre(first, second));
+  EXPECT_THAT(snapshots_in(box).single, ElementsAre(first));
+  EXPECT_THAT(key_files_in(box).all, ElementsAre(KeyFileName{first}, KeyFileName{second, true}));
+  EXPECT_THAT(key_files_in(box).single, ElementsAre(KeyFileName{first}));
+}
+
+TEST(RunIds, CountUpAndNeverWrap) {
+  const RunId id{7, 0x3fa94c1e};
+  EXPECT_EQ(id.text(), "3fa94c1e00000007");
+  EXPECT_EQ(id.next().number, 8);
+  EXPECT_TRUE(fails(Failure::damaged, "no run can follow", [] { RunId{UINT32_MAX}.next(); }));
 }
 
 TEST_F(ArchiveFiles, NoPathLeadsIntoItUnseen) {

@@ -23,13 +23,14 @@ class Scanning : public WithSource {
   std::uint32_t link_of(std::string_view path) { return entry_in(last, path).link; }
 
   const Strings all{"", "d", "d/e", "d/e/deep", "d/file", "d.txt", "z"};
-  const Archiving deleting{.update = true, .delete_missing = true};
+  const ScanRules deleting{.drops_missing = true};
 };
 
 TEST_F(Scanning, OnlyWhatHasChangedIsRead) {
   EXPECT_EQ(paths_of(last.entries), all);
-  EXPECT_EQ(update(), all);
-  EXPECT_FALSE(revision.differs);
+  look();
+  EXPECT_THAT(to_read(), IsEmpty());
+  EXPECT_EQ(paths_of(revision.index.entries), all);
   EXPECT_EQ(revision.files_unchanged, 4);
   put(source / "d/file", "another size");
   put(source / "new", "new");
@@ -44,13 +45,24 @@ TEST_F(Scanning, OnlyWhatHasChangedIsRead) {
 TEST_F(Scanning, TheFilesOfALostPackAreReadAgain) {
   put(source / "new", "new");
   update();
-  fs::resize_file(path_of(last.packs.at(1), box), 0);
-  look();
+  look({.pack_is_lost = {false, true}});
   EXPECT_THAT(to_read(), ElementsAre("new"));
+  finish();
+  EXPECT_EQ(bytes_stored, 3);
 }
 
-TEST_F(Scanning, AllInADirectoryThatWasSwappedIsReadAgain) {
-  change_extras("d", [](Extras& extras) { ++extras.inode; });
+TEST_F(Scanning, ReadingAllStoresOnlyWhatIsLost) {
+  update({.reads_all = true});
+  EXPECT_EQ(revision.bytes_to_read, 20);
+  EXPECT_EQ(bytes_stored, 0);
+  EXPECT_EQ(revision.files_unchanged, 4);
+  update({.reads_all = true, .pack_is_lost = {true}});
+  EXPECT_EQ(bytes_stored, 20);
+}
+
+TEST_F(Scanning, AFileThatWasSwappedForItsLikeIsReadAgain) {
+  ++entry_in(last, "d/file").inode;
+  ++entry_in(last, "d/e/deep").inode;
   look();
   EXPECT_THAT(to_read(), ElementsAre("d/e/deep", "d/file"));
   // What one run passes over must not look unchanged to the next.
@@ -59,23 +71,29 @@ TEST_F(Scanning, AllInADirectoryThatWasSwappedIsReadAgain) {
   EXPECT_THAT(to_read(), ElementsAre("d/e/deep"));
 }
 
+TEST_F(Scanning, WithoutInodeNumbersAllInADirectoryThatWasSwappedIsReadAgain) {
+  // As in format 1, which has only those of directories.
+  for (IndexEntry& entry : last.entries) {
+    entry.inode = S_ISDIR(entry.mode) ? entry.inode : 0;
+  }
+  ++entry_in(last, "d").inode;
+  ++entry_in(last, "d/e").inode;
+  look();
+  EXPECT_THAT(to_read(), ElementsAre("d/e/deep", "d/file"));
+}
+
 TEST_F(Scanning, OnlyDeleteDropsAndItSparesWhatIsExcluded) {
   fs::remove_all(source / "d");
   fs::remove(source / "z");
   EXPECT_EQ(update(), all);
-  EXPECT_THAT(update({.delete_missing = true, .exclude = {"deep"}}),
+  EXPECT_THAT(update({.exclude = {"deep"}, .drops_missing = true}),
               ElementsAre("", "d", "d/e", "d/e/deep", "d.txt"));
   EXPECT_THAT(update(deleting), ElementsAre("", "d.txt"));
-  EXPECT_TRUE(revision.differs);
 }
 
-TEST_F(Scanning, ASourceWithoutFilesEmptiesNoArchive) {
-  fs::remove_all(source);
-  fs::create_directories(source / "d");
-  EXPECT_THAT(refusal_of(Failure::usage, [&] { look(deleting); }),
-              HasSubstr("so <delete> would leave"));
-  EXPECT_THAT(refusal_of(Failure::usage, [&] { scan(*tree, {}, {}, {box, {}, true}); }),
-              HasSubstr("so <force> would leave"));
+TEST_F(Scanning, AFreshStartAlsoDropsWhatIsExcluded) {
+  EXPECT_THAT(update({.exclude = {"d"}, .drops_missing = true, .drops_excluded = true}),
+              ElementsAre("", "d.txt", "z"));
 }
 
 TEST_F(Scanning, TheFilesOfAMissingDiskStayUntilTheyAreGivenUp) {
@@ -86,12 +104,11 @@ TEST_F(Scanning, TheFilesOfAMissingDiskStayUntilTheyAreGivenUp) {
     EXPECT_THAT(tree->failures().causes(), IsEmpty());
     EXPECT_EQ(update(deleting), all);
     EXPECT_THAT(cause_for("d/e"), HasSubstr("add <drop-missing-disks>"));
-    EXPECT_THAT(refusal_of(Failure::usage, [&] { require_disks_of(last, *tree); }),
-                HasSubstr("<force> would drop"));
+    EXPECT_EQ(update({.drops_missing = true, .drops_excluded = true, .reads_all = true}), all);
   }
-  EXPECT_THAT(update({.delete_missing = true, .drop_missing_disks = true}),
+  EXPECT_THAT(update({.drops_missing = true, .drops_missing_disks = true}),
               ElementsAre("", "d", "d/file", "d.txt", "z"));
-  EXPECT_NO_THROW(require_disks_of(last, *tree));
+  EXPECT_THAT(tree->failures().causes(), IsEmpty());
 }
 
 TEST_F(Scanning, AFileTakesADirectorysPlaceOnlyWithDelete) {
@@ -104,7 +121,7 @@ TEST_F(Scanning, AFileTakesADirectorysPlaceOnlyWithDelete) {
   put(source / "z/below", "");
   EXPECT_THAT(update(deleting), ElementsAre("", "d", "d/e", "d/file", "d.txt", "z", "z/below"));
   EXPECT_EQ(entry_in(last, "d/e").type(), "file");
-  EXPECT_THAT(entry_in(last, "z").extents, IsEmpty());
+  EXPECT_THAT(entry_in(last, "z").cells, IsEmpty());
 }
 
 TEST_F(Scanning, TheArchiveItselfAndSpecialFilesAreLeftOut) {
@@ -119,26 +136,25 @@ TEST_F(Scanning, TheArchiveItselfAndSpecialFilesAreLeftOut) {
 TEST_F(Scanning, ALoneFileKeepsTheNameThatItWasGivenBy) {
   fs::create_symlink(source / "d/file", scratch / "alias");
   source = scratch / "alias";
-  last = {};
+  last.entries.clear();
   look({.exclude = {"*"}});
   EXPECT_EQ(finish().at(0).parts.at(0).path, "file");
   EXPECT_THAT(update(), ElementsAre("alias"));
   EXPECT_EQ(revision.files_unchanged, 1);
-  change_extras("alias", [](Extras& extras) { ++extras.inode; });
+  ++entry_in(last, "alias").inode;
   look();
   EXPECT_THAT(to_read(), ElementsAre("alias"));
 }
 
 TEST_F(Scanning, TooManyEntriesAreRefusedBeforeAnyIsRead) {
-  const Archiving archiving;
   const auto scan_within = [&](std::uint64_t limit) {
-    return scan(*tree, {}, {}, {.archive = box, .archiving = archiving, .most_entries = limit});
+    return scan(*tree, {}, {}, {.archive = box, .most_entries = limit});
   };
   EXPECT_EQ(scan_within(7).index.entries.size(), 7);
   EXPECT_TRUE(fails(Failure::usage, "at most 6 entries", [&] { scan_within(6); }));
 }
 
-TEST_F(Scanning, HardLinksAreReadOnceAndShareTheirExtents) {
+TEST_F(Scanning, HardLinksAreReadOnceAndShareTheirCells) {
   fs::create_hard_link(source / "z", source / "y");
   put(source / "same bytes", "z");
   fs::create_hard_link(source / "same bytes", scratch / "outside");
@@ -148,9 +164,10 @@ TEST_F(Scanning, HardLinksAreReadOnceAndShareTheirExtents) {
   EXPECT_NE(link_of("y"), 0);
   EXPECT_EQ(link_of("z"), link_of("y"));
   EXPECT_NE(link_of("same bytes"), link_of("y"));
-  EXPECT_EQ(entry_in(last, "z").extents.at(0).pack, entry_in(last, "y").extents.at(0).pack);
-  update();
-  EXPECT_FALSE(revision.differs);
+  EXPECT_EQ(entry_in(last, "z").cells, entry_in(last, "y").cells);
+  look();
+  EXPECT_THAT(to_read(), IsEmpty());
+  EXPECT_EQ(revision.files_unchanged, 6);
 }
 
 TEST_F(Scanning, NamesThatAreNoLongerOneFileNoLongerShareANumber) {
@@ -166,7 +183,8 @@ TEST_F(Scanning, ALinkThatIsPassedOverKeepsItsOwnContent) {
   update();
   put(source / "z", "longer");
   update({.exclude = {"y"}});
-  EXPECT_EQ(entry_in(last, "y").size, 1);
+  EXPECT_EQ(stored_text_of("y"), "z");
+  EXPECT_EQ(stored_text_of("z"), "longer");
   EXPECT_NE(link_of("y"), link_of("z"));
 }
 
@@ -188,12 +206,15 @@ TEST_F(Scanning, AFileThatFailsKeepsItsEarlierVersionAndIsTriedAgain) {
   put(source / "new", "new");
   fs::create_hard_link(source / "new", source / "new too");
   look();
-  tree->failures().add("z", "it failed");
-  tree->failures().add("new", "it failed");
+  const PackPlan plan = planner->next();
+  for (const Stretch& stretch : plan.stretches) {
+    intake->note_failure(stretch.change, "it failed", ErrorCode::other);
+  }
+  seal(plan);
   finish();
   EXPECT_EQ(paths_of(last.entries), all);
   EXPECT_THAT(cause_for("new too"), HasSubstr("a hard link to new, which was not stored"));
-  EXPECT_EQ(entry_in(last, "z").size, 1);
+  EXPECT_EQ(stored_text_of("z"), "z");
   EXPECT_EQ(last.packs.size(), 1) << "the new pack holds nothing that counts";
   EXPECT_EQ(revision.files, 3);
   look();

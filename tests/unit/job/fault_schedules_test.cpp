@@ -30,6 +30,8 @@ struct Sources {
       const std::string name = "file" + std::to_string(number);
       std::filesystem::create_directory(path_of(number % count));
       files[name] = seeded_bytes(1 + 300 * number, number);
+      // Every other one becomes a frame.
+      files[name].resize(files[name].size() * (1 + number % 2));
       write_file(path_of(number % count) / name, files[name]);
     }
   }
@@ -144,7 +146,8 @@ class Schedule {
     return report.stats.retries;
   }
 
-  // Each source adds a pack, which the nodes get whole or as a stream of segments.
+  // Each run adds a pack, and a prune may copy what is live of them into one. The nodes get packs
+  // whole or as a stream of segments.
   std::uint64_t run_pack_jobs(const Scheme& scheme, const Sources& sources) {
     const ScratchDirectory scratch(sources.scratch.path());
     const Access access{{.keys = {UserKey(Secret(seeded_bytes(32, 7)))}}};
@@ -153,18 +156,27 @@ class Schedule {
                                  .start = [&](const std::string&, std::uint64_t,
                                               std::uint64_t) { return Nodes{pool_, settings_}; },
                                  .count_files = [](std::uint64_t) {}};
-    const Archiving archiving{.sealing = {scheme.names(), 512, true}, .update = true};
+    const std::filesystem::path box = scratch / "box";
+    const Sealing sealing{scheme.names(), 512, true};
     std::vector<ArchiveOutcome> outcomes;
-    outcomes.reserve(Sources::count + 2);
+    outcomes.reserve(Sources::count + 4);
+    const auto add = [&](unsigned source, const Archiving& archiving) {
+      outcomes.push_back(write_archive(sources.path_of(source), box, archiving, access, context));
+    };
     for (unsigned number = 0; number < Sources::count; ++number) {
-      outcomes.push_back(
-          write_archive(sources.path_of(number), scratch / "box", archiving, access, context));
+      add(number, {.sealing = sealing, .update = true});
     }
-    outcomes.push_back(verify_archive(scratch / "box", access, context));
-    outcomes.push_back(extract_archive(scratch / "box", scratch / "out", {}, access, {}, context));
+    // No attempt that came second leaves a pack or a file.
+    EXPECT_EQ(names_in(box / packs_name).size(), Sources::count);
+    if (below(4) == 0) {
+      // Of the last pack, only the middle file stays in use.
+      add(2, {.sealing = sealing, .update = true, .force = true, .exclude = {"file5"}});
+      outcomes.push_back(prune_archive(box, {.keep_last = 1}, access, context));
+      EXPECT_EQ(names_in(box / packs_name).size(), 1);
+    }
+    outcomes.push_back(verify_archive(box, std::nullopt, access, context));
+    outcomes.push_back(extract_archive(box, scratch / "out", {}, access, {}, context));
 
-    // No attempt that came second has left a pack or a file.
-    EXPECT_EQ(names_in(scratch.path() / "box/packs").size(), Sources::count);
     EXPECT_EQ(names_in(scratch.path() / "out").size(), sources.files.size());
     for (const auto& [name, content] : sources.files) {
       EXPECT_EQ(read_file(scratch.path() / "out" / name), content) << name;

@@ -112,12 +112,6 @@ TEST(Messages, ATaskWithABadFieldIsRefused) {
       },
       [](Task& task) { task.work = Segment{.piece = {16}, .shared = SharedFiles()}; },
       [](Task& task) { task.work = Pack{}; },
-      [](Task& task) { task.work = Pack{.plaintext_size = 9, .parts = {{.length = 8}}}; },
-      [](Task& task) {
-        task.work = Pack{.operation = Operation::open,
-                         .plaintext_size = 9,
-                         .parts = {{.length = 5}, {.length = 4, .pack_offset = 4}}};
-      },
       [](Task& task) { task.receipt_key = Secret(32); },
       [](Task& task) { task.pacing.least_seconds = -1; },
       [](Task& task) { task.pacing.least_seconds = NAN; },
