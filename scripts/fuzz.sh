@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes the named targets side by side, under ASan and UBSan.
-# Usage: scripts/fuzz.sh [SECONDS [container|index|task|text ...]]    The default is 600 s of all four.
+# Usage: scripts/fuzz.sh [SECONDS [container|index|pack|task|text ...]]    The default is 600 s of all five.
 # An input that breaks a target lands in its folder of tests/fuzz/corpus, and is a test from then on.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -8,11 +8,11 @@ source scripts/packages.sh
 
 seconds=${1:-600}
 names=("${@:2}")
-((${#names[@]})) || names=(container index task text)
+((${#names[@]})) || names=(container index pack task text)
 
 install_packages clang-22 libclang-rt-22-dev
 export BUILD_DIR=build-fuzz
-CXX=clang++-22 TARGETS='container_fuzz index_fuzz task_fuzz text_fuzz' scripts/build.sh \
+CXX=clang++-22 TARGETS=${names[*]/%/_fuzz} scripts/build.sh \
   -DCOUNTERCHAIN_FUZZ=ON -DCOUNTERCHAIN_SANITIZE=address,undefined,fuzzer-no-link
 
 runs=()

@@ -2,10 +2,11 @@
 # inputs kept in its folder of corpus/.
 set(container_needs counterchain::job counterchain::pool)
 set(index_needs counterchain::archive)
+set(pack_needs counterchain::archive)
 set(task_needs counterchain::wire)
 set(text_needs counterchain::pool counterchain::program)
 
-foreach(name container index task text)
+foreach(name container index pack task text)
   add_executable(${name}_fuzz ${name}_fuzz.cpp)
   set_target_properties(${name}_fuzz PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
