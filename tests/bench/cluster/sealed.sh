@@ -92,11 +92,11 @@ archive() {
 }
 
 bench_archive() {
-  local round one=1e9 eight=1e9 seconds before crossed
-  raise 2048 --cpu 0.1
-  mkdir "$share/tree"
-  split --bytes 2M "$share/plain" "$share/tree/"
+  local round one=1e9 eight=1e9 seconds before crossed stored
+  raise 512 --cpu 0.1
   rm "$share/plain"
+  mkdir "$share/tree"
+  head -c "$size" < <(tar -c --sort=name -C / usr 2>/dev/null) | split --bytes 2M - "$share/tree/"
   head -n 1 "$state/cluster" >"$state/one"
   for ((round = 0; round < rounds; ++round)); do
     seconds=$(archive "$state/one")
@@ -106,7 +106,8 @@ bench_archive() {
     crossed=$(($(lab traffic coordinator) - before))
     eight=$(least "$eight" "$seconds")
   done
-  row "Archiving 1024 files of 2 MiB with \`--shared\`: 8 hosts against 1, each 0.1 core" \
+  stored=$(calculate %.0f "100 * $(du -sb "$share/archive" | cut -f1) / $size")
+  row "Archiving 256 files of 2 MiB to $stored% with \`--shared\`: 8 hosts against 1, each 0.1 core" \
     "$(calculate '%.2f× (%.2f s against %.2f s)' "$one / $eight, $eight, $one")" \
     "≥ 7×" "$one / $eight >= 7"
   row "Traffic on the coordinator's link meanwhile" \
