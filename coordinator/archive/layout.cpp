@@ -17,7 +17,7 @@ bool is_sealed_file(const fs::path& path) {
 }
 
 bool has_sealed_file(const fs::path& folder, bool (*is_ours)(std::string_view name)) {
-  return std::ranges::any_of(names_in(folder), [&](const std::string& name) {
+  return has_name_in(folder, [&](std::string_view name) {
     return is_ours(name) && is_sealed_file(folder / name);
   });
 }
@@ -129,9 +129,7 @@ bool names_an_archive(const fs::path& path) {
 }
 
 ArchiveState state_of(const fs::path& archive) {
-  if (std::ranges::any_of(
-          names_in(archive / snapshots_name),
-          [](const std::string& name) { return snapshot_named(name).has_value(); }) ||
+  if (has_name_in(archive / snapshots_name, [](std::string_view name) { return snapshot_named(name).has_value(); }) ||
       has_format_one_files(archive)) {
     return ArchiveState::committed;
   }

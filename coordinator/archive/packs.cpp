@@ -8,28 +8,25 @@
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/io/naming.hpp"
 #include "coordinator/io/replacement.hpp"
+#include "coordinator/job/jobs.hpp"
 
 namespace counterchain {
-
-namespace {
-
-Digest mac_of(const File& file) {
-  return mac_in_header(
-      read_header([&](MutableBytes out) { return file.read(out); }, file.name()).bytes);
-}
-
-}  // namespace
 
 fs::path path_of(const StoredPack& pack, const fs::path& archive) {
   return archive / packs_name / pack.name;
 }
 
-Digest mac_at(const fs::path& file) { return mac_of(File::open(file, O_RDONLY | O_NONBLOCK)); }
+Digest mac_at(const fs::path& file) {
+  return mac_in_header(read_header(*open_regular_file(file)).bytes);
+}
 
 bool is_in_place(const StoredPack& pack, const fs::path& archive) {
   return or_nothing([&] {
     const File file = File::open(path_of(pack, archive), O_RDONLY | O_NONBLOCK);
-    return std::cmp_equal(file.status().st_size, pack.stored_size) && mac_of(file) == pack.mac;
+    // A pack's header has one slot, and so is shorter. Each run does this for every pack.
+    std::array<std::uint8_t, 512> start;
+    return std::cmp_equal(file.status().st_size, pack.stored_size) &&
+           starts_with_header(ByteView(start).first(file.read(start, 0)), pack.mac);
   });
 }
 

@@ -55,6 +55,24 @@ std::vector<std::string> names_in(const fs::path& directory) {
   return names_in(File::open(directory, O_RDONLY | O_DIRECTORY));
 }
 
+bool has_name_in(const fs::path& directory, const std::function<bool(std::string_view)>& fits) {
+  if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
+    return false;
+  }
+  std::error_code problem;
+  for (fs::directory_iterator each(directory, problem); each != fs::directory_iterator();
+       each.increment(problem)) {
+    if (fits(each->path().filename().native())) {
+      return true;
+    }
+  }
+  if (problem) {
+    errno = problem.value();
+    throw_system_error("cannot list " + directory.string());
+  }
+  return false;
+}
+
 File create_file(const fs::path& path) {
   return Beneath(path.parent_path().string())
       .open(path.filename().native(), O_WRONLY | O_CREAT | O_EXCL, 0666);

@@ -44,6 +44,8 @@ bool for_each_name(int directory, const Visit& visit) {
 std::vector<std::string> names_in(const File& directory);
 // None if it is missing.
 std::vector<std::string> names_in(const fs::path& directory);
+// It lists no more than it has to.
+bool has_name_in(const fs::path& directory, const std::function<bool(std::string_view)>& fits);
 // It must be new.
 File create_file(const fs::path& path);
 // Returns false if it was there already.

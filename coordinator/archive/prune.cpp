@@ -69,7 +69,8 @@ class PruneRound {
 
   // Adds to the outcome. Returns false if it has lacked room for some of the rewriting.
   bool run(ArchiveOutcome& outcome) {
-    std::vector<Merge> merges = plan(room_for_packs());
+    remove_temporary_files(archive_);
+std::vector<Merge> merges = plan(room_for_packs());
     prepare_for_writing(store_);
     mend_snapshots(store_, needs_.snapshots);
     try {

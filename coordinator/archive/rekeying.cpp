@@ -193,7 +193,9 @@ ArchiveOutcome rekey_archive(const fs::path& archive, const Access& access,
   warn_of_lost_proofs(keys, caller);
   const KeyedHeader header = key_file_header(new_keys, caller);
 
-  prepare_for_writing(store);
+  // The old keys may open them.
+remove_temporary_files(archive);
+prepare_for_writing(store);
   if (store.has_format_one()) {
     // It has failed to become a snapshot, so the old keys would go on opening it.
     store.open(format_one_id);

@@ -191,7 +191,10 @@ class Update {
         remove_file(record.path_in(archive_));
       }
     }
-    make_directory(archive_ / unfinished_name);
+    // Only a run that was cut off leaves any, and listing all packs would slow each night down.
+    if (!make_directory(archive_ / unfinished_name) || store_.has_format_one()) {
+      remove_temporary_files(archive_);
+    }
     const bool is_new = !is_there(archive_ / packs_name);
     const bool had_format_one = store_.has_format_one();
     prepare_for_writing(store_);

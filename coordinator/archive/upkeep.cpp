@@ -58,6 +58,12 @@ bool opens_first_snapshot(Store& store) {
 
 }  // namespace
 
+void remove_temporary_files(const fs::path& archive) {
+  for (const char* folder : folder_names) {
+    remove_temporary_files_in(archive / folder);
+  }
+}
+
 void prepare_for_writing(Store& store) {
   const fs::path& archive = store.path();
   const Caller& caller = store.caller();
@@ -71,9 +77,6 @@ void prepare_for_writing(Store& store) {
     sync_path(real_path_of(archive).parent_path());
   }
   remove_temporary_files_in(archive);
-  for (const char* folder : folder_names) {
-    remove_temporary_files_in(archive / folder);
-  }
   for (const KeyFileName& name : store.keys().files().single) {
     add_missing_twin(name.path_in(archive), caller);
   }

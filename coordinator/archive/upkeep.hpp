@@ -7,7 +7,10 @@ namespace counterchain {
 // The steps that all writers of an archive share. They remove no name that a run could not have
 // made.
 
-// Makes the folders, clears away what killed writers have left half done, and makes a state of
+// Those that killed writers have left in its folders.
+void remove_temporary_files(const fs::path& archive);
+
+// Makes the folders, adds the twins that killed writers have not, and makes a state of
 // format 1 the first snapshot, if the keys given open it.
 void prepare_for_writing(Store& store);
 

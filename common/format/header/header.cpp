@@ -102,6 +102,16 @@ Digest mac_in_header(ByteView header_bytes) {
   return mac;
 }
 
+bool starts_with_header(ByteView start, const Digest& mac) {
+  if (start.size() < prefix_size) {
+    return false;
+  }
+  const std::size_t size = prefix_size + (load_be64(&start[magic.size()]) & 0xffff'ffff) + suffix_size;
+  return size <= start.size() && mac_in_header(start.first(size)) == mac &&
+         std::ranges::equal(checksum_of(start.first(size - checksum_size)),
+                            start.first(size).last(checksum_size));
+}
+
 void check_segment_size(std::uint64_t size) {
   if (size < min_segment_size || size > max_segment_size || size % max_block_size != 0) {
     throw Error(Failure::usage,

@@ -25,6 +25,9 @@ Container container_of(const KeyedHeader& header);
 // As it is stored there.
 Digest mac_in_header(ByteView header_bytes);
 
+// Whether those bytes of a file have all of a header that is undamaged and has that MAC.
+bool starts_with_header(ByteView start, const Digest& mac);
+
 void check_segment_size(std::uint64_t size);
 
 }  // namespace counterchain

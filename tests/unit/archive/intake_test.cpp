@@ -163,6 +163,22 @@ TEST_F(LiveSource, AVanishedHardLinksOtherNamesAreStoredInItsPlace) {
   EXPECT_EQ(revision.files, 2);
 }
 
+TEST_F(LiveSource, AHardLinkThatIsReplacedGivesItsContentToNoOtherName) {
+  for (const bool is_before_it_is_opened : {true, false}) {
+    put(source / "other", "linked");
+    fs::remove(source / "file");
+    fs::create_hard_link(source / "other", source / "file");
+    look();
+    if (is_before_it_is_opened) {
+      replace_by("new");
+    }
+    finish(once([&] { replace_by("new"); }));
+    expect_stored("new");
+    EXPECT_EQ(stored_text_of("other"), "linked");
+    EXPECT_EQ(entry_in(last, "file").link, 0);
+  }
+}
+
 TEST_F(LiveSource, ASourceThatIsMovedAwayLosesNoFile) {
   update_while(once([&] { fs::rename(source, scratch / "away"); }), {.drops_missing = true});
   EXPECT_EQ(stored_text_of("file"), "old");

@@ -47,7 +47,7 @@ class EngineHistory : public WithKeys {
 
   Lines changes(const std::string& from, const std::string& to) {
     Lines lines;
-    engine.diff(box, from, to, keys, [&](const ArchiveChange& each) {
+    engine.diff(box, keys, {from, to}, [&](const ArchiveChange& each) {
       lines.push_back(each.change + " " + each.path);
       for (const std::string& what : each.what) {
         lines.back() += " " + what;
