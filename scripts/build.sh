@@ -20,7 +20,7 @@ for argument in "$@"; do
   case $argument in
     --tests)
       packages+=(acl attr gnuplot-nox imagemagick jq libgmock-dev libgtest-dev librapidcheck-dev
-        openssl rsync util-linux-extra)
+        openssl rsync util-linux-extra zstd)
       settings+=(-DCOUNTERCHAIN_TESTS=ON)
       targets=(all)
       ;;

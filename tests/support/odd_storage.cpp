@@ -6,9 +6,13 @@
 //   stalled    a write waits for the file `go`, having made the file `stalled`
 //   scratched  the byte at 1.5 MiB cannot be read
 //   emptied    a file that is searched for holes has just been truncated
-//   garbled    one bit of each write is flipped
 //   fatal      the program is killed at its change to a file that ODD_COUNT numbers
+//   held       that change waits for the file `go`, having made the file `stalled`
 //   full       from that change on, there is room only for small writes
+//   garbled    from that change on, or from the first, one bit of each write is flipped
+//   growing    a file named `busy` gains a line whenever it is read
+//   restless   likewise, but its first byte is written over
+//   edited     likewise, but only once
 //   lossy      a rename over a file removes that file, and fails
 //   worn       no file can be synced
 //   shaky      no directory can be synced
@@ -17,6 +21,7 @@
 //   secretive  attributes cannot be listed
 //   ancient    there is no statx(), as before Linux 4.11
 //   alike      all files have one inode number and ctime, and no handles
+// On any of them, the time of day stands at ODD_TIME seconds if that is set.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -24,12 +29,15 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <string>
 
 namespace {
@@ -46,17 +54,6 @@ int fail(int cause) {
   return -1;
 }
 
-// Counts a change, and returns whether there is room for it.
-bool survives() {
-  static std::atomic<long> changes = 0;
-  const char* last = std::getenv("ODD_COUNT");
-  const bool goes_on = last == nullptr || ++changes < std::strtol(last, nullptr, 10);
-  if (!goes_on && is("fatal")) {
-    raise(SIGKILL);
-  }
-  return goes_on;
-}
-
 template <typename... Arguments>
 int call(long number, Arguments... arguments) {
   return static_cast<int>(syscall(number, arguments...));
@@ -71,6 +68,45 @@ void append_to(const std::string& name, const std::string& text) {
 void step(const char* name) {
   if (is("synced")) {
     append_to("steps", name);
+  }
+}
+
+void wait_for_go() {
+  append_to("stalled", "");
+  while (access("go", F_OK) != 0) {
+    usleep(2000);
+  }
+}
+
+// Returns whether ODD_COUNT has been reached.
+bool count_change() {
+  static std::atomic<long> changes = 0;
+  const char* first = std::getenv("ODD_COUNT");
+  const bool is_due = first == nullptr || ++changes >= std::strtol(first, nullptr, 10);
+  if (is_due && is("fatal")) {
+    raise(SIGKILL);
+  }
+  if (is_due && is("held")) {
+    wait_for_go();
+  }
+  return is_due;
+}
+
+void disturb_if_busy(int file) {
+  static std::atomic<unsigned char> reads = 0;
+  const std::string path = "/proc/self/fd/" + std::to_string(file);
+  std::string name(PATH_MAX, 0);
+  name.resize(std::max<ssize_t>(readlink(path.c_str(), name.data(), name.size()), 0));
+  if (!name.ends_with("/busy")) {
+    return;
+  }
+  const unsigned char count = ++reads;
+  if (is("growing")) {
+    append_to(path, "line\n");
+  } else if (is("restless") || count == 1) {
+    const int same = call(SYS_openat, AT_FDCWD, path.c_str(), O_WRONLY);
+    call(SYS_write, same, &count, 1);
+    close(same);
   }
 }
 
@@ -91,7 +127,7 @@ int open(const char* path, int flags, ...) {
 }
 
 int linkat(int from_at, const char* from, int to_at, const char* to, int flags) noexcept {
-  survives();
+  count_change();
   const int result = is_store() ? fail(ENOSYS) : call(SYS_linkat, from_at, from, to_at, to, flags);
   if (result == 0) {
     step("link ");
@@ -100,12 +136,12 @@ int linkat(int from_at, const char* from, int to_at, const char* to, int flags) 
 }
 
 int unlink(const char* path) noexcept {
-  survives();
+  count_change();
   return call(SYS_unlinkat, AT_FDCWD, path, 0);
 }
 
 int renameat2(int from_at, const char* from, int to_at, const char* to, unsigned flags) noexcept {
-  survives();
+  count_change();
   if (is("fixed") || (is_store() && flags != 0)) {
     return fail(is("fixed") ? ENOSYS : EINVAL);
   }
@@ -162,7 +198,8 @@ int ftruncate(int file, off_t size) noexcept {
 }
 
 ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
-  if (!survives() && size > 4096) {
+  const bool is_due = count_change();
+  if (is("full") && is_due && size > 4096) {
     return fail(ENOSPC);
   }
   if (is_store() && offset != lseek(file, 0, SEEK_END)) {
@@ -173,12 +210,9 @@ ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
               std::to_string(offset) + " " + std::to_string(size) + "\n");
   }
   if (is("stalled")) {
-    append_to("stalled", "");
-    while (access("go", F_OK) != 0) {
-      usleep(2000);
-    }
+    wait_for_go();
   }
-  if (is("garbled") && size != 0) {
+  if (is("garbled") && is_due && size != 0) {
     std::string changed(static_cast<const char*>(data), size);
     changed.back() ^= 1;
     return syscall(SYS_pwrite64, file, changed.data(), size, offset);
@@ -199,7 +233,20 @@ ssize_t pread(int file, void* data, size_t size, off_t offset) {
   if (is("scratched") && offset <= scratch && scratch < offset + static_cast<off_t>(size)) {
     return fail(EIO);
   }
-  return syscall(SYS_pread64, file, data, size, offset);
+  const ssize_t count = syscall(SYS_pread64, file, data, size, offset);
+  if (is("growing") || is("restless") || is("edited")) {
+    disturb_if_busy(file);
+  }
+  return count;
+}
+
+int clock_gettime(clockid_t clock, timespec* now) noexcept {
+  const char* seconds = clock == CLOCK_REALTIME ? std::getenv("ODD_TIME") : nullptr;
+  if (seconds == nullptr) {
+    return call(SYS_clock_gettime, clock, now);
+  }
+  *now = {std::strtol(seconds, nullptr, 10), 0};
+  return 0;
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name,modernize-avoid-variadic-functions)

@@ -14,13 +14,14 @@ class ArchiveDamage : public WithTree {
     return ok("jq -jc '[.damaged[] | [.path, .offset, .length, .cause]]' report");
   }
 
-  // As one who has the keys could.
   void rewrite_index(std::string_view script) const {
-    ok(fmt::format(R"(
-      counterchain decrypt -k key box/key | sed -n 1p > index.key
-      [[ -e text ]] || counterchain decrypt -qk index.key box/index > text
-      sed -E '{}' text | counterchain encrypt -qk index.key | tee box/index > box/index.copy)",
-                   script));
+    ok(fmt::format(
+        "[[ -e text ]] || index_of $(latest) > text; sed -E '{}' text | seal_index $(latest)",
+        script));
+  }
+
+  std::string newest_in(const std::string& folder) const {
+    return ok("printf box/" + folder + "/$(latest)");
   }
 };
 
@@ -34,27 +35,47 @@ TEST_F(ArchiveDamage, ItIsNamedAndAllElseIsRestored) {
 }
 
 TEST_F(ArchiveDamage, ItIsMendedByStoringTheFilesAgain) {
-  ok(archive + " --force --exclude big --segment-size 1KiB");
+  ok("rm -r box tree/big; $archive --segment-size 1KiB; echo second > tree/note; $update");
   flip_byte(pack_of("docs/a"), 500);
   EXPECT_EQ(damage(), R"([["docs/a",0,1024,"segment"]])");
-  const Outcome outcome = run("touch tree/docs/a; " + update + " && " + verify);
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err, HasSubstr("no longer in use"));
+  EXPECT_EQ(ok("jq -r '.damaged[].snapshots[]' report"), ok("ids"));
+  ok("$archive --force; $verify --snapshot latest; $extract; diff -r tree out");
+  refused(verify + " --snapshot latest~1", 1, "damaged");
+  ok("$prune --keep-last 1");
+  expect_whole();
 }
 
-TEST_F(ArchiveDamage, APackThatIsMissingSwappedOrOlderIsFound) {
-  const std::string pack = pack_of("big");
+TEST_F(ArchiveDamage, WhereNoFileLiesItIsOnlyAWarning) {
+  ok("rm -r box tree/big; $archive --segment-size 1KiB");
+  flip_byte(pack_of("docs/a"), 500);
+  const Outcome outcome = run("rm tree/docs/a; $update --delete && $verify --snapshot latest");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("not in use"));
+}
+
+TEST_F(ArchiveDamage, AFrameThatDoesNotExpandToItsCellIsDamage) {
+  ok("rm -r box tree/*; head -c 200000 <(yes) > tree/text; echo 1 > tree/other; $archive");
+  for (const std::string length : {"1000", "200001"}) {
+    rewrite_index("s/^(file text|cell 0) 200000 /\\1 " + length + " /");
+    EXPECT_EQ(damage(), R"([["text",0,)" + length + R"(,"segment"]])");
+    refused("rm -rf out; " + extract, 1, "text, bytes 0-");
+    EXPECT_EQ(ok("ls -A out"), "other\n");
+    refused("counterchain extract box -k key text -o - > got", 1, "text");
+    EXPECT_EQ(read("got"), "");
+  }
+}
+
+TEST_F(ArchiveDamage, APackThatIsMissingSwappedOrOlderIsFoundAndStoredAgain) {
   const std::string lost = R"([["big",0,2097152,"pack"]])";
-  ok("mv " + pack + " older");
-  EXPECT_EQ(damage(), lost);
-  ok("cp " + pack_of("note") + " " + pack);
-  EXPECT_EQ(damage(), lost);
-  // An update stores again what a missing pack held.
-  ok("rm " + pack + "; " + update);
-  expect_whole();
-  ok("cp older " + pack_of("big"));
-  EXPECT_EQ(damage(), lost);
-  refused(extract + " --force", 1, "swapped");
+  ok("cp $(pack_of big) older");
+  for (const char* mishap :
+       {"rm $(pack_of big)", "cp $(pack_of note) $(pack_of big)", "cp older $(pack_of big)"}) {
+    ok(mishap);
+    EXPECT_EQ(damage(), lost) << mishap;
+    refused(extract + " --force", 1, "big, bytes 0-2097151");
+    EXPECT_EQ(new_bytes_of("later $update"), 2 * mebibyte);
+    ok("$verify --snapshot latest; $extract --force; diff -r tree out; rm -r box; later $archive");
+  }
 }
 
 TEST_F(ArchiveDamage, APackThatIsCutExtendedOrUnreadableIsFound) {
@@ -67,98 +88,84 @@ TEST_F(ArchiveDamage, APackThatIsCutExtendedOrUnreadableIsFound) {
   EXPECT_EQ(damage(), R"([["big",1048576,1048576,"segment"]])");
 }
 
-TEST_F(ArchiveDamage, APackWhosePlaintextIsAnIndexIsNoIndex) {
-  ok("printf 'counterchain-archive 1 99 0\\n' > tree/note; " + update);
-  const std::string pack = pack_of("note");
-  ok("cp " + pack + " box/index");
-  EXPECT_THAT(listing(), HasSubstr("big"));
-  refused("cp " + pack + " box/index.copy; counterchain list -k key box", 1, "no readable index");
+TEST_F(ArchiveDamage, NoOtherFilePassesForASnapshot) {
+  ok("rm -r tree/*; index_of $(latest) | zstd -c > tree/note; $update --delete --compression none");
+  const std::string newest = newest_in("snapshots");
+  const std::string older = "box/snapshots/$(ids | sed -n 1p)";
+  ok("index_of $(latest) > text; index_of $(ids | sed -n 1p) | seal_index $(latest); cp " + newest +
+     " renamed; seal_index $(latest) < text");
+  for (const std::string& forged : {pack_of("note"), older, std::string("renamed")}) {
+    ok(fmt::format("seal_index $(latest) < text; cp {} {}", forged, newest));
+    EXPECT_EQ(listing(), "note");
+    refused(fmt::format("cp {} {}.copy; counterchain list -k key box", forged, newest), 1,
+            "cannot read snapshot");
+  }
 }
 
-TEST_F(ArchiveDamage, AnIndexThatIsSealedToAPublicKeyIsNoIndex) {
-  ok("counterchain decrypt -k key box/key | sed -n 1p > index.key; counterchain keygen -o spare");
-  // The archive's public keys are never published, so this one has to be made from a key pair.
-  ok("(grep -v '^#' spare; counterchain decrypt -k key box/key | tail -n 2) | "
-     "counterchain encrypt -k key | tee box/key.copy > forged; mv forged box/key; "
-     "counterchain decrypt -qk index.key box/index > text");
-  ok("counterchain encrypt -k spare text | tee box/index > box/index.copy; " + verify);
-  refused("counterchain encrypt -r spare.pub text | tee box/index > box/index.copy; " + verify, 1,
-          "no readable index");
+TEST_F(ArchiveDamage, ASnapshotThatIsSealedToAPublicKeyIsNoSnapshot) {
+  // A run's public keys are never published, so a host's key has to stand in for one.
+  ok(R"sh(rm -r box; counterchain keygen -o spare; install -Dm 600 spare .local/state/counterchain/host.key
+    later counterchain archive tree -o box -r key.pub; index_of $(latest) | zstd -c > frame; cp -r box start)sh");
+  for (const auto& [sealing, is_built_upon] :
+       {std::pair("-k spare", true), {"-r spare.pub", false}}) {
+    ok(
+        fmt::format("rm -r box; cp -r start box; counterchain encrypt {} frame | tee "
+                    "box/snapshots/$(latest) > box/snapshots/$(latest).copy",
+                    sealing));
+    EXPECT_EQ(new_bytes_of("counterchain archive tree -o box -r key.pub --update") == 0,
+              is_built_upon);
+  }
 }
 
-TEST_F(ArchiveDamage, AnArchiveThatAnyoneCouldHaveMadeGetsNoData) {
-  ok("rm -r box; mkdir bait; counterchain archive bait -o box -r key.pub");
-  const std::string before = contents();
-  refused(update, 5, "--trust-archive");
-  refused("counterchain rekey box -k key --new-key key", 5, "--trust-archive");
-  refused("counterchain list box -k key --no-recipient-slots", 5, "--no-recipient-slots");
-  EXPECT_EQ(contents(), before);
-  ok("mkdir box/journal; mv box/key box/journal; rm box/key.copy box/index*");
-  refused(archive, 5, "--trust-archive");
-  // Starting afresh must not take up the planted keys either.
-  ok("cp -r box planted; " + archive + " --force");
-  EXPECT_NE(ok("counterchain decrypt -k key box/key"),
-            ok("counterchain decrypt -k key planted/journal/key"));
-  ok("rm -r box; mv planted box; " + archive + " --trust-archive");
-  expect_whole();
-}
-
-TEST_F(ArchiveDamage, AFreshStartNeverTakesUpTheKeysOfARekeyedArchive) {
-  const std::string inner_key = "counterchain decrypt -k key box/key | sed -n 1p";
-  const std::string before = ok("counterchain rekey box -k key --new-key key; " + inner_key);
-  EXPECT_NE(ok("mkdir box/journal; cp box/key box/journal; " + archive + " --force; " + inner_key),
-            before);
-  expect_whole();
-}
-
-TEST_F(ArchiveDamage, EitherCopyIsEnoughAndAnUpdateMendsTheOther) {
-  for (const std::string name : {"key", "key.copy", "index", "index.copy"}) {
-    for (const std::size_t offset : {20, 400}) {
-      flip_byte("box/" + name, offset);
-      EXPECT_EQ(damage(), R"([[null,0,0,"copy"]])");
-      EXPECT_THAT(read("report"), HasSubstr("box/" + name + " is damaged"));
-      ok(extract + " --force; diff -r tree out; " + update + "; " + verify);
+TEST_F(ArchiveDamage, EitherCopyIsEnoughAndAnUpdateOrAPruneMendsTheOther) {
+  ok("rm -r box tree/big; $archive");
+  for (const char* folder : {"keys", "snapshots"}) {
+    for (const char* suffix : {"", ".copy"}) {
+      for (const auto& [offset, mending] :
+           {std::pair(20, update), {400, prune + " --keep-last 9"}}) {
+        const std::string name = newest_in(folder) + suffix;
+        flip_byte(name, offset);
+        EXPECT_EQ(damage(), R"([[null,0,0,"copy"]])");
+        EXPECT_THAT(read("report"), HasSubstr(name + " is damaged"));
+        ok(extract + " --force; diff -r tree out; " + mending + "; " + verify);
+      }
     }
   }
-  ok("rm box/key box/index.copy; counterchain rekey box -k key --new-key key");
+  ok("rm box/keys/$(latest) box/snapshots/$(latest).copy; counterchain rekey box -k key --new-key "
+     "key");
   expect_whole();
 }
 
-TEST_F(ArchiveDamage, TheHighestGenerationWins) {
-  for (const std::string name : {"index", "index.copy"}) {
-    ok(fmt::format("cp box/index older; echo {0} > tree/note; {1}; cp older box/{0}", name,
-                   update));
-    EXPECT_EQ(ok(extract + " --force; cat out/note"), name + "\n");
-    EXPECT_EQ(damage(), R"([[null,0,0,"copy"]])");
-  }
-}
-
-TEST_F(ArchiveDamage, WithNoReadableIndexOrKeyNothingIsDeleted) {
-  for (const std::string name : {"index", "key"}) {
-    flip_byte("box/" + name, 400);
-    ok("rm box/" + name + ".copy");
+TEST_F(ArchiveDamage, WithNoReadableSnapshotOrKeyNothingIsDeleted) {
+  ok("counterchain keygen -o next");
+  for (const char* folder : {"snapshots", "keys"}) {
+    const std::string name = newest_in(folder);
+    flip_byte(name, 400);
+    ok("rm " + name + ".copy");
     const std::string before = contents();
     for (const std::string& command :
-         {update + " --delete", update + " --force", verify, extract,
-          std::string("counterchain rekey box -k key --new-key key")}) {
-      refused(command, 1, "no readable " + name);
+         {update + " --delete", update + " --force", verify, extract, prune + " --keep-last 1",
+          std::string("counterchain rekey box -k key --new-key next")}) {
+      refused(command, 1, name);
     }
     EXPECT_EQ(contents(), before);
   }
+  ok("$archive --force; $extract; diff -r tree out");
 }
 
-TEST_F(ArchiveDamage, NothingIsDeletedUntilBothCopiesReadBack) {
-  const std::string pack = pack_of("big");
-  refused("rm tree/big; on garbled " + update + " --delete", 3, "does not read back");
-  EXPECT_TRUE(exists(pack));
-  EXPECT_THAT(listing(), HasSubstr("big"));
-  // Now `index.copy` is bad. Whichever is, the sound one must not be the first to go.
-  refused(
-      "mv box/index bad; mv box/index.copy box/index; mv bad box/index.copy; on garbled " + update,
-      3, "does not read back");
-  ok(update + " --delete");
+TEST_F(ArchiveDamage, AKeyOrASnapshotCountsOnlyOnceItReadsBack) {
+  const std::string before = contents();
   refused("on garbled counterchain rekey box -k key --new-key key", 3, "does not read back");
-  ok(update);
+  EXPECT_EQ(contents(), before);
+  ok("remember; rm tree/big");
+  int failures = 0;
+  for (int count = 1;
+       run(fmt::format("ODD_COUNT={} on garbled $update --delete", count)).status == 3; ++count) {
+    ++failures;
+    ok("restore_all");
+  }
+  EXPECT_GT(failures, 4);
+  ok("$update --delete; restore_all");
   expect_whole();
 }
 
@@ -175,7 +182,7 @@ TEST_F(ArchiveDamage, NoIndexLeadsOutOfTheDirectory) {
   EXPECT_FALSE(exists("out"));
   rewrite_index("1s/ [0-9]+$/ 10000001/");
   refused(extract, 2, "the limit is 10000000");
-  rewrite_index("1s/archive 1/archive 2/");
+  rewrite_index("1s/snapshot 2/snapshot 3/");
   refused(update, 2, "upgrade");
 }
 
@@ -183,6 +190,7 @@ TEST_F(ArchiveDamage, ASecondWriterIsRefused) {
   const auto first = start("echo second > tree/note; on stalled " + update);
   ASSERT_TRUE(eventually([&] { return exists("stalled"); }));
   refused(update, 2, "another run");
+  refused(prune + " --keep-last 1", 2, "another run");
   refused("counterchain rekey box -k key --new-key key", 2, "another run");
   // A copy has the lock file, but not the kernel's lock.
   refused("cp -r box twin; counterchain archive tree -o twin -k key --update", 2, "process");
@@ -198,11 +206,11 @@ TEST_F(ArchiveDamage, AWriterThatWasOvertakenCommitsAndDeletesNothing) {
        "tree -o twin -k key --update; date +%N > tree/note");
     const auto job = start("on stalled " + update);
     ASSERT_TRUE(eventually([&] { return exists("stalled"); }));
-    const std::string index = ok(overtaking + std::string("; sha256sum box/index*; touch go"));
+    const std::string index = ok(overtaking + std::string("; sha256sum box/snapshots/*; touch go"));
     const Outcome outcome = job->wait();
     EXPECT_EQ(outcome.status, 3);
     EXPECT_THAT(outcome.err, HasSubstr("another run"));
-    EXPECT_EQ(ok(verify + "; sha256sum box/index*"), index);
+    EXPECT_EQ(ok(verify + "; sha256sum box/snapshots/*"), index);
   }
   EXPECT_TRUE(exists("box/lock"));
 }

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <csignal>
+#include <numeric>
 #include <random>
 
 #include "tests/system/archives.hpp"
@@ -7,39 +10,44 @@ namespace {
 
 class ArchiveKills : public WithTree {
  protected:
-  // `tree` then differs from `before`, which is in the archive `start`.
-  void prepare_update() const {
-    ok(archive +
-       "; mv box start; cp -a tree before; rm tree/docs/old/b; echo 2 | tee tree/{note,new}");
-    write_random("tree/big", 4 * mebibyte + 5, 4);
+  // The archive `start` then has two snapshots, and `tree` differs from both.
+  void prepare_history() const {
+    ok(R"(seq 20000 > tree/text; ln tree/text tree/twin; $archive --pack-size 1MiB; remember
+          rm tree/docs/old/b; printf x 1<> tree/big; $update --delete; remember; mv box start
+          echo 2 | tee -a tree/{note,new,text})");
   }
 
-  // Kills the run at seeded changes to files, until that has happened so often. After each, the
-  // archive is in its old state or its new one, and the same command completes it.
-  void kill_coordinator(const std::string& command, int kills) const {
-    EXPECT_EQ(ok(fmt::format(R"(
-      RANDOM=1
-      for ((kills = 0; kills < {1};)); do
-        rm -rf box out; [[ ! -e start ]] || cp -r start box
-        count=$((RANDOM % 64 + 1)); status=0; ODD_COUNT=$count on fatal {0} || status=$?
-        ((status == 137)) || {{ ((status == 0)); continue; }}
-        ((++kills))
-        if counterchain extract box -o out -k key 2> complaint; then
-          counterchain verify -q box -k key
-          diff -r tree out > /dev/null || diff -r before out || echo mixed at $count
-        elif [[ -e start ]] || ! grep -q 'never finished' complaint; then
-          cat complaint
-        fi
-        # One that was killed as it gave up its lock has nothing left to do.
-        {0} 2> complaint || grep -q 'already an archive' complaint
-        rm -rf out; counterchain extract box -o out -k key --stats stats; diff -r tree out
-        [[ $(ls -A box | xargs) == 'index index.copy key key.copy packs' ]] || ls -A box
-        packs=(box/packs/*); grep -q "\"packs\": ${{#packs[@]}}," stats || echo strays at $count
-        ls -A box/packs | grep tmp || true
-      done)",
-                             command, kills)),
-              "");
-    expect_whole();
+  void shrink_tree() const { write_random("tree/big", mebibyte + 300'000); }
+
+  // Kills the command on a copy of `start`, at its changes to files in a seeded order, until that
+  // has happened so often. `checks` follows each kill, and must print nothing.
+  void kill_coordinator(const std::string& command, int kills, const std::string& checks) const {
+    std::vector<int> points(100);
+    std::iota(points.begin(), points.end(), 1);
+    std::ranges::shuffle(points, std::mt19937(1));
+    for (std::size_t at = 0; kills != 0; ++at) {
+      ASSERT_FALSE(points.empty());
+      const int point = points[at % points.size()];
+      const Outcome outcome = run(
+          fmt::format("rm -rf box; [[ ! -e start ]] || cp -r start box; ODD_COUNT={} on fatal {}",
+                      point, command));
+      if (outcome.status == 0) {
+        std::erase_if(points, [&](int other) { return other >= point; });
+        continue;
+      }
+      ASSERT_EQ(outcome.status, 128 + SIGKILL) << outcome.err;
+      ASSERT_EQ(ok(checks), "") << "at change " << point;
+      ASSERT_FALSE(HasFailure()) << "at change " << point;
+      --kills;
+    }
+  }
+
+  void kill_update(const std::string& command, int kills) const {
+    kill_coordinator(command, kills,
+                     fmt::format(R"(
+      restore_all > found; sed -n 1,2p found | cmp - <(ls start/snapshots | cut -c-16 | sort -u -k1.9)
+      {}; $verify -q; rm -r out; $extract; cmp <(flat tree) <(flat out); strays)",
+                                 command));
   }
 
   void kill_workers(std::string_view flags, int kills) const {
@@ -64,65 +72,109 @@ class ArchiveKills : public WithTree {
   }
 };
 
-TEST_F(ArchiveKills, OfAFirstRun) { kill_coordinator(archive, 60); }
+TEST_F(ArchiveKills, OfAFirstRun) {
+  shrink_tree();
+  kill_coordinator(archive + " --pack-size 1MiB", 30, R"(
+    if counterchain list box -k key &> complaint; then
+      restore_all > found
+    else
+      grep -q 'never finished' complaint
+    fi
+    # One that was killed as it gave up its lock has nothing left to do.
+    $archive 2> complaint || grep -q 'already an archive' complaint
+    $verify -q; restore_all > found; strays)");
+}
 
 TEST_F(ArchiveKills, OfAnUpdate) {
-  prepare_update();
-  kill_coordinator(update + " --delete", 60);
+  shrink_tree();
+  prepare_history();
+  kill_update(update + " --delete", 30);
 }
 
 TEST_F(ArchiveKills, OfAFreshStart) {
-  prepare_update();
-  kill_coordinator(archive + " --force", 40);
+  shrink_tree();
+  prepare_history();
+  kill_update(archive + " --force", 15);
+}
+
+TEST_F(ArchiveKills, OfAPrune) {
+  shrink_tree();
+  prepare_history();
+  ok("mv start box; $update; remember; ids | tail -n 2 > kept; mv box start");
+  kill_coordinator(prune + " --keep-last 2", 50, R"(
+    restore_all > found; tail -n 2 found | cmp - kept
+    $prune --keep-last 2; $verify -q; restore_all > found; cmp found kept; strays; spare_packs)");
+}
+
+// It lets in a new reader, and so has packs to rewrite.
+TEST_F(ArchiveKills, OfARekey) {
+  shrink_tree();
+  prepare_history();
+  ok(R"(mv start box; $update; remember; rm box/snapshots/$(ids | sed -n 1p)*; ids > kept; mv box start
+        counterchain keygen -o next)");
+  const std::string rekey = "counterchain rekey box -q --new-key next -k ";
+  kill_coordinator(rekey + "key", 40,
+                   fmt::format(R"(
+    counterchain snapshots box -k next &> found && works=next || works=key
+    keys=(-k $works); restore_all > found; cmp found kept
+    {}$works; keys=(-k next); restore_all > found; cmp found kept; counterchain verify -q box -k next
+    if counterchain list box -k key &> found; then echo the old key works; fi
+    ls box/keys | sed 1,2d; strays; spare_packs)",
+                               rekey));
+}
+
+TEST_F(ArchiveKills, OfAMigration) {
+  take_sample("archive-1");
+  ok(R"($extract; mkdir was; flat out > was/0000000000000000; rm -r tree; mv out tree
+        echo new > tree/new; mv box start)");
+  kill_coordinator(update, 35, R"(
+    restore_all > found; grep -qx 0000000000000000 found
+    # Programs for format 1 are barred before there is anything for them to delete.
+    [[ -f box/journal ]] || diff -r -x lock -x unfinished -x '.*' start box
+    $update; $verify -q; restore_all > found; grep -qx 0000000000000000 found; strays
+    for pack in start/packs/*; do cmp $pack box/${pack#start/}; done)");
 }
 
 TEST_F(ArchiveKills, OfAWorkerInAFirstRun) { kill_workers("", 20); }
 
 TEST_F(ArchiveKills, OfAWorkerInAnUpdate) {
-  prepare_update();
+  prepare_history();
+  write_random("tree/big", 4 * mebibyte + 5, 4);
   kill_workers("--update --delete", 20);
-}
-
-TEST_F(ArchiveKills, OfARekeyLeaveOneOfTheKeysWorking) {
-  ok(archive + R"(; counterchain keygen -o next; mv box start
-    for count in {1..10}; do
-      rm -rf box; cp -r start box
-      ODD_COUNT=$count on fatal counterchain rekey box -k key --new-key next || true
-      counterchain rekey box -k key --new-key next || counterchain rekey box -k next --new-key next
-      counterchain verify box -k next; ! counterchain list box -k key || exit 1
-    done)");
-  expect_whole("tree", "-k next");
 }
 
 TEST_F(ArchiveKills, AfterAFullDiskOnlyTheRestIsRead) {
   const std::string alone = "counterchain archive tree -o box -k key --threads 1";
   write_random("tree/big", 40 * mebibyte);
-  refused("ODD_COUNT=40 on full " + alone, 3, "No space left");
+  refused("ODD_COUNT=50 later on full " + alone, 3, "No space left");
   EXPECT_EQ(ok("find box -name '*.tmp' -o -name lock"), "");
   for (const char* command :
-       {"verify box -k key", "list box -k key", "inspect box", "extract box -k key -o out"}) {
+       {"verify box -k key", "list box -k key", "inspect box", "extract box -k key -o out",
+        "snapshots box -k key", "prune box -k key --keep-last 1"}) {
     refused(std::string("counterchain ") + command, 1, "never finished");
   }
   ok("cp -r box halfway");
-  EXPECT_LT(std::stoull(field_after(alone, "bytes")), 31 * mebibyte);
+  EXPECT_LT(std::stoull(field_after(alone, "bytes_read")), 31 * mebibyte);
   expect_whole();
-  // What was stored of a file that has changed since is of no use.
-  ok("rm -r box; mv halfway box; printf x | dd of=tree/big conv=notrunc");
-  refused("ODD_COUNT=1 on full " + alone, 3, "No space left");
-  EXPECT_EQ(ok("ls box/packs"), "");
-  EXPECT_GT(std::stoull(field_after(alone, "bytes")), 40 * mebibyte);
+  // Of a file that has changed since, the cells that still match are kept.
+  EXPECT_LT(new_bytes_of("rm -r box; mv halfway box; printf x 1<> tree/big; " + alone),
+            32 * mebibyte);
   expect_whole();
 }
 
-TEST_F(ArchiveKills, APublicKeyCanOnlyStartAfresh) {
-  const std::string blind = "counterchain archive tree -o box -r key.pub";
-  refused("ODD_COUNT=12 on full " + blind, 3, "No space left");
-  refused(blind, 2, "going on with box needs a secret key");
-  ok(blind + " --force; cp -a tree before; echo second > tree/note");
-  refused(blind + " --update", 2, "--force");
-  refused("ODD_COUNT=12 on full " + blind + " --force", 3, "No space left");
-  ok(extract + "; diff -r before out; " + blind + " --force");
-  expect_whole();
+TEST_F(ArchiveKills, ARecordThatWasCutOffIsClearedAwayAndAnothersIsKept) {
+  for (const std::string keys : {"-k key", "-r key.pub"}) {
+    ok("rm -rf box");
+    run_out_of_space(keys);
+    ok("set -- box/unfinished/*; truncate -s 0 $1; truncate -s -1 $2; cp -r box halfway");
+    ok("counterchain archive tree -o box " + keys);
+    expect_whole();
+    ok("rm -r box; mv halfway box");
+  }
+  // With a new key of its own, this is another host.
+  const std::string whole = ok("rm -r .local; find box/unfinished -type f -size +0 | sort");
+  EXPECT_EQ(ok("counterchain archive tree -o box -r key.pub; find box/unfinished -type f | sort"),
+            whole);
 }
 
 TEST_F(ArchiveKills, ASecondAttemptHasItsOwnNameAndKey) {

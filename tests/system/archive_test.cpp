@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "tests/system/archives.hpp"
 
 namespace counterchain::test {
@@ -9,12 +7,6 @@ using testing::HasSubstr;
 using testing::Not;
 
 using Archives = WithTree;
-
-// Root could otherwise read and write everything.
-std::string without_privilege(const std::string& command) {
-  return geteuid() == 0 ? "setpriv --bounding-set=-dac_override,-dac_read_search " + command
-                        : command;
-}
 
 TEST_F(Archives, AnAwkwardTreeComesBackOnEveryPlacement) {
   ok(fmt::format("'{}' odd", data_file("../system/awkward_tree.sh").string()));
@@ -26,16 +18,16 @@ TEST_F(Archives, AnAwkwardTreeComesBackOnEveryPlacement) {
         cluster, cluster + " --shared .", cluster + " --shared . --recheck"}) {
     const std::string reading = placement.substr(0, placement.find(" --segment"));
     const Outcome outcome = run(fmt::format(R"(set -e
-      counterchain archive -k key odd -o box --force {0}; counterchain verify -qk key box {1}
+      counterchain archive -k key odd -o box {0}; counterchain verify -qk key box {1}
       counterchain extract -k key box -o out {1}
       rsync -aniHAX --delete --modify-window=-1 odd/ out/; diff -r --no-dereference -x '*hole' odd out
       test $(du -sm out | cut -f1) -lt 12; test $(du -sm box | cut -f1) -lt 12
-      chmod -R u+w out; rm -r out)",
+      chmod -R u+w out; rm -rf last; mv box last; rm -r out)",
                                             placement, reading));
     EXPECT_EQ(outcome.status, 0) << placement;
     EXPECT_EQ(outcome.out + outcome.err, "") << placement;
   }
-  EXPECT_THAT(ok("counterchain list -k key box"),
+  EXPECT_THAT(ok("mv last box; counterchain list -k key box"),
               testing::AllOf(HasSubstr(" new\\x0aline\n"), HasSubstr(" stray\\xff\\xfe\n"),
                              Not(HasSubstr("\x1b"))));
   EXPECT_THAT(ok("counterchain list -k key box --json | jq -r '.[].path_hex // empty'"),
@@ -91,13 +83,13 @@ TEST_F(Archives, WhatIsNotAnArchiveIsNeverReplaced) {
 }
 
 TEST_F(Archives, AnUpdateReadsOnlyWhatHasChanged) {
-  EXPECT_EQ(field_after(update, "files"), "4");
-  const std::string before = contents();
-  EXPECT_EQ(field_after(update, "bytes"), "0");
-  EXPECT_EQ(contents(), before);
+  EXPECT_EQ(field_after("later " + update, "files"), "4");
+  const std::string before = ok("sha256sum box/packs/*");
+  EXPECT_EQ(field_after("later " + update, "bytes_read"), "0");
+  EXPECT_EQ(ok("sha256sum box/packs/*"), before);
   // Only its ctime shows this.
   ok("cp -p tree/note was; printf other > tree/note; touch -r was tree/note");
-  EXPECT_EQ(field_after(update, "bytes"), "5");
+  EXPECT_EQ(field_after("later " + update, "bytes_read"), "5");
   EXPECT_EQ(ok("jq .files_unchanged stats"), "3\n");
   expect_whole();
 }
@@ -129,44 +121,19 @@ TEST_F(Archives, TypesAndLinksMayChange) {
   expect_whole();
 }
 
-TEST_F(Archives, PacksThatAreMostlyDeadAreRewritten) {
-  write_random("tree/docs/large", 900'000);
-  ok("rm tree/big; ln tree/docs/a tree/twin; " + archive + "; rm tree/docs/large");
-  EXPECT_EQ(field_after(update + " --delete", "bytes"), "0");
-  ok("test $(cat box/packs/* | wc -c) -lt 80000");
-  expect_whole();
-}
-
-TEST_F(Archives, AFileThatIsUnreadableOrChangesFailsAloneAndKeepsItsEarlierVersion) {
-  ok(archive +
-     "; cp -a tree before; echo more | tee -a tree/note tree/big tree/docs/a; chmod 0 tree/docs/a");
-  const auto job = start("on stalled " + without_privilege(update));
-  ASSERT_TRUE(eventually([&] { return exists("stalled"); }));
-  ok("printf x | dd of=tree/big conv=notrunc; touch go");
-  const Outcome outcome = job->wait();
-  EXPECT_EQ(outcome.status, 3);
-  EXPECT_THAT(outcome.err, HasSubstr("tree/big changed while it was being read"));
-  EXPECT_THAT(outcome.err, HasSubstr("tree/docs/a: Permission denied"));
-  ok(extract + "; cmp out/note tree/note; cmp out/big before/big; cmp out/docs/a before/docs/a");
-  ok("chmod 600 tree/docs/a; " + update);
-  expect_whole();
-}
-
-TEST_F(Archives, AFreshStartNeverDropsTheOnlyCopyOfAFile) {
-  const std::string blind = "counterchain archive tree -o box -r key.pub --force";
+TEST_F(Archives, AFreshStartKeepsTheEarlierVersionOfAFileThatItCannotRead) {
   ok(archive + "; chmod 0 tree/note");
   for (int night = 0; night < 2; ++night) {
-    refused(without_privilege(blind), 3, "stays as it was");
-    EXPECT_EQ(ok("ls box/packs | wc -l; " + extract + " --force; cat out/note"), "8\nfirst");
+    refused(without_privilege(archive + " --force"), 3, "tree/note: Permission denied");
+    EXPECT_EQ(ok("$prune --keep-last 1; $extract --force; cat out/note"), "first");
   }
-  ok("chmod 644 tree/note; " + blind);
+  EXPECT_GT(new_bytes_of("chmod 644 tree/note; later $archive --force"), 6 * mebibyte);
   expect_whole();
 }
 
 TEST_F(Archives, AFileThatIsEmptiedAsItIsLookedAtIsNotTakenForAHole) {
-  ok(archive + "; cp tree/docs/old/b before; touch tree/docs/old/b");
-  refused("on emptied " + update + " --exclude big", 3, "old/b changed while");
-  ok(extract + "; cmp out/docs/old/b before");
+  ok(archive + "; on emptied " + update + " --exclude big; test ! -s tree/docs/old/b");
+  expect_whole();
 }
 
 TEST_F(Archives, SwappedDirectoriesAreReadAgain) {
@@ -175,8 +142,8 @@ TEST_F(Archives, SwappedDirectoriesAreReadAgain) {
       rm -f tree/?/f; echo x > tree/x/f; echo y > tree/y/f
       [[ $(stat -c %y%z tree/x/f) != "$(stat -c %y%z tree/y/f)" ]] || break
     done)sh");
-  ok(archive + "; mv tree/x tree/z; mv tree/y tree/x; mv tree/z tree/y");
-  EXPECT_EQ(field_after(update, "bytes"), "4");
+  ok("later $archive; mv tree/x tree/z; mv tree/y tree/x; mv tree/z tree/y");
+  EXPECT_EQ(field_after("later $update", "bytes_read"), "4");
   expect_whole();
 }
 
@@ -187,16 +154,19 @@ TEST_F(Archives, ASourceIsToldFromATwinWithTheSameSizesAndTimes) {
       [[ $(stat -c %y%z x x/f) != "$(stat -c %y%z y y/f)" ]] || break
     done)sh");
   const auto store = [](const char* twin, const char* file) {
-    return fmt::format("counterchain archive {}{} -o box -k key --threads 1", twin, file);
+    return fmt::format("later counterchain archive {}{} -o box -k key --threads 1", twin, file);
+  };
+  const auto on_full_disk = [](std::string command) {
+    return command.insert(command.find("counterchain"), "on full ");
   };
   const std::string expect_twin = "; " + extract + "; cmp y/f out/f; rm -r out";
   for (const char* file : {"", "/f"}) {
     ok("rm -rf box; " + store("x", file) + "; " + store("y", file) + " --update" + expect_twin);
-    EXPECT_EQ(field_after(store("y", file) + " --update", "bytes"), "0");
+    EXPECT_EQ(field_after(store("y", file) + " --update", "bytes_read"), "0");
 
-    const std::string interrupted = "rm -r box; ODD_COUNT=30 on full " + store("x", file);
+    const std::string interrupted = "rm -r box; ODD_COUNT=40 " + on_full_disk(store("x", file));
     refused(interrupted, 3, "No space left");
-    EXPECT_LT(std::stoull(field_after(store("x", file), "bytes")), 24 * mebibyte);
+    EXPECT_LT(std::stoull(field_after(store("x", file), "bytes_read")), 24 * mebibyte);
     refused(interrupted, 3, "No space left");
     ok(store("y", file) + expect_twin);
   }
@@ -206,8 +176,9 @@ TEST_F(Archives, ASourceIsToldFromATwinWithTheSameSizesAndTimes) {
      expect_twin);
 
   const std::string beside_others = store("y", "/f") + " --update";
-  refused("rm -r box; " + archive + "; ODD_COUNT=30 on full " + beside_others, 3, "No space left");
-  EXPECT_LT(std::stoull(field_after(beside_others, "bytes")), 24 * mebibyte);
+  refused("rm -r box; " + archive + "; ODD_COUNT=40 " + on_full_disk(beside_others), 3,
+          "No space left");
+  EXPECT_LT(new_bytes_of(beside_others), 24 * mebibyte);
 }
 
 TEST_F(Archives, ExtractIgnoresInheritedAclsAndCanRefillWhatItMadeReadOnly) {
@@ -270,20 +241,6 @@ TEST_F(Archives, AnInterruptedExtractStopsItsThreadsFromMakingMoreFiles) {
   EXPECT_GT(interrupted, 0);
 }
 
-TEST_F(Archives, RekeyRewritesTheKeyAlone) {
-  const std::string data = "sha256sum box/index* box/packs/*";
-  const std::string before = ok(archive + "; echo a long passphrase > words; " + data);
-  ok("counterchain keygen -o next; counterchain rekey box -k key --new-key next "
-     "--new-passphrase-file words");
-  EXPECT_EQ(ok(data), before);
-  refused(verify, 5, "wrong key");
-  EXPECT_EQ(ok("counterchain inspect box --json | jq -c '[.archive, .packs, .slots[].kind]'"),
-            "[true,4,\"key\",\"passphrase\"]\n");
-  ok("counterchain verify box --passphrase-file words");
-  expect_whole("tree", "-k next");
-  refused("counterchain rekey box -k next --new-key key -o copy", 2, "in place");
-}
-
 TEST_F(Archives, VerifyTakesSeveralInputs) {
   ok(archive + "; counterchain encrypt -k key tree/big -o sealed");
   flip_byte("sealed", 2000);
@@ -318,6 +275,7 @@ TEST_F(Archives, WhatAWorkerCannotReadIsDoneHere) {
 
 TEST_F(Archives, AnObjectStoreHoldsOne) {
   ok("on object " + archive + "; echo second > tree/note; on object " + update);
+  ok("rm tree/docs/old/b; on object $update --delete; on object $prune --keep-last 1");
   expect_whole();
   refused("on forgetful " + archive + " --force", 3, "has kept 0 bytes");
 }
@@ -336,6 +294,7 @@ TEST_F(Archives, RcloneAndSshfsMountsHoldOne) {
       trap 'umount mount; wait' EXIT
       counterchain archive -k key tree -o mount/box; date +%N > tree/note
       counterchain archive -k key tree -o mount/box --update
+      counterchain prune -k key mount/box --snapshot latest~1
       counterchain rekey -k key --new-key key mount/box; counterchain verify -k key mount/box)",
                                 mounting));
     ok("unshare -m bash -e script; mv store/box .; rmdir store mount");

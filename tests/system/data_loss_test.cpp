@@ -126,7 +126,8 @@ TEST_F(Mishaps, DeleteKeepsTheFilesOfADiskThatIsNotMounted) {
   }
   write("hollow", "mount -t tmpfs none tree/disk; " + update + " --delete");
   refused("mkdir tree/disk; unshare -rm bash -e hollow", 3, "not mounted or is empty");
-  refused(archive + " --force", 2, "the disk that was mounted at tree/disk");
+  refused(archive + " --force", 3, "the disk at tree/disk is not mounted");
+  EXPECT_EQ(ok("$prune --keep-last 1; $extract disk/work; cat out/disk/work"), "1\n");
   ok("unshare -rm bash -e script");
   EXPECT_EQ(listing(), "disk disk/work note");
   write("without", "mount -t tmpfs none tree/disk; echo 1 > tree/disk/work; " + archive +

@@ -68,10 +68,12 @@ TEST_F(NothingLeaks, APublicKeyAloneMakesNoPrivilegedProgram) {
       "; stat -c %a out/note; getfattr -m capability out/big | wc -l; rm -r out";
   EXPECT_EQ(ok(archive + " -r key.pub; " + extract + rights), "6755\n3\n");
   const Outcome outcome =
-      run("counterchain archive tree -o box -r key.pub --force; " + extract + rights);
+      run("counterchain archive tree -o box -r key.pub --force; $extract --snapshot $(latest)" +
+          rights);
   EXPECT_EQ(outcome.out, "755\n0\n");
   EXPECT_THAT(outcome.err, HasSubstr("--trust-archive"));
   EXPECT_EQ(ok(extract + " --trust-archive" + rights), "6755\n3\n");
+  EXPECT_EQ(ok("$extract --snapshot $(ids | sed -n 1p)" + rights), "6755\n3\n");
 }
 
 TEST_F(NothingLeaks, ExcludesFollowTheRulesOfGitignore) {
@@ -90,6 +92,15 @@ TEST_F(NothingLeaks, ExcludesFollowTheRulesOfGitignore) {
     EXPECT_EQ(stored_with(std::string("tree --exclude ") + patterns), files) << patterns;
   }
   EXPECT_EQ(stored_with("$PWD/tree --exclude tree/a --exclude '*.*'"), "build/o");
+}
+
+TEST_F(NothingLeaks, AFileOfExcludesMayComeFromWindows) {
+  ok("rm -r tree/*; touch tree/{a.log,keep.log,last,other,'#note'}");
+  write("patterns", "\xef\xbb\xbf*.log\r\n\r\n#note\r\nlast");
+  EXPECT_EQ(stored_with("tree --exclude '!keep.log' --exclude-from patterns"),
+            "#note keep.log other");
+  refused(update + " --exclude-from missing", 2, "No such file");
+  EXPECT_EQ(ok("ids | wc -l"), "1\n");
 }
 
 TEST_F(NothingLeaks, AnExcludeThatCouldMeanTwoPlacesOrNoneIsRefused) {

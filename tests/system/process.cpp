@@ -33,8 +33,8 @@ std::string content_of(const File& file) {
 Process::Process(const std::string& command, const std::string& directory)
     : out_(capture()), err_(capture()) {
   const std::string script = fmt::format(
-      "export PATH='{0}':$PATH HOME='{1}' TMPDIR='{1}'; unset XDG_CONFIG_HOME; umask 022; set -o "
-      "pipefail; cd\n"
+      "export PATH='{0}':$PATH HOME='{1}' TMPDIR='{1}'; unset XDG_CONFIG_HOME XDG_STATE_HOME\n"
+      "umask 022; set -o pipefail; cd\n"
       "on() {{ ODD=$1 LD_PRELOAD='{3}' ASAN_OPTIONS=${{ASAN_OPTIONS:-}}:verify_asan_link_order=0 "
       "\"${{@:2}}\"; }}\n{2}",
       PROGRAM_DIR, directory, command, ODD_STORAGE);

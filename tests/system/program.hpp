@@ -20,7 +20,7 @@ class Program : public testing::Test {
  protected:
   Outcome run(const std::string& command) const { return start(command)->wait(); }
   std::unique_ptr<Process> start(const std::string& command) const {
-    return std::make_unique<Process>(command, directory.path());
+    return std::make_unique<Process>(prelude + command, directory.path());
   }
 
   // Expects every step to exit 0, and returns stdout.
@@ -37,6 +37,8 @@ class Program : public testing::Test {
   bool exists(std::string_view name) const { return std::filesystem::exists(directory / name); }
 
   ScratchDirectory directory;
+  // It runs before each command.
+  std::string prelude;
 };
 
 }  // namespace counterchain::test

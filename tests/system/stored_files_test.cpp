@@ -1,11 +1,9 @@
-#include <fmt/core.h>
-
-#include "tests/system/program.hpp"
+#include "tests/system/archives.hpp"
 
 namespace counterchain::test {
 namespace {
 
-using StoredFiles = Program;
+using StoredFiles = WithKey;
 
 TEST_F(StoredFiles, EverySealedFileOfFormatOneOpens) {
   EXPECT_EQ(ok(fmt::format(R"(
@@ -30,6 +28,46 @@ TEST_F(StoredFiles, AnArchiveOfVersionOneOpensAndIsUpdated) {
     counterchain archive -k ../test.key . -o ../box --update; counterchain verify -k ../test.key ../box)"),
             "docs/plain.txt\nodd\n640 567 2001-02-03 04:05:06.123456789 +0000\n"
             "644 3145728 2001-02-03 04:05:06.123456789 +0000\nmiddle\nkept");
+}
+
+TEST_F(StoredFiles, EachSnapshotOfAnArchiveOfVersionTwoOpens) {
+  take_sample("archive-2");
+  EXPECT_EQ(of_snapshots("[.host, .source, .time, .files, .proven]"),
+            R"([["sample","/srv/tree","2027-01-01T03:00:00.000000000Z",6,true],)"
+            R"(["sample","/srv/tree","2027-01-02T03:00:00.000000000Z",6,true],)"
+            R"(["sample","/srv/tree","2027-01-03T03:00:00.000000000Z",6,true]])");
+  const auto expect_night = [&](int night, const char* checks, const std::string& found) {
+    EXPECT_EQ(ok(fmt::format(R"(
+      rm -rf out; TZ=UTC $extract --snapshot 2027-01-0{}; cd out; sealed=$data/format-1/default.cch
+      test twin -ef docs/text; readlink link; cat $'odd %\n\xff'; getfattr --only-values -n user.note twin
+      TZ=UTC stat -c ' %s %y' sparse; test $(stat -c %b sparse) -lt 1000
+      cmp sparse <(head -c 1M /dev/zero; echo middle; head -c 2097145 /dev/zero)
+      find . -path ./new -o -printf x | wc -c; stat -c %a twin; {})",
+                             night, checks)),
+              "docs/text\nodd\nkept 3145728 2001-02-03 04:05:06.123456789 +0000\n" + found);
+  };
+  const auto expect_last_night = [&] {
+    expect_night(3, R"(cmp twin <(head -n 60000 <(yes line); echo more); cmp late "$sealed")",
+                 "9\n600\n");
+  };
+  expect_night(
+      1,
+      R"(cmp twin <(head -n 60000 <(yes line)); cmp noise <(cat "$data"/format-1/{default,des-cc,speck-cc}.cch))",
+      "9\n640\n");
+  expect_night(
+      2,
+      R"(cmp twin <(head -n 60000 <(yes line); echo more); cmp docs/noise <(cat "$data"/format-1/{default,des-cc,speck-cc}.cch))",
+      "9\n640\n");
+  expect_last_night();
+
+  // Its fingerprints still match.
+  EXPECT_EQ(new_bytes_of("$verify; rmdir tree; mv out tree; echo new > tree/new; $update --delete"),
+            4);
+  const std::uint64_t before = size_of_packs();
+  EXPECT_EQ(ok("$prune --keep-last 1; ids | wc -l"), "2\n");
+  EXPECT_LT(size_of_packs(), before);
+  expect_last_night();
+  expect_whole();
 }
 
 TEST_F(StoredFiles, KeysOfFormatOneStillWork) {
