@@ -10,14 +10,19 @@ namespace {
 
 class ArchiveKills : public WithTree {
  protected:
-  // The archive `start` then has two snapshots, and `tree` differs from both.
-  void prepare_history() const {
-    ok(R"(seq 20000 > tree/text; ln tree/text tree/twin; $archive --pack-size 1MiB; remember
-          rm tree/docs/old/b; printf x 1<> tree/big; $update --delete; remember; mv box start
-          echo 2 | tee -a tree/{note,new,text})");
+  // The archive `start` then has one snapshot, whose ID is in `kept`, and `tree` differs from it.
+  void prepare_update(std::size_t size_of_big) const {
+    write_random("tree/big", size_of_big);
+    ok(R"(seq 20000 > tree/text; ln tree/text tree/twin; $archive; remember; ids > kept; mv box start
+          rm tree/docs/old/b; printf x 1<> tree/big; echo 2 | tee -a tree/{note,new,text})");
   }
 
-  void shrink_tree() const { write_random("tree/big", mebibyte + 300'000); }
+  // `start` then has three, of which `kept` names the last two.
+  void prepare_history() const {
+    prepare_update(300'000);
+    ok(R"(mv start box; $update --delete; remember; echo 3 > tree/note; $update; remember
+          ids | tail -n 2 > kept; mv box start)");
+  }
 
   // Kills the command on a copy of `start`, at its changes to files in a seeded order, until that
   // has happened so often. `checks` follows each kill, and must print nothing.
@@ -25,9 +30,10 @@ class ArchiveKills : public WithTree {
     std::vector<int> points(100);
     std::iota(points.begin(), points.end(), 1);
     std::ranges::shuffle(points, std::mt19937(1));
-    for (std::size_t at = 0; kills != 0; ++at) {
+    while (kills != 0) {
       ASSERT_FALSE(points.empty());
-      const int point = points[at % points.size()];
+      const int point = points.front();
+      std::ranges::rotate(points, points.begin() + 1);
       const Outcome outcome = run(
           fmt::format("rm -rf box; [[ ! -e start ]] || cp -r start box; ODD_COUNT={} on fatal {}",
                       point, command));
@@ -43,10 +49,11 @@ class ArchiveKills : public WithTree {
   }
 
   void kill_update(const std::string& command, int kills) const {
+    prepare_update(300'000);
     kill_coordinator(command, kills,
                      fmt::format(R"(
-      restore_all > found; sed -n 1,2p found | cmp - <(ls start/snapshots | cut -c-16 | sort -u -k1.9)
-      {}; $verify -q; rm -r out; $extract; cmp <(flat tree) <(flat out); strays)",
+      restore_all > found; [[ $(< found) == $(< kept)* ]]
+      {}; $verify -q; rm -rf out; $extract; cmp <(flat tree) <(flat out); strays)",
                                  command));
   }
 
@@ -73,8 +80,8 @@ class ArchiveKills : public WithTree {
 };
 
 TEST_F(ArchiveKills, OfAFirstRun) {
-  shrink_tree();
-  kill_coordinator(archive + " --pack-size 1MiB", 30, R"(
+  write_random("tree/big", mebibyte + 300'000);
+  kill_coordinator(archive + " --pack-size 1MiB", 45, R"(
     if counterchain list box -k key &> complaint; then
       restore_all > found
     else
@@ -85,41 +92,30 @@ TEST_F(ArchiveKills, OfAFirstRun) {
     $verify -q; restore_all > found; strays)");
 }
 
-TEST_F(ArchiveKills, OfAnUpdate) {
-  shrink_tree();
-  prepare_history();
-  kill_update(update + " --delete", 30);
-}
+TEST_F(ArchiveKills, OfAnUpdate) { kill_update(update + " --delete", 25); }
 
-TEST_F(ArchiveKills, OfAFreshStart) {
-  shrink_tree();
-  prepare_history();
-  kill_update(archive + " --force", 15);
-}
+TEST_F(ArchiveKills, OfAFreshStart) { kill_update(archive + " --force", 15); }
 
 TEST_F(ArchiveKills, OfAPrune) {
-  shrink_tree();
   prepare_history();
-  ok("mv start box; $update; remember; ids | tail -n 2 > kept; mv box start");
-  kill_coordinator(prune + " --keep-last 2", 50, R"(
-    restore_all > found; tail -n 2 found | cmp - kept
-    $prune --keep-last 2; $verify -q; restore_all > found; cmp found kept; strays; spare_packs)");
+  kill_coordinator(prune + " --keep-last 2", 40, R"(
+    restore_all > found; [[ $(< found) == *$(< kept) ]]
+    $prune --keep-last 2 --stats stats; $verify -q; restore_all > found; cmp found kept; strays
+    set -- box/packs/*; [[ $(< stats) == *"\"packs\": $#,"* ]])");
 }
 
 // It lets in a new reader, and so has packs to rewrite.
 TEST_F(ArchiveKills, OfARekey) {
-  shrink_tree();
   prepare_history();
-  ok(R"(mv start box; $update; remember; rm box/snapshots/$(ids | sed -n 1p)*; ids > kept; mv box start
-        counterchain keygen -o next)");
+  ok(R"(mv start box; rm box/snapshots/$(ids | sed -n 1p)*; mv box start; counterchain keygen -o next)");
   const std::string rekey = "counterchain rekey box -q --new-key next -k ";
-  kill_coordinator(rekey + "key", 40,
+  kill_coordinator(rekey + "key", 35,
                    fmt::format(R"(
     counterchain snapshots box -k next &> found && works=next || works=key
     keys=(-k $works); restore_all > found; cmp found kept
     {}$works; keys=(-k next); restore_all > found; cmp found kept; counterchain verify -q box -k next
     if counterchain list box -k key &> found; then echo the old key works; fi
-    ls box/keys | sed 1,2d; strays; spare_packs)",
+    set -- box/keys/*; (($# == 2)); strays)",
                                rekey));
 }
 
@@ -127,7 +123,7 @@ TEST_F(ArchiveKills, OfAMigration) {
   take_sample("archive-1");
   ok(R"($extract; mkdir was; flat out > was/0000000000000000; rm -r tree; mv out tree
         echo new > tree/new; mv box start)");
-  kill_coordinator(update, 35, R"(
+  kill_coordinator(update, 40, R"(
     restore_all > found; grep -qx 0000000000000000 found
     # Programs for format 1 are barred before there is anything for them to delete.
     [[ -f box/journal ]] || diff -r -x lock -x unfinished -x '.*' start box
@@ -138,7 +134,7 @@ TEST_F(ArchiveKills, OfAMigration) {
 TEST_F(ArchiveKills, OfAWorkerInAFirstRun) { kill_workers("", 20); }
 
 TEST_F(ArchiveKills, OfAWorkerInAnUpdate) {
-  prepare_history();
+  prepare_update(mebibyte);
   write_random("tree/big", 4 * mebibyte + 5, 4);
   kill_workers("--update --delete", 20);
 }

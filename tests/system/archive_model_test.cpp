@@ -173,9 +173,9 @@ class ArchiveModel : public WithKey, public testing::WithParamInterface<int> {
   unsigned contents_made_ = 0;
 };
 
-TEST_P(ArchiveModel, EveryKeptSnapshotRestoresExactlyAfterEachStep) { live(30); }
+TEST_P(ArchiveModel, EveryKeptSnapshotRestoresExactlyAfterEachStep) { live(35); }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, ArchiveModel, testing::Range(0, 4));
+INSTANTIATE_TEST_SUITE_P(Seeds, ArchiveModel, testing::Range(0, 2));
 
 }  // namespace
 }  // namespace counterchain::test

@@ -37,9 +37,14 @@ pack_of() {
 
 # Names what is in the archive and is no part of one, and each file that lacks its twin.
 strays() {
-  find box -mindepth 1 -regextype posix-extended ! -regex \
-    'box/(journal|keys|packs|snapshots|packs/[0-9a-f]{24,32}|(keys|snapshots)/[0-9a-f]{16}(\.all)?(\.copy)?)'
-  find box/keys box/snapshots -type f | sed 's/\.copy$//' | sort | uniq -u
+  local path
+  for path in box/{,*/}{,.[!.]}*; do
+    if [[ $path =~ ^box/(keys|snapshots)/[0-9a-f]{16}(\.all)?(\.copy)?$ ]]; then
+      [[ -e ${path%.copy} && -e ${path%.copy}.copy ]] || echo "$path"
+    elif [[ -e $path && ! $path =~ ^box/(journal|keys|packs|snapshots|packs/[0-9a-f]{24,32})$ ]]; then
+      echo "$path"
+    fi
+  done
 }
 
 # Names the packs that no snapshot has.
@@ -65,13 +70,13 @@ remember() {
 restore_all() {
   local all id
   all=$(counterchain snapshots "${keys[@]}" box)
-  mkdir -p was
+  [[ -e was ]] || mkdir was
+  rm -rf out-*
   while read -r id _; do
     [[ -e was/$id ]] || flat tree >"was/$id"
-    rm -rf out
-    counterchain extract -q "${keys[@]}" box -o out --snapshot "$id"
-    if ! flat out | cmp - "was/$id" >&2; then
-      tar -C out -df "was/$id" >&2
+    counterchain extract -q "${keys[@]}" box -o "out-$id" --snapshot "$id"
+    if ! flat "out-$id" | cmp - "was/$id" >&2; then
+      tar -C "out-$id" -df "was/$id" >&2
       return 1
     fi
     echo "$id"
