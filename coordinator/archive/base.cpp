@@ -76,10 +76,7 @@ class BaseSearch {
     try {
       const std::unique_ptr<IndexFile> file = store_.open(id);
       if (!store_.is_open_to_the_keys_given(*file, id)) {
-        refuse(id, store_.host_key()
-                       ? Phrase("which was not for all the keys given; after a rekey, {} does",
-                                Setting{"trust-archive"})
-                       : Phrase("which some of the keys given do not open"));
+        refuse(id, "which was not made for all the keys given");
         return false;
       }
       base.index = file->reader.rest();

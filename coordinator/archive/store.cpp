@@ -103,11 +103,19 @@ bool Store::is_open_to_the_keys_given(const InnerFile& file, RunId run) {
   if (!host_key_) {
     return lacking_in(keys_.holder_of(run).slots(), slots_for(access().credentials)).empty();
   }
-  const std::vector<Bytes> readers = header_in(file.header.bytes).readers;
-  return access().trust_archive ||
-         std::ranges::all_of(access().credentials.recipients, [&](const PublicKey& key) {
-           return std::ranges::count(readers, fingerprint_of(key)) != 0;
-         });
+  const std::vector<Bytes> labels = header_in(file.header.bytes).made_for;
+  const auto has = [&](const Bytes& label) { return std::ranges::count(labels, label) != 0; };
+  const std::vector<Bytes> own = labels_of_a_run();
+  // A rekey changes the keys, and a move the path.
+  return has(own.front()) || std::ranges::all_of(std::span(own).subspan(1), has);
+}
+
+std::vector<Bytes> Store::labels_of_a_run() const {
+  std::vector<Bytes> labels{copy_of(sha256({bytes_of(real_path_of(path_).native())}))};
+  for (const PublicKey& key : access().credentials.recipients) {
+    labels.push_back(fingerprint_of(key));
+  }
+  return labels;
 }
 
 bool Store::has_proven_snapshot() {

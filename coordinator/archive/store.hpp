@@ -45,6 +45,8 @@ class Store {
   // Of a snapshot or a record. If not, it may be from another archive, and what a run took from it
   // would reach new readers.
   bool is_open_to_the_keys_given(const InnerFile& file, RunId run);
+  // By which a host with only public keys tells that: the archive's path, then those keys.
+  std::vector<Bytes> labels_of_a_run() const;
 
   // Whether a prune or a rekey has removed or rewritten what was listed or opened.
   bool was_changed_by_another() const;

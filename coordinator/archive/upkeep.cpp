@@ -130,9 +130,7 @@ KeyedHeader header_for_run(const Store& store, const RunKey& key) {
   Credentials credentials{.keys = {UserKey(key.snapshot)}};
   if (const std::optional<Secret>& own = store.host_key()) {
     credentials.keys.emplace_back(*own);
-    for (const PublicKey& reader : store.access().credentials.recipients) {
-      header.readers.push_back(fingerprint_of(reader));
-    }
+    header.made_for = store.labels_of_a_run();
   }
   return create_header(header, credentials);
 }

@@ -13,6 +13,7 @@
 //   growing    a file named `busy` gains a line whenever it is read
 //   restless   likewise, but its first byte is written over
 //   edited     likewise, but only once
+//   elusive    a file named `busy` is listed, but is not there to be opened
 //   lossy      a rename over a file removes that file, and fails
 //   worn       no file can be synced
 //   shaky      no directory can be synced
@@ -124,6 +125,16 @@ int open(const char* path, int flags, ...) {
   return is_store() && (flags & O_TMPFILE) == O_TMPFILE
              ? fail(EOPNOTSUPP)
              : call(SYS_openat, AT_FDCWD, path, flags, mode);
+}
+
+int openat(int at, const char* path, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  const auto mode = va_arg(rest, mode_t);
+  va_end(rest);
+  return is("elusive") && std::string_view(path) == "busy"
+             ? fail(ENOENT)
+             : call(SYS_openat, at, path, flags, mode);
 }
 
 int linkat(int from_at, const char* from, int to_at, const char* to, int flags) noexcept {

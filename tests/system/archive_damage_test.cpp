@@ -106,14 +106,14 @@ TEST_F(ArchiveDamage, ASnapshotThatIsSealedToAPublicKeyIsNoSnapshot) {
   // A run's public keys are never published, so a host's key has to stand in for one.
   ok(R"sh(rm -r box; counterchain keygen -o spare; install -Dm 600 spare .local/state/counterchain/host.key
     later counterchain archive tree -o box -r key.pub; index_of $(latest) | zstd -c > frame; cp -r box start)sh");
-  for (const auto& [sealing, is_built_upon] :
-       {std::pair("-k spare", true), {"-r spare.pub", false}}) {
+  // The first opens, and is refused only for what `encrypt` leaves out of its header.
+  for (const auto& [sealing, said] : {std::pair("-k spare", "not made for all the keys"),
+                                      {"-r spare.pub", "opens no snapshot"}}) {
     ok(
         fmt::format("rm -r box; cp -r start box; counterchain encrypt {} frame | tee "
                     "box/snapshots/$(latest) > box/snapshots/$(latest).copy",
                     sealing));
-    EXPECT_EQ(new_bytes_of("counterchain archive tree -o box -r key.pub --update") == 0,
-              is_built_upon);
+    EXPECT_THAT(run("counterchain archive tree -o box -r key.pub --update").err, HasSubstr(said));
   }
 }
 

@@ -116,6 +116,13 @@ TEST_F(ArchiveHistory, DiffNamesWhatDiffersInASnapshotOrADirectory) {
   refused(diff + "latest", 2, "another or a directory");
 }
 
+TEST_F(ArchiveHistory, DiffLeavesOutOfADirectoryWhatARunDoes) {
+  EXPECT_EQ(
+      ok("touch tree/a tree/a.tmp; $update --exclude '*.tmp'; touch tree/b; counterchain diff "
+         "box -k key latest tree --exclude '*.tmp'"),
+      "added   b\n");
+}
+
 TEST_F(ArchiveHistory, DiffComparesSnapshotsWhoseFingerprintsHaveOtherKeys) {
   ok(R"(counterchain archive tree -o box -r key.pub; echo other > tree/note; $update -q
         for id in $(ids); do index_of $id | grep ^fingerprint-keys; done | uniq > prints)");

@@ -1,5 +1,6 @@
 #include "common/base/key_text.hpp"
-#include "common/format/header/header.hpp"
+#include "common/format/header/keyed_header.hpp"
+#include "common/format/segment/segment.hpp"
 #include "tests/system/archives.hpp"
 
 namespace counterchain::test {
@@ -181,6 +182,52 @@ TEST_F(ArchiveKeys, ASealedUploadDoesNotPassForAKeyFile) {
             "\n");
 }
 
+TEST_F(ArchiveKeys, ARunFromAnotherArchiveReachesNoneOfThisOnesReaders) {
+  ok("mkdir private; echo secret-diary > private/diary");
+  for (const std::string own : {"-k key", "-r key.pub"}) {
+    ok(fmt::format(
+        R"(rm -rf box vault; store="counterchain archive tree -o box --update {0} -r bob.pub"
+      counterchain archive private -o vault {0}; counterchain archive private -o vault {0} --update
+      $store; $store; $store; rm box/snapshots/*; cp -r vault/. box; $store)",
+        own));
+    EXPECT_EQ(ok("counterchain list box -k bob --snapshot $(latest) | grep -c diary || true"),
+              "0\n");
+    const std::string before = contents();
+    refused(rekey + "--new-key key --new-recipient bob.pub --trust-archive", 2, "other keys");
+    EXPECT_EQ(contents(), before);
+  }
+}
+
+TEST_F(ArchiveKeys, APlantedSnapshotOrBundleCostsNoKey) {
+  ok(blind + "; $update --force; $update; planted=$(ids | sed -n 1p)" + R"(
+     index_of $(latest) | awk -v id=$planted 'NR == 1 { $3 = id } $1 == "pack" { $6 = id } 1' > text
+     seal_index $planted < text; $prune --keep-last 1; $extract --snapshot $(latest); diff -r tree out)");
+
+  ok("rm -r box; " + blind);
+  const std::string id = ok("printf $(latest)");
+  ok("counterchain decrypt -k key box/keys/" + id + " | awk 'NR == 2 { $4 = $3 } 1' > text");
+  const Credentials to{.recipients =
+                           read_public_key_file(KeyKind::recipient, directory / "key.pub")};
+  const Container container =
+      container_of(create_header({.scheme = Scheme().names(), .purpose = "archive keys"}, to));
+  const std::string text = read("text");
+  Bytes sealed(sealed_segment_size(container.scheme, text.size()));
+  seal_segment(container.scheme, auto_kernel,
+               container.keys.for_segment(container.scheme, 0, true).view(), bytes_of(text),
+               sealed);
+  write("box/keys/ffffffff000000ff.all",
+        std::string(text_of(container.header_bytes)).append(text_of(sealed)));
+  refused(rekey + "--new-key key --trust-archive", 1, "different keys for run " + id);
+  ok("rm box/keys/*.all; $verify");
+}
+
+TEST_F(ArchiveKeys, ForceMakesNewKeysForTheFingerprints) {
+  EXPECT_EQ(
+      ok("$archive; $update; $archive --force; for id in $(ids); do index_of $id; done | grep "
+         "^fingerprint-keys | uniq -c | awk '{ print $1 }' | xargs"),
+      "2 1\n");
+}
+
 // Snapshots that anyone with the public key could have made.
 using UnprovenSnapshots = ArchiveKeys;
 
@@ -263,6 +310,18 @@ TEST_F(BlindHost, ItsOwnKeyOpensItsSnapshotsAndNoContent) {
                "'^file old ' text; grep -c secret text || true"),
             "1\n0\n");
   refused("counterchain extract box -k own -o out", 5, "wrong key");
+}
+
+TEST_F(BlindHost, NoRunArchivesItsKey) {
+  for (const std::string& command : {blind, update + " --trust-archive"}) {
+    ok("XDG_STATE_HOME=$PWD/tree/state " + command);
+    EXPECT_EQ(listing(), "old state state/counterchain");
+  }
+}
+
+TEST_F(BlindHost, ItGoesOnAfterItsArchiveHasMoved) {
+  EXPECT_EQ(new_bytes_of("counterchain archive tree -o first -r key.pub; mv first box; " + blind),
+            0);
 }
 
 TEST_F(BlindHost, WithoutItsKeyItStoresEverythingAgain) {

@@ -84,5 +84,26 @@ TEST_F(ArchiveMigration, OneThatIsPlantedBesideAProvenSnapshotIsUnproven) {
   EXPECT_EQ(of_snapshots(".proven"), "[false,true,true]");
 }
 
+TEST_F(ArchiveMigration, AnotherReadersMigrationProvesNoPlantedOne) {
+  ok(R"(counterchain keygen -o bob; counterchain decrypt -k key start/key > upload
+        rm -r box start/key*; counterchain encrypt -k key -r bob.pub upload -o start/key
+        $archive -r bob.pub; cp -r start/. box; counterchain archive tree -o box --update -k bob -r key.pub)");
+  EXPECT_EQ(of_snapshots(".proven"), "[false,true,false]");
+}
+
+TEST_F(ArchiveMigration, StrayFilesOfFormatOneCostNoKey) {
+  ok(R"($update; $prune --keep-last 1; counterchain keygen -o stray
+        (grep ^counter stray stray -h; echo 0) | counterchain encrypt -r key.pub -o box/key
+        echo counterchain-archive 1 1 0 | counterchain encrypt -k stray -o box/index
+        $update; $prune --snapshot 0000000000000000)");
+  expect_whole();
+}
+
+TEST_F(ArchiveMigration, ARunOnTheWrongSourceDoesNotAgeItOut) {
+  ok(R"(mkdir wrong; echo 1 > wrong/twin
+        counterchain archive wrong -o box -k key --update --delete; $prune --keep-last 1)");
+  EXPECT_EQ(ok("ids | sed -n 1p"), "0000000000000000\n");
+}
+
 }  // namespace
 }  // namespace counterchain::test

@@ -56,6 +56,7 @@ TEST_F(ArchivePruning, ItNeedsOneKindOfRuleAndLeavesASnapshot) {
   refused(prune + " --keep-last 0", 2, "--keep-last");
   refused(prune + " --keep-last 1 --snapshot latest", 2, "both what to keep and what to drop");
   refused(prune + " --snapshot latest", 2, "the only snapshot");
+  refused(prune + " --snapshot 1", 2, "four digits");
   EXPECT_EQ(contents(), before);
 }
 
@@ -101,12 +102,49 @@ TEST_F(ArchivePruning, OnAFullDiskItFreesWhatTakesNoRewriting) {
   write_random("tree/gone", 900'000);
   write_random("tree/kept", 100'000, 2);
   ok("$update --delete; rm tree/gone; $update --delete; remember");
-  refused("ODD_COUNT=1 on full $prune --keep-last 1", 3, "run this again");
+  refused("ODD_COUNT=1 on full $prune --keep-last 1", 3, "do not name them again");
   EXPECT_EQ(ok("restore_all | wc -l; strays"), "1\n");
   EXPECT_LT(size_of_packs(), 1'100'000);
   ok("$prune --keep-last 1");
   EXPECT_LT(size_of_packs(), 110'000);
   expect_whole();
+}
+
+TEST_F(ArchivePruning, OnADiskThatIsNearlyFullEachRoundMakesRoomForTheNext) {
+  if (run("unshare -rm mount -t tmpfs none tree").status != 0) {
+    GTEST_SKIP() << "this needs a mount namespace";
+  }
+  ok(R"(for name in {1..8}{a,b}; do head -c 512K /dev/urandom > tree/$name; done
+        $archive --pack-size 1MiB; rm tree/?b; $update --delete; mkdir small)");
+  write(
+      "script",
+      "mount -t tmpfs -o size=9M none small; cp -r box small; counterchain prune small/box -k key "
+      "--keep-last 1; rm -r box; cp -r small/box .");
+  ok("unshare -rm bash -e script");
+  EXPECT_LT(size_of_packs(), 4'300'000);
+  expect_whole();
+}
+
+TEST_F(ArchivePruning, OneThatWasKilledLeavesNothingTwiceOnceItIsRepeated) {
+  make_three_nights();
+  EXPECT_EQ(ok(R"(mv box start
+    for ((count = 1; ; ++count)); do
+      rm -rf box; cp -r start box
+      ! ODD_COUNT=$count on fatal $prune --keep-last 2 || break
+      $prune --keep-last 2; strays
+      (($(cat box/packs/* | wc -c) < 150000)) || echo twice at $count
+    done; ((count > 10)))"),
+            "");
+}
+
+TEST_F(ArchivePruning, HostsAndSourcesThatChangeTheirNamesCanBeGivenOne) {
+  ok("echo 1 > tree/note; for pod in 1 2 3 4; do $update --host-name pod$pod; done");
+  EXPECT_THAT(run(prune + " --keep-last 1").err, HasSubstr("--host-name"));
+  ok(R"(rm -r box; for day in 1 2; do
+          cp -a tree day$day; counterchain archive day$day -o box -k key --update --host-name pod --source-name daily
+        done; $prune --keep-last 1)");
+  EXPECT_EQ(of_snapshots("[.host, .source]"), R"([["pod","daily"]])");
+  refused(update + " --host-name ''", 2, "--host-name");
 }
 
 // Its writes are garbled from each of its changes on, in turn.

@@ -83,6 +83,32 @@ TEST_F(ArchiveSources, AFileThatIsUnreadableOrNeverRestsFailsAloneAndKeepsItsEar
   }
 }
 
+TEST_F(ArchiveSources, AFileThatCannotBeOpenedTwiceIsNotTakenForAHole) {
+  refused("echo old > tree/busy; $archive; echo new > tree/busy; on elusive $update", 3,
+          "tree/busy: No such file");
+  EXPECT_EQ(ok("counterchain extract box -k key busy -o -"), "old\n");
+}
+
+TEST_F(ArchiveSources, AFileThatNeverRestsLeavesNoPacksBehind) {
+  refused("rm -r tree/docs tree/note; mv tree/big tree/busy; on restless $archive", 3, "changed");
+  EXPECT_EQ(ok("ls box/packs"), "");
+}
+
+TEST_F(ArchiveSources, ANewSourceOrHostTakesNoEntriesFromAnother) {
+  ok("mkdir other; echo other | tee other/note other/own; chmod 0 other/note; $archive");
+  refused(without_privilege("counterchain archive other -o box -k key --update --delete "
+                            "--exclude docs"),
+          3, "other/note");
+  EXPECT_EQ(listing(), "own");
+  ok("$update --delete --exclude docs --host-name second");
+  EXPECT_EQ(listing(), "big note");
+}
+
+TEST_F(ArchiveSources, AKeptFileWhosePackIsLostIsNamed) {
+  EXPECT_THAT(run("$archive; rm $(pack_of note) tree/note; $update").err,
+              HasSubstr("is lost, and held files that are kept"));
+}
+
 TEST_F(ArchiveSources, StatsAreWrittenWhenARunFailsAsAWhole) {
   refused("$archive --stats stats; ODD_COUNT=1 on full $archive --force --stats stats", 3,
           "No space left");

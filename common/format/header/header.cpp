@@ -61,8 +61,8 @@ Header header_from(const proto::Header& in) {
       {},
       printable(in.purpose()),
       copy_of(bytes_of(in.nonce()))};
-  for (const std::string& reader : in.readers()) {
-    header.readers.push_back(copy_of(bytes_of(reader)));
+  for (const std::string& label : in.made_for()) {
+    header.made_for.push_back(copy_of(bytes_of(label)));
   }
   for (const proto::KeySlot& slot : in.slots()) {
     header.slots.push_back({slot.kind(),
@@ -106,7 +106,8 @@ bool starts_with_header(ByteView start, const Digest& mac) {
   if (start.size() < prefix_size) {
     return false;
   }
-  const std::size_t size = prefix_size + (load_be64(&start[magic.size()]) & 0xffff'ffff) + suffix_size;
+  const std::size_t size =
+      prefix_size + (load_be64(&start[magic.size()]) & 0xffff'ffff) + suffix_size;
   return size <= start.size() && mac_in_header(start.first(size)) == mac &&
          std::ranges::equal(checksum_of(start.first(size - checksum_size)),
                             start.first(size).last(checksum_size));
@@ -130,8 +131,8 @@ Bytes encode_header(const Header& header, const Secret& file_key) {
   out.set_segment_size(static_cast<std::uint32_t>(header.segment_size));
   out.set_purpose(header.purpose);
   out.set_nonce(std::string(text_of(header.nonce)));
-  for (const Bytes& reader : header.readers) {
-    out.add_readers(std::string(text_of(reader)));
+  for (const Bytes& label : header.made_for) {
+    out.add_made_for(std::string(text_of(label)));
   }
   for (const KeySlot& slot : header.slots) {
     proto::KeySlot& added = *out.add_slots();

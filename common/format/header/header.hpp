@@ -19,7 +19,7 @@ struct Header {
   // Only an archive's files have these.
   std::string purpose{};
   Bytes nonce{};
-  std::vector<Bytes> readers{};
+  std::vector<Bytes> made_for{};
 };
 
 // A header with its bytes as stored, from the magic to the checksum.

@@ -163,8 +163,8 @@ TEST_F(EngineHistory, VerifyingOneSnapshotReadsOnlyItsPacks) {
   spoil_pack_of(first, 1000);
   EXPECT_THAT(engine.verify(box, keys).damage,
               testing::ElementsAre(
-                  testing::Field(&Damage::snapshots, Lines{first.snapshot, second.snapshot}),
-                  testing::Field(&Damage::snapshots, Lines{second.snapshot})));
+                  testing::Property(&Damage::snapshots, Lines{first.snapshot, second.snapshot}),
+                  testing::Property(&Damage::snapshots, Lines{second.snapshot})));
 }
 
 TEST_F(EngineHistory, APruneSaysWhatItDropsAndFrees) {

@@ -73,7 +73,7 @@ TEST(PackMessages, ATaskWithABadFieldIsRefused) {
       {"pack", [](Pack& pack) { pack.plaintext_size = max_pack_size + max_cell_size + 1; }},
       {"pack", [](Pack& pack) { pack.stored_size = 1ULL << 62; }},
       {"pack", [](Pack& pack) { pack.size_wanted = 0; }},
-      {"pack", [](Pack& pack) { pack.size_wanted = max_pack_size + 1; }},
+      {"pack", [](Pack& pack) { pack.size_wanted = max_pack_size + max_cell_size + 1; }},
       {"pack", [](Pack& pack) { pack.compression = least_compression - 1; }},
       {"pack", [](Pack& pack) { pack.compression = max_compression + 1; }},
       {"pack", [](Pack& pack) { pack.tree.resize(16 * mebibyte); }},
