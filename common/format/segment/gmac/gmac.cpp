@@ -50,6 +50,27 @@ bool passes_self_test() {
   return X86Gmac(k1, k2).finish(sample, sample.size()) == library_gmac(k1, k2, sample);
 }
 
+Tag wide_secret_gmac(ByteView k1, ByteView message) {
+  X86Gmac gmac(k1, {});
+  const std::size_t blocks =
+      ghash_avx512(gmac.state(), message.data(), message.size() / sizeof(Tag));
+  return gmac.finish_unencrypted(message.subspan(blocks * sizeof(Tag)), message.size());
+}
+
+bool wide_kernel_is_usable() {
+  const auto passes = [] {
+    // Two batches, and part of a block.
+    std::array<std::uint8_t, 2222> sample{};
+    std::iota(sample.begin(), sample.end(), 0);
+    const ByteView key = ByteView(sample).first(32);
+    return wide_secret_gmac(key, sample) == library_secret_gmac(key, sample);
+  };
+  const CpuFeatures& cpu = cpu_features();
+  static const bool usable =
+      cpu.avx512f && cpu.avx512bw && cpu.avx512vl && note_self_test("avx512 of GMAC", passes());
+  return usable;
+}
+
 }  // namespace
 
 bool X86Gmac::is_usable() {
@@ -93,7 +114,10 @@ Tag X86Gmac::finish(ByteView rest, std::uint64_t message_size) {
 Tag secret_gmac(ByteView k1, ByteView message) {
 #ifdef __x86_64__
   if (X86Gmac::is_usable()) {
-    return X86Gmac(k1, {}).finish_unencrypted(message, message.size());
+    // A shorter one does not repay a second set of powers.
+    return message.size() >= 16 * kibibyte && wide_kernel_is_usable()
+               ? wide_secret_gmac(k1, message)
+               : X86Gmac(k1, {}).finish_unencrypted(message, message.size());
   }
 #endif
   return library_secret_gmac(k1, message);
