@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "common/base/error.hpp"
+#include "coordinator/archive/failures.hpp"
 
 namespace counterchain {
 
@@ -80,6 +81,17 @@ Unlocker::Unlocked Unlocker::unlock(const StoredHeader& stored, const std::strin
                 {"{} rules that out", Setting{"no-recipient-slots"}});
   }
   return {std::move(header), false};
+}
+
+bool Unlocker::knows_passphrase_of(const std::vector<KeySlot>& slots) const {
+  return access_.credentials.passphrase &&
+         std::ranges::count(slots, passphrase_slot, &KeySlot::kind) != 0 &&
+         or_nothing([&] { return std::optional(for_sealing_beside(slots)); }).has_value();
+}
+
+bool Unlocker::is_among(const std::vector<KeySlot>& slots) const {
+  return lacking_in(slots, own_slots_).empty() &&
+         (!access_.credentials.passphrase || knows_passphrase_of(slots));
 }
 
 Credentials Unlocker::for_sealing_beside(const std::vector<KeySlot>& slots) const {

@@ -46,6 +46,11 @@ class Unlocker {
   // By the labels of the slots alone.
   bool may_prove(const std::vector<KeySlot>& slots) const;
 
+  // Whether the passphrase given opens that of those slots. It asks only if there are both.
+  bool knows_passphrase_of(const std::vector<KeySlot>& slots) const;
+  // Whether each of the keys given, and so whoever will read a new run, has one of those slots.
+  bool is_among(const std::vector<KeySlot>& slots) const;
+
   // The keys given, for a new file beside one with those slots. It takes nothing from them but a
   // salt, and throws unless their passphrase is the one given.
   Credentials for_sealing_beside(const std::vector<KeySlot>& slots) const;

@@ -9,6 +9,16 @@
 namespace counterchain {
 namespace {
 
+fs::path state_directory() {
+  if (const char* base = std::getenv("XDG_STATE_HOME"); base != nullptr && base[0] == '/') {
+    return base;
+  }
+  if (const char* home = std::getenv("HOME"); home != nullptr && home[0] == '/') {
+    return fs::path(home) / ".local/state";
+  }
+  throw Error(Failure::io, "neither XDG_STATE_HOME nor HOME is set");
+}
+
 void make_host_key(const fs::path& path, const Caller& caller) {
   fs::path way;
   for (const fs::path& name : path.parent_path()) {
@@ -31,21 +41,9 @@ void make_host_key(const fs::path& path, const Caller& caller) {
 
 }  // namespace
 
-fs::path host_key_path() {
-  constexpr std::string_view name = "counterchain/host.key";
-  if (const char* base = std::getenv("XDG_STATE_HOME"); base != nullptr && base[0] == '/') {
-    return fs::path(base) / name;
-  }
-  const char* home = std::getenv("HOME");
-  return home != nullptr && home[0] == '/' ? fs::path(home) / ".local/state" / name : "";
-}
-
 std::optional<Secret> load_host_key(bool makes_it, const Caller& caller) {
   try {
-    const fs::path path = host_key_path();
-    if (path.empty()) {
-      throw Error(Failure::io, "neither XDG_STATE_HOME nor HOME is set");
-    }
+    const fs::path path = state_directory() / host_key_name;
     if (!is_there(path)) {
       if (!makes_it) {
         return std::nullopt;

@@ -63,6 +63,17 @@ std::vector<KeyFileName> KeyRing::files_for(RunId run) const {
   return names;
 }
 
+// Either may have been planted, and taking the wrong one would cost the other.
+void KeyRing::rule_out_a_rival_to(const KeyFile& file) {
+  const FormatOne* old = or_nothing([&] { return &format_one(); });
+  if (old != nullptr && old->key().packs != file.runs.at(format_one_id).packs) {
+    throw Error(Failure::usage,
+                file.path.string() + " and " + old->key_file.path.string() +
+                    " give different keys for the state of format 1",
+                "remove the one that is not yours, with its copy, and for the second its index");
+  }
+}
+
 // A planted file must not hide a proven one.
 const KeyFile& KeyRing::holder_of(RunId run) {
   const KeyFile* unproven = nullptr;
@@ -81,6 +92,9 @@ const KeyFile& KeyRing::holder_of(RunId run) {
     }
   }
   if (unproven != nullptr) {
+    if (is_format_one_ && run == format_one_id) {
+      rule_out_a_rival_to(*unproven);
+    }
     return *unproven;
   }
   // Only now, since later snapshots may need that run's key when stray files claim its name.

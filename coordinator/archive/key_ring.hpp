@@ -36,6 +36,7 @@ class KeyRing {
 
  private:
   std::vector<KeyFileName> files_for(RunId run) const;
+  void rule_out_a_rival_to(const KeyFile& file);
 
   fs::path archive_;
   const Caller& caller_;

@@ -1,4 +1,5 @@
 #include "coordinator/archive/needs.hpp"
+#include "coordinator/archive/failures.hpp"
 
 namespace counterchain {
 
@@ -33,6 +34,20 @@ Needs needs_of(Store& store, std::vector<RunId> snapshots) {
     std::ranges::for_each(live, &PackRanges::merge);
   }
   return needs;
+}
+
+void add_needs_of_twins(Store& store, Needs& needs) {
+  for (const RunId id : needs.snapshots) {
+    const auto read = [&] {
+      return IndexFile(twin_of(snapshot_path(store.path(), id)), store.key_for_snapshot(id),
+                       IndexKind::snapshot, store.caller())
+          .reader.head()
+          .packs;
+    };
+    for (const StoredPack& pack : or_nothing(read)) {
+      needs.packs.try_emplace(pack.name, pack);
+    }
+  }
 }
 
 void mend_snapshots(Store& store, const std::vector<RunId>& snapshots) {

@@ -28,6 +28,9 @@ struct Needs {
 // Reads each snapshot through, and throws if one cannot be read.
 Needs needs_of(Store& store, std::vector<RunId> snapshots);
 
+// For when those that differ cannot be mended. Their packs are then left as they are.
+void add_needs_of_twins(Store& store, Needs& needs);
+
 // So that neither copy names a pack that the other does not.
 void mend_snapshots(Store& store, const std::vector<RunId>& snapshots);
 

@@ -22,11 +22,13 @@ Digest mac_at(const fs::path& file) {
 
 bool is_in_place(const StoredPack& pack, const fs::path& archive) {
   return or_nothing([&] {
-    const File file = File::open(path_of(pack, archive), O_RDONLY | O_NONBLOCK);
+    const File file = File::open(fmt::format("{}/{}/{}", archive.native(), packs_name, pack.name),
+                                 O_RDONLY | O_NONBLOCK);
     // A pack's header has one slot, and so is shorter. Each run does this for every pack.
-    std::array<std::uint8_t, 512> start;
+    std::array<std::uint8_t, 512> room;
+    const MutableBytes start = MutableBytes(room).first(std::min(room.size(), pack.stored_size));
     return std::cmp_equal(file.status().st_size, pack.stored_size) &&
-           starts_with_header(ByteView(start).first(file.read(start, 0)), pack.mac);
+           starts_with_header(start.first(file.read(start, 0)), pack.mac);
   });
 }
 

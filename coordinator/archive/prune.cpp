@@ -67,25 +67,42 @@ class PruneRound {
     return bytes;
   }
 
-  // Adds to the outcome. Returns false if it has lacked room for some of the rewriting.
-  bool run(ArchiveOutcome& outcome) {
+  // Adds to the outcome. Returns false if it has lacked room for some of the rewriting. It writes
+  // at most `limit` bytes of packs, and lowers that if they do not fit, as under a quota.
+  bool run(std::uint64_t& limit, ArchiveOutcome& outcome) {
     remove_temporary_files(archive_);
-std::vector<Merge> merges = plan(room_for_packs());
-    prepare_for_writing(store_);
-    mend_snapshots(store_, needs_.snapshots);
     try {
-      rewrite(std::move(merges));
+      prepare_for_writing(store_);
+      mend_snapshots(store_, needs_.snapshots);
+      outcome.bytes_freed += remove_leftover_packs();
+      rewrite(plan(std::min(limit, room_for_packs())));
     } catch (const Error& error) {
       if (error.code() != ErrorCode::no_space) {
         throw;
       }
       lacks_room_ = true;
+      limit = planned_bytes_ == 0 ? limit : planned_bytes_ / 2;
+      add_needs_of_twins(store_, needs_);
     }
     remove_the_rest(outcome);
     return !lacks_room_;
   }
 
  private:
+  // Of killed runs, which would otherwise pile up while each is killed.
+  std::uint64_t remove_leftover_packs() {
+    std::set<std::string> named = needed_packs();
+    for (const RunId id : dropped_) {
+      const auto head = or_nothing([&] { return std::optional(store_.head_of(id)); });
+      if (!head) {
+        return 0;
+      }
+      std::ranges::transform(head->packs, std::inserter(named, named.end()), &StoredPack::name);
+    }
+    store_.require_sole_writer();
+    return remove_other_packs(store_, named);
+  }
+
   // Less what a snapshot takes while it is replaced.
   std::uint64_t room_for_packs() const {
     std::uint64_t reserve = 0;
@@ -120,7 +137,8 @@ std::vector<Merge> merges = plan(room_for_packs());
     }
     if (!have_same_keys(slots, given) ||
         !std::ranges::all_of(store_.keys().opened(), [&](const KeyFile* file) {
-          return have_same_keys(file->slots(), given);
+          return have_same_keys(file->slots(), given) &&
+                 store_.keys().unlocker().is_among(file->slots());
         })) {
       caller_.tell(Notice::info, {"merging only the packs of one run, since the keys given are not "
                                   "all of the archive's; add the others with {}",
@@ -135,6 +153,7 @@ std::vector<Merge> merges = plan(room_for_packs());
     for (const Needs::OfPack* own : worth_rewriting(needs_)) {
       if (const std::uint64_t size = own->live.size(); size < room) {
         room -= size;
+        planned_bytes_ += size;
         packs.push_back(own);
       } else {
         lacks_room_ = lacks_room_ || own->dead_bytes() != 0;
@@ -208,7 +227,7 @@ std::vector<Merge> merges = plan(room_for_packs());
       caller_.pulse();
       or_nothing([&] { return &keys.key_of(run); });
     }
-    mend_opened_keys(store_);
+
     for (const KeyFileName& name : keys.files().all) {
       // A bundle that does not open may be the only file with the keys that a rekey has given.
       const auto is_spent = [&] {
@@ -218,6 +237,9 @@ std::vector<Merge> merges = plan(room_for_packs());
       if (name.is_bundle ? or_nothing(is_spent) : !runs.contains(name.id)) {
         remove_both(name.path_in(archive_));
       }
+    }
+    if (!lacks_room_) {
+      mend_opened_keys(store_);
     }
   }
 
@@ -233,6 +255,7 @@ std::vector<Merge> merges = plan(room_for_packs());
   std::optional<Credentials> credentials_;
   std::optional<RunKey> fresh_;
   Rewritten rewritten_;
+  std::uint64_t planned_bytes_ = 0;
   bool lacks_room_ = false;
 };
 
@@ -256,13 +279,14 @@ std::optional<Needs> needs_without(const std::set<RunId>& dropped, bool is_named
 // On a disk that is nearly full, each round makes room for the next.
 void prune_in_rounds(Store& store, std::set<RunId> dropped, Needs needs,
                      const ArchiveContext& context, ArchiveOutcome& outcome) {
-  for (std::uint64_t freed = 0;; freed = outcome.bytes_freed) {
+  for (std::uint64_t limit = UINT64_MAX;;) {
+    const std::pair before(outcome.bytes_freed, limit);
     const bool drops_any = !dropped.empty();
     if (PruneRound(store, std::exchange(dropped, {}), std::exchange(needs, {}), context)
-            .run(outcome)) {
+            .run(limit, outcome)) {
       return;
     }
-    if (!drops_any && outcome.bytes_freed == freed) {
+    if (!drops_any && before == std::pair(outcome.bytes_freed, limit)) {
       throw Error(Failure::io, "No space left to rewrite packs in " + store.path().string(),
                   {"the snapshots are dropped, so do not name them again; make room, and free the "
                    "rest with a rule such as {}",

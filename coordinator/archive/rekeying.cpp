@@ -89,19 +89,38 @@ struct Circle {
   std::set<RunId> runs{};
 };
 
-// That of the newest file first.
-std::vector<Circle> circles_of(const KeyRing& keys) {
+// One passphrase has one salt, unless its cost was raised.
+bool have_same_readers(const std::vector<KeySlot>& one, const std::vector<KeySlot>& other,
+                       const Unlocker& unlocker) {
+  const auto salt_in = [](const std::vector<KeySlot>& slots) {
+    const auto slot = std::ranges::find(slots, passphrase_slot, &KeySlot::kind);
+    return slot == slots.end() ? Bytes() : slot->salt;
+  };
+  return have_same_keys(one, other) &&
+         (salt_in(one) == salt_in(other) ||
+          (unlocker.knows_passphrase_of(one) && unlocker.knows_passphrase_of(other)));
+}
+
+bool are_same(const RunKey& one, const RunKey& other) {
+  return one.snapshot == other.snapshot && one.packs == other.packs;
+}
+
+// That of the newest file first. A file that only claims a run gives its circle none.
+std::vector<Circle> circles_of(KeyRing& keys) {
   std::vector<Circle> circles;
   const std::vector<const KeyFile*> files = keys.opened();
-  for (auto file = files.rbegin(); file != files.rend(); ++file) {
-    const std::vector<KeySlot> slots = (*file)->slots();
-    auto circle =
-        std::ranges::find_if(circles, std::bind_front(have_same_keys, slots), &Circle::slots);
+  for (std::size_t at = files.size(); at-- != 0;) {
+    const std::vector<KeySlot> slots = files[at]->slots();
+    auto circle = std::ranges::find_if(circles, [&](const Circle& each) {
+      return have_same_readers(each.slots, slots, keys.unlocker());
+    });
     if (circle == circles.end()) {
       circle = circles.insert(circles.end(), {slots});
     }
-    for (const auto& [run, key] : (*file)->runs) {
-      circle->runs.insert(run);
+    for (const auto& [run, key] : files[at]->runs) {
+      if (are_same(key, keys.key_of(run))) {
+        circle->runs.insert(run);
+      }
     }
   }
   return circles;
@@ -140,8 +159,7 @@ void require_one_key_for(const std::set<RunId>& runs, KeyRing& keys) {
   for (const KeyFile* file : keys.opened()) {
     for (const auto& [run, key] : file->runs) {
       const RunKey* chosen = runs.contains(run) ? &keys.key_of(run) : &key;
-      if ((key.is_proven || !chosen->is_proven) &&
-          (key.packs != chosen->packs || key.snapshot != chosen->snapshot)) {
+      if ((key.is_proven || !chosen->is_proven) && !are_same(key, *chosen)) {
         throw Error(Failure::damaged,
                     fmt::format("{} and {} give different keys for run {}", file->path.string(),
                                 keys.holder_of(run).path.string(), run.text()),
@@ -194,8 +212,8 @@ ArchiveOutcome rekey_archive(const fs::path& archive, const Access& access,
   const KeyedHeader header = key_file_header(new_keys, caller);
 
   // The old keys may open them.
-remove_temporary_files(archive);
-prepare_for_writing(store);
+  remove_temporary_files(archive);
+  prepare_for_writing(store);
   if (store.has_format_one()) {
     // It has failed to become a snapshot, so the old keys would go on opening it.
     store.open(format_one_id);

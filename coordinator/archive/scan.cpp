@@ -182,10 +182,13 @@ class Scan {
                            tree_.open(lock, O_RDONLY));
   }
 
-  // It would let today's readers open this host's later snapshots.
-  bool is_the_host_key(const std::string& path, const struct stat& status) {
-    return host_key_ && same_file(status, *host_key_) &&
-           have_same_bytes(File::open(host_key_path(), O_RDONLY), tree_.open(path, O_RDONLY));
+  // It would let today's readers open that host's later snapshots. By its name, it is also known in
+  // a file system's snapshot and in another user's home.
+  bool is_a_host_key(const std::string& path, const struct stat& status) {
+    return S_ISREG(status.st_mode) && path.ends_with(split_last_name(host_key_name).second) &&
+           (tree_.directory() / tree_.real(path))
+               .native()
+               .ends_with("/" + std::string(host_key_name));
   }
 
   void take(const std::string& path) {
@@ -205,8 +208,8 @@ class Scan {
     paths_found_ += !path.empty() && old_version_of(entry) != nullptr ? 1 : 0;
     if (is_the_archive(path, *status)) {
       caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
-    } else if (is_the_host_key(path, *status)) {
-      caller_.tell(Notice::detail, "leaving out this host's own key, " + tree_.name_of(path));
+    } else if (is_a_host_key(path, *status)) {
+      caller_.tell(Notice::detail, "leaving out a host's own key, " + tree_.name_of(path));
       pass_over(path, true);
     } else if (S_ISDIR(entry.mode)) {
       take_directory(std::move(entry), status->st_dev);
@@ -411,7 +414,7 @@ class Scan {
   const Caller& caller_ = tree_.caller();
   Excludes excludes_;
   std::optional<struct stat> archive_ = fresh_status_of(rules_.archive);
-  std::optional<struct stat> host_key_ = fresh_status_of(host_key_path());
+
   std::deque<IndexEntry> old_;
   std::deque<IndexEntry> recorded_;
   Revision revision_;

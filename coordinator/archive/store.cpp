@@ -101,7 +101,7 @@ bool Store::is_proven(RunId id) {
 
 bool Store::is_open_to_the_keys_given(const InnerFile& file, RunId run) {
   if (!host_key_) {
-    return lacking_in(keys_.holder_of(run).slots(), slots_for(access().credentials)).empty();
+    return keys_.unlocker().is_among(keys_.holder_of(run).slots());
   }
   const std::vector<Bytes> labels = header_in(file.header.bytes).made_for;
   const auto has = [&](const Bytes& label) { return std::ranges::count(labels, label) != 0; };

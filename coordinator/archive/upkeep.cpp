@@ -96,23 +96,31 @@ void finish_rewriting(Store& store) {
   if (!is_there(store.path() / rewritten_name)) {
     return;
   }
+  bool are_all_alike = true;
   for (const RunId id : store.snapshots().all) {
     store.caller().pulse();
     const fs::path twin = twin_of(snapshot_path(store.path(), id));
-    const auto has_its_packs = [&] {
+    const auto follow = [&] {
       const IndexFile file(twin, store.key_for_snapshot(id), IndexKind::snapshot, store.caller());
-      return std::ranges::all_of(file.reader.head().packs,
-                                 std::bind_front(&Store::has_pack, &store));
+      if (store.is_sound_copy(twin, id) &&
+          std::ranges::all_of(file.reader.head().packs,
+                              std::bind_front(&Store::has_pack, &store))) {
+        mend_twin_of(twin, store.caller());
+        return true;
+      }
+      return false;
     };
-    if (!problem_with_twin_of(twin).empty() && store.is_sound_copy(twin, id) && has_its_packs()) {
-      mend_twin_of(twin, store.caller());
-    }
+    // Either copy is whole, so a failure costs only room.
+    are_all_alike &= problem_with_twin_of(twin).empty() || or_nothing(follow, store.caller());
+  }
+  if (are_all_alike) {
+    remove_file(store.path() / rewritten_name);
   }
 }
 
 void mend_opened_keys(Store& store) {
   for (const KeyFile* file : store.keys().opened()) {
-    if (!store.has_format_one() || !file->runs.contains(format_one_id)) {
+    if (is_there(file->path) && (!store.has_format_one() || !file->runs.contains(format_one_id))) {
       mend_twin_of(file->path, store.caller());
     }
   }

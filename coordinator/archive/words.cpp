@@ -5,10 +5,8 @@
 
 namespace counterchain {
 
-void Words::require(bool sound) const {
-  if (!sound) {
-    throw Error(Failure::damaged, fmt::format("{} is malformed at line {}", name(), line_number_));
-  }
+void Words::refuse() const {
+  throw Error(Failure::damaged, fmt::format("{} is malformed at line {}", name(), line_number_));
 }
 
 bool Words::next_line() {

@@ -13,7 +13,11 @@ class Words {
   Words(Input& text, Caller caller) : text_(text), caller_(std::move(caller)) {}
 
   std::string name() const { return text_.name(); }
-  void require(bool sound) const;
+  void require(bool sound) const {
+    if (!sound) {
+      refuse();
+    }
+  }
 
   bool next_line();
 
@@ -39,6 +43,7 @@ class Words {
     return value;
   }
 
+  [[noreturn]] void refuse() const;
   void read_more();
 
   Input& text_;

@@ -13,6 +13,27 @@ class ArchiveKeys : public WithKey {
  protected:
   ArchiveKeys() { ok("counterchain keygen -o bob; echo secret-old > tree/old"); }
 
+  // As anyone who has those keys could, with the text in that file.
+  void plant_bundle(const std::string& name, const Credentials& to) const {
+    const Container container =
+        container_of(create_header({.scheme = Scheme().names(), .purpose = "archive keys"}, to));
+    const std::string text = read(name);
+    Bytes sealed(sealed_segment_size(container.scheme, text.size()));
+    seal_segment(container.scheme, auto_kernel,
+                 container.keys.for_segment(container.scheme, 0, true).view(), bytes_of(text),
+                 sealed);
+    write("box/keys/ffffffff000000ff.all",
+          std::string(text_of(container.header_bytes)).append(text_of(sealed)));
+  }
+
+  Credentials public_keys(std::initializer_list<const char*> names) const {
+    Credentials to;
+    for (const char* name : names) {
+      to.recipients.push_back(read_public_key_file(KeyKind::recipient, directory / name).at(0));
+    }
+    return to;
+  }
+
   StoredHeader header_of(const std::string& name) const {
     const std::string file = read(name);
     ByteView rest = bytes_of(file);
@@ -198,6 +219,33 @@ TEST_F(ArchiveKeys, ARunFromAnotherArchiveReachesNoneOfThisOnesReaders) {
   }
 }
 
+TEST_F(ArchiveKeys, ABundleThatOnlyClaimsARunDoesNotMakeItThisArchives) {
+  ok(R"($archive; id=$(latest); mv box vault; $archive -r bob.pub
+        counterchain decrypt -k bob box/keys/$(latest) | awk -v id=$id 'NR == 2 { $2 = id } 1' > text
+        cp -r vault/. box)");
+  plant_bundle("text", public_keys({"key.pub", "bob.pub"}));
+  refused(rekey + "--new-key key --new-recipient bob.pub", 2, "other keys");
+}
+
+TEST_F(ArchiveKeys, AnotherPassphraseIsAnotherReader) {
+  ok(R"(echo one long passphrase > one; echo another long one > two; mkdir private; echo 1 > private/diary
+        counterchain archive private -o vault -k key --passphrase-file two
+        $archive --passphrase-file one; $update --passphrase-file one; rm box/snapshots/*; cp -r vault/. box)");
+  EXPECT_THAT(run(update + " --passphrase-file one").err, HasSubstr("not building on"));
+  EXPECT_EQ(listing(), "old");
+  refused(rekey + "--new-key key", 2, "other keys");
+}
+
+TEST_F(ArchiveKeys, APlantedKeyDoesNotDisplaceAStateOfFormatOne) {
+  take_sample("archive-1");
+  ok("secret=$(grep ^counter bob); printf 'counterchain-keys 2\\nrun %016d %s %s proven\\n' 0 "
+     "$secret $secret > text; mkdir box/keys");
+  plant_bundle("text", public_keys({"key.pub"}));
+  const std::string before = contents();
+  refused(update, 2, "different keys for the state of format 1");
+  EXPECT_EQ(contents(), before);
+}
+
 TEST_F(ArchiveKeys, APlantedSnapshotOrBundleCostsNoKey) {
   ok(blind + "; $update --force; $update; planted=$(ids | sed -n 1p)" + R"(
      index_of $(latest) | awk -v id=$planted 'NR == 1 { $3 = id } $1 == "pack" { $6 = id } 1' > text
@@ -206,17 +254,7 @@ TEST_F(ArchiveKeys, APlantedSnapshotOrBundleCostsNoKey) {
   ok("rm -r box; " + blind);
   const std::string id = ok("printf $(latest)");
   ok("counterchain decrypt -k key box/keys/" + id + " | awk 'NR == 2 { $4 = $3 } 1' > text");
-  const Credentials to{.recipients =
-                           read_public_key_file(KeyKind::recipient, directory / "key.pub")};
-  const Container container =
-      container_of(create_header({.scheme = Scheme().names(), .purpose = "archive keys"}, to));
-  const std::string text = read("text");
-  Bytes sealed(sealed_segment_size(container.scheme, text.size()));
-  seal_segment(container.scheme, auto_kernel,
-               container.keys.for_segment(container.scheme, 0, true).view(), bytes_of(text),
-               sealed);
-  write("box/keys/ffffffff000000ff.all",
-        std::string(text_of(container.header_bytes)).append(text_of(sealed)));
+  plant_bundle("text", public_keys({"key.pub"}));
   refused(rekey + "--new-key key --trust-archive", 1, "different keys for run " + id);
   ok("rm box/keys/*.all; $verify");
 }
@@ -317,6 +355,8 @@ TEST_F(BlindHost, NoRunArchivesItsKey) {
     ok("XDG_STATE_HOME=$PWD/tree/state " + command);
     EXPECT_EQ(listing(), "old state state/counterchain");
   }
+  ok("$update");
+  EXPECT_EQ(listing(), "old state state/counterchain");
 }
 
 TEST_F(BlindHost, ItGoesOnAfterItsArchiveHasMoved) {

@@ -137,6 +137,24 @@ TEST_F(ArchivePruning, OneThatWasKilledLeavesNothingTwiceOnceItIsRepeated) {
             "");
 }
 
+TEST_F(ArchivePruning, OnesThatAreKilledLeaveNoPileOfPacks) {
+  make_three_nights();
+  EXPECT_EQ(ok(R"(for count in {1..30} {30..1}; do
+      ODD_COUNT=$count on fatal $prune --keep-last 2 || true
+      (($(cat box/packs/* | wc -c) < 1200000)) || echo piled at $count
+    done)"),
+            "");
+}
+
+TEST_F(ArchivePruning, ATwinThatThereIsNoRoomToMendStopsNoDropping) {
+  write_random("tree/early", 500'000);
+  ok("$archive; rm tree/early; seq 300 | split -l 1 - tree/; $update --delete; remember; rm "
+     "box/snapshots/$(latest)");
+  refused("ODD_COUNT=1 on full $prune --keep-last 1", 3, "No space left");
+  EXPECT_LT(size_of_packs(), 10'000);
+  EXPECT_EQ(ok("$prune --keep-last 1; restore_all | wc -l; strays"), "1\n");
+}
+
 TEST_F(ArchivePruning, HostsAndSourcesThatChangeTheirNamesCanBeGivenOne) {
   ok("echo 1 > tree/note; for pod in 1 2 3 4; do $update --host-name pod$pod; done");
   EXPECT_THAT(run(prune + " --keep-last 1").err, HasSubstr("--host-name"));
