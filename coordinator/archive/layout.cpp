@@ -45,12 +45,14 @@ std::optional<KeyFileName> key_file_named(std::string_view name) {
 
 template <typename Name>
 Stored<Name> stored_in(const fs::path& folder, std::optional<Name> (*named)(std::string_view)) {
+  // Each run lists them all, so this makes no strings.
   std::vector<Name> copies;
-  for (const std::string& text : names_in(folder)) {
+  has_name_in(folder, [&](std::string_view text) {
     if (const std::optional<Name> name = named(text)) {
       copies.push_back(*name);
     }
-  }
+    return false;
+  });
   std::ranges::sort(copies);
   Stored<Name> stored;
   for (const Name& name : copies) {
@@ -129,7 +131,8 @@ bool names_an_archive(const fs::path& path) {
 }
 
 ArchiveState state_of(const fs::path& archive) {
-  if (has_name_in(archive / snapshots_name, [](std::string_view name) { return snapshot_named(name).has_value(); }) ||
+  if (has_name_in(archive / snapshots_name,
+                  [](std::string_view name) { return snapshot_named(name).has_value(); }) ||
       has_format_one_files(archive)) {
     return ArchiveState::committed;
   }

@@ -59,18 +59,12 @@ bool has_name_in(const fs::path& directory, const std::function<bool(std::string
   if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
     return false;
   }
-  std::error_code problem;
-  for (fs::directory_iterator each(directory, problem); each != fs::directory_iterator();
-       each.increment(problem)) {
-    if (fits(each->path().filename().native())) {
-      return true;
-    }
-  }
-  if (problem) {
-    errno = problem.value();
+  const File listed = File::open(directory, O_RDONLY | O_DIRECTORY);
+  const std::optional<bool> found = any_name_in<4 * kibibyte>(listed.descriptor(), fits);
+  if (!found) {
     throw_system_error("cannot list " + directory.string());
   }
-  return false;
+  return found.value_or(false);
 }
 
 File create_file(const fs::path& path) {

@@ -22,29 +22,41 @@ std::uint64_t size_of_file(const fs::path& file);
 Bytes first_bytes_of(const fs::path& file, std::size_t size);
 bool have_same_bytes(const File& one, const File& other, const Caller& caller = {});
 
-// Without "." and "..", in no order. Returns false on an error. Safe in a signal handler.
-template <typename Visit>
-bool for_each_name(int directory, const Visit& visit) {
-  alignas(dirent64) std::array<char, 32 * kibibyte> records;
+// Without "." and "..", in no order, until `fits` is true of one. Nothing after an error. Each call
+// of the system lists as many as fit in `Room` bytes. Safe in a signal handler.
+template <std::size_t Room, typename Test>
+std::optional<bool> any_name_in(int directory, const Test& fits) {
+  alignas(dirent64) std::array<char, Room> records;
   while (const ssize_t size = getdents64(directory, records.data(), records.size())) {
     if (size < 0) {
-      return false;
+      return std::nullopt;
     }
     for (ssize_t at = 0; at < size;) {
       const auto* record = reinterpret_cast<const dirent64*>(&records[at]);
-      if (const std::string_view name = record->d_name; name != "." && name != "..") {
-        visit(record->d_name);
+      if (const std::string_view name = record->d_name;
+          name != "." && name != ".." && fits(record->d_name)) {
+        return true;
       }
       at += record->d_reclen;
     }
   }
-  return true;
+  return false;
+}
+
+// Likewise for all. Returns false on an error.
+template <typename Visit>
+bool for_each_name(int directory, const Visit& visit) {
+  const auto go_on = [&](const char* name) {
+    visit(name);
+    return false;
+  };
+  return any_name_in<32 * kibibyte>(directory, go_on).has_value();
 }
 
 std::vector<std::string> names_in(const File& directory);
 // None if it is missing.
 std::vector<std::string> names_in(const fs::path& directory);
-// It lists no more than it has to.
+// Likewise, and it lists no more than it has to.
 bool has_name_in(const fs::path& directory, const std::function<bool(std::string_view)>& fits);
 // It must be new.
 File create_file(const fs::path& path);

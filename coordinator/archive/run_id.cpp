@@ -1,6 +1,6 @@
 #include "coordinator/archive/run_id.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <charconv>
@@ -16,7 +16,7 @@ bool is_hex(std::string_view text, std::size_t digits) {
          });
 }
 
-std::string RunId::text() const { return fmt::format("{:08x}{:08x}", random, number); }
+std::string RunId::text() const { return fmt::format(FMT_COMPILE("{:08x}{:08x}"), random, number); }
 
 std::optional<RunId> RunId::from_text(std::string_view text) {
   if (!is_hex(text, 16)) {
