@@ -94,7 +94,7 @@ class BaseSearch {
 
   void note_damage(const Error& error) {
     if (error.failure() == Failure::usage) {
-      throw error;
+      throw Error(error);
     }
     damage_ = damage_.value_or(error);
   }

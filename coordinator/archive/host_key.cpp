@@ -22,7 +22,8 @@ fs::path state_directory() {
 void make_host_key(const fs::path& path, const Caller& caller) {
   fs::path way;
   for (const fs::path& name : path.parent_path()) {
-    if (!is_there(way /= name)) {
+    way /= name;
+    if (!is_there(way)) {
       make_directory(way, 0700);
     }
   }

@@ -37,7 +37,7 @@ IndexReader::IndexReader(Input& text, IndexKind kind, const Caller& caller)
   const bool is_format_one = kind == IndexKind::format_one;
   next_line();
   words_.require(first_word_ == first_word_of(kind));
-  if (const std::uint64_t version = words_.number(); version != (is_format_one ? 1 : 2)) {
+  if (const std::uint64_t version = words_.number(); version != (is_format_one ? 1U : 2U)) {
     throw Error(Failure::usage,
                 fmt::format("{} is of version {}, which is not known", text.name(), version),
                 "upgrade counterchain");
@@ -202,11 +202,14 @@ bool IndexReader::read_format_one_detail(IndexEntry& entry, Extras& extras) {
       add_cell(entry, {at, length, length, pack,
                        static_cast<std::uint32_t>(pack_offset + (at - range.offset))});
     }
-  } else if (first_word_ == "inode") {
-    entry.inode = words_.number();
-  } else if (first_word_ != "attribute") {
+    return true;
+  }
+  if (first_word_ != "inode" && first_word_ != "attribute") {
     return first_word_ == "target" && read_detail(entry, extras);
-  } else if (std::string name = text_without_nul(); name == "counterchain.inode") {
+  }
+  constexpr std::string_view inode_attribute = "counterchain.inode";
+  std::string name = first_word_ == "inode" ? std::string(inode_attribute) : text_without_nul();
+  if (name == inode_attribute) {
     entry.inode = words_.number();
   } else if (name == "counterchain.mount-point") {
     extras.is_mount_point = !words_.word().empty();

@@ -38,6 +38,20 @@ std::uint64_t cell_size_for(std::uint64_t file_size, const KnownCells& known) {
   return std::bit_ceil(std::clamp<std::uint64_t>(size, least_cell_size, max_cell_size));
 }
 
+// Makes the cell the first known one of its range, and returns the number of its list, or else
+// the number of lists.
+std::size_t take_known(Cell& cell, const KnownCells& known, const Revision& revision) {
+  for (std::size_t list = 0; list < known.size(); ++list) {
+    const auto found = std::ranges::lower_bound(known.at(list), cell.offset, {}, &Cell::offset);
+    if (found != known.at(list).end() && found->offset == cell.offset &&
+        found->length == cell.length && found->print != no_print && revision.may_name(*found)) {
+      cell = *found;
+      return list;
+    }
+  }
+  return known.size();
+}
+
 // Whether the second reading found all that the first did, in a file that has only been appended to
 // or has had its status changed. One that is written over may have changed and changed back.
 bool confirms(const IndexEntry& second, const IndexEntry& first) {
@@ -165,20 +179,10 @@ void Intake::cut(std::size_t change, const std::vector<Range>& data, std::vector
     return std::min(old == known[1].end() ? UINT64_MAX : old->end(),
                     at < old_end ? old_end : UINT64_MAX);
   };
-  const auto add = [&](const Cell& wanted) {
-    const auto is_it = [&](const Cell& cell) {
-      return cell.offset == wanted.offset && cell.length == wanted.length &&
-             cell.print != no_print && revision_.may_name(cell);
-    };
-    std::size_t list = 0;
-    entry.cells.push_back(wanted);
-    for (; list < known.size(); ++list) {
-      const auto found = std::ranges::lower_bound(known.at(list), wanted.offset, {}, &Cell::offset);
-      if (found != known.at(list).end() && is_it(*found)) {
-        entry.cells.back() = *found;
-        break;
-      }
-    }
+  // Returns whether it is to be read.
+  const auto add = [&](Cell cell) {
+    const std::size_t list = take_known(cell, known, revision_);
+    entry.cells.push_back(cell);
     return list != 0 && (stores_ || list != known.size());
   };
   bool extends = false;
@@ -243,7 +247,9 @@ IndexEntry Intake::take(const Stretch& stretch, std::span<const CellResult> resu
 }
 
 void Intake::count_back(const Stretch& stretch) {
-  if ((readings_.at(stretch.change).cells_out -= stretch.count) == 0) {
+  std::size_t& cells_out = readings_.at(stretch.change).cells_out;
+  cells_out -= stretch.count;
+  if (cells_out == 0) {
     conclude(stretch.change);
   }
 }

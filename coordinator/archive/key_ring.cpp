@@ -1,5 +1,6 @@
 #include "coordinator/archive/key_ring.hpp"
 
+#include <ranges>
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/sealed_files.hpp"
 #include "coordinator/job/jobs.hpp"
@@ -55,8 +56,8 @@ const FormatOne& KeyRing::format_one() {
 // Those that may hold it, the newest first.
 std::vector<KeyFileName> KeyRing::files_for(RunId run) const {
   std::vector<KeyFileName> names;
-  std::copy_if(bundles_.rbegin(), bundles_.rend(), std::back_inserter(names),
-               [&](const KeyFileName& bundle) { return bundle.id > run; });
+  std::ranges::copy_if(std::views::reverse(bundles_), std::back_inserter(names),
+                       [&](const KeyFileName& bundle) { return bundle.id > run; });
   if (files_.has({run})) {
     names.push_back({run});
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <ranges>
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/journal.hpp"
@@ -18,10 +19,9 @@ std::optional<Error> open_all_keys(Store& store) {
     keys.format_one();
   }
   std::optional<Error> problem;
-  const std::vector<KeyFileName>& names = keys.files().all;
-  for (auto name = names.rbegin(); name != names.rend(); ++name) {
+  for (const KeyFileName& name : std::views::reverse(keys.files().all)) {
     try {
-      keys.open(*name);
+      keys.open(name);
     } catch (const Error& error) {
       problem = problem.value_or(error);
     }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstring>
 
+#include <ranges>
 #include "common/base/text.hpp"
 #include "common/format/header/settings.hpp"
 
@@ -122,7 +123,9 @@ RunId select_snapshot(Store& store, std::string_view text) {
           store, fmt::format("has no {}: the oldest snapshot is latest~{}", text, all.size() - 1));
     }
     const std::span counted = std::span(all).last(*steps + 1);
-    std::for_each(counted.rbegin(), counted.rend(), [&](RunId id) { require_trust(store, id); });
+    for (const RunId id : std::views::reverse(counted)) {
+      require_trust(store, id);
+    }
     return counted.front();
   }
   const std::optional<Moment> limit = last_moment_of(std::string(text));
@@ -131,11 +134,12 @@ RunId select_snapshot(Store& store, std::string_view text) {
                 "give an ID or its start, latest, latest~N, a date such as 2027-01-31, or a time "
                 "such as 2027-01-31T18:00");
   }
-  const auto found = std::find_if(all.rbegin(), all.rend(), [&](RunId id) {
+  const auto newest_first = std::views::reverse(all);
+  const auto found = std::ranges::find_if(newest_first, [&](RunId id) {
     const timespec time = store.head_of(id).time;
     return Moment(time.tv_sec, time.tv_nsec) <= *limit;
   });
-  if (found == all.rend()) {
+  if (found == newest_first.end()) {
     throw no_such_snapshot(store, fmt::format("has no snapshot as old as {}", printable(text)));
   }
   require_trust(store, *found);

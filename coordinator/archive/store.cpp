@@ -1,5 +1,6 @@
 #include "coordinator/archive/store.hpp"
 
+#include <ranges>
 #include "common/base/file_system.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/packs.hpp"
@@ -119,8 +120,8 @@ std::vector<Bytes> Store::labels_of_a_run() const {
 }
 
 bool Store::has_proven_snapshot() {
-  return std::any_of(snapshots_.all.rbegin(), snapshots_.all.rend(),
-                     [&](RunId id) { return keys_.is_proven(id); });
+  return std::ranges::any_of(std::views::reverse(snapshots_.all),
+                             [&](RunId id) { return keys_.is_proven(id); });
 }
 
 bool Store::was_changed_by_another() const {

@@ -98,8 +98,7 @@ class WithBox : public testing::Test {
     const auto text = [&](const WriteBytes& write) {
       write_index(index, IndexKind::snapshot, write);
     };
-    write_twice(snapshot_path(box, key.id), header_for_run(store, key), compressed(text),
-                caller);
+    write_twice(snapshot_path(box, key.id), header_for_run(store, key), compressed(text), caller);
   }
 
   ScratchDirectory scratch;

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include <algorithm>
 #include "common/format/pack/compression.hpp"
 #include "common/wire/messages.hpp"
 #include "tests/support/data.hpp"
