@@ -249,7 +249,21 @@ bool Replacement::link_as(const fs::path& path) const {
                 AT_SYMLINK_FOLLOW) == 0;
 }
 
-void Replacement::commit() {
+void Replacement::link_under_temporary_name() {
+  if (!temporary_.empty()) {
+    return;
+  }
+  pick_temporary_name();
+  if (!link_as(temporary_)) {
+    throw_system_error("cannot create " + target_.string());
+  }
+  if (settings_.force) {
+    // The old file must not go before this one would survive a power cut.
+    file_.sync();
+  }
+}
+
+void Replacement::commit_after(const std::function<void()>& check) {
   if (final_mode_ && fchmod(file_.descriptor(), *final_mode_) != 0) {
     throw_system_error("cannot write " + target_.string());
   }
@@ -268,6 +282,10 @@ void Replacement::commit() {
   }
   if (settings_.is_new_version) {
     check_old_file_is_unchanged();
+  }
+  if (check) {
+    link_under_temporary_name();
+    check();
   }
   fs::path kept;
   {
@@ -305,14 +323,7 @@ void Replacement::take_name() {
   if (!settings_.force) {
     throw already_exists(target_);
   }
-  if (temporary_.empty()) {
-    pick_temporary_name();
-    if (!link_as(temporary_)) {
-      throw_system_error("cannot create " + target_.string());
-    }
-    // The old file must not go before this one would survive a power cut.
-    file_.sync();
-  }
+  link_under_temporary_name();
   rename_over({AT_FDCWD, temporary_}, {AT_FDCWD, target_}, target_, [&] {
     removal_.cancel();
     return temporary_.string();

@@ -24,11 +24,15 @@ class Replacement final : public Output {
   void move_to_new_file() override;
   // Has commit() move the old file to a free name beside it, unless there is nothing in it.
   void keep_old_file(const std::string& reason) override { reason_to_keep_old_ = reason; }
-  void commit() override;
+  void commit() override { commit_after({}); }
+  // The check comes last before it gets its name, and throws to prevent that. It has a temporary
+  // name by then, so whoever removes that after the check prevents it too.
+  void commit_after(const std::function<void()>& check);
 
  private:
   void create();
   void pick_temporary_name();
+  void link_under_temporary_name();
   // Returns its new name, if there is anything in it.
   std::filesystem::path set_old_file_aside() const;
   void take_after(const struct stat& old) const;
