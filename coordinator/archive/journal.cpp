@@ -56,11 +56,13 @@ std::vector<RecordName> records_in(const fs::path& archive) {
   return records;
 }
 
-void remove_records(const fs::path& archive, const std::vector<RecordName>& records) {
-  for (const RecordName& record : records) {
-    remove_file(record.path_in(archive));
-  }
-  rmdir((archive / unfinished_name).c_str());
+void remove_records(const Store& store, const std::vector<RecordName>& records) {
+  std::vector<fs::path> files(records.size());
+  std::ranges::transform(records, files.begin(),
+                         [&](const RecordName& record) { return record.path_in(store.path()); });
+  remove_files(store, files);
+  store.require_lease_lately();
+  rmdir((store.path() / unfinished_name).c_str());
 }
 
 Recorded read_journal(Store& store, Index& index) {
@@ -103,6 +105,7 @@ void Journal::record(std::unique_ptr<NewPack> pack, const IndexHead& run,
                      std::deque<IndexEntry> files) {
   constexpr std::size_t most_at_once = 8;
   wait_until_fewer_than(most_at_once);
+  store_.require_lease_lately();
   for (IndexEntry& file : files) {
     move_to_pack(file, 0);
   }

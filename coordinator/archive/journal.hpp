@@ -18,7 +18,7 @@ struct RecordName {
 
 std::vector<RecordName> records_in(const fs::path& archive);
 // The journal's folder goes with the last of them.
-void remove_records(const fs::path& archive, const std::vector<RecordName>& records);
+void remove_records(const Store& store, const std::vector<RecordName>& records);
 
 // What runs that were cut off have stored of a source.
 struct Recorded {

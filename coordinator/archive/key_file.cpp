@@ -71,7 +71,7 @@ KeyedHeader key_file_header(const Credentials& credentials, const Caller& caller
 }
 
 void write_key_file(const fs::path& path, const KeyedHeader& header,
-                    const std::vector<RunKey>& runs, const Caller& caller) {
+                    const std::vector<RunKey>& runs, const Author& author) {
   const auto content = [&](const WriteBytes& write) {
     write(bytes_of(key_file_first_line));
     for (const RunKey& run : runs) {
@@ -84,7 +84,7 @@ void write_key_file(const fs::path& path, const KeyedHeader& header,
     }
     write(bytes_of("\n"));
   };
-  write_twice(path, header, content, caller);
+  write_twice(path, header, content, author);
 }
 
 }  // namespace counterchain

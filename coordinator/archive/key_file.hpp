@@ -5,6 +5,8 @@
 
 namespace counterchain {
 
+struct Author;
+
 // A run's own keys. They are two, so that a worker, who learns a pack's file key, cannot make that
 // pack's slot open a snapshot.
 struct RunKey {
@@ -36,6 +38,6 @@ KeyFile read_key_file(const fs::path& archive, const KeyFileName& name, const Un
 
 KeyedHeader key_file_header(const Credentials& credentials, const Caller& caller);
 void write_key_file(const fs::path& path, const KeyedHeader& header,
-                    const std::vector<RunKey>& runs, const Caller& caller);
+                    const std::vector<RunKey>& runs, const Author& author);
 
 }  // namespace counterchain

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "coordinator/archive/index_text.hpp"
+#include "coordinator/archive/lease_watch.hpp"
 
 namespace counterchain {
 
@@ -176,6 +177,17 @@ std::vector<std::string> pack_names_in(const fs::path& folder) {
   std::vector<std::string> names = names_in(folder);
   std::erase_if(names, std::not_fn(is_pack_name));
   return names;
+}
+
+std::vector<fs::path> temporary_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  has_name_in(folder, [&](std::string_view name) {
+    if (is_temporary_file_name(name) && !is_lease_sign(name)) {
+      files.push_back(folder / name);
+    }
+    return false;
+  });
+  return files;
 }
 
 }  // namespace counterchain

@@ -76,23 +76,7 @@ fs::path require_committed(const fs::path& archive);
 void require_outside(const fs::path& path, const fs::path& archive);
 
 std::vector<std::string> pack_names_in(const fs::path& folder);
-
-// Keeps a second writer from an archive, also on a mount whose locks do not span hosts.
-class WriterLock {
- public:
-  WriterLock(const fs::path& archive, Cleanups* cleanups);
-
-  // Throws if another writer has taken it.
-  void require_held();
-
- private:
-  std::string holder() const;
-  void clear_dead_holder() const;
-
-  fs::path path_;
-  File directory_;
-  std::string own_text_;
-  Cleanup release_;
-};
+// But for a lease's signs.
+std::vector<fs::path> temporary_files_in(const fs::path& folder);
 
 }  // namespace counterchain

@@ -1,5 +1,6 @@
 #include "coordinator/archive/needs.hpp"
 #include "coordinator/archive/failures.hpp"
+#include "coordinator/archive/upkeep.hpp"
 
 namespace counterchain {
 
@@ -10,6 +11,14 @@ std::set<RunId> Needs::runs() const {
     all.insert(own.disputed_runs.begin(), own.disputed_runs.end());
   }
   return all;
+}
+
+std::set<std::string> Needs::pack_names() const {
+  std::set<std::string> names;
+  for (const auto& [name, own] : packs) {
+    names.insert(name);
+  }
+  return names;
 }
 
 Needs needs_of(Store& store, std::vector<RunId> snapshots) {
@@ -39,9 +48,8 @@ Needs needs_of(Store& store, std::vector<RunId> snapshots) {
 void add_needs_of_twins(Store& store, Needs& needs) {
   for (const RunId id : needs.snapshots) {
     const auto read = [&] {
-      return IndexFile(twin_of(snapshot_path(store.path(), id)), store.key_for_snapshot(id),
-                       IndexKind::snapshot, store.caller())
-          .reader.head()
+      return store.open_copy(twin_of(snapshot_path(store.path(), id)), id, false)
+          ->reader.head()
           .packs;
     };
     for (const StoredPack& pack : or_nothing(read)) {
@@ -55,19 +63,23 @@ void mend_snapshots(Store& store, const std::vector<RunId>& snapshots) {
     store.caller().pulse();
     if (!problem_with_twin_of(snapshot_path(store.path(), id)).empty()) {
       const fs::path sound = store.open(id)->path;
-      mend_twin_of(sound, store.caller());
+      mend_twin_of(sound, store.author());
     }
   }
-  remove_file(store.path() / rewritten_name);
+  remove_files(store, {store.path() / rewritten_name});
 }
 
 std::uint64_t remove_other_packs(const Store& store, const std::set<std::string>& names) {
   std::uint64_t size = 0;
   const fs::path folder = store.path() / packs_name;
-  for (const std::string& name : pack_names_in(folder)) {
+  const std::vector<std::string> listed = pack_names_in(folder);
+  // Only after that, or a new holder's packs could be among them.
+  store.require_lease();
+  for (const std::string& name : listed) {
     if (!names.contains(name)) {
       store.caller().pulse();
       size += size_of_file(folder / name);
+      store.require_lease_lately();
       remove_file(folder / name);
     }
   }

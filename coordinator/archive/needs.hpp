@@ -23,6 +23,7 @@ struct Needs {
 
   // Those whose keys open the snapshots and the packs.
   std::set<RunId> runs() const;
+  std::set<std::string> pack_names() const;
 };
 
 // Reads each snapshot through, and throws if one cannot be read.

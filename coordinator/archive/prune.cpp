@@ -26,15 +26,14 @@ std::vector<const Needs::OfPack*> worth_rewriting(const Needs& needs) {
     size += own.pack.size;
     waste += own.dead_bytes();
   }
-  std::map<const Needs::OfPack*, double> shares;
-  for (const Needs::OfPack* own : all) {
-    shares[own] = static_cast<double>(own->dead_bytes()) / static_cast<double>(own->pack.size);
-  }
-  std::ranges::stable_sort(all, std::greater(), [&](const auto* own) { return shares[own]; });
+  const auto share_of = [](const Needs::OfPack* own) {
+    return static_cast<double>(own->dead_bytes()) / static_cast<double>(own->pack.size);
+  };
+  std::ranges::stable_sort(all, std::greater(), share_of);
   std::vector<const Needs::OfPack*> chosen;
   bool frees_space = false;
   for (const Needs::OfPack* own : all) {
-    const bool is_wasteful = 20 * waste > size || shares[own] > 0.5;
+    const bool is_wasteful = 20 * waste > size || share_of(own) > 0.5;
     if (is_wasteful || own->pack.size < small_size) {
       chosen.push_back(own);
       waste -= own->dead_bytes();
@@ -70,7 +69,7 @@ class PruneRound {
   // Adds to the outcome. Returns false if it has lacked room for some of the rewriting. It writes
   // at most `limit` bytes of packs, and lowers that if they do not fit, as under a quota.
   bool run(std::uint64_t& limit, ArchiveOutcome& outcome) {
-    remove_temporary_files(archive_);
+    remove_temporary_files(store_);
     try {
       prepare_for_writing(store_);
       mend_snapshots(store_, needs_.snapshots);
@@ -184,10 +183,7 @@ class PruneRound {
   }
 
   std::set<std::string> needed_packs() const {
-    std::set<std::string> names;
-    for (const auto& [name, own] : needs_.packs) {
-      names.insert(name);
-    }
+    std::set<std::string> names = needs_.pack_names();
     for (const RecordName& record : recent_records_) {
       names.insert(record.pack);
     }
@@ -202,7 +198,7 @@ class PruneRound {
       remove_snapshot(store_, id);
     }
     sync_path(archive_ / snapshots_name);
-    remove_records(archive_, old_records_);
+    remove_records(store_, old_records_);
     const std::uint64_t removed = remove_other_packs(store_, needed_packs());
     std::uint64_t added = 0;
     for (const StoredPack& pack : rewritten_.packs) {
@@ -235,7 +231,7 @@ class PruneRound {
                                     [&](const auto& run) { return runs.contains(run.first); });
       };
       if (name.is_bundle ? or_nothing(is_spent) : !runs.contains(name.id)) {
-        remove_both(name.path_in(archive_));
+        remove_with_twin(store_, name.path_in(archive_));
       }
     }
     if (!lacks_room_) {

@@ -73,12 +73,8 @@ JobStats clear_unnamed_bytes(Store& store, Needs& needs, const ArchiveContext& c
   }
   move_cells(store, rewritten, needs);
   store.require_sole_writer();
-  remove_records(store.path(), records_in(store.path()));
-  std::set<std::string> names;
-  for (const auto& [name, own] : needs.packs) {
-    names.insert(name);
-  }
-  remove_other_packs(store, names);
+  remove_records(store, records_in(store.path()));
+  remove_other_packs(store, needs.pack_names());
   sync_path(store.path() / packs_name);
   return rewritten.stats;
 }
@@ -212,7 +208,7 @@ ArchiveOutcome rekey_archive(const fs::path& archive, const Access& access,
   const KeyedHeader header = key_file_header(new_keys, caller);
 
   // The old keys may open them.
-  remove_temporary_files(archive);
+  remove_temporary_files(store);
   prepare_for_writing(store);
   if (store.has_format_one()) {
     // It has failed to become a snapshot, so the old keys would go on opening it.
@@ -228,9 +224,10 @@ ArchiveOutcome rekey_archive(const fs::path& archive, const Access& access,
     bundle.push_back(keys.key_of(run));
   }
   store.require_sole_writer();
-  write_key_file(KeyFileName{store.next_id(), true}.path_in(archive), header, bundle, caller);
+  write_key_file(KeyFileName{store.next_id(), true}.path_in(archive), header, bundle,
+                 store.author());
   for (const KeyFileName& name : keys.files().all) {
-    remove_both(name.path_in(archive));
+    remove_with_twin(store, name.path_in(archive));
   }
   sync_path(archive / keys_name);
   return outcome;

@@ -18,6 +18,12 @@ std::vector<Cell> live_cells_of(const Needs::OfPack& source) {
   return cells;
 }
 
+Error does_not_read_back(const Phrase& cause) {
+  return {Failure::io,
+          {"a new pack does not read back: {}", cause},
+          "nothing has been deleted; check the storage, and run this again"};
+}
+
 class Copying final : public PackJob {
  public:
   Copying(Store& store, std::vector<Merge> merges, std::uint64_t bytes,
@@ -55,6 +61,7 @@ class Copying final : public PackJob {
   }
 
   void take(const Assignment& assignment, const Result& first, std::size_t node) override {
+    store_.require_lease_lately();
     std::shared_ptr<const Task> task = assignment.task;
     Result result = first;
     if (is_in_doubt(first)) {
@@ -71,8 +78,7 @@ class Copying final : public PackJob {
     } else if (result.faults.empty()) {
       accept(out);
     } else {
-      throw Error(Failure::io, "a new pack does not read back: " + result.faults[0].cause,
-                  "nothing has been deleted; check the storage, and run this again");
+      throw does_not_read_back(result.faults[0].cause);
     }
   }
 
@@ -84,6 +90,10 @@ class Copying final : public PackJob {
     Cleanup removal;
   };
 
+  const RunKey& key_of(RunId run) {
+    return fresh_ && fresh_->id == run ? *fresh_ : store_.keys().key_of(run);
+  }
+
   std::shared_ptr<const Task> new_attempt(const Merge& merge) {
     Pack pack{.tree = path_for_nodes(archive() / packs_name),
               .print_keys = print_keys_,
@@ -93,9 +103,7 @@ class Copying final : public PackJob {
                             FileStamp{source->pack.stored_size},
                             store_.open_pack(source->pack)->header});
     }
-    return sealing_task(
-        fresh_ && fresh_->id == merge.run ? *fresh_ : store_.keys().key_of(merge.run),
-        merge.settings, std::move(pack));
+    return sealing_task(key_of(merge.run), merge.settings, std::move(pack));
   }
 
   void take_copied(Out out, const Task& task, const Result& result, std::size_t node) {
@@ -127,12 +135,9 @@ class Copying final : public PackJob {
 
   std::unique_ptr<InnerFile> read_back(const Out& out) {
     try {
-      return fresh_ && fresh_->id == out.pack.run
-                 ? open_pack_with(fresh_->packs, out.pack, archive())
-                 : store_.open_pack(out.pack);
+      return open_pack_with(key_of(out.pack.run).packs, out.pack, archive());
     } catch (const Error& error) {
-      throw Error(Failure::io, {"a new pack does not read back: {}", error.cause_phrase()},
-                  "nothing has been deleted; check the storage, and run this again");
+      throw does_not_read_back(error.cause_phrase());
     }
   }
 
@@ -216,7 +221,7 @@ void move_cells_of(Store& store, RunId id, const Rewritten& rewritten, const Nee
   // A host that has only public keys opens it through a slot that nobody else could make.
   write_over(twin_of(snapshot_path(store.path(), id)),
              renewed_header(header_in(from->header.bytes), from->header.file_key), compressed(text),
-             store.caller());
+             store.author());
 }
 
 }  // namespace
@@ -288,13 +293,14 @@ void move_cells(Store& store, const Rewritten& rewritten, Needs& needs) {
     move_cells_of(store, id, rewritten, needs);
   }
   const fs::path mark = store.path() / rewritten_name;
+  store.require_lease();
   create_file(mark).close();
   sync_path(store.path());
   for (const RunId id : needs.snapshots) {
     store.caller().pulse();
-    mend_twin_of(twin_of(snapshot_path(store.path(), id)), store.caller());
+    mend_twin_of(twin_of(snapshot_path(store.path(), id)), store.author());
   }
-  remove_file(mark);
+  remove_files(store, {mark});
   std::erase_if(needs.packs,
                 [&](const auto& each) { return rewritten.moves.contains(each.first); });
 }

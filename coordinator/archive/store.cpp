@@ -1,6 +1,8 @@
 #include "coordinator/archive/store.hpp"
 
+#include <unistd.h>
 #include <ranges>
+#include "common/base/clock.hpp"
 #include "common/base/file_system.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/packs.hpp"
@@ -13,9 +15,22 @@ Store::Store(fs::path path, Use use, const Access& access, const Caller& caller)
     refresh_way_to(path_ / folder / ".");
   }
   if (use == Use::writing) {
-    lock_.emplace(path_, caller.cleanups);
+    take_lease();
   }
   reload();
+}
+
+void Store::take_lease() {
+  const bool was_held = is_there(path_ / lock_name);
+  lease_ = std::make_unique<Lease>(path_ / lock_name, path_.string(), caller_);
+  if (was_held) {
+    // A holder that was suspended just after its check then has nothing left to name.
+    for (const char* folder : {keys_name, snapshots_name}) {
+      for (const fs::path& file : temporary_files_in(path_ / folder)) {
+        unlink(file.c_str());
+      }
+    }
+  }
 }
 
 // A run writes its key before its snapshot, so this lists no snapshot without its key.
@@ -33,6 +48,7 @@ void Store::reload() {
 std::unique_ptr<IndexFile> Store::open_snapshot(RunId id, bool is_read_whole) {
   caller_.pulse();
   try {
+    // A key that is lost is not to be told once for each copy.
     const Secret& key = key_for_snapshot(id);
     std::unique_ptr<IndexFile> file;
     if (has_format_one_ && id == format_one_id) {
@@ -40,16 +56,8 @@ std::unique_ptr<IndexFile> Store::open_snapshot(RunId id, bool is_read_whole) {
                                          caller_);
     } else {
       const fs::path own = snapshot_path(path_, id);
-      file = open_either(own, twin_of(own), [&](const fs::path& path) {
-        auto copy = std::make_unique<IndexFile>(path, key, IndexKind::snapshot, caller_);
-        if (copy->reader.head().id != id) {
-          throw Error(Failure::damaged, path.string() + " is another snapshot");
-        }
-        if (is_read_whole) {
-          copy->authenticate(caller_);
-        }
-        return copy;
-      });
+      file = open_either(own, twin_of(own),
+                         [&](const fs::path& path) { return open_copy(path, id, is_read_whole); });
     }
     opened_[file->path] = mac_in_header(file->header.bytes);
     return file;
@@ -61,12 +69,15 @@ std::unique_ptr<IndexFile> Store::open_snapshot(RunId id, bool is_read_whole) {
   }
 }
 
-bool Store::is_sound_copy(const fs::path& copy, RunId id) {
-  return or_nothing([&] {
-    const IndexFile file(copy, key_for_snapshot(id), IndexKind::snapshot, caller_);
-    file.authenticate(caller_);
-    return file.reader.head().id == id;
-  });
+std::unique_ptr<IndexFile> Store::open_copy(const fs::path& copy, RunId id, bool is_read_whole) {
+  auto file = std::make_unique<IndexFile>(copy, key_for_snapshot(id), IndexKind::snapshot, caller_);
+  if (file->reader.head().id != id) {
+    throw Error(Failure::damaged, copy.string() + " is another snapshot");
+  }
+  if (is_read_whole) {
+    file->authenticate(caller_);
+  }
+  return file;
 }
 
 IndexHead Store::head_of(RunId id) {
@@ -124,12 +135,15 @@ bool Store::has_proven_snapshot() {
                              [&](RunId id) { return keys_.is_proven(id); });
 }
 
+std::span<const RunId> Store::listed_snapshots() const {
+  return std::span(snapshots_.all).subspan(has_format_one_ ? 1 : 0);
+}
+
 bool Store::was_changed_by_another() const {
   const auto is_as_it_was = [](const auto& opened) {
     return or_nothing([&] { return mac_at(opened.first); }) == opened.second;
   };
-  const std::span listed = std::span(snapshots_.all).subspan(has_format_one_ ? 1 : 0);
-  return !std::ranges::includes(snapshots_in(path_).all, listed) ||
+  return !std::ranges::includes(snapshots_in(path_).all, listed_snapshots()) ||
          !std::ranges::includes(key_files_in(path_).all, keys_.files().all) ||
          !std::ranges::all_of(opened_, is_as_it_was);
 }
@@ -141,12 +155,24 @@ RunId Store::next_id() const {
       .next();
 }
 
-void Store::require_sole_writer() {
-  if (lock_) {
-    lock_->require_held();
+void Store::require_lease() const {
+  // This clock goes on while the host sleeps.
+  const double now = seconds_on(CLOCK_BOOTTIME);
+  if (lease_) {
+    lease_->require_held();
   }
-  const std::span listed = std::span(snapshots_.all).subspan(has_format_one_ ? 1 : 0);
-  if (!std::ranges::equal(snapshots_in(path_).all, listed)) {
+  lease_required_at_ = now;
+}
+
+void Store::require_lease_lately() const {
+  if (seconds_on(CLOCK_BOOTTIME) > lease_required_at_ + 1) {
+    require_lease();
+  }
+}
+
+void Store::require_sole_writer() const {
+  require_lease();
+  if (!std::ranges::equal(snapshots_in(path_).all, listed_snapshots())) {
     throw Error(Failure::io, "another run has changed " + path_.string() + " meanwhile",
                 "nothing has been lost; run this again");
   }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include "coordinator/archive/key_ring.hpp"
+#include "coordinator/archive/lease.hpp"
 #include "coordinator/archive/sealed_files.hpp"
 
 namespace counterchain {
@@ -32,7 +34,8 @@ class Store {
 
   // A copy of which every segment is authentic.
   std::unique_ptr<IndexFile> open(RunId id) { return open_snapshot(id, true); }
-  bool is_sound_copy(const fs::path& copy, RunId id);
+  // Throws unless it is of that snapshot and, if it is read whole, authentic.
+  std::unique_ptr<IndexFile> open_copy(const fs::path& copy, RunId id, bool is_read_whole);
   IndexHead head_of(RunId id);
   std::unique_ptr<InnerFile> open_pack(const StoredPack& pack);
   // By its name, its size and its header, and whether its key is there.
@@ -53,15 +56,26 @@ class Store {
 
   // The rest is for a writer.
   RunId next_id() const;
-  // Throws if another has the lock, or has had it.
-  void require_sole_writer();
+  // Throws if another has the lease, or has had it.
+  void require_lease() const;
+  // For each of many steps. It asks the storage only if a second has passed.
+  void require_lease_lately() const;
+  // Also if a writer that ignores leases has come between.
+  void require_sole_writer() const;
+  Author author() const {
+    return {caller_, [this] { require_lease(); }};
+  }
 
  private:
   std::unique_ptr<IndexFile> open_snapshot(RunId id, bool is_read_whole);
+  void take_lease();
+  // Those that are files in its folder of snapshots.
+  std::span<const RunId> listed_snapshots() const;
 
   fs::path path_;
   const Caller& caller_;
-  std::optional<WriterLock> lock_;
+  std::unique_ptr<Lease> lease_;
+  mutable std::atomic<double> lease_required_at_ = 0;
   Stored<RunId> snapshots_;
   bool has_format_one_ = false;
   KeyRing keys_;

@@ -8,25 +8,28 @@
 namespace counterchain {
 namespace {
 
-void remove_temporary_files_in(const fs::path& directory) {
-  for (const std::string& name : names_in(directory)) {
-    if (is_temporary_file_name(name)) {
-      // It may be a directory that `extract` is filling.
-      unlink((directory / name).c_str());
-    }
+void remove_temporary_files_in(const fs::path& directory, const Store& store) {
+  const std::vector<fs::path> files = temporary_files_in(directory);
+  if (!files.empty()) {
+    // They may be those of a new holder.
+    store.require_lease();
+  }
+  for (const fs::path& file : files) {
+    store.require_lease_lately();
+    // It may be a directory that `extract` is filling.
+    unlink(file.c_str());
   }
 }
 
-void add_missing_twin(const fs::path& path, const Caller& caller) {
+void add_missing_twin(const fs::path& path, const Store& store) {
   const fs::path there = is_there(path) ? path : twin_of(path);
   if (std::error_code ignored; fs::is_regular_file(there, ignored)) {
-    mend_twin_of(there, caller);
+    mend_twin_of(there, store.author());
   }
 }
 
 // Neither file holds anything that the old keys did not open, so they keep the old slots and keys.
 void make_first_snapshot(Store& store) {
-  const Caller& caller = store.caller();
   const IndexHead head = store.head_of(format_one_id);
   RunKey key = store.keys().key_of(format_one_id);
   if (const FormatOne& old = store.keys().format_one();
@@ -36,7 +39,7 @@ void make_first_snapshot(Store& store) {
     Header header = header_in(old.key_file.header.bytes);
     header.purpose = key_file_purpose;
     write_key_file(KeyFileName{format_one_id}.path_in(store.path()),
-                   renewed_header(header, old.key_file.header.file_key), {key}, caller);
+                   renewed_header(header, old.key_file.header.file_key), {key}, store.author());
   }
   const auto text = [&](const WriteBytes& write) {
     const std::unique_ptr<IndexFile> from = store.open(format_one_id);
@@ -47,7 +50,7 @@ void make_first_snapshot(Store& store) {
     to.flush();
   };
   write_twice(snapshot_path(store.path(), format_one_id), header_for_run(store, key),
-              compressed(text), caller);
+              compressed(text), store.author());
   store.reload();
 }
 
@@ -58,16 +61,33 @@ bool opens_first_snapshot(Store& store) {
 
 }  // namespace
 
-void remove_temporary_files(const fs::path& archive) {
+void remove_files(const Store& store, const std::vector<fs::path>& files) {
+  if (!files.empty()) {
+    store.require_lease();
+  }
+  for (const fs::path& file : files) {
+    store.require_lease_lately();
+    remove_file(file);
+  }
+}
+
+void remove_with_twin(const Store& store, const fs::path& file) {
+  // One removal that comes too late then leaves a copy.
+  remove_files(store, {twin_of(file)});
+  remove_files(store, {file});
+}
+
+void remove_temporary_files(const Store& store) {
   for (const char* folder : folder_names) {
-    remove_temporary_files_in(archive / folder);
+    remove_temporary_files_in(store.path() / folder, store);
   }
 }
 
 void prepare_for_writing(Store& store) {
   const fs::path& archive = store.path();
-  const Caller& caller = store.caller();
-  bar_format_one_writers(archive, caller);
+  // It may have run out during the scan.
+  store.require_lease_lately();
+  bar_format_one_writers(archive, store.caller());
   bool has_new_folder = false;
   for (const char* folder : {keys_name, packs_name, snapshots_name}) {
     has_new_folder |= make_directory(archive / folder);
@@ -76,12 +96,12 @@ void prepare_for_writing(Store& store) {
     sync_path(archive);
     sync_path(real_path_of(archive).parent_path());
   }
-  remove_temporary_files_in(archive);
+  remove_temporary_files_in(archive, store);
   for (const KeyFileName& name : store.keys().files().single) {
-    add_missing_twin(name.path_in(archive), caller);
+    add_missing_twin(name.path_in(archive), store);
   }
   for (const RunId id : store.snapshots().single) {
-    add_missing_twin(snapshot_path(archive, id), caller);
+    add_missing_twin(snapshot_path(archive, id), store);
   }
   if (has_format_one_files(archive) && opens_first_snapshot(store)) {
     if (store.has_format_one()) {
@@ -101,27 +121,26 @@ void finish_rewriting(Store& store) {
     store.caller().pulse();
     const fs::path twin = twin_of(snapshot_path(store.path(), id));
     const auto follow = [&] {
-      const IndexFile file(twin, store.key_for_snapshot(id), IndexKind::snapshot, store.caller());
-      if (store.is_sound_copy(twin, id) &&
-          std::ranges::all_of(file.reader.head().packs,
-                              std::bind_front(&Store::has_pack, &store))) {
-        mend_twin_of(twin, store.caller());
-        return true;
+      const std::unique_ptr<IndexFile> file = store.open_copy(twin, id, true);
+      const bool has_packs =
+          std::ranges::all_of(file->reader.head().packs, std::bind_front(&Store::has_pack, &store));
+      if (has_packs) {
+        mend_twin_of(twin, store.author());
       }
-      return false;
+      return has_packs;
     };
     // Either copy is whole, so a failure costs only room.
     are_all_alike &= problem_with_twin_of(twin).empty() || or_nothing(follow, store.caller());
   }
   if (are_all_alike) {
-    remove_file(store.path() / rewritten_name);
+    remove_files(store, {store.path() / rewritten_name});
   }
 }
 
 void mend_opened_keys(Store& store) {
   for (const KeyFile* file : store.keys().opened()) {
     if (is_there(file->path) && (!store.has_format_one() || !file->runs.contains(format_one_id))) {
-      mend_twin_of(file->path, store.caller());
+      mend_twin_of(file->path, store.author());
     }
   }
 }
@@ -129,7 +148,7 @@ void mend_opened_keys(Store& store) {
 RunKey add_run(Store& store, const Credentials& credentials) {
   RunKey key{store.next_id()};
   write_key_file(KeyFileName{key.id}.path_in(store.path()),
-                 key_file_header(credentials, store.caller()), {key}, store.caller());
+                 key_file_header(credentials, store.caller()), {key}, store.author());
   return key;
 }
 
@@ -145,9 +164,10 @@ KeyedHeader header_for_run(const Store& store, const RunKey& key) {
 
 void remove_snapshot(const Store& store, RunId id) {
   if (id == format_one_id) {
+    store.require_lease();
     remove_format_one_files(store.path());
   }
-  remove_both(snapshot_path(store.path(), id));
+  remove_with_twin(store, snapshot_path(store.path(), id));
 }
 
 }  // namespace counterchain

@@ -5,10 +5,15 @@
 namespace counterchain {
 
 // The steps that all writers of an archive share. They remove no name that a run could not have
-// made.
+// made, and none without the lease.
+
+// Those of them that are there. They must have been chosen before this is called.
+void remove_files(const Store& store, const std::vector<fs::path>& files);
+// Both copies.
+void remove_with_twin(const Store& store, const fs::path& file);
 
 // Those that killed writers have left in its folders.
-void remove_temporary_files(const fs::path& archive);
+void remove_temporary_files(const Store& store);
 
 // Makes the folders, adds the twins that killed writers have not, and makes a state of
 // format 1 the first snapshot, if the keys given open it.

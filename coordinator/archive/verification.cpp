@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "coordinator/archive/archive.hpp"
+#include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/losses.hpp"
 #include "coordinator/archive/ranges.hpp"
 #include "coordinator/archive/selection.hpp"
@@ -220,7 +221,8 @@ class Verification {
   // One that is authentic may differ, since a `prune` that was cut off has rewritten only one.
   void check_twin_of(const IndexFile& file, RunId id) {
     const std::string problem = problem_with_twin_of(file.path);
-    if (!problem.empty() && !store_.is_sound_copy(twin_of(file.path), id)) {
+    if (!problem.empty() &&
+        !or_nothing([&] { return store_.open_copy(twin_of(file.path), id, true); })) {
       note_bad_copy(twin_of(file.path), problem);
     }
   }

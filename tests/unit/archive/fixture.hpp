@@ -94,11 +94,13 @@ class WithBox : public testing::Test {
     Store store(box, Store::Use::writing, access, caller);
     prepare_for_writing(store);
     const RunKey key{index.id};
-    write_key_file(KeyFileName{key.id}.path_in(box), key_file_header(to, caller), {key}, caller);
+    write_key_file(KeyFileName{key.id}.path_in(box), key_file_header(to, caller), {key},
+                   store.author());
     const auto text = [&](const WriteBytes& write) {
       write_index(index, IndexKind::snapshot, write);
     };
-    write_twice(snapshot_path(box, key.id), header_for_run(store, key), compressed(text), caller);
+    write_twice(snapshot_path(box, key.id), header_for_run(store, key), compressed(text),
+                store.author());
   }
 
   ScratchDirectory scratch;

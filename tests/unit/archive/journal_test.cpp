@@ -78,7 +78,7 @@ TEST_F(Journaling, ALaterRunGetsTheFilesInOrderWithTheirPacksAndKeys) {
     EXPECT_EQ(cell.print, CellPrint{1});
   }
   EXPECT_TRUE(index.print_keys == head.print_keys);
-  remove_records(box, found.records);
+  remove_records(*store, found.records);
   EXPECT_FALSE(fs::exists(box / unfinished_name));
 }
 

@@ -1,6 +1,5 @@
 #include <fcntl.h>
 
-#include "common/base/host.hpp"
 #include "tests/unit/archive/fixture.hpp"
 
 namespace counterchain::test {
@@ -118,53 +117,6 @@ TEST_F(ArchiveFiles, TwinsAreFoundByTryingNamesThatAreNotListed) {
   // A name that comes again is a twin on any file system.
   EXPECT_THAT(twins({"a", "unlisted", "b", "a"}), ElementsAre("a"));
   EXPECT_THAT(sorted_names_in(box), ElementsAre("a", "b"));
-}
-
-class Locking : public WithBox {
- protected:
-  void lock_and_release() const { WriterLock(box, nullptr).require_held(); }
-
-  const fs::path lock = box / lock_name;
-};
-
-TEST_F(Locking, ASecondWriterIsRefusedUntilTheFirstHasGone) {
-  std::optional<WriterLock> first(std::in_place, box, nullptr);
-  EXPECT_TRUE(fails(Failure::usage, "another run", [&] { lock_and_release(); }));
-  // As on a mount that keeps the kernel's locks apart.
-  fs::copy(lock, source);
-  EXPECT_TRUE(fails(Failure::usage, "on " + host_name(),
-                    [&] { WriterLock(source, nullptr).require_held(); }));
-  first->require_held();
-  first.reset();
-  lock_and_release();
-  EXPECT_THAT(names_in(box), IsEmpty());
-}
-
-TEST_F(Locking, ADeadHolderOnThisHostIsCleared) {
-  // A power cut, a process that has ended, and one whose number is another's by now.
-  for (const std::string& text : {std::string(), host_name() + " 99999999 1\n",
-                                  host_name() + " " + std::to_string(getpid()) + " 0\n"}) {
-    put(lock, text);
-    lock_and_release();
-    EXPECT_THAT(names_in(box), IsEmpty()) << text;
-  }
-}
-
-TEST_F(Locking, AnyOtherHolderStays) {
-  for (const char* text : {"faraway 99999999 1\n", "something else"}) {
-    put(lock, text);
-    EXPECT_TRUE(fails(Failure::usage, "remove " + lock.string(), [&] { lock_and_release(); }));
-    EXPECT_EQ(text_in(lock), text);
-  }
-}
-
-TEST_F(Locking, OneThatWasTakenAwayIsLeftToItsNewHolder) {
-  {
-    WriterLock own(box, nullptr);
-    put(lock, "faraway 1 1\n");
-    EXPECT_TRUE(fails(Failure::io, "has taken the lock", [&] { own.require_held(); }));
-  }
-  EXPECT_EQ(text_in(lock), "faraway 1 1\n");
 }
 
 }  // namespace

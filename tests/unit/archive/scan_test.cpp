@@ -127,7 +127,7 @@ TEST_F(Scanning, AFileTakesADirectorysPlaceOnlyWithDelete) {
 TEST_F(Scanning, TheArchiveItselfAndSpecialFilesAreLeftOut) {
   fs::rename(box, source / "box");
   box = source / "box";
-  const WriterLock lock(box, nullptr);
+  const Lease lease(box / lock_name, "box", caller);
   ASSERT_EQ(mkfifo((source / "fifo").c_str(), 0600), 0);
   EXPECT_EQ(update(), all);
   EXPECT_THAT(notices, ElementsAre(HasSubstr("skipping")));
