@@ -142,24 +142,28 @@ void seal_content(const KeyedHeader& header, const Content& content,
 }
 
 void write_twice(const fs::path& path, const KeyedHeader& header, const Content& content,
-                 const Caller& caller) {
+                 const Author& author) {
   const fs::path first = twin_of(path);
-  Replacement file(first, {}, caller);
-  seal_into(file, header, content, caller);
-  // One that is of no use must not pass for the newest.
-  Cleanup removal = is_there(first) ? Cleanup() : Cleanup::remove(nullptr, first);
-  file.commit();
-  require_sealed_under(header, first, caller);
+  Replacement file(first, {}, author.caller);
+  seal_into(file, header, content, author.caller);
+  const bool is_new = !is_there(first);
+  Cleanup removal;
+  file.commit_after([&] {
+    author.require_lease();
+    // One that is of no use must not pass for the newest.
+    removal = is_new ? Cleanup::remove(nullptr, first) : Cleanup();
+  });
+  require_sealed_under(header, first, author.caller);
   removal.cancel();
-  mend_twin_of(first, caller);
+  mend_twin_of(first, author);
 }
 
 void write_over(const fs::path& path, const KeyedHeader& header, const Content& content,
-                const Caller& caller) {
-  Replacement file(path, {.force = true}, caller);
-  seal_into(file, header, content, caller);
-  file.commit();
-  require_sealed_under(header, path, caller);
+                const Author& author) {
+  Replacement file(path, {.force = true}, author.caller);
+  seal_into(file, header, content, author.caller);
+  file.commit_after(author.require_lease);
+  require_sealed_under(header, path, author.caller);
 }
 
 void remove_both(const fs::path& path) {
@@ -178,18 +182,19 @@ std::string problem_with_twin_of(const fs::path& sound) {
   return twin.string() + (is_there(twin) ? " is damaged or out of date" : " is missing");
 }
 
-void mend_twin_of(const fs::path& sound, const Caller& caller) {
+void mend_twin_of(const fs::path& sound, const Author& author) {
   if (problem_with_twin_of(sound).empty()) {
     return;
   }
   const std::unique_ptr<Input> from = open_regular_file(sound);
-  Replacement twin(twin_of(sound), {.force = true}, caller);
+  Replacement twin(twin_of(sound), {.force = true}, author.caller);
   for (std::uint64_t offset = 0; from->has_byte_at(offset); offset += mebibyte) {
-    caller.pulse();
+    author.caller.pulse();
     twin.write(offset, from->take(offset, mebibyte, 0).bytes());
   }
-  twin.commit();
-  require_read_back(twin_of(sound), [&] { return problem_with_twin_of(sound).empty(); }, caller);
+  twin.commit_after(author.require_lease);
+  require_read_back(
+      twin_of(sound), [&] { return problem_with_twin_of(sound).empty(); }, author.caller);
 }
 
 }  // namespace counterchain

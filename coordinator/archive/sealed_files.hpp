@@ -47,17 +47,24 @@ Content compressed(Content text);
 void seal_content(const KeyedHeader& header, const Content& content,
                   const std::function<void(std::uint64_t offset, ByteView)>& write);
 
+// Of an archive's files.
+struct Author {
+  const Caller& caller;
+  // Comes just before each file is named.
+  std::function<void()> require_lease;
+};
+
 // A new file and its twin. The second is named only once the first has read back.
 void write_twice(const fs::path& path, const KeyedHeader& header, const Content& content,
-                 const Caller& caller);
+                 const Author& author);
 // One copy, which must read back too.
 void write_over(const fs::path& path, const KeyedHeader& header, const Content& content,
-                const Caller& caller);
+                const Author& author);
 void remove_both(const fs::path& path);
 
 // Why that file's twin is no copy of it. Empty if it is one.
 std::string problem_with_twin_of(const fs::path& sound);
-void mend_twin_of(const fs::path& sound, const Caller& caller);
+void mend_twin_of(const fs::path& sound, const Author& author);
 
 // What `open` gives for the first of the two for which it does not throw.
 template <typename Open>

@@ -188,12 +188,12 @@ class Update {
   RunKey begin_writing(const Credentials& credentials) {
     if (!resumes_) {
       for (const RecordName& record : records_) {
-        remove_file(record.path_in(archive_));
+        remove_files(store_, {record.path_in(archive_)});
       }
     }
     // Only a run that was cut off leaves any, and listing all packs would slow each night down.
     if (!make_directory(archive_ / unfinished_name) || store_.has_format_one()) {
-      remove_temporary_files(archive_);
+      remove_temporary_files(store_);
     }
     const bool is_new = !is_there(archive_ / packs_name);
     const bool had_format_one = store_.has_format_one();
@@ -204,7 +204,7 @@ class Update {
     }
     mend_opened_keys(store_);
     if (base_ && !(had_format_one && base_ == format_one_id)) {
-      mend_twin_of(base_copy_, caller_);
+      mend_twin_of(base_copy_, store_.author());
     }
     return add_run(store_, credentials);
   }
@@ -229,7 +229,7 @@ class Update {
       if (used != index.packs.end() && *used == pack) {
         ++used;
       } else if (pack.run == run) {
-        remove_file(path_of(pack, archive_));
+        remove_files(store_, {path_of(pack, archive_)});
         outcome.bytes_stored -= pack.stored_size;
       }
     }
@@ -256,10 +256,10 @@ class Update {
                 compressed([&](const WriteBytes& write) {
                   write_index(index, IndexKind::snapshot, write);
                 }),
-                caller_);
+                store_.author());
     std::ranges::copy_if(records_in(archive_), std::back_inserter(records_),
                          [&](const RecordName& record) { return record.run == key.id; });
-    remove_records(archive_, records_);
+    remove_records(store_, records_);
     outcome.snapshot = key.id.text();
     outcome.packs = index.packs.size();
   }
