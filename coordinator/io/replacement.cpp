@@ -257,10 +257,6 @@ void Replacement::link_under_temporary_name() {
   if (!link_as(temporary_)) {
     throw_system_error("cannot create " + target_.string());
   }
-  if (settings_.force) {
-    // The old file must not go before this one would survive a power cut.
-    file_.sync();
-  }
 }
 
 void Replacement::commit_after(const std::function<void()>& check) {
@@ -324,6 +320,10 @@ void Replacement::take_name() {
     throw already_exists(target_);
   }
   link_under_temporary_name();
+  if (file_.descriptor() >= 0) {
+    // The old file must not go before this one's link would survive a power cut.
+    file_.sync();
+  }
   rename_over({AT_FDCWD, temporary_}, {AT_FDCWD, target_}, target_, [&] {
     removal_.cancel();
     return temporary_.string();
