@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <fcntl.h>
 #include <set>
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/upkeep.hpp"
@@ -123,7 +124,10 @@ void Journal::record(std::unique_ptr<NewPack> pack, const IndexHead& run,
     std::array removals{Cleanup::remove(nullptr, path_of(pack.stored(), store_.path())),
                         Cleanup::remove(nullptr, path)};
     // It is not synced: if it is lost, its pack is only made again.
-    File file = create_file(path);
+    File file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path);
+    if (file.descriptor() < 0) {
+      throw_system_error("cannot create " + path.string());
+    }
     seal_content(header_for_run(store_, key_), compressed([&](const WriteBytes& text) {
                    write_index(std::exchange(record, {}), IndexKind::journal, text);
                  }),

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include <fcntl.h>
+#include <cerrno>
+#include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/index_text.hpp"
 #include "coordinator/archive/lease_watch.hpp"
 
@@ -12,9 +15,16 @@ namespace counterchain {
 namespace {
 
 bool is_sealed_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored) &&
-         (access(path.c_str(), R_OK) != 0 || text_of(first_bytes_of(path, 4)) == "\211CCH");
+  const File file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), {});
+  if (file.descriptor() < 0) {
+    // One that cannot be read may be one.
+    std::error_code ignored;
+    return errno != ENOENT && fs::is_regular_file(path, ignored);
+  }
+  std::array<char, 4> start{};
+  return pread(file.descriptor(), start.data(), start.size(), 0) < 0
+             ? S_ISREG(file.status().st_mode)
+             : std::string_view(start.data(), start.size()) == "\211CCH";
 }
 
 bool has_sealed_file(const fs::path& folder, bool (*is_ours)(std::string_view name)) {
@@ -36,6 +46,8 @@ std::optional<RunId> snapshot_named(std::string_view name) {
   take_suffix(name, twin_suffix);
   return RunId::from_text(name);
 }
+
+bool is_snapshot_name(std::string_view name) { return snapshot_named(name).has_value(); }
 
 std::optional<KeyFileName> key_file_named(std::string_view name) {
   take_suffix(name, twin_suffix);
@@ -132,9 +144,7 @@ bool names_an_archive(const fs::path& path) {
 }
 
 ArchiveState state_of(const fs::path& archive) {
-  if (has_name_in(archive / snapshots_name,
-                  [](std::string_view name) { return snapshot_named(name).has_value(); }) ||
-      has_format_one_files(archive)) {
+  if (has_name_in(archive / snapshots_name, is_snapshot_name) || has_format_one_files(archive)) {
     return ArchiveState::committed;
   }
   if (is_there(format_one_pending_key(archive))) {
@@ -147,6 +157,10 @@ ArchiveState state_of(const fs::path& archive) {
 }
 
 fs::path require_committed(const fs::path& archive) {
+  // That settles it in a few calls. The rest tells apart what else it may be.
+  if (or_nothing([&] { return has_sealed_file(archive / snapshots_name, is_snapshot_name); })) {
+    return archive;
+  }
   if (!fs::is_directory(real_path_of(archive))) {
     throw Error(Failure::usage, archive.string() + " is not an archive, which is a directory",
                 {"{} opens a sealed file", Subcommand{"decrypt"}});

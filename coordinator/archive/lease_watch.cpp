@@ -53,17 +53,23 @@ std::optional<ProcessStatus> status_of_process(std::string_view process) {
                        fields[state] == "Z"};
 }
 
+// Empty if this kernel has no such kind.
+std::string own_namespace(const std::string& kind) {
+  std::string name(64, 0);
+  const std::string link = "/proc/self/ns/" + kind;
+  name.resize(std::max<ssize_t>(readlink(link.c_str(), name.data(), name.size()), 0));
+  return name;
+}
+
 // The same only for processes that see each other's numbers and start times. Containers share host
 // names, and copies of a running virtual machine share a boot ID.
 std::string place_of(const std::optional<ProcessStatus>& self) {
-  std::error_code ignored;
   const std::string boot = boot_id();
   if (boot.empty() || !self || self->number != std::to_string(getpid())) {
     return to_hex(Secret::random(8).view());
   }
-  return short_hash_of(fmt::format("{} {} {} {}", host_name(), boot,
-                                   fs::read_symlink("/proc/self/ns/pid", ignored).native(),
-                                   fs::read_symlink("/proc/self/ns/time", ignored).native()));
+  return short_hash_of(
+      fmt::format("{} {} {} {}", host_name(), boot, own_namespace("pid"), own_namespace("time")));
 }
 
 enum class Life { over, going_on, unknown };

@@ -35,11 +35,16 @@ bool is_in_place(const StoredPack& pack, const fs::path& archive) {
 std::unique_ptr<InnerFile> open_pack_with(const Secret& key, const StoredPack& pack,
                                           const fs::path& archive) {
   const fs::path path = path_of(pack, archive);
-  if (!is_there(path) && errno == ENOENT) {
+  std::unique_ptr<InnerFile> file;
+  try {
+    file = std::make_unique<InnerFile>(path, key);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::no_such_file) {
+      throw;
+    }
     throw Error(Failure::damaged, path.string() + " is missing",
                 {"{} may have rewritten it since the archive was opened", Subcommand{"prune"}});
   }
-  auto file = std::make_unique<InnerFile>(path, key);
   if (mac_in_header(file->header.bytes) != pack.mac) {
     throw Error(Failure::damaged, path.string() + " has been swapped for another or an older pack");
   }

@@ -11,11 +11,13 @@ namespace counterchain {
 
 Store::Store(fs::path path, Use use, const Access& access, const Caller& caller)
     : path_(std::move(path)), caller_(caller), keys_(path_, access, caller) {
-  for (const char* folder : folder_names) {
-    refresh_way_to(path_ / folder / ".");
-  }
+  refresh_way_to(path_ / ".");
   if (use == Use::writing) {
     take_lease();
+  }
+  // Only now, since the last holder may have changed them during a wait for the lease.
+  for (const char* folder : folder_names) {
+    fresh_status_of(path_ / folder);
   }
   reload();
 }
@@ -23,6 +25,7 @@ Store::Store(fs::path path, Use use, const Access& access, const Caller& caller)
 void Store::take_lease() {
   const bool was_held = is_there(path_ / lock_name);
   lease_ = std::make_unique<Lease>(path_ / lock_name, path_.string(), caller_);
+  lease_required_at_ = seconds_on(CLOCK_BOOTTIME);
   if (was_held) {
     // A holder that was suspended just after its check then has nothing left to name.
     for (const char* folder : {keys_name, snapshots_name}) {

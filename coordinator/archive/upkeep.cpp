@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "coordinator/archive/failures.hpp"
+#include "coordinator/archive/lease_watch.hpp"
 #include "coordinator/io/naming.hpp"
 
 namespace counterchain {
@@ -87,23 +88,31 @@ void prepare_for_writing(Store& store) {
   const fs::path& archive = store.path();
   // It may have run out during the scan.
   store.require_lease_lately();
-  bar_format_one_writers(archive, store.caller());
+  // One listing spares a call for each name that is usually missing, or usually there.
+  const std::vector<std::string> names = names_in(archive);
+  const auto has = [&](const char* name) { return std::ranges::count(names, name) != 0; };
+  const bool has_others = std::ranges::any_of(names, [](const std::string& name) {
+    return name != lock_name && !is_lease_sign(name) && std::ranges::count(folder_names, name) == 0;
+  });
+  if (has_others) {
+    bar_format_one_writers(archive, store.caller());
+    remove_temporary_files_in(archive, store);
+  }
   bool has_new_folder = false;
   for (const char* folder : {keys_name, packs_name, snapshots_name}) {
-    has_new_folder |= make_directory(archive / folder);
+    has_new_folder |= !has(folder) && make_directory(archive / folder);
   }
   if (has_new_folder) {
     sync_path(archive);
     sync_path(real_path_of(archive).parent_path());
   }
-  remove_temporary_files_in(archive, store);
   for (const KeyFileName& name : store.keys().files().single) {
     add_missing_twin(name.path_in(archive), store);
   }
   for (const RunId id : store.snapshots().single) {
     add_missing_twin(snapshot_path(archive, id), store);
   }
-  if (has_format_one_files(archive) && opens_first_snapshot(store)) {
+  if (has_others && has_format_one_files(archive) && opens_first_snapshot(store)) {
     if (store.has_format_one()) {
       make_first_snapshot(store);
     }
