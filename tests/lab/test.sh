@@ -4,7 +4,8 @@
 # Usage: tests/lab/test.sh [--keep] [CHECK...]
 # The checks are the check_ functions in checks/, run in the order given. Most need `deploy` or `build`
 # before them. `ssh`, `slurm` and `fresh_dry_run` need new hosts; `share`, `tarball` and `released` new
-# or removed ones. `build edited_cipher` are too slow to run unless named.
+# or removed ones. `build edited_cipher` are too slow to run unless named, and
+# `slurm_resume` is a part of `slurm`.
 # --keep leaves the lab up, as LAB=test, and a later run goes on in it.
 # LAB_PACKAGE and LAB_TARBALL name a prebuilt .deb and portable tarball.
 set -euo pipefail

@@ -61,6 +61,31 @@ check_history() {
   diff -r "$stored/tree" out
 }
 
+# One host sees another's renewals, and takes over when that is suspended.
+check_lease() {
+  mkdir tree
+  echo text >tree/file
+  random_file slow 24000000
+  on_server archive tree -o "$stored/box"
+  local update=(on b counterchain archive tree -o "$dir/box" -k /tmp/key --update) status=0
+  on a sh -c "echo \$\$ >job; exec counterchain archive slow -o $dir/box -k /tmp/key --update \
+    --threads 1 --pack-size 1MiB --cipher 3des --mode cbc --kernel scalar --allow-weak" 2>said &
+  local job=$!
+  wait_until test -s "$stored/box/lock"
+  expect_exit 2 'process [0-9]+ on a' "${update[@]}"
+  kill -STOP "$(<job)"
+  # It would otherwise wait for 30 s.
+  sed -i 's/ 30000 / 500 /' "$stored/box/lock"
+  "${update[@]}"
+  kill -CONT "$(<job)"
+  wait $job || status=$?
+  cat said
+  ((status == 3))
+  on_server verify "$stored/box"
+  expect_restores "$stored/box" tree
+  [[ $(ls -A "$stored/box") != *@(lock|lease)* ]]
+}
+
 # The guest's own, through the workers both ways. It is too slow to run unless named.
 check_usr() {
   local kept=(-printf '%P %y %m %U %G %l %n %Ts\n')

@@ -15,8 +15,9 @@ on_all=(round_trip history replaced_while_open finished_write times_on_workers)
 on_nfs=(swapped_directory remade_output repeated_inodes others_write_error torn_input terminated
   stalled_worker plain_acl outage)
 checks=("$@")
-((${#checks[@]})) || checks=("${on_all[@]/#/smb:}" smb:case_twins
-  "${on_all[@]/#/nfs3:}" "${on_nfs[@]/#/nfs3:}" "${on_all[@]/#/nfs4:}" "${on_nfs[@]/#/nfs4:}")
+((${#checks[@]})) || checks=("${on_all[@]/#/smb:}" smb:case_twins smb:lease
+  "${on_all[@]/#/nfs3:}" "${on_nfs[@]/#/nfs3:}" "${on_all[@]/#/nfs4:}" "${on_nfs[@]/#/nfs4:}"
+  nfs4:lease)
 
 programs=${LAB_PROGRAMS:-${BUILD_DIR:-build}/portable}
 [[ -n ${LAB_PROGRAMS:-} ]] || TARGETS=portable scripts/build.sh >&2
