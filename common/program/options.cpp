@@ -136,6 +136,20 @@ void refuse_mistyped_letter(const std::vector<OptionGroup>& groups, const Option
   }
 }
 
+// Boost takes each word off the front by itself, which for many takes quadratic time. It also asks
+// of a flag's value, alone, whether that is a flag, so a single word is left to it.
+std::vector<po::option> take_leading_operands(std::vector<std::string>& words) {
+  std::vector<po::option> operands;
+  if (words.size() > 1) {
+    const auto end = std::ranges::find_if(
+        words, [](const std::string& word) { return word.size() > 1 && word[0] == '-'; });
+    std::transform(words.begin(), end, std::back_inserter(operands),
+                   [](const std::string& word) { return po::option("", {word}); });
+    words.erase(words.begin(), end);
+  }
+  return operands;
+}
+
 }  // namespace
 
 Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::string>& arguments)
@@ -143,8 +157,12 @@ Options::Options(const std::vector<OptionGroup>& groups, const std::vector<std::
   const po::options_description described = describe(groups);
   try {
     const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
-    for (const po::option& parsed :
-         po::command_line_parser(arguments).options(described).style(style).run().options) {
+    for (const po::option& parsed : po::command_line_parser(arguments)
+                                        .options(described)
+                                        .style(style)
+                                        .extra_style_parser(take_leading_operands)
+                                        .run()
+                                        .options) {
       if (const Option* option = find(groups, parsed.string_key)) {
         const std::string value = option->value.empty() ? "true" : parsed.value.at(0);
         if (value.starts_with("--") && find(groups, value.substr(2)) != nullptr) {
