@@ -3,12 +3,32 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "common/base/beneath.hpp"
 #include "common/base/letters.hpp"
 #include "common/base/text.hpp"
 
 namespace counterchain {
+namespace {
+
+// The one path that `list` shows so, if there can be any.
+std::optional<std::string> path_listed_as(std::string_view shown) {
+  std::string path;
+  for (std::string_view rest = shown; !rest.empty();) {
+    if (std::uint8_t byte = 0; rest.starts_with("\\x") && rest.size() >= 4) {
+      std::from_chars(rest.data() + 2, rest.data() + 4, byte, 16);
+      path += static_cast<char>(byte);
+      rest.remove_prefix(4);
+    } else {
+      path += rest[0];
+      rest.remove_prefix(rest.starts_with("\\\\") ? 2 : 1);
+    }
+  }
+  return escaped_text(path) == shown ? std::optional(path) : std::nullopt;
+}
+
+}  // namespace
 
 void IndexEntry::take_status(const struct stat& status) {
   mode = status.st_mode;
@@ -68,10 +88,9 @@ std::size_t Index::find(std::string_view member) const {
   const std::string path = normal_path(member);
   const std::size_t none = entries.size();
   const std::size_t own = number_of(path).value_or(none);
-  const auto as_listed = [](const IndexEntry& entry) { return escaped_text(entry.path); };
-  const std::size_t listed = path.find('\\') == std::string::npos
-                                 ? none
-                                 : std::ranges::find(entries, path, as_listed) - entries.begin();
+  const std::optional<std::string> unescaped =
+      path.find('\\') == std::string::npos ? std::nullopt : path_listed_as(path);
+  const std::size_t listed = unescaped ? number_of(*unescaped).value_or(none) : none;
   if (own != none && listed != none) {
     throw Error(
         Failure::usage,
@@ -86,11 +105,29 @@ std::size_t Index::find(std::string_view member) const {
   return std::min(own, listed);
 }
 
-std::vector<bool> Index::within(const std::vector<std::string>& members) const {
-  std::vector<bool> chosen(entries.size(), members.empty());
+std::vector<Range> Index::ranges_of(const std::vector<std::string>& members) const {
+  if (members.empty()) {
+    return {{0, entries.size()}};
+  }
+  std::vector<std::size_t> numbers;
+  numbers.reserve(members.size());
   for (const std::string& member : members) {
-    const std::size_t first = find(member);
-    std::fill_n(chosen.begin() + static_cast<std::ptrdiff_t>(first), end_of(first) - first, true);
+    numbers.push_back(find(member));
+  }
+  std::ranges::sort(numbers);
+  std::vector<Range> ranges;
+  for (const std::size_t number : numbers) {
+    if (ranges.empty() || number >= ranges.back().end()) {
+      ranges.push_back({number, end_of(number) - number});
+    }
+  }
+  return ranges;
+}
+
+std::vector<bool> Index::within(const std::vector<std::string>& members) const {
+  std::vector<bool> chosen(entries.size());
+  for (const auto [first, count] : ranges_of(members)) {
+    std::fill_n(chosen.begin() + static_cast<std::ptrdiff_t>(first), count, true);
   }
   return chosen;
 }

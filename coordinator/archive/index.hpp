@@ -108,7 +108,10 @@ struct Index : IndexHead {
   std::size_t end_of(std::size_t number) const;
   // By a path as a user writes it, or as `list` shows it. Throws if there is none.
   std::size_t find(std::string_view member) const;
-  // For each entry: whether it is one of those members, or lies in one. With none, all are.
+  // The numbers of those members and of all that lies in them, in order and each once. With no
+  // member, all.
+  std::vector<Range> ranges_of(const std::vector<std::string>& members) const;
+  // For each entry: whether it is among those.
   std::vector<bool> within(const std::vector<std::string>& members) const;
   void forget_unused_packs();
 };

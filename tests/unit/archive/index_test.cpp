@@ -1,3 +1,4 @@
+#include "common/base/letters.hpp"
 #include "tests/unit/archive/fixture.hpp"
 
 namespace counterchain::test {
@@ -45,6 +46,33 @@ TEST(IndexMembers, BringAllThatLiesInThem) {
   const Index index = index_with({"/", "d/", "d/a", "d.txt", "z"});
   EXPECT_THAT(index.within({"d", "z"}), ElementsAre(false, true, true, false, true));
   EXPECT_THAT(index.within({}), testing::Each(true));
+}
+
+TEST(IndexMembers, HaveOnlyTheOneSpellingOfTheList) {
+  const Index index = index_with({"/", "\n", "\\", "a", "d/", "d/e", "\xc3\xa9"});
+  for (const char* other :
+       {"\\x0A", "\\x0", "\\x-1", "\\x5c", "\\x61", "d\\x2fe", "\\xc3\\xa9", "a\\"}) {
+    EXPECT_TRUE(fails(Failure::usage, "has no", [&] { index.find(other); })) << other;
+  }
+  for (int byte = 1; byte < 256; ++byte) {
+    const std::string name = fmt::format("\\x{}\\", static_cast<char>(byte));
+    EXPECT_EQ(index_with({"/", name}).find(escaped_text(name)), 1) << byte;
+  }
+}
+
+// Only a look at every entry would find one that is out of order.
+TEST(IndexMembers, AreSearchedForAndNotScannedForInAnySpelling) {
+  const Index index = index_with({"/", "z\n", "a", "b", "c", "d", "e", "y\n"});
+  EXPECT_EQ(index.find("y\\x0a"), 7);
+  EXPECT_TRUE(fails(Failure::usage, "has no", [&] { index.find("z\\x0a"); }));
+}
+
+TEST(IndexMembers, ThatRepeatOrNestBringEachEntryOnce) {
+  const Index index = index_with({"/", "d/", "d/a/", "d/a/b", "d/c", "d.txt", "y", "z"});
+  using testing::FieldsAre;
+  EXPECT_THAT(index.ranges_of({"z", "d/a/b", "d", "./d/", "d/c", "d.txt", "z"}),
+              ElementsAre(FieldsAre(1, 4), FieldsAre(5, 1), FieldsAre(7, 1)));
+  EXPECT_THAT(index.ranges_of({"y", "."}), ElementsAre(FieldsAre(0, 8)));
 }
 
 TEST(IndexPacks, ThoseThatNoCellNamesAreForgotten) {
