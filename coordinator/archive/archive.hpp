@@ -33,9 +33,6 @@ ArchiveOutcome extract_archive(const fs::path& archive, const fs::path& director
                                std::vector<ProtectedFile> protected_files,
                                const ArchiveContext& context);
 
-// One file of an archive, which any thread may read at any offset. Damage is thrown.
-std::unique_ptr<Input> open_member(OpenArchive& archive, std::string_view member);
-
 // The oldest first. Throws only if none can be read.
 std::vector<Snapshot> list_snapshots(Store& store);
 

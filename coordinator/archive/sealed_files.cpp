@@ -6,6 +6,7 @@
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/io/replacement.hpp"
+#include "coordinator/job/fork_gate.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "coordinator/job/plaintext.hpp"
 #include "coordinator/job/sealed_writer.hpp"
@@ -14,6 +15,39 @@ namespace counterchain {
 namespace {
 
 constexpr std::size_t small_segment_size = 64 * kibibyte;
+
+// Not input_of(), which takes a file for a stream where its size looks like those under /sys.
+class FileOfArchive final : public Input {
+ public:
+  explicit FileOfArchive(const fs::path& path) {
+    read_from(File::open(path, O_RDONLY | O_NONBLOCK));
+    const struct stat status = file()->status();
+    if (!S_ISREG(status.st_mode)) {
+      throw Error(Failure::damaged, path.string() + " is not a regular file");
+    }
+    size_ = status.st_size;
+  }
+
+  std::string name() const override { return file()->name(); }
+  std::optional<std::uint64_t> size() const override { return size_; }
+
+  std::size_t read(std::uint64_t offset, MutableBytes out) override {
+    out = part_that_exists(offset, out);
+    if (file()->read(out, offset) != out.size()) {
+      throw changed();
+    }
+    return out.size();
+  }
+
+ private:
+  std::uint64_t size_ = 0;
+};
+
+// Looking up a variant of a cipher takes a lock.
+Container container_between_forks(const KeyedHeader& header) {
+  const ForkGate gate;
+  return container_of(header);
+}
 
 KeyedHeader header_under(const Secret& key, Input& sealed) {
   auto [header, bytes] = read_header(sealed);
@@ -100,18 +134,13 @@ void seal_into(Replacement& file, const KeyedHeader& header, const Content& cont
 }  // namespace
 
 std::unique_ptr<Input> open_regular_file(const fs::path& path) {
-  File file = File::open(path, O_RDONLY | O_NONBLOCK);
-  if (!S_ISREG(file.status().st_mode)) {
-    throw Error(Failure::damaged, path.string() + " is not a regular file");
-  }
-  return input_of(std::move(file), {});
+  return std::make_unique<FileOfArchive>(path);
 }
 
 InnerFile::InnerFile(const fs::path& path, const Secret& key)
     : sealed(open_regular_file(path)),
       header(header_under(key, *sealed)),
-      container(container_of(header)),
-      plaintext(plaintext_of(*sealed, container, {})) {}
+      container(container_between_forks(header)) {}
 
 void InnerFile::authenticate(const Caller& caller) const {
   authenticate_all(*sealed, container, caller);
@@ -121,6 +150,7 @@ IndexFile::IndexFile(const fs::path& own_path, const Secret& key, IndexKind kind
                      const Caller& caller)
     : InnerFile(own_path, key),
       path(own_path),
+      plaintext(plaintext_of(*sealed, container, {})),
       text(kind == IndexKind::format_one ? nullptr : std::make_unique<Expanded>(*plaintext)),
       reader(text ? *text : *plaintext, kind, caller) {}
 

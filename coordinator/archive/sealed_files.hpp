@@ -8,9 +8,10 @@ namespace counterchain {
 
 // Reading and writing the sealed files of an archive, once their keys are known.
 
+// It always has a size.
 std::unique_ptr<Input> open_regular_file(const fs::path& path);
 
-// A snapshot, a record or a pack, open for reading at any offset.
+// A snapshot, a record or a pack, whose segments can be opened in any order.
 struct InnerFile {
   // Uses `key` slots only, since anyone who had seen the public key could make another kind.
   InnerFile(const fs::path& path, const Secret& key);
@@ -21,7 +22,6 @@ struct InnerFile {
   std::unique_ptr<Input> sealed;
   KeyedHeader header;
   Container container;
-  std::unique_ptr<Input> plaintext;
 };
 
 // One whose text is being read.
@@ -29,6 +29,7 @@ struct IndexFile : InnerFile {
   IndexFile(const fs::path& own_path, const Secret& key, IndexKind kind, const Caller& caller);
 
   fs::path path;
+  std::unique_ptr<Input> plaintext;
   std::unique_ptr<Input> text;
   IndexReader reader;
 };

@@ -29,6 +29,7 @@ namespace counterchain {
 
 class Input;
 class Output;
+class SnapshotReader;
 struct Caller;
 struct Hooks;
 struct SinkNeeds;
@@ -395,7 +396,8 @@ class Reader {
   // last three are used only here. A file that changes later still gives only authentic bytes.
   Reader(const Source& source, const Keys& keys, const Notify& notify = {},
          const Control& control = {}, const Speller& speller = {});
-  // One file of an archive's latest snapshot, or of another. It stays on that, whatever is added.
+  // One file of an archive's latest snapshot, or of another, as from an Archive. Each such call
+  // reads the whole list of entries, and keeps only that one.
   Reader(const std::filesystem::path& archive, std::string_view member, const Keys& keys,
          const Notify& notify = {}, const Control& control = {}, const Speller& speller = {});
   Reader(const std::filesystem::path& archive, std::string_view snapshot, std::string_view member,
@@ -404,14 +406,50 @@ class Reader {
 
   // Authenticates the last segment, so a file that was cut short or extended throws.
   std::uint64_t size() const;
-  // Reading opens whole segments of this much plaintext. The last 16 are kept.
+  // Reading opens whole segments of this much plaintext. At least the last 16 are kept.
   std::uint64_t segment_size() const;
   // Short only at the authenticated end. If it throws, `out` holds nothing that is not authentic.
   std::size_t read(std::uint64_t offset, MutableBytes out) const;
 
  private:
+  friend class Archive;
+  explicit Reader(std::unique_ptr<Input> plaintext);
+
   struct State;
   std::shared_ptr<State> state_;
+};
+
+// One snapshot of an archive, whose entries are read once. It starts no thread, and its copies
+// share all that it holds. Any number of threads may use it and its Readers at once, and so may a
+// child of fork(), whatever they were reading then. A failure leaves it usable.
+//
+// It stays on its snapshot, and follows a prune or a rekey that moves the content, for which it
+// keeps the keys. Once the snapshot is dropped, reading what has been freed is Failure::io.
+class Archive {
+ public:
+  // The last three, and the functions of `keys`, are used only here.
+  Archive(const std::filesystem::path& archive, const Keys& keys,
+          std::string_view snapshot = latest_snapshot, const Notify& notify = {},
+          const Control& control = {}, const Speller& speller = {});
+
+  // Its ID.
+  std::string snapshot() const;
+  // As in Snapshot.
+  bool is_proven() const;
+
+  // As Engine::list().
+  void list(const std::function<void(const ArchiveEntry&)>& visit,
+            const std::vector<std::string>& members = {}) const;
+  // These two take a path's own bytes, and follow no symbolic link. The top's path is empty, and it
+  // may have no entry. What is no directory has no children.
+  std::optional<ArchiveEntry> entry(std::string_view path) const;
+  std::vector<ArchiveEntry> children(std::string_view path) const;
+
+  // A regular file, by its path or, if none has that, as `list` shows it. It may outlive this.
+  Reader open(std::string_view member) const;
+
+ private:
+  std::shared_ptr<SnapshotReader> snapshot_;
 };
 
 }  // namespace counterchain

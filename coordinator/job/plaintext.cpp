@@ -1,13 +1,12 @@
 #include "coordinator/job/plaintext.hpp"
 
 #include <atomic>
-#include <deque>
-#include <mutex>
 
 #include "common/format/header/geometry.hpp"
 #include "common/format/segment/segment.hpp"
 #include "coordinator/io/stream_input.hpp"
 #include "coordinator/job/diagnosis.hpp"
+#include "coordinator/job/recent.hpp"
 
 namespace counterchain {
 namespace {
@@ -87,31 +86,15 @@ class SeekablePlaintext final : public Unsealing<Input> {
 
  private:
   static constexpr std::uint64_t unknown = UINT64_MAX;
-  // Enough for as many threads to read in small steps, each in its own place.
-  static constexpr std::size_t most_kept = 16;
 
   OpenedSegment segment(std::uint64_t index) const {
-    std::unique_lock lock(mutex_);
-    const auto found = std::ranges::find(kept_, index, &Kept::first);
-    if (found != kept_.end()) {
-      std::rotate(kept_.begin(), found, found + 1);
-      return kept_.front().second;
-    }
-    lock.unlock();
-    OpenedSegment opened = open_stored_segment(sealed(), container(), index);
-    lock.lock();
-    kept_.emplace_front(index, opened);
-    kept_.resize(std::min(kept_.size(), most_kept));
-    return opened;
+    return kept_.get(index, [&] { return open_stored_segment(sealed(), container(), index); });
   }
-
-  using Kept = std::pair<std::uint64_t, OpenedSegment>;
 
   Geometry geometry_{container()};
   mutable std::atomic<std::uint64_t> size_ = unknown;
-  mutable std::mutex mutex_;
-  // The latest used first.
-  mutable std::deque<Kept> kept_;
+  // Enough for as many threads to read in small steps, each in its own place.
+  mutable Recent<std::uint64_t, OpenedSegment> kept_{16};
 };
 
 }  // namespace
@@ -129,13 +112,17 @@ OpenedSegment open_stored_segment(Input& sealed, const Container& container, std
   ByteView stored = in.first(sealed.read(start, in));
   const bool last = !sealed.has_byte_at(start + stored.size());
   const Secret keys = container.keys.for_segment(container.scheme, index, last);
+  // Choosing a kernel takes a lock, and the first use of one runs its self-test.
+  std::optional<ForkGate> gate(std::in_place);
   // The faster way wipes a damaged segment, which a stream cannot give again for the diagnosis.
   if (sealed.size()) {
     if (const auto size =
             open_segment_in_scratch(container.scheme, auto_kernel, keys.view(), stored, out)) {
       return {memory.part(body_start, *size), last};
     }
+    gate.reset();
     stored = in.first(sealed.read(start, in));
+    gate.emplace();
   }
   if (const auto size = open_segment(container.scheme, auto_kernel, keys.view(), stored, out)) {
     return {memory.part(body_start, *size), last};
