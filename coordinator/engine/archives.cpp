@@ -7,7 +7,9 @@
 #include "common/format/pack/compression.hpp"
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/layout.hpp"
+#include "coordinator/archive/snapshot_reader.hpp"
 #include "coordinator/engine/job_scope.hpp"
+#include "coordinator/engine/listing.hpp"
 #include "coordinator/job/jobs.hpp"
 
 namespace counterchain {
@@ -123,9 +125,10 @@ Report Engine::extract_file(const fs::path& archive, const Sink& sink, const Key
   const Access access = scope.keys().access(keys);
   ArchiveOutcome outcome{.files = 1};
   Input& member = scope.open(Hooks::source([&](const Caller& caller) {
-    OpenArchive opened(archive, extracting.snapshot, access, caller);
-    outcome.snapshot = opened.index.id.text();
-    return open_member(opened, extracting.members[0]);
+    auto snapshot = std::make_shared<SnapshotReader>(archive, extracting.snapshot, access, caller,
+                                                     extracting.members[0]);
+    outcome.snapshot = snapshot->id().text();
+    return open_member(std::move(snapshot), 0);
   }));
   Output& output = scope.open(sink, {.is_plaintext = true});
   const double start = wall_seconds();
@@ -148,14 +151,10 @@ void Engine::list(const fs::path& archive, const Keys& keys, const Listing& list
                   const std::function<void(const ArchiveEntry&)>& visit, const Control& control) {
   JobScope scope(*state_, control);
   const OpenArchive opened(archive, listing.snapshot, scope.keys().access(keys), scope.caller());
-  const std::vector<bool> chosen = opened.index.within(listing.members);
-  for (std::size_t at = 0; at < chosen.size(); ++at) {
+  list_members(opened.index, listing.members, [&](const ArchiveEntry& entry) {
     scope.caller().pulse();
-    if (const IndexEntry& entry = opened.index.entries[at]; chosen[at] && !entry.path.empty()) {
-      visit({entry.path, std::string(entry.type()), entry.size, entry.mode & ALLPERMS, entry.owner,
-             entry.group, entry.modified, entry.more().target});
-    }
-  }
+    visit(entry);
+  });
 }
 
 std::vector<Snapshot> Engine::snapshots(const fs::path& archive, const Keys& keys,
