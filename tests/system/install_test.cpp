@@ -38,7 +38,7 @@ TEST_F(Installed, AnotherProjectFindsAndUsesTheCore) {
 
 TEST_F(Installed, TheManualsProgramSealsAFileOnTheInstalledWorkers) {
   EXPECT_EQ(ok(fmt::format(R"sh(
-    block() {{ sed -n "/^\`\`\`$1/,/^\`\`\`/p" '{}' | sed '1d; $d'; }}
+    block() {{ sed -n "/^\`\`\`$1/,/^\`\`\`/p" '{}' | sed '/^```/d'; }}
     block cmake > CMakeLists.txt; block cpp > main.cpp
     mv prefix 'moved prefix'; counterchain keygen -o my.key; PATH=/usr/bin:/bin
     cmake -G Ninja -B seal -DCMAKE_PREFIX_PATH="$PWD/moved prefix" >&2
