@@ -5,6 +5,8 @@ It needs 3 GiB in TMPFS (default /dev/shm), and as much memory.
 """
 
 import os
+import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,6 +25,7 @@ def compare(title: str, ours: Job, name: str, peer: Job, most: float | None = No
     """Keeps each one's best time: noise on a shared host only ever adds to it."""
     best = [float("inf")] * 2
     for run in range(2 * int(os.environ.get("ROUNDS", "7"))):
+        shutil.rmtree("out", ignore_errors=True)
         Path("out").unlink(missing_ok=True)
         start = time.perf_counter()
         result = (ours, peer)[run % 2]()
@@ -52,10 +55,56 @@ def in_memory(size: str, data: bytes, most: float | None) -> None:
     compare(f"Python, opening {size} in memory", unseal, "`AESGCM`", peers_unseal, most)
 
 
+def read_in_order() -> None:
+    with counterchain.Archive("set.cch", keys="key") as archive:
+        for entry in archive.list():
+            if entry.type == "file":
+                archive.open(entry.path).read()
+
+
+def cpu_milliseconds(read: Callable[[str], object], names: list[str]) -> float:
+    """For each, on average."""
+    start = time.process_time()
+    for name in names:
+        read(name)
+    return (time.process_time() - start) * 1000 / len(names)
+
+
+def data_set(build: Path) -> None:
+    """100,000 files of 1 to 8 kB, of which every other one can be compressed."""
+    generator = random.Random(1)
+    names = [f"class-{number // 1000}/sample-{number}" for number in range(100_000)]
+    for number, name in enumerate(names):
+        content = generator.randbytes(generator.randrange(1000, 8000))
+        path = Path("set", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.hex().encode()[: len(content)] if number % 2 else content)
+    counterchain.archive("set", "set.cch", keys="key")
+    shutil.rmtree("set")
+
+    words = [str(build / "bin/counterchain"), "extract", "-k", "key", "set.cch", "-o", "out"]
+    extract = partial(subprocess.run, [*words, "--threads", "1"], check=True)
+    compare("`Archive`, 100,000 files in order", read_in_order, "`extract`, one thread", extract, 2)
+    shutil.rmtree("out")
+
+    with counterchain.Archive("set.cch", keys="key") as archive:
+        chosen = generator.sample(names, 5000)
+        ours = cpu_milliseconds(lambda name: archive.open(name).read(), chosen)
+    alone = partial(counterchain.open, "set.cch", keys="key")
+    peer = cpu_milliseconds(lambda name: alone(name).read(), chosen[:20])
+    print(
+        f"| `Archive`, a random file of those, CPU time | {ours / 1000:.2g} "
+        f"| `open(archive, member)` | {peer / 1000:.2g} | {ours / peer:.2g}× the time "
+        f"| < 0.001 s{', missed' if ours >= 1 else ''} |"
+    )
+    shutil.rmtree("set.cch")
+
+
 def main(build: Path) -> None:
     counterchain.keygen("key")
-    data = os.urandom(1 << 30)
     print("| Work | Seconds | Peer | Seconds | Ratio | Target |\n|---|--:|---|--:|--:|--:|")
+    data_set(build)
+    data = os.urandom(1 << 30)
     in_memory("1 GiB", data, 1)
     in_memory("64 MiB", data[: 64 << 20], None)
     in_memory("1 MiB", data[: 1 << 20], None)

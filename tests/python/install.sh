@@ -28,5 +28,8 @@ counterchain.keygen("key")
 assert counterchain.decrypt(counterchain.encrypt(b"hello", keys="key", local=2), keys="key") == b"hello"
 assert counterchain.__version__ == metadata.version("counterchain")
 assert all(resources.files(counterchain).joinpath(name).is_file() for name in ("py.typed", "_native.pyi", "_keywords.py"))
+(entry,) = metadata.entry_points(group="fsspec.specs", name="counterchain")
+assert resources.files(counterchain).joinpath(entry.module.split(".")[1] + ".py").is_file()
+assert "fsspec" in metadata.metadata("counterchain").get_all("Provides-Extra")
 END
 echo "The wheel works: $(ls ./*.whl)"

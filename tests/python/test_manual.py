@@ -23,4 +23,7 @@ def test_the_examples_run_as_printed(plain, capsys):
     assert capsys.readouterr().out == "b'remember this'\njune.txt changed ['content']\n"
     assert names["earlier"] == b"a good month"
     assert len(names["report"].dropped) == 1
+    assert names["text"] == names["in_a_worker"].read("june.txt") == b"corrected"
+    assert names["sales"].equals(names["table"])
+    assert len(names["lazy"]) == names["rows"] == 3
     assert names["again"].equals(names["table"])

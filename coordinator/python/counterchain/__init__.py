@@ -37,10 +37,12 @@ from ._jobs import (
     verify,
 )
 from ._jobs import inspect as inspect
+from ._open_archive import Archive
 from ._report import Change, Damage, Entry, Inspection, Report, Slot, Snapshot, Worker, WorkerStatus
 
 # Without `list` and `inspect`, which would hide the built-in function and the standard module.
 __all__ = [
+    "Archive",
     "Change",
     "Command",
     "CounterchainWarning",

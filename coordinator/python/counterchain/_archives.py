@@ -12,7 +12,7 @@ from ._keywords import Path
 from ._report import Change, Entry, Report, Snapshot
 
 
-def _refuse_no_members(keywords: _keywords.Extract | _keywords.Entries, verb: str) -> None:
+def refuse_no_members(keywords: _keywords.Extract | _keywords.Entries, verb: str) -> None:
     """The engine would take none for all."""
     members = keywords.get("members")
     if isinstance(members, Iterator):
@@ -28,7 +28,7 @@ def archive(source: Path, target: Path, **keywords: Unpack[_keywords.Archive]) -
 
 def extract(source: Path, target: Path, **keywords: Unpack[_keywords.Extract]) -> Report:
     """Restores all of a snapshot, or its `members`. Damage raises, once the rest is restored."""
-    _refuse_no_members(keywords, "extract")
+    refuse_no_members(keywords, "extract")
     report = _native.extract(archive_path(source), checked(target), keywords)
     if report.damaged:
         raise DamagedError.after_salvage(report)
@@ -37,7 +37,7 @@ def extract(source: Path, target: Path, **keywords: Unpack[_keywords.Extract]) -
 
 def list(source: Path, **keywords: Unpack[_keywords.Entries]) -> builtins.list[Entry]:
     """A snapshot's entries, or those of its `members`, without reading their content."""
-    _refuse_no_members(keywords, "list")
+    refuse_no_members(keywords, "list")
     return _native.entries(archive_path(source), keywords)
 
 

@@ -80,6 +80,13 @@ class _Plaintext(io.RawIOBase):
         return offset
 
 
+class _Member(_Plaintext):
+    """Its size is known beforehand, so a range is read straight into the bytes that hold it."""
+
+    def read_at(self, offset: int, size: int) -> bytes:
+        return self.reader().read_of_member(offset, min(size, sys.maxsize))
+
+
 class File(io.BufferedReader):
     """A seekable binary file, of which every byte is authenticated before it is given."""
 
@@ -96,6 +103,21 @@ class File(io.BufferedReader):
         if offset < 0 or size < 0:
             raise ValueError("the offset and the size cannot be negative")
         return self.raw.read_at(offset, size)
+
+
+_BUFFER_SIZE = 64 * 1024
+
+
+def file_of_member(reader: _native.Reader, name: _keywords.Path) -> File:
+    return File(_Member(reader, name), _BUFFER_SIZE)
+
+
+def require_reading_bytes(mode: str) -> None:
+    if mode not in ("rb", "br"):
+        raise UsageError(
+            f"the only mode is 'rb', not {mode!r}",
+            "to read text, wrap the file in io.TextIOWrapper; to write, use `encrypt()`",
+        )
 
 
 def _is_mode(second: object, source: object) -> bool:
@@ -115,21 +137,16 @@ def open(
 ) -> File:
     """Opens a sealed file, or a member of an archive. Only segments that are read are opened.
 
-    A member stays on its snapshot, whatever is added later. A file's mode may come second, as for
-    the built-in function.
+    A member stays on its snapshot, whatever is added later. For many members, use an Archive. A
+    file's mode may come second, as for the built-in function.
     """
     if mode == "rb" and _is_mode(member, source):
         member, mode = None, str(member)
-    if sorted(mode) != ["b", "r"]:
-        raise UsageError(
-            f"the only mode is 'rb', not {mode!r}",
-            "to read text, wrap the file in io.TextIOWrapper; to write, use `encrypt()`",
-        )
+    require_reading_bytes(mode)
     if member is not None:
         reader = _native.open_member(archive_path(source), checked(member), keywords)
-    elif keywords.get("snapshot") is not None:
+        return file_of_member(reader, member)
+    if keywords.get("snapshot") is not None:
         raise UsageError("`snapshot` is for a member of an archive", "name the member second")
-    else:
-        with reading(source, seek=True) as opened:
-            reader = _native.open(opened, keywords)
-    return File(_Plaintext(reader, source if member is None else member), buffer_size=64 * 1024)
+    with reading(source, seek=True) as opened:
+        return File(_Plaintext(_native.open(opened, keywords), source), _BUFFER_SIZE)

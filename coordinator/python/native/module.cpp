@@ -114,6 +114,12 @@ nb::object in_python(const std::vector<Value>& values) {
   return all;
 }
 
+// The stub then has its type.
+template <typename Value>
+auto typed_in_python(const Value& value) {
+  return nb::typed<nb::object, Value>(in_python(value));
+}
+
 // Failures of the system are I/O errors, as they are for the command line.
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   const auto raise = [](const Error& error, const nb::object& report = nb::none()) {
@@ -143,8 +149,7 @@ void define(nb::module_& module, const char* name, Keywords taken, Body body, Ex
   module.attr("keywords")[name] = keyword_types(taken);
   const auto function = [taken, body](const Operands&... operands, const nb::dict& keywords) {
     CallSettings given = settings_in(keywords, taken);
-    const auto result = without_gil([&] { return body(given, operands...); });
-    return nb::typed<nb::object, std::decay_t<decltype(result)>>(in_python(result));
+    return typed_in_python(without_gil([&] { return body(given, operands...); }));
   };
   module.def(name, function, extra...);
 }
@@ -222,6 +227,56 @@ void bind_jobs(nb::module_& module) {
   });
 }
 
+// Of a member, whose size costs nothing to know. It goes in steps, so that Ctrl-C is seen.
+nb::bytes read_of_member(const Reader& member, std::uint64_t offset, std::uint64_t most) {
+  const std::uint64_t size = std::min(most, member.size() - std::min(offset, member.size()));
+  auto result =
+      nb::steal<nb::bytes>(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
+  if (!result.is_valid()) {
+    throw nb::python_error();
+  }
+  const MutableBytes out(reinterpret_cast<std::uint8_t*>(PyBytes_AS_STRING(result.ptr())), size);
+  for (std::size_t done = 0; done < size;) {
+    if (PyErr_CheckSignals() != 0) {
+      throw nb::python_error();
+    }
+    const MutableBytes step = out.subspan(done, std::min<std::size_t>(size - done, 4 * mebibyte));
+    done += without_gil([&] { return member.read(offset + done, step); });
+  }
+  return result;
+}
+
+void bind_archive(nb::module_& module) {
+  nb::class_<Archive>(module, "Archive")
+      .def("snapshot", &Archive::snapshot)
+      .def("is_proven", &Archive::is_proven)
+      .def("entries",
+           [](const Archive& archive, const nb::dict& keywords) {
+             const CallSettings given = settings_in(keywords, Calls::list);
+             std::vector<ArchiveEntry> entries;
+             const auto keep = [&](const ArchiveEntry& entry) { entries.push_back(entry); };
+             without_gil([&] { archive.list(keep, given.listing.members); });
+             return typed_in_python(entries);
+           })
+      .def("entry",
+           [](const Archive& archive, const Path& path) {
+             const std::optional<ArchiveEntry> found = archive.entry(path.native());
+             return nb::typed<nb::object, std::optional<ArchiveEntry>>(found ? in_python(*found)
+                                                                             : nb::none());
+           })
+      .def("children",
+           [](const Archive& archive, const Path& path) {
+             return typed_in_python(without_gil([&] { return archive.children(path.native()); }));
+           })
+      .def("open", [](const Archive& archive, const Path& member) {
+        return archive.open(member.native());
+      });
+  define<Path>(module, "open_archive", {Calls::list, "members"}, [](auto& given, auto& path) {
+    return Archive(path, given.keys, given.listing.snapshot, given.engine.notify, given.control,
+                   as_in_python);
+  });
+}
+
 void bind_reader(nb::module_& module) {
   const auto open = [](auto& given, const auto&... place) {
     return Reader(place..., given.keys, given.engine.notify, given.control, as_in_python);
@@ -235,6 +290,7 @@ void bind_reader(nb::module_& module) {
   nb::class_<Reader>(module, "Reader")
       .def("size", [](const Reader& reader) { return without_gil([&] { return reader.size(); }); })
       .def("segment_size", &Reader::segment_size)
+      .def("read_of_member", &read_of_member)
       .def("read_into", [](const Reader& reader, std::uint64_t offset, nb::handle view) {
         const MutableBytes out = memory_of(view);
         return without_gil([&] { return reader.read(offset, out); });
@@ -256,4 +312,5 @@ NB_MODULE(_native, module) {
   bind_endpoints(module);
   bind_jobs(module);
   bind_reader(module);
+  bind_archive(module);
 }
