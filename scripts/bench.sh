@@ -12,6 +12,8 @@ tests/bench/files.sh
 echo
 tests/bench/archives.sh
 echo
+if ((EUID == 0)); then tests/bench/metadata.sh; else echo 'Slow metadata is left out, since it needs root.'; fi
+echo
 tests/bench/tags.sh
 echo
 tests/bench/analysis.sh

@@ -29,6 +29,10 @@ set_target_properties(false_alarms PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(false_alarms PRIVATE counterchain::audit)
 
+add_executable(slow_mount metadata/slow_mount/main.cpp metadata/slow_mount/pass_through.cpp)
+set_target_properties(slow_mount PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
 # Only `cluster.sh mpi` needs Open MPI, and installs it.
 pkg_check_modules(open_mpi QUIET IMPORTED_TARGET ompi-c)
 if(open_mpi_FOUND)

@@ -27,12 +27,14 @@ take_turns() {
 
 heading() { printf '| Work | Seconds | Peer | Seconds | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n'; }
 
+# The peer's name is shown up to any colon. The target may be empty.
 # Usage: row TITLE OURS PEER (faster|time) TARGET
 row() {
-  awk -v title="$1" -v ours="${best[$2]}" -v name="$3" -v peer="${best[$3]}" -v kind="$4" -v target="$5" 'BEGIN {
+  awk -v title="$1" -v ours="${best[$2]}" -v name="${3%%: *}" -v peer="${best[$3]}" -v kind="$4" -v target="$5" 'BEGIN {
     faster = kind == "faster"
     ratio = faster ? peer / ours : ours / peer
-    printf "| %s | %#.3g | `%s` | %#.3g | %.2f× %s | %s %s%s |\n", title, ours / 1e6, name, peer / 1e6, ratio,
-      faster ? "as fast" : "the time", faster ? "≥" : "≤", target, (faster ? ratio >= target : ratio <= target) ? "" : ", missed"
+    verdict = (faster ? "≥ " : "≤ ") target ((faster ? ratio >= target : ratio <= target) ? "" : ", missed")
+    printf "| %s | %#.3g | `%s` | %#.3g | %.2f× %s | %s |\n", title, ours / 1e6, name, peer / 1e6, ratio,
+      faster ? "as fast" : "the time", target == "" ? "None" : verdict
   }'
 }
