@@ -6,9 +6,9 @@
 #                            restic, ours (alone)
 #   Eight hosts against one: lab (started by --ssh), deployed, loopback (as `lab`, but without one)
 #   Real NFS, under QEMU:    nfs
-# FILES (default 20000) is the size of the tree, and `flat` takes a tenth. RESTIC_FILES (default FILES)
-# and NFS_FILES (1600) are those of `restic` and `nfs`. IN_FLIGHT (4) caps each of many hosts, and
-# PROTOCOL is nfs4 or nfs3. Times are the best of ROUNDS (1).
+# FILES (default 20000) is the size of the tree; under 1600, some of the 16 peers get no folder. `flat`
+# takes a tenth, `restic` RESTIC_FILES (as FILES), and `nfs` NFS_FILES (640). IN_FLIGHT (4) caps each
+# of many hosts, and PROTOCOL is nfs4 or nfs3. Times are the best of ROUNDS (1).
 # A new tree must rest for a minute. TREES names a folder on tmpfs that keeps them for the next run.
 # BUILD_DIR and EARLIER_RELEASE are as in archives.sh.
 set -euo pipefail
@@ -26,7 +26,7 @@ sixteen=$repository/tests/bench/metadata/sixteen.sh
 [[ -z ${EARLIER_RELEASE:-} ]] || EARLIER_RELEASE=$(realpath "$EARLIER_RELEASE")
 [[ -z ${TREES:-} ]] || TREES=$(realpath -m "$TREES")
 delay=2000 median_size=4096 in_flight=${IN_FLIGHT:-4} files=${FILES:-20000}
-fewer_files=$((files / 10)) restic_files=${RESTIC_FILES:-$files} nfs_files=${NFS_FILES:-1600}
+fewer_files=$((files / 10)) restic_files=${RESTIC_FILES:-$files} nfs_files=${NFS_FILES:-640}
 source tests/lab/file_server/image.sh
 source tests/bench/archives/peers.sh
 source tests/bench/metadata/calls.sh

@@ -40,7 +40,7 @@ counterchain keygen -q -o key
 timed() {
   mount_on a
   time_once "$1" on a "${@:2}"
-  echo "$1: $((best[$1] / 1000)) ms"
+  echo "$1: $((best[$1] / 1000)) ms" >&2
 }
 
 # The peers go first, while the tree comes to rest.

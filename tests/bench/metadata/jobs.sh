@@ -40,13 +40,14 @@ plain_jobs() {
 restic_jobs() {
   local restic=(restic --quiet --repo "$share/run/restic" --cache-dir "$work/restic-cache"
     --option local.connections=64)
-  local backup=(backup --read-concurrency 64 --no-scan "$share/$1")
+  # It is slower with --no-scan, since its scan fills the caches ahead of it.
+  local backup=(backup --read-concurrency 64 "$share/$1")
   start_afresh
   rm -rf "$work/restic-cache"
   restic --quiet --repo "$stored/run/restic" --no-cache init >/dev/null
   timed 'restic: archive' "${restic[@]}" "${backup[@]}"
   timed 'restic: update' "${restic[@]}" "${backup[@]}"
-  timed 'restic: extract' "${restic[@]}" restore "latest:$share/$1" --target "$share/run/restored"
+  timed 'restic: extract' "${restic[@]}" restore "latest:$share/$1" --target "$share/run/restored" >/dev/null
   diff -r "$stored/$1" "$stored/run/restored"
 }
 

@@ -13,14 +13,15 @@ prepare_nfs() {
   local program
   find_restic
   find_earlier_release
-  make_tree "$nfs_files"
+  # So small a tree needs small folders, or some of the 16 peers would get none.
+  generate make_tree nfs-tree "$nfs_files" "$median_size" 20
   mkdir -p host/{bin,lib}
   for program in awk counterchain restic rsync tar; do give_program "$(command -v $program)"; done
   give_program "$EARLIER_RELEASE" earlier
   cp "$repository"/tests/bench/{table.sh,archives/support.sh,metadata/{jobs,sixteen}.sh} \
     "$repository/tests/lab/file_server/hosts.sh" host
   cp "$repository/tests/bench/metadata/guest.sh" host/init.sh
-  tar -c -f host/tree.tar -C "$stored/tree-$nfs_files" .
+  tar -c -f host/tree.tar -C nfs-tree .
   printf '%s=%q\n' protocol "${PROTOCOL:-nfs4}" delay "$delay" files "$nfs_files" ROUNDS "${ROUNDS:-}" \
     >host/settings
 }

@@ -26,7 +26,7 @@ class Request {
   template <typename Argument>
   Argument take(std::size_t size = sizeof(Argument)) {
     Argument argument{};
-    std::memcpy(&argument, rest_.data(), size);
+    rest_.copy(reinterpret_cast<char*>(&argument), size);
     rest_.remove_prefix(size);
     return argument;
   }
@@ -43,8 +43,7 @@ class Request {
 };
 
 // Answers FUSE's requests from a local directory, as an NFS server does: it knows files by their
-// handles. It speaks the kernel's protocol itself, since libfuse 3.14 never asks the kernel for
-// parallel lookups in a directory.
+// handles. It speaks the kernel's protocol itself, so that one thread can hold any number of calls.
 class PassThrough {
  public:
   PassThrough(int device, const char* directory);
