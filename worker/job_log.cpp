@@ -56,6 +56,8 @@ void JobLog::count(int connection, const TaskRequest& request,
       job.name_file(pack->tree);
     }
     job.name_file(split_last_name(pack->file).first);
+  } else if (const auto* errands = std::get_if<Errands>(&task.work)) {
+    job.name_file(errands->tree);
   }
 }
 

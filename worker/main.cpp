@@ -140,6 +140,9 @@ int serve(const std::vector<std::string>& arguments) {
     // What Ctrl-C means is for the program that started this one to say.
     std::signal(SIGINT, SIG_IGN);
   }
+  // Anyone may reach a port that has no key.
+  settings.serves_others =
+      !settings.only_coordinator && !(tether && unix_socket_path(settings.endpoint));
   const File signals = watch_signals();
   Server server(settings);
   log::start(true);

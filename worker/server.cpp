@@ -62,6 +62,8 @@ void refuse_taken_path(const std::string& endpoint) {
 
 Server::Server(const ServerSettings& settings)
     : share_(settings.share),
+      serves_others_(settings.serves_others),
+      crew_(std::make_shared<Crew>(Crew::usual_size(), settings.threads)),
       welcome_(describe_this_node(settings.threads, !settings.share.empty())),
       context_(context_for(settings)),
       socket_(make_socket(context_, zmq::socket_type::router, settings.endpoint)),
@@ -226,11 +228,13 @@ void Server::compute(const std::stop_token& stop) {
   while (std::optional<Accepted> accepted = waiting_.pop()) {
     auto& [ticket, task] = accepted->request;
     std::optional<SharedStorage> storage;
-    PackRoot root;
+    NodeRoot root;
     if (auto* segment = std::get_if<Segment>(&task.work); segment && segment->shared) {
       segment->payload.storage = &storage.emplace(share_, *segment->shared);
     } else if (auto* pack = std::get_if<Pack>(&task.work)) {
       pack->root = &(root = root_for(*accepted, stop));
+    } else if (auto* errands = std::get_if<Errands>(&task.work)) {
+      errands->root = &(root = root_for(*accepted, stop));
     }
     Reply reply = accepted->ends->answer(
         ticket, task, std::bind_front(execute_at_pace, welcome_.machine.speed, stop));
@@ -239,8 +243,8 @@ void Server::compute(const std::stop_token& stop) {
   }
 }
 
-// A pack may take longer than any timeout, so its coordinator hears that it is getting on.
-PackRoot Server::root_for(const Accepted& accepted, const std::stop_token& stop) {
+// Work on files may take longer than any timeout, so its coordinator hears that it is getting on.
+NodeRoot Server::root_for(const Accepted& accepted, const std::stop_token& stop) {
   constexpr double word_seconds = 0.2;
   return {share_, true,
           [this, &accepted, &stop, told_at = wall_seconds()](std::uint64_t /*bytes*/) mutable {
@@ -251,7 +255,8 @@ PackRoot Server::root_for(const Accepted& accepted, const std::stop_token& stop)
               told_at = wall_seconds();
               hand_over({accepted.route, {accepted.request.ticket, Interim::advancing}});
             }
-          }};
+          },
+          crew_, serves_others_};
 }
 
 void Server::hand_over(Finished finished) {

@@ -30,6 +30,8 @@ struct ServerSettings {
   double speed = 1;
   // In place of an allow-list.
   std::optional<PublicKey> only_coordinator{};
+  // Otherwise its coordinator has started it.
+  bool serves_others = true;
 };
 
 // Accepts tasks from any number of coordinators, executes them and replies.
@@ -78,12 +80,14 @@ class Server {
   void enqueue(Accepted accepted);
   void start_next_in(const Line& line);
   void compute(const std::stop_token& stop);
-  PackRoot root_for(const Accepted& accepted, const std::stop_token& stop);
+  NodeRoot root_for(const Accepted& accepted, const std::stop_token& stop);
   void hand_over(Finished finished);
   void send_finished();
   void send(const std::string& route, const Reply& reply);
 
   std::string share_;
+  bool serves_others_;
+  std::shared_ptr<Crew> crew_;
   Welcome welcome_;
   zmq::context_t context_;
   std::optional<Gatekeeper> gatekeeper_;

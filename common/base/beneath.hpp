@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include <memory>
 #include "common/base/file.hpp"
 
 namespace counterchain {
@@ -9,12 +10,16 @@ namespace counterchain {
 // The directory, and the last name. Either may be empty.
 std::pair<std::string_view, std::string_view> split_last_name(std::string_view path);
 
+// Either may be empty.
+std::string joined_path(std::string_view directory, std::string_view name);
+
 // Whether it is that directory or lies in it. The empty path holds all others.
 bool is_within(std::string_view path, std::string_view directory);
 
 // Reaches what lies under one directory, a name at a time. So a path may have any length, and none
 // leads out through `..` or a symbolic link. It follows no name that a network mount has only in
-// its cache. It is for one thread.
+// its cache. It is for one thread, and a copy for another. Copies share the directories that are
+// open.
 class Beneath {
  public:
   // A name in a directory, for the *at() calls. It lasts until the next call.
@@ -38,17 +43,26 @@ class Beneath {
   // Likewise, and refuses anything else.
   File open_regular(std::string_view path, int flags, mode_t mode = 0);
 
+  // For when directories have been renamed or removed.
+  void forget_way() { way_.clear(); }
+
   // With the root's, and safe to print.
   std::string name_of(std::string_view path) const;
+  // Of the root.
+  dev_t device() const;
 
  private:
-  void check_name(std::string_view name, std::string_view path) const;
+  struct Directory;
+  struct Family;
 
-  File root_;
-  Failure failure_;
+  void check_name(std::string_view name, std::string_view path) const;
+  std::shared_ptr<Directory> enter(const Directory& parent, std::string name,
+                                   std::string_view path);
+
+  std::shared_ptr<Family> family_;
   std::string last_directory_;
   // The last few directories on the way there, each with the length of its path.
-  std::deque<std::pair<std::size_t, File>> way_;
+  std::deque<std::pair<std::size_t, std::shared_ptr<Directory>>> way_;
 };
 
 }  // namespace counterchain

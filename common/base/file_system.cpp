@@ -7,11 +7,15 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <mntent.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <cstring>
 #include <filesystem>
+#include <memory>
+#include <utility>
 
 namespace counterchain {
 namespace {
@@ -75,9 +79,10 @@ std::optional<struct stat> fresh_status_of(const std::string& path) {
   return ask_status(AT_FDCWD, path.c_str(), 0, status) ? std::optional(status) : std::nullopt;
 }
 
-void refresh_names_in(int directory) {
-  struct stat ignored{};
-  ask_status(directory, "", 0, ignored);
+dev_t refresh_names_in(int directory) {
+  struct stat status{};
+  ask_status(directory, "", 0, status);
+  return status.st_dev;
 }
 
 void refresh_way_to(const std::string& path) {
@@ -110,6 +115,27 @@ bool is_mount_point(const File& file) {
   return fstatat(file.descriptor(), "..", &parent, 0) == 0 && parent.st_dev != file.status().st_dev;
 }
 
+std::vector<std::string> mount_points() {
+  std::vector<std::string> points;
+  const std::unique_ptr<FILE, int (*)(FILE*)> table(setmntent("/proc/self/mounts", "r"), endmntent);
+  std::vector<char> room(std::size_t{4} * PATH_MAX);
+  for (mntent mount{}; table && getmntent_r(table.get(), &mount, room.data(),
+                                            static_cast<int>(room.size())) != nullptr;) {
+    points.emplace_back(mount.mnt_dir);
+  }
+  return points;
+}
+
+bool may_have_holes(const struct stat& status) {
+  return std::cmp_greater_equal(status.st_size, least_hole_size) &&
+         status.st_blocks * S_BLKSIZE < status.st_size;
+}
+
+bool has_holes(const File& file, std::uint64_t size) {
+  const off_t first = size < least_hole_size ? -1 : lseek(file.descriptor(), 0, SEEK_HOLE);
+  return first >= 0 && std::cmp_less(first, size);
+}
+
 bool has_bytes_beyond(const File& file, std::uint64_t size) {
   std::uint8_t byte = 0;
   return pread(file.descriptor(), &byte, 1, static_cast<off_t>(size)) > 0;
@@ -123,7 +149,11 @@ std::uint32_t file_system_type(const File& file) {
 
 bool admits_one_writer(const File& file) { return is_usual_and_local(file_system_type(file)); }
 
-bool gives_true_sizes(const File& file) { return is_usual_and_local(file_system_type(file)); }
+bool has_lasting_inodes(const File& file) {
+  constexpr std::array<std::uint32_t, 5> forgetful{
+      FUSE_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, MSDOS_SUPER_MAGIC, EXFAT_SUPER_MAGIC};
+  return std::ranges::count(forgetful, file_system_type(file)) == 0;
+}
 
 bool is_on_smb(const File& file) {
   const std::uint32_t type = file_system_type(file);

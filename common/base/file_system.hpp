@@ -13,8 +13,9 @@ bool ask_status(int directory, const char* name, int flags, struct stat& status)
 // Of the file that a symbolic link leads to.
 std::optional<struct stat> fresh_status_of(const std::string& path);
 
-// Has a network mount forget the names in that directory, if another host has changed any.
-void refresh_names_in(int directory);
+// Has a network mount forget the names in that directory, if another host has changed any. Returns
+// its device.
+dev_t refresh_names_in(int directory);
 // Likewise for each directory on the way.
 void refresh_way_to(const std::string& path);
 
@@ -23,6 +24,15 @@ std::string handle_of(const File& file);
 
 // Something is mounted there.
 bool is_mount_point(const File& file);
+
+// The absolute paths of this process's mounts.
+std::vector<std::string> mount_points();
+
+// No file system has smaller ones.
+inline constexpr std::uint64_t least_hole_size = 4 * kibibyte;
+// It takes less room than its size, as a compressed file does too.
+bool may_have_holes(const struct stat& status);
+bool has_holes(const File& file, std::uint64_t size);
 
 // Its size is not true, as under /proc, or it has grown.
 bool has_bytes_beyond(const File& file, std::uint64_t size);
@@ -36,8 +46,8 @@ std::uint32_t file_system_type(const File& file);
 // admit many.
 bool admits_one_writer(const File& file);
 
-// If so, has_bytes_beyond() can only show growth, which a later stamp shows too.
-bool gives_true_sizes(const File& file);
+// Otherwise it may number its files anew at each mount.
+bool has_lasting_inodes(const File& file);
 
 bool is_on_smb(const File& file);
 // Its server stores a new name or mode before it answers, so only data needs a sync.

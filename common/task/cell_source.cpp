@@ -1,7 +1,6 @@
 #include "common/task/cell_source.hpp"
 
 #include "common/base/clock.hpp"
-#include "common/task/execute.hpp"
 
 namespace counterchain {
 
@@ -16,8 +15,12 @@ std::size_t CellSource::add_cell(MutableBytes room) {
   const Part& part = pack_.parts[part_];
   const Cell& cell = part.cells[cell_++];
   const MutableBytes content = room.first(cell.length);
-  CellResult& done = result_.cells.emplace_back(read(part, cell, content));
-  if (done.source != CellResult::Source::unread) {
+  if (sources_.empty()) {
+    start_part();
+  }
+  CellResult& done = result_.cells.emplace_back(CellResult::Source::unread);
+  if (sources_.front().read(cell, content)) {
+    done.source = CellResult::Source::steady;
     // Reading the CPU's clock is a system call, which would cost a small file more than this does.
     const double start = wall_seconds();
     done.print = print_of(pack_.print_keys.view(), content);
@@ -35,68 +38,52 @@ std::size_t CellSource::add_cell(MutableBytes room) {
   return done.stored_length;
 }
 
-CellResult::Source CellSource::read(const Part& part, const Cell& cell, MutableBytes out) {
-  try {
-    if (!has_failed_) {
-      if (file_.descriptor() < 0) {
-        file_ = files_.open_source(part);
-      }
-      if (part.sealed.bytes.empty()) {
-        has_failed_ = file_.read(out, cell.offset) != out.size();
-      } else {
-        read_plaintext(part, cell.offset, out);
-      }
+// Where calls are slow, the small files that come next are read together.
+void CellSource::start_part() {
+  Crew& crew = *pack_.root->crew;
+  std::uint64_t bytes = 0;
+  for (std::size_t next = part_;
+       crew.waits() && next < pack_.parts.size() && sources_.size() < Crew::batch_files; ++next) {
+    const Part& part = pack_.parts[next];
+    if (!part.sealed.bytes.empty() ||
+        (bytes += part.size()) > std::min(crew.batch_bytes(), pack_.size_wanted)) {
+      break;
     }
-  } catch (const Error& error) {
-    note_fault(error);
+    sources_.emplace_back(part, files_);
   }
-  return has_failed_ ? CellResult::Source::unread : CellResult::Source::steady;
-}
-
-void CellSource::read_plaintext(const Part& part, std::uint64_t offset, MutableBytes out) {
-  if (!cursor_) {
-    cursor_.emplace(container_of(part.sealed), Operation::open);
+  if (sources_.size() < 2 || !files_.has_tree()) {
+    sources_.clear();
+    sources_.emplace_back(pack_.parts[part_], files_);
+    return;
   }
-  const std::uint64_t segment_size = cursor_->container().segment_size;
-  while (!out.empty()) {
-    if (const std::uint64_t index = offset / segment_size; index + 1 != cursor_->index()) {
-      cursor_->seek(index);
-      const std::uint64_t start = std::min(cursor_->read_offset(), part.stamp.size);
-      const Buffer room(std::min(cursor_->full_size(), part.stamp.size - start));
-      const Buffer stored = room.part(0, file_.read(room.bytes(), start));
-      plaintext_ =
-          execute(cursor_->next(stored.size(), start + room.size() == part.stamp.size, {stored}))
-              .data;
-    }
-    if (offset % segment_size >= plaintext_.size()) {
-      throw Error(Failure::damaged, file_.name() + " fails authentication");
-    }
-    const ByteView rest = plaintext_.bytes().subspan(offset % segment_size);
-    const std::size_t count = std::min(rest.size(), out.size());
-    copy_bytes(rest.first(count), out);
-    out = out.subspan(count);
-    offset += count;
-  }
-}
-
-void CellSource::note_fault(const Error& error) {
-  has_failed_ = true;
-  result_.faults.push_back({Fault::Kind::source, part_, 0, error.what(), error.code()});
+  const auto fetch = [&](std::size_t number, Beneath& tree) {
+    constexpr std::uint64_t calls = 6;
+    sources_[number].fetch(tree);
+    return calls + pack_.parts[part_ + number].size() / Crew::bytes_of_a_call;
+  };
+  crew.for_each(sources_.size(), files_.tree(), fetch, [&] { pack_.root->advance(0); });
 }
 
 void CellSource::end_part() {
-  try {
-    if (!has_failed_ && !cursor_ && files_.has_moved(file_, pack_.parts[part_])) {
-      result_.cells.back().source = CellResult::Source::moved;
-    }
-  } catch (const Error& error) {
-    note_fault(error);
+  SourceFile& source = sources_.front();
+  CellResult::Source& last = result_.cells.back().source;
+  const CellResult::Source state = source.end();
+  // A cell that has been read is in the pack.
+  last = last == CellResult::Source::unread ? last : std::min(state, CellResult::Source::moved);
+  if (source.opening_seconds() != 0) {
+    pack_.root->crew->note(source.opening_seconds(), 1);
   }
+  Sighting& found = source.found();
+  if (found.problem) {
+    result_.faults.push_back(
+        {Fault::Kind::source, part_, 0, found.problem->what(), found.problem->code()});
+  } else if (!found.attributes.readable.empty() || found.attributes.problem != 0) {
+    found.number = static_cast<std::uint32_t>(part_);
+    result_.sightings.push_back(std::move(found));
+  }
+  sources_.pop_front();
   ++part_;
   cell_ = 0;
-  file_ = {};
-  has_failed_ = false;
-  cursor_.reset();
 }
 
 }  // namespace counterchain

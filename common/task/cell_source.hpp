@@ -1,8 +1,7 @@
 #pragma once
 
 #include "common/format/pack/compression.hpp"
-#include "common/task/pack_run.hpp"
-#include "common/task/segment_cursor.hpp"
+#include "common/task/source_file.hpp"
 
 namespace counterchain {
 
@@ -10,7 +9,7 @@ namespace counterchain {
 // compresses the rest.
 class CellSource {
  public:
-  // The result gets the cells and the faults.
+  // The result gets the cells, the faults and the sightings.
   CellSource(const Pack& pack, PackFiles& files, Result& result);
 
   bool is_done() const { return part_ == pack_.parts.size() || size_ >= pack_.size_wanted; }
@@ -18,9 +17,7 @@ class CellSource {
   std::size_t add_cell(MutableBytes room);
 
  private:
-  CellResult::Source read(const Part& part, const Cell& cell, MutableBytes out);
-  void read_plaintext(const Part& part, std::uint64_t offset, MutableBytes out);
-  void note_fault(const Error& error);
+  void start_part();
   void end_part();
 
   const Pack& pack_;
@@ -28,14 +25,11 @@ class CellSource {
   Result& result_;
   std::optional<Compressor> compressor_;
   std::uint64_t size_ = 0;
-  // The next cell, and its file.
+  // The next cell.
   std::size_t part_ = 0;
   std::size_t cell_ = 0;
-  File file_;
-  bool has_failed_ = false;
-  // If that is a pack. The plaintext is that of the segment before the cursor.
-  std::optional<SegmentCursor> cursor_;
-  Buffer plaintext_;
+  // Its file, and any that have been fetched ahead.
+  std::deque<SourceFile> sources_;
 };
 
 }  // namespace counterchain

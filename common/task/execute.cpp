@@ -10,6 +10,7 @@
 #include "common/format/segment/gmac/gmac.hpp"
 #include "common/format/segment/partial.hpp"
 #include "common/format/segment/segment.hpp"
+#include "common/task/errand_run.hpp"
 #include "common/task/pack_run.hpp"
 
 namespace counterchain {
@@ -164,6 +165,8 @@ Result run(const Task& task, const Pack& /*work*/) {
   return pack->finish();
 }
 
+Result run(const Task& /*task*/, const Errands& work) { return run_errands(work); }
+
 Payload random_payload(std::size_t size) {
   const Buffer data(size);
   fill_random(data.bytes());
@@ -188,6 +191,10 @@ Task sample_of_work(const Task& task, const auto& segments, std::size_t size) {
     sample.work = Segment{on_segments(segments.operation), {sealed.size()}, {sealed}};
   }
   return sample;
+}
+
+Task sample_of_work(const Task& task, const Errands& /*errands*/, std::size_t size) {
+  return sample_of_work(task, Segment(), size);
 }
 
 }  // namespace

@@ -1,71 +1,12 @@
 #include <map>
 
-#include "common/base/bulk_writer.hpp"
 #include "common/base/clock.hpp"
 #include "common/format/pack/compression.hpp"
-#include "common/task/pack_run.hpp"
+#include "common/task/part_writer.hpp"
 #include "common/task/segment_cursor.hpp"
 
 namespace counterchain {
 namespace {
-
-// Puts the parts' bytes into their files, and sees that they are stored.
-class PartWriter {
- public:
-  PartWriter(const Pack& pack, PackFiles& files) : pack_(pack), files_(files) {}
-
-  void write(const Part& part, std::uint64_t offset, ByteView bytes) {
-    if (part_ == nullptr || (part_ != &part && part_->path != part.path)) {
-      open(part);
-    }
-    writer_ ? writer_->write(bytes, offset) : file_.write(bytes, offset);
-  }
-
-  void finish(Result& result) {
-    close();
-    if (first_written_.descriptor() >= 0 && !sync_file_system(first_written_)) {
-      result.faults.push_back(
-          {Fault::Kind::unsynced, 0, pack_.plaintext_size,
-           "a write has failed on the file system of " + first_written_.name()});
-    }
-  }
-
- private:
-  void open(const Part& part) {
-    close();
-    file_ = files_.open_target(part);
-    if (std::exchange(part_, &part) == nullptr) {
-      // The coordinator syncs its own file system once, after the last pack.
-      syncs_each_ = pack_.syncs_each_file || !syncs_as_a_whole(file_);
-      if (pack_.root->is_worker && !syncs_each_) {
-        first_written_ = File::duplicate(file_.descriptor(), file_.name());
-      }
-    }
-    writer_.reset();
-    if (part.size() >= BulkWriter::step) {
-      writer_.emplace(file_);
-    }
-  }
-
-  void close() {
-    if (file_.descriptor() < 0) {
-      return;
-    }
-    if (syncs_each_) {
-      file_.sync();
-    }
-    file_.close();
-  }
-
-  const Pack& pack_;
-  PackFiles& files_;
-  const Part* part_ = nullptr;
-  File file_;
-  std::optional<BulkWriter> writer_;
-  bool syncs_each_ = false;
-  // On a worker that syncs its file system, which reports the errors since this was opened.
-  File first_written_;
-};
 
 // Frames have to be expanded to be verified, and all else only needs its tags.
 Operation on_segments_of(const Pack& pack) {
@@ -129,6 +70,7 @@ class PackReading final : public PackRun {
 
   Result finish() override {
     parts_.finish(result_);
+    result_.view = files_.view();
     return std::move(result_);
   }
 
@@ -214,10 +156,11 @@ class PackReading final : public PackRun {
       return;
     }
     try {
-      const File source = files_.open_source(part);
+      const File source = files_.open_source(files_.tree(), part);
       const Buffer own(cell.length);
       const ByteView found = own.bytes().first(source.read(own.bytes(), cell.offset));
-      if (text_of(found) != text_of(content) && !files_.has_moved(source, part)) {
+      if (text_of(found) != text_of(content) &&
+          files_.state_of(source, part) != CellResult::Source::moved) {
         refuse(cell, "the pack differs from " + source.name());
       }
     } catch (const Error& error) {

@@ -8,6 +8,11 @@ namespace counterchain {
 // Of a node's files. A worker may have none.
 Beneath open_root(const std::string& root, Failure failure);
 
+// Throws if the node serves other users.
+void require_leave_to_create(const NodeRoot& root);
+// Throws unless it lies in a directory with a temporary name.
+void require_staged(std::string_view path);
+
 // Cuts a task with a pack into tasks of one segment, and does all their reading and writing. They
 // may run anywhere, but their results must be taken in order.
 class PackRun {
@@ -32,15 +37,19 @@ class PackFiles {
 
   File open_pack();
   File open_pack_to_write() { return open_to_write(root_, pack_.file, 0666); }
-  File open_source(const Part& part);
-  File open_target(const Part& part) { return open_to_write(tree(), part.path, 0600); }
-  // Whether that source is no longer as the part describes it.
-  bool has_moved(const File& source, const Part& part) const;
+  Beneath& tree();
+  // If not, that throws.
+  bool has_tree();
+  // Empty unless the task asks for it, and the tree is there.
+  Bytes view();
+
+  // These are for any thread, with its own copy of tree().
+  File open_source(Beneath& files, const Part& part) const;
+  File open_to_write(Beneath& directory, const std::string& path, mode_t mode) const;
+  // Whether that source is still as the part describes it.
+  CellResult::Source state_of(const File& source, const Part& part) const;
 
  private:
-  Beneath& tree();
-  File open_to_write(Beneath& directory, const std::string& path, mode_t mode) const;
-
   const Pack& pack_;
   bool is_worker_ = pack_.root->is_worker;
   Beneath root_;

@@ -18,6 +18,7 @@ class PackWriting final : public PackRun {
  public:
   explicit PackWriting(const Task& task) : pack_(std::get<Pack>(task.work)) {
     result_.size = task.size();
+    result_.view = files_.view();
     if (!pack_.file.empty()) {
       cursor_.emplace(container_of({pack_.header, task.key}), Operation::seal, task.kernel);
       segment_size_ = cursor_->full_size();

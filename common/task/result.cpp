@@ -63,8 +63,30 @@ bool cells_fit(const Result& result, const Pack& pack) {
 }
 
 bool fits_work(const Result& result, const Task& /*task*/, const Pack& pack) {
+  const auto is_of_a_part = [&](const Sighting& found) { return found.number < pack.parts.size(); };
   return !result.forged && result.size == pack.size() &&
+         std::ranges::all_of(result.sightings, is_of_a_part) &&
          (pack.operation != Operation::seal || (!result.cells.empty() && cells_fit(result, pack)));
+}
+
+// A snapshot is made of them, and no reader would take one with others.
+bool are_names_in_order(std::string_view names) {
+  for (std::string_view last; !names.empty();) {
+    const std::string_view name = take_name(names);
+    if (name <= std::exchange(last, name) || name == "." || name == ".." ||
+        name.find('/') != std::string_view::npos) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool fits_work(const Result& result, const Task& /*task*/, const Errands& errands) {
+  return !result.forged && result.size == 0 &&
+         (!result.faults.empty() || result.sightings.size() == errands.list.size()) &&
+         std::ranges::all_of(result.sightings, [](const Sighting& found) {
+           return S_ISLNK(found.status.st_mode) || are_names_in_order(found.content);
+         });
 }
 
 }  // namespace

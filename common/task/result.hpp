@@ -24,6 +24,10 @@ struct Result {
   // Of sealing a pack: its cells, as far as it has taken them, and its file's size if it has one.
   std::vector<CellResult> cells{};
   std::uint64_t stored_size = 0;
+  // One for each errand, or for those of a pack's parts that have something to say.
+  std::vector<Sighting> sightings{};
+  // Of the task's tree, as view_of() gives it, if the task asks for that.
+  Bytes view{};
 };
 
 // What a worker says of a task whose real reply is still to come.

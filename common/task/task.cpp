@@ -1,4 +1,5 @@
 #include "common/task/task.hpp"
+#include <algorithm>
 
 namespace counterchain {
 namespace {
@@ -38,6 +39,11 @@ Demands demands_of(const Task& task) {
                              .long_running = true,
                              .writes = opens,
                              .retry = pack.operation == Operation::seal ? Retry::differs : reading};
+            },
+            [](const Errands& errands) {
+              const bool changes = std::ranges::any_of(errands.list, &Errand::changes);
+              return Demands{.long_running = true,
+                             .retry = changes ? Retry::agrees_after_silence : Retry::differs};
             }},
       task.work);
 }
@@ -48,12 +54,15 @@ Task starting_from(Task task, std::vector<Secret> states) {
 }
 
 Task without_data(Task task) {
-  std::visit(Cases{[](auto& work) { work.payload.data = {}; }, [](Pack& /*pack*/) {}}, task.work);
+  std::visit(Cases{[](auto& work) { work.payload.data = {}; }, [](Pack& /*pack*/) {},
+                   [](Errands& /*errands*/) {}},
+             task.work);
   return task;
 }
 
 unsigned loop_of(const Task& task) {
   return std::visit(Cases{[](const Spans& spans) { return static_cast<unsigned>(spans.direction); },
+                          [](const Errands& /*errands*/) { return 2U; },
                           [](const auto& work) {
                             return 2 + static_cast<unsigned>(on_segments(work.operation));
                           }},

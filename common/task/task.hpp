@@ -5,7 +5,7 @@
 
 #include "common/base/buffer.hpp"
 #include "common/crypto/mode/scheme.hpp"
-#include "common/format/pack/pack.hpp"
+#include "common/task/errand.hpp"
 
 namespace counterchain {
 
@@ -108,12 +108,12 @@ struct Pacing {
 };
 
 // A pure function of its contents and its states, so any task can run twice. One that seals a pack
-// is not: its sources may change, and its key must never meet two plaintexts.
+// is not: its sources may change, and its key must never meet two plaintexts. Nor are errands.
 struct Task {
   Scheme scheme{};
   std::string kernel{auto_kernel};
   Secret key{};
-  std::variant<Spans, Segment, Pack> work{};
+  std::variant<Spans, Segment, Pack, Errands> work{};
   // If given, the result has a receipt. Under a segment's keys, that would be a valid tag.
   Secret receipt_key{};
   Pacing pacing{};

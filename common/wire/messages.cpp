@@ -8,6 +8,7 @@
 #include "common/base/text.hpp"
 #include "common/base/version.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
+#include "common/wire/errand_message.hpp"
 #include "common/wire/task_message.hpp"
 #include "proto/wire.pb.h"
 
@@ -23,11 +24,7 @@ Frames frames_of(Message& message, const Buffer& data = {}) {
 
 template <typename Message>
 bool parse(const Frames& frames, Message& message) {
-  // Parsing multiplies the size of a crafted message, so bound it first.
-  constexpr std::size_t max_header_size = 64 * kibibyte;
-  return frames.header.size() <= max_header_size &&
-         message.ParseFromArray(frames.header.view().data(),
-                                static_cast<int>(frames.header.size()));
+  return parse_frame(frames.header.view(), 64 * kibibyte, message);
 }
 
 void wipe_string(std::string* text) { wipe(text->data(), text->size()); }
@@ -143,9 +140,8 @@ std::optional<Reply> reply_from(const proto::Reply& reply, const Buffer& data) {
                 .compute_seconds = in.compute_seconds(),
                 .setup_seconds = in.setup_seconds(),
                 .stored_size = in.stored_size()};
-  if (in.has_cells()) {
-    result.cells = records_in<CellResult>(data.bytes());
-    result.data = {};
+  if (in.has_sightings() && !take_sightings(std::exchange(result.data, {}).bytes(), result)) {
+    return std::nullopt;
   }
   if (in.has_fault()) {
     const Error fault = error_from(in.fault());
@@ -236,10 +232,9 @@ Frames encode(const Reply& reply) {
   for (const Secret& state : result.states) {
     out.add_states()->assign(text_of(state.view()));
   }
-  out.set_has_cells(!result.cells.empty());
+  out.set_has_sightings(has_sightings(result));
   out.set_stored_size(result.stored_size);
-  return frames_of(response, result.cells.empty() ? result.data
-                                                  : Buffer::copied(bytes_of_records(result.cells)));
+  return frames_of(response, has_sightings(result) ? frame_of_sightings(result) : result.data);
 }
 
 std::variant<Hello, TaskRequest, JobEnd, Reply> decode_request(const Frames& frames) {

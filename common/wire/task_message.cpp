@@ -1,8 +1,7 @@
 #include "common/wire/task_message.hpp"
 
-#include <tuple>
-
 #include "common/format/pack/compression.hpp"
+#include "common/wire/errand_message.hpp"
 #include "proto/wire.pb.h"
 
 namespace counterchain {
@@ -108,20 +107,31 @@ Buffer put_work(const Pack& pack, proto::Task& task) {
   out.set_compression(pack.compression);
   out.set_size_wanted(pack.size_wanted);
   out.set_is_read_whole(pack.is_read_whole);
+  out.set_shows_view(pack.shows_view);
   for (const Part& part : pack.parts) {
     proto::Pack::Part& added = *out.add_parts();
     added.set_path(part.path);
     added.mutable_cells()->assign(text_of(bytes_of_records(part.cells)));
     added.set_size(part.stamp.size);
     added.set_modified_nanoseconds(part.stamp.modified_nanoseconds);
+    added.set_changed_nanoseconds(part.stamp.changed_nanoseconds);
+    added.set_inode(part.inode);
+    added.set_is_unopened(part.is_unopened);
+    added.set_may_have_holes(part.may_have_holes);
+    if (part.whole) {
+      put_metadata(*part.whole, *added.mutable_whole());
+    }
     if (!part.sealed.bytes.empty()) {
       added.mutable_header()->assign(text_of(part.sealed.bytes));
       task.add_source_keys()->assign(text_of(part.sealed.file_key.view()));
     }
   }
-  Buffer frame(out.ByteSizeLong());
-  std::ignore = out.SerializeWithCachedSizesToArray(frame.bytes().data());
-  return frame;
+  return frame_with(out);
+}
+
+Buffer put_work(const Errands& errands, proto::Task& task) {
+  task.set_errands(true);
+  return frame_of(errands);
 }
 
 void check_cells(const Pack& pack) {
@@ -145,11 +155,8 @@ void check_cells(const Pack& pack) {
 
 Pack pack_from(const proto::Task& task, ByteView frame) {
   require(proto::Operation_IsValid(task.pack()), "operation");
-  // Parsing multiplies the size of a crafted message, so bound it first.
-  constexpr std::size_t max_frame_size = 16 * mebibyte;
   proto::Pack in;
-  require(frame.size() <= max_frame_size &&
-              in.ParseFromArray(frame.data(), static_cast<int>(frame.size())) &&
+  require(parse_frame(frame, max_work_frame_size, in) &&
               in.plaintext_size() <= max_pack_size + max_cell_size && in.stored_size() >> 62 == 0 &&
               in.size_wanted() != 0 && in.size_wanted() <= max_pack_size + max_cell_size &&
               in.compression() >= least_compression && in.compression() <= max_compression,
@@ -163,14 +170,21 @@ Pack pack_from(const proto::Task& task, ByteView frame) {
             .print_keys = Secret(bytes_of(task.print_keys())),
             .compression = in.compression(),
             .size_wanted = in.size_wanted(),
-            .is_read_whole = in.is_read_whole()};
+            .is_read_whole = in.is_read_whole(),
+            .shows_view = in.shows_view()};
   require(pack.print_keys.size() == print_keys_size || pack.operation == Operation::open ||
               pack.operation == Operation::verify,
           "key for fingerprints");
   int sources = 0;
   for (const proto::Pack::Part& part : in.parts()) {
-    Part& added = pack.parts.emplace_back(part.path(), records_in<Cell>(bytes_of(part.cells())),
-                                          FileStamp{part.size(), part.modified_nanoseconds()});
+    Part& added = pack.parts.emplace_back(
+        part.path(), records_in<Cell>(bytes_of(part.cells())),
+        FileStamp{part.size(), part.modified_nanoseconds(), part.changed_nanoseconds()});
+    added.inode = part.inode();
+    added.is_unopened = part.is_unopened();
+    added.may_have_holes = part.may_have_holes();
+    added.whole =
+        part.has_whole() ? std::make_shared<Metadata>(metadata_from(part.whole())) : nullptr;
     if (!part.header().empty()) {
       require(sources < task.source_keys_size(), "number of keys");
       added.sealed = {copy_of(bytes_of(part.header())),
@@ -209,6 +223,10 @@ Task task_from(const proto::Task& in, const Buffer& data) {
     task.work = segment_from(in.segment(), data);
   } else if (in.work_case() == proto::Task::kPack) {
     task.work = pack_from(in, data.bytes());
+  } else if (in.work_case() == proto::Task::kErrands) {
+    std::optional<Errands> errands = errands_from(data.bytes());
+    require(errands.has_value(), "errand");
+    task.work = std::move(errands).value_or(Errands());
   } else {
     task.work = spans_from(in.spans(), data);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include "common/task/task.hpp"
 
 namespace counterchain {
@@ -12,6 +13,21 @@ class Task;
 Buffer put_task(const Task& task, proto::Task& out);
 // Checks every field.
 Task task_from(const proto::Task& in, const Buffer& data);
+
+// Of a pack's or of errands.
+inline constexpr std::size_t max_work_frame_size = 16 * mebibyte;
+
+Buffer frame_with(const auto& message) {
+  Buffer frame(message.ByteSizeLong());
+  std::ignore = message.SerializeWithCachedSizesToArray(frame.bytes().data());
+  return frame;
+}
+
+// Parsing multiplies the size of a crafted message, so that is bounded first.
+bool parse_frame(ByteView frame, std::size_t most_bytes, auto& message) {
+  return frame.size() <= most_bytes &&
+         message.ParseFromArray(frame.data(), static_cast<int>(frame.size()));
+}
 
 // For long lists of structs that have neither padding nor pointers. All hosts are little-endian.
 template <typename Record>

@@ -107,15 +107,17 @@ ArchiveOutcome compare_with_tree(Side& from, Tree& tree, const ScanRules& rules,
                                  const std::function<void(const ArchiveChange&)>& visit) {
   Revision found = scan(tree, {}, {}, rules);
   found.to_read.clear();
+  for (const Revision::Change& link : found.links) {
+    found.index.entries[link.entry].extras = found.index.entries[link.original].extras;
+  }
   FileFailures& failures = tree.failures();
   File file;
   const Entries listed = entries_of(found.index);
   const auto next_opened = [&] {
     std::optional<IndexEntry> entry = listed();
-    if (entry && !S_ISDIR(entry->mode)) {
+    if (entry && S_ISREG(entry->mode)) {
       failures.attempt(entry->path, [&] {
-        S_ISLNK(entry->mode) ? tree.complete_symlink(*entry)
-                             : tree.complete(*entry, file = tree.open(entry->path, O_RDONLY));
+        tree.complete(*entry, attributes_of(file = tree.open(entry->path, O_RDONLY)));
       });
     }
     return entry;

@@ -130,6 +130,14 @@ bool Excludes::match(const std::string& path, const std::function<bool()>& is_di
   return is_excluded;
 }
 
+bool Excludes::would_match_directory(const std::string& path) const {
+  const Names names = names_of(path);
+  const auto last = std::find_if(patterns_.rbegin(), patterns_.rend(), [&](const Pattern& pattern) {
+    return fits_path(pattern.names, names);
+  });
+  return last != patterns_.rend() && !last->takes_back;
+}
+
 void Excludes::warn_of_unused(const Caller& caller) const {
   for (const Pattern& pattern : patterns_) {
     if (pattern.names[0] != any_depth && !pattern.used) {

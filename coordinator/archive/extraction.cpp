@@ -3,351 +3,321 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
 
-#include "common/base/bulk_writer.hpp"
+#include "common/base/clock.hpp"
 #include "common/base/file_system.hpp"
+#include "common/base/naming.hpp"
 #include "coordinator/archive/archive.hpp"
-#include "coordinator/archive/metadata.hpp"
-#include "coordinator/archive/staging.hpp"
+#include "coordinator/archive/assembly.hpp"
+#include "coordinator/archive/placing.hpp"
+#include "coordinator/archive/survey.hpp"
 #include "coordinator/archive/unpacking.hpp"
-#include "coordinator/io/naming.hpp"
 
 namespace counterchain {
 
 namespace {
 
-enum class Wish : std::uint8_t {
-  none,
-  // A directory on the way to a member. If it is there, it is left as it is.
-  passed,
-  wanted,
-};
-
-std::vector<Wish> wishes_for(const std::vector<std::string>& members, const Index& index) {
-  std::vector<Wish> wishes;
-  for (const bool is_wanted : index.within(members)) {
-    wishes.push_back(is_wanted ? Wish::wanted : Wish::none);
-  }
-  for (const std::string& member : members) {
-    for (std::string_view path = index.entries[index.find(member)].path; !path.empty();) {
-      path = split_last_name(path).first;
-      if (const std::optional<std::size_t> above = index.number_of(path)) {
-        wishes[*above] = std::max(wishes[*above], Wish::passed);
-      }
+// The same when a command is repeated, on any host and for any snapshot of the same source, and
+// another for each that could run beside it.
+std::string staging_name_for(const std::vector<Range>& members, const Index& index) {
+  std::string facts = fmt::format("{} {}", geteuid(), index.lineage.text());
+  for (const Range& range : members) {
+    for (std::size_t at = range.offset; at < range.end(); at = index.end_of(at)) {
+      facts.append(1, '\0').append(index.entries[at].path);
     }
   }
-  return wishes;
+  for (;; facts.push_back('\0')) {
+    std::string name = temporary_file_name(to_hex(sha256({bytes_of(facts)})).substr(0, 24));
+    // The source may itself have been the target of a run that was cut off.
+    if (std::ranges::none_of(index.entries,
+                             [&](const IndexEntry& entry) { return entry.path.ends_with(name); })) {
+      return name;
+    }
+  }
 }
 
 class Extraction {
  public:
-  Extraction(OpenArchive& archive, const fs::path& directory, const Extracting& extracting,
-             bool is_trusted, const ArchiveContext& context)
+  Extraction(OpenArchive& archive, const fs::path& directory, bool salvages, SurveyRules rules,
+             const ArchiveContext& context)
       : archive_(archive),
         directory_(directory),
-        extracting_(extracting),
-        context_(context),
-        metadata_(is_trusted, failures_) {}
+        salvages_(salvages),
+        rules_(std::move(rules)),
+        context_(context) {}
 
-  ArchiveOutcome run(const std::vector<ProtectedFile>& protected_files) {
-    choose(protected_files);
-    give_up_twins();
-    staging_.emplace(real_path_of(directory_), caller_.cleanups);
-    destination_ = {staging_->path(), [this] { prepare_for_workers(); }};
-    ArchiveOutcome outcome = unpack(archive_.store, chosen_, destination_, context_);
-    staging_->shut_workers_out();
-    for (const Damage& damage : outcome.damage) {
-      damaged_.insert(damage.path);
+  ArchiveOutcome run() {
+    try {
+      restore();
+    } catch (...) {
+      give_up();
+      throw;
     }
-    for_each_chosen([&](std::size_t place) { complete(place); });
-    for_each_chosen([&](std::size_t place) { put_in_place(place); });
-    staging_.reset();
-    for (std::size_t place = chosen_.size(); place-- != 0;) {
-      failures_.attempt(chosen_[place].path, [&] { finish_directory(place); });
-    }
-    unmaking_.cancel();
-    sync_names();
+    Choice& choice = *choice_;
+    choice.note_what_trust_withholds();
     failures_.warn_of_shortfalls();
-    outcome.files = files_;
-    outcome.failures = failures_.causes();
-    return outcome;
+    outcome_.snapshot = index_.id.text();
+    outcome_.files = choice
+                         .staged([](const IndexEntry& entry, const Choice::Item& /*item*/) {
+                           return !S_ISDIR(entry.mode);
+                         })
+                         .size();
+    outcome_.failures = failures_.causes();
+    return std::move(outcome_);
   }
 
  private:
-  File open_directory(std::string_view path) { return target_.open(path, O_RDONLY | O_DIRECTORY); }
+  void restore() {
+    make_plan();
+    Choice& choice = *choice_;
+    staging_.begin(plan_, goes_on_);
+    has_progress_ = goes_on_;
+    make_hidden_directories(choice);
+    volumes_ = std::make_shared<Volumes>(open_volumes(choice));
+    if (!recorded_.is_naming) {
+      assemble(choice);
+    }
+    put_in_place(choice);
+  }
 
-  void choose(const std::vector<ProtectedFile>& protected_files) {
-    const Index& index = archive_.index;
-    // Nothing can be in the way in a directory that is still to be made.
-    std::size_t fresh_until = is_new_ ? index.entries.size() : 0;
-    for (std::size_t at = 0; at < index.entries.size(); ++at) {
-      if (wishes_[at] == Wish::none) {
-        continue;
-      }
-      if (at >= fresh_until) {
-        const IndexEntry& entry = index.entries[at];
-        std::optional<struct stat> there;
-        if (!failures_.attempt(entry.path, [&] { there = target_.status_of(entry.path); }) ||
-            (there && !take_place_of(*there, entry, protected_files))) {
-          at = index.end_of(at) - 1;
-          continue;
-        }
-        fresh_until = there && S_ISDIR(there->st_mode) ? 0 : index.end_of(at);
-      }
-      chosen_.add(at);
+  Digest identity() const {
+    // A prune may have moved the snapshot's cells.
+    Digest all = sha256({bytes_of(
+        fmt::format("{} {} {} {}", index_.id.text(), rules_.force, salvages_, is_trusted_))});
+    for (const StoredPack& pack : index_.packs) {
+      all = sha256({all, pack.mac});
+    }
+    return all;
+  }
+
+  // Once names are given, a later run could not tell which files are missing.
+  bool has_failures() const { return !outcome_.damage.empty() || !failures_.causes().empty(); }
+
+  Digest seal() const { return sha256({plan_.identity, plan_.roles}); }
+
+  void make_plan() {
+    const std::optional<RestorePlan>& earlier = staging_.earlier_plan();
+    plan_ = {.identity = identity(),
+             .has_made_the_target = is_new_ || (earlier && earlier->has_made_the_target)};
+    if (earlier && earlier->identity == plan_.identity) {
+      plan_.roles = earlier->roles;
+      recorded_ = read_progress(staging_.path(), seal());
+      choose(&earlier->kept);
+      goes_on_ = plan_.roles == earlier->roles;
+    }
+    if (earlier) {
+      caller_.tell(Notice::info,
+                   goes_on_ ? Phrase("going on from a run that was cut off")
+                            : Phrase("starting afresh, since the snapshot, a setting or the target "
+                                     "is not as it was for the run that was cut off"));
+    }
+    if (!goes_on_) {
+      recorded_ = {};
+      choose(nullptr);
     }
   }
 
-  // For the entry that is chosen next. Returns false if what is there must stay.
-  bool take_place_of(const struct stat& there, const IndexEntry& entry,
-                     const std::vector<ProtectedFile>& protected_files) {
-    const bool merges = S_ISDIR(there.st_mode) && S_ISDIR(entry.mode);
-    if (!extracting_.force && !merges) {
-      throw already_exists(target_.name_of(entry.path));
+  void choose(const std::set<std::string>* kept_before) {
+    rules_.is_empty = is_new_;
+    rules_.kept_before = kept_before;
+    rules_.names_were_given = recorded_.is_naming;
+    choice_.reset();
+    choice_ = std::make_unique<Choice>(index_, staging_name_, is_trusted_, courier_, failures_);
+    Choice& choice = *choice_;
+    survey(choice, rules_);
+    Bytes roles;
+    for (std::uint32_t number = 0; number < choice.items.size(); ++number) {
+      roles.push_back(static_cast<std::uint8_t>(choice.items[number].role));
+      roles.push_back(choice.has_data(number) ? 1 : 0);
     }
-    for (const ProtectedFile& file : protected_files) {
-      if (same_file(file.status, there) && file.may_be(target_.open(entry.path, O_PATH))) {
-        failures_.add(entry.path,
-                      {"{} is {}, and is left as it is", target_.name_of(entry.path), file.role});
-        return false;
-      }
-    }
-    taken_.insert(chosen_.size());
-    if (merges) {
-      keep_directory(entry, there);
-    }
-    return true;
-  }
-
-  // An earlier run may have made it read-only, so --force lets its owner in until the end.
-  void keep_directory(const IndexEntry& entry, const struct stat& status) {
-    KeptDirectory& kept = kept_[chosen_.size()];
-    kept.before = status;
-    if (extracting_.force && (status.st_mode & S_IRWXU) != S_IRWXU &&
-        set_mode(entry, status.st_mode | S_IRWXU)) {
-      kept.locking =
-          Cleanup(nullptr, [this, &entry, mode = status.st_mode] { set_mode(entry, mode); });
+    plan_.roles = sha256({roles});
+    plan_.kept.clear();
+    for (const auto& [path, kept] : choice.kept) {
+      plan_.kept.insert(path);
     }
   }
 
-  bool set_mode(const IndexEntry& entry, mode_t mode) noexcept {
-    return or_nothing([&] {
-      const auto [directory, name] = target_.place_of(entry.path);
-      return fchmodat(directory, name.c_str(), mode & ALLPERMS, AT_SYMLINK_NOFOLLOW) == 0;
-    });
-  }
-
-  std::string twin_of_another(std::string_view path) const {
-    return fmt::format("cannot create {}: the file system takes its name for another member's",
-                       target_.name_of(path));
-  }
-
-  // Twins of which neither is there yet show when the second is named.
-  void give_up_twins() {
-    std::map<std::string_view, std::vector<std::string>> by_directory;
-    for (const std::size_t place : taken_) {
-      if (const auto [directory, name] = split_last_name(chosen_[place].path); !name.empty()) {
-        by_directory[directory].emplace_back(name);
-      }
-    }
-    std::erase_if(by_directory, [](const auto& names) { return names.second.size() < 2; });
-    for (const auto& [directory, names] : by_directory) {
-      caller_.pulse();
-      for (const std::string& twin : twins_among(names, open_directory(directory))) {
-        const std::string path = fs::path(directory) / twin;
-        failures_.add(path, twin_of_another(path));
+  void make_hidden_directories(Choice& choice) {
+    std::vector<std::string> holders;
+    for (const auto& [path, kept] : choice.kept) {
+      if (kept.has_units && !path.empty()) {
+        holders.push_back(path);
       }
     }
-  }
-
-  // But for those that are damaged or have failed, and all that lies in one that has.
-  template <typename Step>
-  void for_each_chosen(const Step& step) {
-    std::size_t failed_until = 0;
-    for (std::size_t place = 0; place < chosen_.size(); ++place) {
-      const IndexEntry& entry = chosen_[place];
-      const bool is_left_out =
-          !extracting_.salvage && S_ISREG(entry.mode) && damaged_.contains(entry.path);
-      if (chosen_.numbers[place] >= failed_until && !is_left_out &&
-          (failures_.has(entry.path) || !failures_.attempt(entry.path, [&] { step(place); }))) {
-        failed_until = archive_.index.end_of(chosen_.numbers[place]);
-      }
-    }
-  }
-
-  void require(bool done, const IndexEntry& entry) const {
-    if (!done) {
-      throw_system_error("cannot create " + target_.name_of(entry.path));
-    }
-  }
-
-  Beneath::Place staged(std::size_t place) {
-    return staging_->files().place_of(destination_.name_of(place));
-  }
-
-  File create_at_full_size(std::size_t place) {
-    File file = staging_->files().open(destination_.name_of(place), O_WRONLY | O_CREAT, 0600);
-    require(ftruncate(file.descriptor(), static_cast<off_t>(chosen_[place].size)) == 0,
-            chosen_[place]);
-    return file;
-  }
-
-  void prepare_for_workers() {
-    if (is_new_) {
-      context_.let_workers_pass(directory_);
-    }
-    staging_->admit_workers(context_.shared_group());
-    for (std::size_t place = 0; place < chosen_.size(); ++place) {
-      if (chosen_.has_data(place)) {
-        caller_.pulse();
-        // Only the workers' group gets this far, and it may not read.
-        fchmod(create_at_full_size(place).descriptor(), 0622);
-      }
-    }
-  }
-
-  void complete(std::size_t place) {
-    const IndexEntry& entry = chosen_[place];
-    if (S_ISDIR(entry.mode)) {
-      return;
-    }
-    const Beneath::Place own = staged(place);
-    if (const std::size_t original = chosen_.originals[place]; original != place) {
-      require(!failures_.has(chosen_[original].path) &&
-                  linkat(own.directory, staged(original).name.c_str(), own.directory,
-                         own.name.c_str(), 0) == 0,
-              entry);
-      return;
-    }
-    if (S_ISLNK(entry.mode)) {
-      require(symlinkat(entry.more().target.c_str(), own.directory, own.name.c_str()) == 0, entry);
-    } else if (entry.cells.empty() || entry.cells.back().end() < entry.size ||
-               damaged_.contains(entry.path)) {
-      File file = create_at_full_size(place);
-      if (entry.size != 0) {
-        file.sync();
-      }
-      file.close();
-    }
-    metadata_.restore(own, entry);
-  }
-
-  void put_in_place(std::size_t place) {
-    const IndexEntry& entry = chosen_[place];
-    const Beneath::Place to = target_.place_of(entry.path);
-    if (S_ISDIR(entry.mode)) {
-      make_directory_at(to, place);
-      return;
-    }
-    const Beneath::Place from = staged(place);
-    if (S_ISREG(entry.mode) && entry.size >= BulkWriter::step) {
-      // If its mode forbids this, it only stays cached.
-      File(openat(from.directory, from.name.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC), {})
-          .leave_cache();
-    }
-    // A directory in the way goes only if it is empty.
-    if (!taken_.contains(place) || unlinkat(to.directory, to.name.c_str(), AT_REMOVEDIR) == 0) {
-      require(rename_without_replacing(from, to), entry);
-    } else {
-      rename_over(from, to, target_.name_of(entry.path), [&] {
-        staging_->keep();
-        return (staging_->path() / from.name).string();
-      });
-    }
-    if (!context_.shared.empty()) {
-      // On SMB a worker's host keeps the file open until a rename, and closing it sets the time.
-      metadata_.restore_time(to, entry);
-    }
-    ++files_;
-  }
-
-  void make_directory_at(const Beneath::Place& to, std::size_t place) {
-    const IndexEntry& entry = chosen_[place];
-    if (kept_.contains(place)) {
-      return;
-    }
-    if (taken_.contains(place)) {
-      require(unlinkat(to.directory, to.name.c_str(), 0) == 0, entry);
-    }
-    if (entry.path.empty() || mkdirat(to.directory, to.name.c_str(), 0700) == 0) {
-      made_.insert(place);
-      return;
-    }
-    require(errno == EEXIST, entry);
-    // Another run may have made it meanwhile.
-    const auto [parent, name] = split_last_name(entry.path);
-    if (std::ranges::count(names_in(open_directory(parent)), name) == 0) {
-      throw Error(Failure::io, twin_of_another(entry.path));
-    }
-    target_.open(entry.path, O_PATH | O_DIRECTORY);
-  }
-
-  bool holds_only_members(const IndexEntry& directory) {
-    return std::ranges::all_of(
-        names_in(open_directory(directory.path)), [&](const std::string& name) {
-          return archive_.index.number_of((fs::path(directory.path) / name).native()) ||
-                 is_temporary_file_name(name) || name == "lost+found";
+    courier_.for_each_here(
+        numbers_below(holders.size()),
+        [&](std::uint32_t at, Beneath& files, Sighting& /*found*/) {
+          staging_.make_in(holders[at], files);
+        },
+        [&](std::uint32_t at, const Sighting& found) {
+          if (!found.problem) {
+            return;
+          }
+          choice.kept.at(holders[at]).has_units = false;
+          for (const std::uint32_t child : choice.children_of(holders[at])) {
+            if (choice.items[child].role == Choice::Role::staged && !recorded_.is_naming) {
+              failures_.add(
+                  choice[child].path,
+                  found.problem->at(courier_.files().name_of(choice[child].path)).cause_phrase());
+              choice.drop(child);
+            }
+          }
         });
   }
 
-  void finish_directory(std::size_t place) {
-    const IndexEntry& entry = chosen_[place];
-    if (made_.contains(place)) {
-      const File directory = target_.open(entry.path, O_PATH | O_DIRECTORY);
-      metadata_.restore({directory.descriptor(), "."}, entry);
-    } else if (const auto kept = kept_.extract(place);
-               kept && wishes_[chosen_.numbers[place]] == Wish::wanted &&
-               !failures_.has(entry.path) && holds_only_members(entry)) {
-      const File directory = target_.open(entry.path, O_PATH | O_DIRECTORY);
-      metadata_.restore_within_rights({directory.descriptor(), "."}, kept.mapped().before, entry);
-      kept.mapped().locking.cancel();
+  Volumes open_volumes(const Choice& choice) {
+    Volumes volumes;
+    std::set<std::size_t> seen;
+    for (const auto& [path, kept] : choice.kept) {
+      if ((kept.has_units || path.empty()) && seen.insert(kept.volume).second) {
+        if (File hidden = courier_.files().open(choice.staging_in(path), O_RDONLY | O_DIRECTORY);
+            syncs_as_a_whole(hidden)) {
+          volumes.push_back(std::move(hidden));
+        }
+      }
+    }
+    return volumes;
+  }
+
+  void assemble(Choice& choice) {
+    write_data(choice);
+    std::set<std::string_view> damaged;
+    for (const Damage& damage : outcome_.damage) {
+      if (damaged.insert(damage.path).second && !salvages_) {
+        choice.drop(choice.number_of(damage.path).value());
+      }
+    }
+    complete_files(choice, damaged);
+    remove_the_dropped(choice);
+    staging_.require_held();
+    has_failures() ? staging_.void_plan(plan_)
+                   : write_progress({.is_naming = true}, staging_.path(), seal());
+  }
+
+  void write_data(Choice& choice) {
+    std::vector<CellUse> uses = uses_of(choice);
+    RestoreProgress progress;
+    if (goes_on_) {
+      progress = take_stock(choice, uses, recorded_);
+      // The old record may vouch for a file that is about to be written anew.
+      write_progress(progress, staging_.path(), seal());
+      sync_path(progress_in(staging_.path()));
+      sync_path(staging_.path());
+    }
+    make_directories(choice);
+    const bool admits_workers = !context_.shared.empty() && !context_.workers_are_own;
+    if (admits_workers) {
+      if (is_new_) {
+        context_.let_workers_pass(directory_);
+      }
+      admit_workers(choice, context_.shared_group());
+    }
+    Checkpoints checkpoints(staging_.path(), seal(), std::move(progress), open_volumes(choice));
+    const auto note_progress = [&, checked_at = wall_seconds()]() mutable {
+      has_progress_ = true;
+      if (wall_seconds() > checked_at + 1) {
+        staging_.require_held();
+        checked_at = wall_seconds();
+      }
+    };
+    outcome_ = unpack(archive_.store, choice, uses, {target_, checkpoints, volumes_, note_progress},
+                      context_);
+    if (admits_workers) {
+      shut_workers_out(choice);
     }
   }
 
-  // If a sync of everything fails, that may be another user's write.
-  void sync_names() {
-    if (syncs_as_a_whole(*own_directory_) &&
-        caller_.result_of([own = own_directory_] { return sync_file_system(*own); })) {
+  // Or else they would get names with their directories.
+  static void remove_the_dropped(Choice& choice) {
+    std::vector<std::string> paths;
+    for (std::uint32_t number = 0; number < choice.items.size(); ++number) {
+      const Choice::Item& item = choice.items[number];
+      if (item.role != Choice::Role::staged || !item.is_dropped) {
+        continue;
+      }
+      if (item.unit != number) {
+        paths.push_back(choice.staged_path(number));
+        paths.push_back(choice.data_path(number, item.way));
+      }
+      number = static_cast<std::uint32_t>(choice.index.end_of(number) - 1);
+    }
+    choice.remove(paths);
+  }
+
+  void put_in_place(Choice& choice) {
+    staging_.require_held();
+    has_progress_ = true;
+    const bool has_left_none = name_units(choice);
+    finish_new_directories(choice);
+    if (has_failures()) {
+      staging_.void_plan(plan_);
+    }
+    if (has_left_none) {
+      staging_.remove_inner_ones();
+    }
+    finish_kept_directories(choice);
+    if (has_left_none) {
+      staging_.remove_own();
+    }
+    has_ended_ = true;
+    unmaking_.cancel();
+
+    finish_target(choice, plan_.has_made_the_target);
+    const bool is_synced = caller_.result_of([volumes = volumes_] { return sync_all(*volumes); });
+    if (!is_synced) {
+      sync_each(choice);
+    }
+    if (!is_synced || !syncs_as_a_whole(File::open(target_, O_PATH))) {
+      sync_path(target_);
+      sync_path(target_.parent_path());
+    }
+  }
+
+  void give_up() noexcept {
+    try {
+      if (has_ended_) {
+        return;
+      }
+      staging_.require_held();
+      if (has_progress_) {
+        caller_.tell(Notice::info, "an unfinished restore waits in " +
+                                       courier_.files().name_of(staging_name_) +
+                                       "; repeat its command to go on");
+      } else {
+        staging_.remove_inner_ones();
+        staging_.remove_own();
+      }
+    } catch (const std::exception&) {
+      // The first failure is the one to report.
       return;
     }
-    const bool with_files = !is_on_file_server(*own_directory_);
-    for_each_chosen([&](std::size_t place) {
-      if (const IndexEntry& entry = chosen_[place];
-          S_ISDIR(entry.mode) || (S_ISREG(entry.mode) && with_files)) {
-        sync_path(target_.place_of(entry.path), target_.name_of(entry.path));
-      }
-    });
-    own_directory_->sync();
-    sync_path(real_path_of(directory_).parent_path());
   }
 
   OpenArchive& archive_;
+  const Index& index_ = archive_.index;
   const fs::path& directory_;
-  const Extracting& extracting_;
+  bool salvages_;
+  SurveyRules rules_;
   const ArchiveContext& context_;
   const Caller& caller_ = context_.caller;
+  bool is_trusted_ = archive_.store.is_trusted(index_.id);
   FileFailures failures_{caller_};
-  std::vector<Wish> wishes_ = wishes_for(extracting_.members, archive_.index);
   bool is_new_ = make_directory(directory_);
   // It goes again only if it is still empty.
   Cleanup unmaking_ = is_new_ ? Cleanup::remove(caller_.cleanups, directory_) : Cleanup();
-  Beneath target_{directory_.string()};
-  std::shared_ptr<File> own_directory_ = std::make_shared<File>(open_directory(""));
-  Choice chosen_{archive_.index};
-  std::set<std::string> damaged_;
-  struct KeptDirectory {
-    struct stat before{};
-    Cleanup locking;
-  };
-  // By place: those whose names were taken, the directories among them, and the new directories.
-  std::set<std::size_t> taken_;
-  std::map<std::size_t, KeptDirectory> kept_;
-  std::set<std::size_t> made_;
-  std::optional<Staging> staging_;
-  Destination destination_;
-  MetadataWriter metadata_;
-  std::uint64_t files_ = 0;
+  fs::path target_ = real_path_of(directory_);
+  Courier courier_{target_, directory_, caller_, &context_};
+  std::string staging_name_ = staging_name_for(rules_.members, index_);
+  Staging staging_{target_, staging_name_, courier_, caller_};
+  RestorePlan plan_;
+  RestoreProgress recorded_;
+  bool goes_on_ = false;
+  // Its own, or an earlier run's.
+  bool has_progress_ = staging_.earlier_plan().has_value();
+  bool has_ended_ = false;
+  std::unique_ptr<Choice> choice_;
+  std::shared_ptr<const Volumes> volumes_;
+  ArchiveOutcome outcome_;
 };
 
 }  // namespace
@@ -364,8 +334,9 @@ ArchiveOutcome extract_archive(const fs::path& archive, const fs::path& director
     throw Error(Failure::usage, directory.string() + " is not a directory");
   }
   protected_files.push_back(protect(File::open(archive, O_PATH), "the archive"));
-  const bool is_trusted = opened.store.is_trusted(opened.index.id);
-  return Extraction(opened, directory, extracting, is_trusted, context).run(protected_files);
+  SurveyRules rules{opened.index.ranges_of(extracting.members), extracting.force,
+                    std::move(protected_files)};
+  return Extraction(opened, directory, extracting.salvage, std::move(rules), context).run();
 }
 
 }  // namespace counterchain

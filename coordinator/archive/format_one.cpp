@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include "common/base/naming.hpp"
 #include "common/base/text.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/sealed_files.hpp"
-#include "coordinator/io/naming.hpp"
 #include "coordinator/io/replacement.hpp"
 
 namespace counterchain {

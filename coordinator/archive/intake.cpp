@@ -3,10 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "common/base/clock.hpp"
 #include "common/base/file_system.hpp"
+#include "coordinator/archive/scan.hpp"
 
 namespace counterchain {
 namespace {
@@ -15,11 +16,11 @@ constexpr unsigned most_attempts = 3;
 
 // FAT counts time in steps of 2 s, and a write through mmap moves no stamp while its page is dirty,
 // which on a disk is for about half a minute.
-bool has_changed_lately(const struct stat& status) {
+bool has_changed_lately(const IndexEntry& file) {
   constexpr double minute = 60;
   const double now = seconds_on(CLOCK_REALTIME);
-  return static_cast<double>(status.st_ctim.tv_sec) > now - minute ||
-         std::abs(static_cast<double>(status.st_mtim.tv_sec) - now) < minute;
+  return 1e-9 * static_cast<double>(file.changed_nanoseconds) > now - minute ||
+         std::abs(static_cast<double>(file.modified.tv_sec) - now) < minute;
 }
 
 // Lists of cells that a file may still have, each by offset, the likeliest first.
@@ -78,12 +79,63 @@ void wait_until_settled(const FileStamp& stamp, const Caller& caller) {
   }
 }
 
+Intake::Intake(Tree& tree, Revision& revision, bool stores)
+    : tree_(tree), revision_(revision), stores_(stores) {
+  describe_those_that_no_task_may_open();
+  discount_holes();
+}
+
+void Intake::describe_those_that_no_task_may_open() {
+  Courier::Numbers changes;
+  for (std::uint32_t change = 0; change < revision_.to_read.size(); ++change) {
+    const IndexEntry& entry = entry_of(change);
+    const Revision::Change& about = revision_.to_read[change];
+    // Its holes would also upset the plan.
+    const bool may_be_mostly_holes = about.may_have_holes && entry.size > mebibyte;
+    if (about.sight == Revision::Sight::unopened &&
+        (entry.size == 0 || !entry.cells.empty() || !stores_ || may_be_mostly_holes)) {
+      changes.push_back(change);
+    }
+  }
+  tree_.courier().for_each(
+      changes,
+      [&](std::uint32_t change) { return Errand{Errand::Kind::describe, entry_of(change).path}; },
+      [&](std::uint32_t change, Sighting& found) {
+        const bool is_plain = is_steady(change, found) && !found.is(Sighting::irregular);
+        revision_.to_read[change].sight =
+            is_plain ? Revision::Sight::described : Revision::Sight::needs_a_look;
+        if (is_plain) {
+          take_attributes(change, std::move(found.attributes));
+        }
+      });
+}
+
+void Intake::discount_holes() {
+  for (const Revision::Change& change : revision_.to_read) {
+    if (const IndexEntry& entry = revision_.index.entries[change.entry];
+        change.may_have_holes && change.sight == Revision::Sight::needs_a_look) {
+      tree_.caller().pulse();
+      std::uint64_t holes = entry.size;
+      for (const Range& range :
+           or_nothing([&] { return data_in(tree_.open(entry.path, O_RDONLY), entry.size); })) {
+        holes -= range.length;
+      }
+      revision_.bytes_to_read -= std::min(revision_.bytes_to_read, holes);
+    }
+  }
+  // Their exact number is known only at the end.
+  if (revision_.bytes_to_read / max_cell_size > max_cells) {
+    throw too_many_cells();
+  }
+}
+
 std::optional<Stretch> Intake::next() {
   for (;;) {
     if (!waiting_.empty()) {
       const Stretch stretch = waiting_.front();
       waiting_.pop_front();
-      if (!readings_.at(stretch.change).is_given_up) {
+      if (const Reading& reading = readings_.at(stretch.change);
+          !reading.is_given_up && !reading.has_failed) {
         return stretch;
       }
       count_back(stretch);
@@ -104,17 +156,20 @@ void Intake::start(std::size_t change) {
   Reading& reading = readings_[change];
   IndexEntry& entry = entry_of(change);
   const bool is_first = reading.attempts++ == 0;
-  if (std::exchange(reading.was_opened, false)) {
+  if (std::exchange(reading.was_opened, false) && !reading.has_failed) {
     reading.before = std::make_unique<IndexEntry>(entry);
   }
-  reading.has_moved = false;
+  reading.has_moved = reading.has_failed = false;
   const FileStamp scanned = entry.stamp();
   const std::uint64_t inode = entry.inode;
   std::vector<Cell> recorded = std::exchange(entry.cells, {});
   std::vector<Range> data;
+  reading.is_unlooked =
+      is_first && revision_.to_read[change].sight != Revision::Sight::needs_a_look;
   try {
-    data = look_at(entry, reading);
+    data = reading.is_unlooked ? std::vector<Range>{{0, entry.size}} : look_at(entry, reading);
     reading.was_opened = true;
+    reading.is_recent = has_changed_lately(entry);
   } catch (const Error& error) {
     note_failure(change, error.cause_phrase(), error.code());
   }
@@ -137,13 +192,8 @@ std::vector<Range> Intake::look_at(IndexEntry& entry, Reading& reading) {
   if (!S_ISREG(status.st_mode)) {
     throw Error(Failure::io, file.name() + " is no longer a regular file");
   }
-  if (std::exchange(device_, status.st_dev) != status.st_dev) {
-    sizes_are_true_ = gives_true_sizes(file);
-  }
   entry.take_status(status);
-  reading.is_recent = has_changed_lately(status);
-  // A file that is empty is not read, and so gets no later stamp.
-  if ((!sizes_are_true_ || entry.size == 0) && has_bytes_beyond(file, entry.size)) {
+  if (has_bytes_beyond(file, entry.size)) {
     if (file.stamp() == entry.stamp()) {
       throw Error(Failure::io,
                   {"{} has more than the {} bytes that it claims, so only {} can read it",
@@ -151,7 +201,7 @@ std::vector<Range> Intake::look_at(IndexEntry& entry, Reading& reading) {
     }
     reading.has_moved = true;
   }
-  tree_.complete(entry, file);
+  tree_.complete(entry, attributes_of(file));
   std::vector<Range> ranges = data_in(file, entry.size);
   // Nothing reads a hole, so only this shows that it was one.
   if (entry.size != 0 && (ranges.size() != 1 || ranges[0].length != entry.size)) {
@@ -211,13 +261,22 @@ std::span<const Cell> Intake::cells_of(const Stretch& stretch) const {
 Part Intake::part_for(const Stretch& stretch) const {
   const IndexEntry& entry = entry_of(stretch.change);
   const std::span<const Cell> cells = cells_of(stretch);
-  return {std::string(tree_.real(entry.path)), {cells.begin(), cells.end()}, entry.stamp()};
+  const Revision::Change& change = revision_.to_read[stretch.change];
+  const bool is_unopened =
+      readings_.at(stretch.change).is_unlooked && change.sight == Revision::Sight::unopened;
+  return {.path = std::string(tree_.real(entry.path)),
+          .cells = {cells.begin(), cells.end()},
+          .stamp = entry.stamp(),
+          .inode = change.has_lasting_inode ? entry.inode : 0,
+          .is_unopened = is_unopened && stretch.first == 0,
+          .may_have_holes = is_unopened && change.may_have_holes};
 }
 
-bool Intake::is_steady(const Stretch& stretch) {
-  const IndexEntry& entry = entry_of(stretch.change);
-  const auto now = or_nothing([&] { return tree_.status_of(entry.path); });
-  return now && stamp_of(*now) == entry.stamp();
+bool Intake::is_steady(std::size_t change, const Sighting& found) const {
+  const IndexEntry& entry = entry_of(change);
+  return !found.problem && S_ISREG(found.status.st_mode) &&
+         stamp_of(found.status) == entry.stamp() &&
+         (!revision_.to_read[change].has_lasting_inode || found.status.st_ino == entry.inode);
 }
 
 IndexEntry Intake::take(const Stretch& stretch, std::span<const CellResult> results, Place& place) {
@@ -229,7 +288,7 @@ IndexEntry Intake::take(const Stretch& stretch, std::span<const CellResult> resu
   for (std::size_t at = 0; at < stretch.count; ++at) {
     const CellResult& result = results[at];
     Cell& cell = entry.cells[stretch.first + at];
-    reading.has_moved = reading.has_moved || result.source != CellResult::Source::steady;
+    reading.has_moved = reading.has_moved || result.source >= CellResult::Source::moved;
     if (result.source == CellResult::Source::unread) {
       cell = {cell.offset, cell.length};
     } else if (result.print != cell.print) {
@@ -258,6 +317,10 @@ void Intake::note_failure(std::size_t change, const Phrase& cause, ErrorCode cod
   const std::string& path = entry_of(change).path;
   Reading& reading = readings_.at(change);
   if (reading.is_given_up) {
+    return;
+  }
+  if (reading.is_unlooked && stores_) {
+    reading.has_moved = reading.has_failed = true;
     return;
   }
   if (code == ErrorCode::no_such_file && !tree_.lacks(path)) {

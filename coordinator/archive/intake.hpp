@@ -14,13 +14,12 @@ struct Stretch {
   std::size_t count;
 };
 
-// Takes each changed file from being looked at, just before it is read, to a whole entry. One that
-// moves meanwhile is read again.
+// Takes each changed file from the status that the scan has found to a whole entry. One that has
+// moved by the time it has been read is looked at, and read again.
 class Intake {
  public:
   // Without `stores`, a cell is read only if it may be one that is there.
-  Intake(Tree& tree, Revision& revision, bool stores)
-      : tree_(tree), revision_(revision), stores_(stores) {}
+  Intake(Tree& tree, Revision& revision, bool stores);
 
   // Nothing means: not before more results come.
   std::optional<Stretch> next();
@@ -29,8 +28,8 @@ class Intake {
 
   std::span<const Cell> cells_of(const Stretch& stretch) const;
   Part part_for(const Stretch& stretch) const;
-  // Whether the file is still, on this host, what it was when it was looked at.
-  bool is_steady(const Stretch& stretch);
+  // Whether that status is still the one that the file is being read with.
+  bool is_steady(std::size_t change, const Sighting& found) const;
 
   // Where the next stored cell lies.
   struct Place {
@@ -41,6 +40,9 @@ class Intake {
   IndexEntry take(const Stretch& stretch, std::span<const CellResult> results, Place& place);
   // These come before that.
   void note_moved(const Stretch& stretch) { readings_.at(stretch.change).has_moved = true; }
+  void take_attributes(std::size_t change, FoundAttributes found) {
+    tree_.complete(entry_of(change), std::move(found));
+  }
   void note_failure(std::size_t change, const Phrase& cause, ErrorCode code);
 
   std::uint64_t files_done() const { return files_done_; }
@@ -51,6 +53,9 @@ class Intake {
     std::size_t cells_out = 0;
     // This attempt could open it, and so the entry has its cells.
     bool was_opened = false;
+    // It goes by the scan, so a failure may only be a change since then.
+    bool is_unlooked = false;
+    bool has_failed = false;
     bool has_moved = false;
     // It had changed so lately that another change might not show in its stamp.
     bool is_recent = false;
@@ -62,6 +67,8 @@ class Intake {
   IndexEntry& entry_of(std::size_t change) const {
     return revision_.index.entries[revision_.to_read[change].entry];
   }
+  void describe_those_that_no_task_may_open();
+  void discount_holes();
   void start(std::size_t change);
   std::vector<Range> look_at(IndexEntry& entry, Reading& reading);
   void cut(std::size_t change, const std::vector<Range>& data, std::vector<Cell> recorded);
@@ -78,9 +85,6 @@ class Intake {
   std::deque<Stretch> waiting_;
   std::map<std::size_t, Reading> readings_;
   std::uint64_t files_done_ = 0;
-  // Of the last file.
-  std::optional<dev_t> device_;
-  bool sizes_are_true_ = false;
 };
 
 // A write within the same tick of the file system's clock as the last would leave no trace.

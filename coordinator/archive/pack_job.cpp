@@ -1,13 +1,11 @@
 #include "coordinator/archive/pack_job.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "common/task/execute.hpp"
 #include "common/task/pack_run.hpp"
 #include "coordinator/archive/index.hpp"
 #include "coordinator/archive/paths.hpp"
-#include "coordinator/io/replacement.hpp"
 
 namespace counterchain {
 namespace {
@@ -99,31 +97,11 @@ class Streamed final : public TaskSource {
 
 }  // namespace
 
-void ArchiveContext::require_shared(const fs::path& path) const {
-  if (!shared.empty() && !lies_within(path, shared)) {
-    throw Error(Failure::usage,
-                {"with {}, {} must be under {}", Setting{"shared"}, path.string(), shared.string()},
-                {"move it there, or leave out {} to stream it", Setting{"shared"}});
-  }
-}
-
-std::optional<gid_t> ArchiveContext::shared_group() const {
-  return workers_are_own ? std::nullopt : std::optional(File::open(shared, O_PATH).status().st_gid);
-}
-
-void ArchiveContext::let_workers_pass(const fs::path& directory) const {
-  const File made = File::open(directory, O_RDONLY | O_DIRECTORY);
-  if (const mode_t mode = made.status().st_mode & ALLPERMS;
-      !shared.empty() && !workers_are_own && (mode & S_IXOTH) == 0) {
-    open_to_group(made, shared_group(), mode | S_IXGRP);
-  }
-}
-
 PackJob::PackJob(const fs::path& archive, const ArchiveContext& context, Nodes nodes)
     : Job(nodes.pool, std::move(nodes.settings)),
       context_(context),
       pack_root_{on_workers() ? real_path_of(context.shared) : "/", false,
-                 std::bind_front(&PackJob::advance, this)},
+                 std::bind_front(&PackJob::advance, this), context.crew},
       archive_(fs::weakly_canonical(fs::absolute(archive))) {}
 
 unsigned PackJob::threads() const {
@@ -187,23 +165,29 @@ std::string PackJob::path_for_nodes(const fs::path& real) const {
 }
 
 Result PackJob::run_here(Task task) {
-  const PackRoot here{pack_root_.path, false,
-                      [this](std::uint64_t /*bytes*/) { caller().pulse(); }};
+  const NodeRoot here{pack_root_.path, false, [this](std::uint64_t /*bytes*/) { caller().pulse(); },
+                      context_.crew};
   std::get<Pack>(task.work).root = &here;
   return execute_here(std::move(task));
 }
 
 Result PackJob::do_again_here(const Task& task, const Result& doubted, std::size_t node) {
   Result result = run_here(task);
-  if (result.faults.empty() && !doubted.faults.empty() && !std::exchange(warned_, true)) {
-    const Fault& fault = doubted.faults[0];
-    caller().tell(Notice::warning, fmt::format("doing here what {} could not: {}",
-                                               pool().nodes()[node].name, fault.cause));
-    if (const Phrase hint = hint_for(fault.code); !hint.spelled().empty()) {
-      caller().tell(Notice::info, {"hint: {}", hint});
-    }
+  if (result.faults.empty() && !doubted.faults.empty()) {
+    warn_of_doing_here(node, doubted.faults[0].cause, doubted.faults[0].code);
   }
   return result;
+}
+
+void PackJob::warn_of_doing_here(std::size_t node, const std::string& cause, ErrorCode code) {
+  if (std::exchange(warned_, true)) {
+    return;
+  }
+  caller().tell(Notice::warning,
+                fmt::format("doing here what {} could not: {}", pool().nodes()[node].name, cause));
+  if (const Phrase hint = hint_for(code); !hint.spelled().empty()) {
+    caller().tell(Notice::info, {"hint: {}", hint});
+  }
 }
 
 void PackJob::advance(std::uint64_t bytes) {

@@ -5,29 +5,10 @@
 
 #include "common/format/header/damage.hpp"
 #include "common/format/header/history.hpp"
+#include "coordinator/archive/context.hpp"
 #include "coordinator/archive/packs.hpp"
-#include "coordinator/job/job.hpp"
 
 namespace counterchain {
-
-// What the work on an archive has from the engine that runs it.
-struct ArchiveContext {
-  Caller caller;
-  // This host's mount of the workers' directory, if there is one.
-  std::filesystem::path shared;
-  // They run as this user.
-  bool workers_are_own;
-  // Starts the nodes, for so many bytes and files.
-  std::function<Nodes(const std::string& title, std::uint64_t bytes, std::uint64_t files)> start;
-  std::function<void(std::uint64_t files)> count_files;
-
-  // Throws if workers are to open it, and could not.
-  void require_shared(const std::filesystem::path& path) const;
-  // That of the workers, by which they may write what is made for them. Our own need none.
-  std::optional<gid_t> shared_group() const;
-  // Through a directory that this run has made, whatever the umask.
-  void let_workers_pass(const std::filesystem::path& directory) const;
-};
 
 struct ArchiveOutcome {
   JobStats stats{};
@@ -80,6 +61,8 @@ class PackJob : public Job {
   // On the job's own thread, also once the nodes have finished.
   Result run_here(Task task);
   Result do_again_here(const Task& task, const Result& doubted, std::size_t node);
+  // Once for a job.
+  void warn_of_doing_here(std::size_t node, const std::string& cause, ErrorCode code);
   // For progress, which workers do not report within a pack.
   void count_as_done(const Task& task) { count_done(on_workers() ? task.size() : 0); }
 
@@ -94,7 +77,7 @@ class PackJob : public Job {
   void advance(std::uint64_t bytes);
 
   const ArchiveContext& context_;
-  PackRoot pack_root_;
+  NodeRoot pack_root_;
   std::atomic<bool> abandoned_ = false;
   // Without symbolic links.
   std::filesystem::path archive_;

@@ -10,7 +10,7 @@ namespace {
 
 class Packing final : public PackJob {
  public:
-  Packing(Tree& tree, Revision& revision, const Store& store, const RunKey& key,
+  Packing(Tree& tree, Revision& revision, Intake& intake, const Store& store, const RunKey& key,
           const Archiving& archiving, const ArchiveContext& context)
       : PackJob(store.path(), context,
                 context.start(Scheme(archiving.sealing.scheme).description(),
@@ -19,7 +19,7 @@ class Packing final : public PackJob {
         index_(revision.index),
         key_(key),
         archiving_(archiving),
-        intake_(tree, revision, !archiving.dry_run),
+        intake_(intake),
         planner_(intake_, revision, threads(), archiving.pack_size, caller()),
         journal_(store, key) {}
 
@@ -75,7 +75,8 @@ class Packing final : public PackJob {
               .parts = std::move(parts),
               .print_keys = index_.print_keys,
               .compression = archiving_.compression.value_or(0),
-              .size_wanted = archiving_.pack_size.value_or(max_pack_size)};
+              .size_wanted = archiving_.pack_size.value_or(max_pack_size),
+              .shows_view = tree_.courier().wants_views()};
     const Sealing& sealing = archiving_.sealing;
     return archiving_.dry_run
                ? new_task(Scheme(sealing.scheme), {}, std::move(pack))
@@ -86,29 +87,55 @@ class Packing final : public PackJob {
   template <typename Visit>
   static void each_part(const Out& out, const Visit& visit) {
     std::span<const CellResult> rest = out.result.cells;
-    for (std::size_t part = 0; !rest.empty(); ++part) {
+    for (std::uint32_t part = 0; !rest.empty(); ++part) {
       const std::size_t count = std::min(rest.size(), out.stretches[part].count);
       visit(part, rest.first(count));
       rest = rest.subspan(count);
     }
   }
 
-  // A worker goes by size and modification time alone, and on a mount of its own. Returns false if
+  // What a worker says of a file stands only if it sees all that this host would. Returns false if
   // it has seen a change where this host sees none.
-  bool check_stamps(const Out& out) {
-    bool agrees = true;
-    each_part(out, [&](std::size_t part, std::span<const CellResult> results) {
-      if (!intake_.is_steady(out.stretches[part])) {
-        intake_.note_moved(out.stretches[part]);
-      } else if (results.back().source != CellResult::Source::steady) {
-        agrees = false;
+  bool confirm_here(Out& out, std::size_t node) {
+    Courier& courier = tree_.courier();
+    const std::vector<Part>& parts = pack_in(*out.task).parts;
+    const bool is_believed = courier.believes(node, out.result);
+    std::map<std::uint32_t, Sighting> sightings;
+    for (Sighting& found : std::exchange(out.result.sightings, {})) {
+      sightings[found.number] = std::move(found);
+    }
+    std::vector<Errand> errands;
+    std::vector<std::pair<std::uint32_t, CellResult::Source>> doubted;
+    each_part(out, [&](std::uint32_t part, std::span<const CellResult> results) {
+      const auto found = sightings.find(part);
+      if (!is_believed || results.back().source != CellResult::Source::steady ||
+          courier.is_out_of_reach(parts[part].path) ||
+          (found != sightings.end() && found->second.attributes.problem != 0)) {
+        errands.push_back({Errand::Kind::describe, parts[part].path});
+        doubted.emplace_back(part, results.back().source);
       }
     });
+    bool agrees = true;
+    for (Sighting& found : courier.run_here(errands)) {
+      const auto [part, verdict] = doubted[found.number];
+      const bool is_unlooked = parts[part].is_unopened || parts[part].may_have_holes;
+      if (!intake_.is_steady(out.stretches[part].change, found) ||
+          (is_unlooked && found.is(Sighting::irregular))) {
+        intake_.note_moved(out.stretches[part]);
+      } else if (verdict >= CellResult::Source::moved) {
+        agrees = false;
+      }
+      found.number = part;
+      sightings[part] = std::move(found);
+    }
+    for (auto& [part, found] : sightings) {
+      out.result.sightings.push_back(std::move(found));
+    }
     return agrees;
   }
 
   void take_sealed(Out out, std::size_t node) {
-    if (on_workers() && out.result.faults.empty() && !check_stamps(out)) {
+    if (on_workers() && out.result.faults.empty() && !confirm_here(out, node)) {
       out.result.faults.push_back(
           {.cause = "it sees other files than this host does", .code = ErrorCode::different_file});
     }
@@ -146,6 +173,7 @@ class Packing final : public PackJob {
   std::shared_ptr<const Task> comparison_for(const Out& out) const {
     Pack pack = pack_in(*out.task);
     pack.operation = Operation::compare;
+    pack.shows_view = false;
     pack.stored_size = out.result.stored_size;
     const std::vector<Part> sealed = std::exchange(pack.parts, {});
     each_part(out, [&](std::size_t number, std::span<const CellResult> results) {
@@ -183,6 +211,11 @@ class Packing final : public PackJob {
     for (const Fault& fault : out.result.faults) {
       intake_.note_failure(out.stretches.at(fault.offset).change, fault.cause, fault.code);
     }
+    for (const Sighting& found : out.result.sightings) {
+      if (pack_in(*out.task).parts[found.number].is_unopened) {
+        intake_.take_attributes(out.stretches.at(found.number).change, found.attributes);
+      }
+    }
     Intake::Place place{static_cast<std::uint32_t>(index_.packs.size()), 0};
     std::deque<IndexEntry> files;
     std::uint64_t bytes_read = 0;
@@ -213,7 +246,7 @@ class Packing final : public PackJob {
   Index& index_;
   const RunKey& key_;
   const Archiving& archiving_;
-  Intake intake_;
+  Intake& intake_;
   Planner planner_;
   Journal journal_;
   std::uint64_t next_id_ = 0;
@@ -227,7 +260,8 @@ class Packing final : public PackJob {
 
 ArchiveOutcome pack_changes(Tree& tree, Revision& revision, const Store& store, const RunKey& key,
                             const Archiving& archiving, const ArchiveContext& context) {
-  return Packing(tree, revision, store, key, archiving, context).run();
+  Intake intake(tree, revision, !archiving.dry_run);
+  return Packing(tree, revision, intake, store, key, archiving, context).run();
 }
 
 }  // namespace counterchain

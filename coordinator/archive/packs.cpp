@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "common/base/naming.hpp"
 #include "common/format/header/geometry.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/layout.hpp"
-#include "coordinator/io/naming.hpp"
 #include "coordinator/io/replacement.hpp"
 #include "coordinator/job/jobs.hpp"
 

@@ -40,14 +40,6 @@ bool have_same_bytes(const File& one, const File& other, const Caller& caller) {
   return true;
 }
 
-std::vector<std::string> names_in(const File& directory) {
-  std::vector<std::string> names;
-  if (!for_each_name(directory.descriptor(), [&](const char* name) { names.emplace_back(name); })) {
-    throw_system_error("cannot list " + directory.name());
-  }
-  return names;
-}
-
 std::vector<std::string> names_in(const fs::path& directory) {
   if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
     return {};
@@ -103,6 +95,32 @@ void remove_file(const fs::path& path) {
   if (unlink(path.c_str()) != 0 && errno != ENOENT) {
     throw_system_error("cannot remove " + path.string());
   }
+}
+
+void remove_tree(Beneath& files, const std::string& top) {
+  std::vector<std::string> paths{top};
+  while (!paths.empty()) {
+    const std::string path = paths.back();
+    const auto [directory, name] = files.place_of(path);
+    if (unlinkat(directory, name.c_str(), 0) == 0 || errno == ENOENT ||
+        ((errno == EISDIR || errno == EPERM) &&
+         unlinkat(directory, name.c_str(), AT_REMOVEDIR) == 0)) {
+      paths.pop_back();
+      continue;
+    }
+    const int cause = errno;
+    const std::size_t before = paths.size();
+    if (cause == ENOTEMPTY || cause == EEXIST) {
+      for (const std::string& inner : names_in(files.open(path, O_RDONLY | O_DIRECTORY))) {
+        paths.push_back(joined_path(path, inner));
+      }
+    }
+    if (paths.size() == before) {
+      errno = cause;
+      throw_system_error("cannot remove " + files.name_of(path));
+    }
+  }
+  files.forget_way();
 }
 
 // Each file system has its own rules, which may differ by directory, so the names are tried out.

@@ -44,7 +44,7 @@ PackPlan Planner::next() {
     }
     stretch->count = count;
     plan.stretches.push_back(*stretch);
-    room.add_part(plan.parts.emplace_back(intake_.part_for(*stretch)).path);
+    room.add_part(plan.parts.emplace_back(intake_.part_for(*stretch)).path.size());
     weight += weight_of_opening;
   }
   weight_left_ -= std::min(weight_left_, weight);

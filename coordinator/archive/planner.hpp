@@ -42,7 +42,8 @@ inline constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
 // Keeps a task's message, and the memory for all that are out, small.
 class TaskRoom {
  public:
-  void add_part(std::string_view path) { used_ += sizeof(Part) + path.size(); }
+  // With its path and its metadata.
+  void add_part(std::size_t bytes) { used_ += sizeof(Part) + bytes; }
   void add_cell() { used_ += sizeof(Cell); }
   bool is_full(bool may_be_large = false) const {
     return used_ >= (may_be_large ? 8 : 1) * mebibyte;

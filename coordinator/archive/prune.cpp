@@ -2,13 +2,13 @@
 
 #include "common/base/clock.hpp"
 #include "common/base/file_system.hpp"
+#include "common/base/naming.hpp"
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/dropping.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/journal.hpp"
 #include "coordinator/archive/rewriting.hpp"
 #include "coordinator/archive/upkeep.hpp"
-#include "coordinator/io/naming.hpp"
 
 namespace counterchain {
 namespace {

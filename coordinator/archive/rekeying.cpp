@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include <ranges>
+#include "common/base/naming.hpp"
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/journal.hpp"
 #include "coordinator/archive/rewriting.hpp"
 #include "coordinator/archive/selection.hpp"
 #include "coordinator/archive/upkeep.hpp"
-#include "coordinator/io/naming.hpp"
 
 namespace counterchain {
 namespace {

@@ -12,11 +12,23 @@ struct Revision {
   // One that has failed stays open.
   enum class Outcome : std::uint8_t { open, stored, vanished };
 
+  // How a file's first reading comes by its attributes.
+  enum class Sight : std::uint8_t {
+    // Its node finds them.
+    unopened,
+    described,
+    // The coordinator opens it just before, and takes its status anew.
+    needs_a_look,
+  };
+
   struct Change {
     std::uint32_t entry;
     // Of a hard link: the entry that it will be a copy of.
     std::uint32_t original = 0;
     Outcome outcome = Outcome::open;
+    Sight sight = Sight::needs_a_look;
+    bool may_have_holes = false;
+    bool has_lasting_inode = false;
     // What had its path, less that. It stays if this fails.
     std::unique_ptr<IndexEntry> earlier{};
     // Cells that it may have before those: from another path, or from a run that was cut off.

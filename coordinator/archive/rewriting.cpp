@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "coordinator/io/naming.hpp"
+#include "common/base/naming.hpp"
 
 namespace counterchain {
 namespace {

@@ -10,12 +10,13 @@
 #include "coordinator/archive/excludes.hpp"
 #include "coordinator/archive/host_key.hpp"
 #include "coordinator/archive/layout.hpp"
+#include "coordinator/archive/walk.hpp"
 
 namespace counterchain {
 namespace {
 
 // The tree and the last index are gone through together, in the same order.
-class Scan {
+class Scan final : public Walk::Visitor {
  public:
   Scan(Tree& tree, Index last, std::deque<IndexEntry> recorded, const ScanRules& rules)
       : tree_(tree),
@@ -31,23 +32,8 @@ class Scan {
 
   Revision run() {
     const std::size_t old_paths = old_.size() - (!old_.empty() && old_[0].path.empty() ? 1 : 0);
-    visit(tree_.lone_name());
-    if (!failures_.causes().empty()) {
-      throw Error(Failure::io, "nothing was archived");
-    }
-    while (!open_.empty()) {
-      const std::string& directory = open_.back().path;
-      std::vector<std::string>& names = open_.back().names;
-      if (names.empty()) {
-        open_.pop_back();
-        continue;
-      }
-      const std::string path = directory.empty() ? names.back() : directory + '/' + names.back();
-      names.pop_back();
-      visit(path);
-      check_limit();
-      rules_.count_files(revision_.files);
-    }
+    Walk walk(tree_.lone_name(), *this);
+    tree_.courier().run(walk);
     while (!old_.empty()) {
       leave();
     }
@@ -58,14 +44,63 @@ class Scan {
     return std::move(revision_);
   }
 
+  std::optional<Errand> errand_for(const std::string& path) override {
+    caller_.pulse();
+    bool depends_on_type = false;
+    // Nothing touches what is left out, which may be a mount that hangs.
+    if (is_excluded(path,
+                    [&] {
+                      depends_on_type = true;
+                      return false;
+                    }) &&
+        !depends_on_type) {
+      return std::nullopt;
+    }
+    Errand errand{Errand::Kind::look, std::string(tree_.real(path))};
+    if (path.size() > max_path_size || (depends_on_type && excludes_.would_match_directory(path))) {
+      errand.entering = Errand::Entering::none;
+    } else if (rules_.one_file_system) {
+      errand.entering = Errand::Entering::on_own_device;
+    }
+    if (depends_on_type) {
+      undecided_.insert(path);
+    }
+    return errand;
+  }
+
+  bool enters(const std::string& path, const Sighting& found) override {
+    return !or_nothing([&] { return is_the_archive(path, found.status); });
+  }
+
+  void visit(std::string path, Sighting& found) override {
+    const bool is_undecided = undecided_.erase(path) != 0;
+    while (!open_.empty() && !is_within(path, open_.back().path)) {
+      open_.pop_back();
+    }
+    const bool is_top = std::exchange(is_at_top_, false);
+    // The walk is ahead, and so has entered directories that have failed.
+    if ((!is_top &&
+         (open_.empty() || open_.back().path.size() != split_last_name(path).first.size())) ||
+        (is_undecided && is_excluded(path, [&] { return S_ISDIR(found.status.st_mode); }))) {
+      return;
+    }
+    while (!old_.empty() && comes_before(old_.front().path, path)) {
+      leave();
+    }
+    if (!failures_.attempt(path, [&] { take_unless_gone(path, found); })) {
+      if (is_top) {
+        throw Error(Failure::io, "nothing was archived");
+      }
+      pass_over(path, rules_.drops_failed);
+    }
+    check_limit();
+    rules_.count_files(revision_.files);
+  }
+
  private:
   std::deque<IndexEntry>& entries() { return revision_.index.entries; }
 
   void check_limit() {
-    // Their exact number is known only at the end.
-    if (revision_.bytes_to_read / max_cell_size > max_cells) {
-      throw too_many_cells();
-    }
     if (entries().size() > rules_.most_entries) {
       throw Error(Failure::usage,
                   fmt::format("a snapshot holds at most {} entries", rules_.most_entries),
@@ -101,11 +136,8 @@ class Scan {
         tree_.name_of(path), Setting{"drop-missing-disks"}};
   }
 
-  bool is_excluded(const std::string& path) {
-    return path != tree_.lone_name() && excludes_.match(path, [&] {
-      const std::optional<struct stat> status = tree_.status_of(path);
-      return status && S_ISDIR(status->st_mode);
-    });
+  bool is_excluded(const std::string& path, const std::function<bool()>& is_directory) {
+    return path != tree_.lone_name() && excludes_.match(path, is_directory);
   }
 
   void note_departure(IndexEntry& file) {
@@ -149,18 +181,9 @@ class Scan {
     } while (!doomed.empty());
   }
 
-  void visit(const std::string& path) {
-    while (!old_.empty() && comes_before(old_.front().path, path)) {
-      leave();
-    }
-    if (!failures_.attempt(path, [&] { take_unless_gone(path); })) {
-      pass_over(path, rules_.drops_failed);
-    }
-  }
-
-  void take_unless_gone(const std::string& path) {
+  void take_unless_gone(const std::string& path, Sighting& found) {
     try {
-      take(path);
+      take(path, found);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::no_such_file || open_.empty() || !tree_.lacks(path)) {
         throw;
@@ -191,30 +214,28 @@ class Scan {
                .ends_with("/" + std::string(host_key_name));
   }
 
-  void take(const std::string& path) {
-    if (is_excluded(path)) {
-      return;
-    }
+  void take(const std::string& path, Sighting& found) {
     if (path.size() > max_path_size) {
       throw Error(Failure::io, fmt::format("{} has a path of more than {} bytes",
                                            tree_.name_of(path), max_path_size));
     }
-    const std::optional<struct stat> status = tree_.status_of(path);
-    if (!status) {
+    const struct stat& status = found.status;
+    if (status.st_mode == 0) {
+      found.throw_any_problem();
       return;
     }
     IndexEntry entry{path};
-    entry.take_status(*status);
+    entry.take_status(status);
     paths_found_ += !path.empty() && old_version_of(entry) != nullptr ? 1 : 0;
-    if (is_the_archive(path, *status)) {
+    if (is_the_archive(path, status)) {
       caller_.tell(Notice::detail, "leaving out the archive itself, " + tree_.name_of(path));
-    } else if (is_a_host_key(path, *status)) {
+    } else if (is_a_host_key(path, status)) {
       caller_.tell(Notice::detail, "leaving out a host's own key, " + tree_.name_of(path));
       pass_over(path, true);
     } else if (S_ISDIR(entry.mode)) {
-      take_directory(std::move(entry), status->st_dev);
+      take_directory(std::move(entry), found);
     } else if (S_ISREG(entry.mode) || S_ISLNK(entry.mode)) {
-      take_file(std::move(entry), *status);
+      take_file(std::move(entry), found);
     } else {
       caller_.tell(Notice::warning, fmt::format("skipping {}: it is a device, a socket or a FIFO",
                                                 tree_.name_of(path)));
@@ -248,12 +269,9 @@ class Scan {
     entries().back().inode = entry.inode;
   }
 
-  void take_directory(IndexEntry entry, dev_t device) {
-    device_ = open_.empty() ? device : device_;
-    const bool is_passed_over = rules_.one_file_system && device != device_;
-    const File directory =
-        tree_.open(entry.path, (is_passed_over ? O_PATH : O_RDONLY) | O_DIRECTORY);
-    if (is_passed_over) {
+  void take_directory(IndexEntry entry, Sighting& found) {
+    found.throw_any_problem();
+    if (rules_.one_file_system && found.is(Sighting::other_device)) {
       const std::string path = entry.path;
       entry.extras = std::make_shared<Extras>(Extras{.is_mount_point = true});
       entry.unsettle();
@@ -261,12 +279,11 @@ class Scan {
       pass_over(path, rules_.drops_excluded);
       return;
     }
-    std::vector<std::string> names = names_in(directory);
-    std::ranges::sort(names, std::greater());
     const IndexEntry* old = old_version_of(entry);
-    const bool is_mounted = is_mount_point(directory);
+    const bool is_mounted = found.is(Sighting::mount_point);
     // A container has an empty mount where its host has none.
-    const bool lacks_disk = (!is_mounted || names.empty()) && old != nullptr && old_is_on_a_disk();
+    const bool lacks_disk =
+        (!is_mounted || found.content.empty()) && old != nullptr && old_is_on_a_disk();
     if (lacks_disk && rules_.drops_missing) {
       throw Error(Failure::io, missing_disk(entry.path));
     }
@@ -276,11 +293,10 @@ class Scan {
     } else if (is_unchanged(entry) && old->more().is_mount_point == is_mounted) {
       keep_as(entry);
     } else {
-      tree_.complete(entry, directory, is_mounted);
+      tree_.complete(entry, std::move(found.attributes), {.is_mount_point = is_mounted});
       replace_with(std::move(entry));
     }
-    open_.push_back(
-        {entries().back().path, std::move(names), has_lasting_inodes(directory), was_swapped});
+    open_.push_back({entries().back().path, found.is(Sighting::lasting_inodes), was_swapped});
   }
 
   // Returns the version that it replaces.
@@ -310,9 +326,10 @@ class Scan {
   // The earlier entry that this is another name of. Inode numbers do not show that, since they
   // repeat where a mount holds several file systems, as FUSE and exports of btrfs do. So without a
   // handle the contents decide, unless the last run has found the link.
-  std::optional<std::size_t> original_of(const IndexEntry& entry, const struct stat& status,
+  std::optional<std::size_t> original_of(const IndexEntry& entry, const Sighting& found,
                                          bool is_as_it_was) {
-    const std::string handle = handle_of(tree_.open(entry.path, O_PATH));
+    const struct stat& status = found.status;
+    const std::string& handle = found.handle;
     const std::uint64_t mark =
         handle.empty() ? nanoseconds_of(status.st_ctim) : std::hash<std::string>()(handle);
     const std::size_t number =
@@ -328,12 +345,13 @@ class Scan {
     return is_link ? std::optional(number) : std::nullopt;
   }
 
-  void take_file(IndexEntry entry, const struct stat& status) {
+  void take_file(IndexEntry entry, Sighting& found) {
+    found.throw_any_problem();
     drop_directory_in_place_of(entry);
-    const bool is_linked = status.st_nlink > 1;
+    const bool is_linked = found.status.st_nlink > 1;
     const auto number = static_cast<std::uint32_t>(entries().size());
     bool stays = is_unchanged(entry);
-    if (const auto original = is_linked ? original_of(entry, status, stays) : std::nullopt) {
+    if (const auto original = is_linked ? original_of(entry, found, stays) : std::nullopt) {
       stays = stays && old_.front().link == entries()[*original].link;
       if (!stays) {
         revision_.links.push_back({.entry = number,
@@ -350,7 +368,7 @@ class Scan {
         keep_unchanged(entry);
       } else {
         entry.link = is_linked ? ++last_link_ : 0;
-        take_changed(std::move(entry), status);
+        take_changed(std::move(entry), found);
       }
     }
     ++revision_.files;
@@ -361,20 +379,20 @@ class Scan {
     ++revision_.files_unchanged;
   }
 
-  void take_changed(IndexEntry entry, const struct stat& status) {
+  void take_changed(IndexEntry entry, Sighting& found) {
     if (S_ISLNK(entry.mode)) {
-      tree_.complete_symlink(entry);
+      tree_.complete(entry, std::move(found.attributes), {.target = std::move(found.content)});
       replace_with(std::move(entry));
       return;
     }
+    // Its calls are nothing beside its data, which would be read in vain if it had changed by then.
+    const bool is_large = entry.size > 64 * mebibyte;
+    Revision::Change change{.entry = static_cast<std::uint32_t>(entries().size()),
+                            .sight = is_large || open_.empty() ? Revision::Sight::needs_a_look
+                                                               : Revision::Sight::unopened,
+                            .may_have_holes = may_have_holes(found.status),
+                            .has_lasting_inode = !open_.empty() && open_.back().has_lasting_inodes};
     std::uint64_t bytes = entry.size;
-    if (bytes > mebibyte && std::cmp_less(status.st_blocks * S_BLKSIZE, bytes)) {
-      bytes = 0;
-      for (const Range& range : data_in(tree_.open(entry.path, O_RDONLY), entry.size)) {
-        bytes += range.length;
-      }
-    }
-    Revision::Change change{static_cast<std::uint32_t>(entries().size())};
     take_recorded_cells(entry, change.likely);
     for (const Cell& cell : entry.cells) {
       bytes -= std::min<std::uint64_t>(bytes, cell.length);
@@ -400,8 +418,7 @@ class Scan {
 
   struct OpenDirectory {
     std::string path;
-    // Those still to visit, last first.
-    std::vector<std::string> names;
+
     bool has_lasting_inodes;
     // It is another than the index had there.
     bool was_swapped;
@@ -420,8 +437,9 @@ class Scan {
   Revision revision_;
   // The directories on the way.
   std::vector<OpenDirectory> open_;
-  // Of the root.
-  dev_t device_ = 0;
+  bool is_at_top_ = true;
+  // Paths that are excluded or not as their type turns out.
+  std::set<std::string> undecided_;
   // Of the old ones.
   std::size_t paths_found_ = 0;
   // Of files with several names, by the hash of the handle or, without one, by the ctime.

@@ -1,122 +1,203 @@
 #include "coordinator/archive/staging.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
-#include <poll.h>
-#include <sys/file.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <climits>
-#include <cstring>
+#include "coordinator/archive/failures.hpp"
+#include "coordinator/archive/progress.hpp"
 
 namespace counterchain {
 namespace {
 
-// A write that has begun holds its file open.
-constexpr int rounds_to_wait = 200;
+fs::path plan_in(const fs::path& staging) { return staging / temporary_file_name("plan"); }
+fs::path lease_in(const fs::path& staging) { return staging / temporary_file_name("lease"); }
 
-// Returns whether there were any.
-bool remove_files_in(int directory) {
-  lseek(directory, 0, SEEK_SET);
-  bool any = false;
-  for_each_name(directory, [&](const char* name) {
-    any |= is_temporary_file_name(name) && unlinkat(directory, name, 0) == 0;
-  });
-  return any;
-}
-
-// As the kernel spells it now, which a rename or a file system that ignores case makes differ.
-std::string_view path_of_open(int descriptor, std::array<char, PATH_MAX>& room) {
-  std::array<char, 32> link{};
-  fmt::format_to(link.data(), "/proc/self/fd/{}", descriptor);
-  const ssize_t size = readlink(link.data(), room.data(), room.size());
-  return {room.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
-}
-
-// Other threads can then make no more files there. NFS and SMB also keep a name for a removed file
-// until it is closed.
-void close_others_within(int directory) {
-  std::array<char, PATH_MAX> own_room;
-  const std::string_view path = path_of_open(directory, own_room);
-  if (path.empty()) {
-    return;
+// One that is cut or garbled fits no run.
+std::optional<RestorePlan> read_plan(const fs::path& staging) {
+  const Bytes bytes =
+      or_nothing([&] { return first_bytes_of(plan_in(staging), size_of_file(plan_in(staging))); });
+  constexpr std::size_t head = 2 * sizeof(Digest) + 1;
+  if (bytes.size() < head) {
+    return std::nullopt;
   }
-  const int descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  for_each_name(descriptors, [&](const char* number) {
-    int descriptor = -1;
-    std::from_chars(number, number + std::strlen(number), descriptor);
-    std::array<char, PATH_MAX> room;
-    if (descriptor != directory && is_within(path_of_open(descriptor, room), path)) {
-      // Its number stays taken, since its thread may still use it. /proc takes no data or files.
-      dup3(descriptors, descriptor, O_CLOEXEC);
-    }
-  });
-  close(descriptors);
-}
-
-// A write that ends after its file was closed leaves pages that no close flushes, and NFS keeps
-// the name until they are on the server.
-void flush_files_in(int directory) {
-  lseek(directory, 0, SEEK_SET);
-  for_each_name(directory, [&](const char* name) {
-    if (!is_temporary_file_name(name)) {
-      const File kept(openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), {});
-      fsync(kept.descriptor());
-    }
-  });
-}
-
-// Safe in a signal handler, during which other threads go on with their tasks.
-void remove_while_in_use(int directory, const char* path) {
-  for (int round = 0; round < rounds_to_wait; ++round) {
-    const bool any = remove_files_in(directory);
-    if (rmdir(path) == 0 || (errno != ENOTEMPTY && !any)) {
-      return;
-    }
-    close_others_within(directory);
-    flush_files_in(directory);
-    poll(nullptr, 0, 10);
+  RestorePlan plan{.has_made_the_target = bytes[head - 1] == 1};
+  copy_bytes(ByteView(bytes).first(sizeof(Digest)), plan.identity);
+  copy_bytes(ByteView(bytes).subspan(sizeof(Digest), sizeof(Digest)), plan.roles);
+  for (std::string_view paths = text_of(bytes).substr(head); !paths.empty();) {
+    plan.kept.emplace(take_name(paths));
   }
+  return plan;
 }
 
-File open_directory(const fs::path& path) {
-  return {open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), path};
+void write_plan(const RestorePlan& plan, const fs::path& staging) {
+  Bytes bytes = copy_of(plan.identity);
+  append(bytes, plan.roles);
+  bytes.push_back(plan.has_made_the_target ? 1 : 0);
+  for (const std::string& path : plan.kept) {
+    append(bytes, bytes_of(path));
+    bytes.push_back(0);
+  }
+  File file = create_file(plan_in(staging));
+  file.write(bytes);
+  file.close();
 }
 
-bool take_lock(const File& directory) {
-  return flock(directory.descriptor(), LOCK_EX | LOCK_NB) == 0;
+// The files are to have the archive's ACLs, and no others. Returns its status.
+struct stat make_private(const File& directory) {
+  drop_inherited_acls(directory);
+  return directory.status();
 }
 
 }  // namespace
 
-Staging::Staging(const fs::path& parent, Cleanups* cleanups)
-    : path_(parent / temporary_file_name()) {
-  for (const std::string& name : names_in(parent)) {
-    if (is_temporary_file_name(name)) {
-      if (const File left = open_directory(parent / name); take_lock(left)) {
-        // Some file systems skip names when a directory changes while it is listed.
-        while (remove_files_in(left.descriptor())) {
+bool is_staged_name(std::string_view name) {
+  return is_temporary_file_name(name) && name.find(staged_label) != std::string_view::npos;
+}
+
+Staging::Staging(fs::path target, std::string name, Courier& courier, const Caller& caller)
+    : target_(std::move(target)), name_(std::move(name)), courier_(courier), caller_(caller) {
+  if (or_nothing([&] { return courier.files().status_of(name_); })) {
+    take_over();
+  }
+}
+
+// Its name can be foreseen, so another user may have made it.
+void Staging::take_over() {
+  Beneath& files = courier_.files();
+  const struct stat status = files.open(name_, O_PATH | O_DIRECTORY).fresh_status();
+  if (status.st_uid != geteuid()) {
+    // The mount may show all of this user's files so.
+    const std::string probe = joined_path(name_, temporary_file_name());
+    owner_ = or_nothing([&] {
+               return std::optional(
+                   files.open(probe, O_WRONLY | O_CREAT | O_EXCL, 0600).status().st_uid);
+             }).value_or(geteuid());
+    or_nothing([&] { return remove_tree(files, probe), true; });
+    require_own(status, name_);
+  }
+  owner_ = status.st_uid;
+  lease_.emplace(lease_in(path_), files.name_of(""), caller_);
+  earlier_ = read_plan(path_);
+}
+
+void Staging::require_own(const struct stat& status, const std::string& path) const {
+  if (status.st_uid != owner_ && status.st_uid != geteuid()) {
+    throw Error(Failure::io, courier_.files().name_of(path) + " belongs to another user",
+                "have it removed, or extract to another directory");
+  }
+}
+
+void Staging::begin(const RestorePlan& plan, bool goes_on) {
+  const bool is_new = !lease_ && make_directory(path_, S_IRWXU);
+  if (is_new) {
+    owner_ = make_private(courier_.files().open(name_, O_RDONLY | O_DIRECTORY)).st_uid;
+    lease_.emplace(lease_in(path_), courier_.files().name_of(""), caller_);
+  } else if (!lease_) {
+    take_over();
+  }
+  kept_ = plan.kept;
+  if (goes_on) {
+    return;
+  }
+  if (!is_new) {
+    remove_file(progress_in(path_));
+    remove_in(earlier_ ? earlier_->kept : kept_, name_);
+    empty_own();
+    make_private(courier_.files().open(name_, O_RDONLY | O_DIRECTORY));
+  }
+  write_plan(plan, path_);
+  if (!plan.has_made_the_target) {
+    remove_abandoned_ones();
+  }
+}
+
+void Staging::make_in(const std::string& directory, Beneath& files) const {
+  const std::string path = joined_path(directory, name_);
+  const auto [parent, name] = files.place_of(path);
+  const bool is_new = mkdirat(parent, name.c_str(), S_IRWXU) == 0;
+  if (!is_new && errno != EEXIST) {
+    throw_system_error("cannot create anything in " + files.name_of(directory));
+  }
+  const struct stat status = make_private(files.open(path, O_RDONLY | O_DIRECTORY));
+  if (!is_new) {
+    require_own(status, path);
+  }
+}
+
+void Staging::require_held() {
+  if (!lease_) {
+    throw Error(Failure::io, "the extraction has not begun");
+  }
+  lease_->require_held();
+}
+
+void Staging::void_plan(RestorePlan plan) {
+  plan.identity = {};
+  remove_file(progress_in(path_));
+  remove_file(plan_in(path_));
+  // The disk may be full, and it only tells where to clear up.
+  or_nothing([&] { return write_plan(plan, path_), true; });
+}
+
+// But for the target's own.
+void Staging::remove_in(const std::set<std::string>& directories, const std::string& name) {
+  const std::vector<std::string_view> inner(directories.upper_bound(""), directories.end());
+  courier_.for_each_here(
+      numbers_below(inner.size()),
+      [&](std::uint32_t at, Beneath& files, Sighting& /*found*/) {
+        remove_tree(files, joined_path(inner[at], name));
+      },
+      [&](std::uint32_t /*at*/, const Sighting& found) {
+        if (found.problem && found.problem->code() != ErrorCode::no_such_file) {
+          caller_.tell(Notice::warning, found.problem->cause_phrase());
         }
-        rmdir(left.name().c_str());
-      }
+      });
+}
+
+void Staging::remove_inner_ones() {
+  require_held();
+  remove_in(kept_, name_);
+}
+
+void Staging::empty_own() {
+  for (const std::string& name : names_in(path_)) {
+    if (is_staged_name(name)) {
+      remove_tree(courier_.files(), joined_path(name_, name));
     }
   }
-  const SignalsHeld held;
-  make_directory(path_, 0700);
-  directory_ = open_directory(path_);
-  if (directory_.descriptor() < 0) {
-    throw_system_error("cannot open " + path_.string());
+  remove_file(plan_in(path_));
+}
+
+void Staging::remove_own() {
+  require_held();
+  empty_own();
+  // Until the plan has gone, a repeated command needs it.
+  remove_file(progress_in(path_));
+  lease_.reset();
+  courier_.files().forget_way();
+  rmdir(path_.c_str());
+}
+
+// Another host may be at work in one, or its job may be waiting in a queue. A lease keeps changing
+// its directory, and both times are by the file system's own clock.
+void Staging::remove_abandoned_ones() {
+  constexpr std::time_t week = std::time_t{7} * 24 * 60 * 60;
+  Beneath& files = courier_.files();
+  for (const std::string& name : or_nothing([&] { return names_in(target_); })) {
+    or_nothing(
+        [&] {
+          const auto status =
+              name != name_ && is_temporary_file_name(name) ? files.status_of(name) : std::nullopt;
+          if (status && S_ISDIR(status->st_mode) && status->st_uid == owner_ &&
+              status->st_mtim.tv_sec <
+                  files.open(name_, O_PATH).fresh_status().st_mtim.tv_sec - week) {
+            remove_in(read_plan(target_ / name).value_or(RestorePlan()).kept, name);
+            remove_tree(files, name);
+          }
+          return true;
+        },
+        caller_);
   }
-  removal_ =
-      Cleanup(cleanups, [this] { remove_while_in_use(directory_.descriptor(), path_.c_str()); });
-  take_lock(directory_);
-  // The files are to have the archive's ACLs, and no others.
-  fremovexattr(directory_.descriptor(), "system.posix_acl_default");
-  files_.emplace(File::duplicate(directory_.descriptor(), path_));
 }
 
 }  // namespace counterchain

@@ -1,32 +1,66 @@
 #pragma once
 
-#include "common/base/beneath.hpp"
-#include "coordinator/archive/paths.hpp"
-#include "coordinator/io/replacement.hpp"
+#include <set>
+
+#include "common/base/hash.hpp"
+#include "coordinator/archive/courier.hpp"
+#include "coordinator/archive/lease.hpp"
 
 namespace counterchain {
 
-// A private directory in which extracted files wait until they are whole. It goes when this does,
-// with all that is left in it.
+// The labels of the temporary names of all that waits in a hidden directory start with this.
+inline constexpr std::string_view staged_label = "entry-";
+bool is_staged_name(std::string_view name);
+
+// What an extraction sets out to do.
+struct RestorePlan {
+  // Of its snapshot and its settings.
+  Digest identity{};
+  // Of the roles that it has given to the entries.
+  Digest roles{};
+  bool has_made_the_target = false;
+  std::set<std::string> kept{};
+};
+
+// The hidden directories of one extraction, which all have one name. They outlast a run that is
+// cut off. That in the target itself also has the plan, the progress and a lease.
 class Staging {
  public:
-  // Also removes those that killed runs have left in the parent.
-  Staging(const fs::path& parent, Cleanups* cleanups);
+  // If an earlier run has left it, this takes its lease.
+  Staging(fs::path target, std::string name, Courier& courier, const Caller& caller);
 
+  const std::optional<RestorePlan>& earlier_plan() const { return earlier_; }
   const fs::path& path() const { return path_; }
-  Beneath& files() { return *files_; }
-  // Workers can then open what they know the name of.
-  void admit_workers(std::optional<gid_t> group) const { open_to_group(directory_, group, 0710); }
-  // Before the files get their own modes.
-  void shut_workers_out() const { fchmod(directory_.descriptor(), 0700); }
-  // With all that is in it.
-  void keep() { removal_.cancel(); }
+
+  // Unless it goes on from the earlier plan, that run's files are removed.
+  void begin(const RestorePlan& plan, bool goes_on);
+  // In that kept directory. From any thread.
+  void make_in(const std::string& directory, Beneath& files) const;
+  void require_held();
+  // No run will go on from it.
+  void void_plan(RestorePlan plan);
+
+  // With all that is left in them. Once that is done, the target has no trace of the run.
+  void remove_inner_ones();
+  void remove_own();
 
  private:
-  fs::path path_;
-  File directory_;
-  Cleanup removal_;
-  std::optional<Beneath> files_;
+  void take_over();
+  void require_own(const struct stat& status, const std::string& path) const;
+  void remove_in(const std::set<std::string>& directories, const std::string& name);
+  void empty_own();
+  void remove_abandoned_ones();
+
+  fs::path target_;
+  std::string name_;
+  fs::path path_ = target_ / name_;
+  Courier& courier_;
+  const Caller& caller_;
+  std::optional<Lease> lease_;
+  // As the target's file system shows it.
+  uid_t owner_ = 0;
+  std::optional<RestorePlan> earlier_;
+  std::set<std::string> kept_;
 };
 
 }  // namespace counterchain

@@ -1,8 +1,6 @@
 #include "coordinator/archive/tree.hpp"
 
 #include <fcntl.h>
-#include <linux/limits.h>
-#include <linux/magic.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,18 +10,12 @@
 
 namespace counterchain {
 
-bool has_lasting_inodes(const File& file) {
-  constexpr std::array<std::uint32_t, 5> forgetful{
-      FUSE_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, MSDOS_SUPER_MAGIC, EXFAT_SUPER_MAGIC};
-  return std::ranges::count(forgetful, file_system_type(file)) == 0;
-}
-
-Tree::Tree(const fs::path& source, const Caller& caller)
+Tree::Tree(const fs::path& source, const Caller& caller, const ArchiveContext* context)
     : caller_(caller),
       real_(real_path_of(source)),
       lone_name_(fs::is_directory(real_) ? "" : source.filename()),
       directory_(lone_name_.empty() ? real_ : real_.parent_path()),
-      files_((lone_name_.empty() ? source : directory_).string()) {
+      courier_(directory_, lone_name_.empty() ? source : directory_, caller, context) {
   if (!lone_name_.empty() && !fs::is_regular_file(real_)) {
     throw Error(Failure::usage, source.string() + " is neither a directory nor a regular file",
                 {"{} seals a device or a pipe", Subcommand{"encrypt"}});
@@ -38,7 +30,7 @@ bool Tree::lacks(std::string_view path) {
   }
 }
 
-void Tree::add_extras(IndexEntry& entry, FoundAttributes found, Extras others) {
+void Tree::complete(IndexEntry& entry, FoundAttributes found, Extras others) {
   if (found.problem != 0) {
     failures_.add_shortfall("cannot read the attributes of", name_of(entry.path),
                             std::generic_category().message(found.problem));
@@ -47,36 +39,22 @@ void Tree::add_extras(IndexEntry& entry, FoundAttributes found, Extras others) {
   entry.set_extras(std::move(others), shared_extras_);
 }
 
-void Tree::complete(IndexEntry& entry, const File& file, bool is_mount_point) {
-  add_extras(entry, attributes_of(file), {.is_mount_point = is_mount_point});
-}
-
 std::string Tree::target_of(std::string_view path) {
-  const Beneath::Place place = files_.place_of(path);
-  std::array<char, PATH_MAX> target;
-  const ssize_t size =
-      readlinkat(place.directory, place.name.c_str(), target.data(), target.size());
-  if (size <= 0) {
-    throw_system_error("cannot read the link " + name_of(path));
-  }
-  return {target.data(), static_cast<std::size_t>(size)};
-}
-
-void Tree::complete_symlink(IndexEntry& entry) {
-  Extras extras{.target = target_of(entry.path)};
-  add_extras(entry, attributes_of(files_.place_of(entry.path).path_in_proc()), std::move(extras));
+  const Errand errand{Errand::Kind::look, std::string(path)};
+  Sighting found = std::move(courier_.run_here({&errand, 1}).front());
+  found.throw_any_problem();
+  return std::move(found.content);
 }
 
 bool Tree::have_same_content(std::string_view one, std::string_view other, mode_t mode) {
   return or_nothing([&] {
-    return S_ISLNK(mode) ? target_of(one) == target_of(other)
+    return S_ISLNK(mode) ? !target_of(one).empty() && target_of(one) == target_of(other)
                          : have_same_bytes(open(one, O_RDONLY), open(other, O_RDONLY), caller_);
   });
 }
 
 std::vector<Range> data_in(const File& file, std::uint64_t size) {
-  // No file system has smaller holes.
-  constexpr std::uint64_t block = 4 * kibibyte;
+  constexpr std::uint64_t block = least_hole_size;
   // One call shows that most files have none.
   if (size >= block && std::cmp_greater_equal(lseek(file.descriptor(), 0, SEEK_HOLE), size)) {
     return {{0, size}};

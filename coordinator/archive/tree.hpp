@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/base/beneath.hpp"
+#include "coordinator/archive/courier.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/index.hpp"
 #include "coordinator/archive/paths.hpp"
@@ -10,10 +10,12 @@ namespace counterchain {
 // The directory, or the lone file, that is being archived. Its paths are those of the index.
 class Tree {
  public:
-  Tree(const fs::path& source, const Caller& caller);
+  // Without a context, it uses no workers.
+  Tree(const fs::path& source, const Caller& caller, const ArchiveContext* context = nullptr);
 
   const Caller& caller() const { return caller_; }
   FileFailures& failures() { return failures_; }
+  Courier& courier() { return courier_; }
 
   // Empty for a directory.
   const std::string& lone_name() const { return lone_name_; }
@@ -35,13 +37,11 @@ class Tree {
   // Both are files or links, as the mode says. False if either cannot be read.
   bool have_same_content(std::string_view one, std::string_view other, mode_t mode);
 
-  // Each adds what the status does not give: the entry's extras.
-  void complete(IndexEntry& entry, const File& file, bool is_mount_point = false);
-  void complete_symlink(IndexEntry& entry);
+  // Gives it what the status does not: its extras.
+  void complete(IndexEntry& entry, FoundAttributes found, Extras others = {});
 
  private:
   std::string target_of(std::string_view path);
-  void add_extras(IndexEntry& entry, FoundAttributes found, Extras others);
 
   const Caller& caller_;
   FileFailures failures_{caller_};
@@ -49,12 +49,10 @@ class Tree {
   std::string lone_name_;
   std::string real_lone_name_ = real_.filename();
   fs::path directory_;
-  Beneath files_;
+  Courier courier_;
+  Beneath& files_ = courier_.files();
   std::shared_ptr<const Extras> shared_extras_;
 };
-
-// Otherwise its file system may number its files anew at each mount.
-bool has_lasting_inodes(const File& file);
 
 // All but its holes.
 std::vector<Range> data_in(const File& file, std::uint64_t size);

@@ -1,63 +1,70 @@
 #include "coordinator/archive/unpacking.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 
-#include "common/base/file_system.hpp"
 #include "coordinator/archive/losses.hpp"
 #include "coordinator/archive/planner.hpp"
 
 namespace counterchain {
 namespace {
 
-// A cell of a chosen entry, by that's place among them.
-struct Use {
-  std::size_t place;
-  const Cell* cell;
-};
+using Way = Choice::Way;
+
+bool is_due(const CellUse& use, const Choice& choice) {
+  return !use.is_done && !choice.items[use.entry].is_dropped;
+}
 
 struct Demand {
-  // By pack, and by their places in it.
-  std::vector<Use> uses{};
   std::uint64_t bytes = 0;
-  std::uint64_t files = 0;
+  Courier::Numbers files{};
 };
 
-Demand demand_of(const Choice& chosen) {
+Demand demand_of(const Choice& choice, const std::vector<CellUse>& uses) {
   Demand demand;
-  for (std::size_t place = 0; place < chosen.size(); ++place) {
-    if (chosen.has_data(place)) {
-      ++demand.files;
-      for (const Cell& cell : chosen[place].cells) {
-        demand.uses.push_back({place, &cell});
-        demand.bytes += cell.length;
-      }
+  for (const CellUse& use : uses) {
+    if (is_due(use, choice)) {
+      demand.bytes += use.cell->length;
+      demand.files.push_back(use.entry);
     }
   }
-  std::ranges::sort(demand.uses, {}, [](const Use& use) {
-    return std::tuple(use.cell->pack, use.cell->pack_offset, use.place);
-  });
+  std::ranges::sort(demand.files);
+  demand.files.erase(std::ranges::unique(demand.files).begin(), demand.files.end());
   return demand;
 }
 
 class Unpacking final : public PackJob {
  public:
-  Unpacking(Store& store, const Choice& chosen, Destination& destination,
-            const ArchiveContext& context, Demand demand)
-      : PackJob(store.path(), context, context.start(store.path(), demand.bytes, demand.files)),
+  Unpacking(Store& store, Choice& choice, const std::vector<CellUse>& uses,
+            const Destination& destination, const ArchiveContext& context, Demand demand)
+      : PackJob(store.path(), context,
+                context.start(store.path(), demand.bytes, demand.files.size())),
         store_(store),
-        chosen_(chosen),
+        choice_(choice),
+        uses_(uses),
         destination_(destination),
-        demand_(std::move(demand)),
-        weight_left_(demand_.bytes + weight_of_a_part * demand_.files) {}
+        files_(std::move(demand.files)),
+        weight_left_(demand.bytes + weight_of_a_part * files_.size()) {}
 
   ArchiveOutcome run() {
+    // A second node would find the first one's files there.
+    if (!rechecks_whole_packs() && (!on_workers() || choice_.courier.workers_make(files_.size()))) {
+      choose_whole_files();
+    }
+    if (on_workers()) {
+      create_for_workers();
+    }
     ArchiveOutcome outcome{.stats = write_files(), .packs = index_.packs.size()};
     outcome.stats.bytes = bytes_;
-    outcome.snapshot = index_.id.text();
-    for (std::size_t place = 0; place < chosen_.size(); ++place) {
-      losses_.add_damage_to(chosen_[place], index_, outcome.damage);
+    for (const std::uint32_t number :
+         choice_.staged([](const IndexEntry& entry, const Choice::Item& /*item*/) {
+           return !entry.cells.empty();
+         })) {
+      if (!choice_.items[choice_.items[number].original].is_ready) {
+        losses_.add_damage_to(choice_[number], index_, outcome.damage);
+      }
     }
     rule_out_a_change(store_, outcome.damage);
     return outcome;
@@ -65,8 +72,11 @@ class Unpacking final : public PackJob {
 
   std::optional<Assignment> next() override {
     while (!rest_.empty()) {
-      const std::span<const Use> uses = take_share(rest_);
+      const std::span<const CellUse> uses = take_share(rest_);
       shares_.push_back(uses);
+      if (on_workers()) {
+        doubt_shared_pages(shares_.size() - 1);
+      }
       if (const std::shared_ptr<const Task> task = task_for(uses)) {
         return Assignment{shares_.size() - 1, task};
       }
@@ -76,132 +86,230 @@ class Unpacking final : public PackJob {
 
   void take(const Assignment& assignment, const Result& first, std::size_t node) override {
     const Task& task = *assignment.task;
-    const std::span<const Use> uses = shares_[assignment.id];
-    losses_.add(pack_of(uses), is_in_doubt(first) ? do_again_here(task, first, node) : first);
+    const std::span<const CellUse> uses = shares_[assignment.id];
+    const Courier::Numbers entries = entries_in(uses);
+    if (pack_in(task).shows_view && !choice_.courier.believes(node, first)) {
+      doubt_whole_ones(entries);
+    }
+    const Result result = is_in_doubt(first) ? do_again_here(task, first, node) : first;
+    losses_.add(pack_of(uses), result);
+    for (const Sighting& found : result.sightings) {
+      if (!found.problem) {
+        choice_.take(entries[found.number], found);
+      } else if (doubt(entries[found.number]); !pack_in(task).parts[found.number].whole) {
+        warn_of_doing_here(node, found.problem->what(), found.problem->code());
+      }
+    }
+    if (result.faults.empty()) {
+      const auto start = static_cast<std::uint64_t>(uses.data() - uses_.data());
+      destination_.checkpoints.note_done(start, start + uses.size());
+    }
+    destination_.note_progress();
     bytes_ += task.size();
     count_as_done(task);
-    files_done_ += std::ranges::count_if(
-        uses, [&](const Use& use) { return use.cell == &chosen_[use.place].cells.back(); });
+    files_done_ += std::ranges::count_if(uses, [&](const CellUse& use) {
+      return is_due(use, choice_) && use.cell == &choice_[use.entry].cells.back();
+    });
     context().count_files(files_done_);
   }
 
  private:
-  const StoredPack& pack_of(std::span<const Use> uses) const {
+  const StoredPack& pack_of(std::span<const CellUse> uses) const {
     return index_.packs[uses[0].cell->pack];
   }
+  Way& way_of(std::uint32_t entry) const { return choice_.items[entry].way; }
 
-  // Cells of one pack, from the front.
-  std::span<const Use> take_share(std::span<const Use>& uses) {
+  // Those whose cells lie side by side in one pack.
+  void choose_whole_files() {
+    constexpr std::uint64_t largest = 8 * mebibyte;
+    constexpr std::size_t heaviest = 64 * kibibyte;
+    for (std::span<const CellUse> rest = uses_; !rest.empty();) {
+      const IndexEntry& file = choice_[rest[0].entry];
+      std::size_t count = 0;
+      while (count < std::min(rest.size(), file.cells.size()) &&
+             rest[count].cell == &file.cells[count] && !rest[count].is_done &&
+             rest[count].cell->pack == rest[0].cell->pack) {
+        ++count;
+      }
+      if (count == file.cells.size() && file.size <= largest &&
+          (!file.extras || choice_.metadata_of(rest[0].entry)->weight() <= heaviest) &&
+          !(on_workers() && choice_.courier.is_out_of_reach(file.path))) {
+        way_of(rest[0].entry) = Way::whole;
+      }
+      rest = rest.subspan(std::max<std::size_t>(count, 1));
+    }
+  }
+
+  void create_for_workers() {
+    Courier::Numbers numbers = files_;
+    std::erase_if(numbers, [&](std::uint32_t number) { return way_of(number) == Way::whole; });
+    choice_.courier.for_each_here(
+        numbers,
+        [&](std::uint32_t number, Beneath& files, Sighting& /*found*/) {
+          const File file =
+              files.open(choice_.data_path(number, Way::in_parts), O_WRONLY | O_CREAT, 0600);
+          if (ftruncate(file.descriptor(), static_cast<off_t>(choice_[number].size)) != 0) {
+            throw_system_error("cannot create " + files.name_of(choice_[number].path));
+          }
+          if (!context().workers_are_own) {
+            // Only the workers' group gets this far, and it may not read.
+            fchmod(file.descriptor(), 0622);
+          }
+        },
+        [](std::uint32_t /*number*/, const Sighting& found) { found.throw_any_problem(); });
+  }
+
+  // Cells of one pack, from the front. Some may not be due.
+  std::span<const CellUse> take_share(std::span<const CellUse>& uses) {
     const std::uint64_t wanted = share_of(weight_left_, threads());
     std::uint64_t weight = 0;
     TaskRoom room;
     std::size_t count = 0;
-    for (; count < uses.size() && uses[count].cell->pack == uses[0].cell->pack && weight < wanted &&
-           !room.is_full();
-         ++count) {
-      if (count == 0 || uses[count - 1].place != uses[count].place) {
-        weight += weight_of_a_part;
-        room.add_part(destination_.name_of(uses[count].place));
+    for (; count < uses.size() && uses[count].cell->pack == uses[0].cell->pack; ++count) {
+      const CellUse& use = uses[count];
+      const bool goes_on = count != 0 && uses[count - 1].entry == use.entry;
+      if ((weight >= wanted || room.is_full()) && !(goes_on && way_of(use.entry) == Way::whole)) {
+        break;
       }
-      weight += uses[count].cell->length;
+      if (!is_due(use, choice_)) {
+        continue;
+      }
+      if (const IndexEntry& file = choice_[use.entry]; !goes_on) {
+        // With its hidden directories.
+        constexpr std::size_t more = 256;
+        weight += weight_of_a_part;
+        room.add_part(file.path.size() + more +
+                      (file.extras && way_of(use.entry) == Way::whole
+                           ? choice_.metadata_of(use.entry)->weight()
+                           : 0));
+      }
+      weight += use.cell->length;
       room.add_cell();
     }
     weight_left_ -= std::min(weight_left_, weight);
     return std::exchange(uses, uses.subspan(count)).first(count);
   }
 
-  JobStats write_files() {
-    const auto directory =
-        std::make_shared<File>(File::open(destination_.directory, O_RDONLY | O_DIRECTORY));
-    if (on_workers()) {
-      destination_.prepare_for_workers();
-    }
-    JobStats stats = run_packs();
-    std::set<std::size_t> doubted =
-        on_workers() ? files_with_shared_pages() : std::set<std::size_t>();
-    const auto doubt = [&](std::span<const Use> uses) {
-      std::ranges::transform(uses, std::inserter(doubted, doubted.end()), &Use::place);
-    };
-    if (syncs_as_a_whole(*directory) &&
-        !caller().result_of([directory] { return sync_file_system(*directory); })) {
-      caller().tell(Notice::info,
-                    "writing each file again, since a write to that file system has failed");
-      doubt(demand_.uses);
-    } else if (!stats.may_still_write.empty()) {
-      caller().tell(Notice::info, "writing again the files of a worker that has not answered");
-      for (const std::uint64_t share : stats.may_still_write) {
-        doubt(shares_[share]);
+  // For each part of its task.
+  Courier::Numbers entries_in(std::span<const CellUse> uses) const {
+    Courier::Numbers entries;
+    for (const CellUse& use : uses) {
+      if (is_due(use, choice_) && (entries.empty() || entries.back() != use.entry)) {
+        entries.push_back(use.entry);
       }
     }
-    rewrite(std::move(doubted));
-    return stats;
+    return entries;
+  }
+
+  void doubt(std::uint32_t entry) {
+    doubted_.insert(entry);
+    destination_.checkpoints.doubt(entry);
+  }
+
+  void doubt_whole_ones(const Courier::Numbers& entries) {
+    for (const std::uint32_t entry : entries) {
+      if (way_of(entry) == Way::whole) {
+        doubt(entry);
+      }
+    }
   }
 
   // Two hosts that write parts of one page may undo each other's.
-  std::set<std::size_t> files_with_shared_pages() const {
-    std::map<std::pair<std::size_t, std::uint64_t>, std::size_t> share_by_page;
-    std::set<std::size_t> places;
-    for (std::size_t share = 0; share < shares_.size(); ++share) {
-      for (const auto& [place, cell] : shares_[share]) {
-        for (const std::uint64_t edge : {cell->offset, cell->end()}) {
-          if (edge % Paging::page_size != 0 && chosen_[place].cells.size() > 1 &&
-              share_by_page.try_emplace({place, edge / Paging::page_size}, share).first->second !=
-                  share) {
-            places.insert(place);
-          }
+  void doubt_shared_pages(std::size_t share) {
+    for (const CellUse& use : shares_[share]) {
+      for (const std::uint64_t edge : {use.cell->offset, use.cell->end()}) {
+        if (edge % Paging::page_size != 0 && is_due(use, choice_) &&
+            way_of(use.entry) != Way::whole && choice_[use.entry].cells.size() > 1 &&
+            share_by_page_.try_emplace({use.entry, edge / Paging::page_size}, share)
+                    .first->second != share) {
+          doubt(use.entry);
         }
       }
     }
-    return places;
+  }
+
+  JobStats write_files() {
+    JobStats stats = run_packs();
+    if (!caller().result_of([volumes = destination_.volumes] { return sync_all(*volumes); })) {
+      caller().tell(Notice::info,
+                    "writing each file again, since a write to that file system has failed");
+      std::ranges::for_each(files_, std::bind_front(&Unpacking::doubt, this));
+    } else if (!stats.may_still_write.empty()) {
+      caller().tell(Notice::info, "writing again the files of a worker that has not answered");
+      for (const std::uint64_t share : stats.may_still_write) {
+        std::ranges::for_each(entries_in(shares_[share]), std::bind_front(&Unpacking::doubt, this));
+      }
+    }
+    rewrite_the_doubted();
+    return stats;
   }
 
   // Here, and as new files with a sync each, which reports only their own errors.
-  void rewrite(std::set<std::size_t> places) {
-    for (const std::size_t place : places) {
-      remove_file(destination_.directory / destination_.name_of(place));
+  void rewrite_the_doubted() {
+    std::vector<std::string> paths;
+    for (const std::uint32_t entry : doubted_) {
+      paths.push_back(choice_.data_path(entry, std::exchange(way_of(entry), Way::again)));
     }
-    destination_.rewritten = std::move(places);
-    std::vector<Use> all;
-    std::ranges::copy_if(demand_.uses, std::back_inserter(all), [&](const Use& use) {
-      return destination_.rewritten.contains(use.place);
-    });
-    for (std::span<const Use> rest = all; !rest.empty();) {
-      const std::span<const Use> uses = take_share(rest);
+    choice_.remove(paths);
+    std::vector<CellUse> all;
+    for (const CellUse& use : uses_) {
+      if (way_of(use.entry) == Way::again) {
+        all.push_back({use.cell, use.entry});
+      }
+    }
+    for (std::span<const CellUse> rest = all; !rest.empty();) {
+      const std::span<const CellUse> uses = take_share(rest);
       if (const std::shared_ptr<const Task> task = task_for(uses)) {
         losses_.add(pack_of(uses), run_here(*task));
       }
     }
   }
 
-  // Null if the whole pack is lost.
-  std::shared_ptr<const Task> task_for(std::span<const Use> uses) {
+  // Null if none is due, or the whole pack is lost.
+  std::shared_ptr<const Task> task_for(std::span<const CellUse> uses) {
     caller().pulse();
     Pack pack{.operation = Operation::open,
-              .tree = path_for_nodes(destination_.directory),
-              .syncs_each_file = !destination_.rewritten.empty()};
-    for (std::size_t at = 0; at < uses.size(); ++at) {
-      if (at == 0 || uses[at - 1].place != uses[at].place) {
-        pack.parts.push_back({destination_.name_of(uses[at].place)});
+              .tree = path_for_nodes(destination_.target),
+              .syncs_each_file = way_of(uses[0].entry) == Way::again};
+    std::optional<std::uint32_t> last;
+    for (const CellUse& use : uses) {
+      if (!is_due(use, choice_)) {
+        continue;
       }
-      pack.parts.back().cells.push_back(*uses[at].cell);
+      if (const Way way = way_of(use.entry); std::exchange(last, use.entry) != use.entry) {
+        pack.parts.push_back(
+            {.path = choice_.data_path(use.entry, way),
+             .whole = way == Way::whole ? choice_.metadata_of(use.entry) : nullptr});
+        pack.shows_view = pack.shows_view || way == Way::whole;
+      }
+      pack.parts.back().cells.push_back(*use.cell);
     }
+    pack.shows_view = pack.shows_view && choice_.courier.wants_views();
     try {
-      return reading_task(*store_.open_pack(pack_of(uses)), pack_of(uses), std::move(pack));
+      return last ? reading_task(*store_.open_pack(pack_of(uses)), pack_of(uses), std::move(pack))
+                  : nullptr;
     } catch (const Error& error) {
       losses_.add_whole(pack_of(uses), error);
+      for (const std::uint32_t entry : entries_in(uses)) {
+        way_of(entry) = std::max(way_of(entry), Way::in_parts);
+      }
       return nullptr;
     }
   }
 
   Store& store_;
-  const Choice& chosen_;
-  const Index& index_ = chosen_.index;
-  Destination& destination_;
-  Demand demand_;
-  std::span<const Use> rest_ = demand_.uses;
+  Choice& choice_;
+  const Index& index_ = choice_.index;
+  const std::vector<CellUse>& uses_;
+  const Destination& destination_;
+  // Those with a cell that is due.
+  Courier::Numbers files_;
+  std::span<const CellUse> rest_ = uses_;
   std::uint64_t weight_left_;
   // Of each task.
-  std::vector<std::span<const Use>> shares_;
+  std::vector<std::span<const CellUse>> shares_;
+  std::map<std::pair<std::uint32_t, std::uint64_t>, std::size_t> share_by_page_;
+  std::set<std::uint32_t> doubted_;
   Losses losses_;
   std::uint64_t bytes_ = 0;
   std::uint64_t files_done_ = 0;
@@ -217,9 +325,9 @@ void rule_out_a_change(const Store& store, const std::vector<Damage>& damage) {
   }
 }
 
-ArchiveOutcome unpack(Store& store, const Choice& chosen, Destination& destination,
-                      const ArchiveContext& context) {
-  return Unpacking(store, chosen, destination, context, demand_of(chosen)).run();
+ArchiveOutcome unpack(Store& store, Choice& choice, const std::vector<CellUse>& uses,
+                      const Destination& destination, const ArchiveContext& context) {
+  return Unpacking(store, choice, uses, destination, context, demand_of(choice, uses)).run();
 }
 
 }  // namespace counterchain

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "common/base/host.hpp"
+#include "common/base/naming.hpp"
 #include "coordinator/archive/archive.hpp"
 #include "coordinator/archive/base.hpp"
 #include "coordinator/archive/differences.hpp"
@@ -10,7 +11,6 @@
 #include "coordinator/archive/packing.hpp"
 #include "coordinator/archive/scan.hpp"
 #include "coordinator/archive/upkeep.hpp"
-#include "coordinator/io/naming.hpp"
 
 namespace counterchain {
 namespace {
@@ -314,7 +314,7 @@ ArchiveOutcome write_archive(const fs::path& source, const fs::path& archive,
                              const Archiving& archiving, const Access& access,
                              const ArchiveContext& context) {
   const Caller& caller = context.caller;
-  Tree tree(source, caller);
+  Tree tree(source, caller, &context);
   context.require_shared(source);
   context.require_shared(archive);
   require_outside(source, archive);

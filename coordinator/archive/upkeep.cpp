@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "common/base/naming.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/lease_watch.hpp"
-#include "coordinator/io/naming.hpp"
 
 namespace counterchain {
 namespace {

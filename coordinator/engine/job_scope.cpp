@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/host.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
 #include "coordinator/engine/placement.hpp"
 
@@ -134,8 +135,15 @@ ArchiveContext JobScope::archive_context() {
     files_in_all_ = files;
     return start_nodes(subject, bytes);
   };
-  return {caller_, engine_.settings.placement.shared, starts_workers(engine_.settings.placement),
-          start, [this](std::uint64_t files) { files_done_ = files; }};
+  const Placement& where = engine_.settings.placement;
+  return {caller_,
+          where.shared,
+          starts_workers(where),
+          start,
+          [this](std::uint64_t files) { files_done_ = files; },
+          [this] { return Nodes{pool(), job_settings_from(engine_.settings, caller_)}; },
+          std::make_shared<Crew>(where.threads.value_or(Crew::usual_size()),
+                                 where.threads.value_or(default_threads()))};
 }
 
 void JobScope::check_kernel(const Scheme& scheme) const {
@@ -145,17 +153,21 @@ void JobScope::check_kernel(const Scheme& scheme) const {
   }
 }
 
+Pool& JobScope::pool() {
+  if (!pool_) {
+    pool_ = std::move(engine_.pool);
+    if (!pool_ || has_lost_a_node_for_good(*pool_)) {
+      pool_.reset();
+      pool_ = start_pool(engine_.settings, Stragglers::join_later, caller_);
+    }
+  }
+  return *pool_;
+}
+
 Nodes JobScope::start_nodes(const std::string& subject, std::optional<std::uint64_t> total) {
   total_ = total;
   const EngineSettings& own = engine_.settings;
-  if (!pool_) {
-    pool_ = std::move(engine_.pool);
-  }
-  if (!pool_ || has_lost_a_node_for_good(*pool_)) {
-    pool_.reset();
-    pool_ = start_pool(own, Stragglers::join_later, caller_);
-  }
-  const std::size_t nodes = pool_->nodes().size();
+  const std::size_t nodes = pool().nodes().size();
   const std::string title = fmt::format("{} on {} node{} ({})", subject, nodes,
                                         nodes == 1 ? "" : "s", pool_->traits().placement);
   caller_.tell(Notice::detail, title);

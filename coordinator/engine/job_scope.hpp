@@ -61,6 +61,8 @@ class JobScope {
 
  private:
   void pulse();
+  // Starts it, once.
+  Pool& pool();
   Nodes start_nodes(const std::string& subject, std::optional<std::uint64_t> total);
   bool input_is_an_empty_pipe() const;
 

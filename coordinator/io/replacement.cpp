@@ -8,11 +8,11 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "common/base/attributes.hpp"
 #include "common/base/buffer.hpp"
 #include "common/base/file_system.hpp"
+#include "common/base/naming.hpp"
 #include "common/base/text.hpp"
-#include "coordinator/io/attributes.hpp"
-#include "coordinator/io/naming.hpp"
 
 namespace counterchain {
 

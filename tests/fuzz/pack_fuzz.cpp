@@ -84,7 +84,7 @@ class Trial {
   }
 
   std::vector<Fault> faults_of(Operation operation, bool is_read_whole) const {
-    const PackRoot root{scratch_directory(), false, [](std::uint64_t /*bytes*/) {}};
+    const NodeRoot root{scratch_directory(), false, [](std::uint64_t /*bytes*/) {}};
     const Task task{.scheme = scheme_,
                     .key = header_.file_key,
                     .work = Pack{.operation = operation,

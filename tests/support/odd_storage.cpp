@@ -3,7 +3,8 @@
 //   forgetful  likewise, and a renamed file loses its content
 //   fixed      likewise, and nothing can be renamed
 //   logged     each write's range goes to the file `writes-PID`
-//   stalled    a write waits for the file `go`, having made the file `stalled`
+//   stalled    from the change that ODD_COUNT numbers, or the first, a write waits for the file
+//              `go`, having made the file `stalled`
 //   scratched  the byte at 1.5 MiB cannot be read
 //   emptied    a file that is searched for holes has just been truncated
 //   fatal      the program is killed at its change to a file that ODD_COUNT numbers
@@ -22,6 +23,8 @@
 //   secretive  attributes cannot be listed
 //   ancient    there is no statx(), as before Linux 4.11
 //   alike      all files have one inode number and ctime, and no handles
+//   sluggish   statx() and openat() are slow, and each adds a line to the file `calls-PID` that
+//              says how many are under way
 // On any of them, the time of day stands at ODD_TIME seconds if that is set.
 
 #include <fcntl.h>
@@ -79,6 +82,15 @@ void wait_for_go() {
   }
 }
 
+void linger() {
+  static std::atomic<int> under_way = 0;
+  if (is("sluggish")) {
+    append_to("calls-" + std::to_string(getpid()), std::to_string(++under_way) + "\n");
+    usleep(500);
+    --under_way;
+  }
+}
+
 // Returns whether ODD_COUNT has been reached.
 bool count_change() {
   static std::atomic<long> changes = 0;
@@ -132,6 +144,7 @@ int openat(int at, const char* path, int flags, ...) {
   va_start(rest, flags);
   const auto mode = va_arg(rest, mode_t);
   va_end(rest);
+  linger();
   return is("elusive") && std::string_view(path) == "busy"
              ? fail(ENOENT)
              : call(SYS_openat, at, path, flags, mode);
@@ -190,6 +203,7 @@ ssize_t flistxattr(int file, char* list, size_t size) noexcept {
 }
 
 int statx(int at, const char* path, int flags, unsigned mask, struct statx* found) noexcept {
+  linger();
   const int result = is("ancient") ? fail(EINVAL) : call(SYS_statx, at, path, flags, mask, found);
   if (is("alike") && result == 0 && S_ISREG(found->stx_mode)) {
     found->stx_ino = 7;
@@ -220,7 +234,7 @@ ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
     append_to("writes-" + std::to_string(getpid()),
               std::to_string(offset) + " " + std::to_string(size) + "\n");
   }
-  if (is("stalled")) {
+  if (is("stalled") && is_due) {
     wait_for_go();
   }
   if (is("garbled") && is_due && size != 0) {

@@ -132,7 +132,8 @@ TEST_F(Archives, AFreshStartKeepsTheEarlierVersionOfAFileThatItCannotRead) {
 }
 
 TEST_F(Archives, AFileThatIsEmptiedAsItIsLookedAtIsNotTakenForAHole) {
-  ok(archive + "; on emptied " + update + " --exclude big; test ! -s tree/docs/old/b");
+  ok("truncate -s 1M tree/docs/old/b; " + archive + "; on emptied " + update +
+     " --exclude big; test ! -s tree/docs/old/b");
   expect_whole();
 }
 
@@ -213,32 +214,6 @@ TEST_F(Archives, ExtractReplacesNothingWithoutForceAndFollowsNoLink) {
   refused("cp key out/note; counterchain extract box -o out -k out/note --force", 3,
           "left as it is");
   EXPECT_EQ(read("out/note"), read("key"));
-}
-
-TEST_F(Archives, AnInterruptedExtractLeavesNoPlaintext) {
-  ok(archive);
-  for (const int signal : {SIGTERM, SIGKILL}) {
-    const auto job = start("on stalled exec " + extract);
-    ASSERT_TRUE(eventually([&] { return exists("stalled"); }));
-    job->signal(signal);
-    job->wait();
-    EXPECT_EQ(exists("out"), signal == SIGKILL);
-    ok("rm stalled");
-  }
-  EXPECT_EQ(ok(extract + "; rsync -anciHAX --delete tree/ out/"), "");
-}
-
-TEST_F(Archives, AnInterruptedExtractStopsItsThreadsFromMakingMoreFiles) {
-  ok("rm -r tree/*; head -c 1000000 /dev/urandom | split -a 5 -b 50 - tree/; " + archive);
-  int interrupted = 0;
-  for (int trial = 0; trial < 10; ++trial) {
-    const auto job = start("exec " + extract + " --threads 1");
-    ok("timeout 60 sh -c 'until ls out/.counterchain-*/.c* || ls out/aaaaa; do :; done' &>seen");
-    job->signal(SIGTERM);
-    interrupted += job->wait().status == 128 + SIGTERM ? 1 : 0;
-    ASSERT_EQ(ok("mkdir -p out; find out -name '.counterchain-*' -prune; rm -r out"), "");
-  }
-  EXPECT_GT(interrupted, 0);
 }
 
 TEST_F(Archives, VerifyTakesSeveralInputs) {

@@ -21,8 +21,8 @@ TEST_F(Mishaps, ARenameThatRemovesItsTargetLeavesTheNewFileAndNamesIt) {
   EXPECT_EQ(read("out/note.new"), "first");
 
   const Outcome outcome = run("echo old > out/note; on lossy " + extract + " note --force");
-  EXPECT_THAT(outcome.err, HasSubstr("/out/.counterchain-"));
-  EXPECT_EQ(ok("cat out/.counterchain-*/.counterchain-*"), "first");
+  EXPECT_THAT(outcome.err, HasSubstr("kept as out/.counterchain-"));
+  EXPECT_EQ(ok("cat out/.counterchain-*/.counterchain-entry-*"), "first");
 }
 
 TEST_F(Mishaps, AFileIsSyncedAgainOnceItHasItsName) {

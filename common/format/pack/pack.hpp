@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "common/base/file.hpp"
+#include "common/base/crew.hpp"
+#include "common/base/metadata.hpp"
 #include "common/format/header/keyed_header.hpp"
 #include "common/format/pack/cell.hpp"
 
@@ -35,6 +36,15 @@ struct Part {
   FileStamp stamp{};
   // Of a source that is a pack. The cells are then ranges of its plaintext.
   KeyedHeader sealed{};
+  // Likewise its inode number, unless this is zero.
+  std::uint64_t inode = 0;
+  // Nobody has opened that source yet. Its node finds its attributes, and whether it has more bytes
+  // than it claims. If it may have holes, it is read only if it has none.
+  bool is_unopened = false;
+  bool may_have_holes = false;
+  // Of a file that is extracted, if these are all of its cells. The node then creates it, and
+  // finishes it. Otherwise it has a temporary name.
+  std::shared_ptr<const Metadata> whole{};
 
   std::uint64_t size() const {
     std::uint64_t total = 0;
@@ -49,9 +59,11 @@ struct Part {
 struct CellResult {
   enum class Source : std::uint32_t {
     steady,
+    // As far as a worker can tell, whose mount shows less of its stamp or its attributes.
+    seems_steady,
     // Its stamp was another after this cell, the last to be read of its part.
     moved,
-    // It has become too short, or the result has a fault for it.
+    // It has become too short or has holes, or the result has a fault for it.
     unread,
   };
 
@@ -61,14 +73,18 @@ struct CellResult {
   CellPrint print{};
 };
 
-// Where the node that runs a pack finds its files.
-struct PackRoot {
+// How a node reaches a job's files.
+struct NodeRoot {
   std::string path;
-  // A worker creates nothing, writes only to temporary names, and syncs what it has written. Its
+  // A worker replaces nothing, writes only to temporary names, and syncs what it has written. Its
   // mount may round times.
   bool is_worker = false;
-  // Told of the bytes done since the last call. It throws to end the task.
+  // Told of the bytes done since the last call, on the task's own thread. It throws to end the
+  // task.
   std::function<void(std::uint64_t)> advance{};
+  std::shared_ptr<Crew> crew = std::make_shared<Crew>(1);
+  // It serves others than the user that it runs as, and so creates nothing.
+  bool serves_others = false;
 };
 
 // Work on a sealed file of an archive, which one node does alone. The task's key is its file key.
@@ -93,7 +109,8 @@ struct Pack {
   bool is_read_whole = false;
   // The files that it is opened into are each synced, even where syncs_as_a_whole().
   bool syncs_each_file = false;
-  const PackRoot* root = nullptr;
+  bool shows_view = false;
+  const NodeRoot* root = nullptr;
 
   std::uint64_t size() const {
     std::uint64_t total = 0;

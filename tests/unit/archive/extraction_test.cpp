@@ -1,7 +1,6 @@
 #include <fcntl.h>
 
 #include "coordinator/archive/archive.hpp"
-#include "coordinator/archive/metadata.hpp"
 #include "coordinator/engine/engine.hpp"
 #include "tests/unit/archive/fixture.hpp"
 
@@ -122,26 +121,30 @@ TEST_F(Restoring, APackIsRewrittenOnTheEnginesKernel) {
   EXPECT_EQ(text_in(out / "linked"), "d/file");
 }
 
-TEST_F(Restoring, WhatAKilledRunHasStagedGoes) {
-  put(out / temporary_file_name() / temporary_file_name("0"), "plaintext");
-  engine.extract(box, out, keys, {.members = {"d.txt"}});
+TEST_F(Restoring, WhatAnotherRunHasStagedGoesAfterAWeek) {
+  const fs::path left = out / temporary_file_name();
+  put(left / temporary_file_name("0") / "deep", "plaintext");
+  for (const int days : {6, 8}) {
+    fs::last_write_time(left, fs::file_time_type::clock::now() - std::chrono::days(days));
+    engine.extract(box, out, keys, {.members = {"d.txt"}, .force = true});
+    EXPECT_EQ(fs::exists(left), days == 6);
+  }
   EXPECT_THAT(restored(), ElementsAre("d.txt"));
 }
 
 TEST_F(Restoring, SetIdBitsNeedTrustAndTheirLossIsToldOnce) {
-  const fs::path program = source / "d.txt";
-  IndexEntry entry{"program"};
-  entry.take_status(File::open(program, O_PATH).status());
-  entry.mode = S_IFREG | 04700;
+  Index index = OpenArchive(box, latest_snapshot, access, caller).index;
+  index.id = index.id.next();
+  entry_in(index, "d.txt").mode = entry_in(index, "d/e/deep").mode = S_IFREG | 04700;
+  add_snapshot(index, {.recipients = {keys.loaded[0].public_key()}});
+  Engine telling({.notify = caller.on_notice});
   for (const bool is_trusted : {true, false}) {
-    FileFailures failures(caller);
-    MetadataWriter writer(is_trusted, failures);
-    writer.restore({AT_FDCWD, program}, entry);
-    writer.restore({AT_FDCWD, program}, entry);
-    failures.warn_of_shortfalls();
-    EXPECT_EQ(fs::status(program).permissions(), fs::perms(is_trusted ? 04700 : 0700));
+    fs::remove_all(out);
+    keys.trust_archive = is_trusted;
+    telling.extract(box, out, keys, {.snapshot = index.id.text()});
+    EXPECT_EQ(fs::status(out / "d.txt").permissions(), fs::perms(is_trusted ? 04700 : 0700));
   }
-  EXPECT_THAT(notices, ElementsAre(testing::EndsWith("use <trust-archive> (and 1 more like it)")));
+  EXPECT_THAT(notices, ElementsAre(testing::EndsWith("use --trust-archive (and 1 more like it)")));
 }
 
 }  // namespace

@@ -52,10 +52,10 @@ TEST_F(LiveSource, AFileThatChangedLatelyIsReadAgainByTheNextRun) {
   EXPECT_EQ(revision.files_unchanged, 1);
 }
 
-TEST_F(LiveSource, AChangeSinceTheScanTakesNoSecondReading) {
+TEST_F(LiveSource, AChangeSinceTheScanTakesOneMoreReading) {
   look();
   grow();
-  EXPECT_EQ(finish().size(), 1);
+  EXPECT_EQ(finish().size(), 2);
   expect_stored("start+more");
 }
 

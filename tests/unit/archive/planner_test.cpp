@@ -101,6 +101,17 @@ TEST_F(Planning, HolesAreNotRead) {
   EXPECT_EQ(entry_in(last, "sparse").size, 64 * mebibyte);
 }
 
+TEST_F(Planning, ASmallFileKeepsItsHolesToo) {
+  if (!shows_holes()) {
+    GTEST_SKIP() << "this file system shows no holes";
+  }
+  put(source / "sparse", "");
+  write_into("sparse", 2 * cell, "end");
+  update();
+  EXPECT_EQ(bytes_stored, 3);
+  EXPECT_TRUE(stored_text_of("sparse") == std::string(2 * cell, 0) + "end");
+}
+
 TEST_F(Planning, WhatAnEarlierRunHasStoredIsNotReadAgain) {
   const std::string text(text_of(seeded_bytes(4 * cell + 1, 1)));
   store_and_forget(text);
@@ -125,7 +136,7 @@ TEST_F(Planning, TheRecordOfAnotherVersionOrOfATwinIsOnlyAHint) {
   look({}, {record_of({0})});
   EXPECT_EQ(revision.bytes_to_read, 1);
   put(source / "file", std::string(cell + 2, 'y'));
-  EXPECT_EQ(ranges_in(finish()), (Ranges{{0, cell + 2}}));
+  EXPECT_EQ(ranges_in(finish()), (Ranges{{cell, cell + 1}, {0, cell + 2}}));
   EXPECT_TRUE(stored_text_of("file") == std::string(cell + 2, 'y'));
 }
 

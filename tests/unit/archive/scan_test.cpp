@@ -206,11 +206,14 @@ TEST_F(Scanning, AFileThatFailsKeepsItsEarlierVersionAndIsTriedAgain) {
   put(source / "new", "new");
   fs::create_hard_link(source / "new", source / "new too");
   look();
-  const PackPlan plan = planner->next();
-  for (const Stretch& stretch : plan.stretches) {
-    intake->note_failure(stretch.change, "it failed", ErrorCode::other);
+  // The first failure may only be a change since the scan.
+  for (int reading = 0; reading < 2; ++reading) {
+    const PackPlan plan = planner->next();
+    for (const Stretch& stretch : plan.stretches) {
+      intake->note_failure(stretch.change, "it failed", ErrorCode::other);
+    }
+    seal(plan);
   }
-  seal(plan);
   finish();
   EXPECT_EQ(paths_of(last.entries), all);
   EXPECT_THAT(cause_for("new too"), HasSubstr("a hard link to new, which was not stored"));

@@ -36,7 +36,7 @@ class WithSource : public WithBox {
   // Runs the plan's task, and hands its result to the intake. Returns what would be recorded.
   std::deque<IndexEntry> seal(const PackPlan& plan) {
     NewPack pack(box, key_, {}, default_segment_size, nullptr);
-    const PackRoot root{"/", false, [](std::uint64_t /*bytes*/) {}};
+    const NodeRoot root{"/", false, [](std::uint64_t /*bytes*/) {}};
     const Result result =
         execute({.key = pack.header().file_key,
                  .work = Pack{.file = fs::weakly_canonical(pack.temporary_path()).relative_path(),

@@ -155,7 +155,8 @@ class Schedule {
                                  .workers_are_own = true,
                                  .start = [&](const std::string&, std::uint64_t,
                                               std::uint64_t) { return Nodes{pool_, settings_}; },
-                                 .count_files = [](std::uint64_t) {}};
+                                 .count_files = [](std::uint64_t) {},
+                                 .nodes = [&] { return Nodes{pool_, settings_}; }};
     const std::filesystem::path box = scratch / "box";
     const Sealing sealing{scheme.names(), 512, true};
     std::vector<ArchiveOutcome> outcomes;

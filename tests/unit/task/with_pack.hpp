@@ -114,7 +114,7 @@ class WithPack : public testing::Test {
   }
 
   ScratchDirectory scratch;
-  PackRoot root{scratch.path(), false, [](std::uint64_t /*bytes*/) {}};
+  NodeRoot root{scratch.path(), false, [](std::uint64_t /*bytes*/) {}};
   Secret print_keys{seeded_bytes(print_keys_size, 1)};
   Header settings{.segment_size = 64};
   // Of the last pack.

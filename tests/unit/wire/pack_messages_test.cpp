@@ -153,7 +153,7 @@ TEST(PackMessages, AResultThatNoSealingGivesDoesNotFit) {
       [](Result& result) { result.stored_size = 0; },
       [](Result& result) { result = {.size = result.size}; },
       [](Result& result) { result.cells.emplace_back(CellResult::Source::unread); },
-      [](Result& result) { result.cells[1].source = static_cast<CellResult::Source>(3); },
+      [](Result& result) { result.cells[1].source = static_cast<CellResult::Source>(4); },
       [](Result& result) { result.cells[2].stored_length = 11; },
       // Left out though it is new, and stored though it is old or unread.
       [](Result& result) { result.cells[2].stored_length = 0; },
@@ -173,7 +173,7 @@ TEST(PackMessages, AResultThatNoSealingGivesDoesNotFit) {
   EXPECT_FALSE(fits_after_the_wire(encode(Reply{{}, sound_sealing()}), dry_run));
   Frames cut = encode(Reply{{}, sound_sealing()});
   cut.data = cut.data.part(0, sizeof(CellResult) - 1);
-  EXPECT_FALSE(fits_after_the_wire(cut));
+  EXPECT_THROW(fits_after_the_wire(cut), Error);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "coordinator/io/attributes.hpp"
+#include "common/base/attributes.hpp"
 
 #include <linux/limits.h>
 #include <linux/posix_acl.h>

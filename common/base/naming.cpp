@@ -1,4 +1,4 @@
-#include "coordinator/io/naming.hpp"
+#include "common/base/naming.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
