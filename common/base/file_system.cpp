@@ -55,6 +55,8 @@ bool is_usual_and_local(std::uint32_t type) {
          type == BTRFS_SUPER_MAGIC;
 }
 
+bool is_smb(std::uint32_t type) { return type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC; }
+
 bool syncfs_reports_errors() {
   utsname system{};
   return uname(&system) == 0 && strverscmp(system.release, "5.8") >= 0;
@@ -155,14 +157,9 @@ bool has_lasting_inodes(const File& file) {
   return std::ranges::count(forgetful, file_system_type(file)) == 0;
 }
 
-bool is_on_smb(const File& file) {
-  const std::uint32_t type = file_system_type(file);
-  return type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC;
-}
+bool is_on_smb(const File& file) { return is_smb(file_system_type(file)); }
 
-bool is_on_file_server(const File& file) {
-  return file_system_type(file) == NFS_SUPER_MAGIC || is_on_smb(file);
-}
+bool is_a_file_servers(std::uint32_t type) { return type == NFS_SUPER_MAGIC || is_smb(type); }
 
 // On FUSE and SMB, syncfs() does not ask the server to store anything.
 bool syncs_as_a_whole(const File& file) {

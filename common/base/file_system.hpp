@@ -50,8 +50,8 @@ bool admits_one_writer(const File& file);
 bool has_lasting_inodes(const File& file);
 
 bool is_on_smb(const File& file);
-// Its server stores a new name or mode before it answers, so only data needs a sync.
-bool is_on_file_server(const File& file);
+// Of such a type: NFS or SMB.
+bool is_a_file_servers(std::uint32_t type);
 
 // If so, sync_file_system() stores all files there, much sooner than a sync of each would.
 bool syncs_as_a_whole(const File& file);

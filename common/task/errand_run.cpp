@@ -388,10 +388,11 @@ Bytes view_of(Beneath& tree) {
     return lgetxattr(top.path_in_proc().c_str(), attribute, nullptr, 0) < 0 && errno == ENOTSUP;
   };
   // Only root sees the attributes in `trusted.`, which file servers do not show at all.
-  const bool sees_more = geteuid() == 0 && !is_on_file_server(directory);
+  const std::uint32_t type = file_system_type(directory);
+  const bool sees_more = geteuid() == 0 && !is_a_file_servers(type);
   const std::string facts = fmt::format(
       "{} {} {} {} {} {} {} {} {} {}", status.st_ino, status.st_mode, status.st_uid, status.st_gid,
-      nanoseconds_of(status.st_mtim), nanoseconds_of(status.st_ctim), file_system_type(directory),
+      nanoseconds_of(status.st_mtim), nanoseconds_of(status.st_ctim), type,
       has_none_of("user.counterchain"), has_none_of("system.posix_acl_access"), sees_more);
   return copy_of(sha256({bytes_of(facts)}));
 }

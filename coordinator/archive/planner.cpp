@@ -4,8 +4,8 @@
 
 namespace counterchain {
 
-std::uint64_t share_of(std::uint64_t weight_left, unsigned threads) {
-  return std::clamp<std::uint64_t>(weight_left / 4 / threads, 2 * mebibyte, 252 * mebibyte);
+std::uint64_t share_of(std::uint64_t weight_left, unsigned threads, std::uint64_t least) {
+  return std::clamp<std::uint64_t>(weight_left / 4 / threads, least, 252 * mebibyte);
 }
 
 Planner::Planner(Intake& intake, const Revision& revision, unsigned threads,

@@ -33,9 +33,11 @@ class Planner {
   std::uint64_t surplus_ = 8;
 };
 
+inline constexpr std::uint64_t least_share = 2 * mebibyte;
 // Of that much work, a task gets a share. They shrink toward the end, so that all threads finish
 // together.
-std::uint64_t share_of(std::uint64_t weight_left, unsigned threads);
+std::uint64_t share_of(std::uint64_t weight_left, unsigned threads,
+                       std::uint64_t least = least_share);
 // Opening a file takes about as long as sealing this much.
 inline constexpr std::uint64_t weight_of_a_part = 8 * kibibyte;
 

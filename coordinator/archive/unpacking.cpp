@@ -161,7 +161,9 @@ class Unpacking final : public PackJob {
 
   // Cells of one pack, from the front. Some may not be due.
   std::span<const CellUse> take_share(std::span<const CellUse>& uses) {
-    const std::uint64_t wanted = share_of(weight_left_, threads());
+    // Workers' storage may be slow, and a small share makes no small pack here.
+    const std::uint64_t wanted =
+        share_of(weight_left_, threads(), on_workers() ? 512 * kibibyte : least_share);
     std::uint64_t weight = 0;
     TaskRoom room;
     std::size_t count = 0;
@@ -265,6 +267,13 @@ class Unpacking final : public PackJob {
     }
   }
 
+  const InnerFile& opened(const StoredPack& pack) {
+    if (last_pack_.first != &pack) {
+      last_pack_ = {&pack, store_.open_pack(pack)};
+    }
+    return *last_pack_.second;
+  }
+
   // Null if none is due, or the whole pack is lost.
   std::shared_ptr<const Task> task_for(std::span<const CellUse> uses) {
     caller().pulse();
@@ -286,8 +295,7 @@ class Unpacking final : public PackJob {
     }
     pack.shows_view = pack.shows_view && choice_.courier.wants_views();
     try {
-      return last ? reading_task(*store_.open_pack(pack_of(uses)), pack_of(uses), std::move(pack))
-                  : nullptr;
+      return last ? reading_task(opened(pack_of(uses)), pack_of(uses), std::move(pack)) : nullptr;
     } catch (const Error& error) {
       losses_.add_whole(pack_of(uses), error);
       for (const std::uint32_t entry : entries_in(uses)) {
@@ -310,6 +318,7 @@ class Unpacking final : public PackJob {
   std::vector<std::span<const CellUse>> shares_;
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::size_t> share_by_page_;
   std::set<std::uint32_t> doubted_;
+  std::pair<const StoredPack*, std::unique_ptr<InnerFile>> last_pack_;
   Losses losses_;
   std::uint64_t bytes_ = 0;
   std::uint64_t files_done_ = 0;

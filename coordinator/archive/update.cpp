@@ -143,9 +143,18 @@ class Update {
                     .drops_failed = is_of_other_source,
                     .reads_all = archiving_.force,
                     .count_files = context_.count_files};
+    std::vector<std::uint8_t> are_in_place(last.packs.size());
+    const auto check = [&](std::size_t number, Beneath& /*files*/) {
+      constexpr std::uint64_t calls = 4;
+      are_in_place[number] = is_in_place(last.packs[number], archive_) ? 1 : 0;
+      return calls;
+    };
+    context_.crew->for_each(
+        last.packs.size(), tree_.courier().files(), check, [&] { caller_.pulse(); },
+        Crew::Cores::all);
     for (const StoredPack& pack : last.packs) {
-      caller_.pulse();
-      const bool is_there = store_.has_pack(pack);
+      const bool is_there =
+          are_in_place[rules.pack_is_lost.size()] != 0 && store_.keys().holds(pack.run);
       rules.pack_is_lost.push_back(archiving_.force || !is_there);
       if (!is_there) {
         lost_packs_.insert(pack.name);
