@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the unit tests, the archive's system tests and the kept fuzz inputs under ASan and UBSan, then
-# the tests of the engine, the jobs, the scheduler, the pools and the worker's server under TSan.
+# the tests of the engine, the jobs and the walk, the scheduler, the pools and the worker's server under TSan.
 # Usage: scripts/sanitize.sh [--build-only] [address|thread]
 set -euo pipefail
 cd "$(dirname "$0")/.."

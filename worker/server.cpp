@@ -33,7 +33,8 @@ bool uses_storage(const Demands& demands) { return demands.writes || demands.lon
 zmq::context_t context_for(const ServerSettings& settings) {
   // Its own, and those of one coordinator and of a task's two files.
   require_descriptors(settings.node_key ? 15 : 14, "a worker");
-  require_threads(settings.threads + 2, fmt::format("--threads {}", settings.threads));
+  require_threads(settings.threads + (settings.share.empty() ? 2 : 3),
+                  fmt::format("--threads {}", settings.threads));
   return {};
 }
 
@@ -88,10 +89,13 @@ Server::Server(const ServerSettings& settings)
   }
   try {
     for (unsigned i = 0; i < settings.threads; ++i) {
-      threads_.emplace_back([this](const std::stop_token& stop) { compute(stop); });
+      threads_.emplace_back([this](const std::stop_token& stop) { compute(waiting_, stop); });
+    }
+    if (!share_.empty()) {
+      threads_.emplace_back([this](const std::stop_token& stop) { compute(reserve_, stop); });
     }
   } catch (...) {
-    waiting_.close();
+    close_queues();
     throw;
   }
 }
@@ -114,7 +118,7 @@ bool Server::serve_until(int descriptor, Tether* tether) {
     items.push_back({gatekeeper_->socket().handle(), 0, ZMQ_POLLIN, 0});
   }
   do {
-    items[2].events = bytes_held_ < bytes_held_per_thread * threads_.size() ? ZMQ_POLLIN : 0;
+    items[2].events = bytes_held_ < bytes_held_per_thread * welcome_.threads ? ZMQ_POLLIN : 0;
     const double longest = tether ? tether->poll_seconds() : -1;
     poll_sockets(items, storage_waits_.any() ? StorageWaits::word_seconds : longest);
     if (items[1].revents != 0) {
@@ -211,7 +215,13 @@ void Server::enqueue(Accepted accepted) {
       return;
     }
   }
-  waiting_.push(std::move(accepted));
+  // A coordinator sends one long task in reserve. While the others wait for the storage, so can
+  // that.
+  const bool is_paced =
+      welcome_.machine.speed < 1 || accepted.request.task.pacing.least_seconds > 0;
+  const bool is_reserve =
+      demands.long_running && crew_->waits() && !is_paced && !reserve_is_busy_.exchange(true);
+  (is_reserve ? reserve_ : waiting_).push(std::move(accepted));
 }
 
 void Server::start_next_in(const Line& line) {
@@ -224,8 +234,13 @@ void Server::start_next_in(const Line& line) {
   }
 }
 
-void Server::compute(const std::stop_token& stop) {
-  while (std::optional<Accepted> accepted = waiting_.pop()) {
+void Server::close_queues() {
+  waiting_.close();
+  reserve_.close();
+}
+
+void Server::compute(Queue<Accepted>& queue, const std::stop_token& stop) {
+  while (std::optional<Accepted> accepted = queue.pop()) {
     auto& [ticket, task] = accepted->request;
     std::optional<SharedStorage> storage;
     NodeRoot root;
@@ -239,6 +254,9 @@ void Server::compute(const std::stop_token& stop) {
     Reply reply = accepted->ends->answer(
         ticket, task, std::bind_front(execute_at_pace, welcome_.machine.speed, stop));
     reply.stay.arrived = accepted->arrived;
+    if (&queue == &reserve_) {
+      reserve_is_busy_ = false;
+    }
     hand_over({accepted->route, std::move(reply), demands_of(task), line_of(*accepted)});
   }
 }

@@ -40,7 +40,7 @@ class Server {
   explicit Server(const ServerSettings& settings);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
-  ~Server() { waiting_.close(); }
+  ~Server() { close_queues(); }
 
   // With the port that was picked.
   std::string endpoint() const;
@@ -79,7 +79,8 @@ class Server {
   void forget(int connection);
   void enqueue(Accepted accepted);
   void start_next_in(const Line& line);
-  void compute(const std::stop_token& stop);
+  void close_queues();
+  void compute(Queue<Accepted>& queue, const std::stop_token& stop);
   NodeRoot root_for(const Accepted& accepted, const std::stop_token& stop);
   void hand_over(Finished finished);
   void send_finished();
@@ -102,6 +103,9 @@ class Server {
   // By route. A job's states are wiped once it is not here, and none of its tasks is left.
   std::map<std::string, LatestJob> latest_jobs_;
   Queue<Accepted> waiting_;
+  // For one more thread.
+  Queue<Accepted> reserve_;
+  std::atomic<bool> reserve_is_busy_ = false;
   Queue<Finished> finished_;
   File wake_;
   std::vector<std::jthread> threads_;

@@ -128,7 +128,7 @@ std::vector<std::string> mount_points() {
   return points;
 }
 
-bool may_have_holes(const struct stat& status) {
+bool looks_sparse(const struct stat& status) {
   return std::cmp_greater_equal(status.st_size, least_hole_size) &&
          status.st_blocks * S_BLKSIZE < status.st_size;
 }

@@ -31,7 +31,7 @@ std::vector<std::string> mount_points();
 // No file system has smaller ones.
 inline constexpr std::uint64_t least_hole_size = 4 * kibibyte;
 // It takes less room than its size, as a compressed file does too.
-bool may_have_holes(const struct stat& status);
+bool looks_sparse(const struct stat& status);
 bool has_holes(const File& file, std::uint64_t size);
 
 // Its size is not true, as under /proc, or it has grown.

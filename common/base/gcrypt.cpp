@@ -1,6 +1,7 @@
 #include "common/base/gcrypt.hpp"
 
 #include "common/base/error.hpp"
+#include "common/base/fork_gate.hpp"
 
 namespace counterchain {
 
@@ -34,10 +35,16 @@ void check_gcrypt(gcry_error_t status) {
 }
 
 GcryptHandle::GcryptHandle(int algorithm, int mode, ByteView key)
-    : handle_(nullptr, gcry_cipher_close) {
+    : handle_(nullptr, [](gcry_cipher_hd_t handle) {
+        const ForkGate gate(ForkGate::Kind::inner);
+        gcry_cipher_close(handle);
+      }) {
   require_gcrypt();
   gcry_cipher_hd_t opened = nullptr;
-  check_gcrypt(gcry_cipher_open(&opened, algorithm, mode, 0));
+  {
+    const ForkGate gate(ForkGate::Kind::inner);
+    check_gcrypt(gcry_cipher_open(&opened, algorithm, mode, 0));
+  }
   handle_.reset(opened);
   check_gcrypt(gcry_cipher_ctl(opened, GCRYCTL_SET_ALLOW_WEAK_KEY, nullptr, 1));
   set_key(key);

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "common/base/fork_gate.hpp"
 #include "common/base/gcrypt.hpp"
 
 namespace counterchain {
 namespace {
 
 Digest hash(unsigned flags, const std::vector<ByteView>& parts) {
+  // libgcrypt takes a lock whenever it frees memory.
+  const ForkGate gate(ForkGate::Kind::inner);
   require_gcrypt();
   std::vector<gcry_buffer_t> buffers;
   buffers.reserve(parts.size());

@@ -74,10 +74,10 @@ void CellSource::end_part() {
     pack_.root->crew->note(source.opening_seconds(), 1);
   }
   Sighting& found = source.found();
-  if (found.problem) {
+  if (found.problem && !pack_.parts[part_].is_unopened) {
     result_.faults.push_back(
         {Fault::Kind::source, part_, 0, found.problem->what(), found.problem->code()});
-  } else if (!found.attributes.readable.empty() || found.attributes.problem != 0) {
+  } else if (found.problem || !found.attributes.readable.empty() || found.attributes.problem != 0) {
     found.number = static_cast<std::uint32_t>(part_);
     result_.sightings.push_back(std::move(found));
   }

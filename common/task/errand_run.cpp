@@ -6,6 +6,9 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <linux/capability.h>
+#include <sys/syscall.h>
+#include <fstream>
 #include "common/base/listing.hpp"
 #include "common/base/naming.hpp"
 #include "common/task/durability.hpp"
@@ -38,6 +41,22 @@ std::string packed_names_in(const File& directory) {
     packed.append(name).push_back('\0');
   }
   return packed;
+}
+
+std::uint32_t powers_over_metadata() {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, 2> held{};
+  syscall(SYS_capget, &header, held.data());
+  return held[0].effective &
+         (1U << CAP_SYS_ADMIN | 1U << CAP_CHOWN | 1U << CAP_FOWNER | 1U << CAP_SETFCAP);
+}
+
+// In a container, owners may have other numbers.
+std::string maps_of_ids() {
+  std::array<std::string, 2> maps;
+  std::getline(std::ifstream("/proc/self/uid_map"), maps[0], '\0');
+  std::getline(std::ifstream("/proc/self/gid_map"), maps[1], '\0');
+  return maps[0] + maps[1];
 }
 
 // One errand that only reads.
@@ -102,8 +121,7 @@ class Inquiry {
     if (const struct stat& status = found_.status; S_ISREG(status.st_mode)) {
       found_.attributes = attributes_of(file);
       found_.note(Sighting::irregular,
-                  has_bytes_beyond(file, status.st_size) ||
-                      (may_have_holes(status) && has_holes(file, status.st_size)));
+                  has_bytes_beyond(file, status.st_size) || has_holes(file, status.st_size));
     }
   }
 
@@ -242,7 +260,8 @@ class Alteration {
   void name_file(const Beneath::Place& from, const Beneath::Place& to) {
     // A directory in the way goes only if it is empty.
     if (!errand_.replaces || unlinkat(to.directory, to.name.c_str(), AT_REMOVEDIR) == 0) {
-      require(rename_without_replacing(from, to));
+      require(rename_without_replacing(from, to) ||
+              (errno == EEXIST && ends_half_a_rename(from, to)));
     } else {
       replace(from, to);
     }
@@ -250,6 +269,16 @@ class Alteration {
       // A host keeps the file open until a rename, and closing it sets the time.
       found_.shortfalls = restore_time(to, metadata_);
     }
+  }
+
+  // Where that is a link and then an unlink, an earlier attempt may have ended between them.
+  bool ends_half_a_rename(const Beneath::Place& from, const Beneath::Place& to) {
+    const std::optional<struct stat> staged = files_.status_of(errand_.path);
+    const std::optional<struct stat> named = others_.status_of(errand_.other);
+    const bool is_half = staged && named && same_file(*staged, *named) && named->st_nlink > 1 &&
+                         has_arrived() && is_listed(to);
+    errno = EEXIST;
+    return is_half && unlinkat(from.directory, from.name.c_str(), 0) == 0;
   }
 
   void replace(const Beneath::Place& from, const Beneath::Place& to) {
@@ -265,30 +294,35 @@ class Alteration {
   }
 
   void name_directory(const Beneath::Place& from, const Beneath::Place& to) {
-    const auto require_staged_copy = [&] {
-      errno = ENOENT;
-      require(!is_gone());
-    };
-    if (errand_.replaces) {
-      require_staged_copy();
-      require(unlinkat(to.directory, to.name.c_str(), 0) == 0 || errno == ENOENT);
-    }
+    // It also shows that the staged one is still there.
+    const File staged = files_.open(errand_.path, O_PATH | O_DIRECTORY);
+    require(!errand_.replaces || unlinkat(to.directory, to.name.c_str(), 0) == 0 ||
+            errno == ENOENT || errno == EISDIR);
     // On SMB each file needs its own rename. Object stores may refuse a directory's.
     if (!leads_to_smb(to) && rename_without_replacing(from, to)) {
       return;
     }
-    require_staged_copy();
-    if (mkdirat(to.directory, to.name.c_str(), S_IRWXU) == 0) {
-      found_.note(Sighting::made_directory);
-      drop_inherited_acls(others_.open(errand_.other, O_RDONLY | O_DIRECTORY));
-      return;
+    require(!is_gone());
+    // By this mark, another attempt knows the directory for its own.
+    const std::string mark = temporary_file_name("made");
+    const bool was_marked = faccessat(staged.descriptor(), mark.c_str(), F_OK, 0) == 0;
+    bool is_made = false;
+    if (!others_.status_of(errand_.other)) {
+      const File made(openat(staged.descriptor(), mark.c_str(),
+                             O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600),
+                      {});
+      is_made = mkdirat(to.directory, to.name.c_str(), S_IRWXU) == 0;
+      require(is_made || errno == EEXIST);
     }
-    require(errno == EEXIST);
-    if (!is_listed(to)) {
+    if (!is_made && !is_listed(to)) {
       throw twin_of_another(files_.name_of(errand_.other));
     }
-    others_.open(errand_.other, O_PATH | O_DIRECTORY);
-    found_.note(Sighting::met_directory);
+    found_.note(is_made || was_marked ? Sighting::made_directory : Sighting::met_directory);
+    const File named = others_.open(
+        errand_.other, (found_.is(Sighting::made_directory) ? O_RDONLY : O_PATH) | O_DIRECTORY);
+    if (found_.is(Sighting::made_directory)) {
+      drop_inherited_acls(named);
+    }
   }
 
   const Errand& errand_;
@@ -333,6 +367,9 @@ class ErrandRun {
       Sighting& found = result_.sightings[number];
       found.number = static_cast<std::uint32_t>(number);
       try {
+        if (root_.is_worker && bytes_found_ > most_bytes_of_a_reply) {
+          throw Error(Failure::workers, "the reply is full");
+        }
         if (errand.changes()) {
           Alteration(errand, files, row ? *row : row.emplace(files), found, root_, durability_)
               .run();
@@ -342,6 +379,10 @@ class ErrandRun {
       } catch (const Error& error) {
         found.problem = std::make_shared<Error>(error);
       }
+      bytes_found_ += found.content.size();
+      for (const auto& [name, value] : found.attributes.readable) {
+        bytes_found_ += name.size() + value.size();
+      }
       const bool is_status = errand.kind <= Errand::Kind::look && !S_ISDIR(found.status.st_mode);
       calls += is_status ? 1 : calls_beyond_a_status;
     }
@@ -350,6 +391,8 @@ class ErrandRun {
 
   std::span<const Errand> errands_;
   const NodeRoot& root_;
+  static constexpr std::uint64_t most_bytes_of_a_reply = 32 * mebibyte;
+  std::atomic<std::uint64_t> bytes_found_ = 0;
   DeviceFacts devices_;
   Durability durability_{root_, false};
   Result result_;
@@ -387,13 +430,13 @@ Bytes view_of(Beneath& tree) {
   const auto has_none_of = [&](const char* attribute) {
     return lgetxattr(top.path_in_proc().c_str(), attribute, nullptr, 0) < 0 && errno == ENOTSUP;
   };
-  // Only root sees the attributes in `trusted.`, which file servers do not show at all.
   const std::uint32_t type = file_system_type(directory);
-  const bool sees_more = geteuid() == 0 && !is_a_file_servers(type);
+  // A file server goes by no capability, and shows nothing in `trusted.`.
   const std::string facts = fmt::format(
-      "{} {} {} {} {} {} {} {} {} {}", status.st_ino, status.st_mode, status.st_uid, status.st_gid,
-      nanoseconds_of(status.st_mtim), nanoseconds_of(status.st_ctim), type,
-      has_none_of("user.counterchain"), has_none_of("system.posix_acl_access"), sees_more);
+      "{} {} {} {} {} {} {} {} {} {} {} {}", status.st_ino, status.st_mode, status.st_uid,
+      status.st_gid, nanoseconds_of(status.st_mtim), nanoseconds_of(status.st_ctim), type,
+      has_none_of("user.counterchain"), has_none_of("system.posix_acl_access"),
+      is_a_file_servers(type) ? 0 : powers_over_metadata(), maps_of_ids(), handle_of(directory));
   return copy_of(sha256({bytes_of(facts)}));
 }
 

@@ -20,7 +20,7 @@ void SourceFile::attempt(const Step& step) {
 
 void SourceFile::open(Beneath& tree) {
   file_ = files_.open_source(tree, part_);
-  if (part_.may_have_holes && has_holes(file_, part_.stamp.size)) {
+  if (part_.is_unopened && has_holes(file_, part_.stamp.size)) {
     state_ = CellResult::Source::unread;
   }
 }

@@ -117,7 +117,7 @@ Buffer put_work(const Pack& pack, proto::Task& task) {
     added.set_changed_nanoseconds(part.stamp.changed_nanoseconds);
     added.set_inode(part.inode);
     added.set_is_unopened(part.is_unopened);
-    added.set_may_have_holes(part.may_have_holes);
+
     if (part.whole) {
       put_metadata(*part.whole, *added.mutable_whole());
     }
@@ -182,7 +182,7 @@ Pack pack_from(const proto::Task& task, ByteView frame) {
         FileStamp{part.size(), part.modified_nanoseconds(), part.changed_nanoseconds()});
     added.inode = part.inode();
     added.is_unopened = part.is_unopened();
-    added.may_have_holes = part.may_have_holes();
+
     added.whole =
         part.has_whole() ? std::make_shared<Metadata>(metadata_from(part.whole())) : nullptr;
     if (!part.header().empty()) {

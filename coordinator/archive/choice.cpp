@@ -148,6 +148,10 @@ void Choice::drop(std::uint32_t number) {
 }
 
 void Choice::remove(const std::vector<std::string>& paths) {
+  if (paths.empty()) {
+    return;
+  }
+  staging_.require_held();
   std::map<std::string_view, std::set<std::string_view>> by_directory;
   for (const std::string& path : paths) {
     const auto [directory, name] = split_last_name(path);

@@ -52,12 +52,11 @@ class Choice {
     Cleanup locking{};
   };
 
-  Choice(const Index& from, std::string staging_name, bool is_trusted, Courier& by,
-         FileFailures& failures)
+  Choice(const Index& from, Staging& staging, bool is_trusted, Courier& by, FileFailures& failures)
       : index(from),
         courier(by),
         items(from.entries.size()),
-        staging_name_(std::move(staging_name)),
+        staging_(staging),
         is_trusted_(is_trusted),
         failures_(failures) {}
 
@@ -79,7 +78,7 @@ class Choice {
 
   // These are within the target, and for any thread.
   std::string staging_in(std::string_view kept_directory) const {
-    return joined_path(kept_directory, staging_name_);
+    return joined_path(kept_directory, staging_.name());
   }
   std::string staged_path(std::uint32_t number) const;
   // Where its data goes by that way.
@@ -109,7 +108,7 @@ class Choice {
  private:
   std::string name_for(std::uint32_t number, std::string_view suffix) const;
 
-  std::string staging_name_;
+  Staging& staging_;
   std::string name_start_ = std::string(staged_label).append(index.id.text()).append("-");
   bool is_trusted_;
   FileFailures& failures_;

@@ -141,11 +141,16 @@ class Courier::Round final : public TaskSource {
     std::vector<std::size_t> sent{};
   };
 
-  // What is mounted on a worker need not be here.
+  // What is mounted on a worker need not be here, and a user that it does not know may be known
+  // here.
   static bool stands(const Sighting& found) {
+    const auto is_nobody = [](std::uint32_t id) {
+      return id == 65534 || id == static_cast<std::uint32_t>(-2);
+    };
     return found.is(Sighting::lost_the_old) ||
            (!found.problem && found.attributes.problem == 0 && !found.is(Sighting::other_device) &&
-            !found.is(Sighting::mount_point));
+            !found.is(Sighting::mount_point) && !is_nobody(found.status.st_uid) &&
+            !is_nobody(found.status.st_gid));
   }
 
   void conclude(Out& out, std::span<const Sighting> theirs) {

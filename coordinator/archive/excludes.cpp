@@ -118,24 +118,17 @@ void Excludes::add(const std::string& given, const fs::path& source) {
   patterns_.push_back({given, std::move(names), takes_back, text.ends_with('/')});
 }
 
-bool Excludes::match(const std::string& path, const std::function<bool()>& is_directory) {
+bool Excludes::match(const std::string& path, const std::function<bool()>& is_directory,
+                     bool is_a_use) {
   const Names names = patterns_.empty() ? Names() : names_of(path);
   bool is_excluded = false;
   for (Pattern& pattern : patterns_) {
     if (fits_path(pattern.names, names) && (!pattern.only_directories || is_directory())) {
-      pattern.used = true;
+      pattern.used = pattern.used || is_a_use;
       is_excluded = !pattern.takes_back;
     }
   }
   return is_excluded;
-}
-
-bool Excludes::would_match_directory(const std::string& path) const {
-  const Names names = names_of(path);
-  const auto last = std::find_if(patterns_.rbegin(), patterns_.rend(), [&](const Pattern& pattern) {
-    return fits_path(pattern.names, names);
-  });
-  return last != patterns_.rend() && !last->takes_back;
 }
 
 void Excludes::warn_of_unused(const Caller& caller) const {

@@ -17,9 +17,8 @@ class Excludes {
   }
 
   // The path is within the source. `is_directory` is asked only if it matters.
-  bool match(const std::string& path, const std::function<bool()>& is_directory);
-  // Whether it would match as a directory. That counts as no use of a pattern.
-  bool would_match_directory(const std::string& path) const;
+  bool match(const std::string& path, const std::function<bool()>& is_directory,
+             bool is_a_use = true);
   // A path is easily written from the wrong directory.
   void warn_of_unused(const Caller& caller) const;
 

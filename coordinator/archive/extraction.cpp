@@ -72,48 +72,73 @@ class Extraction {
     Choice& choice = *choice_;
     staging_.begin(plan_, goes_on_);
     has_progress_ = goes_on_;
+    if (!is_new_) {
+      staging_.remove_abandoned_ones(index_);
+    }
+    failures_.add_shortfall_examples(recorded_.shortfalls);
     make_hidden_directories(choice);
     volumes_ = std::make_shared<Volumes>(open_volumes(choice));
-    if (!recorded_.is_naming) {
+    if (recorded_.is_naming) {
+      check_what_is_to_be_named(choice);
+    } else {
       assemble(choice);
+    }
+    if (has_failures()) {
+      staging_.void_plan(plan_);
     }
     put_in_place(choice);
   }
 
   Digest identity() const {
-    // A prune may have moved the snapshot's cells.
-    Digest all = sha256({bytes_of(
+    return sha256({bytes_of(
         fmt::format("{} {} {} {}", index_.id.text(), rules_.force, salvages_, is_trusted_))});
-    for (const StoredPack& pack : index_.packs) {
-      all = sha256({all, pack.mac});
-    }
-    return all;
   }
 
   // Once names are given, a later run could not tell which files are missing.
   bool has_failures() const { return !outcome_.damage.empty() || !failures_.causes().empty(); }
 
-  Digest seal() const { return sha256({plan_.identity, plan_.roles}); }
+  // A prune may move the snapshot's cells, which no longer matters once all files are whole.
+  Digest seal(bool is_naming) const {
+    Digest all = sha256({plan_.identity, plan_.roles});
+    for (const StoredPack& pack : is_naming ? std::span<const StoredPack>() : index_.packs) {
+      all = sha256({all, pack.mac});
+    }
+    return all;
+  }
+
+  void record(const RestoreProgress& progress, const Digest& with) {
+    staging_.require_held();
+    write_progress(progress, staging_.path(), with);
+  }
 
   void make_plan() {
     const std::optional<RestorePlan>& earlier = staging_.earlier_plan();
+    if (is_new_ && admits_workers_) {
+      context_.let_workers_pass(directory_);
+    }
+    // Its user may have closed it since, or given it away.
+    const struct stat target = courier_.files().open("", O_PATH).fresh_status();
+    const std::uint64_t rights = std::uint64_t{target.st_uid} << 32 | target.st_mode;
     plan_ = {.identity = identity(),
-             .has_made_the_target = is_new_ || (earlier && earlier->has_made_the_target)};
+             .new_target = is_new_ || (earlier && earlier->new_target == rights) ? rights : 0};
     if (earlier && earlier->identity == plan_.identity) {
       plan_.roles = earlier->roles;
-      recorded_ = read_progress(staging_.path(), seal());
-      choose(&earlier->kept);
+      recorded_ = read_progress(staging_.path(), seal(true));
+      if (!recorded_.is_naming) {
+        recorded_ = read_progress(staging_.path(), seal(false));
+      }
+      // What has come into a directory that is new since then may have to be replaced.
+      choose(recorded_.is_naming || !rules_.force ? &earlier->kept : nullptr);
       goes_on_ = plan_.roles == earlier->roles;
-    }
-    if (earlier) {
-      caller_.tell(Notice::info,
-                   goes_on_ ? Phrase("going on from a run that was cut off")
-                            : Phrase("starting afresh, since the snapshot, a setting or the target "
-                                     "is not as it was for the run that was cut off"));
     }
     if (!goes_on_) {
       recorded_ = {};
       choose(nullptr);
+    }
+    if (earlier) {
+      caller_.tell(Notice::info, goes_on_ ? "going on from a run that was cut off"
+                                          : "starting afresh, since the snapshot, a setting or the "
+                                            "target is not as it was for the run that was cut off");
     }
   }
 
@@ -122,7 +147,7 @@ class Extraction {
     rules_.kept_before = kept_before;
     rules_.names_were_given = recorded_.is_naming;
     choice_.reset();
-    choice_ = std::make_unique<Choice>(index_, staging_name_, is_trusted_, courier_, failures_);
+    choice_ = std::make_unique<Choice>(index_, staging_, is_trusted_, courier_, failures_);
     Choice& choice = *choice_;
     survey(choice, rules_);
     Bytes roles;
@@ -189,9 +214,9 @@ class Extraction {
     }
     complete_files(choice, damaged);
     remove_the_dropped(choice);
-    staging_.require_held();
-    has_failures() ? staging_.void_plan(plan_)
-                   : write_progress({.is_naming = true}, staging_.path(), seal());
+    if (!has_failures()) {
+      record({.is_naming = true, .shortfalls = failures_.shortfall_examples()}, seal(true));
+    }
   }
 
   void write_data(Choice& choice) {
@@ -200,19 +225,26 @@ class Extraction {
     if (goes_on_) {
       progress = take_stock(choice, uses, recorded_);
       // The old record may vouch for a file that is about to be written anew.
-      write_progress(progress, staging_.path(), seal());
+      record(progress, seal(false));
       sync_path(progress_in(staging_.path()));
       sync_path(staging_.path());
+      // That run may have let them in.
+      shut_workers_out(choice);
     }
     make_directories(choice);
-    const bool admits_workers = !context_.shared.empty() && !context_.workers_are_own;
-    if (admits_workers) {
-      if (is_new_) {
-        context_.let_workers_pass(directory_);
-      }
+    // Files that are finished have their own modes, which may give the workers' group too much.
+    const bool are_admitted =
+        admits_workers_ && choice
+                               .staged([](const IndexEntry& entry, const Choice::Item& item) {
+                                 return item.is_ready && !S_ISDIR(entry.mode);
+                               })
+                               .empty();
+    if (are_admitted) {
       admit_workers(choice, context_.shared_group());
     }
-    Checkpoints checkpoints(staging_.path(), seal(), std::move(progress), open_volumes(choice));
+    Checkpoints checkpoints(
+        [this, with = seal(false)](const RestoreProgress& stored) { record(stored, with); },
+        std::move(progress), open_volumes(choice));
     const auto note_progress = [&, checked_at = wall_seconds()]() mutable {
       has_progress_ = true;
       if (wall_seconds() > checked_at + 1) {
@@ -222,7 +254,7 @@ class Extraction {
     };
     outcome_ = unpack(archive_.store, choice, uses, {target_, checkpoints, volumes_, note_progress},
                       context_);
-    if (admits_workers) {
+    if (are_admitted) {
       shut_workers_out(choice);
     }
   }
@@ -256,13 +288,14 @@ class Extraction {
       staging_.remove_inner_ones();
     }
     finish_kept_directories(choice);
-    if (has_left_none) {
-      staging_.remove_own();
-    }
-    has_ended_ = true;
-    unmaking_.cancel();
-
-    finish_target(choice, plan_.has_made_the_target);
+    const bool is_own = is_new_ || (plan_.new_target != 0 && target_holds_only_members(choice));
+    finish_target(choice, is_own, [&] {
+      if (has_left_none) {
+        staging_.remove_own();
+      }
+      has_ended_ = true;
+      unmaking_.cancel();
+    });
     const bool is_synced = caller_.result_of([volumes = volumes_] { return sync_all(*volumes); });
     if (!is_synced) {
       sync_each(choice);
@@ -280,9 +313,8 @@ class Extraction {
       }
       staging_.require_held();
       if (has_progress_) {
-        caller_.tell(Notice::info, "an unfinished restore waits in " +
-                                       courier_.files().name_of(staging_name_) +
-                                       "; repeat its command to go on");
+        caller_.tell(Notice::info,
+                     "an unfinished restore waits in " + courier_.files().name_of(staging_.name()));
       } else {
         staging_.remove_inner_ones();
         staging_.remove_own();
@@ -302,13 +334,13 @@ class Extraction {
   const Caller& caller_ = context_.caller;
   bool is_trusted_ = archive_.store.is_trusted(index_.id);
   FileFailures failures_{caller_};
+  bool admits_workers_ = !context_.shared.empty() && !context_.workers_are_own;
   bool is_new_ = make_directory(directory_);
   // It goes again only if it is still empty.
   Cleanup unmaking_ = is_new_ ? Cleanup::remove(caller_.cleanups, directory_) : Cleanup();
   fs::path target_ = real_path_of(directory_);
   Courier courier_{target_, directory_, caller_, &context_};
-  std::string staging_name_ = staging_name_for(rules_.members, index_);
-  Staging staging_{target_, staging_name_, courier_, caller_};
+  Staging staging_{target_, staging_name_for(rules_.members, index_), courier_, caller_};
   RestorePlan plan_;
   RestoreProgress recorded_;
   bool goes_on_ = false;

@@ -53,6 +53,21 @@ class FileFailures {
     }
   }
 
+  // One for each kind, by which a later run can still warn of it.
+  std::map<std::string, std::string> shortfall_examples() const {
+    std::map<std::string, std::string> examples;
+    for (const auto& [what, kind] : shortfalls_) {
+      examples[what] = kind.second.spelled(caller_.speller);
+    }
+    return examples;
+  }
+
+  void add_shortfall_examples(const std::map<std::string, std::string>& examples) {
+    for (const auto& [what, example] : examples) {
+      shortfalls_.try_emplace(what, 1, example);
+    }
+  }
+
   // Once for each kind, since all files may lack it.
   void warn_of_shortfalls() const {
     for (const auto& [what, kind] : shortfalls_) {

@@ -91,7 +91,7 @@ void Intake::describe_those_that_no_task_may_open() {
     const IndexEntry& entry = entry_of(change);
     const Revision::Change& about = revision_.to_read[change];
     // Its holes would also upset the plan.
-    const bool may_be_mostly_holes = about.may_have_holes && entry.size > mebibyte;
+    const bool may_be_mostly_holes = about.looks_sparse && entry.size > mebibyte;
     if (about.sight == Revision::Sight::unopened &&
         (entry.size == 0 || !entry.cells.empty() || !stores_ || may_be_mostly_holes)) {
       changes.push_back(change);
@@ -105,7 +105,7 @@ void Intake::describe_those_that_no_task_may_open() {
         revision_.to_read[change].sight =
             is_plain ? Revision::Sight::described : Revision::Sight::needs_a_look;
         if (is_plain) {
-          take_attributes(change, std::move(found.attributes));
+          tree_.complete(entry_of(change), std::move(found.attributes));
         }
       });
 }
@@ -113,7 +113,7 @@ void Intake::describe_those_that_no_task_may_open() {
 void Intake::discount_holes() {
   for (const Revision::Change& change : revision_.to_read) {
     if (const IndexEntry& entry = revision_.index.entries[change.entry];
-        change.may_have_holes && change.sight == Revision::Sight::needs_a_look) {
+        change.looks_sparse && change.sight == Revision::Sight::needs_a_look) {
       tree_.caller().pulse();
       std::uint64_t holes = entry.size;
       for (const Range& range :
@@ -155,9 +155,10 @@ void Intake::start(std::size_t change) {
   tree_.caller().pulse();
   Reading& reading = readings_[change];
   IndexEntry& entry = entry_of(change);
-  const bool is_first = reading.attempts++ == 0;
+  const bool is_first = !reading.is_unlooked && reading.attempts == 0;
   if (std::exchange(reading.was_opened, false) && !reading.has_failed) {
     reading.before = std::make_unique<IndexEntry>(entry);
+    reading.before_counts = !reading.is_unlooked;
   }
   reading.has_moved = reading.has_failed = false;
   const FileStamp scanned = entry.stamp();
@@ -166,6 +167,7 @@ void Intake::start(std::size_t change) {
   std::vector<Range> data;
   reading.is_unlooked =
       is_first && revision_.to_read[change].sight != Revision::Sight::needs_a_look;
+  reading.attempts += reading.is_unlooked ? 0 : 1;
   try {
     data = reading.is_unlooked ? std::vector<Range>{{0, entry.size}} : look_at(entry, reading);
     reading.was_opened = true;
@@ -268,8 +270,7 @@ Part Intake::part_for(const Stretch& stretch) const {
           .cells = {cells.begin(), cells.end()},
           .stamp = entry.stamp(),
           .inode = change.has_lasting_inode ? entry.inode : 0,
-          .is_unopened = is_unopened && stretch.first == 0,
-          .may_have_holes = is_unopened && change.may_have_holes};
+          .is_unopened = is_unopened};
 }
 
 bool Intake::is_steady(std::size_t change, const Sighting& found) const {
@@ -313,6 +314,14 @@ void Intake::count_back(const Stretch& stretch) {
   }
 }
 
+void Intake::take_sighting(const Stretch& stretch, const Sighting& found) {
+  if (found.problem) {
+    note_failure(stretch.change, found.problem->cause_phrase(), found.problem->code());
+  } else if (stretch.first == 0) {
+    tree_.complete(entry_of(stretch.change), found.attributes);
+  }
+}
+
 void Intake::note_failure(std::size_t change, const Phrase& cause, ErrorCode code) {
   const std::string& path = entry_of(change).path;
   Reading& reading = readings_.at(change);
@@ -353,8 +362,9 @@ bool Intake::has_lost_its_disk(std::string_view path) {
 void Intake::conclude(std::size_t change) {
   Reading& reading = readings_.at(change);
   IndexEntry& entry = entry_of(change);
-  const bool is_confirmed =
-      reading.has_moved && reading.was_opened && reading.before && confirms(entry, *reading.before);
+
+  const bool is_confirmed = reading.has_moved && reading.was_opened && reading.before_counts &&
+                            confirms(entry, *reading.before);
   // A run that stores nothing has seen enough.
   if (!reading.is_given_up && reading.has_moved && !is_confirmed && stores_) {
     if (reading.attempts < most_attempts) {

@@ -40,15 +40,15 @@ class Intake {
   IndexEntry take(const Stretch& stretch, std::span<const CellResult> results, Place& place);
   // These come before that.
   void note_moved(const Stretch& stretch) { readings_.at(stretch.change).has_moved = true; }
-  void take_attributes(std::size_t change, FoundAttributes found) {
-    tree_.complete(entry_of(change), std::move(found));
-  }
+  // Of a part that was unopened.
+  void take_sighting(const Stretch& stretch, const Sighting& found);
   void note_failure(std::size_t change, const Phrase& cause, ErrorCode code);
 
   std::uint64_t files_done() const { return files_done_; }
 
  private:
   struct Reading {
+    // Of those that began with a look.
     unsigned attempts = 0;
     std::size_t cells_out = 0;
     // This attempt could open it, and so the entry has its cells.
@@ -62,6 +62,8 @@ class Intake {
     bool is_given_up = false;
     // What the attempt before this one found.
     std::unique_ptr<IndexEntry> before{};
+    // Not if it went by the scan, whose status may be that of other content.
+    bool before_counts = false;
   };
 
   IndexEntry& entry_of(std::size_t change) const {

@@ -218,6 +218,7 @@ Lease::Lease(const fs::path& file, const std::string& subject, const Caller& cal
       hold_->start_renewing();
       return;
     }
+    was_taken_over_ = true;
   }
 }
 

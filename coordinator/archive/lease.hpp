@@ -23,11 +23,15 @@ class Lease {
   // file system. From any thread.
   void require_held();
 
+  // Another held it, who may only be asleep.
+  bool was_taken_over() const { return was_taken_over_; }
+
  private:
   class Hold;
 
   std::unique_ptr<Hold> hold_;
   Cleanup release_;
+  bool was_taken_over_ = false;
 };
 
 }  // namespace counterchain

@@ -94,9 +94,9 @@ class Packing final : public PackJob {
     }
   }
 
-  // What a worker says of a file stands only if it sees all that this host would. Returns false if
-  // it has seen a change where this host sees none.
-  bool confirm_here(Out& out, std::size_t node) {
+  // What a worker says of a file stands only if it sees all that this host would. Its result gets a
+  // fault if it has met a change or a failure where this host meets none.
+  void confirm_here(Out& out, std::size_t node) {
     Courier& courier = tree_.courier();
     const std::vector<Part>& parts = pack_in(*out.task).parts;
     const bool is_believed = courier.believes(node, out.result);
@@ -115,15 +115,18 @@ class Packing final : public PackJob {
         doubted.emplace_back(part, results.back().source);
       }
     });
-    bool agrees = true;
+
     for (Sighting& found : courier.run_here(errands)) {
       const auto [part, verdict] = doubted[found.number];
-      const bool is_unlooked = parts[part].is_unopened || parts[part].may_have_holes;
+
       if (!intake_.is_steady(out.stretches[part].change, found) ||
-          (is_unlooked && found.is(Sighting::irregular))) {
+          (parts[part].is_unopened && found.is(Sighting::irregular))) {
         intake_.note_moved(out.stretches[part]);
       } else if (verdict >= CellResult::Source::moved) {
-        agrees = false;
+        const std::shared_ptr<const Error>& theirs = sightings[part].problem;
+        out.result.faults.push_back(
+            {.cause = theirs ? theirs->what() : "it sees other files than this host does",
+             .code = theirs ? theirs->code() : ErrorCode::different_file});
       }
       found.number = part;
       sightings[part] = std::move(found);
@@ -131,13 +134,11 @@ class Packing final : public PackJob {
     for (auto& [part, found] : sightings) {
       out.result.sightings.push_back(std::move(found));
     }
-    return agrees;
   }
 
   void take_sealed(Out out, std::size_t node) {
-    if (on_workers() && out.result.faults.empty() && !confirm_here(out, node)) {
-      out.result.faults.push_back(
-          {.cause = "it sees other files than this host does", .code = ErrorCode::different_file});
+    if (on_workers() && out.result.faults.empty()) {
+      confirm_here(out, node);
     }
     if (is_in_doubt(out.result)) {
       discard_attempt(*out.task);
@@ -213,7 +214,7 @@ class Packing final : public PackJob {
     }
     for (const Sighting& found : out.result.sightings) {
       if (pack_in(*out.task).parts[found.number].is_unopened) {
-        intake_.take_attributes(out.stretches.at(found.number).change, found.attributes);
+        intake_.take_sighting(out.stretches.at(found.number), found);
       }
     }
     Intake::Place place{static_cast<std::uint32_t>(index_.packs.size()), 0};

@@ -33,7 +33,6 @@ void finish_kept(Choice& choice, const std::string& path, Beneath& files, Sighti
   if ((is_wanted || kept.has_units) && !syncs_as_a_whole(files.open(path, O_PATH))) {
     sync_path(files.place_of(path), files.name_of(path));
   }
-  kept.locking = {};
 }
 
 // It has its name, and stays whatever has failed.
@@ -133,24 +132,46 @@ void finish_kept_directories(Choice& choice) {
         [&](std::uint32_t at, Beneath& files, Sighting& found) {
           finish_kept(choice, *paths[at], files, found);
         },
-        [&](std::uint32_t at, const Sighting& found) { take_named(choice, *paths[at], found); });
+        [&](std::uint32_t at, const Sighting& found) {
+          choice.kept.at(*paths[at]).locking = {};
+          take_named(choice, *paths[at], found);
+        });
   }
 }
 
-void finish_target(Choice& choice, bool is_new) {
-  choice.courier.for_each_here(
-      {0},
-      [&](std::uint32_t /*at*/, Beneath& files, Sighting& found) {
-        if (!is_new || !choice.index.number_of("")) {
-          finish_kept(choice, "", files, found);
-          return;
-        }
-        choice.kept.at("").locking.cancel();
+bool target_holds_only_members(Choice& choice) {
+  return or_nothing([&] {
+    return holds_only_members(choice.courier.files().open("", O_RDONLY | O_DIRECTORY), "",
+                              choice.index);
+  });
+}
+
+void finish_target(Choice& choice, bool is_new, const std::function<void()>& remove_hidden) {
+  Beneath& files = choice.courier.files();
+  const bool takes_all = is_new && choice.number_of("");
+  const auto finish = [&] {
+    Sighting found;
+    try {
+      if (takes_all) {
         const File target = files.open("", O_RDONLY | O_DIRECTORY);
         drop_inherited_acls(target);
-        found.shortfalls = restore_metadata(target, target.status(), *choice.metadata_of(0));
-      },
-      [&](std::uint32_t /*at*/, const Sighting& found) { take_named(choice, "", found); });
+        found.shortfalls = restore_metadata(target, target.fresh_status(), *choice.metadata_of(0));
+        choice.kept.at("").locking.cancel();
+      } else {
+        finish_kept(choice, "", files, found);
+      }
+    } catch (const Error& error) {
+      found.problem = std::make_shared<Error>(error);
+    }
+    return found;
+  };
+  // No run can go on once the hidden directory has gone, so only the time is left until then.
+  if (takes_all && (choice[0].mode & S_IRWXU) == S_IRWXU) {
+    finish();
+  }
+  remove_hidden();
+  take_named(choice, "", finish());
+  choice.kept.at("").locking = {};
 }
 
 void sync_each(Choice& choice) {

@@ -10,9 +10,10 @@ namespace counterchain {
 // gone.
 bool name_units(Choice& choice);
 void finish_new_directories(Choice& choice);
-// Once it has no hidden directory any more. The target itself comes last.
+// Once they have no hidden directories any more.
 void finish_kept_directories(Choice& choice);
-void finish_target(Choice& choice, bool is_new);
+bool target_holds_only_members(Choice& choice);
+void finish_target(Choice& choice, bool is_new, const std::function<void()>& remove_hidden);
 // For when a sync of a whole file system has failed, which may have been another user's write.
 void sync_each(Choice& choice);
 

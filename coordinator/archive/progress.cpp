@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include <fmt/core.h>
 #include "common/base/clock.hpp"
 #include "common/base/file_system.hpp"
 #include "coordinator/archive/failures.hpp"
@@ -26,7 +27,8 @@ void RestoreProgress::add(std::uint64_t start, std::uint64_t end) {
 
 fs::path progress_in(const fs::path& staging) { return staging / temporary_file_name("progress"); }
 
-// After a hash, numbers of eight bytes: the stage, the count of ranges, those, and the entries.
+// After a hash, numbers of eight bytes: the stage, then the ranges and the entries, each after
+// their count. Then texts, each ended by a zero.
 RestoreProgress read_progress(const fs::path& staging, const Digest& seal) {
   const Bytes bytes = or_nothing(
       [&] { return first_bytes_of(progress_in(staging), size_of_file(progress_in(staging))); });
@@ -42,8 +44,12 @@ RestoreProgress read_progress(const fs::path& staging, const Digest& seal) {
     const std::uint64_t start = take();
     progress.add(start, take());
   }
-  while (rest.size() >= 8) {
+  for (std::uint64_t entries = take(); entries != 0 && rest.size() >= 8; --entries) {
     progress.doubted.insert(static_cast<std::uint32_t>(take()));
+  }
+  for (std::string_view texts = text_of(rest); !texts.empty();) {
+    const std::string what(take_name(texts));
+    progress.shortfalls[what] = take_name(texts);
   }
   return progress;
 }
@@ -60,7 +66,11 @@ void write_progress(const RestoreProgress& progress, const fs::path& staging, co
     put(start);
     put(end);
   }
+  put(progress.doubted.size());
   std::ranges::for_each(progress.doubted, put);
+  for (const auto& [what, example] : progress.shortfalls) {
+    append(bytes, bytes_of(fmt::format("{1}{0}{2}{0}", '\0', what, example)));
+  }
   copy_bytes(sha256({seal, ByteView(bytes).subspan(sizeof(Digest))}), bytes);
   // With this name, one that a kill leaves goes with the rest.
   const fs::path next = staging / temporary_file_name(std::string(staged_label) + "progress");
@@ -80,8 +90,7 @@ bool sync_all(const Volumes& volumes) {
 }
 
 struct Checkpoints::State {
-  fs::path staging;
-  Digest seal;
+  std::function<void(const RestoreProgress&)> write;
   RestoreProgress progress;
   Volumes volumes;
   std::mutex mutex{};
@@ -117,13 +126,13 @@ struct Checkpoints::State {
   void record(const RestoreProgress& stored) {
     const std::scoped_lock lock(writing);
     // Without it, the next run only has more to do.
-    or_nothing([&] { return !has_ended && (write_progress(stored, staging, seal), true); });
+    or_nothing([&] { return !has_ended && (write(stored), true); });
   }
 };
 
-Checkpoints::Checkpoints(fs::path staging, const Digest& seal, RestoreProgress start,
+Checkpoints::Checkpoints(std::function<void(const RestoreProgress&)> record, RestoreProgress start,
                          Volumes volumes)
-    : state_(new State{std::move(staging), seal, std::move(start), std::move(volumes)}) {
+    : state_(new State{std::move(record), std::move(start), std::move(volumes)}) {
   try {
     const SignalsHeld held;
     std::thread(&State::record_until_ended, state_).detach();
@@ -139,8 +148,10 @@ Checkpoints::~Checkpoints() {
   state_->changed.notify_one();
 }
 
-void Checkpoints::note_done(std::uint64_t start, std::uint64_t end) {
+void Checkpoints::note_done(std::uint64_t start, std::uint64_t end,
+                            std::map<std::string, std::string> shortfalls) {
   const std::scoped_lock lock(state_->mutex);
+  state_->progress.shortfalls = std::move(shortfalls);
   state_->progress.add(start, end);
   state_->has_news = true;
   state_->changed.notify_one();

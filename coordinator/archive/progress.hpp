@@ -16,6 +16,8 @@ struct RestoreProgress {
   std::set<std::uint32_t> doubted{};
   // All are whole, and some may have their names.
   bool is_naming = false;
+  // As FileFailures gives their examples.
+  std::map<std::string, std::string> shortfalls{};
 
   void add(std::uint64_t start, std::uint64_t end);
 };
@@ -34,13 +36,16 @@ bool sync_all(const Volumes& volumes);
 // thread.
 class Checkpoints {
  public:
-  Checkpoints(fs::path staging, const Digest& seal, RestoreProgress start, Volumes volumes);
+  // `record` is called on that thread, and may throw.
+  Checkpoints(std::function<void(const RestoreProgress&)> record, RestoreProgress start,
+              Volumes volumes);
   Checkpoints(const Checkpoints&) = delete;
   Checkpoints& operator=(const Checkpoints&) = delete;
   // Nothing is recorded afterwards. It does not wait for a sync.
   ~Checkpoints();
 
-  void note_done(std::uint64_t start, std::uint64_t end);
+  void note_done(std::uint64_t start, std::uint64_t end,
+                 std::map<std::string, std::string> shortfalls);
   void doubt(std::uint32_t entry);
 
  private:

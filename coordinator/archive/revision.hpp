@@ -27,7 +27,7 @@ struct Revision {
     std::uint32_t original = 0;
     Outcome outcome = Outcome::open;
     Sight sight = Sight::needs_a_look;
-    bool may_have_holes = false;
+    bool looks_sparse = false;
     bool has_lasting_inode = false;
     // What had its path, less that. It stays if this fails.
     std::unique_ptr<IndexEntry> earlier{};

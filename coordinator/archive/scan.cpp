@@ -57,7 +57,8 @@ class Scan final : public Walk::Visitor {
       return std::nullopt;
     }
     Errand errand{Errand::Kind::look, std::string(tree_.real(path))};
-    if (path.size() > max_path_size || (depends_on_type && excludes_.would_match_directory(path))) {
+    if (path.size() > max_path_size ||
+        (depends_on_type && excludes_.match(path, [] { return true; }, false))) {
       errand.entering = Errand::Entering::none;
     } else if (rules_.one_file_system) {
       errand.entering = Errand::Entering::on_own_device;
@@ -390,7 +391,7 @@ class Scan final : public Walk::Visitor {
     Revision::Change change{.entry = static_cast<std::uint32_t>(entries().size()),
                             .sight = is_large || open_.empty() ? Revision::Sight::needs_a_look
                                                                : Revision::Sight::unopened,
-                            .may_have_holes = may_have_holes(found.status),
+                            .looks_sparse = looks_sparse(found.status),
                             .has_lasting_inode = !open_.empty() && open_.back().has_lasting_inodes};
     std::uint64_t bytes = entry.size;
     take_recorded_cells(entry, change.likely);

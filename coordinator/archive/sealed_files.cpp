@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 
+#include "common/base/fork_gate.hpp"
 #include "common/format/pack/compression.hpp"
 #include "coordinator/archive/failures.hpp"
 #include "coordinator/archive/layout.hpp"
 #include "coordinator/io/replacement.hpp"
-#include "coordinator/job/fork_gate.hpp"
 #include "coordinator/job/jobs.hpp"
 #include "coordinator/job/plaintext.hpp"
 #include "coordinator/job/sealed_writer.hpp"

@@ -4,6 +4,7 @@
 
 #include "common/base/hash.hpp"
 #include "coordinator/archive/courier.hpp"
+#include "coordinator/archive/index.hpp"
 #include "coordinator/archive/lease.hpp"
 
 namespace counterchain {
@@ -18,7 +19,8 @@ struct RestorePlan {
   Digest identity{};
   // Of the roles that it has given to the entries.
   Digest roles{};
-  bool has_made_the_target = false;
+  // If it has made the target: the owner and the mode that that got. Otherwise zero.
+  std::uint64_t new_target = 0;
   std::set<std::string> kept{};
 };
 
@@ -30,12 +32,16 @@ class Staging {
   Staging(fs::path target, std::string name, Courier& courier, const Caller& caller);
 
   const std::optional<RestorePlan>& earlier_plan() const { return earlier_; }
+  const std::string& name() const { return name_; }
   const fs::path& path() const { return path_; }
 
   // Unless it goes on from the earlier plan, that run's files are removed.
   void begin(const RestorePlan& plan, bool goes_on);
+  // Those of other runs, which are not among the members.
+  void remove_abandoned_ones(const Index& members);
   // In that kept directory. From any thread.
   void make_in(const std::string& directory, Beneath& files) const;
+  // From any thread.
   void require_held();
   // No run will go on from it.
   void void_plan(RestorePlan plan);
@@ -49,7 +55,7 @@ class Staging {
   void require_own(const struct stat& status, const std::string& path) const;
   void remove_in(const std::set<std::string>& directories, const std::string& name);
   void empty_own();
-  void remove_abandoned_ones();
+  void remove_abandoned(const std::string& name);
 
   fs::path target_;
   std::string name_;
@@ -61,6 +67,7 @@ class Staging {
   uid_t owner_ = 0;
   std::optional<RestorePlan> earlier_;
   std::set<std::string> kept_;
+  bool goes_on_ = false;
 };
 
 }  // namespace counterchain

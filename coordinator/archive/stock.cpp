@@ -42,14 +42,23 @@ class Stocktaking {
     // One that was being finished may have got its own mode.
     courier_.for_each_here(
         in_parts_,
-        [&](std::uint32_t number, Beneath& files, Sighting& /*found*/) {
-          const auto [directory, name] =
-              files.place_of(choice_.data_path(number, Choice::Way::in_parts));
-          fchmodat(directory, name.c_str(), 0600, 0);
+        [&](std::uint32_t number, Beneath& files, Sighting& found) {
+          const std::string path = choice_.data_path(number, Choice::Way::in_parts);
+          found.status = files.status_of(path).value_or(found.status);
+          if (const auto [directory, name] = files.place_of(path); S_ISREG(found.status.st_mode)) {
+            fchmodat(directory, name.c_str(), 0600, 0);
+          }
         },
-        [&](std::uint32_t number, const Sighting& /*found*/) { has_its_parts_[number] = true; });
+        [&](std::uint32_t number, const Sighting& found) {
+          has_its_parts_[number] =
+              S_ISREG(found.status.st_mode) &&
+              std::cmp_greater_equal(found.status.st_size, done_until_[number]);
+          if (!has_its_parts_[number]) {
+            doomed_.push_back(choice_.data_path(number, Choice::Way::in_parts));
+          }
+        });
     choice_.remove(doomed_);
-    RestoreProgress progress;
+    RestoreProgress progress{.shortfalls = recorded_.shortfalls};
     for (std::size_t at = 0; at < uses_.size(); ++at) {
       CellUse& use = uses_[at];
       use.is_done = use.is_done && (choice_.items[use.entry].is_ready || has_its_parts_[use.entry]);
@@ -75,7 +84,7 @@ class Stocktaking {
     }
     for (const CellUse& use : uses_) {
       lacks_a_cell_[use.entry] = lacks_a_cell_[use.entry] || !use.is_done;
-      has_a_cell_[use.entry] = has_a_cell_[use.entry] || use.is_done;
+      done_until_[use.entry] = std::max(done_until_[use.entry], use.is_done ? use.cell->end() : 0);
     }
   }
 
@@ -111,7 +120,7 @@ class Stocktaking {
       next_level_.push_back({std::move(path), number});
     } else if (has_own_name && !lacks_a_cell_[number] && choice_.items[number].original == number) {
       files_.push_back(number);
-    } else if (is_staged && has_a_cell_[number] &&
+    } else if (is_staged && done_until_[number] != 0 &&
                path == choice_.data_path(number, Choice::Way::in_parts)) {
       in_parts_.push_back(number);
     } else {
@@ -140,7 +149,7 @@ class Stocktaking {
   Courier& courier_ = choice_.courier;
   // By entry.
   std::vector<bool> lacks_a_cell_ = std::vector<bool>(choice_.items.size());
-  std::vector<bool> has_a_cell_ = lacks_a_cell_;
+  std::vector<std::uint64_t> done_until_ = std::vector<std::uint64_t>(choice_.items.size());
   std::vector<bool> has_its_parts_ = lacks_a_cell_;
   std::vector<Directory> next_level_;
   Courier::Numbers files_;
@@ -163,6 +172,44 @@ std::vector<CellUse> uses_of(const Choice& choice) {
     return std::tuple(use.cell->pack, use.cell->pack_offset, use.entry, use.cell->offset);
   });
   return uses;
+}
+
+void check_what_is_to_be_named(Choice& choice) {
+  const auto give_up = [&](std::uint32_t number) {
+    choice.take(number,
+                {.problem = std::make_shared<Error>(
+                     Failure::io, choice.courier.files().name_of(choice[number].path) +
+                                      " has gone or changed since the run that was cut off")});
+  };
+  Courier::Numbers unstaged;
+  std::vector<std::string> changed;
+  choice.courier.for_each(
+      choice.staged([](const IndexEntry& entry, const Choice::Item& /*item*/) {
+        return !S_ISDIR(entry.mode);
+      }),
+      [&](std::uint32_t number) {
+        return Errand{Errand::Kind::status, choice.staged_path(number)};
+      },
+      [&](std::uint32_t number, const Sighting& found) {
+        IndexEntry there;
+        there.take_status(found.status);
+        if (there.mode == 0) {
+          unstaged.push_back(number);
+        } else if (there.size != choice[number].size) {
+          changed.push_back(choice.staged_path(number));
+          give_up(number);
+        }
+      });
+  choice.remove(changed);
+  std::ranges::sort(unstaged);
+  choice.courier.for_each(
+      unstaged,
+      [&](std::uint32_t number) { return Errand{Errand::Kind::status, choice[number].path}; },
+      [&](std::uint32_t number, const Sighting& found) {
+        if (found.status.st_mode == 0) {
+          give_up(number);
+        }
+      });
 }
 
 RestoreProgress take_stock(Choice& choice, std::vector<CellUse>& uses,

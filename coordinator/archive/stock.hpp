@@ -21,4 +21,7 @@ std::vector<CellUse> uses_of(const Choice& choice);
 RestoreProgress take_stock(Choice& choice, std::vector<CellUse>& uses,
                            const RestoreProgress& recorded);
 
+// For a run that goes on with the naming. A file that is neither staged whole nor named has failed.
+void check_what_is_to_be_named(Choice& choice);
+
 }  // namespace counterchain

@@ -23,10 +23,9 @@ Store::Store(fs::path path, Use use, const Access& access, const Caller& caller)
 }
 
 void Store::take_lease() {
-  const bool was_held = is_there(path_ / lock_name);
   lease_ = std::make_unique<Lease>(path_ / lock_name, path_.string(), caller_);
   lease_required_at_ = seconds_on(CLOCK_BOOTTIME);
-  if (was_held) {
+  if (lease_->was_taken_over()) {
     // A holder that was suspended just after its check then has nothing left to name.
     for (const char* folder : {keys_name, snapshots_name}) {
       for (const fs::path& file : temporary_files_in(path_ / folder)) {

@@ -43,12 +43,15 @@ std::string Tree::target_of(std::string_view path) {
   const Errand errand{Errand::Kind::look, std::string(path)};
   Sighting found = std::move(courier_.run_here({&errand, 1}).front());
   found.throw_any_problem();
+  if (!S_ISLNK(found.status.st_mode)) {
+    throw Error(Failure::io, name_of(path) + " is no longer a link");
+  }
   return std::move(found.content);
 }
 
 bool Tree::have_same_content(std::string_view one, std::string_view other, mode_t mode) {
   return or_nothing([&] {
-    return S_ISLNK(mode) ? !target_of(one).empty() && target_of(one) == target_of(other)
+    return S_ISLNK(mode) ? target_of(one) == target_of(other)
                          : have_same_bytes(open(one, O_RDONLY), open(other, O_RDONLY), caller_);
   });
 }

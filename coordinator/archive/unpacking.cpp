@@ -102,7 +102,8 @@ class Unpacking final : public PackJob {
     }
     if (result.faults.empty()) {
       const auto start = static_cast<std::uint64_t>(uses.data() - uses_.data());
-      destination_.checkpoints.note_done(start, start + uses.size());
+      destination_.checkpoints.note_done(start, start + uses.size(),
+                                         choice_.failures().shortfall_examples());
     }
     destination_.note_progress();
     bytes_ += task.size();
@@ -163,7 +164,7 @@ class Unpacking final : public PackJob {
   std::span<const CellUse> take_share(std::span<const CellUse>& uses) {
     // Workers' storage may be slow, and a small share makes no small pack here.
     const std::uint64_t wanted =
-        share_of(weight_left_, threads(), on_workers() ? 512 * kibibyte : least_share);
+        share_of(weight_left_, threads(), least_share / (on_workers() ? 2 : 1));
     std::uint64_t weight = 0;
     TaskRoom room;
     std::size_t count = 0;

@@ -142,7 +142,12 @@ class Update {
                         is_of_other_source || (drops_missing() && archiving_.drop_missing_disks),
                     .drops_failed = is_of_other_source,
                     .reads_all = archiving_.force,
-                    .count_files = context_.count_files};
+                    .count_files = [this](std::uint64_t files) {
+                      context_.count_files(files);
+                      if (!archiving_.dry_run) {
+                        store_.require_lease_lately();
+                      }
+                    }};
     std::vector<std::uint8_t> are_in_place(last.packs.size());
     const auto check = [&](std::size_t number, Beneath& /*files*/) {
       constexpr std::uint64_t calls = 4;

@@ -19,7 +19,7 @@ std::optional<ErrandBatch> Walk::next(std::size_t wanted) {
   std::size_t ahead = 0;
   std::vector<Errand> errands;
   std::vector<std::string> firsts;
-  std::vector<Run> taken;
+
   for (auto run = runs_.begin(); !listings_.empty() && errands.size() < wanted;) {
     for (; run != runs_.end() && ahead < most_ahead &&
            comes_before(run->first, listings_.begin()->first);
@@ -31,11 +31,9 @@ std::optional<ErrandBatch> Walk::next(std::size_t wanted) {
     }
     if (Run out = take_names(wanted, errands); !out.paths.empty()) {
       firsts.push_back(out.paths.front());
-      taken.push_back(std::move(out));
+      // It lies before the listings that are left, and so is counted next.
+      run = runs_.emplace(firsts.back(), std::move(out)).first;
     }
-  }
-  for (std::size_t at = 0; at < taken.size(); ++at) {
-    runs_.emplace(firsts[at], std::move(taken[at]));
   }
   if (errands.empty()) {
     // The listings that were in their way may have had only names that are left out.

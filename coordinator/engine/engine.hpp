@@ -342,7 +342,8 @@ class Engine {
   // failure there is no new one, unless that is an IncompleteError.
   Report archive(const std::filesystem::path& source, const std::filesystem::path& archive,
                  const Keys& keys, const Archiving& archiving = {}, const Control& control = {});
-  // No file gets its name until all are whole. Without `salvage`, damage is an IncompleteError.
+  // No file gets its name until all are whole. Without `salvage`, damage is an IncompleteError. A
+  // call that fails or is cancelled may leave hidden directories, from which the same call goes on.
   Report extract(const std::filesystem::path& archive, const std::filesystem::path& directory,
                  const Keys& keys, const Extracting& extracting = {}, const Control& control = {});
   // The content of the one member, which must be a regular file, on this thread. Damage throws.

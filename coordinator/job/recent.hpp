@@ -4,7 +4,7 @@
 #include <list>
 #include <mutex>
 
-#include "coordinator/job/fork_gate.hpp"
+#include "common/base/fork_gate.hpp"
 
 namespace counterchain {
 

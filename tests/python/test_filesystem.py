@@ -117,6 +117,7 @@ def test_links_are_followed_but_never_out_of_the_snapshot_or_in_circles(tree):
     assert found == {"d/a.txt": "file", "d/deep/b.txt": "file", "d/deep/up": "other"}
     assert {each["name"] for each in files.ls("") if each["type"] == "other"} == {*nowhere}
     assert "folder/up/a.txt" in files.find("")
+    assert files.du("", total=False)["dangling"] == 0
     for name in nowhere:
         assert (files.exists(name), files.lexists(name)) == (False, True)
         with pytest.raises(FileNotFoundError):

@@ -25,7 +25,9 @@
 //   alike      all files have one inode number and ctime, and no handles
 //   sluggish   statx() and openat() are slow, and each adds a line to the file `calls-PID` that
 //              says how many are under way
-// On any of them, the time of day stands at ODD_TIME seconds if that is set.
+//   plain      a rename takes no flags, as on NFS, and no directory
+// ODD_ALSO may name a second. On any of them, the time of day stands at ODD_TIME seconds if that is
+// set.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -34,6 +36,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <climits>
@@ -47,8 +50,8 @@
 namespace {
 
 bool is(std::string_view kind) {
-  const char* odd = std::getenv("ODD");
-  return odd != nullptr && kind == odd;
+  return std::ranges::any_of(std::array{std::getenv("ODD"), std::getenv("ODD_ALSO")},
+                             [&](const char* odd) { return odd != nullptr && kind == odd; });
 }
 
 bool is_store() { return is("object") || is("forgetful") || is("fixed"); }
@@ -159,6 +162,13 @@ int linkat(int from_at, const char* from, int to_at, const char* to, int flags) 
   return result;
 }
 
+int unlinkat(int at, const char* path, int flags) noexcept {
+  if (is("plain")) {
+    count_change();
+  }
+  return call(SYS_unlinkat, at, path, flags);
+}
+
 int unlink(const char* path) noexcept {
   count_change();
   return call(SYS_unlinkat, AT_FDCWD, path, 0);
@@ -168,6 +178,11 @@ int renameat2(int from_at, const char* from, int to_at, const char* to, unsigned
   count_change();
   if (is("fixed") || (is_store() && flags != 0)) {
     return fail(is("fixed") ? ENOSYS : EINVAL);
+  }
+  if (struct stat status{};
+      is("plain") && (flags != 0 || (fstatat(from_at, from, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                                     S_ISDIR(status.st_mode)))) {
+    return fail(flags != 0 ? EINVAL : EXDEV);
   }
   if (is("forgetful") && truncate(from, 0) != 0) {
     return -1;

@@ -86,6 +86,35 @@ TEST_F(ArchiveMetadata, AWorkerWithAnotherTreeDoesNotWalkForIt) {
       testing::HasSubstr("7/1"));
 }
 
+TEST_F(ArchiveMetadata, AWorkerThatSeesLessOfTheFilesIsNotBelieved) {
+  if (geteuid() != 0) {
+    GTEST_SKIP() << "only root has attributes in `trusted.`";
+  }
+  grow_to(1);
+  ok("chown 1000:1001 tree/*/1; setfattr -n trusted.mark -v 1 tree/* tree/*/1");
+  for (const char* way : {"setpriv --bounding-set=-sys_admin", "unshare --map-root-user"}) {
+    write("worker", fmt::format("#!/bin/sh\nexec {} counterchain-worker \"$@\"\n", way));
+    ok("chmod +x worker; rm -rf box");
+    expect_round_trip("--local 2 --shared . --worker-program ./worker");
+  }
+}
+
+TEST_F(ArchiveMetadata, AFileThatNobodyCanReadCostsAWorkerNoPack) {
+  grow_to(1);
+  const auto job =
+      start("chmod 0 tree/7/1; on logged exec " +
+            without_privilege(
+                "counterchain archive tree -o box -k key --local 1 --shared . --stats stats"));
+  EXPECT_EQ(job->wait().status, 3);
+  const std::string writes =
+      ok(fmt::format("wc -l < writes-{}; rm -r box; chmod 644 tree/7/1", job->id()));
+  const auto sound = start(
+      "on logged exec counterchain archive tree -o box -k key --local 1 --shared . --stats other");
+  EXPECT_EQ(sound->wait().status, 0);
+  EXPECT_EQ(ok(fmt::format("wc -l < writes-{}", sound->id())), writes) << "the coordinator's own";
+  EXPECT_EQ(ok("jq -c '[.failures[].path]' stats"), "[\"7/1\"]\n");
+}
+
 TEST_F(ArchiveMetadata, ADiskThatOnlyTheCoordinatorHasMountedIsStored) {
   if (run("unshare -m true").status != 0) {
     GTEST_SKIP() << "this user cannot mount";

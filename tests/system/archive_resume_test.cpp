@@ -51,6 +51,61 @@ TEST_F(ArchiveResuming, WhatHasGoneOrChangedSinceIsWrittenAgain) {
   expect_restored();
 }
 
+TEST_F(ArchiveResuming, AFileThatWasCutSinceIsWrittenAgain) {
+  cut_off(extract, SIGKILL);
+  ok("find out -name '*-parts.tmp' | xargs truncate -s 1; " + extract);
+  expect_restored();
+}
+
+TEST_F(ArchiveResuming, AFileThatGoesAfterAllWereWholeIsNamedAsFailed) {
+  ok(R"sh(for ((count = 1; ; ++count)); do
+      ! ODD_COUNT=$count on fatal $extract a/aa a/ab --threads 1
+      [[ $(stat -c %s out/.c*/.counterchain-progress.tmp) != 56 ]] || break
+      rm -rf out
+    done 2> said; rm out/.c*/.c*/ab)sh");
+  refused(extract + " a/aa a/ab", 3, "out/a/ab has gone or changed");
+  EXPECT_EQ(ok("find out -type f"), "out/a/aa\n");
+}
+
+TEST_F(ArchiveResuming, ATargetThatItsUserHasClosedOrFilledMeanwhileStaysClosed) {
+  for (const char* change : {"chmod 700 out", "echo mine > out/mine"}) {
+    cut_off("sh -c 'umask 27; exec \"$@\"' - " + extract, SIGTERM);
+    ok(change);
+    const std::string mode = ok("stat -c %a out");
+    EXPECT_EQ(ok(extract + "; stat -c %a out; chmod -R u+w out; rm -r out"), mode) << change;
+  }
+}
+
+TEST_F(ArchiveResuming, WhatIsInAHiddenDirectoryThatWasOpenToOthersIsNotBelieved) {
+  cut_off(extract, SIGTERM);
+  EXPECT_EQ(new_bytes_of("chmod 777 out/.c*; " + extract), total);
+  expect_restored();
+}
+
+TEST_F(ArchiveResuming, DeployedWorkersGetNoWayToFinishedFiles) {
+  cut_off(extract, SIGTERM);
+  const Worker worker = start_worker("--insecure --share .", "127.0.0.1:0", "stalled");
+  const auto job = start("exec " + extract + " --insecure --shared . --workers " + worker.address);
+  ASSERT_TRUE(eventually([&] { return exists("stalled"); }));
+  EXPECT_EQ(ok("find out/.c* -type d -perm /077; touch go"), "");
+  EXPECT_EQ(job->wait().status, 0);
+  expect_restored();
+}
+
+TEST_F(ArchiveResuming, ForceReplacesWhatHasComeInBetween) {
+  cut_off(extract + " --force", SIGTERM);
+  ok(extract + " a/ab; echo changed > out/a/ab; " + extract + " --force; diff -r tree out");
+}
+
+TEST_F(ArchiveResuming, AWarningOfTheRunBeforeIsRepeated) {
+  if (geteuid() != 0) {
+    GTEST_SKIP() << "only root can give a file away";
+  }
+  ok("chown 12345 tree/a/ab; " + update);
+  cut_off("setpriv --bounding-set=-chown " + extract, SIGTERM);
+  EXPECT_THAT(run(extract).err, testing::HasSubstr("cannot restore the owner of a/ab"));
+}
+
 TEST_F(ArchiveResuming, ADamagedRecordOrAnotherSnapshotStartsAfresh) {
   for (const char* change :
        {"printf x | dd of=$(ls out/.c*/.counterchain-progress.tmp) bs=1 seek=57 conv=notrunc",
@@ -91,9 +146,11 @@ TEST_F(ArchiveResuming, AHiddenDirectoryOfAnotherUsersIsNotUsed) {
 TEST_F(ArchiveResuming, AKillAtAnyChangeNamesNoPartAndLosesNothing) {
   ok("rm tree/a/a[c-z] tree/a/b?; truncate -s 3000 tree/b/big; echo top > tree/top; $update "
      "--delete");
-  // Into a new directory, and over an older tree.
+  // Into a new directory, over an older tree, and where no directory can be renamed.
   for (const auto& [before, flags] :
-       {std::pair("true", ""), {"cp -r tree out; rm -f out/a/ab; echo old > out/top", "--force"}}) {
+       {std::pair("true", ""),
+        {"cp -r tree out; rm -f out/a/ab; echo old > out/top", "--force"},
+        {"export ODD_ALSO=plain", ""}}) {
     const std::string kills = ok(fmt::format(R"sh(
       for ((count = 1; ; ++count)); do
         [[ ! -e out ]] || chmod -R u+w out; rm -rf out; {0}

@@ -42,7 +42,11 @@ TEST_F(ArchiveSources, AChangeCostsOnlyItsCellsOnEveryPlacement) {
 TEST_F(ArchiveSources, AGrowingLogIsStoredUpToItsSizeAtTheStart) {
   const Outcome outcome = run("mv tree/big tree/busy; cp tree/busy before; on growing $archive");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(ok("$extract; cmp out/busy before; tail -n 2 tree/busy"), "line\nline\n");
+  // The reading that counts starts after the one that has found it changed.
+  EXPECT_EQ(ok(R"sh($extract; size=$(stat -c %s before); cmp -n $size out/busy before
+    cmp -n $(stat -c %s out/busy) out/busy tree/busy; tail -c +$((size + 1)) out/busy | uniq
+    (($(stat -c %s out/busy) < $(stat -c %s tree/busy))))sh"),
+            "line\n");
   EXPECT_LT(new_bytes_of(update), kibibyte);
   expect_whole();
 }

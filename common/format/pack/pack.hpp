@@ -39,9 +39,9 @@ struct Part {
   // Likewise its inode number, unless this is zero.
   std::uint64_t inode = 0;
   // Nobody has opened that source yet. Its node finds its attributes, and whether it has more bytes
-  // than it claims. If it may have holes, it is read only if it has none.
+  // than it claims, and reads it only if it has no holes. A failure is then no fault, but a
+  // sighting's problem.
   bool is_unopened = false;
-  bool may_have_holes = false;
   // Of a file that is extracted, if these are all of its cells. The node then creates it, and
   // finishes it. Otherwise it has a temporary name.
   std::shared_ptr<const Metadata> whole{};

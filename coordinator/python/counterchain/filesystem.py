@@ -1,5 +1,6 @@
 """An archive's snapshot as a read-only file system of fsspec, for pandas, pyarrow and dask."""
 
+import contextlib
 import errno
 import hashlib
 import os
@@ -121,11 +122,8 @@ class ArchiveFileSystem(fsspec.AbstractFileSystem):  # type: ignore[misc]
     def _describe(self, name: str, own: Entry, is_listed: bool = False) -> Info:
         entry = own
         if own.type == "symlink":
-            try:
+            with contextlib.suppress(FileNotFoundError):
                 entry = self._resolve(name)
-            except FileNotFoundError:
-                if not is_listed:
-                    raise
             if is_listed and entry.type == "directory" and self._leads_back(name, entry):
                 entry = own
         return {

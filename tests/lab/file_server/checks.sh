@@ -38,8 +38,12 @@ check_round_trip() {
   on_workers encrypt "$dir/tree/large" -o "$dir/sealed"
   on_workers decrypt "$dir/sealed" -o "$dir/opened"
   cmp "$stored/tree/large" "$stored/opened"
+  # Enough for the workers to walk it, and to make its files.
+  for number in {1..40}; do echo "$number" >"$stored/tree/folder/$number"; done
   on_workers archive "$dir/tree" -o "$dir/box"
-  expect_restores "$stored/box" "$stored/tree"
+  on_workers extract "$dir/box" -o "$dir/out"
+  diff -r "$stored/tree" "$stored/out"
+  diff <(cd "$stored/tree" && stat -c '%n %Y' folder folder/*) <(cd "$stored/out" && stat -c '%n %Y' folder folder/*)
 }
 
 # One host writes, and another, whose cache has seen the archive, prunes it under a reader.
@@ -238,15 +242,15 @@ check_terminated() {
   mkdir tree "$stored/out"
   dd if=/dev/zero of=tree/zeros bs=1M count=40 status=none
   on_server archive tree -o "$stored/box"
-  for placement in --threads=2 --local=1; do
-    on a sh -c "echo \$\$ >job; exec counterchain extract $dir/box -o $dir/out -k /tmp/key $placement" &
-    wait_until has_staged_data "$stored/out"
-    kill "$(<job)"
-    local status=0
-    wait $! || status=$?
-    ((status == 128 + 15))
-    diff /dev/null <(ls -A "$stored/out")
-  done
+  on a sh -c "echo \$\$ >job; exec counterchain extract $dir/box -o $dir/out -k /tmp/key" &
+  wait_until has_staged_data "$stored/out"
+  kill "$(<job)"
+  local status=0
+  wait $! || status=$?
+  ((status == 128 + 15))
+  diff /dev/null <(ls "$stored/out")
+  on b counterchain extract "$dir/box" -o "$dir/out" -k /tmp/key
+  diff -r tree "$stored/out"
 }
 
 # Usage: link_to_server HOST up|down   Its link to the other clients stays.

@@ -123,13 +123,22 @@ TEST_F(Restoring, APackIsRewrittenOnTheEnginesKernel) {
 
 TEST_F(Restoring, WhatAnotherRunHasStagedGoesAfterAWeek) {
   const fs::path left = out / temporary_file_name();
-  put(left / temporary_file_name("0") / "deep", "plaintext");
+  put(left / temporary_file_name("0"), "plaintext");
+  put(left / temporary_file_name("entry-1") / "deep", "plaintext");
   for (const int days : {6, 8}) {
     fs::last_write_time(left, fs::file_time_type::clock::now() - std::chrono::days(days));
     engine.extract(box, out, keys, {.members = {"d.txt"}, .force = true});
     EXPECT_EQ(fs::exists(left), days == 6);
   }
   EXPECT_THAT(restored(), ElementsAre("d.txt"));
+}
+
+TEST_F(Restoring, AnOldDirectoryThatOnlyHasSuchANameKeepsItsFiles) {
+  const fs::path mine = out / temporary_file_name();
+  put(mine / "sub/file", "mine");
+  fs::last_write_time(mine, fs::file_time_type::clock::now() - std::chrono::days(30));
+  engine.extract(box, out, keys);
+  EXPECT_EQ(text_in(mine / "sub/file"), "mine");
 }
 
 TEST_F(Restoring, SetIdBitsNeedTrustAndTheirLossIsToldOnce) {

@@ -13,10 +13,13 @@ class LiveSource : public WithSource {
     put(source / "file", "start");
   }
 
-  // Returns how many readings it took.
+  // Returns how many readings it took, each after a look at the file.
   std::size_t update_while(const std::function<void(std::size_t)>& change,
                            const ScanRules& rules = {}) {
     look(rules);
+    for (Revision::Change& each : revision.to_read) {
+      each.sight = Revision::Sight::needs_a_look;
+    }
     return finish(change).size();
   }
 
@@ -57,6 +60,15 @@ TEST_F(LiveSource, AChangeSinceTheScanTakesOneMoreReading) {
   grow();
   EXPECT_EQ(finish().size(), 2);
   expect_stored("start+more");
+}
+
+TEST_F(LiveSource, OneThatIsRewrittenAfterTheScanAndGoesOnGrowingGetsNothingOfItsOldStatus) {
+  look();
+  put(source / "file", "private and longer");
+  fs::permissions(source / "file", fs::perms(0600));
+  finish([&](std::size_t) { grow(); });
+  expect_stored("private and longer+more");
+  EXPECT_EQ(entry_in(last, "file").mode, S_IFREG | 0600);
 }
 
 TEST_F(LiveSource, OneThatChangesOnceIsStoredAsItThenIs) {

@@ -107,6 +107,9 @@ TEST_F(Planning, ASmallFileKeepsItsHolesToo) {
   }
   put(source / "sparse", "");
   write_into("sparse", 2 * cell, "end");
+  // It then takes more room than its size.
+  fallocate(File::open(source / "sparse", O_WRONLY).descriptor(), FALLOC_FL_KEEP_SIZE, 4 * cell,
+            4 * cell);
   update();
   EXPECT_EQ(bytes_stored, 3);
   EXPECT_TRUE(stored_text_of("sparse") == std::string(2 * cell, 0) + "end");

@@ -48,6 +48,9 @@ class WithSource : public WithBox {
     for (const Fault& fault : result.faults) {
       intake->note_failure(plan.stretches.at(fault.offset).change, fault.cause, fault.code);
     }
+    for (const Sighting& found : result.sightings) {
+      intake->take_sighting(plan.stretches.at(found.number), found);
+    }
     Intake::Place place{static_cast<std::uint32_t>(revision.index.packs.size()), 0};
     std::deque<IndexEntry> recorded;
     for (std::span<const CellResult> rest = result.cells; const Stretch& stretch : plan.stretches) {

@@ -135,7 +135,13 @@ TEST_F(AnOpenArchive, AChildOfForkReadsWhateverOtherThreadsWereReading) {
       busy.read(0, byte);
     }
   });
-  for (int round = 0; round < 40; ++round) {
+  // And one is nearly always in libgcrypt.
+  const std::jthread hashing([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      sha256({bytes_of("busy")});
+    }
+  });
+  for (int round = 0; round < 200; ++round) {
     const pid_t child = fork();
     if (child == 0) {
       alarm(30);
