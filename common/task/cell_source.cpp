@@ -1,5 +1,6 @@
 #include "common/task/cell_source.hpp"
 
+#include <algorithm>
 #include "common/base/clock.hpp"
 
 namespace counterchain {
@@ -45,8 +46,8 @@ void CellSource::start_part() {
   for (std::size_t next = part_;
        crew.waits() && next < pack_.parts.size() && sources_.size() < Crew::batch_files; ++next) {
     const Part& part = pack_.parts[next];
-    if (!part.sealed.bytes.empty() ||
-        (bytes += part.size()) > std::min(crew.batch_bytes(), pack_.size_wanted)) {
+    bytes += part.size();
+    if (!part.sealed.bytes.empty() || bytes > std::min(crew.batch_bytes(), pack_.size_wanted)) {
       break;
     }
     sources_.emplace_back(part, files_);

@@ -1,9 +1,10 @@
 #include "common/task/pack_run.hpp"
 
 #include <fcntl.h>
+#include <algorithm>
 #include "common/base/letters.hpp"
 #include "common/base/text.hpp"
-#include "common/task/errand_run.hpp"
+#include "common/task/view.hpp"
 
 namespace counterchain {
 

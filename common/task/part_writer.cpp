@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include "common/base/bulk_writer.hpp"
 #include "common/base/clock.hpp"
 

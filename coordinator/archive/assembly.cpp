@@ -7,8 +7,8 @@
 
 #include "common/base/bulk_writer.hpp"
 #include "common/base/naming.hpp"
+#include "common/task/alteration.hpp"
 #include "common/task/durability.hpp"
-#include "common/task/errand_run.hpp"
 #include "coordinator/io/replacement.hpp"
 
 namespace counterchain {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include "common/base/file_system.hpp"
 #include "common/task/errand_run.hpp"
+#include "common/task/view.hpp"
 #include "coordinator/archive/index.hpp"
 #include "coordinator/archive/paths.hpp"
 
@@ -114,7 +115,8 @@ class Courier::Round final : public TaskSource {
       std::size_t weight = 0;
       for (std::size_t at = 0; at < out.batch.errands.size(); ++at) {
         const Errand& errand = out.batch.errands[at];
-        if (!courier_.is_out_of_reach(errand.path) && (weight += errand.weight()) < 8 * mebibyte) {
+        weight += errand.weight();
+        if (!courier_.is_out_of_reach(errand.path) && weight < 8 * mebibyte) {
           work.list.push_back(errand);
           out.sent.push_back(at);
         }
@@ -144,9 +146,7 @@ class Courier::Round final : public TaskSource {
   // What is mounted on a worker need not be here, and a user that it does not know may be known
   // here.
   static bool stands(const Sighting& found) {
-    const auto is_nobody = [](std::uint32_t id) {
-      return id == 65534 || id == static_cast<std::uint32_t>(-2);
-    };
+    const auto is_nobody = [](std::uint32_t id) { return id == 65534 || id == UINT32_MAX - 1; };
     return found.is(Sighting::lost_the_old) ||
            (!found.problem && found.attributes.problem == 0 && !found.is(Sighting::other_device) &&
             !found.is(Sighting::mount_point) && !is_nobody(found.status.st_uid) &&

@@ -57,11 +57,10 @@ class Extraction {
     choice.note_what_trust_withholds();
     failures_.warn_of_shortfalls();
     outcome_.snapshot = index_.id.text();
-    outcome_.files = choice
-                         .staged([](const IndexEntry& entry, const Choice::Item& /*item*/) {
-                           return !S_ISDIR(entry.mode);
-                         })
-                         .size();
+    const auto is_file = [](const IndexEntry& entry, const Choice::Item& /*item*/) {
+      return !S_ISDIR(entry.mode);
+    };
+    outcome_.files = choice.staged(is_file).size();
     outcome_.failures = failures_.causes();
     return std::move(outcome_);
   }
@@ -78,9 +77,7 @@ class Extraction {
     failures_.add_shortfall_examples(recorded_.shortfalls);
     make_hidden_directories(choice);
     volumes_ = std::make_shared<Volumes>(open_volumes(choice));
-    if (recorded_.is_naming) {
-      check_what_is_to_be_named(choice);
-    } else {
+    if (!recorded_.is_naming) {
       assemble(choice);
     }
     if (has_failures()) {
@@ -129,7 +126,9 @@ class Extraction {
       }
       // What has come into a directory that is new since then may have to be replaced.
       choose(recorded_.is_naming || !rules_.force ? &earlier->kept : nullptr);
-      goes_on_ = plan_.roles == earlier->roles;
+      goes_on_ = plan_.roles == earlier->roles &&
+                 (!recorded_.is_naming ||
+                  are_all_as_they_were_left(*choice_, staging_.planned_nanoseconds()));
     }
     if (!goes_on_) {
       recorded_ = {};
@@ -233,12 +232,10 @@ class Extraction {
     }
     make_directories(choice);
     // Files that are finished have their own modes, which may give the workers' group too much.
-    const bool are_admitted =
-        admits_workers_ && choice
-                               .staged([](const IndexEntry& entry, const Choice::Item& item) {
-                                 return item.is_ready && !S_ISDIR(entry.mode);
-                               })
-                               .empty();
+    const auto is_finished = [](const IndexEntry& entry, const Choice::Item& item) {
+      return item.is_ready && !S_ISDIR(entry.mode);
+    };
+    const bool are_admitted = admits_workers_ && choice.staged(is_finished).empty();
     if (are_admitted) {
       admit_workers(choice, context_.shared_group());
     }
@@ -335,7 +332,10 @@ class Extraction {
   bool is_trusted_ = archive_.store.is_trusted(index_.id);
   FileFailures failures_{caller_};
   bool admits_workers_ = !context_.shared.empty() && !context_.workers_are_own;
-  bool is_new_ = make_directory(directory_);
+  // It is never more open than the stored one.
+  bool is_new_ = make_directory(directory_, index_.number_of("")
+                                                ? (index_.entries[0].mode& ACCESSPERMS) | S_IRWXU
+                                                : ACCESSPERMS);
   // It goes again only if it is still empty.
   Cleanup unmaking_ = is_new_ ? Cleanup::remove(caller_.cleanups, directory_) : Cleanup();
   fs::path target_ = real_path_of(directory_);

@@ -47,6 +47,20 @@ void take_named(Choice& choice, const std::string& path, const Sighting& found) 
   }
 }
 
+// As one that was there from the start.
+void finish_anothers(Choice& choice, std::uint32_t number) {
+  const std::string& path = choice[number].path;
+  choice.failures().attempt(path, [&] {
+    const File directory = choice.courier.files().open(path, O_RDONLY | O_DIRECTORY);
+    if (choice.items[number].is_wanted && holds_only_members(directory, path, choice.index)) {
+      take_named(choice, path,
+                 {.shortfalls = restore_within_rights(directory, directory.fresh_status(),
+                                                      *choice.metadata_of(number))});
+    }
+    directory.sync();
+  });
+}
+
 }  // namespace
 
 bool name_units(Choice& choice) {
@@ -97,15 +111,10 @@ void finish_new_directories(Choice& choice) {
   // The deepest first, since a mode may shut their owner out, or let others in.
   for (; !levels.empty(); levels.pop_back()) {
     std::erase_if(levels.back(), [&](std::uint32_t number) {
-      const Choice::Item& item = choice.items[number];
-      if (item.is_anothers && item.is_wanted) {
-        choice.add_shortfall(number, "metadata", "another run has made that directory");
+      if (choice.items[number].is_anothers) {
+        finish_anothers(choice, number);
       }
-      if (item.is_anothers) {
-        sync_path(choice.courier.files().place_of(choice[number].path),
-                  choice.courier.files().name_of(choice[number].path));
-      }
-      return item.is_anothers;
+      return choice.items[number].is_anothers;
     });
     choice.courier.for_each(
         levels.back(),
@@ -167,10 +176,14 @@ void finish_target(Choice& choice, bool is_new, const std::function<void()>& rem
   };
   // No run can go on once the hidden directory has gone, so only the time is left until then.
   if (takes_all && (choice[0].mode & S_IRWXU) == S_IRWXU) {
-    finish();
+    take_named(choice, "", finish());
+    remove_hidden();
+    take_named(choice, "",
+               {.shortfalls = restore_time(files.place_of(""), *choice.metadata_of(0))});
+  } else {
+    remove_hidden();
+    take_named(choice, "", finish());
   }
-  remove_hidden();
-  take_named(choice, "", finish());
   choice.kept.at("").locking = {};
 }
 

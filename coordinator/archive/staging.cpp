@@ -112,6 +112,10 @@ void Staging::take_over() {
   }
 }
 
+std::int64_t Staging::planned_nanoseconds() const {
+  return File::open(plan_in(path_), O_PATH).stamp().changed_nanoseconds;
+}
+
 void Staging::require_own(const struct stat& status, const std::string& path) const {
   if (status.st_uid != owner_ && status.st_uid != geteuid()) {
     throw Error(Failure::io, courier_.files().name_of(path) + " belongs to another user",

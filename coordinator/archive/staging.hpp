@@ -32,6 +32,8 @@ class Staging {
   Staging(fs::path target, std::string name, Courier& courier, const Caller& caller);
 
   const std::optional<RestorePlan>& earlier_plan() const { return earlier_; }
+  // The ctime of that.
+  std::int64_t planned_nanoseconds() const;
   const std::string& name() const { return name_; }
   const fs::path& path() const { return path_; }
 

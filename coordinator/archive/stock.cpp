@@ -174,42 +174,38 @@ std::vector<CellUse> uses_of(const Choice& choice) {
   return uses;
 }
 
-void check_what_is_to_be_named(Choice& choice) {
-  const auto give_up = [&](std::uint32_t number) {
-    choice.take(number,
-                {.problem = std::make_shared<Error>(
-                     Failure::io, choice.courier.files().name_of(choice[number].path) +
-                                      " has gone or changed since the run that was cut off")});
+bool are_all_as_they_were_left(Choice& choice, std::int64_t planned_nanoseconds) {
+  const auto look_at = [](std::string path) {
+    return Errand{
+        .kind = Errand::Kind::look, .path = std::move(path), .entering = Errand::Entering::none};
   };
+  const auto is_entry = [&](std::uint32_t number, const Sighting& found) {
+    const IndexEntry& entry = choice[number];
+    return (found.status.st_mode & S_IFMT) == (entry.mode & S_IFMT) &&
+           found.content == entry.more().target &&
+           (!S_ISREG(entry.mode) || same_on_another_mount(stamp_of(found.status), entry.stamp()));
+  };
+  bool are_all = true;
   Courier::Numbers unstaged;
-  std::vector<std::string> changed;
   choice.courier.for_each(
-      choice.staged([](const IndexEntry& entry, const Choice::Item& /*item*/) {
-        return !S_ISDIR(entry.mode);
-      }),
-      [&](std::uint32_t number) {
-        return Errand{Errand::Kind::status, choice.staged_path(number)};
-      },
-      [&](std::uint32_t number, const Sighting& found) {
-        IndexEntry there;
-        there.take_status(found.status);
-        if (there.mode == 0) {
-          unstaged.push_back(number);
-        } else if (there.size != choice[number].size) {
-          changed.push_back(choice.staged_path(number));
-          give_up(number);
-        }
-      });
-  choice.remove(changed);
-  std::ranges::sort(unstaged);
-  choice.courier.for_each(
-      unstaged,
-      [&](std::uint32_t number) { return Errand{Errand::Kind::status, choice[number].path}; },
+      choice.staged([](const IndexEntry& /*entry*/, const Choice::Item& /*item*/) { return true; }),
+      [&](std::uint32_t number) { return look_at(choice.staged_path(number)); },
       [&](std::uint32_t number, const Sighting& found) {
         if (found.status.st_mode == 0) {
-          give_up(number);
+          unstaged.push_back(number);
+        } else {
+          are_all = are_all && is_entry(number, found);
         }
       });
+  std::ranges::sort(unstaged);
+  choice.courier.for_each(
+      unstaged, [&](std::uint32_t number) { return look_at(choice[number].path); },
+      [&](std::uint32_t number, const Sighting& found) {
+        // An older one is what was to be replaced.
+        are_all = are_all && is_entry(number, found) &&
+                  nanoseconds_of(found.status.st_ctim) >= planned_nanoseconds;
+      });
+  return are_all;
 }
 
 RestoreProgress take_stock(Choice& choice, std::vector<CellUse>& uses,

@@ -21,7 +21,8 @@ std::vector<CellUse> uses_of(const Choice& choice);
 RestoreProgress take_stock(Choice& choice, std::vector<CellUse>& uses,
                            const RestoreProgress& recorded);
 
-// For a run that goes on with the naming. A file that is neither staged whole nor named has failed.
-void check_what_is_to_be_named(Choice& choice);
+// For a run that is to go on with the naming: whether each entry is still as that run has left it,
+// staged or named. The ctime is that of its plan.
+bool are_all_as_they_were_left(Choice& choice, std::int64_t planned_nanoseconds);
 
 }  // namespace counterchain

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "common/task/errand_run.hpp"
+#include "common/task/alteration.hpp"
 #include "coordinator/io/replacement.hpp"
 
 namespace counterchain {

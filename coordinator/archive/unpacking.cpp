@@ -171,7 +171,8 @@ class Unpacking final : public PackJob {
     for (; count < uses.size() && uses[count].cell->pack == uses[0].cell->pack; ++count) {
       const CellUse& use = uses[count];
       const bool goes_on = count != 0 && uses[count - 1].entry == use.entry;
-      if ((weight >= wanted || room.is_full()) && !(goes_on && way_of(use.entry) == Way::whole)) {
+      const bool is_within_a_whole_file = goes_on && way_of(use.entry) == Way::whole;
+      if ((weight >= wanted || room.is_full()) && !is_within_a_whole_file) {
         break;
       }
       if (!is_due(use, choice_)) {
@@ -250,6 +251,7 @@ class Unpacking final : public PackJob {
   // Here, and as new files with a sync each, which reports only their own errors.
   void rewrite_the_doubted() {
     std::vector<std::string> paths;
+    paths.reserve(doubted_.size());
     for (const std::uint32_t entry : doubted_) {
       paths.push_back(choice_.data_path(entry, std::exchange(way_of(entry), Way::again)));
     }

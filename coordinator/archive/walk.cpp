@@ -76,7 +76,7 @@ void Walk::receive(Run out, std::span<Sighting> sightings) {
     if (is_entered) {
       names_waiting_ += std::ranges::count(found.content, '\0');
       // One name stays, to show that it is not empty.
-      std::string first(found.content.c_str());
+      std::string first = found.content.substr(0, found.content.find('\0'));
       add({out.paths[at], std::exchange(found.content, std::move(first))});
     }
     if (is_entered || at + 1 == sightings.size()) {

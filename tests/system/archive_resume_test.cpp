@@ -57,14 +57,36 @@ TEST_F(ArchiveResuming, AFileThatWasCutSinceIsWrittenAgain) {
   expect_restored();
 }
 
-TEST_F(ArchiveResuming, AFileThatGoesAfterAllWereWholeIsNamedAsFailed) {
-  ok(R"sh(for ((count = 1; ; ++count)); do
-      ! ODD_COUNT=$count on fatal $extract a/aa a/ab --threads 1
-      [[ $(stat -c %s out/.c*/.counterchain-progress.tmp) != 56 ]] || break
-      rm -rf out
-    done 2> said; rm out/.c*/.c*/ab)sh");
-  refused(extract + " a/aa a/ab", 3, "out/a/ab has gone or changed");
-  EXPECT_EQ(ok("find out -type f"), "out/a/aa\n");
+TEST_F(ArchiveResuming, WhatChangesAfterAllWereWholeIsNeverTakenForAMember) {
+  // Until just after the record that has no ranges.
+  prelude += R"sh(kill_before_naming() {
+      for ((count = 1; count < 40; ++count)); do
+        rm -rf out; eval "$1"
+        ! ODD_COUNT=$count on fatal $extract a/aa a/ab --threads 1 $2
+        [[ $(stat -c %s out/.c*/.counterchain-progress.tmp) != 56 ]] || return 0
+      done 2> said
+      return 1
+    }
+  )sh";
+  const std::string again =
+      "; $extract a/aa a/ab $flags; cmp out/a/aa tree/a/aa; cmp out/a/ab tree/a/ab";
+  ok("kill_before_naming :; rm out/.c*/.c*/ab" + again);
+  ok("kill_before_naming :; head -c 100000 /dev/zero > $(ls out/.c*/.c*/ab)" + again);
+  ok(R"sh(mkdir old; head -c 100000 /dev/zero | tee old/aa > old/ab; touch -r tree/a/aa old/aa; touch -r tree/a/ab old/ab
+    flags=--force; kill_before_naming 'mkdir out; cp -a old out/a; sleep 0.02' --force; rm -r out/a/.c*)sh" +
+     again);
+  refused(
+      "kill_before_naming :; rm -r out/.c*/.c*-entry-*; mkdir -m 700 out/a; echo mine > out/a/aa; "
+      "touch out/a/ab; $extract a/aa a/ab",
+      2, "already exists");
+  EXPECT_EQ(ok("stat -c %a out/a"), "700\n");
+}
+
+TEST_F(ArchiveResuming, NoDirectoryEndsMoreOpenThanItWasStored) {
+  ok("chmod 700 tree tree/b; " + update);
+  cut_off(extract, SIGTERM);
+  EXPECT_EQ(ok("echo log > out/job.log; mkdir -m 755 out/b; " + extract + "; stat -c %a out out/b"),
+            "700\n700\n");
 }
 
 TEST_F(ArchiveResuming, ATargetThatItsUserHasClosedOrFilledMeanwhileStaysClosed) {

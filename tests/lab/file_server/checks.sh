@@ -43,7 +43,9 @@ check_round_trip() {
   on_workers archive "$dir/tree" -o "$dir/box"
   on_workers extract "$dir/box" -o "$dir/out"
   diff -r "$stored/tree" "$stored/out"
-  diff <(cd "$stored/tree" && stat -c '%n %Y' folder folder/*) <(cd "$stored/out" && stat -c '%n %Y' folder folder/*)
+  # As a client sees them, since a mount may round times.
+  diff <(on a sh -c "stat -c %y $dir/tree/folder $dir/tree/folder/*") \
+    <(on a sh -c "stat -c %y $dir/out/folder $dir/out/folder/*")
 }
 
 # One host writes, and another, whose cache has seen the archive, prunes it under a reader.

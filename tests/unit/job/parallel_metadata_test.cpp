@@ -82,6 +82,7 @@ class ParallelMetadata : public testing::Test {
         write_archive(scratch / tree, scratch / "box", {}, access, context);
     std::vector<std::string> lines;
     const OpenArchive opened(scratch / "box", latest_snapshot, access, context.caller);
+    lines.reserve(opened.index.entries.size() + outcome.failures.size());
     for (const IndexEntry& entry : opened.index.entries) {
       lines.push_back(fmt::format("{} {:o} {} {} {} {} {} {} {}", entry.path, entry.mode,
                                   entry.owner, entry.link, entry.size,
