@@ -31,10 +31,15 @@ if(COUNTERCHAIN_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1 -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=${COUNTERCHAIN_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${COUNTERCHAIN_SANITIZE})
+  # UBSan's tables have a million pointers, and relocating them would double each start's time.
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   set(COUNTERCHAIN_X86_64 ON)
+  # For the files that include aes/ymm.hpp, and aes/zmm.hpp.
+  set(COUNTERCHAIN_YMM_FLAGS -maes -mavx2 -mpclmul -mvaes -mvpclmulqdq)
+  set(COUNTERCHAIN_ZMM_FLAGS ${COUNTERCHAIN_YMM_FLAGS} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 endif()
 
 # Declares the static library counterchain::<name>, one for each source folder.

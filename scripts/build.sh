@@ -25,7 +25,7 @@ for argument in "$@"; do
       targets=(all)
       ;;
     --benchmarks)
-      packages+=(age libbenchmark-dev libbotan-2-dev libcrypto++-dev libssl-dev openssl time
+      packages+=(age jq libbenchmark-dev libbotan-2-dev libcrypto++-dev libssl-dev openssl time
         util-linux-extra)
       [[ $(uname -m) != x86_64 ]] || packages+=(libipsec-mb-dev)
       settings+=(-DCOUNTERCHAIN_BENCHMARKS=ON)

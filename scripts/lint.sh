@@ -33,4 +33,5 @@ grep -q scatter_gather.cpp build/compile_commands.json ||
   mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -v scatter_gather.cpp)
 # For the few files outside the build, clang-tidy borrows the flags of a neighbour.
 on_files '\.(cpp|cxx)$' -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet \
-  --extra-arg="-I$PWD/build/include" --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error
+  --extra-arg="-I$PWD/build/include" --extra-arg="-I$PWD" \
+  --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error

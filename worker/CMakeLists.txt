@@ -1,3 +1,5 @@
+counterchain_compile_in_batches()
+
 counterchain_library(worker PRECOMPILED core_headers
   SOURCES gatekeeper.cpp job_log.cpp lobby.cpp server.cpp shared_storage.cpp tether.cpp usage.cpp
   PUBLIC counterchain::wire counterchain::program)

@@ -11,8 +11,8 @@
 #include "common/base/key_text.hpp"
 #include "common/base/units.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
-#include "common/crypto/ghash/ghash.hpp"
-#include "common/format/segment/fused/fused.hpp"
+#include "common/crypto/mode/gcm_one_pass.hpp"
+#include "common/format/segment/fused.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "common/program/signals.hpp"
@@ -64,12 +64,14 @@ ServerSettings settings_from(const Options& options) {
 void test_kernels() {
   for (const Cipher& cipher : ciphers()) {
     for (const Kernel& kernel : cipher.kernels) {
-      is_sound(cipher, kernel);
+      if (is_sound(cipher, kernel)) {
+        fused::is_usable(cipher, kernel);
+        gcm::has_one_pass(cipher, kernel);
+      }
     }
     select_kernel(cipher, auto_kernel);
   }
   gcm::kernel_is_usable();
-  fused::is_usable();
   warn_of_failed_kernels(log::notice);
 }
 

@@ -1,3 +1,5 @@
+counterchain_compile_in_batches()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 counterchain_library(base PRECOMPILED core_headers
   SOURCES ${sources}

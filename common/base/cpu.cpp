@@ -25,7 +25,8 @@ const CpuFeatures& cpu_features() {
                                     .avx512f = CPU_FEATURE_ACTIVE(AVX512F),
                                     .avx512dq = CPU_FEATURE_ACTIVE(AVX512DQ),
                                     .avx512bw = CPU_FEATURE_ACTIVE(AVX512BW),
-                                    .avx512vl = CPU_FEATURE_ACTIVE(AVX512VL)};
+                                    .avx512vl = CPU_FEATURE_ACTIVE(AVX512VL),
+                                    .avx512vbmi = CPU_FEATURE_ACTIVE(AVX512_VBMI)};
 #else
   static const CpuFeatures features;
 #endif

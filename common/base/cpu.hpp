@@ -20,6 +20,10 @@ struct CpuFeatures {
   bool avx512dq = false;
   bool avx512bw = false;
   bool avx512vl = false;
+  bool avx512vbmi = false;
+
+  // The parts that every CPU with 512-bit integer vectors has.
+  bool has_avx512() const { return avx512f && avx512dq && avx512bw && avx512vl; }
 };
 
 // From glibc, since GCC 12's __builtin_cpu_supports finds nothing on Hygon's and Zhaoxin's CPUs.

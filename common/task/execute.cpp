@@ -12,18 +12,23 @@
 #include "common/format/segment/segment.hpp"
 #include "common/task/errand_run.hpp"
 #include "common/task/pack_run.hpp"
+#include "common/task/segment_cursor.hpp"
 
 namespace counterchain {
 namespace {
+
+ByteView carried(const Payload& payload, std::size_t size) {
+  if (payload.data.size() != size) {
+    throw Error(Failure::workers, "the task has neither data nor files");
+  }
+  return payload.data.bytes();
+}
 
 // Stored input is read to `room`, where it is processed in place, which halves the cache that a
 // task needs. Carried input must stay whole for another attempt.
 ByteView input_of(const Payload& payload, std::span<const Piece> pieces, MutableBytes room) {
   if (payload.storage == nullptr) {
-    if (payload.data.size() != room.size()) {
-      throw Error(Failure::workers, "the task has neither data nor files");
-    }
-    return payload.data.bytes();
+    return carried(payload, room.size());
   }
   std::size_t at = 0;
   for (const Piece& piece : pieces) {
@@ -90,12 +95,51 @@ Result run(const Task& task, const Spans& work) {
   return result;
 }
 
-Result compute(const Task& task, Operation operation, ByteView in, MutableBytes out) {
-  const ByteView keys = task.key.view();
-  if (operation == Operation::seal) {
-    seal_segment(task.scheme, task.kernel, keys, in, out);
-    return {.size = out.size()};
+// Unless they are carried apart from it, puts each plaintext where its body will be in `room`.
+std::vector<SegmentToSeal> lay_out(const Task& task, const Segment& work, MutableBytes room) {
+  const std::size_t keys_size = task.key.size() / work.count();
+  const std::size_t head = task.scheme.sizes().head;
+  std::vector<SegmentToSeal> segments;
+  for (std::size_t number = 0, at = 0; number < work.count(); ++number) {
+    const std::size_t size = work.size_of(number);
+    const MutableBytes sealed = room.subspan(at, sealed_segment_size(task.scheme, size));
+    const std::size_t start = number * work.each_size;
+    const MutableBytes body = sealed.subspan(head, size);
+    if (work.payload.storage != nullptr) {
+      work.payload.storage->read(work.piece.read_offset + start, body);
+    }
+    segments.push_back({task.key.view().subspan(number * keys_size, keys_size),
+                        work.payload.storage != nullptr
+                            ? body
+                            : carried(work.payload, work.size()).subspan(start, size),
+                        sealed});
+    at += sealed.size();
   }
+  for (std::size_t number = segments.size(); !work.payload.room.empty() && number-- > 1;) {
+    auto& [keys, plaintext, sealed] = segments[number];
+    std::memmove(&sealed[head], plaintext.data(), plaintext.size());
+    plaintext = sealed.subspan(head, plaintext.size());
+  }
+  return segments;
+}
+
+Result timed(const auto& compute) {
+  const double start = thread_cpu_seconds();
+  Result result = compute();
+  result.compute_seconds = thread_cpu_seconds() - start;
+  return result;
+}
+
+Result seal_in(const Task& task, const Segment& work, MutableBytes room) {
+  const std::vector<SegmentToSeal> segments = lay_out(task, work, room);
+  return timed([&] {
+    seal_segments(task.scheme, task.kernel, segments);
+    return Result{.size = room.size()};
+  });
+}
+
+Result open_or_verify(const Task& task, Operation operation, ByteView in, MutableBytes out) {
+  const ByteView keys = task.key.view();
   if (operation == Operation::open) {
     const auto size = open_segment_in_scratch(task.scheme, task.kernel, keys, in, out);
     return {.forged = !size, .size = size.value_or(0)};
@@ -126,7 +170,7 @@ ByteView store_pages(const Task& task, const Segment& segment, MutableBytes room
 
 Result run(const Task& task, const Segment& work) {
   const bool seals = work.operation == Operation::seal;
-  const std::size_t out_size = seals ? sealed_segment_size(task.scheme, work.size()) : work.size();
+  const std::size_t out_size = seals ? work.sealed_size(task.scheme) : work.size();
   constexpr std::size_t body_start = Payload::body_start;
   const std::size_t head_start = body_start - task.scheme.sizes().head;
   const std::size_t out_start = seals ? head_start : body_start;
@@ -135,12 +179,14 @@ Result run(const Task& task, const Segment& work) {
                             ? Buffer(nullptr, work.payload.room)
                             : Buffer(body_start + out_size + (work.shared ? Paging::page_size : 0));
   const MutableBytes room = memory.bytes().subspan(out_start);
-  const ByteView in =
-      input_of(work.payload, {&work.piece, 1},
-               memory.bytes().subspan(seals ? body_start : head_start, work.size()));
-  const double start = thread_cpu_seconds();
-  Result result = compute(task, work.operation, in, room.first(out_size));
-  result.compute_seconds = thread_cpu_seconds() - start;
+  Result result;
+  if (seals) {
+    result = seal_in(task, work, room.first(out_size));
+  } else {
+    const ByteView in =
+        input_of(work.payload, {&work.piece, 1}, memory.bytes().subspan(head_start, work.size()));
+    result = timed([&] { return open_or_verify(task, work.operation, in, room.first(out_size)); });
+  }
   if (result.forged) {
     return result;
   }
@@ -157,7 +203,7 @@ Result run(const Task& task, const Segment& work) {
 }
 
 Result run(const Task& task, const Pack& /*work*/) {
-  const std::unique_ptr<PackRun> pack = start_pack(task);
+  const std::unique_ptr<PackRun> pack = start_pack(task, task.size());
   while (const std::optional<Task> next = pack->next()) {
     const auto& segment = std::get<Segment>(next->work);
     pack->take(segment.piece, run(*next, segment));
@@ -182,19 +228,31 @@ Task sample_of_work(const Task& task, Spans spans, std::size_t size) {
   return {task.scheme, task.kernel, task.key, spans};
 }
 
-Task sample_of_work(const Task& task, const auto& segments, std::size_t size) {
-  Task sample{task.scheme, task.kernel, Secret::random(segment_keys_size(task.scheme)),
-              Segment{Operation::seal, {size}, random_payload(size)}};
-  if (segments.operation != Operation::seal) {
+// Of so many segments of that size.
+Task sample_of_segments(const Task& task, Operation operation, std::size_t size,
+                        std::size_t count = 1) {
+  Task sample{task.scheme, task.kernel, Secret::random(count * segment_keys_size(task.scheme)),
+              Segment{.piece = {count * size},
+                      .payload = random_payload(count * size),
+                      .each_size = count == 1 ? 0 : size}};
+  if (operation != Operation::seal) {
     // A segment whose tag is wrong would not be decrypted.
     const Buffer sealed = execute_here(sample).data;
-    sample.work = Segment{on_segments(segments.operation), {sealed.size()}, {sealed}};
+    sample.work = Segment{on_segments(operation), {sealed.size()}, {sealed}};
   }
   return sample;
 }
 
+Task sample_of_work(const Task& task, const Segment& segment, std::size_t size) {
+  return sample_of_segments(task, segment.operation, size, segment.count());
+}
+
+Task sample_of_work(const Task& task, const Pack& pack, std::size_t size) {
+  return sample_of_segments(task, pack.operation, size, width_of(task));
+}
+
 Task sample_of_work(const Task& task, const Errands& /*errands*/, std::size_t size) {
-  return sample_of_work(task, Segment(), size);
+  return sample_of_segments(task, Operation::seal, size);
 }
 
 }  // namespace
@@ -206,6 +264,17 @@ Result execute(const Task& task) {
 Result execute_here(Task task) {
   task.kernel = auto_kernel;
   return execute(task);
+}
+
+std::size_t width_of(const Task& task) {
+  if (const auto* segment = std::get_if<Segment>(&task.work)) {
+    return segment->count();
+  }
+  const auto* pack = std::get_if<Pack>(&task.work);
+  return pack == nullptr || pack->operation != Operation::seal
+             ? 1
+             : SegmentCursor::segments_in_task(task.scheme, task.kernel, default_segment_size,
+                                               task.size());
 }
 
 Task sample_of(const Task& task, std::size_t size) {

@@ -14,6 +14,9 @@ Result execute_here(Task task);
 Reply answer(const Ticket& ticket, const Task& task,
              const std::function<Result(const Task&)>& way = execute);
 
+// How many segments the task's loop takes at once. For a pack, it assumes the default size.
+std::size_t width_of(const Task& task);
+
 // A task of the same scheme and loop, which carries about so much made-up data.
 Task sample_of(const Task& task, std::size_t size);
 

@@ -35,7 +35,7 @@ auto work_of(const Task& task) {
   const auto* spans = std::get_if<Spans>(&task.work);
   return std::tuple(loop_of(task), &select_kernel(scheme.cipher(), task.kernel),
                     reinterpret_cast<std::uintptr_t>(scheme.mode().run), scheme.generator(),
-                    spans ? spans->pieces.size() : scheme.processes());
+                    spans ? spans->pieces.size() : scheme.processes(), width_of(task));
 }
 
 // It is kept, so it must not hold a user's key, or a state that follows from one.

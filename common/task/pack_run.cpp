@@ -28,8 +28,8 @@ void require_staged(std::string_view path) {
   }
 }
 
-std::unique_ptr<PackRun> start_pack(const Task& task) {
-  return std::get<Pack>(task.work).operation == Operation::seal ? start_writing_pack(task)
+std::unique_ptr<PackRun> start_pack(const Task& task, std::uint64_t share) {
+  return std::get<Pack>(task.work).operation == Operation::seal ? start_writing_pack(task, share)
                                                                 : start_reading_pack(task);
 }
 

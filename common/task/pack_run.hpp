@@ -13,7 +13,7 @@ void require_leave_to_create(const NodeRoot& root);
 // Throws unless it lies in a directory with a temporary name.
 void require_staged(std::string_view path);
 
-// Cuts a task with a pack into tasks of one segment, and does all their reading and writing. They
+// Cuts a task with a pack into tasks of segments, and does all their reading and writing. They
 // may run anywhere, but their results must be taken in order.
 class PackRun {
  public:
@@ -25,9 +25,9 @@ class PackRun {
   virtual Result finish() = 0;
 };
 
-// The task must outlive them.
-std::unique_ptr<PackRun> start_pack(const Task& task);
-std::unique_ptr<PackRun> start_writing_pack(const Task& task);
+// The task must outlive them. `share` is as for SegmentCursor::task_size().
+std::unique_ptr<PackRun> start_pack(const Task& task, std::uint64_t share);
+std::unique_ptr<PackRun> start_writing_pack(const Task& task, std::uint64_t share);
 std::unique_ptr<PackRun> start_reading_pack(const Task& task);
 
 // The files of one such task, as far as its node may reach them.

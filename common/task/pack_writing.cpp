@@ -16,25 +16,25 @@ std::size_t longest_cell_in(const Pack& pack) {
 // Cells are read to where they will be sealed, so those that stay as they are, are never copied.
 class PackWriting final : public PackRun {
  public:
-  explicit PackWriting(const Task& task) : pack_(std::get<Pack>(task.work)) {
+  PackWriting(const Task& task, std::uint64_t share) : pack_(std::get<Pack>(task.work)) {
     result_.size = task.size();
     result_.view = files_.view();
     if (!pack_.file.empty()) {
       cursor_.emplace(container_of({pack_.header, task.key}), Operation::seal, task.kernel);
-      segment_size_ = cursor_->full_size();
+      task_size_ = cursor_->task_size(share);
       file_ = files_.open_pack_to_write();
     }
-    memory_ = Buffer(margin + segment_size_ + longest_cell_in(pack_) + margin);
+    memory_ = Buffer(margin + task_size_ + longest_cell_in(pack_) + margin);
   }
 
   std::optional<Task> next() override {
     const MutableBytes memory = memory_.bytes();
     copy_bytes(overwritten_, memory.subspan(begin_));
     overwritten_.clear();
-    if (end_ - begin_ < segment_size_) {
+    if (end_ - begin_ < task_size_) {
       copy_bytes(memory.subspan(begin_, end_ - begin_), memory.subspan(margin));
       end_ -= std::exchange(begin_, margin) - margin;
-      while (end_ - begin_ < segment_size_ && !cells_.is_done()) {
+      while (end_ - begin_ < task_size_ && !cells_.is_done()) {
         end_ += cells_.add_cell(memory.subspan(end_));
       }
     }
@@ -45,7 +45,7 @@ class PackWriting final : public PackRun {
       // The cells that were still to come are all left out, and a last segment cannot be empty.
       memory[end_++] = 0;
     }
-    const std::size_t size = std::min(end_ - begin_, segment_size_);
+    const std::size_t size = std::min(end_ - begin_, task_size_);
     const std::size_t start = std::exchange(begin_, begin_ + size);
     owes_last_segment_ = begin_ != end_ || !cells_.is_done();
     overwritten_ = copy_of(memory.subspan(begin_, std::min(margin, end_ - begin_)));
@@ -76,8 +76,8 @@ class PackWriting final : public PackRun {
   }
 
  private:
-  // More than sealing adds on either side of a segment.
-  static constexpr std::size_t margin = 4 * Payload::body_start;
+  // More than sealing adds on either side of a task's segments.
+  static constexpr std::size_t margin = 4 * Payload::body_start * Segment::most_at_once;
 
   const Pack& pack_;
   PackFiles files_{pack_};
@@ -85,7 +85,7 @@ class PackWriting final : public PackRun {
   CellSource cells_{pack_, files_, result_};
   std::optional<SegmentCursor> cursor_;
   // Without a file, no cell fills any of it.
-  std::size_t segment_size_ = 1;
+  std::size_t task_size_ = 1;
   File file_;
   std::optional<BulkWriter> writer_;
   // Between those two lies the plaintext that is in no segment yet.
@@ -99,8 +99,8 @@ class PackWriting final : public PackRun {
 
 }  // namespace
 
-std::unique_ptr<PackRun> start_writing_pack(const Task& task) {
-  return std::make_unique<PackWriting>(task);
+std::unique_ptr<PackRun> start_writing_pack(const Task& task, std::uint64_t share) {
+  return std::make_unique<PackWriting>(task, share);
 }
 
 }  // namespace counterchain

@@ -34,7 +34,7 @@ bool fits_work(const Result& result, const Task& task, const Segment& segment) {
   const std::uint64_t in = segment.size();
   const std::uint64_t out = result.size;
   const bool size_fits =
-      (segment.operation == Operation::seal && out == sealed_segment_size(task.scheme, in)) ||
+      (segment.operation == Operation::seal && out == segment.sealed_size(task.scheme)) ||
       (segment.operation == Operation::open && out < in &&
        sealed_segment_size(task.scheme, out) == in) ||
       (segment.operation == Operation::verify && out == 0);

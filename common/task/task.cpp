@@ -1,5 +1,8 @@
 #include "common/task/task.hpp"
+
 #include <algorithm>
+
+#include "common/format/segment/segment.hpp"
 
 namespace counterchain {
 namespace {
@@ -14,6 +17,14 @@ std::uint64_t Spans::size() const {
   std::uint64_t total = 0;
   for (const Piece& piece : pieces) {
     total += piece.size;
+  }
+  return total;
+}
+
+std::uint64_t Segment::sealed_size(const Scheme& scheme) const {
+  std::uint64_t total = 0;
+  for (std::uint64_t number = 0; number < count(); ++number) {
+    total += sealed_segment_size(scheme, size_of(number));
   }
   return total;
 }

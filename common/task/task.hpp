@@ -88,15 +88,24 @@ struct Paging {
   std::uint64_t next_size = 0;
 };
 
-// One segment of a sealed file. The task's key is that segment's keys.
+// One segment of a sealed file, or several in a row that are sealed at once. The task's key is
+// their keys, end to end.
 struct Segment {
+  static constexpr std::size_t most_at_once = max_processes;
   Operation operation = Operation::seal;
   Piece piece{};
   Payload payload{};
   std::optional<SharedFiles> shared{};
   Paging paging{};
+  // If there are several, the plaintext's size in each but the last.
+  std::uint64_t each_size = 0;
 
   std::uint64_t size() const { return piece.size; }
+  std::uint64_t count() const { return each_size == 0 ? 1 : divide_rounding_up(size(), each_size); }
+  std::uint64_t size_of(std::uint64_t number) const {
+    return number + 1 == count() ? size() - number * each_size : each_size;
+  }
+  std::uint64_t sealed_size(const Scheme& scheme) const;
 };
 
 // How a worker stands in for one node of an experiment.

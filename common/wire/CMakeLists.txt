@@ -1,3 +1,5 @@
+counterchain_compile_in_batches()
+
 counterchain_library(wire PRECOMPILED core_headers
   SOURCES address.cpp announcement.cpp errand_message.cpp messages.cpp monitor.cpp socket.cpp
           task_message.cpp

@@ -6,7 +6,7 @@
 namespace counterchain {
 
 // Raised with any change to the messages. Peers of two protocols only tell each other so.
-inline constexpr std::uint32_t protocol_version = 5;
+inline constexpr std::uint32_t protocol_version = 6;
 
 // One message: the protobuf frame, which may hold keys, and the data frame.
 struct Frames {

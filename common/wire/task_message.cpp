@@ -55,6 +55,7 @@ Buffer put_work(const Segment& segment, proto::Task& task) {
   proto::Segment& out = *task.mutable_segment();
   out.set_operation(static_cast<proto::Operation>(segment.operation));
   out.set_size(segment.size());
+  out.set_each_size(segment.each_size);
   if (segment.shared) {
     proto::Segment::Shared& files = *out.mutable_shared();
     files.set_input(segment.shared->input);
@@ -76,6 +77,9 @@ Segment segment_from(const proto::Segment& in, const Buffer& data) {
               in.operation() <= (in.has_shared() ? proto::OPEN : proto::VERIFY),
           "operation");
   require(data.size() == (in.has_shared() ? 0 : in.size()), "data frame");
+  require(in.each_size() == 0 || (in.operation() == proto::SEAL && in.each_size() < in.size() &&
+                                  (in.size() - 1) / in.each_size() < Segment::most_at_once),
+          "number of segments");
   const proto::Segment::Shared& files = in.shared();
   require(std::max(files.read_offset(), files.write_offset()) >> 62 == 0, "offset");
   require(files.next_size() == 0 ||
@@ -85,6 +89,7 @@ Segment segment_from(const proto::Segment& in, const Buffer& data) {
   Segment segment{static_cast<Operation>(in.operation()),
                   {in.size(), files.read_offset(), files.write_offset()},
                   {data}};
+  segment.each_size = in.each_size();
   if (in.has_shared()) {
     segment.shared = {files.input(), files.output(), files.input_size(),
                       files.input_modified_nanoseconds(), copy_of(bytes_of(files.input_sample()))};

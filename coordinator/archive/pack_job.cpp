@@ -4,6 +4,7 @@
 
 #include "common/task/execute.hpp"
 #include "common/task/pack_run.hpp"
+#include "common/task/segment_cursor.hpp"
 #include "coordinator/archive/index.hpp"
 #include "coordinator/archive/paths.hpp"
 
@@ -64,7 +65,8 @@ class Streamed final : public TaskSource {
  private:
   struct OpenPack {
     explicit OpenPack(Assignment whole)
-        : assignment(std::move(whole)), run(start_pack(*assignment.task)) {}
+        : assignment(std::move(whole)),
+          run(start_pack(*assignment.task, SegmentCursor::share_on_a_link)) {}
 
     Assignment assignment;
     std::unique_ptr<PackRun> run;
@@ -103,14 +105,6 @@ PackJob::PackJob(const fs::path& archive, const ArchiveContext& context, Nodes n
       pack_root_{on_workers() ? real_path_of(context.shared) : "/", false,
                  std::bind_front(&PackJob::advance, this), context.crew},
       archive_(fs::weakly_canonical(fs::absolute(archive))) {}
-
-unsigned PackJob::threads() const {
-  unsigned threads = 0;
-  for (const Node& node : pool().nodes()) {
-    threads += node.threads;
-  }
-  return std::max(threads, 1U);
-}
 
 JobStats PackJob::run_packs(bool checks_itself) {
   ScheduleSettings how = settings().schedule;

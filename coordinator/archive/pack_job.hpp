@@ -68,7 +68,6 @@ class PackJob : public Job {
 
   const ArchiveContext& context() const { return context_; }
   const std::filesystem::path& archive() const { return archive_; }
-  unsigned threads() const;
   bool on_workers() const { return !context_.shared.empty(); }
   bool rechecks_whole_packs() const { return is_whole() && settings().schedule.recheck; }
 

@@ -79,8 +79,7 @@ std::string as_text() {
   text += "\nVariants, such as speck:key=256:rounds=7 (fewer rounds than usual are weak)\n";
   for (const Cipher& cipher : ciphers()) {
     if (const Variants& variants = cipher.variants; !variants.keys.empty()) {
-      text += fmt::format("  {:<16}{}{}\n", cipher.name, parameters_of(variants),
-                          variants.have_every_kernel ? "" : "; with fewer, only the scalar kernel");
+      text += fmt::format("  {:<16}{}\n", cipher.name, parameters_of(variants));
     }
   }
   text += "\nModes\n";

@@ -11,6 +11,7 @@
 
 #include "common/base/child.hpp"
 #include "common/base/file_system.hpp"
+#include "coordinator/io/read_ahead.hpp"
 #include "coordinator/io/stream_input.hpp"
 
 namespace counterchain {
@@ -27,10 +28,15 @@ class SeekableInput final : public Input {
   SeekableInput(File file, std::uint64_t start, std::uint64_t end)
       : start_(start), size_(end - start) {
     read_from(std::move(file));
+    ahead_.emplace(*this->file());
   }
 
   std::string name() const override { return file()->name(); }
   std::optional<std::uint64_t> size() const override { return size_; }
+
+  void expect(std::uint64_t offset, std::uint64_t size) override {
+    ahead_->expect(start_ + offset, size);
+  }
 
   void move_to_end() override {
     lseek(file()->descriptor(), static_cast<off_t>(start_ + size_), SEEK_SET);
@@ -47,6 +53,7 @@ class SeekableInput final : public Input {
  private:
   std::uint64_t start_;
   std::uint64_t size_;
+  std::optional<ReadAhead> ahead_;
 };
 
 // A pipe, or another file that cannot seek.

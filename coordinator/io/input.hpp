@@ -49,6 +49,8 @@ class Input {
   virtual bool await(std::size_t /*size*/) { return true; }
   // As read(), into a new buffer that has so much room after the bytes.
   virtual Buffer take(std::uint64_t offset, std::size_t size, std::size_t spare_room);
+  // Some thread will soon read those bytes.
+  virtual void expect(std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
   // Those bytes will not be read again.
   virtual void forget(std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
   // For whoever reads its descriptor next.

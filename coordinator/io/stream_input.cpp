@@ -47,6 +47,11 @@ Buffer StreamInput::take(std::uint64_t offset, std::size_t size, std::size_t spa
   read_ahead(size, HUGE_VAL);
   const std::size_t count = std::min(size, held_);
   Buffer taken = ahead_.part(0, count + spare_room);
+  // A small task must not keep a large buffer alive.
+  if (taken.size() < ahead_.size() / 2) {
+    taken = Buffer(taken.size());
+    copy_bytes(ahead_.bytes().first(count), taken.bytes());
+  }
   held_ -= count;
   ahead_ = Buffer::copied(ahead_.bytes().subspan(count, held_));
   position_ += count;

@@ -1,5 +1,7 @@
 #include "coordinator/job/job.hpp"
 
+#include <algorithm>
+
 namespace counterchain {
 
 std::shared_ptr<const Task> Job::ready(Task task, bool with_receipt) const {
@@ -8,6 +10,14 @@ std::shared_ptr<const Task> Job::ready(Task task, bool with_receipt) const {
     task.receipt_key = receipt_key_;
   }
   return std::make_shared<Task>(std::move(task));
+}
+
+unsigned Job::threads() const {
+  unsigned threads = 0;
+  for (const Node& node : pool_.nodes()) {
+    threads += node.threads;
+  }
+  return std::max(threads, 1U);
 }
 
 void Job::count_done(std::uint64_t bytes) const {

@@ -51,6 +51,8 @@ class Job : public TaskSource {
   Phrase hint_for(ErrorCode code) const;
 
   Pool& pool() const { return pool_; }
+  // Of all its nodes, and at least one.
+  unsigned threads() const;
   const JobSettings& settings() const { return settings_; }
   const Caller& caller() const { return settings_.caller; }
   double now() const { return pool_.now(); }

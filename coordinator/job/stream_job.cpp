@@ -131,6 +131,8 @@ StreamJob::Load StreamJob::load(Payload payload, std::uint64_t offset, std::uint
   if (payload.storage == nullptr) {
     payload.data = input_.take(offset, size, spare_room);
     size = payload.data.size() - spare_room;
+  } else if (!shared_) {
+    input_.expect(offset, size);
   }
   return {size, !input_.has_byte_at(offset + size), std::move(payload)};
 }

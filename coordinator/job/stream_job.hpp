@@ -53,6 +53,10 @@ class StreamJob : public Job, private Storage {
   void put(std::uint64_t offset, const Buffer& data);
   // So much is held that no new task should start.
   bool backlogged() const { return !withholds_ && held_bytes_ > max_held_bytes_; }
+  // For tasks that are so many times their usual size.
+  void widen_backlog(std::uint64_t times) {
+    max_held_bytes_ = std::min(times * max_held_bytes_, usual_bytes_in_flight(pool()));
+  }
   // Between these calls, nothing reaches an output that cannot seek. One that can shows nothing
   // before its commit.
   void withhold() { withholds_ = true; }

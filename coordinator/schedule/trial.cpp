@@ -8,8 +8,8 @@ namespace counterchain {
 
 Trial::Trial(const Task& model)
     : model_(without_data(model)),
-      kind_(fmt::format("{} {} {} {}", loop_of(model_), model_.scheme.description(),
-                        model_.scheme.processes(), model_.kernel)) {}
+      kind_(fmt::format("{} {} {} {} {}", loop_of(model_), model_.scheme.description(),
+                        model_.scheme.processes(), model_.kernel, width_of(model_))) {}
 
 bool Trial::is_owed_by(const Node& node) const {
   return node.trials_passed && !node.trials_passed->contains(kind_);

@@ -11,9 +11,6 @@ cd "$(dirname "$0")/../.."
 source scripts/packages.sh
 install_packages age e2fsprogs jq python3 rclone rsync time
 
-repository=$PWD
-peers=$(realpath "${BUILD_DIR:-build}")/peers
-[[ -z ${EARLIER_RELEASE:-} ]] || EARLIER_RELEASE=$(realpath "$EARLIER_RELEASE")
 source tests/bench/archives/support.sh
 source tests/bench/archives/peers.sh
 source tests/bench/archives/huge.sh

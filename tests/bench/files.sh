@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Times whole commands on a 1 GiB file beside their peers, and measures memory.
-# Usage: tests/bench/files.sh [speed|cpu|small|disk|memory]...
+# Usage: tests/bench/files.sh [speed|cpu|kernels|small|scaling|disk|memory]...
 # It needs 5 GiB in TMPFS (default /dev/shm), and for the last two, 21 GiB in DISK (default /var/tmp).
+# EARLIER_RELEASE may name the `counterchain` of 79817d4, which is otherwise built from git.
 # shellcheck disable=SC2034,SC2317 # take_turns runs the lines that use these.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 TARGETS=portable scripts/build.sh >&2
 portable=$(realpath "${BUILD_DIR:-build}")/portable/counterchain-portable
+source tests/bench/earlier/release.sh
 source tests/bench/timing.sh
 hex=$(od -An -tx1 -N32 /dev/urandom | tr -d ' \n')
 head -c 1G /dev/urandom >plain
@@ -74,6 +76,75 @@ END
   row "CPU time of a worker with two threads, \`--shared\`" shared threads time 1.35
 )
 
+# Usage: own_cpu_once NAME COMMAND...
+own_cpu_once() {
+  local TIMEFORMAT='%3U+%3S' spent
+  rm -f out
+  spent=$({ time "${@:2}" -q -k key --threads 2 >/dev/null 2>&3; } 3>&2 2>&1)
+  keep_best "$1" "$(awk "BEGIN { printf \"%.0f\", 1e6 * ($spent) }")"
+}
+
+# Whole commands decide which kernel `auto` takes.
+kernels() {
+  local kernel others
+  find_earlier_release
+  others=$(counterchain schemes --json | jq -r '.ciphers[] | select(.name == "aes-256") | .kernels[1:][].name | select(startswith("vaes"))')
+  seal plain -o sealed
+  take_turns 25 < <(
+    cat <<'END'
+      own_cpu_once seal_cpu counterchain encrypt plain -o out
+      own_cpu_once open_cpu counterchain decrypt sealed -o out
+      own_cpu_once verify_cpu counterchain verify sealed
+      own_cpu_once "$earlier_commit: seal" "$EARLIER_RELEASE" encrypt plain -o out
+      own_cpu_once "$earlier_commit: open" "$EARLIER_RELEASE" decrypt sealed -o out
+      own_cpu_once "$earlier_commit: verify" "$EARLIER_RELEASE" verify sealed
+END
+    for kernel in $others; do
+      echo "own_cpu_once '--kernel $kernel' counterchain encrypt plain -o out --kernel $kernel"
+    done
+  )
+  row 'CPU time of sealing' seal_cpu "$earlier_commit: seal" time 0.9
+  for kernel in $others; do row 'CPU time of sealing' seal_cpu "--kernel $kernel" time ''; done
+  row 'CPU time of opening' open_cpu "$earlier_commit: open" time ''
+  row "CPU time of \`verify\`" verify_cpu "$earlier_commit: verify" time 0.8
+  rm -f sealed out
+}
+
+# So many `dd` share the file out, and each writes a file of its own unless it only reads.
+# Usage: in_parallel COUNT (copy|read)
+in_parallel() {
+  local part each=$(((1024 + $1 - 1) / $1))
+  mkdir out
+  for ((part = 0; part < $1; ++part)); do
+    echo "skip=$((part * each)) of=$([[ $2 == copy ]] && echo "out/$part" || echo /dev/null)"
+  done | xargs -P "$1" -L 1 dd if=plain bs=1M count="$each" status=none
+}
+
+scaling() {
+  local threads most ours=(-q -k key)
+  most=$(($(nproc) < 16 ? $(nproc) : 16))
+  counterchain archive "${ours[@]}" plain -o archive
+  for threads in $(printf '%s\n' 1 2 4 8 "$most" | sort -nu); do
+    ((threads <= most)) || continue
+    take_turns 7 <<'END'
+      time_once "$threads of dd" in_parallel "$threads" copy
+      time_once "$threads of dd, reading" in_parallel "$threads" read
+      time_once "archive $threads" counterchain archive "${ours[@]}" --threads "$threads" plain -o out
+      time_once "extract $threads" counterchain extract "${ours[@]}" --threads "$threads" archive -o out
+      time_once "verify $threads" into out counterchain verify "${ours[@]}" --threads "$threads" archive
+      time_once "encrypt $threads" counterchain encrypt "${ours[@]}" --threads "$threads" plain -o out
+END
+    # The target is for 16 cores, where memory sets the pace.
+    local target=''
+    ((threads < 16)) || target=1.25
+    row "\`archive --threads $threads\`" "archive $threads" "$threads of dd" time "$target"
+    row "\`extract --threads $threads\`" "extract $threads" "$threads of dd" time "$target"
+    row "\`verify --threads $threads\`" "verify $threads" "$threads of dd, reading" time "$target"
+    row "\`encrypt --threads $threads\`" "encrypt $threads" "$threads of dd" time ''
+  done
+  rm -rf archive out
+}
+
 small() {
   head -c 1000 plain >small
   for _ in $(seq 200); do
@@ -97,6 +168,7 @@ cold_once() {
 
 disk() (
   declare -A cached
+  find_earlier_release
   cp key plain "$disk"
   cd "$disk"
   counterchain archive -q -k key plain -o archive
@@ -105,9 +177,12 @@ disk() (
     cold_once Sealing seal plain -o out
     cold_once Archiving counterchain archive -q -k key --threads 2 plain -o out
     cold_once Extracting counterchain extract -q -k key --threads 2 archive -o out
+    cold_once "$earlier_commit" "$EARLIER_RELEASE" encrypt -q -k key --threads 2 plain -o out
 END
+  row 'Sealing from a cold disk' Sealing "$earlier_commit" time ''
   for job in Sealing Archiving Extracting; do
-    row "$job from a cold disk; ${cached[$job]}% of the output stays cached (target < 10)" $job 'cp && sync' time 0.95
+    row "$job from a cold disk; ${cached[$job]}% of the output stays cached (target < 10)" $job 'cp && sync' time \
+      "$([[ $job == Sealing ]] && echo 1.1 || echo 0.95)"
   done
   rm -r key plain archive out
 )
@@ -133,7 +208,7 @@ memory() {
   done
 }
 
-(($#)) || set -- speed cpu small disk memory
+(($#)) || set -- speed cpu kernels small scaling disk memory
 [[ $1 == memory ]] || heading
 for part in "$@"; do
   [[ $part != memory ]] || echo

@@ -19,11 +19,8 @@ source tests/bench/archives/support.sh
 ((EUID == 0)) || fail 'the slow mount needs root'
 install_packages python3 rsync
 
-repository=$PWD
-peers=$(realpath "${BUILD_DIR:-build}")/peers
 slow_mount=$(realpath -e "${BUILD_DIR:-build}/tests/bin/slow_mount")
-sixteen=$repository/tests/bench/metadata/sixteen.sh
-[[ -z ${EARLIER_RELEASE:-} ]] || EARLIER_RELEASE=$(realpath "$EARLIER_RELEASE")
+sixteen=$PWD/tests/bench/metadata/sixteen.sh
 [[ -z ${TREES:-} ]] || TREES=$(realpath -m "$TREES")
 delay=2000 median_size=4096 in_flight=${IN_FLIGHT:-4} files=${FILES:-20000}
 fewer_files=$((files / 10)) restic_files=${RESTIC_FILES:-$files} nfs_files=${NFS_FILES:-640}

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
@@ -62,7 +60,7 @@ bool passes_alone(const Cipher& cipher, const Kernel& kernel) {
 }
 
 // Runs the fused loops, each of which the known answer does not reach.
-Bytes chained_sample(const Cipher& cipher, const Kernel& kernel) {
+Bytes chained_sample(const Cipher& cipher, const Kernel& kernel, bool with_keys) {
   constexpr std::size_t lanes = 16;
   const std::size_t block = cipher.block_size;
   const std::size_t chain_size = 5 * block;
@@ -83,6 +81,17 @@ Bytes chained_sample(const Cipher& cipher, const Kernel& kernel) {
                           &BlockCipher::cfb_decrypt, &BlockCipher::cfb_encrypt}) {
     (*keyed.*loop)(whole);
   }
+  if (!with_keys) {
+    return sample;
+  }
+  // Each chain has the sample from its own place on as its key.
+  const Bytes keys = sample;
+  std::vector<KeyedChain> keyed_chains;
+  keyed_chains.reserve(lanes);
+  for (const Span& chain : chains) {
+    keyed_chains.push_back({ByteView(keys).subspan(keyed_chains.size(), cipher.key_size), chain});
+  }
+  cbc_encrypt(kernel, keyed_chains);
   return sample;
 }
 
@@ -92,18 +101,23 @@ Error computes_wrongly(const std::string& cause, const Phrase& remedy) {
 
 }  // namespace
 
-bool is_sound(const Cipher& cipher, const Kernel& kernel) {
-  static std::mutex mutex;
-  static auto& verdicts = *new std::map<const Kernel*, bool>;
-  const std::scoped_lock lock(mutex);
-  if (const auto known = verdicts.find(&kernel); known != verdicts.end()) {
-    return known->second;
+void cbc_encrypt(const Kernel& kernel, std::span<const KeyedChain> chains) {
+  if (kernel.cbc_with_keys) {
+    kernel.cbc_with_keys(chains);
+    return;
   }
-  const bool passed =
-      passes_alone(cipher, kernel) &&
-      chained_sample(cipher, kernel) == chained_sample(cipher, cipher.kernels.back());
-  verdicts.emplace(&kernel, passed);
-  return note_self_test(fmt::format("{} of {}", kernel.name, cipher.name), passed);
+  for (const KeyedChain& chain : chains) {
+    kernel.make(chain.key)->cbc_encrypt({&chain.span, 1});
+  }
+}
+
+bool is_sound(const Cipher& cipher, const Kernel& kernel) {
+  return passes_self_test(&kernel, kernel.name, cipher.name, [&] {
+    const bool with_keys = kernel.cbc_with_keys != nullptr;
+    return passes_alone(cipher, kernel) &&
+           chained_sample(cipher, kernel, with_keys) ==
+               chained_sample(cipher, cipher.kernels.back(), with_keys);
+  });
 }
 
 const Kernel& select_kernel(const Cipher& cipher, std::string_view name) {

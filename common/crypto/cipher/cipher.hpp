@@ -15,6 +15,12 @@ inline constexpr std::string_view scalar_kernel = "scalar";
 // Processes block i of `in` under the i-th 32 bytes of `keys`.
 using KeyPerBlock = std::function<void(Direction, ByteView keys, ByteView in, MutableBytes out)>;
 
+// A CBC chain under a key of its own.
+struct KeyedChain {
+  ByteView key;
+  Span span;
+};
+
 // One implementation of a cipher. All of a cipher's kernels give the same bytes.
 struct Kernel {
   std::string_view name;
@@ -25,9 +31,16 @@ struct Kernel {
   KeyPerBlock key_per_block{};
   // Tags may hash with our own GHASH beside it, where the CPU allows. Otherwise libgcrypt hashes.
   bool own_ghash = true;
-  // It makes an aes::ExpandedAes, whose keys the loops that also make a segment's tag can take.
+  // It makes an aes::ExpandedAes that has loops which also hash, for `gcm` and a segment's tag.
   bool one_pass = false;
+  // Those loops seal two segments at once.
+  bool seals_pairs = false;
+  // Encrypts any number of chains side by side, as those of several segments.
+  std::function<void(std::span<const KeyedChain>)> cbc_with_keys{};
 };
+
+// Side by side if the kernel can, and otherwise in turn.
+void cbc_encrypt(const Kernel& kernel, std::span<const KeyedChain> chains);
 
 // A published vector in hex, which every kernel must reproduce before its first use.
 struct KnownAnswer {
@@ -50,10 +63,9 @@ struct Variants {
   unsigned least_rounds = 1;
   // The cipher's own first, and then larger ones. Empty if it takes no parameters.
   std::vector<KeyForm> keys{};
-  // They take a key of any of those sizes. None may be a library's, which would run every round.
+  // They take a key of any of those sizes, and have the names of the cipher's own kernels.
+  // None may be a library's, which would run every round.
   std::vector<Kernel> (*kernels)(unsigned rounds) = nullptr;
-  // Whether those have the names of the cipher's on every CPU. Otherwise there is only `scalar`.
-  bool have_every_kernel = false;
 };
 
 struct Cipher {

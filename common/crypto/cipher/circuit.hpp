@@ -32,6 +32,24 @@ struct Circuit {
   Gate gates[64];
 };
 
+// AVX-512 has a gate for any function of three wires. Bit 4a + 2b + c of the table is its output.
+struct TernaryGate {
+  std::uint8_t table;
+  Wire a;
+  Wire b;
+  Wire c;
+};
+
+// It has eight inputs, and no wire that is always 1.
+struct TernaryCircuit {
+  static constexpr std::size_t inputs = 8;
+
+  constexpr std::size_t gate_count() const { return std::ranges::max(outputs) + 1 - inputs; }
+
+  Wire outputs[4];
+  TernaryGate gates[16];
+};
+
 template <Gate Which, typename Word>
 [[gnu::always_inline]] inline void run_gate(const Word* wires, Word& out) {
   if constexpr (Which.op == both) {

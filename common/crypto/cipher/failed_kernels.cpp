@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -9,7 +10,9 @@ namespace counterchain {
 namespace {
 
 struct Failed {
-  std::mutex mutex;
+  // One test may need the verdict of another.
+  std::recursive_mutex mutex;
+  std::map<const void*, std::map<std::string, bool, std::less<>>> verdicts;
   std::vector<std::string> names;
   std::ptrdiff_t told = 0;
 };
@@ -22,10 +25,18 @@ Failed& failed() {
 
 }  // namespace
 
-bool note_self_test(const std::string& name, bool passed) {
+bool passes_self_test(const void* subject, std::string_view kernel, std::string_view work,
+                      const std::function<bool()>& test) {
+  Failed& all = failed();
+  const std::scoped_lock lock(all.mutex);
+  auto& verdicts = all.verdicts[subject];
+  if (const auto known = verdicts.find(work); known != verdicts.end()) {
+    return known->second;
+  }
+  const bool passed = test();
+  verdicts.emplace(work, passed);
   if (!passed) {
-    const std::scoped_lock lock(failed().mutex);
-    failed().names.push_back(name);
+    all.names.push_back(fmt::format("{} of {}", kernel, work));
   }
   return passed;
 }
@@ -44,7 +55,7 @@ std::string failed_kernels_warning(const std::vector<std::string>& names) {
 void warn_of_failed_kernels(const Notify& notify) {
   std::vector<std::string> untold;
   if (notify) {
-    auto& [mutex, names, told] = failed();
+    auto& [mutex, verdicts, names, told] = failed();
     const std::scoped_lock lock(mutex);
     untold.assign(names.begin() + std::exchange(told, std::ssize(names)), names.end());
   }

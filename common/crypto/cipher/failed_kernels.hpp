@@ -9,8 +9,10 @@
 // The kernels that this process does without, since they failed their self-test.
 namespace counterchain {
 
-// Notes a failure, and returns `passed`. The name is like "vaes of aes-256". For any thread.
-bool note_self_test(const std::string& name, bool passed);
+// Runs the test on the first call with that subject and work, and notes a failure. The two
+// names are like "vaes" of "aes-256". For any thread.
+bool passes_self_test(const void* subject, std::string_view kernel, std::string_view work,
+                      const std::function<bool()>& test);
 std::vector<std::string> failed_kernels();
 
 // Tests it on the first call, and notes a failure.

@@ -50,7 +50,7 @@ std::vector<Kernel> supported_kernels(
   const CpuFeatures& cpu = cpu_features();
   const bool sse4 = cpu.ssse3 && cpu.sse4_1 && cpu.sse4_2;
   const bool avx2 = sse4 && cpu.avx2 && cpu.bmi1 && cpu.bmi2 && cpu.fma;
-  const bool avx512 = avx2 && cpu.avx512f && cpu.avx512vl && cpu.avx512dq && cpu.avx512bw;
+  const bool avx512 = avx2 && cpu.has_avx512();
   // Every 64-bit Arm CPU has NEON.
   const std::array supported{avx512, avx2, sse4, sizeof(void*) == 8};
   constexpr std::array names{"avx512", "avx2", "sse4", "neon"};
@@ -61,6 +61,19 @@ std::vector<Kernel> supported_kernels(
     }
   }
   return kernels;
+}
+
+// Puts first a form of the AVX-512 kernel that also needs VBMI's byte permutes, if this CPU has
+// them.
+inline std::vector<Kernel> after_vbmi(Kernel (*function)(unsigned rounds), unsigned rounds,
+                                      std::vector<Kernel> lane_kernels) {
+  if (cpu_features().avx512vbmi) {
+    for (Kernel& kernel : supported_kernels({function}, rounds)) {
+      kernel.name = "vbmi";
+      lane_kernels.insert(lane_kernels.begin(), std::move(kernel));
+    }
+  }
+  return lane_kernels;
 }
 
 // A cipher's whole list.

@@ -9,6 +9,7 @@
 #include "common/crypto/cipher/lanes.hpp"
 #include "common/crypto/cipher/lanes_single.hpp"
 #include "common/crypto/cipher/lanes_tile.hpp"
+#include "common/crypto/cipher/traces.hpp"
 
 #if COUNTERCHAIN_TARGET_HAS_LANES
 HWY_BEFORE_NAMESPACE();
@@ -22,7 +23,7 @@ using Vector = hn::Vec<decltype(as_words)>;
 inline constexpr std::size_t blocks_in_vector = sizeof(Vector) / Block128::size;
 
 // Vectors in a group. A wide group hides the latency of a round; a narrow one is for what is left.
-inline constexpr std::size_t wide = 8;
+inline constexpr std::size_t wide = HWY_TARGET == HWY_AVX3 ? 16 : 8;
 inline constexpr std::size_t narrow = 4;
 
 HWY_INLINE Vector load_vector(const std::uint8_t* from, std::size_t index) {
@@ -90,6 +91,7 @@ class LaneCipher final : public SingleLaneCipher<Keyed> {
       }
     }
     Serial::cbc_encrypt(tile.chains());
+    wipe_traces();
   }
 
  private:
@@ -97,6 +99,12 @@ class LaneCipher final : public SingleLaneCipher<Keyed> {
 
   template <Job Task>
   void in_groups(ByteView in, MutableBytes out, Block128 first_counter) const {
+    run_groups<Task>(in, out, first_counter);
+    wipe_traces();
+  }
+
+  template <Job Task>
+  HWY_NOINLINE void run_groups(ByteView in, MutableBytes out, Block128 first_counter) const {
     const Vector block_numbers = hn::ShiftRight<1>(hn::Iota(as_words, 0));
     Vector counters = in_each_block(first_counter) + hn::OddEven(block_numbers, hn::Zero(as_words));
     std::size_t at = 0;
@@ -115,6 +123,7 @@ class LaneCipher final : public SingleLaneCipher<Keyed> {
   template <Job Task, std::size_t Width>
   HWY_INLINE void run_group(const std::uint8_t* in, std::uint8_t* out, Vector& counters) const {
     Vector group[Width];
+#pragma GCC unroll 16
     for (std::size_t i = 0; i < Width; ++i) {
       if constexpr (Task == Job::ctr) {
         group[i] = reorder_bytes(counters, 0x0001020304050607);
@@ -125,23 +134,27 @@ class LaneCipher final : public SingleLaneCipher<Keyed> {
     }
     constexpr Direction way = Task == Job::decrypt ? Direction::decrypt : Direction::encrypt;
     this->keyed().template run_group<way>(group);
+#pragma GCC unroll 16
     for (std::size_t i = 0; i < Width; ++i) {
       store_vector(Task == Job::ctr ? group[i] ^ load_vector(in, i) : group[i], out, i);
     }
   }
 
   template <std::size_t Width>
-  void encrypt_tile(ChainTile& tile) const {
+  HWY_NOINLINE void encrypt_tile(ChainTile& tile) const {
     const std::size_t rows = tile.gather();
     Vector group[Width];
+#pragma GCC unroll 16
     for (std::size_t i = 0; i < Width; ++i) {
       group[i] = load_vector(tile.row(0), i);
     }
     for (std::size_t row = 1; row < rows; ++row) {
+#pragma GCC unroll 16
       for (std::size_t i = 0; i < Width; ++i) {
         group[i] ^= load_vector(tile.row(row), i);
       }
       this->keyed().template run_group<Direction::encrypt>(group);
+#pragma GCC unroll 16
       for (std::size_t i = 0; i < Width; ++i) {
         store_vector(group[i], tile.row(row), i);
       }

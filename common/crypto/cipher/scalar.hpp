@@ -4,13 +4,22 @@
 
 #include "common/base/secret.hpp"
 #include "common/crypto/cipher/cipher.hpp"
+#include "common/crypto/cipher/traces.hpp"
 
 namespace counterchain {
 
 // A Kernel's `make`, for a class that is built from a key and any parameters, such as its rounds.
 template <typename Implementation>
 auto maker_of(auto... parameters) {
-  return [=](ByteView key) { return std::make_unique<Implementation>(key, parameters...); };
+  return [=](ByteView key) {
+    // In a frame of its own, so that the wipe reaches what the key's set-up leaves there.
+    const auto make = [&]() __attribute__((noinline)) {
+      return std::make_unique<Implementation>(key, parameters...);
+    };
+    auto keyed = make();
+    wipe_traces();
+    return keyed;
+  };
 }
 
 // Likewise its `key_per_block`.

@@ -3,17 +3,19 @@
 #include <numeric>
 
 #include "common/base/cpu.hpp"
-#include "common/crypto/cipher/aes/x86.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
+#include "common/crypto/cipher/traces.hpp"
 
 namespace counterchain::gcm {
 namespace {
 
 constexpr std::size_t block = 16;
 
-bool passes_self_test() {
-  // A batch and part of one.
-  std::array<std::uint8_t, 69 * block> sample{};
+using Loop = void (*)(Ghash, const std::uint8_t* in, std::size_t blocks);
+
+[[maybe_unused]] bool hashes_rightly(Loop loop) {
+  // The widest batch, and part of one.
+  std::array<std::uint8_t, 139 * block> sample{};
   std::iota(sample.begin(), sample.end(), 1);
   const Multiplier by_key(Element::load(sample.data()));
   Element right;
@@ -21,29 +23,44 @@ bool passes_self_test() {
     right = by_key.times(right ^ Element::load(&sample[at]));
   }
   std::array<std::uint8_t, block> value{};
-  add_with_kernel({sample.data(), value.data()}, sample);
+  loop({sample.data(), value.data()}, sample.data(), sample.size() / block);
   return (right ^ Element::load(value.data())).is_zero();
+}
+
+// Null if none runs here.
+Loop widest_sound_loop() {
+#ifdef __x86_64__
+  static const std::array<std::pair<std::string_view, Loop>, 2> loops{
+      {{"vpclmul512", ghash_vpclmul512}, {"vpclmul", ghash_vpclmul}}};
+  const CpuFeatures& cpu = cpu_features();
+  for (const auto& named : std::span(loops).subspan(cpu.has_avx512() ? 0 : 1)) {
+    if (cpu.avx2 && cpu.pclmul && cpu.vpclmul &&
+        passes_self_test(&named, named.first, "GHASH",
+                         [&] { return hashes_rightly(named.second); })) {
+      return named.second;
+    }
+  }
+#endif
+  return nullptr;
+}
+
+Loop own_loop() {
+  static const Loop loop = widest_sound_loop();
+  return loop;
 }
 
 }  // namespace
 
-void add_with_kernel([[maybe_unused]] Ghash hash, [[maybe_unused]] ByteView bytes) {
-#ifdef __x86_64__
-  ghash_vpclmul(hash, bytes.data(), bytes.size() / block);
+void add_with_kernel(Ghash hash, ByteView bytes) {
+  own_loop()(hash, bytes.data(), bytes.size() / block);
   if (const ByteView rest = bytes.last(bytes.size() % block); !rest.empty()) {
     std::array<std::uint8_t, block> padded{};
     copy_bytes(rest, padded);
-    ghash_vpclmul(hash, padded.data(), 1);
+    own_loop()(hash, padded.data(), 1);
   }
-#endif
 }
 
-bool kernel_is_usable() {
-  const CpuFeatures& cpu = cpu_features();
-  static const bool usable = cpu.avx2 && cpu.pclmul && cpu.vpclmul &&
-                             note_self_test("vpclmul of GHASH", passes_self_test());
-  return usable;
-}
+bool kernel_is_usable() { return own_loop() != nullptr; }
 
 // They are a block of zeros and counter block 1, encrypted.
 HashKey::HashKey(BlockCipher& cipher, ByteView iv) {
@@ -53,7 +70,7 @@ HashKey::HashKey(BlockCipher& cipher, ByteView iv) {
 }
 
 // The arithmetic leaves powers of the key on the stack.
-HashKey::~HashKey() { aes::wipe_stack(); }
+HashKey::~HashKey() { wipe_traces<ghash_stack_size>(); }
 
 Element HashKey::times_power(Element value, std::uint64_t exponent) const {
   for (Element power = Element::load(bytes().data()); exponent != 0; exponent >>= 1) {
@@ -85,6 +102,14 @@ void Share::add(ByteView bytes) {
   } else {
     add_with_kernel({key_.bytes().data(), value_.writable().data()}, bytes);
   }
+}
+
+std::optional<Ghash> Share::lend(std::uint64_t size) {
+  if (library_) {
+    return std::nullopt;
+  }
+  size_ += size;
+  return Ghash{key_.bytes().data(), value_.writable().data()};
 }
 
 Element Share::finish() {

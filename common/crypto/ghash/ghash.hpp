@@ -6,7 +6,7 @@
 #include "common/base/gcrypt.hpp"
 #include "common/base/secret.hpp"
 #include "common/crypto/cipher/block_cipher.hpp"
-#include "common/crypto/ghash/ghash_vpclmul.hpp"
+#include "common/crypto/ghash/routines.hpp"
 
 namespace counterchain::gcm {
 
@@ -89,6 +89,8 @@ class Share {
 
   // Only the last call may end in part of a block.
   void add(ByteView bytes);
+  // For a loop that adds so many bytes itself. Nothing if libgcrypt hashes.
+  std::optional<Ghash> lend(std::uint64_t size);
   Element finish();
 
  private:

@@ -2,6 +2,7 @@
 
 #include "common/base/error.hpp"
 #include "common/crypto/ghash/ghash.hpp"
+#include "common/crypto/mode/gcm_one_pass.hpp"
 #include "common/crypto/mode/mode.hpp"
 
 // SP 800-38D: a counter mode, and a hash of the ciphertext of which each piece takes its share.
@@ -39,8 +40,8 @@ void advance(MutableBytes state, std::uint64_t size) {
 // Adds the `size` bytes that `feed` gives to a Share.
 void extend_share(const Keyed& keyed, MutableBytes state, std::uint64_t size, const auto& feed) {
   const HashKey key(keyed.blocks, state.last(iv_size));
-  gcm::Share added(keyed.cipher.gcrypt_algorithm, keyed.key, keyed.own_ghash, key,
-                   state.last(iv_size));
+  gcm::Share added(keyed.cipher.gcrypt_algorithm, keyed.key,
+                   keyed.kernel != nullptr && keyed.kernel->own_ghash, key, state.last(iv_size));
   feed(added);
   // Most pieces start with none.
   const Element before = Element::load(state.data());
@@ -69,7 +70,9 @@ bool run(const Keyed& keyed, Direction direction, std::span<const Span> spans) {
     add_big_endian(counter, position_in(span.state) / block + 2);
     advance(span.state, span.in.size());
     extend_share(keyed, span.state, span.in.size(), [&](gcm::Share& share) {
-      for (std::size_t at = 0; at < span.in.size(); at += step) {
+      const std::size_t done =
+          gcm::run_in_one_pass(keyed, direction, {span.in, span.out, counter}, share);
+      for (std::size_t at = done; at < span.in.size(); at += step) {
         const ByteView in = span.in.subspan(at, std::min(step, span.in.size() - at));
         const MutableBytes out = span.out.subspan(at, in.size());
         if (direction == Direction::decrypt) {

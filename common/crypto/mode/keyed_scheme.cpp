@@ -98,7 +98,7 @@ bool KeyedScheme::run(Direction direction, std::span<const Span> spans) {
   });
 }
 
-void KeyedScheme::run_start(Direction direction, Layout& layout, ByteView in, MutableBytes out) {
+std::vector<Span> spans_at_start(Layout& layout, ByteView in, MutableBytes out) {
   std::vector<Span> spans;
   spans.reserve(layout.spans.size());
   for (SpanPlan& plan : layout.spans) {
@@ -106,7 +106,11 @@ void KeyedScheme::run_start(Direction direction, Layout& layout, ByteView in, Mu
     const std::size_t size = std::min(plan.size, in.size() - offset);
     spans.push_back({in.subspan(offset, size), out.subspan(offset, size), plan.state.writable()});
   }
-  if (!run(direction, spans)) {
+  return spans;
+}
+
+void KeyedScheme::run_start(Direction direction, Layout& layout, ByteView in, MutableBytes out) {
+  if (!run(direction, spans_at_start(layout, in, out))) {
     throw_forged_message(scheme_);
   }
 }

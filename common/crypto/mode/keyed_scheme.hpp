@@ -41,7 +41,7 @@ class KeyedScheme {
   void check_tag(const Layout& layout, ByteView trailer);
 
  private:
-  Keyed keyed() { return {scheme_.cipher(), *blocks_, key_.view(), kernel_->own_ghash}; }
+  Keyed keyed() { return {scheme_.cipher(), *blocks_, key_.view(), kernel_}; }
   Layout plan_from(ByteView iv, std::uint64_t body_size);
 
   Scheme scheme_;
@@ -49,6 +49,9 @@ class KeyedScheme {
   const Kernel* kernel_;
   std::unique_ptr<BlockCipher> blocks_;
 };
+
+// As much of each planned span as `in` holds of the body's start.
+std::vector<Span> spans_at_start(Layout& layout, ByteView in, MutableBytes out);
 
 // What to throw when `run` returns false.
 [[noreturn]] void throw_forged_message(const Scheme& scheme);

@@ -51,8 +51,8 @@ struct Keyed {
   const Cipher& cipher;
   BlockCipher& blocks;
   ByteView key;
-  // As the kernel of `blocks` declares.
-  bool own_ghash = false;
+  // That which has made `blocks`, if one has.
+  const Kernel* kernel = nullptr;
 };
 
 // Fills `out` from an offset in the message.

@@ -1,3 +1,2 @@
-counterchain_library(segment SOURCES segment.cpp gmac/gmac.cpp gmac/prefixes.cpp
+counterchain_library(segment SOURCES fused.cpp segment.cpp gmac/gmac.cpp gmac/prefixes.cpp
   PUBLIC counterchain::mode)
-add_subdirectory(fused)

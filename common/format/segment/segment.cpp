@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
+#include "common/base/names.hpp"
 #include "common/crypto/mode/cc.hpp"
 #include "common/crypto/mode/keyed_scheme.hpp"
 #include "common/crypto/mode/message.hpp"
-#include "common/format/segment/fused/fused.hpp"
+#include "common/format/segment/fused.hpp"
 #include "common/format/segment/gmac/gmac.hpp"
 #include "common/format/segment/partial.hpp"
 
@@ -47,20 +48,44 @@ std::uint64_t sealed_segment_size(const Scheme& scheme, std::uint64_t plaintext_
   return scheme.message_size(Padding::pkcs7, plaintext_size) + tag_size;
 }
 
+void seal_segments(const Scheme& scheme, std::string_view kernel,
+                   std::span<const SegmentToSeal> segments) {
+  std::vector<fused::Sealing> all;
+  all.reserve(segments.size());
+  for (const auto& [keys, plaintext, sealed] : segments) {
+    check_keys(scheme, keys);
+    if (sealed.size() != sealed_segment_size(scheme, plaintext.size())) {
+      throw Error(Failure::usage, "the output does not have the sealed segment's size");
+    }
+    all.push_back(
+        {{settings_from(scheme, kernel, keys), plaintext, sealed.first(sealed.size() - tag_size)},
+         k1_in(keys),
+         k2_in(keys),
+         sealed.last(tag_size)});
+  }
+  std::span left(all);
+  for (std::size_t taken = 1; taken != 0 && !left.empty(); left = left.subspan(taken)) {
+    taken = fused::encrypt(left);
+  }
+  encrypt_messages(std::vector<MessageToEncrypt>(left.begin(), left.end()));
+  for (const auto& [keys, plaintext, sealed] : segments.last(left.size())) {
+    copy_bytes(tag_of(scheme, kernel, keys, sealed), sealed.last(tag_size));
+  }
+}
+
 void seal_segment(const Scheme& scheme, std::string_view kernel, ByteView keys, ByteView plaintext,
                   MutableBytes sealed) {
-  check_keys(scheme, keys);
-  if (sealed.size() != sealed_segment_size(scheme, plaintext.size())) {
-    throw Error(Failure::usage, "the output does not have the sealed segment's size");
-  }
-  const MessageSettings settings = settings_from(scheme, kernel, keys);
-  const MutableBytes message = sealed.first(sealed.size() - tag_size);
-  std::optional<Tag> tag = fused::encrypt(settings, k1_in(keys), k2_in(keys), plaintext, message);
-  if (!tag) {
-    encrypt_message(settings, plaintext, message);
-    tag = tag_of(scheme, kernel, keys, sealed);
-  }
-  copy_bytes(*tag, sealed.last(tag_size));
+  seal_segments(scheme, kernel, std::array{SegmentToSeal{keys, plaintext, sealed}});
+}
+
+std::size_t segments_at_once(const Scheme& scheme, std::string_view kernel) {
+  const std::vector<Kernel>& kernels = scheme.cipher().kernels;
+  const auto named = std::ranges::find_if(
+      kernels, [&](const Kernel& each) { return same_name(each.name, kernel); });
+  const Kernel& chosen = named == kernels.end() ? kernels.front() : *named;
+  return chosen.seals_pairs && scheme.mode().one_pass && scheme.processes() == max_processes
+             ? 2
+             : messages_at_once(scheme, chosen);
 }
 
 bool segment_is_authentic(const Scheme& scheme, std::string_view kernel, ByteView keys,

@@ -16,6 +16,19 @@ std::uint64_t sealed_segment_size(const Scheme& scheme, std::uint64_t plaintext_
 void seal_segment(const Scheme& scheme, std::string_view kernel, ByteView keys, ByteView plaintext,
                   MutableBytes sealed);
 
+struct SegmentToSeal {
+  ByteView keys;
+  ByteView plaintext;
+  MutableBytes sealed;
+};
+
+// As seal_segment() on each, but side by side where the kernel can. None may overlap another.
+void seal_segments(const Scheme& scheme, std::string_view kernel,
+                   std::span<const SegmentToSeal> segments);
+
+// How many that would best be given. A kernel that this CPU lacks counts as its first.
+std::size_t segments_at_once(const Scheme& scheme, std::string_view kernel);
+
 bool segment_is_authentic(const Scheme& scheme, std::string_view kernel, ByteView keys,
                           ByteView sealed);
 

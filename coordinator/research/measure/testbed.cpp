@@ -48,9 +48,11 @@ void check_worker(const Node& worker, const Configuration& configuration) {
   const Cipher& cipher = scheme.cipher();
   const std::optional<Variant> variant = variant_of(cipher);
   const std::string_view listed = variant ? variant->family->name : configuration.cipher;
-  const bool may_have_it =
-      listed == configuration.cipher || variant->family->variants.have_every_kernel ||
-      std::ranges::count(cipher.kernels, configuration.kernel, &Kernel::name) != 0;
+  const auto has_it = [&](const Cipher& here) {
+    return std::ranges::count(here.kernels, configuration.kernel, &Kernel::name) != 0;
+  };
+  // What a variant lacks of those here, it lacks there too.
+  const bool may_have_it = !variant || has_it(cipher) || !has_it(*variant->family);
   const auto found = std::ranges::find(worker.machine.ciphers, listed, &CipherKernels::name);
   if (found == worker.machine.ciphers.end() ||
       (configuration.kernel != auto_kernel &&

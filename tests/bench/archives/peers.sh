@@ -2,7 +2,7 @@
 # Finds the programs that archives are measured against.
 
 export GOMAXPROCS=2 RESTIC_PASSWORD=benchmark RCLONE_CONFIG=/dev/null
-earlier_commit=79817d4
+source tests/bench/earlier/release.sh
 least_restic=0.18
 
 # Ours syncs what it writes, so the peers must too.
@@ -28,15 +28,3 @@ find_restic() {
 
 # With its default compression, and a cache.
 restic_in() { restic --quiet --repo "$1" --cache-dir restic-cache "${@:2}" >/dev/null; }
-
-find_earlier_release() {
-  [[ -z ${EARLIER_RELEASE:-} ]] || return 0
-  local source=$peers/$earlier_commit
-  EARLIER_RELEASE=$source/build/bin/counterchain
-  [[ ! -x $EARLIER_RELEASE ]] || return 0
-  mkdir -p "$source"
-  if ! git -C "$repository" archive "$earlier_commit" | tar -x -C "$source" ||
-    ! BUILD_DIR=$source/build "$source/scripts/build.sh" >&2; then
-    fail "cannot build $earlier_commit from git; name its counterchain in EARLIER_RELEASE"
-  fi
-}

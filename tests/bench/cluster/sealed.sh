@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2154 # cluster.sh sets the variables.
 # Whole commands that seal files and archives on the lab's workers.
 
-triple_des=(--cipher 3des --mode cbc --allow-weak)
+# The scalar kernel seals a segment at a time, and so keeps the CPU the limit.
+triple_des=(--cipher 3des --mode cbc --kernel scalar --allow-weak)
 mebibyte=1048576
 
 # Usage: raise MEBIBYTES LAB_FLAG...   Starts the workers, and makes a file for them to seal.

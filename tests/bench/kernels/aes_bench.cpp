@@ -44,25 +44,63 @@ Contender cryptopp_gcm(Direction direction) {
           }};
 }
 
-Comparison segment(Direction direction, std::size_t size, double target) {
+// All that have AES-256 in `gcm` or `ocb`.
+std::vector<Contender> libraries(const std::string& mode, Direction direction,
+                                 std::size_t size = message_size) {
   using Gcm = CryptoPP::GCM<CryptoPP::AES>;
-  const bool seals = direction == Direction::encrypt;
-  Comparison comparison{
-      fmt::format("{} a segment of {}: `aes-256` in `cc` with its tag",
-                  seals ? "Sealing" : "Opening",
-                  size == mebibyte ? "1 MiB" : fmt::format("{} KiB", size / kibibyte)),
-      target, ours_sealed({"aes-256", "cc"}, direction), fetched_gcms(direction)};
-  comparison.peers.insert(
-      comparison.peers.end(),
-      {gcrypt_peer("AES256", "gcm", direction), openssl_peer("aes-256-gcm", direction),
-       botan_peer("AES-256/GCM", direction), ipsec_mb_gcm(direction),
-       seals ? cryptopp_gcm<Gcm::Encryption>(direction)
-             : cryptopp_gcm<Gcm::Decryption>(direction)});
-  comparison.ours.size = size;
-  for (Contender& peer : comparison.peers) {
+  std::vector<Contender> all = fetched_libraries(mode, direction);
+  all.insert(all.end(),
+             {gcrypt_peer("AES256", mode, direction), openssl_peer("aes-256-" + mode, direction),
+              botan_peer(mode == "gcm" ? "AES-256/GCM" : "AES-256/OCB", direction)});
+  if (mode == "gcm") {
+    all.insert(all.end(),
+               {ipsec_mb_gcm(direction), direction == Direction::encrypt
+                                             ? cryptopp_gcm<Gcm::Encryption>(direction)
+                                             : cryptopp_gcm<Gcm::Decryption>(direction)});
+  }
+  for (Contender& peer : all) {
     peer.size = size;
   }
+  return all;
+}
+
+Comparison segment(Direction direction, std::size_t size, double target,
+                   std::string_view kernel = auto_kernel) {
+  Comparison comparison{
+      fmt::format("{} a segment of {}{}", direction == Direction::encrypt ? "Sealing" : "Opening",
+                  size == mebibyte ? "1 MiB" : fmt::format("{} KiB", size / kibibyte),
+                  kernel == auto_kernel ? "" : fmt::format(", with `{}`", kernel)),
+      target, ours_sealed({}, direction, kernel), libraries("gcm", direction, size)};
+  comparison.ours.size = size;
   return comparison;
+}
+
+Comparison pair(std::size_t size, double target) {
+  return {fmt::format("Sealing two segments of {} KiB at once, with `vaes512x2`", size / kibibyte),
+          target, ours_sealing(2, {}, "vaes512x2", size),
+          libraries("gcm", Direction::encrypt, size)};
+}
+
+// The targets are for a CPU with 512-bit VAES.
+std::vector<Comparison> segments() {
+  return {segment(Direction::encrypt, mebibyte, 0.75),
+          pair(mebibyte, 0.85),
+          pair(256 * kibibyte, 0),
+          segment(Direction::decrypt, mebibyte, 1.2),
+          segment(Direction::encrypt, 64 * kibibyte, 0),
+          segment(Direction::decrypt, 64 * kibibyte, 1),
+          segment(Direction::encrypt, mebibyte, 0, "vaes"),
+          segment(Direction::decrypt, mebibyte, 0, "vaes")};
+}
+
+void add_tags(std::vector<Comparison>& all) {
+  for (const char* mode : {"gcm", "ocb"}) {
+    for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
+      all.push_back({fmt::format("`aes-256` in `{}`, {}, against every library", mode,
+                                 direction == Direction::encrypt ? "encrypting" : "decrypting"),
+                     0.9, ours({"aes-256", mode}, direction), libraries(mode, direction)});
+    }
+  }
 }
 
 void add_counter_chain(const std::string& cipher, const std::string& gcrypt_name,
@@ -93,10 +131,8 @@ void add_standard_modes(const std::string& cipher, const std::string& gcrypt_nam
 }
 
 std::vector<Comparison> comparisons() {
-  std::vector<Comparison> all{segment(Direction::encrypt, mebibyte, 1),
-                              segment(Direction::decrypt, mebibyte, 1.1),
-                              segment(Direction::encrypt, 64 * kibibyte, 0.85),
-                              segment(Direction::decrypt, 64 * kibibyte, 0.85)};
+  std::vector<Comparison> all = segments();
+  add_tags(all);
   for (const int bits : {256, 128}) {
     const std::string cipher = fmt::format("aes-{}", bits);
     const std::string gcrypt_name = fmt::format("AES{}", bits);

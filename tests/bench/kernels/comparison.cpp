@@ -52,7 +52,7 @@ class BestSpeeds : public benchmark::BenchmarkReporter {
 
 void measure(const Contender& contender, benchmark::State& state) {
   constexpr std::size_t margin = 4096;
-  alignas(margin) static std::uint8_t memory[message_size + 2 * margin];
+  alignas(margin) static std::uint8_t memory[most_segments * message_size + 2 * margin];
   const MutableBytes data(memory + margin, contender.size);
   fill_random(data.first(margin));
   for (std::size_t at = margin; at < data.size(); at += margin) {
@@ -99,7 +99,8 @@ void print(const Comparison& comparison, const BestSpeeds& speeds) {
   }
   const double ratio = speed / speeds.of(peer);
   fmt::print("| {} | {:.0f} | {} | {:.0f} | {:.2f} | {}{} |\n", comparison.title, speed, peer.name,
-             speeds.of(peer), ratio, comparison.target,
+             speeds.of(peer), ratio,
+             comparison.target == 0 ? "None" : fmt::format("{}", comparison.target),
              ratio >= comparison.target ? "" : ", missed");
 }
 

@@ -9,6 +9,7 @@
 namespace counterchain::bench {
 
 inline constexpr std::size_t message_size = mebibyte;
+inline constexpr std::size_t most_segments = 8;
 
 // Processes the bytes in place. There is spare room before and after them.
 using Work = std::function<void(MutableBytes data)>;
@@ -25,7 +26,7 @@ struct Contender {
   std::string absence{};
 };
 
-// Ours should be at least `target` times as fast as the fastest peer.
+// Ours should be at least `target` times as fast as the fastest peer. Zero is no target.
 struct Comparison {
   std::string title;
   double target = 0;
@@ -49,7 +50,11 @@ Contender ours(const SchemeNames& names, Direction direction = Direction::encryp
                std::string_view kernel = auto_kernel);
 
 // Likewise a sealed segment, with its tag.
-Contender ours_sealed(const SchemeNames& names, Direction direction);
+Contender ours_sealed(const SchemeNames& names, Direction direction,
+                      std::string_view kernel = auto_kernel);
+// Several of that size, in one call.
+Contender ours_sealing(std::size_t segments, const SchemeNames& names,
+                       std::string_view kernel = auto_kernel, std::size_t size = message_size);
 
 // The libraries, each keyed once. `algorithm` is the library's own name for the work.
 Contender gcrypt_peer(const std::string& algorithm, const std::string& mode,
@@ -60,8 +65,10 @@ Contender openssl_peer(const std::string& algorithm,
 Contender botan_peer(const std::string& algorithm,
                      Direction direction = Direction::encrypt);  // "DES/CBC/NoPadding", "CTR(DES)"
 
-// The AES-256-GCMs that tests/bench/peers.sh fetches. They are loaded if they are there.
-std::vector<Contender> fetched_gcms(Direction direction);
+// These are loaded if tests/bench/peers.sh has got them. The first is AES-256 in `gcm` or `ocb`.
+std::vector<Contender> fetched_libraries(const std::string& mode, Direction direction);
+// As ours(), or with segments, as ours_sealing().
+Contender earlier_release(const SchemeNames& names, std::size_t segments = 0);
 
 // Takes a Crypto++ mode, such as CTR_Mode<Serpent>::Encryption.
 template <typename CryptoppMode>

@@ -21,6 +21,11 @@ MutableBytes around(MutableBytes data, const Scheme& scheme, std::size_t size) {
   return {data.data() - scheme.sizes().head, size};
 }
 
+bool runs_here(const Scheme& scheme, std::string_view kernel) {
+  return kernel == auto_kernel ||
+         std::ranges::count(scheme.cipher().kernels, kernel, &Kernel::name) != 0;
+}
+
 }  // namespace
 
 std::string_view suffix(Direction direction) {
@@ -41,8 +46,7 @@ Contender ours(const SchemeNames& names, Direction direction, std::string_view k
   const Scheme scheme(names);
   Contender contender{
       fmt::format("ours {}{} ({})", scheme.description(), suffix(direction), kernel)};
-  if (kernel != auto_kernel &&
-      std::ranges::count(scheme.cipher().kernels, kernel, &Kernel::name) == 0) {
+  if (!runs_here(scheme, kernel)) {
     return contender;
   }
   const MessageSettings settings{scheme, key_bytes(scheme.cipher().key_size),
@@ -67,23 +71,47 @@ Contender ours(const SchemeNames& names, Direction direction, std::string_view k
   return contender;
 }
 
-Contender ours_sealed(const SchemeNames& names, Direction direction) {
+Contender ours_sealed(const SchemeNames& names, Direction direction, std::string_view kernel) {
   const Scheme scheme(names);
   const ByteView keys = key_bytes(segment_keys_size(scheme));
-  const Work seal = [scheme, keys](MutableBytes data) {
-    seal_segment(scheme, auto_kernel, keys, data,
+  const Work seal = [=](MutableBytes data) {
+    seal_segment(scheme, kernel, keys, data,
                  around(data, scheme, sealed_segment_size(scheme, data.size())));
   };
-  const Work open = [scheme, keys](MutableBytes data) {
+  const Work open = [=](MutableBytes data) {
     const MutableBytes sealed = around(data, scheme, sealed_segment_size(scheme, data.size()));
-    if (!open_segment_in_scratch(scheme, auto_kernel, keys, sealed,
+    if (!open_segment_in_scratch(scheme, kernel, keys, sealed,
                                  sealed.subspan(scheme.sizes().head))) {
       throw std::runtime_error("our own segment did not open");
     }
   };
   const std::string name =
-      fmt::format("ours {}, sealed{}", scheme.description(), suffix(direction));
+      fmt::format("ours {}, sealed{} ({})", scheme.description(), suffix(direction), kernel);
+  if (!runs_here(scheme, kernel)) {
+    return {name};
+  }
   return direction == Direction::encrypt ? Contender{name, seal} : Contender{name, open, seal};
+}
+
+Contender ours_sealing(std::size_t segments, const SchemeNames& names, std::string_view kernel,
+                       std::size_t size) {
+  const Scheme scheme(names);
+  Contender contender{
+      .name = fmt::format("ours {}, sealed at once ({})", scheme.description(), kernel),
+      .size = segments * size};
+  if (runs_here(scheme, kernel)) {
+    contender.work = [=](MutableBytes data) {
+      const std::size_t stride = sealed_segment_size(scheme, size);
+      std::vector<SegmentToSeal> all;
+      for (std::size_t i = 0; i < segments; ++i) {
+        const MutableBytes body(data.data() + i * stride, size);
+        all.push_back({key_bytes(segment_keys_size(scheme) + i).subspan(i), body,
+                       around(body, scheme, stride)});
+      }
+      seal_segments(scheme, kernel, all);
+    };
+  }
+  return contender;
 }
 
 Contender gcrypt_peer(const std::string& algorithm, const std::string& mode_name,

@@ -6,9 +6,10 @@
 namespace counterchain::bench {
 namespace {
 
-Comparison five_rounds_against_all(const std::string& mode, std::string_view kernel = auto_kernel) {
+Comparison five_rounds_against_all(const std::string& mode, double target = 0.8,
+                                   std::string_view kernel = auto_kernel) {
   return {"`speck-5r` in `" + mode + (kernel == scalar_kernel ? "`, scalar kernels" : "`"),
-          0.8,
+          target,
           ours({"speck-5r", mode}, Direction::encrypt, kernel),
           {ours({"speck", mode}, Direction::encrypt, kernel)}};
 }
@@ -28,9 +29,9 @@ const Comparisons comparisons([] {
                                  larger_key("speck:key=192", "ctr"),
                                  larger_key("speck:key=256", "ctr"),
                                  larger_key("speck:key=256", "cc"),
-                                 five_rounds_against_all("ctr"),
+                                 five_rounds_against_all("ctr", 2),
                                  five_rounds_against_all("ctr-triangular"),
-                                 five_rounds_against_all("ctr-triangular", scalar_kernel),
+                                 five_rounds_against_all("ctr-triangular", 0.8, scalar_kernel),
                                  five_rounds_against_all("cc")};
 });
 

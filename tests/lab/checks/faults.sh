@@ -14,8 +14,8 @@ start_job() {
   rm -f "$share/sealed" "$share/stats.json"
   cap_nodes 0.025
   traffic_before=$(lab traffic node8)
-  as_alice counterchain encrypt -k file.key --cipher 3des --mode cbc --allow-weak "${cluster[@]}" \
-    /share/plain -o /share/sealed --stats /share/stats.json "$@" 2>"$state/job.log" &
+  as_alice counterchain encrypt -k file.key --cipher 3des --mode cbc --kernel scalar --allow-weak \
+    "${cluster[@]}" /share/plain -o /share/sealed --stats /share/stats.json "$@" 2>"$state/job.log" &
   job=$!
   wait_until job_is_under_way
   [[ ! -e $share/sealed ]] || fail "the job ended before the fault"

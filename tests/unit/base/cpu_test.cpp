@@ -26,6 +26,7 @@ TEST(Cpu, HasTheFeaturesThatTheCompilerFinds) {
   EXPECT_EQ(cpu.avx512dq, __builtin_cpu_supports("avx512dq") != 0);
   EXPECT_EQ(cpu.avx512bw, __builtin_cpu_supports("avx512bw") != 0);
   EXPECT_EQ(cpu.avx512vl, __builtin_cpu_supports("avx512vl") != 0);
+  EXPECT_EQ(cpu.avx512vbmi, __builtin_cpu_supports("avx512vbmi") != 0);
 #ifndef __clang__
   // Clang 14 does not know these two.
   EXPECT_EQ(cpu.sha, __builtin_cpu_supports("sha") != 0);

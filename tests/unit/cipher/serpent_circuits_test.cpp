@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/crypto/cipher/serpent/rounds.hpp"
+#include "common/crypto/cipher/serpent/ternary_boxes.hpp"
 #include "scripts/circuits/serpent_tables.hpp"
 
 namespace counterchain {
@@ -29,6 +30,29 @@ TEST(SerpentCircuits, ComputeThePublishedTablesAndTheirInverses) {
   []<int... Box>(std::integer_sequence<int, Box...>) {
     (expect_table<Box>(), ...);
   }(std::make_integer_sequence<int, 8>());
+}
+
+// The key is in the upper nibble.
+unsigned through_ternary(const circuits::TernaryCircuit& circuit, unsigned wires) {
+  const auto wire = [&](unsigned number) { return wires >> number & 1; };
+  for (std::size_t i = 0; i < circuit.gate_count(); ++i) {
+    const auto& [table, a, b, c] = circuit.gates[i];
+    wires |= (table >> (4 * wire(a) + 2 * wire(b) + wire(c)) & 1U) << (8 + i);
+  }
+  const auto& out = circuit.outputs;
+  return wire(out[0]) | wire(out[1]) << 1 | wire(out[2]) << 2 | wire(out[3]) << 3;
+}
+
+TEST(SerpentCircuits, TernaryOnesDoSoUnderEveryKey) {
+  for (std::size_t box = 0; box < 8; ++box) {
+    for (unsigned inputs = 0; inputs < 256; ++inputs) {
+      EXPECT_EQ(through_ternary(circuits::serpent_keyed_boxes[box], inputs),
+                serpent_sboxes[box][(inputs ^ inputs >> 4) % 16]);
+      EXPECT_EQ(
+          serpent_sboxes[box][through_ternary(circuits::serpent_ternary_inverses[box], inputs)],
+          inputs % 16);
+    }
+  }
 }
 
 }  // namespace

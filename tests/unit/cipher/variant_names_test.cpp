@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include <algorithm>
 #include "common/crypto/cipher/variants.hpp"
 #include "tests/support/failure.hpp"
 
@@ -90,8 +91,11 @@ TEST(VariantNames, NoneReachesLibgcryptAndOnlyWholeSpeckIsSound) {
           << cipher->name;
       EXPECT_EQ(!cipher->kernels.front().key_per_block, !row.kernels.front().key_per_block)
           << cipher->name;
-      EXPECT_EQ(cipher->kernels.size(), row.variants.have_every_kernel ? row.kernels.size() : 1)
-          << cipher->name;
+      for (const Kernel& kernel : row.kernels) {
+        EXPECT_EQ(std::ranges::count(cipher->kernels, kernel.name, &Kernel::name),
+                  kernel.name == "libgcrypt" || kernel.seals_pairs ? 0 : 1)
+            << cipher->name << ' ' << kernel.name;
+      }
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "common/format/segment/fused/fused.hpp"
+#include "common/format/segment/fused.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,6 +8,7 @@
 #include "common/format/segment/segment.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/failure.hpp"
+#include "tests/support/guard_pages.hpp"
 
 namespace counterchain {
 namespace {
@@ -40,8 +41,19 @@ struct Sealer {
     return tagged(encrypt_message(settings(), plaintext));
   }
 
-  std::optional<std::size_t> open(ByteView sealed, MutableBytes out) const {
-    return open_segment_in_scratch(scheme, auto_kernel, keys, sealed, out);
+  std::optional<std::size_t> open(ByteView sealed, MutableBytes out,
+                                  std::string_view kernel = auto_kernel) const {
+    return open_segment_in_scratch(scheme, kernel, keys, sealed, out);
+  }
+
+  // How many of two such segments it takes at once.
+  std::size_t fuses(std::string_view kernel, ByteView plaintext) const {
+    Bytes first(scheme.message_size(Padding::pkcs7, plaintext.size()));
+    Bytes second = first;
+    Tag tag{};
+    return fused::encrypt(
+        std::array{fused::Sealing{{settings(kernel), plaintext, first}, k1(), k2(), tag},
+                   fused::Sealing{{settings(kernel), plaintext, second}, k1(), k2(), tag}});
   }
 
   Scheme scheme;
@@ -49,36 +61,71 @@ struct Sealer {
 };
 
 ByteView sample_text(std::size_t size) {
-  static const Bytes text = test::seeded_bytes(4 * mebibyte, 7);
+  static const Bytes text = test::seeded_bytes(4 * mebibyte + 1, 7);
   return ByteView(text).first(size);
 }
 
 bool same_bytes(ByteView a, ByteView b) { return text_of(a) == text_of(b); }
 
-// Every buffer ends where its bytes do, so that ASan sees a step too far.
+void expect_sealed_and_opened(const Sealer& sealer, std::string_view kernel, ByteView text,
+                              ByteView expected, test::Side side) {
+  static const test::GuardPages first(5 * mebibyte);
+  static const test::GuardPages second(5 * mebibyte);
+  const std::size_t size = text.size();
+  const MutableBytes sealed = first.room(expected.size(), side);
+  wipe(sealed.data(), sealed.size());
+  seal_segment(sealer.scheme, kernel, sealer.keys, second.copy(text, side), sealed);
+  EXPECT_TRUE(same_bytes(sealed, expected));
+  const MutableBytes opened = second.room(expected.size() - 3 * block, side);
+  wipe(opened.data(), opened.size());
+  EXPECT_EQ(sealer.open(sealed, opened, kernel), size);
+  EXPECT_TRUE(same_bytes(opened.first(size), text));
+  EXPECT_TRUE(same_bytes(sealed, expected));
+
+  // In place, at any alignment.
+  const MutableBytes moved =
+      first.room(size % 61 + expected.size(), test::Side::start).last(expected.size());
+  copy_bytes(expected, moved);
+  const MutableBytes body = moved.subspan(block, opened.size());
+  EXPECT_EQ(sealer.open(moved, body, kernel), size);
+  EXPECT_TRUE(same_bytes(body.first(size), text));
+  wipe(moved.data(), block);
+  wipe(&body[size], moved.size() - block - size);
+  seal_segment(sealer.scheme, kernel, sealer.keys, body.first(size), moved);
+  EXPECT_TRUE(same_bytes(moved, expected));
+}
+
+// Beside one of its size under other keys, and then a shorter one.
+void expect_sealed_in_a_pair(const Sealer& sealer, std::string_view kernel, ByteView text,
+                             ByteView expected) {
+  static const test::GuardPages pages(5 * mebibyte);
+  const Sealer other(sealer.scheme.names(), text.size() + 1);
+  const ByteView other_text = sample_text(text.size() + 1).last(text.size());
+  const ByteView shorter = text.first(text.size() / 8 * 7);
+  std::array sealed{Bytes(expected.size()), Bytes(expected.size()),
+                    Bytes(sealed_segment_size(other.scheme, shorter.size()))};
+  seal_segments(sealer.scheme, kernel,
+                std::array{SegmentToSeal{other.keys, other_text, sealed[0]},
+                           SegmentToSeal{sealer.keys, pages.copy(text, test::Side::end), sealed[1]},
+                           SegmentToSeal{other.keys, shorter, sealed[2]}});
+  EXPECT_TRUE(same_bytes(sealed[0], other.in_two_passes(other_text)));
+  EXPECT_TRUE(same_bytes(sealed[1], expected));
+  EXPECT_TRUE(same_bytes(sealed[2], other.in_two_passes(shorter)));
+}
+
 void expect_same_as_two_passes(std::size_t size, const SchemeNames& names = {}) {
-  SCOPED_TRACE(testing::Message() << size << " bytes, " << names.cipher << ", " << names.processes);
   const Sealer sealer(names, size);
-  const Bytes plaintext = copy_of(sample_text(size));
-  const Bytes expected = sealer.in_two_passes(plaintext);
-
-  const std::size_t misalignment = size % 61;
-  Bytes memory(misalignment + expected.size());
-  const MutableBytes sealed = MutableBytes(memory).subspan(misalignment);
-  seal_segment(sealer.scheme, auto_kernel, sealer.keys, plaintext, sealed);
-  EXPECT_TRUE(same_bytes(sealed, expected));
-  Bytes opened(expected.size() - 3 * block);
-  EXPECT_EQ(sealer.open(sealed, opened), size);
-  EXPECT_TRUE(same_bytes(ByteView(opened).first(size), plaintext));
-  EXPECT_TRUE(same_bytes(sealed, expected));
-
-  const MutableBytes body = sealed.subspan(block, opened.size());
-  EXPECT_EQ(sealer.open(sealed, body), size);
-  EXPECT_TRUE(same_bytes(body.first(size), plaintext));
-  wipe(sealed.data(), block);
-  wipe(&body[size], sealed.size() - block - size);
-  seal_segment(sealer.scheme, auto_kernel, sealer.keys, body.first(size), sealed);
-  EXPECT_TRUE(same_bytes(sealed, expected));
+  const Bytes expected = sealer.in_two_passes(sample_text(size));
+  for (const Kernel& kernel : sealer.scheme.cipher().kernels) {
+    SCOPED_TRACE(testing::Message() << size << " bytes, " << names.cipher << ", " << names.processes
+                                    << ", " << kernel.name);
+    if (kernel.seals_pairs) {
+      expect_sealed_in_a_pair(sealer, kernel.name, sample_text(size), expected);
+    } else if (kernel.one_pass) {
+      expect_sealed_and_opened(sealer, kernel.name, sample_text(size), expected, test::Side::start);
+      expect_sealed_and_opened(sealer, kernel.name, sample_text(size), expected, test::Side::end);
+    }
+  }
 }
 
 bool cpu_can_fuse() {
@@ -101,8 +148,7 @@ TEST(Fusing, AppliesToLargeSegmentsOfAesInCcOnVaes) {
     Bytes message(sealer.scheme.message_size(Padding::pkcs7, size));
     Bytes body(message.size());
     const MessageSettings settings = sealer.settings(kernel);
-    const bool seals =
-        fused::encrypt(settings, sealer.k1(), sealer.k2(), sample_text(size), message).has_value();
+    const bool seals = sealer.fuses(kernel, sample_text(size)) != 0;
     encrypt_message(settings, sample_text(size), message);
     return std::pair(seals,
                      fused::decrypt(settings, sealer.k1(), sealer.k2(), message, body).has_value());
@@ -118,10 +164,12 @@ TEST(Fusing, AppliesToLargeSegmentsOfAesInCcOnVaes) {
   EXPECT_EQ(applies({"serpent"}, auto_kernel, least_fused), neither);
   EXPECT_EQ(applies({.mode = "cbc"}, auto_kernel, least_fused), neither);
   for (const Kernel& kernel : Scheme().cipher().kernels) {
-    if (kernel.name != "vaes") {
-      EXPECT_EQ(applies({}, kernel.name, least_fused), neither) << kernel.name;
-    }
+    const bool has_it = can && kernel.name.starts_with("vaes");
+    EXPECT_EQ(applies({}, kernel.name, least_fused), std::pair(has_it, has_it)) << kernel.name;
+    EXPECT_EQ(Sealer().fuses(kernel.name, sample_text(least_fused)) == 2,
+              kernel.name == "vaes512x2");
   }
+  EXPECT_EQ(applies({"aes-256:rounds=13"}, auto_kernel, least_fused), neither);
 }
 
 TEST_F(Fused, SurvivesANewFirstKernelAndAnotherNameForItsOwn) {
@@ -135,10 +183,7 @@ TEST_F(Fused, SurvivesANewFirstKernelAndAnotherNameForItsOwn) {
   const Sealer sealer({std::string(cipher.name)});
   ASSERT_EQ(select_kernel(sealer.scheme.cipher(), auto_kernel).name, "new");
   const auto takes_one_pass = [&](std::string_view kernel) {
-    Bytes message(sealer.scheme.message_size(Padding::pkcs7, least_fused));
-    return fused::encrypt(sealer.settings(kernel), sealer.k1(), sealer.k2(),
-                          sample_text(least_fused), message)
-        .has_value();
+    return sealer.fuses(kernel, sample_text(least_fused)) != 0;
   };
   EXPECT_TRUE(takes_one_pass(auto_kernel));
   EXPECT_TRUE(takes_one_pass("renamed"));
@@ -148,7 +193,7 @@ TEST_F(Fused, SurvivesANewFirstKernelAndAnotherNameForItsOwn) {
 
 // That is every length of the last chain, of the last batch and of the padding.
 TEST_F(Fused, MatchesTwoPassesAtEveryBlockCountAroundTheSmallestSize) {
-  for (std::size_t size = least_fused - row; size < least_fused + 5 * row; size += block - 1) {
+  for (std::size_t size = least_fused - row; size < least_fused + 9 * row; size += block - 1) {
     expect_same_as_two_passes(size);
   }
   for (const std::size_t size : {0UL, 1UL, block, row, least_fused - 1, least_fused}) {

@@ -39,6 +39,18 @@ TEST_F(WritingPacks, CellsLieEndToEndWhateverTheModeAndTheSegments) {
   }
 }
 
+TEST_F(WritingPacks, SegmentsThatAreSealedAtOnceGiveTheSamePlaintext) {
+  const Bytes content = seeded_bytes(9001, 1);
+  for (const unsigned processes : {1, 3}) {
+    for (const std::size_t cell_size : {100, 5000}) {
+      settings = {{.cipher = "3des", .mode = processes == 1 ? "cbc" : "cc", .processes = processes},
+                  128};
+      EXPECT_THAT(seal({.parts = {source("file", content, cell_size)}}).faults, testing::IsEmpty());
+      EXPECT_EQ(plaintext(), content);
+    }
+  }
+}
+
 TEST_F(WritingPacks, ACellIsAFrameOnlyIfThatIsSmallerAndItsFingerprintIsOfItsContent) {
   const Bytes text = compressible(1000, 1);
   const Bytes noise = seeded_bytes(1000, 2);

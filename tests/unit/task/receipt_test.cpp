@@ -29,6 +29,12 @@ TEST(Receipt, ComesJustWhenItIsAskedFor) {
   EXPECT_FALSE(fits(execute(with_key), without));
 }
 
+TEST(Sample, HasAsManySegmentsAsItsTask) {
+  const Task sample = sample_of({.work = Segment{.piece = {250}, .each_size = 100}}, 64);
+  EXPECT_EQ(std::get<Segment>(sample.work).count(), 3);
+  EXPECT_TRUE(fits(execute(sample), sample));
+}
+
 // A result with a fault is not rechecked, and only a pack can have one.
 TEST(Result, OfASegmentCannotHaveAFault) {
   const Task task = task_with_receipt({});

@@ -111,6 +111,13 @@ TEST(Messages, ATaskWithABadFieldIsRefused) {
         task = sample_of({.work = Segment{}}, 16), std::get<Segment>(task.work).piece.size = 15;
       },
       [](Task& task) { task.work = Segment{.piece = {16}, .shared = SharedFiles()}; },
+      [](Task& task) {
+        task = sample_of({.work = Segment{}}, 64), std::get<Segment>(task.work).each_size = 32;
+      },
+      [](Task& task) {
+        task = sample_of({.work = Segment{}}, 17), std::get<Segment>(task.work).each_size = 1;
+        task.key = Secret(17 * task.key.size());
+      },
       [](Task& task) { task.work = Pack{}; },
       [](Task& task) { task.receipt_key = Secret(32); },
       [](Task& task) { task.pacing.least_seconds = -1; },

@@ -1,26 +1,40 @@
 #include "common/base/gcrypt.hpp"
 #include "common/crypto/cipher/aes/x86.hpp"
 #include "common/crypto/cipher/gcrypt_cipher.hpp"
+#include "common/crypto/cipher/lanes.hpp"
 #include "common/crypto/cipher/scalar.hpp"
 
 namespace counterchain {
 
-std::vector<Kernel> reduced_aes_kernels(unsigned rounds);
+Kernel reduced_aes_scalar(unsigned rounds);
 
 namespace {
 
-std::vector<Kernel> kernels(int algorithm) {
-  const bool with_block_keys = algorithm == GCRY_CIPHER_AES256;
-  std::vector<Kernel> all;
+std::vector<Kernel> own_kernels([[maybe_unused]] std::optional<unsigned> rounds) {
 #ifdef __x86_64__
-  all = aes::x86_kernels(with_block_keys);
+  return aes::x86_kernels(rounds);
+#else
+  return {};
 #endif
+}
+
+std::vector<Kernel> kernels(int algorithm) {
+  std::vector<Kernel> all = own_kernels({});
   // libgcrypt turns to tables on a CPU without AES instructions, so it promises no constant time.
-  const KeyPerBlock key_per_block = with_block_keys ? gcrypt_key_per_block(algorithm) : nullptr;
+  const KeyPerBlock key_per_block = gcrypt_key_per_block(algorithm);
   all.push_back({"libgcrypt", false, std::bind_front(make_gcrypt_bulk, algorithm), key_per_block});
   all.push_back(
       scalar_kernel_from(false, std::bind_front(make_gcrypt_scalar, algorithm), key_per_block));
+  if (algorithm != GCRY_CIPHER_AES256) {
+    for (Kernel& kernel : all) {
+      kernel.key_per_block = nullptr;
+    }
+  }
   return all;
+}
+
+std::vector<Kernel> reduced_kernels(unsigned rounds) {
+  return followed_by(own_kernels(rounds), reduced_aes_scalar(rounds));
 }
 
 // The known answers are those of FIPS 197, appendix C.
@@ -35,7 +49,7 @@ Cipher aes_of(std::string_view name, unsigned key_size, int algorithm, std::stri
       .gcrypt_algorithm = algorithm,
       .known_answer = {key.substr(0, 2UL * key_size), "00112233445566778899aabbccddeeff", answer},
       .kernels = kernels(algorithm),
-      .variants = {.keys = {{8 * key_size, key_size / 4 + 6}}, .kernels = reduced_aes_kernels}};
+      .variants = {.keys = {{8 * key_size, key_size / 4 + 6}}, .kernels = reduced_kernels}};
 }
 
 }  // namespace

@@ -1,45 +1,10 @@
 #include <cstring>
 
 #include "common/crypto/cipher/aes/loops.hpp"
+#include "common/crypto/cipher/aes/xmm.hpp"
 
 namespace counterchain::aes {
 namespace {
-
-struct Xmm {
-  using Vector = __m128i;
-  static constexpr std::size_t blocks = 1;
-
-  static Vector load(const std::uint8_t* from) {
-    return _mm_loadu_si128(reinterpret_cast<const Vector*>(from));
-  }
-  static void store(Vector value, std::uint8_t* to) {
-    _mm_storeu_si128(reinterpret_cast<Vector*>(to), value);
-  }
-  static Vector broadcast(const std::uint8_t* from) { return load(from); }
-  static void store_first(Vector value, std::uint8_t* to) { store(value, to); }
-  static Vector gather(const std::uint8_t* const* from, std::size_t offset) {
-    return load(from[0] + offset);
-  }
-  static void scatter(Vector value, std::uint8_t* const* to, std::size_t offset) {
-    store(value, to[0] + offset);
-  }
-  static Vector first_then(Vector first, const std::uint8_t* /*rest*/) { return first; }
-  static Vector repeat(__m128i block) { return block; }
-  static Vector block_numbers() { return _mm_setzero_si128(); }
-
-  static Vector add_64(Vector a, Vector b) { return _mm_add_epi64(a, b); }
-  static Vector shuffle(Vector x, Vector order) { return _mm_shuffle_epi8(x, order); }
-  template <int count>
-  static Vector shift_bytes_up(Vector x) {
-    return _mm_slli_si128(x, count);
-  }
-
-  static Vector encrypt_round(Vector x, Vector key) { return _mm_aesenc_si128(x, key); }
-  static Vector encrypt_last_round(Vector x, Vector key) { return _mm_aesenclast_si128(x, key); }
-  static Vector decrypt_round(Vector x, Vector key) { return _mm_aesdec_si128(x, key); }
-  static Vector decrypt_last_round(Vector x, Vector key) { return _mm_aesdeclast_si128(x, key); }
-  static Vector unmix_columns(Vector x) { return _mm_aesimc_si128(x); }
-};
 
 std::uint32_t substitute_bytes(std::uint32_t word) {
   const __m128i columns = _mm_set1_epi32(static_cast<int>(word));
@@ -73,10 +38,9 @@ template <Feedback feedback>
 constinit const Routines aes_ni_routines = routines_for<Xmm>();
 
 // FIPS 197, sections 5.2 and 5.3.5.
-void expand_key(const std::uint8_t* key, std::size_t key_size, RoundKeys& encryption,
-                RoundKeys& decryption) {
+void expand_key(const std::uint8_t* key, std::size_t key_size, std::size_t rounds,
+                RoundKeys& encryption, RoundKeys& decryption) {
   const std::size_t key_words = key_size / 4;
-  const std::size_t rounds = key_words + 6;
   std::uint32_t words[4 * (max_rounds + 1)] = {};
   std::memcpy(words, key, key_size);
   std::uint32_t word = words[key_words - 1];

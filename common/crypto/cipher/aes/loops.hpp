@@ -5,7 +5,7 @@
 #include "common/crypto/cipher/aes/routines.hpp"
 
 // The loops that all instruction sets share. `V` names a vector of `V::blocks` blocks and its
-// operations. Each file defines its `V` in an unnamed namespace, which keeps its copies of these
+// operations. Each `V` is in an unnamed namespace, which keeps a file's copies of these
 // templates to itself. Some insist on being inlined, since clang flattens only one level.
 namespace counterchain::aes {
 
@@ -25,40 +25,76 @@ struct OneBlock : V {
   static Vector gather(const std::uint8_t* const* from, std::size_t offset) {
     return V::broadcast(from[0] + offset);
   }
+  static Vector first_then(Vector first, const std::uint8_t* /*rest*/) { return first; }
 };
-
-enum class Way { encrypt, decrypt };
 
 // Keeps the compiler from moving the instruction that made `vector` past others so marked. The
 // vectors stall less when they take their turns in order.
 template <typename V>
 V::Vector in_order(typename V::Vector vector) {
-  asm volatile("" : "+x"(vector));
+  asm volatile("" : "+v"(vector));
   return vector;
 }
 
 template <typename V, Way way, std::size_t width>
-[[gnu::always_inline]] inline void run_round(const std::uint8_t* round_key,
+[[gnu::always_inline]] inline void run_round(typename V::Vector key,
                                              typename V::Vector (&x)[width]) {
-  const auto key = V::broadcast(round_key);
   for (std::size_t i = 0; i < width; ++i) {
     x[i] = in_order<V>(way == Way::encrypt ? V::encrypt_round(x[i], key)
                                            : V::decrypt_round(x[i], key));
   }
 }
 
+template <typename V>
+V::Vector round_key(const RoundKeys& keys, std::size_t round) {
+  return V::broadcast(keys.key[round]);
+}
+
+// RoundKeys at a vector's width, whose number the compiler knows. Every instruction in a hashing
+// loop costs, branches too.
+template <typename V, std::size_t count>
+struct FixedKeys {
+  static constexpr std::size_t rounds = count;
+  V::Vector key[count + 1];
+};
+
+template <typename V, std::size_t count>
+V::Vector round_key(const FixedKeys<V, count>& keys, std::size_t round) {
+  return keys.key[round];
+}
+
 inline constexpr std::size_t most_middle_rounds = max_rounds - 1;
+
+// Those of a standard key's size, for which the loops are unrolled with few branches.
+template <typename V>
+bool has_usual_rounds(const auto& keys) {
+  return keys.rounds >= 10 && keys.rounds % 2 == 0;
+}
+
+// What the caller knows of that.
+enum class Rounds { unknown, usual, unusual };
 
 // All rounds between the first key's addition and the last round. Other work is spread among
 // them by a call to `meanwhile(i)` for each i below most_middle_rounds, whatever the key's size.
-template <typename V, Way way, std::size_t width>
+template <typename V, Way way, Rounds rounds = Rounds::unknown, std::size_t width>
 [[gnu::always_inline]] inline void middle_rounds(const auto& keys, typename V::Vector (&x)[width],
                                                  auto meanwhile) {
+  if (rounds == Rounds::unknown ? !has_usual_rounds<V>(keys) : rounds == Rounds::unusual) {
+#pragma GCC unroll 1
+    for (std::size_t round = 1; round < keys.rounds; ++round) {
+      run_round<V, way>(round_key<V>(keys, round), x);
+    }
+#pragma GCC unroll 13
+    for (std::size_t i = 0; i < most_middle_rounds; ++i) {
+      meanwhile(i);
+    }
+    return;
+  }
 #pragma GCC unroll 13
   for (std::size_t round = 1; round <= most_middle_rounds; ++round) {
     // Longer keys add rounds in pairs.
     if (round < 10 || round / 2 * 2 < keys.rounds) {
-      run_round<V, way>(keys.key[round], x);
+      run_round<V, way>(round_key<V>(keys, round), x);
     }
     meanwhile(round - 1);
   }
@@ -75,12 +111,12 @@ template <typename V, Way way, std::size_t width>
 [[gnu::always_inline]] inline void masked_batch(const auto& keys, auto input, auto mask,
                                                 std::uint8_t* out, auto... meanwhile) {
   typename V::Vector x[width];
-  const auto first_key = V::broadcast(keys.key[0]);
+  const auto first_key = round_key<V>(keys, 0);
   for (std::size_t i = 0; i < width; ++i) {
     x[i] = in_order<V>(input(i) ^ first_key);
   }
   middle_rounds<V, way>(keys, x, meanwhile...);
-  const auto last_key = V::broadcast(keys.key[keys.rounds]);
+  const auto last_key = round_key<V>(keys, keys.rounds);
   for (std::size_t i = 0; i < width; ++i) {
     const auto key = last_key ^ mask(i);
     x[i] = in_order<V>(way == Way::encrypt ? V::encrypt_last_round(x[i], key)
@@ -91,18 +127,21 @@ template <typename V, Way way, std::size_t width>
   }
 }
 
-// Calls batch<V, width>(in, out) over whole batches, then block by block over the rest.
+// Calls batch<V, width>(in, out) over whole batches, then over single vectors, then single blocks.
 template <typename V, std::size_t width = batch_width>
 void in_batches(Cursor at, std::size_t blocks, auto batch) {
-  constexpr std::size_t batch_blocks = width * V::blocks;
-  for (; blocks >= batch_blocks; blocks -= batch_blocks) {
-    batch.template operator()<V, width>(at.in, at.out);
-    at.in += batch_blocks * block_size;
-    at.out += batch_blocks * block_size;
+  const auto run = [&]<typename W, std::size_t vectors>() {
+    for (constexpr std::size_t step = vectors * W::blocks; blocks >= step; blocks -= step) {
+      batch.template operator()<W, vectors>(at.in, at.out);
+      at.in += step * block_size;
+      at.out += step * block_size;
+    }
+  };
+  run.template operator()<V, width>();
+  if constexpr (V::blocks > 2) {
+    run.template operator()<V, 1>();
   }
-  for (std::size_t i = 0; i < blocks; ++i) {
-    batch.template operator()<OneBlock<V>, 1>(at.in + i * block_size, at.out + i * block_size);
-  }
+  run.template operator()<OneBlock<V>, 1>();
 }
 
 template <typename V>
@@ -148,21 +187,38 @@ template <typename V, Chaining chaining>
 }
 
 template <typename V>
+V::Vector reversed(typename V::Vector x) {
+  return V::shuffle(x, V::repeat(_mm_set_epi64x(0x0001020304050607, 0x08090a0b0c0d0e0f)));
+}
+
+// Consecutive counter blocks, whose low 64 bits wrap without a carry.
+template <typename V>
+class Counters {
+ public:
+  explicit Counters(const std::uint8_t* first)
+      : next_(V::add_64(reversed<V>(V::broadcast(first)), V::block_numbers())) {}
+
+  // Only so many of the vector's blocks are used up.
+  V::Vector take(long long blocks) {
+    const auto taken = reversed<V>(next_);
+    next_ = V::add_64(next_, V::repeat(_mm_set_epi64x(0, blocks)));
+    return taken;
+  }
+  void store_next(std::uint8_t* to) const { V::store_first(reversed<V>(next_), to); }
+
+ private:
+  V::Vector next_;
+};
+
+template <typename V>
 [[gnu::flatten]] void ctr_xor(const RoundKeys& keys, Cursor at, std::size_t blocks) {
-  const auto reversed = [](V::Vector x) {
-    return V::shuffle(x, V::repeat(_mm_set_epi64x(0x0001020304050607, 0x08090a0b0c0d0e0f)));
-  };
-  auto counters = V::add_64(reversed(V::broadcast(at.state)), V::block_numbers());
+  Counters<V> counters(at.state);
   in_batches<V>(at, blocks,
                 [&]<typename W, std::size_t width>(const std::uint8_t* in, std::uint8_t* out) {
-                  const auto next_counters = [&](std::size_t) {
-                    const auto current = counters;
-                    counters = V::add_64(counters, V::repeat(_mm_set_epi64x(0, W::blocks)));
-                    return reversed(current);
-                  };
-                  masked_batch<W, Way::encrypt, width>(keys, next_counters, vectors_at<W>(in), out);
+                  const auto next = [&](std::size_t) { return counters.take(W::blocks); };
+                  masked_batch<W, Way::encrypt, width>(keys, next, vectors_at<W>(in), out);
                 });
-  V::store_first(reversed(counters), at.state);
+  counters.store_next(at.state);
 }
 
 template <typename V, Way way>
@@ -179,7 +235,7 @@ template <typename V, Way way>
         const auto mask = [&](std::size_t i) { return vectors_at<W>(masks)(i) ^ offset; };
         const auto input = [&](std::size_t i) { return vectors_at<W>(in)(i) ^ mask(i); };
         const auto add_up = [&](const std::uint8_t* plaintext, std::size_t i) {
-          (width == 1 ? sum : sum_of_batches) ^= vectors_at<W>(plaintext)(i);
+          (W::blocks < V::blocks ? sum : sum_of_batches) ^= vectors_at<W>(plaintext)(i);
         };
         masked_batch<W, way, width>(keys, input, mask, out, [&](std::size_t i) {
           if (encrypts && i < width) {
@@ -222,7 +278,7 @@ void turn_over(typename V::Vector last_key, typename V::Vector (&x)[width],
   }
 }
 
-template <typename V, std::size_t width>
+template <typename V, std::size_t width, Rounds rounds>
 [[gnu::flatten]] void cbc_encrypt_lanes(const RoundKeys& keys, const Cursor* chains,
                                         std::size_t count, std::size_t blocks) {
   constexpr std::size_t lanes = width * V::blocks;
@@ -250,7 +306,7 @@ template <typename V, std::size_t width>
   typename V::Vector next[width];
   const std::size_t last = (blocks - 1) * block_size;
   for (std::size_t at = 0; at < last; at += block_size) {
-    middle_rounds<V, Way::encrypt>(keys, x, [&](std::size_t i) {
+    middle_rounds<V, Way::encrypt, rounds>(keys, x, [&](std::size_t i) {
       if (i < width) {
         next[i] = whitened(i, at + block_size);
         if constexpr (width == full_width) {
@@ -270,8 +326,11 @@ template <typename V, std::size_t width>
   }
 }
 
+template <typename V>
+inline constexpr std::size_t chain_width = V::blocks == 1 ? full_width : max_lanes / V::blocks;
+
 // Runs the narrowest loop that holds the chains.
-template <typename V, std::size_t width = full_width>
+template <typename V, std::size_t width = chain_width<V>>
 void cbc_encrypt(const RoundKeys& keys, const Cursor* chains, std::size_t count,
                  std::size_t blocks) {
   if constexpr (width > 1) {
@@ -280,7 +339,10 @@ void cbc_encrypt(const RoundKeys& keys, const Cursor* chains, std::size_t count,
       return;
     }
   }
-  cbc_encrypt_lanes<V, width>(keys, chains, count, blocks);
+  // Deciding that in each step would cost a tenth.
+  (has_usual_rounds<V>(keys)
+       ? cbc_encrypt_lanes<V, width, Rounds::usual>
+       : cbc_encrypt_lanes<V, width, Rounds::unusual>)(keys, chains, count, blocks);
 }
 
 // Round key `number` of AES-256, from the two before it. With one word in all four columns,
@@ -298,8 +360,10 @@ V::Vector next_round_key(std::size_t number, typename V::Vector older, typename 
 template <typename V, std::size_t width>
 void expand_block_keys(const std::uint8_t* keys, auto& schedule) {
   for (std::size_t i = 0; i < width; ++i) {
-    const std::uint8_t* key[2] = {keys + i * V::blocks * 2 * block_size};
-    key[1] = key[0] + 2 * block_size;
+    const std::uint8_t* key[V::blocks];
+    for (std::size_t block = 0; block < V::blocks; ++block) {
+      key[block] = keys + (i * V::blocks + block) * 2 * block_size;
+    }
     schedule[0][i] = V::gather(key, 0);
     schedule[1][i] = V::gather(key, block_size);
   }
@@ -313,7 +377,8 @@ void expand_block_keys(const std::uint8_t* keys, auto& schedule) {
 }
 
 template <typename V, Way way>
-[[gnu::flatten]] void with_block_keys(const std::uint8_t* keys, Cursor at, std::size_t blocks) {
+[[gnu::flatten]] void with_block_keys(const std::uint8_t* keys, std::size_t rounds, Cursor at,
+                                      std::size_t blocks) {
   constexpr bool decrypting = way == Way::decrypt;
   // The key schedules need the other registers.
   constexpr std::size_t widest = full_width / 2;
@@ -324,26 +389,26 @@ template <typename V, Way way>
         keys += width * W::blocks * 2 * block_size;
         typename V::Vector x[width];
         for (std::size_t i = 0; i < width; ++i) {
-          x[i] = vectors_at<W>(in)(i) ^ schedule[decrypting ? max_rounds : 0][i];
+          x[i] = vectors_at<W>(in)(i) ^ schedule[decrypting ? rounds : 0][i];
         }
-        for (std::size_t round = 1; round < max_rounds; ++round) {
+        for (std::size_t round = 1; round < rounds; ++round) {
           for (std::size_t i = 0; i < width; ++i) {
             x[i] = decrypting
-                       ? V::decrypt_round(x[i], V::unmix_columns(schedule[max_rounds - round][i]))
+                       ? V::decrypt_round(x[i], V::unmix_columns(schedule[rounds - round][i]))
                        : V::encrypt_round(x[i], schedule[round][i]);
           }
         }
         for (std::size_t i = 0; i < width; ++i) {
           W::store(decrypting ? V::decrypt_last_round(x[i], schedule[0][i])
-                              : V::encrypt_last_round(x[i], schedule[max_rounds][i]),
+                              : V::encrypt_last_round(x[i], schedule[rounds][i]),
                    out + i * W::blocks * block_size);
         }
       });
 }
 
 template <typename V>
-consteval Routines routines_for() {
-  return {.lanes = full_width * V::blocks,
+consteval Routines routines_for(const OnePass* one_pass = nullptr) {
+  return {.lanes = chain_width<V> * V::blocks,
           .cbc_encrypt = cbc_encrypt<V>,
           .ecb_encrypt = ecb<V, Way::encrypt>,
           .ecb_decrypt = ecb<V, Way::decrypt>,
@@ -353,7 +418,8 @@ consteval Routines routines_for() {
           .masked_encrypt = masked<V, Way::encrypt>,
           .masked_decrypt = masked<V, Way::decrypt>,
           .encrypt_with_block_keys = with_block_keys<V, Way::encrypt>,
-          .decrypt_with_block_keys = with_block_keys<V, Way::decrypt>};
+          .decrypt_with_block_keys = with_block_keys<V, Way::decrypt>,
+          .one_pass = one_pass};
 }
 
 }  // namespace counterchain::aes

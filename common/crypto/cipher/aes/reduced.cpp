@@ -116,9 +116,9 @@ class ReducedAes {
 
 }  // namespace
 
-std::vector<Kernel> reduced_aes_kernels(unsigned rounds) {
+Kernel reduced_aes_scalar(unsigned rounds) {
   using Scalar = SingleLaneCipher<ReducedAes>;
-  return {scalar_kernel_from(false, maker_of<Scalar>(rounds), key_per_block_of<Scalar>(rounds))};
+  return scalar_kernel_from(false, maker_of<Scalar>(rounds), key_per_block_of<Scalar>(rounds));
 }
 
 }  // namespace counterchain

@@ -6,7 +6,7 @@
 
 #include "common/base/cpu.hpp"
 #include "common/base/error.hpp"
-#include "common/base/secret.hpp"
+#include "common/crypto/cipher/traces.hpp"
 
 namespace counterchain::aes {
 namespace {
@@ -23,7 +23,7 @@ void run(Loop loop, const RoundKeys& keys, const Span& span) {
     loop(keys, start_of({block, block, span.state}), 1);
     copy_bytes(ByteView(block).first(tail), span.out.last(tail));
   }
-  wipe_stack();
+  wipe_traces();
 }
 
 constexpr std::size_t cache_line = 64;
@@ -85,33 +85,33 @@ void encrypt_group(const Routines& routines, const RoundKeys& keys, std::span<co
 
 class X86Aes final : public ExpandedAes {
  public:
-  X86Aes(const Routines& routines, ByteView key) : ExpandedAes(key), routines_(routines) {}
+  using ExpandedAes::ExpandedAes;
 
   // These three keep their keys in registers, and are too often called for one block to wipe.
   void encrypt_blocks(ByteView in, MutableBytes out) override {
-    routines_.ecb_encrypt(encryption(), start_of({in, out}), in.size() / aes::block_size);
+    routines().ecb_encrypt(encryption(), start_of({in, out}), in.size() / aes::block_size);
   }
   void decrypt_blocks(ByteView in, MutableBytes out) override {
-    routines_.ecb_decrypt(decryption(), start_of({in, out}), in.size() / aes::block_size);
+    routines().ecb_decrypt(decryption(), start_of({in, out}), in.size() / aes::block_size);
   }
   void run_masked(Direction direction, const Span& span, ByteView masks) override {
     const std::size_t blocks = span.in.size() / aes::block_size;
     if (direction == Direction::encrypt) {
-      routines_.masked_encrypt(encryption(), start_of(span), masks.data(), blocks);
+      routines().masked_encrypt(encryption(), start_of(span), masks.data(), blocks);
     } else {
-      routines_.masked_decrypt(decryption(), start_of(span), masks.data(), blocks);
+      routines().masked_decrypt(decryption(), start_of(span), masks.data(), blocks);
     }
   }
   void cbc_encrypt(std::span<const Span> chains) override {
-    for (std::size_t first = 0; first < chains.size(); first += routines_.lanes) {
-      encrypt_group(routines_, encryption(),
-                    chains.subspan(first, std::min(routines_.lanes, chains.size() - first)));
+    for (std::size_t first = 0; first < chains.size(); first += routines().lanes) {
+      encrypt_group(routines(), encryption(),
+                    chains.subspan(first, std::min(routines().lanes, chains.size() - first)));
     }
-    wipe_stack();
+    wipe_traces();
   }
-  void cbc_decrypt(const Span& chain) override { run(routines_.cbc_decrypt, decryption(), chain); }
+  void cbc_decrypt(const Span& chain) override { run(routines().cbc_decrypt, decryption(), chain); }
   void cfb_encrypt(const Span& span) override { run(aes::cfb_encrypt, encryption(), span); }
-  void cfb_decrypt(const Span& span) override { run(routines_.cfb_decrypt, encryption(), span); }
+  void cfb_decrypt(const Span& span) override { run(routines().cfb_decrypt, encryption(), span); }
   void ofb_xor(const Span& span) override { run(aes::ofb_xor, encryption(), span); }
 
   // The loop counts in the counter's low half, so a span is cut where that carries.
@@ -119,58 +119,64 @@ class X86Aes final : public ExpandedAes {
     const std::uint64_t blocks_to_carry = -load_be64(&span.state[8]);
     std::size_t done = 0;
     if (blocks_to_carry != 0 && blocks_to_carry <= span.in.size() / aes::block_size) {
-      routines_.ctr_xor(encryption(), start_of(span), blocks_to_carry);
+      routines().ctr_xor(encryption(), start_of(span), blocks_to_carry);
       add_big_endian(span.state.first(8), 1);
       done = blocks_to_carry * aes::block_size;
     }
-    run(routines_.ctr_xor, encryption(),
+    run(routines().ctr_xor, encryption(),
         {span.in.subspan(done), span.out.subspan(done), span.state});
   }
-
- private:
-  const Routines& routines_;
 };
 
-KeyPerBlock key_per_block(const Routines& routines) {
-  return [&routines](Direction direction, ByteView keys, ByteView in, MutableBytes out) {
+KeyPerBlock key_per_block(const Routines& routines, std::size_t rounds) {
+  return [&routines, rounds](Direction direction, ByteView keys, ByteView in, MutableBytes out) {
     const KeyPerBlockLoop loop = direction == Direction::encrypt ? routines.encrypt_with_block_keys
                                                                  : routines.decrypt_with_block_keys;
-    loop(keys.data(), start_of({in, out}), in.size() / block_size);
-    wipe_stack();
+    loop(keys.data(), rounds, start_of({in, out}), in.size() / block_size);
+    wipe_traces<8 * kibibyte>();
   };
 }
 
 }  // namespace
 
-ExpandedAes::ExpandedAes(ByteView key) : BlockCipher(aes::block_size) {
+ExpandedAes::ExpandedAes(const Routines& routines, ByteView key, std::optional<unsigned> rounds)
+    : BlockCipher(aes::block_size), routines_(routines) {
   if (key.size() != 16 && key.size() != 24 && key.size() != 32) {
     throw Error(Failure::usage, "an AES key must have 16, 24 or 32 bytes");
   }
-  expand_key(key.data(), key.size(), encryption_, decryption_);
-  wipe_stack();
+  expand_key(key.data(), key.size(), rounds.value_or(key.size() / 4 + 6), encryption_, decryption_);
+  wipe_traces<kibibyte>();
 }
 
 ExpandedAes::~ExpandedAes() {
   wipe(&encryption_, sizeof encryption_);
   wipe(&decryption_, sizeof decryption_);
+  wipe_vector_registers();
 }
 
-std::vector<Kernel> x86_kernels(bool with_block_keys) {
-  const auto kernel = [&](std::string_view name, const Routines& routines) {
-    return Kernel{
-        .name = name,
-        .constant_time = true,
-        .make = [&routines](ByteView key) { return std::make_unique<X86Aes>(routines, key); },
-        .key_per_block = with_block_keys ? key_per_block(routines) : nullptr};
-  };
+std::vector<Kernel> x86_kernels(std::optional<unsigned> rounds) {
   const CpuFeatures& cpu = cpu_features();
   std::vector<Kernel> kernels;
-  if (cpu.aes && cpu.ssse3) {
-    if (cpu.vaes && cpu.avx2) {
-      kernels.emplace_back(kernel("vaes", vaes_routines)).one_pass = true;
+  const auto add_if = [&](bool runs_here, std::string_view name, const Routines& routines) {
+    if (runs_here && cpu.aes && cpu.ssse3) {
+      kernels.push_back(
+          {.name = name,
+           .constant_time = true,
+           .make = [&routines, rounds](
+                       ByteView key) { return std::make_unique<X86Aes>(routines, key, rounds); },
+           .key_per_block = key_per_block(routines, rounds.value_or(max_rounds)),
+           .one_pass = routines.one_pass != nullptr && !rounds && cpu.pclmul && cpu.vpclmul});
     }
-    kernels.push_back(kernel("aes-ni", aes_ni_routines));
+  };
+  add_if(cpu.vaes && cpu.has_avx512(), "vaes512", vaes512_routines);
+  // It comes second, since two segments of 1 MiB overflow the cache on Ice Lake and on Zen 5.
+  if (!kernels.empty() && kernels.back().one_pass) {
+    kernels.push_back(kernels.back());
+    kernels.back().name = "vaes512x2";
+    kernels.back().seals_pairs = true;
   }
+  add_if(cpu.vaes && cpu.avx2, "vaes", vaes_routines);
+  add_if(true, "aes-ni", aes_ni_routines);
   return kernels;
 }
 

@@ -1,35 +1,30 @@
 #pragma once
 
-#include <array>
+#include <optional>
 
-#include "common/base/secret.hpp"
 #include "common/crypto/cipher/aes/routines.hpp"
 #include "common/crypto/cipher/cipher.hpp"
 
 namespace counterchain::aes {
 
-// The kernels on AES instructions that this CPU can run, the fastest first.
-std::vector<Kernel> x86_kernels(bool with_block_keys);
+// The kernels on AES instructions that this CPU can run, the fastest first. Without `rounds`, they
+// run as many as the key's size calls for.
+std::vector<Kernel> x86_kernels(std::optional<unsigned> rounds = {});
 
-// What those kernels make, with its round keys for loops that live elsewhere.
+// What those kernels make, with its round keys for the loops that also hash.
 class ExpandedAes : public BlockCipher {
  public:
-  explicit ExpandedAes(ByteView key);
+  ExpandedAes(const Routines& routines, ByteView key, std::optional<unsigned> rounds);
   ~ExpandedAes() override;
 
+  const Routines& routines() const { return routines_; }
   const RoundKeys& encryption() const { return encryption_; }
   const RoundKeys& decryption() const { return decryption_; }
 
  private:
+  const Routines& routines_;
   RoundKeys encryption_;
   RoundKeys decryption_;
 };
-
-// Clears the frames that a routine has just left, where the compiler may have put round keys.
-template <std::size_t size = 4 * kibibyte>
-[[gnu::noinline]] void wipe_stack() {
-  std::array<std::uint8_t, size> frames;
-  wipe(frames.data(), frames.size());
-}
 
 }  // namespace counterchain::aes

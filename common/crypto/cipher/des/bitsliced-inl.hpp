@@ -120,9 +120,9 @@ inline void run_bitsliced(KeyOrder<SlicedKey> keys, const std::uint8_t* in,
   SlicedHalves halves{slices[0], slices[1]};
   slice_blocks(in, halves);
   for (std::size_t pass = 0; pass < keys.passes; ++pass) {
-    for (std::size_t round = 0; round < rounds_per_pass; ++round) {
-      sliced_round(keys.next(), halves[1 - round % 2], halves[round % 2],
-                   std::make_index_sequence<boxes>());
+    for (std::size_t round = 0; round < keys.rounds; ++round) {
+      sliced_round(keys.next(), halves[1], halves[0], std::make_index_sequence<boxes>());
+      std::swap(halves[0], halves[1]);
     }
     std::swap(halves[0], halves[1]);
   }

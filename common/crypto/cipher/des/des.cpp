@@ -35,29 +35,35 @@ class ReducedDes final : public BlockCipher {
  public:
   ReducedDes(ByteView key, unsigned rounds)
       : BlockCipher(des_family::block_bytes),
-        keys_(des_family::schedule_keys(key), des_family::table_key),
-        rounds_(rounds) {}
+        keys_(des_family::schedule_keys(key, rounds), des_family::table_key) {}
 
   void encrypt_blocks(ByteView in, MutableBytes out) override {
-    des_family::rounds_by_table({&keys_.all().front(), 1, 1}, rounds_, in, out);
+    each_block(Direction::encrypt, in, out);
   }
 
   void decrypt_blocks(ByteView in, MutableBytes out) override {
-    des_family::rounds_by_table({&keys_.all()[rounds_ - 1], -1, 1}, rounds_, in, out);
+    each_block(Direction::decrypt, in, out);
   }
 
  private:
+  void each_block(Direction direction, ByteView in, MutableBytes out) const {
+    for (std::size_t at = 0; at < in.size(); at += block_size()) {
+      des_family::blocks_by_table(keys_.in_order(direction), in.subspan(at, block_size()),
+                                  out.subspan(at));
+    }
+  }
+
   des_family::RoundKeys<des_family::TableKey> keys_;
-  unsigned rounds_;
 };
 
-std::vector<Kernel> reduced_kernels(unsigned rounds) {
-  return {scalar_kernel_from(false, maker_of<ReducedDes>(rounds))};
+std::vector<Kernel> kernels_ending_in(decltype(Kernel::make) make_scalar,
+                                      unsigned rounds = des_family::rounds_per_pass) {
+  return followed_by(des_family::vector_kernels(rounds),
+                     scalar_kernel_from(false, std::move(make_scalar)));
 }
 
-std::vector<Kernel> kernels_ending_in(decltype(Kernel::make) make_scalar) {
-  return followed_by(des_family::vector_kernels(),
-                     scalar_kernel_from(false, std::move(make_scalar)));
+std::vector<Kernel> reduced_kernels(unsigned rounds) {
+  return kernels_ending_in(maker_of<ReducedDes>(rounds), rounds);
 }
 
 }  // namespace

@@ -113,19 +113,20 @@ struct ShuffledKey {
   PerBox last_input;
 };
 
-inline ShuffledKey shuffled_key(std::uint64_t round_key) {
-  ShuffledKey key;
+inline void set_shuffled_key(ShuffledKey& key, std::size_t lane, std::uint64_t round_key) {
+  const auto fill = [lane](PerBox::Entries& lanes, std::uint8_t value) {
+    std::fill(lanes.begin() + static_cast<std::ptrdiff_t>(lane), lanes.end(), value);
+  };
   for (std::size_t box = 0; box < boxes; ++box) {
     const unsigned bits = key_for_box(round_key, box);
     const auto for_input = [&](std::size_t input) {
       return static_cast<std::uint8_t>(bit_of(~bits, box_inputs, input) *
                                        places[source_of(box, input)]);
     };
-    key.column[box].fill(placed_nibble(box, bits >> 1));
-    key.first_input[box].fill(for_input(0));
-    key.last_input[box].fill(for_input(box_inputs - 1));
+    fill(key.column[box], placed_nibble(box, bits >> 1));
+    fill(key.first_input[box], for_input(0));
+    fill(key.last_input[box], for_input(box_inputs - 1));
   }
-  return key;
 }
 
 }  // namespace counterchain::des_family

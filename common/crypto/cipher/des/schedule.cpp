@@ -11,7 +11,7 @@ std::uint64_t rotate_registers(std::uint64_t both) {
 
 void schedule_pass(std::uint64_t key, std::span<std::uint64_t> round_keys) {
   std::uint64_t registers = choose_bits(key, 64, permuted_choice_1);
-  for (std::size_t round = 0; round < rounds_per_pass; ++round) {
+  for (std::size_t round = 0; round < round_keys.size(); ++round) {
     for (unsigned turn = 0; turn < key_rotations[round]; ++turn) {
       registers = rotate_registers(registers);
     }
@@ -21,11 +21,11 @@ void schedule_pass(std::uint64_t key, std::span<std::uint64_t> round_keys) {
 
 }  // namespace
 
-RoundKeys<std::uint64_t> schedule_keys(ByteView key) {
+Schedule schedule_keys(ByteView key, std::size_t rounds) {
   const std::size_t passes = key.size() / block_bytes;
-  RoundKeys<std::uint64_t> keys(passes * rounds_per_pass);
+  Schedule keys(passes * rounds);
   for (std::size_t pass = 0; pass < passes; ++pass) {
-    const auto round_keys = keys.all().subspan(pass * rounds_per_pass, rounds_per_pass);
+    const auto round_keys = keys.all().subspan(pass * rounds, rounds);
     schedule_pass(load_be64(&key[pass * block_bytes]), round_keys);
     if (passes == 3 && pass == 1) {
       std::ranges::reverse(round_keys);

@@ -16,6 +16,8 @@ struct KeyOrder {
   const Key* first;
   std::ptrdiff_t step;
   std::size_t passes;
+  // In each pass.
+  std::size_t rounds;
   std::ptrdiff_t position = 0;
 
   const Key& next() { return first[std::exchange(position, position + step)]; }
@@ -37,14 +39,17 @@ class RoundKeys {
   std::span<const Key> all() const { return keys_; }
 
   KeyOrder<Key> in_order(Direction direction) const {
-    const std::size_t passes = keys_.size() / rounds_per_pass;
-    return direction == Direction::encrypt ? KeyOrder<Key>{&keys_.front(), 1, passes}
-                                           : KeyOrder<Key>{&keys_.back(), -1, passes};
+    const std::size_t passes = divide_rounding_up(keys_.size(), rounds_per_pass);
+    const bool encrypts = direction == Direction::encrypt;
+    return {encrypts ? &keys_.front() : &keys_.back(), encrypts ? 1 : -1, passes,
+            keys_.size() / passes};
   }
 
  private:
   std::vector<Key> keys_;
 };
+
+using Schedule = RoundKeys<std::uint64_t>;
 
 inline constexpr std::size_t round_key_bits = boxes * box_inputs;
 
@@ -53,7 +58,8 @@ constexpr unsigned key_for_box(std::uint64_t round_key, std::size_t box) {
   return (round_key >> (box_inputs * (boxes - 1 - box))) & 63;
 }
 
-// One pass for each 8 bytes of `key`. The second of three passes decrypts.
-RoundKeys<std::uint64_t> schedule_keys(ByteView key);
+// One pass for each 8 bytes of `key`. The second of three passes decrypts. Only a single pass may
+// have fewer rounds.
+Schedule schedule_keys(ByteView key, std::size_t rounds);
 
 }  // namespace counterchain::des_family

@@ -130,7 +130,7 @@ HWY_INLINE void store_row(const NibbleHalf (&halves)[2], Row& row) {
   }
 }
 
-inline void run_shuffled(KeyOrder<ShuffledKey> keys, std::span<Row> rows) {
+inline void run_shuffled(KeyOrder<ShuffledKey> keys, std::span<Row> rows, std::size_t /*chains*/) {
   NibbleHalf halves[2];
   for (std::size_t box = 0; box < nibble_vectors; ++box) {
     halves[0][box] = halves[1][box] = hn::Zero(NibbleTag());
@@ -141,9 +141,13 @@ inline void run_shuffled(KeyOrder<ShuffledKey> keys, std::span<Row> rows) {
     KeyOrder order = keys;
     for (std::size_t pass = 0; pass < keys.passes; ++pass) {
 #pragma GCC unroll 1
-      for (std::size_t round = 0; round < rounds_per_pass; round += 2) {
+      for (std::size_t round = 1; round < keys.rounds; round += 2) {
         shuffled_round(order.next(), halves[1], halves[0]);
         shuffled_round(order.next(), halves[0], halves[1]);
+      }
+      if (keys.rounds % 2 != 0) {
+        shuffled_round(order.next(), halves[1], halves[0]);
+        continue;
       }
       for (std::size_t box = 0; box < nibble_vectors; ++box) {
         std::swap(halves[0][box], halves[1][box]);

@@ -35,10 +35,11 @@ alignas(64) constexpr auto contributions = [] {
 }
 
 template <std::size_t Count>
-[[gnu::always_inline]] inline void run_round(const TableKey& key,
+[[gnu::always_inline]] inline void run_round(const auto& key_of,
                                              const std::uint32_t (&right)[Count],
                                              std::uint32_t (&left)[Count]) {
   for (std::size_t i = 0; i < Count; ++i) {
+    const TableKey& key = key_of(i);
     const TableKey keyed{right[i] ^ key[0], std::rotr(right[i], 4) ^ key[1]};
     const auto of = [&](std::size_t byte) {
       return contributions[byte][keyed[byte / 4] >> byte % 4 * 8 & 0xff];
@@ -82,8 +83,18 @@ std::uint64_t to_block(Halves halves) {
   return block;
 }
 
-template <std::size_t Count>
-[[gnu::always_inline]] inline void run_passes(const KeyOrder<TableKey>& keys,
+using LaneKeys = std::array<TableKey, chain_lanes>;
+
+// Each gives the key for the i-th of the blocks that run together.
+auto keys_from(const TableKey& key, std::size_t /*first_lane*/) {
+  return [&key](std::size_t) -> const TableKey& { return key; };
+}
+auto keys_from(const LaneKeys& keys, std::size_t first_lane) {
+  return [first = &keys[first_lane]](std::size_t i) -> const TableKey& { return first[i]; };
+}
+
+template <typename Key, std::size_t Count>
+[[gnu::always_inline]] inline void run_passes(const KeyOrder<Key>& keys, std::size_t first_lane,
                                               std::array<Halves, Count>& all) {
   KeyOrder order = keys;
   std::uint32_t left[Count];
@@ -94,11 +105,15 @@ template <std::size_t Count>
   }
   for (std::size_t pass = 0; pass < keys.passes; ++pass) {
 #pragma GCC unroll 1
-    for (std::size_t round = 0; round < rounds_per_pass; round += 2) {
-      run_round(order.next(), right, left);
-      run_round(order.next(), left, right);
+    for (std::size_t round = 1; round < keys.rounds; round += 2) {
+      run_round(keys_from(order.next(), first_lane), right, left);
+      run_round(keys_from(order.next(), first_lane), left, right);
     }
-    std::swap(left, right);
+    if (keys.rounds % 2 != 0) {
+      run_round(keys_from(order.next(), first_lane), right, left);
+    } else {
+      std::swap(left, right);
+    }
   }
   for (std::size_t i = 0; i < Count; ++i) {
     all[i] = {left[i], right[i]};
@@ -107,9 +122,9 @@ template <std::size_t Count>
 
 // Apart from a chain's loop, whose variables would take the halves' registers.
 template <std::size_t Count>
-[[gnu::noinline]] void run_passes_apart(const KeyOrder<TableKey>& keys,
+[[gnu::noinline]] void run_passes_apart(const KeyOrder<LaneKeys>& keys, std::size_t first_lane,
                                         std::array<Halves, Count>& all) {
-  run_passes(keys, all);
+  run_passes(keys, first_lane, all);
 }
 
 // One block waits on its own lookups. This many keep the processor busy.
@@ -123,7 +138,7 @@ void run_blocks(KeyOrder<TableKey> keys, ByteView in, MutableBytes out) {
     for (std::size_t i = 0; i < Count; ++i) {
       blocks[i] = to_halves(load_le64(&in[at + i * block_bytes]));
     }
-    run_passes(keys, blocks);
+    run_passes(keys, 0, blocks);
     for (std::size_t i = 0; i < Count; ++i) {
       store_le64(to_block(blocks[i]), &out[at + i * block_bytes]);
     }
@@ -135,7 +150,7 @@ void run_blocks(KeyOrder<TableKey> keys, ByteView in, MutableBytes out) {
 
 // Chains between the halves, so that no block waits for the permutations of the one before.
 template <std::size_t Count>
-void run_columns(KeyOrder<TableKey> keys, std::span<Row> rows, std::size_t first, std::size_t end) {
+void run_columns(KeyOrder<LaneKeys> keys, std::span<Row> rows, std::size_t first, std::size_t end) {
   for (; first + Count <= end; first += Count) {
     std::array<Halves, Count> chains;
     for (std::size_t i = 0; i < Count; ++i) {
@@ -146,7 +161,7 @@ void run_columns(KeyOrder<TableKey> keys, std::span<Row> rows, std::size_t first
         const Halves plain = to_halves(row[first + i]);
         chains[i] = {chains[i].left ^ plain.left, chains[i].right ^ plain.right};
       }
-      run_passes_apart(keys, chains);
+      run_passes_apart(keys, first, chains);
       for (std::size_t i = 0; i < Count; ++i) {
         row[first + i] = to_block(chains[i]);
       }
@@ -155,6 +170,14 @@ void run_columns(KeyOrder<TableKey> keys, std::span<Row> rows, std::size_t first
   if constexpr (Count > 1) {
     run_columns<Count - 1>(keys, rows, first, end);
   }
+}
+
+void run_rows(KeyOrder<LaneKeys> keys, std::span<Row> rows, std::size_t chains) {
+  run_columns<interleaved>(keys, rows, 0, chains);
+}
+
+void set_lane_keys(LaneKeys& keys, std::size_t lane, std::uint64_t round_key) {
+  std::ranges::fill(std::span(keys).subspan(lane), table_key(round_key));
 }
 
 }  // namespace
@@ -171,22 +194,8 @@ void blocks_by_table(KeyOrder<TableKey> keys, ByteView in, MutableBytes out) {
   run_blocks<interleaved>(keys, in, out);
 }
 
-void rounds_by_table(KeyOrder<TableKey> keys, std::size_t rounds, ByteView in, MutableBytes out) {
-  for (std::size_t at = 0; at < in.size(); at += block_bytes) {
-    const Halves halves = to_halves(load_le64(&in[at]));
-    std::uint32_t left[1] = {halves.left};
-    std::uint32_t right[1] = {halves.right};
-    KeyOrder order = keys;
-    for (std::size_t round = 0; round < rounds; ++round) {
-      run_round(order.next(), right, left);
-      std::swap(left, right);
-    }
-    store_le64(to_block({right[0], left[0]}), &out[at]);
-  }
-}
-
-void rows_by_table(KeyOrder<TableKey> keys, std::span<Row> rows, std::size_t chains) {
-  run_columns<interleaved>(keys, rows, 0, chains);
+std::unique_ptr<ChainEngine> chains_by_table(LaneSchedules schedules) {
+  return make_chain_engine<LaneKeys, set_lane_keys, run_rows>(schedules);
 }
 
 }  // namespace counterchain::des_family

@@ -14,12 +14,17 @@
 
 namespace counterchain::des_family::HWY_NAMESPACE {
 
-Kernel kernel() {
-  // Not constant-time, because a few blocks or chains go through tables.
-  return {.constant_time = false,
-          .make = std::bind_front(make_vector_cipher,
-                                  VectorEngines{sliced_bytes, run_bitsliced, run_shuffled})};
+Kernel kernel(unsigned rounds) {
+  constexpr MakeChainEngine shuffled =
+      make_chain_engine<ShuffledKey, set_shuffled_key, run_shuffled>;
+  return vector_kernel({sliced_bytes, run_bitsliced, shuffled, 5}, rounds);
 }
+
+#if HWY_TARGET == HWY_AVX3
+Kernel vbmi_kernel(unsigned rounds) {
+  return vector_kernel({sliced_bytes, run_bitsliced, chains_by_permutes, 2}, rounds);
+}
+#endif
 
 }  // namespace counterchain::des_family::HWY_NAMESPACE
 #endif
@@ -27,7 +32,10 @@ Kernel kernel() {
 #if HWY_ONCE
 namespace counterchain::des_family {
 
-std::vector<Kernel> vector_kernels() { return COUNTERCHAIN_LANE_KERNELS(kernel); }
+std::vector<Kernel> vector_kernels(unsigned rounds) {
+  return after_vbmi(HWY_CHOOSE_AVX3(vbmi_kernel), rounds,
+                    COUNTERCHAIN_LANE_KERNELS(kernel, rounds));
+}
 
 }  // namespace counterchain::des_family
 #endif

@@ -6,14 +6,15 @@ namespace counterchain {
 
 // Serpent-256 under one key, a block at a time.
 struct KeyedSerpent {
-  explicit KeyedSerpent(ByteView key);
+  KeyedSerpent(ByteView key, unsigned round_count);
   Block128 encrypt(Block128 block) const;
   Block128 decrypt(Block128 block) const;
 
   // One schedule, in the shape that rounds.hpp takes.
   std::uint32_t round_keys[1][33][4]{};
+  unsigned rounds;
 };
 
-std::vector<Kernel> serpent_lane_kernels();
+std::vector<Kernel> serpent_lane_kernels(unsigned rounds);
 
 }  // namespace counterchain

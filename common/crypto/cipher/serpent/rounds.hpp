@@ -30,30 +30,30 @@ template <int Bits, typename Word>
   word = word << Bits | word >> (32 - Bits);
 }
 
-template <typename Word>
+template <typename Gates, typename Word>
 [[gnu::always_inline]] inline void mix(Word (&x)[4]) {
   rotate_left<13>(x[0]);
   rotate_left<3>(x[2]);
-  x[1] = x[1] ^ x[0] ^ x[2];
-  x[3] = x[3] ^ x[2] ^ x[0] << 3;
+  Gates::add_two(x[1], x[0], x[2]);
+  Gates::add_two(x[3], x[2], x[0] << 3);
   rotate_left<1>(x[1]);
   rotate_left<7>(x[3]);
-  x[0] = x[0] ^ x[1] ^ x[3];
-  x[2] = x[2] ^ x[1] << 7 ^ x[3];
+  Gates::add_two(x[0], x[1], x[3]);
+  Gates::add_two(x[2], x[1] << 7, x[3]);
   rotate_left<5>(x[0]);
   rotate_left<22>(x[2]);
 }
 
-template <typename Word>
+template <typename Gates, typename Word>
 [[gnu::always_inline]] inline void unmix(Word (&x)[4]) {
   rotate_left<32 - 22>(x[2]);
   rotate_left<32 - 5>(x[0]);
-  x[2] ^= x[3] ^ x[1] << 7;
-  x[0] ^= x[1] ^ x[3];
+  Gates::add_two(x[2], x[3], x[1] << 7);
+  Gates::add_two(x[0], x[1], x[3]);
   rotate_left<32 - 7>(x[3]);
   rotate_left<32 - 1>(x[1]);
-  x[3] = x[3] ^ x[2] ^ x[0] << 3;
-  x[1] = x[1] ^ x[0] ^ x[2];
+  Gates::add_two(x[3], x[2], x[0] << 3);
+  Gates::add_two(x[1], x[0], x[2]);
   rotate_left<32 - 3>(x[2]);
   rotate_left<32 - 13>(x[0]);
 }
@@ -65,47 +65,80 @@ template <typename Word, typename Key>
   }
 }
 
-// Independent sets of words take each round in turn, so that one hides the other's latency. They
+// A round's parts in gates of two inputs. An instruction set may have a better way.
+struct PlainGates {
+  [[gnu::always_inline]] static void add_two(auto& sum, const auto& a, const auto& b) {
+    sum = sum ^ a ^ b;
+  }
+  template <int Box>
+  [[gnu::always_inline]] static void forward(auto& x, const auto& key) {
+    add_key(x, key);
+    substitute<Direction::encrypt, Box>(x, x);
+  }
+
+  template <int Box>
+  [[gnu::always_inline]] static void backward(auto& x, const auto& key) {
+    substitute<Direction::decrypt, Box>(x, x);
+    add_key(x, key);
+  }
+};
+
+// Independent sets of words take each step in turn, so that one hides the other's latency. They
 // have a key each, or share one.
-template <int Box, typename Word, std::size_t Sets, typename Key, std::size_t Keys>
-[[gnu::always_inline]] inline void do_round(Word (&sets)[Sets][4],
-                                            const RoundKeys<Key> (&keys)[Keys], int first) {
-#pragma GCC unroll 2
+template <typename Word, std::size_t Sets, typename Key, std::size_t Keys>
+[[gnu::always_inline]] inline void add_keys(Word (&sets)[Sets][4],
+                                            const RoundKeys<Key> (&keys)[Keys], unsigned round) {
+#pragma GCC unroll 4
   for (std::size_t set = 0; set < Sets; ++set) {
-    add_key(sets[set], keys[set % Keys][first + Box]);
-    substitute<Direction::encrypt, Box>(sets[set], sets[set]);
-    if (Box < 7 || first + Box < all_rounds - 1) {
-      mix(sets[set]);
-    } else {
-      add_key(sets[set], keys[set % Keys][all_rounds]);
-    }
+    add_key(sets[set], keys[set % Keys][round]);
   }
 }
 
-template <int Box, typename Word, std::size_t Sets, typename Key, std::size_t Keys>
+// Returns whether more rounds follow.
+template <typename Gates, int Box, typename Word, std::size_t Sets, typename Key, std::size_t Keys>
+[[gnu::always_inline]] inline bool do_round(Word (&sets)[Sets][4],
+                                            const RoundKeys<Key> (&keys)[Keys], unsigned round,
+                                            unsigned rounds) {
+#pragma GCC unroll 4
+  for (std::size_t set = 0; set < Sets; ++set) {
+    if (Box != 0 || round != 0) {
+      mix<Gates>(sets[set]);
+    }
+    Gates::template forward<Box>(sets[set], keys[set % Keys][round]);
+  }
+  return round + 1 < rounds;
+}
+
+template <typename Gates, int Box, typename Word, std::size_t Sets, typename Key, std::size_t Keys>
 [[gnu::always_inline]] inline void undo_round(Word (&sets)[Sets][4],
-                                              const RoundKeys<Key> (&keys)[Keys], int first) {
-#pragma GCC unroll 2
+                                              const RoundKeys<Key> (&keys)[Keys], unsigned round,
+                                              unsigned rounds) {
+  if (round >= rounds) {
+    return;
+  }
+#pragma GCC unroll 4
   for (std::size_t set = 0; set < Sets; ++set) {
-    if (Box < 7 || first + Box < all_rounds - 1) {
-      unmix(sets[set]);
-    } else {
-      add_key(sets[set], keys[set % Keys][all_rounds]);
+    Gates::template backward<Box>(sets[set], keys[set % Keys][round]);
+    if (Box != 0 || round != 0) {
+      unmix<Gates>(sets[set]);
     }
-    substitute<Direction::decrypt, Box>(sets[set], sets[set]);
-    add_key(sets[set], keys[set % Keys][first + Box]);
   }
 }
 
-template <Direction Way, int... Box>
-[[gnu::always_inline]] inline void run_all(auto& sets, const auto& keys,
-                                           std::integer_sequence<int, Box...> /*boxes*/) {
+// The last round adds a key in place of the linear layer.
+template <Direction Way, typename Gates = PlainGates, int... Box>
+[[gnu::always_inline]] inline void run_rounds(auto& sets, const auto& keys, unsigned rounds,
+                                              std::integer_sequence<int, Box...> /*boxes*/) {
+  if constexpr (Way == Direction::encrypt) {
+    for (unsigned first = 0; (do_round<Gates, Box>(sets, keys, first + Box, rounds) && ...);) {
+      first += 8;
+    }
+    add_keys(sets, keys, rounds);
+  } else {
+    add_keys(sets, keys, rounds);
 #pragma GCC unroll 1
-  for (int done = 0; done < all_rounds; done += 8) {
-    if constexpr (Way == Direction::encrypt) {
-      (do_round<Box>(sets, keys, done), ...);
-    } else {
-      (undo_round<7 - Box>(sets, keys, all_rounds - 8 - done), ...);
+    for (unsigned end = (rounds + 7) / 8 * 8; end != 0; end -= 8) {
+      (undo_round<Gates, 7 - Box>(sets, keys, end - 1 - Box, rounds), ...);
     }
   }
 }

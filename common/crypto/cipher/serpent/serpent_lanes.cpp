@@ -2,6 +2,7 @@
 
 #include "common/crypto/cipher/serpent/keyed.hpp"
 #include "common/crypto/cipher/serpent/rounds.hpp"
+#include "common/crypto/cipher/serpent/ternary_boxes.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/crypto/cipher/serpent/serpent_lanes.cpp"
@@ -51,13 +52,65 @@ HWY_INLINE void to_blocks(const Word* words, Vector* blocks) {
   transpose(blocks);
 }
 
+#if HWY_TARGET == HWY_AVX3
+// These cannot insist on being inlined, since their callers belong to no one instruction set.
+struct Gates {
+  static void add_two(Word& sum, const Word& a, const Word& b) {
+    const Word wires[] = {sum, a, b};
+    sum = through<circuits::TernaryGate{0x96, 0, 1, 2}>(wires);
+  }
+  template <int Box>
+  static void forward(Word (&x)[4], const auto& key) {
+    run<circuits::serpent_keyed_boxes, Box>(x, key);
+  }
+
+  template <int Box>
+  static void backward(Word (&x)[4], const auto& key) {
+    run<circuits::serpent_ternary_inverses, Box>(x, key);
+    serpent_rounds::add_key(x, key);
+  }
+
+ private:
+  template <circuits::TernaryGate Gate>
+  HWY_INLINE static Word through(const Word* wires) {
+    return reinterpret_cast<Word>(_mm512_ternarylogic_epi32(
+        reinterpret_cast<__m512i>(wires[Gate.a]), reinterpret_cast<__m512i>(wires[Gate.b]),
+        reinterpret_cast<__m512i>(wires[Gate.c]), Gate.table));
+  }
+
+  template <const auto& Table, int Box, std::size_t... Numbers>
+  HWY_INLINE static void run_gates(Word* wires, std::index_sequence<Numbers...> /*gates*/) {
+    ((wires[circuits::TernaryCircuit::inputs + Numbers] =
+          through<Table[Box].gates[Numbers]>(wires)),
+     ...);
+  }
+
+  template <const auto& Table, int Box>
+  HWY_INLINE static void run(Word (&x)[4], const auto& key) {
+    constexpr const circuits::TernaryCircuit& circuit = Table[Box];
+    Word wires[circuits::TernaryCircuit::inputs + circuit.gate_count()];
+    for (std::size_t i = 0; i < 4; ++i) {
+      wires[i] = x[i];
+      wires[4 + i] = Word{} ^ key[i];
+    }
+    run_gates<Table, Box>(wires, std::make_index_sequence<circuit.gate_count()>());
+    for (std::size_t i = 0; i < 4; ++i) {
+      x[i] = wires[circuit.outputs[i]];
+    }
+  }
+};
+#else
+using Gates = serpent_rounds::PlainGates;
+#endif
+
 template <Direction Way, std::size_t Width>
-HWY_NOINLINE void run_rounds(Vector (&group)[Width], const auto& keys) {
+HWY_NOINLINE HWY_FLATTEN void run_rounds(Vector (&group)[Width], const auto& keys,
+                                         unsigned rounds) {
   Word sets[Width / 4][4];
   for (std::size_t set = 0; set < Width / 4; ++set) {
     to_words(&group[4 * set], sets[set]);
   }
-  serpent_rounds::run_all<Way>(sets, keys, serpent_rounds::boxes);
+  serpent_rounds::run_rounds<Way, Gates>(sets, keys, rounds, serpent_rounds::boxes);
   for (std::size_t set = 0; set < Width / 4; ++set) {
     to_blocks(sets[set], &group[4 * set]);
   }
@@ -68,14 +121,17 @@ struct SerpentLanes : KeyedSerpent {
 
   template <Direction Way, std::size_t Width>
   HWY_INLINE void run_group(Vector (&group)[Width]) const {
-    run_rounds<Way>(group, round_keys);
+    run_rounds<Way>(group, round_keys, rounds);
   }
 };
 
-// The keys of a wide group's blocks. Each half of a key lies as its block does.
+// The round keys of more would not fit the first-level cache.
+constexpr std::size_t keyed_width = 8;
+
+// The keys of a group's blocks. Each half of a key lies as its block does.
 struct GroupKeys {
-  Vector halves[2][wide];
-  serpent_rounds::RoundKeys<Word> round_keys[wide / 4];
+  Vector halves[2][keyed_width];
+  serpent_rounds::RoundKeys<Word> round_keys[keyed_width / 4];
 };
 
 HWY_NOINLINE void expand_keys(ByteView keys, GroupKeys& group) {
@@ -84,7 +140,7 @@ HWY_NOINLINE void expand_keys(ByteView keys, GroupKeys& group) {
     std::memcpy(half + i / 2 * Block128::size, &keys[i * Block128::size], Block128::size);
   }
 #pragma GCC unroll 1
-  for (std::size_t set = 0; set < wide / 4; ++set) {
+  for (std::size_t set = 0; set < keyed_width / 4; ++set) {
     Word words[8];
     to_words(&group.halves[0][4 * set], &words[0]);
     to_words(&group.halves[1][4 * set], &words[4]);
@@ -92,27 +148,29 @@ HWY_NOINLINE void expand_keys(ByteView keys, GroupKeys& group) {
   }
 }
 
-void key_per_block(Direction direction, ByteView keys, ByteView in, MutableBytes out) {
+void key_per_block(unsigned rounds, Direction direction, ByteView keys, ByteView in,
+                   MutableBytes out) {
   GroupKeys group_keys{};
-  Vector group[wide]{};
+  Vector group[keyed_width]{};
   for (std::size_t at = 0; at < in.size(); at += sizeof group) {
     const std::size_t size = std::min(sizeof group, in.size() - at);
     std::memcpy(static_cast<void*>(group), &in[at], size);
     expand_keys(keys.subspan(2 * at, 2 * size), group_keys);
     if (direction == Direction::encrypt) {
-      run_rounds<Direction::encrypt>(group, group_keys.round_keys);
+      run_rounds<Direction::encrypt>(group, group_keys.round_keys, rounds);
     } else {
-      run_rounds<Direction::decrypt>(group, group_keys.round_keys);
+      run_rounds<Direction::decrypt>(group, group_keys.round_keys, rounds);
     }
     std::memcpy(&out[at], group, size);
   }
   wipe(&group_keys, sizeof group_keys);
+  wipe_traces();
 }
 
-Kernel serpent_kernel() {
+Kernel serpent_kernel(unsigned rounds) {
   return {.constant_time = true,
-          .make = maker_of<LaneCipher<SerpentLanes>>(),
-          .key_per_block = key_per_block};
+          .make = maker_of<LaneCipher<SerpentLanes>>(rounds),
+          .key_per_block = std::bind_front(key_per_block, rounds)};
 }
 
 }  // namespace
@@ -123,7 +181,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace counterchain {
 
-std::vector<Kernel> serpent_lane_kernels() { return COUNTERCHAIN_LANE_KERNELS(serpent_kernel); }
+std::vector<Kernel> serpent_lane_kernels(unsigned rounds) {
+  return COUNTERCHAIN_LANE_KERNELS(serpent_kernel, rounds);
+}
 
 }  // namespace counterchain
 #endif

@@ -132,8 +132,7 @@ Cipher speck() {
           .variants = {.keys = {{128, rounds_128, rounds_128},
                                 {192, rounds_192, rounds_192, answer_192},
                                 {256, rounds_256, rounds_256, answer_256}},
-                       .kernels = speck_kernels,
-                       .have_every_kernel = true}};
+                       .kernels = speck_kernels}};
 }
 
 Cipher speck_5r() {
@@ -150,8 +149,7 @@ Cipher speck_5r() {
                        .keys = {{128, rounds_5r, rounds_128},
                                 {192, rounds_5r, rounds_192, answer_5r_192},
                                 {256, rounds_5r, rounds_256, answer_5r_256}},
-                       .kernels = speck_5r_kernels,
-                       .have_every_kernel = true}};
+                       .kernels = speck_5r_kernels}};
 }
 
 }  // namespace counterchain

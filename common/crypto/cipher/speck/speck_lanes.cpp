@@ -17,6 +17,7 @@ namespace {
 // Turns each pair of vectors of blocks into a vector of y words and one of x words, or back.
 template <std::size_t Width>
 HWY_INLINE void transpose(Vector (&group)[Width]) {
+#pragma GCC unroll 8
   for (std::size_t i = 0; i < Width; i += 2) {
     const Vector lower = hn::InterleaveLower(as_words, group[i], group[i + 1]);
     group[i + 1] = hn::InterleaveUpper(as_words, group[i], group[i + 1]);
@@ -24,23 +25,35 @@ HWY_INLINE void transpose(Vector (&group)[Width]) {
   }
 }
 
+// Only AVX-512 rotates in one instruction, but all can shuffle bytes.
+template <int Bytes>
+HWY_INLINE Vector rotated_right(Vector words) {
+  if constexpr (HWY_TARGET == HWY_AVX3) {
+    return hn::RotateRight<8 * Bytes>(words);
+  } else {
+    return reorder_bytes(words, std::rotr(0x0706050403020100ULL, 8 * Bytes));
+  }
+}
+
 template <std::size_t Width>
 HWY_INLINE void do_round(Vector (&group)[Width], std::uint64_t key) {
+#pragma GCC unroll 8
   for (std::size_t i = 0; i < Width; i += 2) {
     Vector& y = group[i];
     Vector& x = group[i + 1];
-    x = (reorder_bytes(x, 0x0007060504030201) + y) ^ hn::Set(as_words, key);
+    x = (rotated_right<1>(x) + y) ^ hn::Set(as_words, key);
     y = hn::RotateRight<61>(y) ^ x;
   }
 }
 
 template <std::size_t Width>
 HWY_INLINE void undo_round(Vector (&group)[Width], std::uint64_t key) {
+#pragma GCC unroll 8
   for (std::size_t i = 0; i < Width; i += 2) {
     Vector& y = group[i];
     Vector& x = group[i + 1];
     y = hn::RotateRight<3>(y ^ x);
-    x = reorder_bytes((x ^ hn::Set(as_words, key)) - y, 0x0605040302010007);
+    x = rotated_right<7>((x ^ hn::Set(as_words, key)) - y);
   }
 }
 
@@ -125,6 +138,37 @@ class RowSbox {
   alignas(row_size) KeyedSpeck5r::Sbox rows_;
 };
 
+#if HWY_TARGET == HWY_AVX3
+// The same for VBMI, which looks up 128 bytes.
+class HalvedSbox {
+ public:
+  explicit HalvedSbox(const KeyedSpeck5r::Sbox& sbox) : bytes_(sbox) {}
+
+  template <std::size_t Width>
+  HWY_INLINE void substitute_y_words(Vector (&group)[Width]) const {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Width; i += 2) {
+      // Two masked lookups would take half as long again on Zen 5.
+      group[i].raw = _mm512_mask_blend_epi8(_mm512_movepi8_mask(group[i].raw),
+                                            look_up(group[i].raw, 0), look_up(group[i].raw, 1));
+    }
+  }
+
+ private:
+  // The intrinsic could not be inlined into code for Highway's target.
+  HWY_INLINE __m512i look_up(__m512i bytes, std::size_t half) const {
+    __asm__("vpermi2b %2, %1, %0"
+            : "+v"(bytes)
+            : "v"(load_vector(bytes_.data(), 2 * half).raw),
+              "v"(load_vector(bytes_.data(), 2 * half + 1).raw));
+    return bytes;
+  }
+
+  KeyedSpeck5r::Sbox bytes_;
+};
+#endif
+
+template <typename VectorSbox>
 class Speck5rLanes : public KeyedSpeck5r {
  public:
   Speck5rLanes(ByteView key, unsigned rounds)
@@ -150,8 +194,8 @@ class Speck5rLanes : public KeyedSpeck5r {
   }
 
  private:
-  RowSbox forward_;
-  RowSbox inverse_;
+  VectorSbox forward_;
+  VectorSbox inverse_;
 };
 
 Kernel speck_kernel(unsigned rounds) {
@@ -160,8 +204,14 @@ Kernel speck_kernel(unsigned rounds) {
 
 // Building the S-box, and any block that goes alone, index memory by secrets.
 Kernel speck_5r_kernel(unsigned rounds) {
-  return {.constant_time = false, .make = maker_of<LaneCipher<Speck5rLanes>>(rounds)};
+  return {.constant_time = false, .make = maker_of<LaneCipher<Speck5rLanes<RowSbox>>>(rounds)};
 }
+
+#if HWY_TARGET == HWY_AVX3
+Kernel speck_5r_vbmi_kernel(unsigned rounds) {
+  return {.constant_time = false, .make = maker_of<LaneCipher<Speck5rLanes<HalvedSbox>>>(rounds)};
+}
+#endif
 
 }  // namespace
 }  // namespace counterchain::HWY_NAMESPACE
@@ -175,7 +225,8 @@ std::vector<Kernel> speck_lane_kernels(unsigned rounds) {
   return COUNTERCHAIN_LANE_KERNELS(speck_kernel, rounds);
 }
 std::vector<Kernel> speck_5r_lane_kernels(unsigned rounds) {
-  return COUNTERCHAIN_LANE_KERNELS(speck_5r_kernel, rounds);
+  return after_vbmi(HWY_CHOOSE_AVX3(speck_5r_vbmi_kernel), rounds,
+                    COUNTERCHAIN_LANE_KERNELS(speck_5r_kernel, rounds));
 }
 
 }  // namespace counterchain

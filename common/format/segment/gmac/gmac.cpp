@@ -6,6 +6,7 @@
 #include "common/base/error.hpp"
 #include "common/crypto/cipher/aes/x86.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
+#include "common/crypto/cipher/traces.hpp"
 #include "common/crypto/ghash/ghash.hpp"
 
 namespace counterchain {
@@ -38,10 +39,11 @@ void encrypt_block(ByteView key, Tag& block) {
   if (key.size() != 32) {
     throw Error(Failure::usage, "a tag's key must have 32 bytes");
   }
-  aes::aes_ni_routines.encrypt_with_block_keys(key.data(), {block.data(), block.data()}, 1);
+  aes::aes_ni_routines.encrypt_with_block_keys(key.data(), aes::max_rounds,
+                                               {block.data(), block.data()}, 1);
 }
 
-bool passes_self_test() {
+bool agrees_with_library() {
   // A batch, part of one, and part of a block.
   std::array<std::uint8_t, 1111> sample{};
   std::iota(sample.begin(), sample.end(), 0);
@@ -50,32 +52,11 @@ bool passes_self_test() {
   return X86Gmac(k1, k2).finish(sample, sample.size()) == library_gmac(k1, k2, sample);
 }
 
-Tag wide_secret_gmac(ByteView k1, ByteView message) {
-  X86Gmac gmac(k1, {});
-  const std::size_t blocks =
-      ghash_avx512(gmac.state(), message.data(), message.size() / sizeof(Tag));
-  return gmac.finish_unencrypted(message.subspan(blocks * sizeof(Tag)), message.size());
-}
-
-bool wide_kernel_is_usable() {
-  const auto passes = [] {
-    // Two batches, and part of a block.
-    std::array<std::uint8_t, 2222> sample{};
-    std::iota(sample.begin(), sample.end(), 0);
-    const ByteView key = ByteView(sample).first(32);
-    return wide_secret_gmac(key, sample) == library_secret_gmac(key, sample);
-  };
-  const CpuFeatures& cpu = cpu_features();
-  static const bool usable =
-      cpu.avx512f && cpu.avx512bw && cpu.avx512vl && note_self_test("avx512 of GMAC", passes());
-  return usable;
-}
-
 }  // namespace
 
 bool X86Gmac::is_usable() {
   static const bool usable = cpu_features().aes && gcm::kernel_is_usable() &&
-                             note_self_test("vpclmul of GMAC", passes_self_test());
+                             passes_self_test(&usable, "vpclmul", "GMAC", agrees_with_library);
   return usable;
 }
 
@@ -89,7 +70,7 @@ X86Gmac::~X86Gmac() {
   for (Tag* secret : {&hash_key_, &mask_, &hash_}) {
     wipe(secret->data(), secret->size());
   }
-  aes::wipe_stack();
+  wipe_traces<ghash_stack_size>();
 }
 
 void X86Gmac::add(ByteView blocks) { gcm::add_with_kernel(state(), blocks); }
@@ -114,10 +95,7 @@ Tag X86Gmac::finish(ByteView rest, std::uint64_t message_size) {
 Tag secret_gmac(ByteView k1, ByteView message) {
 #ifdef __x86_64__
   if (X86Gmac::is_usable()) {
-    // A shorter one does not repay a second set of powers.
-    return message.size() >= 16 * kibibyte && wide_kernel_is_usable()
-               ? wide_secret_gmac(k1, message)
-               : X86Gmac(k1, {}).finish_unencrypted(message, message.size());
+    return X86Gmac(k1, {}).finish_unencrypted(message, message.size());
   }
 #endif
   return library_secret_gmac(k1, message);

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "common/base/secret.hpp"
-#include "common/crypto/ghash/ghash_vpclmul.hpp"
+#include "common/crypto/ghash/routines.hpp"
 
 namespace counterchain {
 

@@ -5,16 +5,21 @@
 #include "common/crypto/mode/message.hpp"
 #include "common/format/segment/gmac/gmac.hpp"
 
-// AES in `cc` and GMAC in one pass. Each function returns the raw message's encrypted_gmac(), or
-// nothing, having written nothing, where it does not apply. The padding is PKCS#7.
+// AES in `cc` and its encrypted_gmac() in one pass. Where that does not apply, the functions write
+// nothing. The padding is PKCS#7.
 namespace counterchain::fused {
 
-// The CPU has its instructions, and it and its parts have passed their self-tests.
-bool is_usable();
+// The kernel has the loops, and they and their parts have passed their self-tests.
+bool is_usable(const Cipher& cipher, const Kernel& kernel);
 
-// As encrypt_message().
-std::optional<Tag> encrypt(const MessageSettings& settings, ByteView k1, ByteView k2,
-                           ByteView plaintext, MutableBytes message);
+struct Sealing : MessageToEncrypt {
+  ByteView k1;
+  ByteView k2;
+  MutableBytes tag;
+};
+
+// As encrypt_messages(), for as many of the first as its loop takes at once. Returns that number.
+std::size_t encrypt(std::span<const Sealing> segments);
 
 struct Decrypted {
   Tag tag;
