@@ -27,7 +27,13 @@ void fill_random(MutableBytes out) {
 }
 
 bool equal_in_constant_time(ByteView a, ByteView b) {
-  return a.size() == b.size() && (a.empty() || sodium_memcmp(a.data(), b.data(), a.size()) == 0);
+  if (a.size() != b.size()) {
+    return false;
+  }
+  // sodium_memcmp() goes through memory for each byte, and a segment has three such blocks.
+  return a.size() == crypto_verify_16_BYTES
+             ? crypto_verify_16(a.data(), b.data()) == 0
+             : a.empty() || sodium_memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
 Secret Secret::random(std::size_t size) {

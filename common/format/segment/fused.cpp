@@ -29,20 +29,22 @@ class Processes {
         body_size_(body_size) {
     copy_bytes(settings.iv, counter_);
     cc::make_counter(counter_, body_size / block_size, settings.scheme.processes());
+    count_ = cc::process_count(counter_);
     share_ = cc::share_of(counter_, body_size);
-    cc::write_ivs(*cipher_, counter_, MutableBytes(ivs_).first(count() * block_size));
+    cc::write_ivs(*cipher_, counter_, MutableBytes(ivs_).first(count_ * block_size));
   }
   Processes(const Processes&) = delete;
   Processes& operator=(const Processes&) = delete;
   ~Processes() {
     wipe(counter_.data(), counter_.size());
     wipe(ivs_.data(), ivs_.size());
+    wipe(last_blocks_.data(), last_blocks_.size());
     wipe_traces<OnePass::stack_size>();
   }
 
   aes::ExpandedAes& cipher() { return expanded_; }
   const OnePass& loops() const { return *expanded_.routines().one_pass; }
-  std::size_t count() const { return cc::process_count(counter_); }
+  std::size_t count() const { return count_; }
   std::size_t start(std::size_t process) const { return std::min(process * share_, body_size_); }
   MutableBytes iv(std::size_t process) { return {&ivs_[process * block_size], block_size}; }
 
@@ -52,26 +54,25 @@ class Processes {
     return head;
   }
 
-  Block trailer(ByteView body) {
-    std::array<std::uint8_t, max_processes * block_size> room{};
-    const MutableBytes last_blocks = MutableBytes(room).first(count() * block_size);
-    for (std::size_t process = 0; process < count(); ++process) {
+  // What the MAC covers, and where it starts. Both are overwritten as it is made.
+  MutableBytes last_blocks(ByteView body) {
+    for (std::size_t process = 0; process < count_; ++process) {
       copy_bytes(body.first(start(process + 1)).last(block_size),
-                 last_blocks.subspan(process * block_size));
+                 MutableBytes(last_blocks_).subspan(process * block_size));
     }
-    Block mac = counter_;
-    cc::make_mac(*cipher_, mac, last_blocks);
-    wipe(room.data(), room.size());
-    return mac;
+    return MutableBytes(last_blocks_).first(count_ * block_size);
   }
+  MutableBytes counter() { return counter_; }
 
  private:
   std::unique_ptr<BlockCipher> cipher_;
   aes::ExpandedAes& expanded_;
   std::size_t body_size_;
+  std::size_t count_ = 0;
   std::size_t share_ = 0;
   Block counter_{};
   std::array<std::uint8_t, max_processes * block_size> ivs_{};
+  std::array<std::uint8_t, max_processes * block_size> last_blocks_{};
 };
 
 // All of a segment's work but the loop over its chains.
@@ -104,7 +105,8 @@ class Sealer {
     copy_bytes(padding, padded.last(padding.size()));
     xor_bytes(padded, processes_.iv(max_lanes - 1), padded);
     processes_.cipher().encrypt_blocks(padded, padded);
-    copy_bytes(processes_.trailer(body_), work_.message.last(block_size));
+    cc::make_mac(processes_.cipher(), processes_.counter(), processes_.last_blocks(body_));
+    copy_bytes(processes_.counter(), work_.message.last(block_size));
     copy_bytes(gmac_.finish(work_.message.last(2 * block_size), work_.message.size()), work_.tag);
   }
 
@@ -145,8 +147,10 @@ std::optional<Decrypted> decrypt_untested(const Kernel& kernel, const MessageSet
   if (!equal_in_constant_time(head, message.first(block_size))) {
     return std::nullopt;
   }
-  const bool mac_matches =
-      equal_in_constant_time(processes.trailer(body), message.last(block_size));
+  const aes::Mac mac{.keys = &processes.cipher().encryption(),
+                     .in = processes.last_blocks(body).data(),
+                     .blocks = processes.count(),
+                     .state = processes.counter().data()};
   X86Gmac gmac(k1, k2);
   gmac.add(head);
 
@@ -158,12 +162,13 @@ std::optional<Decrypted> decrypt_untested(const Kernel& kernel, const MessageSet
   }
   processes.loops().cbc_decrypt(processes.cipher().decryption(),
                                 {body.data(), out.data(), head.data()}, body.size() / block_size,
-                                gmac.state());
+                                gmac.state(), mac);
   for (std::size_t process = 0; process < processes.count(); ++process) {
     const MutableBytes first = out.subspan(processes.start(process), block_size);
     xor_bytes(first, processes.iv(process), first);
   }
-  return Decrypted{gmac.finish(message.last(block_size), message.size()), mac_matches};
+  return Decrypted{gmac.finish(message.last(block_size), message.size()),
+                   equal_in_constant_time(processes.counter(), message.last(block_size))};
 }
 
 bool agrees_with_two_passes(const Cipher& cipher, const Kernel& kernel) {

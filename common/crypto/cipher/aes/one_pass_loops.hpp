@@ -88,13 +88,32 @@ template <typename V>
   return hash;
 }
 
+template <std::size_t rounds>
+void add_next_block(Mac& mac) {
+  const auto& keys = mac.keys->key;
+  __m128i x = Xmm::load(mac.state) ^ Xmm::load(mac.in) ^ Xmm::load(keys[0]);
+#pragma GCC unroll 13
+  for (std::size_t round = 1; round < rounds; ++round) {
+    x = Xmm::encrypt_round(x, Xmm::load(keys[round]));
+  }
+  Xmm::store(Xmm::encrypt_last_round(x, Xmm::load(keys[rounds])), mac.state);
+  mac.in += block_size;
+  --mac.blocks;
+}
+
 template <typename V, std::size_t rounds>
 [[gnu::flatten, gnu::noinline]] __m128i unchain_batches(const RoundKeys& round_keys, Cursor start,
                                                         std::size_t batches,
-                                                        const Powers<V>& powers, __m128i hash) {
+                                                        const Powers<V>& powers, __m128i hash,
+                                                        Mac mac) {
+  static_assert(OnePass::fewest_blocks - batch_blocks<V> >= max_lanes * full_width * V::blocks,
+                "each of the MAC's blocks needs a step");
   const auto keys = widened<V, rounds>(round_keys);
   auto state = V::broadcast(start.state);
   hash = run_batches(start, start.in, batches, powers, hash, [&](Cursor at, auto meanwhile) {
+    if (mac.blocks != 0) [[unlikely]] {
+      add_next_block<rounds>(mac);
+    }
     const auto previous = vectors_before<V>(at.in, state);
     state = V::broadcast(at.in + (full_width * V::blocks - 1) * block_size);
     masked_batch<V, Way::decrypt, full_width>(*opaque(&keys), vectors_at<V>(at.in), previous,
@@ -105,12 +124,13 @@ template <typename V, std::size_t rounds>
 }
 
 template <typename V>
-void cbc_decrypt_hashing(const RoundKeys& keys, Cursor at, std::size_t blocks, Ghash hash) {
+void cbc_decrypt_hashing(const RoundKeys& keys, Cursor at, std::size_t blocks, Ghash hash,
+                         Mac mac) {
   Powers<V> powers;
   powers.raise(load_key(hash.key));
   __m128i sum = load_reversed(hash.value);
   with_fixed(keys.rounds, [&]<std::size_t rounds> {
-    sum = unchain_batches<V, rounds>(keys, at, blocks / batch_blocks<V>, powers, sum);
+    sum = unchain_batches<V, rounds>(keys, at, blocks / batch_blocks<V>, powers, sum, mac);
   });
   const std::size_t rest = blocks % batch_blocks<V>;
   skip(at, blocks - rest);

@@ -51,6 +51,14 @@ struct Chains {
   Ghash hash;
 };
 
+// A CBC-MAC, of at most `max_lanes` blocks.
+struct Mac {
+  const RoundKeys* keys;
+  const std::uint8_t* in;
+  std::size_t blocks;
+  std::uint8_t* state;
+};
+
 // Loops that add their ciphertext to a GHASH in the same pass. They also need VPCLMULQDQ, take
 // only the standard numbers of rounds, and leave secrets in less than `stack_size` of the stack for
 // each body.
@@ -61,7 +69,9 @@ struct OnePass {
   // It takes one body, or on 512 bits two. Each has at least `fewest_blocks`, and then one more
   // that is left for the caller to pad.
   void (*cc_encrypt)(const Chains* bodies, std::size_t count, std::size_t blocks);
-  void (*cbc_decrypt)(const RoundKeys&, Cursor, std::size_t blocks, Ghash);
+  // It takes at least `fewest_blocks` less two. The MAC is made on the way, since alone each of its
+  // rounds would wait for the one before.
+  void (*cbc_decrypt)(const RoundKeys&, Cursor, std::size_t blocks, Ghash, Mac);
   // The way says whether the output or the input is the ciphertext. It takes `fewest_blocks`.
   void (*ctr_xor)(const RoundKeys&, Cursor, std::size_t blocks, Ghash, Way);
 };
