@@ -54,7 +54,7 @@ class Processes {
     return head;
   }
 
-  // What the MAC covers, and where it starts. Both are overwritten as it is made.
+  // A copy of what the MAC covers.
   MutableBytes last_blocks(ByteView body) {
     for (std::size_t process = 0; process < count_; ++process) {
       copy_bytes(body.first(start(process + 1)).last(block_size),
@@ -62,6 +62,8 @@ class Processes {
     }
     return MutableBytes(last_blocks_).first(count_ * block_size);
   }
+
+  // The MAC starts from this, and is left in its place.
   MutableBytes counter() { return counter_; }
 
  private:

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "common/base/error.hpp"
+#include "common/base/secret.hpp"
 
 namespace counterchain {
 namespace {
@@ -26,6 +27,19 @@ TEST(BigEndian, AdditionCarriesAndWraps) {
   number = from_hex("ffff");
   add_big_endian(number, 2);
   EXPECT_EQ(to_hex(number), "0001");
+}
+
+TEST(Bytes, AComparisonInConstantTimeSeesEveryByteAndTheSize) {
+  for (const std::size_t size : {0, 1, 15, 16, 17, 32}) {
+    const Bytes bytes(size, 7);
+    EXPECT_TRUE(equal_in_constant_time(bytes, Bytes(size, 7))) << size;
+    EXPECT_FALSE(equal_in_constant_time(bytes, Bytes(size + 1, 7))) << size;
+    for (std::size_t at = 0; at < size; ++at) {
+      Bytes other = bytes;
+      other[at] ^= 0x80;
+      EXPECT_FALSE(equal_in_constant_time(bytes, other)) << size << ", " << at;
+    }
+  }
 }
 
 }  // namespace

@@ -228,15 +228,21 @@ TEST_F(Fused, MatchesTwoPassesWithFewerProcesses) {
 
 // A shorter way for a wrong MAC would show by its time whether a forged one is right.
 TEST_F(Fused, DecryptsAndHashesWhateverTheMac) {
-  const Sealer sealer;
-  const Bytes sound = encrypt_message(sealer.settings(), sample_text(2 * least_fused));
-  for (const std::size_t from_end : {1UL, block + 1}) {
-    Bytes message = sound;
-    message[message.size() - from_end] ^= 1;
-    Bytes out(message.size());
-    const Tag tag = library_gmac(sealer.k1(), sealer.k2(), message);
-    EXPECT_EQ(fused::decrypt(sealer.settings(), sealer.k1(), sealer.k2(), message, out),
-              (fused::Decrypted{tag, false}));
+  for (const unsigned processes : {1U, max_processes}) {
+    const Sealer sealer({.processes = processes});
+    const Bytes sound = encrypt_message(sealer.settings(), sample_text(least_fused));
+    for (const std::size_t from_end : {1UL, block + 1}) {
+      Bytes message = sound;
+      message[message.size() - from_end] ^= 1;
+      Bytes out(message.size());
+      const fused::Decrypted refused{library_gmac(sealer.k1(), sealer.k2(), message), false};
+      for (const Kernel& kernel : sealer.scheme.cipher().kernels) {
+        EXPECT_EQ(
+            fused::decrypt(sealer.settings(kernel.name), sealer.k1(), sealer.k2(), message, out),
+            kernel.one_pass ? std::optional(refused) : std::nullopt)
+            << kernel.name << ", " << processes;
+      }
+    }
   }
 }
 
