@@ -234,13 +234,15 @@ TEST_F(Fused, DecryptsAndHashesWhateverTheMac) {
     for (const std::size_t from_end : {1UL, block + 1}) {
       Bytes message = sound;
       message[message.size() - from_end] ^= 1;
-      Bytes out(message.size());
       const fused::Decrypted refused{library_gmac(sealer.k1(), sealer.k2(), message), false};
       for (const Kernel& kernel : sealer.scheme.cipher().kernels) {
+        SCOPED_TRACE(testing::Message() << kernel.name << ", " << processes);
+        Bytes out(message.size());
         EXPECT_EQ(
             fused::decrypt(sealer.settings(kernel.name), sealer.k1(), sealer.k2(), message, out),
-            kernel.one_pass ? std::optional(refused) : std::nullopt)
-            << kernel.name << ", " << processes;
+            kernel.one_pass ? std::optional(refused) : std::nullopt);
+        out.resize(least_fused);
+        EXPECT_EQ(std::ranges::equal(out, sample_text(least_fused)), kernel.one_pass);
       }
     }
   }
