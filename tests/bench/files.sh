@@ -181,8 +181,7 @@ disk() (
 END
   row 'Sealing from a cold disk' Sealing "$earlier_commit" time ''
   for job in Sealing Archiving Extracting; do
-    row "$job from a cold disk; ${cached[$job]}% of the output stays cached (target < 10)" $job 'cp && sync' time \
-      "$([[ $job == Sealing ]] && echo 1.1 || echo 0.95)"
+    row "$job from a cold disk; ${cached[$job]}% of the output stays cached (target < 10)" $job 'cp && sync' time 0.95
   done
   rm -r key plain archive out
 )

@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "common/base/cpu.hpp"
 #include "tests/bench/kernels/comparison.hpp"
 
 namespace counterchain::bench {
@@ -81,13 +82,13 @@ Comparison pair(std::size_t size, double target) {
           libraries("gcm", Direction::encrypt, size)};
 }
 
-// The targets are for a CPU with 512-bit VAES.
+// The targets are for a CPU with 512-bit VAES, where the chains' latency limits sealing.
 std::vector<Comparison> segments() {
-  return {segment(Direction::encrypt, mebibyte, 0.75),
+  return {segment(Direction::encrypt, mebibyte, cpu_features().has_avx512() ? 0.75 : 1),
           pair(mebibyte, 0.85),
           pair(256 * kibibyte, 0),
           segment(Direction::decrypt, mebibyte, 1.2),
-          segment(Direction::encrypt, 64 * kibibyte, 0),
+          segment(Direction::encrypt, 64 * kibibyte, 0.85),
           segment(Direction::decrypt, 64 * kibibyte, 1),
           segment(Direction::encrypt, mebibyte, 0, "vaes"),
           segment(Direction::decrypt, mebibyte, 0, "vaes")};
