@@ -9,10 +9,13 @@ class ArchiveResuming : public WithKey {
  protected:
   static constexpr std::uint64_t total = 9 * mebibyte + 4'000'000;
 
+  // Packs are extracted in the order in which they were finished, and the tests count on the small
+  // files coming first. So one thread makes them.
   ArchiveResuming() {
     ok(R"sh(mkdir -p tree/a/deep tree/b; head -c 4000000 /dev/urandom | split -b 100000 - tree/a/
       head -c 9M /dev/urandom > tree/b/big; ln tree/a/aa tree/b/link; ln -s big tree/b/symlink
-      touch tree/a/deep/empty; chmod 555 tree/a/deep; $archive)sh");
+      touch tree/a/deep/empty; chmod 555 tree/a/deep
+      counterchain archive tree -o box -k key --threads 1 --pack-size 2MiB)sh");
   }
 
   // Once it has recorded some of its work, and has stalled in the large file.
