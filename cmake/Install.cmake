@@ -79,6 +79,7 @@ function(stage_headers)
 endfunction()
 
 stage_headers(${documented_headers})
+configure_file(common/crypto/plugin/plugin.h include/counterchain/plugin.h COPYONLY)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE COMPONENT library)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/counterchain)

@@ -14,6 +14,11 @@ template void vformat_to(buffer<char>&, string_view, vformat_args<>::type, local
 #endif
 }  // namespace fmt::detail
 
+namespace counterchain {
+// In place of the weak one. A library would bring the host's libc, which need not be ours.
+bool can_load_libraries() { return false; }
+}  // namespace counterchain
+
 namespace {
 
 // A static program would crash in the name service modules of a host with another glibc. These

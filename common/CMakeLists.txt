@@ -1,4 +1,4 @@
-foreach(folder base crypto/cipher crypto/block_keys crypto/mode crypto/ghash format/segment
-               format/header format/pack task wire program)
+foreach(folder base crypto/cipher crypto/block_keys crypto/mode crypto/ghash crypto/plugin
+               format/segment format/header format/pack task wire program)
   add_subdirectory(${folder})
 endforeach()

@@ -5,4 +5,4 @@ counterchain_library(worker PRECOMPILED core_headers
   PUBLIC counterchain::wire counterchain::program)
 
 add_executable(counterchain-worker main.cpp)
-target_link_libraries(counterchain-worker PRIVATE counterchain::worker)
+target_link_libraries(counterchain-worker PRIVATE counterchain::plugin counterchain::worker)

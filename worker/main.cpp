@@ -12,6 +12,7 @@
 #include "common/base/units.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
 #include "common/crypto/mode/gcm_one_pass.hpp"
+#include "common/crypto/plugin/plugins.hpp"
 #include "common/format/segment/fused.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
@@ -69,7 +70,9 @@ void test_kernels() {
         gcm::has_one_pass(cipher, kernel);
       }
     }
-    select_kernel(cipher, auto_kernel);
+    if (const std::string fault = fault_of(cipher); !fault.empty()) {
+      log::warning(fmt::format("{} failed its self-test: {}", cipher.name, fault));
+    }
   }
   gcm::kernel_is_usable();
   warn_of_failed_kernels(log::notice);
@@ -129,6 +132,8 @@ int serve(const std::vector<std::string>& arguments) {
   }
   apply_verbosity(options);
   ServerSettings settings = settings_from(options);
+  const std::vector<std::string> plugins = options.all("plugin");
+  load_plugins({plugins.begin(), plugins.end()}, program_caller());
   test_kernels();
 
   std::optional<Tether> tether;

@@ -1,9 +1,11 @@
 #include "common/base/child.hpp"
 
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <cerrno>
+#include <climits>
 #include <csignal>
 
 #include "common/base/file.hpp"
@@ -66,6 +68,43 @@ Cleanup end_child_later(Cleanups* list, pid_t child) {
               waitpid(child, nullptr, 0);
             }
           }};
+}
+
+CopyOutcome run_in_a_copy(const std::function<std::string()>& work, unsigned seconds) {
+  Pipe pipe = make_pipe("a test's result");
+  pid_t child = 0;
+  {
+    // The program's handlers would clean up after the original.
+    const SignalsHeld held;
+    child = fork();
+    for (int signal = 1; child == 0 && signal < NSIG; ++signal) {
+      std::signal(signal, SIG_DFL);
+    }
+  }
+  if (child < 0) {
+    throw_system_error("cannot start a process");
+  }
+  if (child == 0) {
+    sigset_t none{};
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    // A core dump would hold the original's keys.
+    prctl(PR_SET_DUMPABLE, 0);
+    alarm(seconds);
+    [&]() noexcept { pipe.writing.write(bytes_of(work() + '\n')); }();
+    _exit(0);
+  }
+  pipe.writing = {};
+  Bytes said(PIPE_BUF);
+  said.resize(pipe.reading.read(said));
+  pipe.reading = {};
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (said.empty()) {
+    return {.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+  }
+  return {std::string(said.begin(), said.end() - 1)};
 }
 
 }  // namespace counterchain

@@ -9,6 +9,8 @@ struct CipherKernels {
   std::string name;
   // The fastest first.
   std::vector<std::string> kernels;
+  // As Cipher has it.
+  std::string plugin_version{};
 };
 
 // What a worker runs on, and can run.

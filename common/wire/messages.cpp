@@ -100,8 +100,8 @@ Welcome welcome_from(const proto::Response& response) {
                               .failed_kernels = printable_names(in.failed_kernels())},
                   .clock_seconds = std::isfinite(in.clock_seconds()) ? in.clock_seconds() : 0};
   for (const proto::Welcome::Cipher& cipher : in.ciphers()) {
-    welcome.machine.ciphers.push_back(
-        {printable(cipher.name()), printable_names(cipher.kernels())});
+    welcome.machine.ciphers.push_back({printable(cipher.name()), printable_names(cipher.kernels()),
+                                       printable(cipher.plugin_version())});
   }
   return welcome;
 }
@@ -198,6 +198,7 @@ Frames encode(const Welcome& welcome) {
   for (const CipherKernels& cipher : machine.ciphers) {
     proto::Welcome::Cipher& added = *out.add_ciphers();
     added.set_name(cipher.name);
+    added.set_plugin_version(cipher.plugin_version);
     added.mutable_kernels()->Assign(cipher.kernels.begin(), cipher.kernels.end());
   }
   return frames_of(response);
@@ -278,8 +279,8 @@ Welcome describe_this_node(unsigned threads, bool shares_directory) {
                   .boot_id = boot_id(),
                   .shares_directory = shares_directory};
   for (const Cipher& cipher : ciphers()) {
-    CipherKernels& listed =
-        machine.ciphers.emplace_back(CipherKernels{std::string(cipher.name), {}});
+    CipherKernels& listed = machine.ciphers.emplace_back(
+        CipherKernels{std::string(cipher.name), {}, std::string(cipher.plugin_version)});
     for (const Kernel& kernel : cipher.kernels) {
       if (is_sound(cipher, kernel)) {
         listed.kernels.emplace_back(kernel.name);

@@ -9,6 +9,7 @@
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/program/log.hpp"
+#include "common/program/program.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/cli/terminal.hpp"
 
@@ -175,6 +176,10 @@ Secret raw_key_in(const std::string& path) {
 }
 
 void complete_raw(const Options& options, Raw& raw) {
+  if (options.on_command_line("plugin") && !options.has("cipher")) {
+    throw Error(Failure::usage, "--plugin adds a cipher, and no --cipher says which one to use",
+                "add --cipher " + plugins_from(options).front().cipher);
+  }
   // A config file's padding is for the modes that pad.
   if (!Scheme(raw.scheme).mode().padded && !options.on_command_line("padding")) {
     raw.padding = Raw().padding;
@@ -207,6 +212,13 @@ Option option_named(std::string_view name) {
   return option_of(rows.at(std::ranges::find(rows, name, &SettingRow::name) - rows.begin()));
 }
 
+const std::vector<LoadedPlugin>& plugins_from(const Options& options) {
+  const std::vector<std::string> files = options.all("plugin");
+  static const std::vector<LoadedPlugin> loaded =
+      load_plugins({files.begin(), files.end()}, program_caller());
+  return loaded;
+}
+
 CallSettings call_settings_from(const Options& given, Calls call) {
   Options options = given;
   drop_other_form(options, call);
@@ -224,6 +236,9 @@ CallSettings call_settings_from(const Options& given, Calls call) {
       std::visit(FlagReader{fmt::format("--{}", row.name), options.all(row.name)}, row.member);
     }
   });
+  if (!settings.engine.plugins.empty()) {
+    settings.engine.plugins = files_of(plugins_from(options));
+  }
   if (overlap(call, Calls::encrypt_raw | Calls::decrypt_raw)) {
     complete_raw(options, settings.raw);
   }

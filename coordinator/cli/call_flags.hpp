@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/crypto/plugin/plugins.hpp"
 #include "common/program/options.hpp"
 #include "coordinator/engine/settings.hpp"
 
@@ -18,5 +19,8 @@ inline std::vector<std::string_view> placement_flags() {
 
 // A config file's flags are skipped where they were meant for another call or placement.
 CallSettings call_settings_from(const Options& given, Calls call);
+
+// Loads them on the first call, which must come before any cipher's name is looked up.
+const std::vector<LoadedPlugin>& plugins_from(const Options& options);
 
 }  // namespace counterchain

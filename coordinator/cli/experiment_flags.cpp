@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "common/base/host.hpp"
+#include "common/base/names.hpp"
 #include "common/base/units.hpp"
 #include "common/crypto/cipher/variants.hpp"
 #include "common/program/program.hpp"
@@ -113,7 +114,13 @@ double node_speed_named(std::string_view text) {
 
 Grid scheme_lists_from(const Options& options) {
   const SchemeNames usual;
-  return {expanded_list_from(options, "cipher", usual.cipher, ciphers_in_range),
+  std::vector<std::string_view> added;
+  std::ranges::transform(
+      plugins_from(options), std::back_inserter(added),
+      [](const LoadedPlugin& plugin) -> std::string_view { return plugin.cipher; });
+  const std::string usual_ciphers =
+      options.on_command_line("plugin") ? comma_separated(added) : usual.cipher;
+  return {expanded_list_from(options, "cipher", usual_ciphers, ciphers_in_range),
           list_from(options, "mode", usual.mode, stored_mode),
           list_from(options, "block-keys", usual.block_keys, stored_block_keys)};
 }

@@ -37,7 +37,8 @@ double node_speed_named(std::string_view text);
 Testbed testbed_from(const Options& options, unsigned usual_threads);
 
 inline constexpr Option cipher_list_option{
-    "cipher", "NAMES", "also ranges, such as speck:rounds=4..12 (default: aes-256)"};
+    "cipher", "NAMES",
+    "also ranges, such as speck:rounds=4..12 (default: those of --plugin, or aes-256)"};
 inline constexpr Option mode_list_option{"mode", "NAMES", "(default: cc)"};
 inline constexpr Option block_keys_list_option{"block-keys", "NAMES", "(default: none)"};
 
@@ -45,7 +46,8 @@ inline constexpr Option block_keys_list_option{"block-keys", "NAMES", "(default:
 Grid scheme_lists_from(const Options& options);
 
 inline const Option threads_option = option_named("threads");
-inline OptionGroup placement_options() { return options_of(Calls::measure).front(); }
+inline OptionGroup plugin_options() { return options_of(Calls::measure).front(); }
+inline OptionGroup placement_options() { return options_of(Calls::measure).back(); }
 
 unsigned threads_from(const Options& options);
 // Whether the runs are on real workers.

@@ -54,6 +54,7 @@ std::optional<double> node_speed_from(const Options& options) {
 }
 
 int run_reproduce(const Options& options) {
+  plugins_from(options);
   const ReproduceSettings settings{
       .papers = papers_from(options),
       .quick = options.is_on("quick"),
@@ -94,6 +95,7 @@ Command reproduce_command() {
               "--repeat: 0)"},
              {"practrand-keys", "N", "for RNG_test, if it is installed (default: 4; quick: 1)"},
              seed_option}},
+           plugin_options(),
            placement_options(),
            {"Simulation and emulation",
             {simulate_option,

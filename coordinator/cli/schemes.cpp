@@ -5,8 +5,10 @@
 #include "common/crypto/cipher/failed_kernels.hpp"
 #include "common/crypto/cipher/variants.hpp"
 #include "common/crypto/mode/scheme.hpp"
+#include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/command.hpp"
+#include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/research/report/json.hpp"
 
 namespace counterchain {
@@ -31,6 +33,10 @@ Json as_json() {
     row["block_size"] = cipher.block_size;
     row["key_size"] = cipher.key_size;
     row["takes_block_keys"] = takes_block_keys(cipher);
+    row["plugin"] = cipher.is_plugin() ? Json(cipher.plugin_version) : Json();
+    row["has_known_answer"] = cipher.known_answer.is_given();
+    row["fault"] = fault_of(cipher);
+    row["kernels"] = Json::array();
     for (const Kernel& kernel : sound_kernels(cipher)) {
       row["kernels"].push_back({{"name", kernel.name}, {"constant_time", kernel.constant_time}});
     }
@@ -62,8 +68,16 @@ Json as_json() {
 
 template <typename Part>
 std::string line_for(const Part& part, const std::string& facts) {
-  return fmt::format("  {:<16}{}\n", part.name, facts) +
+  return fmt::format("  {:<15} {}\n", part.name, facts) +
          (part.weakness.empty() ? "" : fmt::format("  {:<16}weak: {}\n", "", part.weakness));
+}
+
+std::string_view test_result_of(const Cipher& cipher) {
+  if (!fault_of(cipher).empty()) {
+    return "it failed its self-test, and cannot be used";
+  }
+  return cipher.known_answer.is_given() ? "it gives its known answer, and decrypts"
+                                        : "it decrypts, and has no known answer";
 }
 
 std::string as_text() {
@@ -75,11 +89,14 @@ std::string as_text() {
       facts += fmt::format(" {}{}", kernel.name, kernel.constant_time ? "*" : "");
     }
     text += line_for(cipher, facts);
+    if (cipher.is_plugin()) {
+      text += fmt::format("  {:<16}{}: {}\n", "", cipher.plugin_version, test_result_of(cipher));
+    }
   }
   text += "\nVariants, such as speck:key=256:rounds=7 (fewer rounds than usual are weak)\n";
   for (const Cipher& cipher : ciphers()) {
     if (const Variants& variants = cipher.variants; !variants.keys.empty()) {
-      text += fmt::format("  {:<16}{}\n", cipher.name, parameters_of(variants));
+      text += fmt::format("  {:<15} {}\n", cipher.name, parameters_of(variants));
     }
   }
   text += "\nModes\n";
@@ -103,6 +120,12 @@ std::string as_text() {
 }
 
 int run_schemes(const Options& options) {
+  plugins_from(options);
+  for (const Cipher& cipher : ciphers()) {
+    if (const std::string fault = fault_of(cipher); !fault.empty()) {
+      log::warning(fmt::format("{} failed its self-test: {}", cipher.name, fault));
+    }
+  }
   print(options.is_on("json") ? json_text(as_json()) : as_text());
   return 0;
 }
@@ -111,10 +134,10 @@ int run_schemes(const Options& options) {
 
 Command schemes_command() {
   return {.name = "schemes",
-          .synopsis = "[--json]",
+          .synopsis = "[--plugin FILE] [--json]",
           .summary = "List the ciphers, modes and block-key generators",
-          .examples = {"counterchain schemes"},
-          .options = {{"Output", {json_option}}},
+          .examples = {"counterchain schemes", "counterchain schemes --plugin my-cipher.c"},
+          .options = {{"Output", {json_option}}, plugin_options()},
           .run = run_schemes};
 }
 

@@ -28,8 +28,12 @@ Json json_of(const WorkerStatus& worker) {
                {"shares_directory", worker.shares_directory},
                {"modes", worker.modes},
                {"block_keys", worker.block_keys}});
-  for (const auto& [cipher, kernels] : worker.ciphers) {
+  json["plugins"] = Json::object();
+  for (const auto& [cipher, kernels, plugin_version] : worker.ciphers) {
     json["kernels"][cipher] = kernels;
+    if (!plugin_version.empty()) {
+      json["plugins"][cipher] = plugin_version;
+    }
   }
   return json;
 }
@@ -39,12 +43,17 @@ std::string state_text(const WorkerStatus& worker) {
     return "down  " + worker.problem;
   }
   std::set<std::string> fastest;
-  for (const auto& [cipher, kernels] : worker.ciphers) {
-    fastest.insert(kernels.empty() ? "none" : kernels.front());
+  std::string plugins;
+  for (const auto& [cipher, kernels, plugin_version] : worker.ciphers) {
+    if (plugin_version.empty()) {
+      fastest.insert(kernels.empty() ? "none" : kernels.front());
+    } else {
+      plugins += fmt::format(", plug-in {} ({})", cipher, plugin_version);
+    }
   }
-  return fmt::format("up    {} build {}, {} thread{}, kernels {}, {:.2f} ms{}{}", worker.version,
+  return fmt::format("up    {} build {}, {} thread{}, kernels {}{}, {:.2f} ms{}{}", worker.version,
                      worker.build, worker.threads, worker.threads == 1 ? "" : "s",
-                     fmt::join(fastest, " "), 1000 * worker.round_trip_seconds,
+                     fmt::join(fastest, " "), plugins, 1000 * worker.round_trip_seconds,
                      worker.speed < 1 ? fmt::format(", emulated at speed {:g}", worker.speed) : "",
                      worker.shares_directory ? ", shares a directory" : "");
 }

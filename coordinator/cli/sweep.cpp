@@ -12,6 +12,7 @@
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/job_reporter.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
+#include "coordinator/research/measure/costs.hpp"
 #include "coordinator/research/measure/overview.hpp"
 #include "coordinator/research/measure/plotting.hpp"
 #include "coordinator/research/measure/runner.hpp"
@@ -35,6 +36,7 @@ Json asked_of(const Configuration& configuration) {
 // All that must be the same for two parts of a sweep to count as one.
 Json settings_of(const Series& series, const Record::Heading& heading, const Testbed& testbed) {
   Json settings{{"build", build_hash()}, {"host", host_name()}, {"cpu", cpu_model()}};
+  settings.update(plugin_facts());
   for (const Configuration& configuration : series.configurations) {
     const Json fields = asked_of(configuration);
     for (const auto& [name, value] : fields.items()) {
@@ -102,6 +104,7 @@ void sweep(Series series, Workload& workload, Record::Heading heading, bool resu
            Testbed& testbed, const report::Directory& directory) {
   const Json settings = settings_of(series, heading, testbed);
   heading.fields["settings"] = settings;
+  heading.fields["costs"] = measure_costs(series.configurations, EventCounter());
   const SavedResults earlier =
       resumes ? resumable_results(directory.path(), series, settings) : SavedResults();
   Record record =
@@ -295,6 +298,7 @@ Command sweep_command() {
              {"repeat", "N", "timed runs of each combination (default: 7)"},
              seed_option,
              {"input", "FILE", "take the plaintext from the front of this file"}}},
+           plugin_options(),
            placement_options(),
            {"Simulation and emulation, also with lists",
             {simulate_option,

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/version.hpp"
+#include "common/crypto/plugin/plugins.hpp"
 #include "coordinator/engine/job_scope.hpp"
 #include "coordinator/engine/placement.hpp"
 #include "coordinator/io/replacement.hpp"
@@ -59,6 +60,7 @@ Report raw_job(JobScope& scope, const Source& source, const Sink& sink, const Ra
 
 Scheme scheme_for(const Sealing& sealing) {
   const Scheme scheme(sealing.scheme);
+  scheme.check_for_sealed_files();
   if (!scheme.weaknesses().empty() && !sealing.allow_weak) {
     throw Error(
         Failure::usage,
@@ -72,7 +74,11 @@ Engine::Engine(EngineSettings settings) : Engine(std::move(settings), {}) {}
 
 Engine::Engine(EngineSettings settings, Hooks hooks)
     : state_(new State{std::move(settings), std::move(hooks)}) {
-  check_settings(state_->settings);
+  EngineSettings& own = state_->settings;
+  check_settings(own);
+  own.plugins = files_of(load_plugins(own.plugins, {.on_notice = own.notify,
+                                                    .cleanups = state_->hooks.cleanups,
+                                                    .speller = state_->hooks.speller}));
 }
 
 Engine::Engine(Engine&&) noexcept = default;

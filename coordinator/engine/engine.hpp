@@ -151,6 +151,9 @@ struct EngineSettings {
   std::string kernel{auto_kernel};
   // Called on the job's thread.
   Notify notify{};
+  // Ciphers for raw messages, each in a .so or a .c. The engine loads them into this process for
+  // good, and has the workers that it starts load the same paths.
+  std::vector<std::filesystem::path> plugins{};
 };
 
 struct Opening {

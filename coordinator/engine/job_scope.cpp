@@ -87,6 +87,9 @@ std::vector<ProtectedFile> JobScope::text_files() const {
   const Placement& placement = engine_.settings.placement;
   protect_text_file(placement.cluster.value_or(""), "the cluster file", files);
   protect_text_file(placement.node_key.value_or(""), "the node key", files);
+  for (const std::filesystem::path& plugin : engine_.settings.plugins) {
+    protect_text_file(plugin, "the plug-in", files);
+  }
   return files;
 }
 
@@ -148,9 +151,9 @@ ArchiveContext JobScope::archive_context() {
 
 void JobScope::check_kernel(const Scheme& scheme) const {
   // A remote worker may have a kernel that this CPU lacks, and answers for itself.
-  if (!is_remote(engine_.settings.placement)) {
-    select_kernel(scheme.cipher(), kernel_named(engine_.settings.kernel));
-  }
+  select_kernel(scheme.cipher(), is_remote(engine_.settings.placement)
+                                     ? std::string(auto_kernel)
+                                     : kernel_named(engine_.settings.kernel));
 }
 
 Pool& JobScope::pool() {

@@ -34,12 +34,25 @@ std::string share_of(const Placement& where) {
   return where.shared.empty() ? "" : std::filesystem::absolute(where.shared);
 }
 
-std::vector<Launch> launches_for(const EngineSettings& settings, const std::string& share) {
+// What they get on any placement.
+std::vector<std::string> flags_for_workers(const EngineSettings& settings) {
+  std::vector<std::string> flags;
+  if (const std::string share = share_of(settings.placement); !share.empty()) {
+    flags.push_back("--share=" + share);
+  }
+  for (const std::filesystem::path& plugin : settings.plugins) {
+    flags.push_back("--plugin=" + plugin.string());
+  }
+  return flags;
+}
+
+std::vector<Launch> launches_for(const EngineSettings& settings,
+                                 const std::vector<std::string>& flags) {
   const Placement& where = settings.placement;
   const WorkerCommand worker{
       .program = where.worker_program.value_or(where.installed_worker),
       .other_program = where.worker_program ? "" : where.installed_worker.filename(),
-      .share = share,
+      .flags = flags,
       .timeout_seconds = settings.timeout_seconds};
   return where.ssh ? ssh_launches(*where.ssh, where.ssh_command.value_or("ssh"), worker)
                    : slurm_launches(worker);
@@ -114,8 +127,8 @@ std::unique_ptr<RemotePool> dial_workers(const EngineSettings& settings, Straggl
                                          const Caller& caller) {
   const Placement& placement = settings.placement;
   if (is_launched(placement)) {
-    return launch_workers(launches_for(settings, share_of(placement)), settings.timeout_seconds,
-                          stragglers, caller);
+    return launch_workers(launches_for(settings, flags_for_workers(settings)),
+                          settings.timeout_seconds, stragglers, caller);
   }
   if (placement.workers) {
     return std::make_unique<RemotePool>(parse_worker_list(*placement.workers), Secret(), caller);
@@ -138,7 +151,7 @@ std::unique_ptr<Pool> start_pool(const EngineSettings& settings, Stragglers stra
   if (where.local) {
     auto pool =
         start_local_workers(where.worker_program.value_or(where.installed_worker), *where.local,
-                            share_of(where), settings.timeout_seconds, caller);
+                            flags_for_workers(settings), settings.timeout_seconds, caller);
     pool->emulate(where.node_speed.value_or(1), NodeCost::like_this_host);
     return pool;
   }

@@ -169,6 +169,10 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
       {"task-size", "SIZE", "of each task of a raw message (default: what keeps the link full)",
        raw, &to.raw.task_size}}},
 
+    {{"Ciphers of your own", "needs --raw, since a plug-in never seals a file"}, {
+      {"plugin", "FILE", "add the cipher in this .so, or in this .c, which cc compiles; may repeat",
+       raw | measure, &to.engine.plugins, {.keyword = "plugins", .reads_text = true}}}},
+
     {{"Placement (threads, or one kind of workers)"}, {
       {"threads", "N", "run in this process (the default, on all cores within any CPU quota)",
        jobs | measure, &place.threads},

@@ -305,10 +305,8 @@ void Connection::on_welcome(const Welcome& welcome) {
            .threads = welcome.threads,
            .build = welcome.build,
            .machine = welcome.machine,
-           .round_trip_seconds = round_trip};
-  if (welcome.build != build_hash()) {
-    node_.trials_passed = std::make_shared<std::set<std::string>>();
-  }
+           .round_trip_seconds = round_trip,
+           .trials_passed = std::make_shared<std::set<std::string>>()};
   settled_ = true;
   events_.push_back({Event::Kind::joined, index_});
 }

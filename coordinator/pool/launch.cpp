@@ -32,9 +32,7 @@ std::vector<std::string> words_on_the_host(const WorkerCommand& worker) {
       "/bin/sh",      "-c",           script,
       "sh",           worker.program, worker.other_program,
       "--listen=*:0", "--quiet",      "--tether=" + whole_seconds(worker.timeout_seconds)};
-  if (!worker.share.empty()) {
-    words.push_back("--share=" + worker.share);
-  }
+  words.insert(words.end(), worker.flags.begin(), worker.flags.end());
   return words;
 }
 

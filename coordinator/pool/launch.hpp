@@ -20,7 +20,8 @@ struct WorkerCommand {
   std::string program;
   // Tried on a host that lacks that one, unless it is empty.
   std::string other_program;
-  std::string share;
+  // Beside those that say how it is reached.
+  std::vector<std::string> flags;
   // The job's --timeout.
   double timeout_seconds;
 };

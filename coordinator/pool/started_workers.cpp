@@ -11,7 +11,7 @@ namespace {
 
 // A base class, so that the workers start before the pool connects and end after it has closed.
 struct Children {
-  Children(const std::string& program, unsigned count, const std::string& share,
+  Children(const std::string& program, unsigned count, const std::vector<std::string>& flags,
            Cleanups* cleanups) {
     require_room_for_workers(count);
     Pipe pipe = make_pipe("the workers' stdin");
@@ -19,9 +19,7 @@ struct Children {
     const File nothing = File::open("/dev/null", O_WRONLY);
     std::vector<std::string> words{program, "--insecure", "--threads=1", "--quiet",
                                    "--until-stdin-closes"};
-    if (!share.empty()) {
-      words.push_back("--share=" + share);
-    }
+    words.insert(words.end(), flags.begin(), flags.end());
     words.insert(words.end(), {"--listen", ""});
     const ChildSettings settings{.input = pipe.reading.descriptor(),
                                  .output = nothing.descriptor()};
@@ -53,9 +51,9 @@ struct Children {
 
 class LocalPool final : private Children, public RemotePool {
  public:
-  LocalPool(const std::string& program, unsigned count, const std::string& share,
+  LocalPool(const std::string& program, unsigned count, const std::vector<std::string>& flags,
             double timeout_seconds, const Caller& caller)
-      : Children(program, count, share, caller.cleanups), RemotePool(addresses, {}, caller) {
+      : Children(program, count, flags, caller.cleanups), RemotePool(addresses, {}, caller) {
     const double deadline = wall_seconds() + timeout_seconds;
     while (!std::ranges::all_of(nodes(), &Node::up)) {
       // A worker that ends says why itself.
@@ -110,9 +108,9 @@ class LaunchedPool final : private Launched, public RemotePool {
 }  // namespace
 
 std::unique_ptr<RemotePool> start_local_workers(const std::string& program, unsigned count,
-                                                const std::string& share, double timeout_seconds,
-                                                const Caller& caller) {
-  return std::make_unique<LocalPool>(program, count, share, timeout_seconds, caller);
+                                                const std::vector<std::string>& flags,
+                                                double timeout_seconds, const Caller& caller) {
+  return std::make_unique<LocalPool>(program, count, flags, timeout_seconds, caller);
 }
 
 std::unique_ptr<RemotePool> launch_workers(const std::vector<Launch>& launches,

@@ -11,10 +11,10 @@ namespace counterchain {
 inline constexpr unsigned max_local_workers = 256;
 
 // One-thread processes on private Unix sockets. A program without a slash is looked for on the
-// PATH. `share` may be empty.
+// PATH. Each also gets those flags.
 std::unique_ptr<RemotePool> start_local_workers(const std::string& program, unsigned count,
-                                                const std::string& share, double timeout_seconds,
-                                                const Caller& caller);
+                                                const std::vector<std::string>& flags,
+                                                double timeout_seconds, const Caller& caller);
 
 // On other hosts, all at once and with new keys. If stragglers are waited for, hosts that fail are
 // then left out, since an experiment can have no gaps among its nodes.

@@ -25,7 +25,7 @@ struct Node {
   Machine machine{};
   // Of an empty message.
   double round_trip_seconds = 0;
-  // If it runs another build than ours: the kinds of task that it has been seen to get right.
+  // If it is another process: the kinds of task that it has been seen to get right.
   std::shared_ptr<std::set<std::string>> trials_passed{};
 };
 

@@ -5,7 +5,8 @@
 namespace counterchain {
 
 // A small task like a job's own, which a worker of another build must get right before it has any.
-// A cipher that was edited under its old name would otherwise seal garbage under valid tags.
+// A cipher that was edited under its old name would otherwise seal garbage under valid tags. No
+// build's hash covers a plug-in, so for one every worker must.
 class Trial {
  public:
   // No job has a task with this id.
@@ -24,5 +25,8 @@ class Trial {
   std::shared_ptr<const Task> task_;
   Digest right_{};
 };
+
+// Why a worker cannot run that cipher, if it is a plug-in and the worker's own word shows it.
+std::optional<Error> plugin_difference(const Node& node, const Cipher& cipher);
 
 }  // namespace counterchain

@@ -1,6 +1,6 @@
 counterchain_library(cipher
   SOURCES block_cipher.cpp cipher.cpp ciphers.cpp failed_kernels.cpp gcrypt_cipher.cpp
-          lanes_tile.cpp traces.cpp variants.cpp
+          known_answer.cpp lanes_tile.cpp self_test.cpp traces.cpp variants.cpp
   PUBLIC counterchain::base
   PRIVATE $<BUILD_INTERFACE:PkgConfig::hwy>)
 if(NOT COUNTERCHAIN_SANITIZE)

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -37,16 +38,21 @@ struct Kernel {
   bool seals_pairs = false;
   // Encrypts any number of chains side by side, as those of several segments.
   std::function<void(std::span<const KeyedChain>)> cbc_with_keys{};
+  // The first step of its self-test. It says what is wrong, or nothing.
+  std::function<std::string()> own_test{};
 };
 
 // Side by side if the kernel can, and otherwise in turn.
 void cbc_encrypt(const Kernel& kernel, std::span<const KeyedChain> chains);
 
-// A published vector in hex, which every kernel must reproduce before its first use.
+// A published vector of one block in hex, which every kernel must reproduce before its first use.
+// A cipher may have none.
 struct KnownAnswer {
   std::string_view key;
   std::string_view plaintext;
   std::string_view ciphertext;
+
+  bool is_given() const { return !key.empty() || !plaintext.empty() || !ciphertext.empty(); }
 };
 
 struct KeyForm {
@@ -65,7 +71,7 @@ struct Variants {
   std::vector<KeyForm> keys{};
   // They take a key of any of those sizes, and have the names of the cipher's own kernels.
   // None may be a library's, which would run every round.
-  std::vector<Kernel> (*kernels)(unsigned rounds) = nullptr;
+  std::function<std::vector<Kernel>(unsigned rounds)> kernels{};
 };
 
 struct Cipher {
@@ -74,16 +80,20 @@ struct Cipher {
   std::size_t key_size = 0;
   // Why real data should not depend on it. Empty for a sound cipher.
   std::string_view weakness = "nobody has vetted it yet";
-  // libgcrypt's number for it, without which it has no `ccm` or `gcm`.
+  // libgcrypt's number for it, if it has one.
   int gcrypt_algorithm = 0;
   KnownAnswer known_answer{};
   // Those that this CPU can run, the fastest first and `scalar` last.
   std::vector<Kernel> kernels{};
   Variants variants{};
+  // Of a plug-in: "source" or "library", and a hash of its file.
+  std::string_view plugin_version{};
+
+  bool is_plugin() const { return !plugin_version.empty(); }
 };
 
 const std::vector<Cipher>& ciphers();
-// Throws if its name is taken. No other thread may be using the library.
+// Throws if its name is taken. What ciphers() has returned before stays as it is.
 void add_cipher(Cipher cipher);
 
 // The kernel of that name, or the fastest for `auto`. It has passed its self-test.

@@ -6,13 +6,15 @@
 #include <mutex>
 #include <utility>
 
+#include "common/crypto/cipher/self_test.hpp"
+
 namespace counterchain {
 namespace {
 
 struct Failed {
   // One test may need the verdict of another.
   std::recursive_mutex mutex;
-  std::map<const void*, std::map<std::string, bool, std::less<>>> verdicts;
+  std::map<const void*, std::map<std::string, std::string, std::less<>>> verdicts;
   std::vector<std::string> names;
   std::ptrdiff_t told = 0;
 };
@@ -23,22 +25,42 @@ Failed& failed() {
   return all;
 }
 
-}  // namespace
-
-bool passes_self_test(const void* subject, std::string_view kernel, std::string_view work,
-                      const std::function<bool()>& test) {
+// A failure is listed if another kernel can take its place.
+std::string verdict_on(const void* subject, std::string_view kernel, std::string_view work,
+                       bool has_stand_in, const std::function<std::string()>& test) {
   Failed& all = failed();
   const std::scoped_lock lock(all.mutex);
   auto& verdicts = all.verdicts[subject];
   if (const auto known = verdicts.find(work); known != verdicts.end()) {
     return known->second;
   }
-  const bool passed = test();
-  verdicts.emplace(work, passed);
-  if (!passed) {
+  const std::string& fault = verdicts.emplace(work, test()).first->second;
+  if (!fault.empty() && has_stand_in) {
     all.names.push_back(fmt::format("{} of {}", kernel, work));
   }
-  return passed;
+  return fault;
+}
+
+}  // namespace
+
+bool passes_self_test(const void* subject, std::string_view kernel, std::string_view work,
+                      const std::function<bool()>& test) {
+  return verdict_on(subject, kernel, work, true, [&] { return test() ? "" : "wrong"; }).empty();
+}
+
+std::string fault_of(const Cipher& cipher, const Kernel& kernel) {
+  return verdict_on(&kernel, kernel.name, cipher.name, cipher.kernels.size() > 1,
+                    [&] { return find_fault(cipher, kernel); });
+}
+
+std::string fault_of(const Cipher& cipher) {
+  std::string fault;
+  for (const Kernel& kernel : cipher.kernels) {
+    if (fault = fault_of(cipher, kernel); fault.empty()) {
+      break;
+    }
+  }
+  return fault;
 }
 
 std::vector<std::string> failed_kernels() {

@@ -15,8 +15,13 @@ bool passes_self_test(const void* subject, std::string_view kernel, std::string_
                       const std::function<bool()>& test);
 std::vector<std::string> failed_kernels();
 
-// Tests it on the first call, and notes a failure.
-bool is_sound(const Cipher& cipher, const Kernel& kernel);
+// Tests it on the first call, and notes a failure. Empty if it passes.
+std::string fault_of(const Cipher& cipher, const Kernel& kernel);
+inline bool is_sound(const Cipher& cipher, const Kernel& kernel) {
+  return fault_of(cipher, kernel).empty();
+}
+// Why none of its kernels can be used, or nothing.
+std::string fault_of(const Cipher& cipher);
 
 std::string failed_kernels_warning(const std::vector<std::string>& names);
 // Of those that no earlier call has named.

@@ -1,38 +1,39 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
+#include <list>
+#include <mutex>
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
 
 namespace counterchain {
 
-// The ciphers, or the modes. Schemes point at the rows, so those never move.
+// The ciphers, or the modes. Schemes point at the rows, and other threads may be reading them, so
+// a new row goes into a new copy of the table, and the old copies stay.
 template <typename Row>
 class Registry {
  public:
-  Registry(std::initializer_list<Row> rows) {
-    rows_.reserve(most_rows);
-    rows_.assign(rows);
-  }
+  Registry(std::initializer_list<Row> rows) : newest_(&tables_.emplace_back(rows)) {}
 
-  const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<Row>& rows() const { return *newest_; }
 
   void add(Row row) {
+    const std::scoped_lock lock(adding_);
     const auto clashes = [&](const Row& other) { return same_name(other.name, row.name); };
-    if (std::ranges::any_of(rows_, clashes)) {
+    if (std::ranges::any_of(rows(), clashes)) {
       throw Error(Failure::usage, {"the name '{}' is taken", row.name});
     }
-    if (rows_.size() == most_rows) {
-      throw Error(Failure::usage, {"the table has no room for '{}'", row.name});
-    }
-    rows_.push_back(std::move(row));
+    std::vector<Row>& longer = tables_.emplace_back(rows());
+    longer.push_back(std::move(row));
+    newest_ = &longer;
   }
 
  private:
-  static constexpr std::size_t most_rows = 128;
-
-  std::vector<Row> rows_;
+  std::mutex adding_;
+  std::list<std::vector<Row>> tables_;
+  std::atomic<const std::vector<Row>*> newest_;
 };
 
 // For a hint.

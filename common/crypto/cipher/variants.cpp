@@ -119,7 +119,7 @@ std::string weakness_of(const Variant& variant) {
                                                            : Cipher().weakness);
 }
 
-// It has no number in libgcrypt, whose modes would run the standard cipher.
+// It has no number in libgcrypt, which would run the standard cipher.
 Cipher nameless_cipher(const Variant& variant) {
   const Cipher& row = *variant.family;
   Cipher cipher{.block_size = row.block_size,
@@ -127,9 +127,10 @@ Cipher nameless_cipher(const Variant& variant) {
                 .known_answer = variant.key == &row.variants.keys.front()
                                     ? row.known_answer
                                     : variant.key->known_answer,
-                .kernels = row.variants.kernels(variant.rounds)};
+                .kernels = row.variants.kernels(variant.rounds),
+                .plugin_version = row.plugin_version};
   if (variant.rounds != variant.key->rounds) {
-    cipher.known_answer.ciphertext = {};
+    cipher.known_answer = {};
   }
   for (Kernel& kernel : cipher.kernels) {
     if (!row.kernels.front().key_per_block) {

@@ -49,6 +49,15 @@ Loop own_loop() {
   return loop;
 }
 
+void add_portably(Ghash hash, ByteView bytes) {
+  const Multiplier by_key(Element::load(hash.key));
+  for (std::size_t at = 0; at < bytes.size(); at += block) {
+    std::array<std::uint8_t, block> padded{};
+    copy_bytes(bytes.subspan(at, std::min(block, bytes.size() - at)), padded);
+    by_key.times(Element::load(hash.value) ^ Element::load(padded.data())).store(hash.value);
+  }
+}
+
 }  // namespace
 
 void add_with_kernel(Ghash hash, ByteView bytes) {
@@ -88,8 +97,8 @@ Element HashKey::ending(std::uint64_t data_size, std::uint64_t body_size) const 
 // libgcrypt offers GHASH only inside a tag, so it takes the bytes as a message's associated data.
 Share::Share(int gcrypt_algorithm, ByteView cipher_key, bool prefers_own, const HashKey& key,
              ByteView iv)
-    : key_(key) {
-  if (!prefers_own || !kernel_is_usable()) {
+    : key_(key), uses_kernel_(prefers_own && kernel_is_usable()) {
+  if (!uses_kernel_ && gcrypt_algorithm != 0) {
     library_.emplace(gcrypt_algorithm, GCRY_CIPHER_MODE_GCM, cipher_key);
     check_gcrypt(gcry_cipher_setiv(library_->get(), iv.data(), iv.size()));
   }
@@ -100,12 +109,13 @@ void Share::add(ByteView bytes) {
   if (library_) {
     check_gcrypt(gcry_cipher_authenticate(library_->get(), bytes.data(), bytes.size()));
   } else {
-    add_with_kernel({key_.bytes().data(), value_.writable().data()}, bytes);
+    (uses_kernel_ ? add_with_kernel : add_portably)({key_.bytes().data(), value_.writable().data()},
+                                                    bytes);
   }
 }
 
 std::optional<Ghash> Share::lend(std::uint64_t size) {
-  if (library_) {
+  if (!uses_kernel_) {
     return std::nullopt;
   }
   size_ += size;

@@ -83,19 +83,20 @@ class HashKey {
 // sum over some blocks alone. Each later block multiplies such a share by H.
 class Share {
  public:
-  // Without `prefers_own` or our kernel, libgcrypt hashes, under that cipher and its key.
+  // Without `prefers_own` or our kernel, libgcrypt hashes, under that cipher and its key. For a
+  // cipher that it lacks, whose number is 0, a Multiplier does.
   Share(int gcrypt_algorithm, ByteView cipher_key, bool prefers_own, const HashKey& key,
         ByteView iv);
 
   // Only the last call may end in part of a block.
   void add(ByteView bytes);
-  // For a loop that adds so many bytes itself. Nothing if libgcrypt hashes.
+  // For a loop that adds so many bytes itself. Nothing unless our kernel hashes.
   std::optional<Ghash> lend(std::uint64_t size);
   Element finish();
 
  private:
   const HashKey& key_;
-  // Without it, our own kernel hashes.
+  bool uses_kernel_;
   std::optional<GcryptHandle> library_;
   Secret value_{16};
   std::uint64_t size_ = 0;

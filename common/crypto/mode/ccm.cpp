@@ -102,7 +102,7 @@ Bytes join(const Keyed& keyed, const Layout& layout) {
 Mode ccm_mode() {
   return {.name = "ccm",
           .weakness = {},
-          .suits = is_in_libgcrypt,
+          .suits = has_wide_block,
           .sizes = sizes_with_tag<7, 13, 2 * block>,
           .run = run,
           .plan_encryption = plan,

@@ -58,7 +58,7 @@ Mode ctr_triangular_mode() {
           .weakness = {},
           .encryption = Cut::anywhere,
           .decryption = Cut::anywhere,
-          .suits = [](const Cipher& cipher) { return cipher.block_size == block; },
+          .suits = has_wide_block,
           .sizes = sizes,
           .run = run,
           .skip = skip};

@@ -118,8 +118,7 @@ Bytes join(const Keyed& keyed, const Layout& layout) {
 Mode gcm_mode() {
   return {.name = "gcm",
           .weakness = {},
-          // That library hashes wherever our own GHASH does not.
-          .suits = is_in_libgcrypt,
+          .suits = has_wide_block,
           .sizes = sizes_with_tag<iv_size, iv_size, state_size>,
           .run = run,
           .skip = skip,

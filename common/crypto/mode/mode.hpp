@@ -67,8 +67,8 @@ Sizes sizes_with_tag(const Cipher& /*cipher*/) {
   return {.least_iv = LeastIv, .most_iv = MostIv, .sealed_iv = 12, .state = State, .trailer = 16};
 }
 
-// The `suits` of a mode that takes only the standard ciphers.
-bool is_in_libgcrypt(const Cipher& cipher);
+// The `suits` of a mode that needs blocks of 16 bytes.
+bool has_wide_block(const Cipher& cipher);
 
 // The `skip` of a mode whose state is the ciphertext block before.
 void skip_to_last_block(MutableBytes state, std::uint64_t size, ByteView last_block);

@@ -24,7 +24,7 @@ static Registry<Mode>& mode_registry() {
 const std::vector<Mode>& modes() { return mode_registry().rows(); }
 void add_mode(const Mode& mode) { mode_registry().add(mode); }
 
-bool is_in_libgcrypt(const Cipher& cipher) { return cipher.gcrypt_algorithm != 0; }
+bool has_wide_block(const Cipher& cipher) { return cipher.block_size == max_block_size; }
 
 Sizes one_block_state(const Cipher& cipher) {
   const std::size_t block = cipher.block_size;

@@ -178,7 +178,7 @@ Bytes join(const Keyed& keyed, const Layout& layout) {
 Mode ocb_mode() {
   return {.name = "ocb",
           .weakness = {},
-          .suits = [](const Cipher& cipher) { return cipher.block_size == block; },
+          .suits = has_wide_block,
           .sizes = sizes_with_tag<1, 15, state_size>,
           .run = run,
           .skip = skip,

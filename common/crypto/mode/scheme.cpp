@@ -87,6 +87,14 @@ Cut Scheme::cut_when_gathering(Direction direction) const {
   return mode_->gather != nullptr ? Cut::anywhere : cut(direction);
 }
 
+void Scheme::check_for_sealed_files() const {
+  if (cipher_->is_plugin()) {
+    throw Error(Failure::usage,
+                fmt::format("{} is a plug-in, and a plug-in never seals a file", cipher_->name),
+                "use it for raw messages only");
+  }
+}
+
 void Scheme::check_key(ByteView key) const {
   if (key.size() != cipher_->key_size) {
     throw Error(

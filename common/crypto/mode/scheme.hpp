@@ -44,6 +44,8 @@ class Scheme {
   // The same for a caller of KeyedScheme::gather(), who may cut more modes anywhere.
   Cut cut_when_gathering(Direction direction) const;
 
+  // Throws for a plug-in, since a file must open wherever this program runs.
+  void check_for_sealed_files() const;
   void check_key(ByteView key) const;
   void check_iv(Direction direction, ByteView iv) const;
   // Throws if there is some, and the mode takes none.

@@ -76,7 +76,9 @@ Header header_from(const proto::Header& in) {
 
 Scheme scheme_of(const Header& header) {
   try {
-    return Scheme(header.scheme);
+    const Scheme scheme(header.scheme);
+    scheme.check_for_sealed_files();
+    return scheme;
   } catch (const Error& error) {
     throw Error(Failure::usage,
                 fmt::format("this version cannot run the file's scheme: {}", error.what()),
@@ -156,6 +158,7 @@ Bytes encode_header(const Header& header, const Secret& file_key) {
 
 Container create_container(const Scheme& scheme, std::uint64_t segment_size,
                            const Credentials& credentials, const Caller& caller) {
+  scheme.check_for_sealed_files();
   check_segment_size(segment_size);
   const auto [bytes, file_key] = create_header({scheme.names(), segment_size}, credentials, caller);
   return {scheme, segment_size, bytes, FileKeys(file_key, mac_in_header(bytes))};

@@ -100,6 +100,7 @@ std::vector<std::string> nist_names() {
 const std::vector<Batch>& batches() {
   static const std::vector<Batch> all{
       {{"avalanche"}, [](auto& of, auto&) { return Checks{avalanche(of)}; }},
+      {{"distinguisher"}, [](auto& of, auto&) { return Checks{distinguisher(of)}; }},
       {{"key-sensitivity"}, [](auto& of, auto&) { return Checks{key_sensitivity(of)}; }},
       {{"repeated-blocks"}, pictured_repeats},
       {{"block-key-period"}, [](auto& of, auto&) { return Checks{block_key_period(of)}; }},
@@ -140,8 +141,8 @@ Audit run_audit(const Subject& subject, const Picture& picture, std::size_t sequ
       "These look at the block function, the key and the mode, and find faults that random-looking "
       "ciphertext can hide.",
       [&] {
-        return joined({{avalanche(subject), key_sensitivity(subject), repeated_blocks(subject),
-                        block_key_period(subject)},
+        return joined({{avalanche(subject), distinguisher(subject), key_sensitivity(subject),
+                        repeated_blocks(subject), block_key_period(subject)},
                        mode_checks(subject)});
       });
   add("Statistics of a picture of " + picture.description(),

@@ -78,6 +78,9 @@ double avalanche_noise_floor(const Cipher& cipher);
 
 Check key_sensitivity(const Subject& subject);
 
+// Whether a search over small differences, and integrals, tells the bare cipher from random.
+Check distinguisher(const Subject& subject);
+
 // Whether anything repeats, or shows through, when the plaintext is constant.
 
 Check repeated_blocks(const Subject& subject);

@@ -288,7 +288,7 @@ report::Table explained_table(std::string title, const std::vector<Check>& check
 void publish(std::span<const Audit> audits, const Picture& picture,
              const report::Directory& directory) {
   constexpr std::string_view caveat =
-      "Passing proves nothing: in ctr, Speck passes every check with 10 of its 32 rounds.";
+      "Passing proves nothing: in ctr, Speck passes every check with 11 of its 32 rounds.";
   const bool alone = audits.size() == 1;
   const report::Table modes = alone ? compare_modes(audits[0].subject) : report::Table();
   std::string text;

@@ -7,6 +7,7 @@
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
+#include "coordinator/research/measure/costs.hpp"
 #include "coordinator/research/measure/plotting.hpp"
 
 namespace counterchain {
@@ -267,6 +268,10 @@ void report_sweep(const std::vector<Outcome>& outcomes, const Json& summary,
   }
   std::ranges::move(overview.findings(), std::back_inserter(page.findings));
   print(fmt::format("{}\n{}", report::as_text(times), report::as_text(breakdown)));
+  if (const std::optional<report::Table> costs = costs_table(summary)) {
+    page.sections[1].blocks.emplace_back(*costs);
+    print("\n" + report::as_text(*costs));
+  }
   publish(page, directory);
 }
 

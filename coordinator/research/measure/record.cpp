@@ -13,6 +13,7 @@
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
 #include "common/base/version.hpp"
+#include "common/crypto/cipher/failed_kernels.hpp"
 
 namespace counterchain {
 namespace {
@@ -42,7 +43,10 @@ Json facts_of_this_host() {
   uname(&system);
   std::vector<std::string> kernels;
   for (const Cipher& cipher : ciphers()) {
-    kernels.push_back(fmt::format("{}: {}", cipher.name, select_kernel(cipher, auto_kernel).name));
+    if (fault_of(cipher).empty()) {
+      kernels.push_back(
+          fmt::format("{}: {}", cipher.name, select_kernel(cipher, auto_kernel).name));
+    }
   }
   require_gcrypt();
   return {{"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
@@ -122,6 +126,16 @@ File go_on_after(const std::filesystem::path& path) {
 
 }  // namespace
 
+Json plugin_facts() {
+  Json facts = Json::object();
+  for (const Cipher& cipher : ciphers()) {
+    if (cipher.is_plugin()) {
+      facts[fmt::format("plug-in {}", cipher.name)] = cipher.plugin_version;
+    }
+  }
+  return facts;
+}
+
 Json fields_of(const Configuration& configuration, double node_speed) {
   return {{"cipher", configuration.cipher},
           {"mode", configuration.mode},
@@ -149,6 +163,7 @@ Record::Record(const report::Directory& directory, const Testbed& testbed, Headi
                {"seed", heading_.seed},
                {"environment", facts_of_this_host()},
                {"workers", Json::array()}} {
+  summary_["environment"].update(plugin_facts());
   summary_["environment"].update(testbed.facts());
   for (const Node& worker : testbed.workers()) {
     summary_["workers"].push_back({{"name", worker.name},

@@ -74,4 +74,7 @@ class Record {
   Json summary_;
 };
 
+// The version of each plug-in that is loaded, which the build's hash does not cover.
+Json plugin_facts();
+
 }  // namespace counterchain

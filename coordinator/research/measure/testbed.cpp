@@ -10,6 +10,7 @@
 #include "coordinator/pool/first_nodes.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 #include "coordinator/pool/simulated_pool.hpp"
+#include "coordinator/schedule/trial.hpp"
 
 namespace counterchain {
 namespace {
@@ -43,6 +44,9 @@ void check_worker(const Node& worker, const Configuration& configuration) {
     throw Error(Failure::usage,
                 fmt::format("the build on {} lacks {}", worker.name, scheme.description()),
                 "install this build on every worker");
+  }
+  if (const std::optional<Error> difference = plugin_difference(worker, scheme.cipher())) {
+    throw difference->at(worker.name);
   }
   // A worker lists no variants, so their kernels follow from those of their family.
   const Cipher& cipher = scheme.cipher();
@@ -109,10 +113,13 @@ void Testbed::check(const Configuration& configuration) const {
                 "use --simulate");
   }
   const bool remote = !configuration.simulated() && traits_.is_remote;
-  // An emulated task's time comes from this host's kernel.
-  if (!remote || configuration.emulated()) {
-    select_kernel(configuration.scheme().cipher(), configuration.kernel);
+  const Scheme scheme = configuration.scheme();
+  if (configuration.sealed) {
+    scheme.check_for_sealed_files();
   }
+  // An emulated task's time comes from this host's kernel. Any output is checked here.
+  select_kernel(scheme.cipher(),
+                !remote || configuration.emulated() ? configuration.kernel : auto_kernel);
   for (std::size_t node = 0; remote && node < configuration.nodes; ++node) {
     if (pool_->nodes()[node].up) {
       check_worker(pool_->nodes()[node], configuration);

@@ -45,8 +45,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::array result_names{"results.csv", "results.json", "claims.json",
-                                  "audit.json",  "modes.csv",    "report.html"};
+constexpr std::array result_names{"results.csv", "results.json", "claims.json", "audit.json",
+                                  "margin.json", "modes.csv",    "report.html"};
 
 // Its files come in sets of one stem, and a comment in one of them says whose the set is.
 struct Folder {

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <deque>
-
 #include "common/crypto/cipher/scalar.hpp"
 #include "common/crypto/mode/message.hpp"
 #include "tests/support/failure.hpp"
@@ -11,17 +9,15 @@
 namespace counterchain {
 namespace {
 
-TEST(Registry, RowsStayWhereTheyAreUntilItIsFull) {
+TEST(Registry, WhatAReaderHasStaysAsItIs) {
   Registry<Mode> registry{Mode{.name = "first"}};
-  const Mode* first = registry.rows().data();
+  const std::vector<Mode>& before = registry.rows();
+  const Mode* first = before.data();
   EXPECT_TRUE(test::fails(Failure::usage, "taken", [&] { registry.add({.name = "FIRST"}); }));
-  std::deque<std::string> names;
-  EXPECT_TRUE(test::fails(Failure::usage, "no room", [&] {
-    while (names.size() < 1000) {
-      registry.add({.name = names.emplace_back(std::to_string(names.size()))});
-    }
-  }));
-  EXPECT_EQ(registry.rows().data(), first);
+  registry.add({.name = "second"});
+  EXPECT_EQ(before.size(), 1);
+  EXPECT_EQ(before.data(), first);
+  EXPECT_EQ(registry.rows().back().name, "second");
 }
 
 // Each round adds the key to the block's first byte.

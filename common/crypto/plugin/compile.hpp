@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "common/base/cleanup.hpp"
+
+namespace counterchain {
+
+// A plug-in's source as a shared library for this CPU, which is removed with this object.
+class CompiledPlugin {
+ public:
+  CompiledPlugin(const std::filesystem::path& source, Cleanups* cleanups);
+
+  std::filesystem::path library() const { return directory_ / "plugin.so"; }
+
+ private:
+  std::filesystem::path directory_;
+  Cleanup remove_directory_;
+  Cleanup remove_includes_;
+  std::vector<Cleanup> remove_files_;
+};
+
+}  // namespace counterchain

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "coordinator/research/audit/check.hpp"
+#include "coordinator/research/audit/distinguisher/witness.hpp"
+
+namespace counterchain::audit {
+
+// Over all values of a byte, or if thorough, also of two neighbouring ones.
+std::optional<Witness> find_integral(const Subject& subject, const Cipher& cipher, Effort effort);
+
+// Four bytes that this cipher of very few rounds mixes only with each other, as AES does a
+// diagonal. All their values carry an integral of one byte a round further.
+std::optional<BlockBits> closed_group_in(const Subject& subject, const Cipher& cipher);
+
+// Whether the sums over those bytes are zero in all of the mask, under new keys.
+std::optional<Witness> confirm_integral(const Subject& subject, const Cipher& cipher,
+                                        const BlockBits& bytes, const BlockBits& mask);
+
+}  // namespace counterchain::audit

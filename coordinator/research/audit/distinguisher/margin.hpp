@@ -1,0 +1,37 @@
+#pragma once
+
+#include "coordinator/research/audit/check.hpp"
+#include "coordinator/research/audit/distinguisher/witness.hpp"
+#include "coordinator/research/report/directory.hpp"
+
+namespace counterchain::audit {
+
+// How many of a cipher's rounds can be told from random.
+struct Margin {
+  struct Step {
+    unsigned rounds;
+    std::optional<Witness> witness{};
+    // What could not be tried.
+    std::string note{};
+  };
+
+  const Cipher* cipher;
+  unsigned rounds;
+  // From the fewest rounds, until two in a row show nothing.
+  std::vector<Step> steps{};
+
+  // Null if there is none.
+  const Step* last_distinguished() const;
+};
+
+// Of the subject's cipher, which takes `rounds=`. `starting` is told each number of rounds.
+Margin climb(const Subject& subject, const std::function<void(unsigned)>& starting);
+
+// Prints them, and fills the directory.
+void publish(std::span<const Margin> margins, std::uint64_t seed,
+             const report::Directory& directory);
+
+// In a whole sentence.
+std::string describe(const Witness& witness, std::size_t block_size);
+
+}  // namespace counterchain::audit
