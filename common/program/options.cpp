@@ -195,7 +195,7 @@ void Options::add_config(const std::string& path, Origin source,
       }
       std::string_view name = trimmed(line.text.substr(0, equals));
       name.remove_prefix(name.starts_with("--") ? 2 : 0);
-      if (const Option* option = find(groups_, name)) {
+      if (const Option* option = find(groups_, name); option && !option->is_for_one_run) {
         const auto [value, may_be_cut] = setting_in(line, *option);
         if (may_be_cut && this->source(name) <= source) {
           throw Error(Failure::usage, "the `#` could start a comment, or be part of the value",

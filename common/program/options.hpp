@@ -15,6 +15,8 @@ struct Option {
   std::string_view help;
   char letter = 0;
   bool repeats = false;
+  // Config files cannot set it.
+  bool is_for_one_run = false;
 };
 
 struct OptionGroup {

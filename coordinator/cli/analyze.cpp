@@ -4,10 +4,10 @@
 
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
+#include "coordinator/cli/analysis.hpp"
 #include "coordinator/cli/command.hpp"
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/cli/progress_bar.hpp"
-#include "coordinator/research/audit/picture.hpp"
 #include "coordinator/research/audit/randomness.hpp"
 #include "coordinator/research/audit/written_data.hpp"
 #include "coordinator/research/report/json.hpp"
@@ -16,46 +16,19 @@
 namespace counterchain {
 namespace {
 
-// What `analyze` prints, in both its forms.
-struct Analysis {
-  Json json;
-  std::string text;
-
-  void add_line(std::string_view label, std::string_view content) {
-    text += fmt::format("{:<20}{}\n", label, content);
-  }
-};
-
 std::string verdict_of(std::optional<double> p_value) {
   return std::string(name_of(grade_of(p_value, randomness_level)));
 }
 
-// A character for every four byte values.
 std::string sketch_of(const Histogram& histogram) {
   constexpr std::string_view heights = "_.:-=+*#";
-  std::array<std::uint64_t, Histogram::size / 4> groups{};
-  for (std::size_t value = 0; value < Histogram::size; ++value) {
-    groups[value / 4] += histogram.counts()[value];
-  }
+  const std::vector<std::uint64_t> groups = histogram.grouped(64);
   const std::uint64_t tallest = std::max<std::uint64_t>(std::ranges::max(groups), 1);
   std::string sketch;
   for (const std::uint64_t count : groups) {
     sketch += heights[divide_rounding_up(count * (heights.size() - 1), tallest)];
   }
   return sketch;
-}
-
-void add_histogram(const Histogram& histogram, Analysis& found) {
-  const std::optional<double> p_value = histogram.p_value();
-  found.json.update({{"entropy", histogram.entropy()},
-                     {"chi_square", histogram.chi_square()},
-                     {"chi_square_p_value", or_nan(p_value)},
-                     {"chi_square_verdict", verdict_of(p_value)}});
-  found.add_line("Histogram, 00 to ff", sketch_of(histogram));
-  found.add_line("Entropy", fmt::format("{:.6f} bits per byte", histogram.entropy()));
-  found.add_line("Chi-square", fmt::format("{:.2f} on 255 degrees of freedom (p = {}): {}",
-                                           histogram.chi_square(), report::number(or_nan(p_value)),
-                                           verdict_of(p_value)));
 }
 
 void add_nist(const Randomness& measured, Analysis& found) {
@@ -72,7 +45,7 @@ void add_nist(const Randomness& measured, Analysis& found) {
   // Why a test has no verdict, or is judged on less.
   std::string notes;
   if (!measured.histogram.p_value()) {
-    notes = fmt::format("Chi-square: Needs {} bytes.\n", least_expected_count * Histogram::size);
+    notes = fmt::format("Chi-square: Needs {} bytes.\n", measured.histogram.least_total());
   }
   for (const nist::Result& result : measured.nist) {
     const std::optional<double> overall = result.p_value();
@@ -156,7 +129,7 @@ Analysis analyze_bytes(const Options& options) {
   Analysis found;
   found.json["bytes"] = measured.histogram.total();
   found.add_line("Bytes", std::to_string(measured.histogram.total()));
-  add_histogram(measured.histogram, found);
+  add_histogram(measured.histogram, "byte", found);
   const double serial = or_nan(measured.serial.coefficient());
   found.json["serial_correlation"] = serial;
   found.add_line("Serial correlation", report::number(serial));
@@ -170,86 +143,6 @@ Analysis analyze_bytes(const Options& options) {
   return found;
 }
 
-void add_difference(const audit::Difference& difference, Analysis& found) {
-  const auto percent = [](double fraction) { return fmt::format("{:.4f}%", 100 * fraction); };
-  found.json["npcr"] = difference.npcr();
-  found.json["uaci"] = difference.uaci;
-  report::Table table{
-      .title = fmt::format("Critical values for {} samples (Wu, Noonan and Agaian, 2011)",
-                           difference.samples),
-      .header = {"Level", "Least NPCR", "Verdict", "Least UACI", "Most UACI", "Verdict"}};
-  for (const double level : audit::usual_levels) {
-    const audit::CriticalValues critical = audit::critical_values(difference.samples, level);
-    const std::string npcr(name_of(pass_if(difference.npcr() >= critical.least_npcr)));
-    const std::string uaci(name_of(
-        pass_if(difference.uaci >= critical.least_uaci && difference.uaci <= critical.most_uaci)));
-    found.json["critical_values"].push_back({{"level", level},
-                                             {"least_npcr", critical.least_npcr},
-                                             {"npcr_verdict", npcr},
-                                             {"least_uaci", critical.least_uaci},
-                                             {"most_uaci", critical.most_uaci},
-                                             {"uaci_verdict", uaci}});
-    table.rows.push_back({fmt::format("{}", level), percent(critical.least_npcr), npcr,
-                          percent(critical.least_uaci), percent(critical.most_uaci), uaci});
-  }
-  found.add_line("NPCR", percent(difference.npcr()));
-  found.add_line("UACI", percent(difference.uaci));
-  found.text += "\n" + report::as_text(table);
-}
-
-void add_pixels(const audit::Picture& picture, const std::optional<audit::Picture>& other,
-                Analysis& found) {
-  const Histogram histogram(picture.samples);
-  add_histogram(histogram, found);
-  for (const audit::Neighbour& neighbour : audit::neighbours) {
-    const double coefficient = or_nan(correlation_with(neighbour, picture).coefficient());
-    found.json[fmt::format("{}_correlation", neighbour.direction)] = coefficient;
-    found.add_line(&neighbour == audit::neighbours.data() ? "Correlation" : "",
-                   fmt::format("{:<11}{}", neighbour.direction, report::number(coefficient, 4)));
-  }
-  found.json["histogram"] = histogram.counts();
-  if (other) {
-    add_difference(difference_of(picture, *other), found);
-  }
-}
-
-Analysis analyze_image(const Options& options) {
-  options.refuse({"bits", "bytes", "sequences", "sequence-bits"}, "does not go with --image");
-  if (!options.operands().empty()) {
-    throw Error(Failure::usage, "--image names the input, so no other file can follow",
-                "name a second picture with --against");
-  }
-  const audit::Picture picture =
-      audit::load_picture(options.text("image"), audit::Purpose::analysis);
-  std::optional<audit::Picture> other;
-  if (options.has("against")) {
-    other = audit::load_picture(options.text("against"), audit::Purpose::analysis);
-    if (other->width != picture.width || other->height != picture.height) {
-      throw Error(Failure::usage,
-                  fmt::format("--image has {} by {} pixels, and --against has {} by {}",
-                              picture.width, picture.height, other->width, other->height),
-                  "NPCR and UACI need two pictures of one size");
-    }
-  }
-  Analysis found;
-  found.json = {
-      {"width", picture.width}, {"height", picture.height}, {"channels", picture.channels}};
-  found.add_line("Picture", picture.description());
-  add_pixels(picture, other, found);
-  // Papers give each channel, and pooled channels can hide a fault in each.
-  constexpr std::array names{"red", "green", "blue"};
-  for (std::size_t colour = 0; picture.channels != 1 && colour < names.size(); ++colour) {
-    Analysis one;
-    one.add_line("Channel", names[colour]);
-    add_pixels(picture.channel(colour),
-               other ? std::optional(other->channel(colour)) : std::nullopt, one);
-    one.json["channel"] = names[colour];
-    found.json["by_channel"].push_back(one.json);
-    found.text += "\n" + one.text;
-  }
-  return found;
-}
-
 int run_analyze(const Options& options) {
   // In a config file, `image` is the audit's.
   const Analysis found =
@@ -259,6 +152,20 @@ int run_analyze(const Options& options) {
 }
 
 }  // namespace
+
+void add_histogram(const Histogram& histogram, std::string_view unit, Analysis& found) {
+  const std::optional<double> p_value = histogram.p_value();
+  found.json.update({{"entropy", histogram.entropy()},
+                     {"chi_square", histogram.chi_square()},
+                     {"chi_square_p_value", or_nan(p_value)},
+                     {"chi_square_verdict", verdict_of(p_value)}});
+  found.add_line(fmt::format("Histogram, 00 to {:02x}", histogram.size() - 1),
+                 sketch_of(histogram));
+  found.add_line("Entropy", fmt::format("{:.6f} bits per {}", histogram.entropy(), unit));
+  found.add_line("Chi-square", fmt::format("{:.2f} on {} degrees of freedom (p = {}): {}",
+                                           histogram.chi_square(), histogram.size() - 1,
+                                           report::number(or_nan(p_value)), verdict_of(p_value)));
+}
 
 Command analyze_command() {
   return {.name = "analyze",

@@ -6,6 +6,7 @@
 #include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/research/audit/audit.hpp"
 #include "coordinator/research/audit/distinguisher/margin.hpp"
+#include "coordinator/research/audit/picture/picture_file.hpp"
 
 namespace counterchain {
 namespace {
@@ -97,9 +98,9 @@ int run_audit(const Options& options) {
   const std::uint64_t seed = seed_from(options);
   const unsigned threads = threads_from(options);
   const std::size_t sequences = options.count("sequences", 0, 10'000, audit::usual_sequences);
-  const audit::Picture picture =
-      options.has("image") ? audit::load_picture(options.text("image"), audit::Purpose::audit)
-                           : audit::drawn_picture();
+  const audit::Picture picture = options.has("image")
+                                     ? audit::load_picture_to_audit(options.text("image"))
+                                     : audit::drawn_picture();
   const report::Directory directory = results_directory(options, "audit", {options.text("image")});
 
   const bool alone = schemes.size() == 1;

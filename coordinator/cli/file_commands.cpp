@@ -3,6 +3,7 @@
 
 #include "common/program/log.hpp"
 #include "common/program/signals.hpp"
+#include "coordinator/cli/cipher_picture.hpp"
 #include "coordinator/cli/job_reporter.hpp"
 
 namespace counterchain {
@@ -49,6 +50,9 @@ int run_keygen(const Options& options) {
 
 int run_encrypt(const Options& options) {
   const bool raw = options.is_on("raw");
+  if (raw && options.is_on("image")) {
+    return run_on_picture(options, Direction::encrypt);
+  }
   const CallSettings given = call_settings_from(options, raw ? Calls::encrypt_raw : Calls::encrypt);
   run_job(options, given.engine, [&](Engine& engine, const Control& control) {
     const Source source = source_from(options);
@@ -60,6 +64,9 @@ int run_encrypt(const Options& options) {
 
 int run_decrypt(const Options& options) {
   const bool raw = options.is_on("raw");
+  if (raw && options.is_on("image")) {
+    return run_on_picture(options, Direction::decrypt);
+  }
   const CallSettings given = call_settings_from(options, raw ? Calls::decrypt_raw : Calls::decrypt);
   const Report report = run_job(options, given.engine, [&](Engine& engine, const Control& control) {
     const Source source = source_from(options);
@@ -117,7 +124,8 @@ Command encrypt_command() {
       .examples =
           {"counterchain encrypt -k my.key data.tar -o data.tar.cch",
            "counterchain encrypt -r backup.key.pub --from-command 'pg_dump shop' -o shop.cch",
-           "counterchain encrypt --raw --key-hex-file key.hex --processes 8 --local 8 in -o out"},
+           "counterchain encrypt --raw --key-hex-file key.hex --processes 8 --local 8 in -o out",
+           "counterchain encrypt --raw --image --mode ecb --key-hex-file key.hex a.png -o b.png"},
       .options = options_of(Calls::encrypt | Calls::encrypt_raw),
       .max_operands = 1,
       .run = run_encrypt};

@@ -159,6 +159,8 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
     {{"Raw message (for experiments and other tools; only ccm, gcm and ocb detect changes)",
       "needs --raw; a sealed file takes -k or a passphrase, and picks its own IVs and tasks"}, {
       {"raw", "", "the scheme's bare bytes, with no header", messages},
+      {"image", "", "work on a picture's samples, and write a lossless picture of the same size",
+       raw, {}, {.is_for_one_run = true}},
       {"key-hex", "HEX", "the cipher's key", raw, &to.raw.key, {.keyword = "key"}},
       {"key-hex-file", "FILE", "the same, from a file", raw, {}, text_file},
       {"iv-hex", "HEX", "the IV; cc draws and carries its own", raw, &to.raw.iv, {.keyword = "iv"}},

@@ -105,6 +105,8 @@ struct SettingTraits {
   std::string_view keyword{};
   // It names a file of text that the run reads, and so must not overwrite.
   bool reads_text = false;
+  // A config file's line of that name is meant for another command.
+  bool is_for_one_run = false;
 };
 
 // Rows for different calls may share a name.

@@ -259,25 +259,23 @@ TEST_F(Analyze, EachChannelOfAColourPictureIsMeasuredToo) {
   EXPECT_EQ(channels[2]["uaci"], 0.2);
 }
 
-TEST_F(Analyze, DamagedOrDeepPixelsAreRefused) {
+TEST_F(Analyze, DamagedPixelsAreRefused) {
   write_random("pixels", 64 * 64);
   ok("for f in png jpg; do convert -size 64x64 -depth 8 gray:pixels a.$f; done");
   std::string png = read("a.png");
   png[png.size() / 2] ^= 1;
   write("flipped.png", png);
   write("holed.jpg", read("a.jpg").erase(1000, 500));
-  write("low.pgm", "P2 2 1 65535 7 9\n");
   refused("counterchain analyze --image flipped.png", 2, "cannot read flipped.png as a picture");
   refused("counterchain analyze --image holed.jpg", 2, "Corrupt JPEG data");
   refused("counterchain audit --image holed.jpg", 2, "Corrupt JPEG data");
-  refused("counterchain analyze --image low.pgm", 2, "samples have 16 bits");
   write("widened.pgm", "P2 2 1 65535 257 65535\n");
   for (const std::string name : {"a.png", "a.jpg", "widened.pgm"}) {
     EXPECT_EQ(run("counterchain analyze --image " + name).err, "");
   }
 }
 
-TEST_F(Analyze, APartThatWouldNotBeMeasuredIsRefused) {
+TEST_F(Analyze, EveryPageAndAVaryingAlphaAreMeasured) {
   write_random("pixels", 4 * 16 * 16);
   ok(R"(
     convert -size 16x16 -depth 8 gray:pixels pages.tiff
@@ -288,13 +286,41 @@ TEST_F(Analyze, APartThatWouldNotBeMeasuredIsRefused) {
     done
     convert alpha.png -alpha off colours.png
     cmp <(counterchain analyze --image colours.png) <(counterchain analyze --image opaque.png))");
-  refused("counterchain analyze --image pages.tiff", 2, "further pages");
-  refused("counterchain analyze --image alpha.png", 2, "alpha channel");
-  refused("counterchain analyze --image opaque.tga --against alpha.tga", 2, "alpha channel");
+  const json pages = analysis("--image pages.tiff --against pages.tiff");
+  EXPECT_EQ(pages["pages"], 4);
+  EXPECT_EQ(pages["entropy"], analysis("--bytes pixels")["entropy"]);
+  EXPECT_EQ(pages["by_page"][3]["npcr"], 0);
+  EXPECT_LT(pages["by_page"][3]["entropy"], pages["entropy"]);
+  EXPECT_EQ(analysis("--image alpha.png")["by_channel"][3]["channel"], "alpha");
+  EXPECT_EQ(analysis("--image alpha.png")["entropy"], pages["entropy"]);
+  EXPECT_NEAR(analysis("--image opaque.tga --against alpha.tga")["npcr"], 0.25, 0.01);
+  refused("counterchain analyze --image pages.tiff --against alpha.png", 2, "has 4 pages");
+}
+
+TEST_F(Analyze, SamplesAreMeasuredAtTheirOwnDepth) {
+  write("deep", "P2 4 1 65535  7 9 263 265");
+  write("dull", "P2 4 1 65535  0 0 257 257");
+  write("narrow", "P2 4 1 255  0 0 1 1");
+  const json deep = analysis("--image deep --against dull");
+  EXPECT_EQ(deep["maximum"], 65535);
+  EXPECT_EQ(deep["entropy"], 2);
+  EXPECT_EQ(deep["npcr"], 1);
+  EXPECT_EQ(deep["uaci"], 7.5 / 65535);
+  EXPECT_EQ(analysis("--image dull"), analysis("--image narrow"));
+  refused("counterchain analyze --image deep --against narrow", 2, "a maximum of 255");
+}
+
+TEST_F(Analyze, GreyIsComparedWithEachChannelOfAColour) {
+  write("dull", "P2 2 1 255  0 10");
+  write("colour", "P3 2 1 255  0 255 0  10 10 61");
+  for (const char* pair : {"--image dull --against colour", "--image colour --against dull"}) {
+    EXPECT_DOUBLE_EQ(analysis(pair)["npcr"], 2.0 / 6);
+    EXPECT_DOUBLE_EQ(analysis(pair)["uaci"], 1.2 / 6);
+  }
 }
 
 TEST_F(Analyze, AMissingDecoderIsNamed) {
-  write("plain", "P5 2 1 255 ab");
+  ok("convert -size 2x1 xc:red png:plain");
   for (const std::string command : {"analyze", "audit"}) {
     refused("PATH=/none $(which counterchain) " + command + " --image plain", 3,
             "install imagemagick");

@@ -111,8 +111,8 @@ TEST_F(Variants, BadUsesExitWithTwo) {
   refused(raw + "speck:rounds=4..5", 2, "ranges are for sweeps and audits");
   refused(raw + "speck:key=256", 2, "speck:key=256 takes 32");
   for (const char* mode : {"gcm", "ccm"}) {
-    refused(raw + "aes-128:rounds=9 --iv-hex $(printf %024d 0) --mode " + mode, 2,
-            "does not work with aes-128:rounds=9");
+    refused(raw + "des:rounds=9 --iv-hex $(printf %024d 0) --mode " + mode, 2,
+            "does not work with des:rounds=9");
   }
   refused("counterchain sweep --cipher des:rounds=10..17", 2, "from 1 to 16");
   refused("counterchain audit --cipher speck,speck-5r:rounds=1..3", 2, "from 2 to 32");

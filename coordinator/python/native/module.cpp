@@ -95,7 +95,7 @@ nb::object in_python(const Inspection& found) {
 
 nb::object in_python(const WorkerStatus& worker) {
   nb::dict kernels;
-  for (const auto& [cipher, names] : worker.ciphers) {
+  for (const auto& [cipher, names, plugin_version] : worker.ciphers) {
     kernels[decoded(cipher)] = names;
   }
   return package.attr("WorkerStatus")(

@@ -46,6 +46,10 @@ Bytes SeededKeys::encrypt(ByteView plaintext) const {
   return copy_of(ByteView(message).subspan(scheme_.sizes().head, plaintext.size()));
 }
 
+Picture SeededKeys::encrypt(const Picture& plain) const {
+  return std::move(unpacked(encrypt(packed({&plain, 1})), {&plain, 1}).front());
+}
+
 std::size_t differing_blocks(ByteView a, ByteView b, std::size_t block_size) {
   std::size_t count = 0;
   for (std::size_t at = 0; at + block_size <= a.size(); at += block_size) {

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "common/crypto/mode/message.hpp"
-#include "coordinator/research/audit/picture.hpp"
+#include "coordinator/research/audit/picture/picture.hpp"
 #include "coordinator/research/report/page.hpp"
 
 namespace counterchain::audit {
@@ -28,6 +28,8 @@ struct Check {
   // What the value is, in whole sentences.
   std::string detail{};
   std::vector<report::Block> figures{};
+  // Its value is the same for weak and strong schemes, so no claim may rest on it.
+  bool is_only_a_figure = false;
 };
 
 // A check's value, as a table shows it.
@@ -50,6 +52,7 @@ class SeededKeys {
   MessageSettings unpadded() const { return {scheme_, key, iv_, Padding::none}; }
   // The ciphertext that stands in the plaintext's place, without head, padding or trailer.
   Bytes encrypt(ByteView plaintext) const;
+  Picture encrypt(const Picture& plain) const;
 
   Bytes key;
 

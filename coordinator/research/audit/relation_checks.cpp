@@ -5,6 +5,7 @@
 
 #include "coordinator/research/audit/check.hpp"
 #include "coordinator/research/audit/parallel.hpp"
+#include "coordinator/research/audit/picture/measures.hpp"
 
 namespace counterchain::audit {
 namespace {
@@ -61,40 +62,53 @@ std::vector<double> piece_correlations(ByteView a, ByteView b) {
 }
 
 // A plaintext's ciphertext, and those of a changed one under the same IV and under a new one.
+template <typename Text>
 struct Ciphertexts {
-  Bytes original;
-  Bytes same_iv;
-  Bytes new_iv;
+  Ciphertexts(SeededKeys trial, const Text& plain, const Text& changed)
+      : original(trial.encrypt(plain)), same_iv(trial.encrypt(changed)) {
+    trial.renew_iv();
+    new_iv = trial.encrypt(changed);
+  }
+
+  Text original;
+  Text same_iv;
+  Text new_iv;
 };
 
-Ciphertexts encrypt_both(SeededKeys& trial, ByteView plaintext, ByteView changed) {
-  Ciphertexts ciphertexts{trial.encrypt(plaintext), trial.encrypt(changed)};
-  trial.renew_iv();
-  ciphertexts.new_iv = trial.encrypt(changed);
-  return ciphertexts;
+Ciphertexts<Picture> change_first_pixel(const Subject& subject, const Picture& plain) {
+  Picture changed = plain;
+  changed.samples[0] ^= 1;
+  return {SeededKeys(subject, "one pixel"), plain, changed};
 }
 
-Ciphertexts change_first_pixel(const Subject& subject, const Picture& plain) {
-  SeededKeys trial(subject, "one pixel");
-  Bytes changed = plain.samples;
-  flip_bit(changed, 0);
-  return encrypt_both(trial, plain.samples, changed);
+Difference difference_of(const Picture& a, const Picture& b, std::size_t first_sample = 0) {
+  Difference difference{a.maximum};
+  difference.add(std::span(a.samples).subspan(first_sample),
+                 std::span(b.samples).subspan(first_sample));
+  return difference;
 }
 
 Check uaci_check(std::string name, const Difference& difference, std::string detail) {
-  return statistical(
-      {.name = std::move(name),
-       .value = difference.uaci,
-       .expected = ideal_uaci,
-       .p_value = normal_p((difference.uaci - ideal_uaci) / uaci_deviation(difference.samples)),
-       .detail = std::move(detail)});
+  return statistical({.name = std::move(name),
+                      .value = difference.uaci(),
+                      .expected = difference.ideal_uaci(),
+                      .p_value = normal_p((difference.uaci() - difference.ideal_uaci()) /
+                                          difference.uaci_deviation()),
+                      .detail = std::move(detail)});
+}
+
+// The Speck paper's two measures of resistance, which even one round of AES meets.
+Check only_a_figure(Check check) {
+  check.detail += " It cannot tell a weak cipher from a strong one, so it gives no verdict.";
+  check.is_only_a_figure = true;
+  return check;
 }
 
 }  // namespace
 
 Check plaintext_correlation(const Subject& subject, const Picture& plain) {
   Check check{.name = "plaintext-correlation", .expected = 0};
-  const Bytes excerpt = excerpt_of(plain.samples);
+  const Bytes excerpt = excerpt_of(packed({&plain, 1}));
   if (!Correlation(excerpt, excerpt).coefficient()) {
     check.detail = "Nothing correlates with a picture of one shade.";
     return check;
@@ -135,7 +149,7 @@ Check linear(const Subject& subject) {
     }
   }
   const auto [least, most] = std::ranges::minmax(so_far.points, {}, &report::Point::y);
-  return statistical(
+  return only_a_figure(
       {.name = "linear",
        .value = share(agreements, repeats),
        .expected = 0.5,
@@ -160,10 +174,10 @@ Check differential(const Subject& subject) {
   for (std::size_t bit = 0; bit < 8 * changed.size(); bit += block_bits) {
     flip_bit(changed, bit + trial.draw_below(block_bits));
   }
-  const Ciphertexts both = encrypt_both(trial, plaintext, changed);
+  const Ciphertexts both(trial, plaintext, changed);
   const std::vector<double> coefficients = piece_correlations(both.original, both.new_iv);
   const double noise = 1 / std::sqrt((piece_size - 1) * repeats);
-  return statistical(
+  return only_a_figure(
       {.name = "differential",
        .value = mean_of(coefficients),
        .expected = 0,
@@ -184,26 +198,29 @@ std::vector<Check> one_pixel_checks(const Subject& subject, const Picture& plain
     return fmt::format("{} when the first pixel changes by one. With the IV reused it is {}.", what,
                        number(same_iv));
   };
-  return {
-      statistical({.name = "npcr",
-                   .value = fresh.npcr(),
-                   .expected = ideal_npcr,
-                   .p_value = two_sided_binomial_p(fresh.changed, fresh.samples, ideal_npcr),
-                   .detail = detail("The share of encrypted bytes that change", reused.npcr())}),
-      uaci_check("uaci", fresh,
-                 detail("The mean change of an encrypted byte, over 255,", reused.uaci))};
+  return {statistical(
+              {.name = "npcr",
+               .value = fresh.npcr(),
+               .expected = fresh.ideal_npcr(),
+               .p_value = two_sided_binomial_p(fresh.changed, fresh.samples, fresh.ideal_npcr()),
+               .detail = detail("The share of encrypted samples that change", reused.npcr())}),
+          uaci_check(
+              "uaci", fresh,
+              detail("The mean change of an encrypted sample, over the maximum,", reused.uaci()))};
 }
 
 std::vector<Check> same_iv_checks(const Subject& subject, const Picture& plain) {
   const Ciphertexts both = change_first_pixel(subject, plain);
   const Difference found = difference_of(both.original, both.same_iv);
-  const CriticalValues critical = critical_values(found.samples, usual_levels.front());
+  const CriticalValues critical = found.critical_values(usual_levels.front());
   // As with tamper-detection, a mode is not faulted for what it never set out to do.
   const std::size_t block = subject.scheme.cipher().block_size;
-  const bool chains = differing_blocks(both.original, both.same_iv, block) == found.samples / block;
+  const Bytes original = packed({&both.original, 1});
+  const bool chains =
+      differing_blocks(original, packed({&both.same_iv, 1}), block) == original.size() / block;
   // `cfb` passes a change on only from the next block.
   const Difference later =
-      difference_of(ByteView(both.original).subspan(block), ByteView(both.same_iv).subspan(block));
+      difference_of(both.original, both.same_iv, divide_rounding_up(8 * block, plain.bits()));
   const auto detail = [&](std::string_view what, const std::string& range) {
     return fmt::format(
         "{} when the first pixel changes by one, under one key and IV. At a level of {}, papers "
@@ -213,17 +230,17 @@ std::vector<Check> same_iv_checks(const Subject& subject, const Picture& plain) 
                : " The mode does not pass a change on to every block, so it cannot meet that.");
   };
   std::vector<Check> checks{
-      statistical(
-          {.name = "npcr-same-iv",
-           .value = found.npcr(),
-           .expected = ideal_npcr,
-           .p_value = binomial_p(later.samples - later.changed, later.samples, 1 - ideal_npcr),
-           .detail = detail("The share of encrypted bytes that change",
-                            fmt::format("at least {:.6f}", critical.least_npcr))}),
+      statistical({.name = "npcr-same-iv",
+                   .value = found.npcr(),
+                   .expected = found.ideal_npcr(),
+                   .p_value = binomial_p(later.samples - later.changed, later.samples,
+                                         1 - found.ideal_npcr()),
+                   .detail = detail("The share of encrypted samples that change",
+                                    fmt::format("at least {:.6f}", critical.least_npcr))}),
       uaci_check("uaci-same-iv", later,
-                 detail("The mean change of an encrypted byte, over 255,",
+                 detail("The mean change of an encrypted sample, over the maximum,",
                         fmt::format("{:.6f} to {:.6f}", critical.least_uaci, critical.most_uaci)))};
-  checks.back().value = found.uaci;
+  checks.back().value = found.uaci();
   for (Check& check : checks) {
     check.grade = chains ? check.grade : Grade::not_applicable;
   }

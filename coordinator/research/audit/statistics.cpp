@@ -77,11 +77,13 @@ Grade grade_of(std::optional<double> p_value, double level) {
   return p_value ? pass_if(*p_value >= level) : Grade::not_applicable;
 }
 
-void Histogram::add(ByteView bytes) {
-  for (const std::uint8_t byte : bytes) {
-    ++counts_[byte];
+std::vector<std::uint64_t> Histogram::grouped(std::size_t most) const {
+  const std::size_t width = divide_rounding_up(size(), most);
+  std::vector<std::uint64_t> groups(divide_rounding_up(size(), width));
+  for (std::size_t value = 0; value < size(); ++value) {
+    groups[value / width] += counts_[value];
   }
-  total_ += bytes.size();
+  return groups;
 }
 
 double Histogram::entropy() const {
@@ -97,28 +99,27 @@ double Histogram::entropy() const {
 
 double Histogram::chi_square() const { return total_ == 0 ? 0 : counterchain::chi_square(counts_); }
 
-std::optional<double> Histogram::p_value() const {
-  if (total_ < least_expected_count * size) {
-    return std::nullopt;
-  }
-  return two_sided_chi_square_p(chi_square(), size - 1);
+// With more values than a byte has, it is the repeats among that many samples that count.
+std::uint64_t Histogram::least_total() const {
+  return least_expected_count * std::min<std::size_t>(size(), 256);
 }
 
-void Correlation::add(ByteView xs, ByteView ys) {
-  // Bytes may alias the members, which would then be stored at every step.
-  Correlation sums = *this;
-  const std::size_t count = std::min(xs.size(), ys.size());
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t x = xs[i];
-    const std::uint64_t y = ys[i];
-    sums.x_ += x;
-    sums.y_ += y;
-    sums.xx_ += x * x;
-    sums.yy_ += y * y;
-    sums.xy_ += x * y;
+std::optional<double> Histogram::p_value() const {
+  if (total_ < least_total()) {
+    return std::nullopt;
   }
-  sums.pairs_ += count;
-  *this = sums;
+  const auto k = static_cast<double>(size());
+  const auto n = static_cast<double>(total_);
+  // Few values may well come equally often, which is no more extreme than one step from that.
+  const double statistic = std::max(chi_square(), k / n);
+  if (total_ >= least_expected_count * size()) {
+    return two_sided_chi_square_p(statistic, k - 1);
+  }
+  // Sparse counts skew the statistic, so this is the chi-square that has its first three moments.
+  const double variance = 2 * (k - 1) * (n - 1) / n;
+  const double scale = (k + 2 * n - 6) / (2 * n);
+  const double degrees = variance / (2 * scale * scale);
+  return two_sided_chi_square_p(degrees + (statistic - (k - 1)) / scale, degrees);
 }
 
 std::optional<double> Correlation::coefficient() const {

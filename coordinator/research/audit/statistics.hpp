@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "common/base/bytes.hpp"
 
@@ -38,38 +40,65 @@ std::string_view name_of(Grade grade);
 inline Grade pass_if(bool condition) { return condition ? Grade::pass : Grade::fail; }
 Grade grade_of(std::optional<double> p_value, double level);
 
-// How often each byte value occurs.
+// How often each value occurs.
 class Histogram {
  public:
-  static constexpr std::size_t size = 256;
+  Histogram() : Histogram(256) {}
+  explicit Histogram(std::size_t values) : counts_(values) {}
+  explicit Histogram(ByteView bytes) : Histogram() { add(bytes); }
 
-  Histogram() = default;
-  explicit Histogram(ByteView bytes) { add(bytes); }
+  template <typename Values>
+  void add(const Values& values) {
+    std::uint64_t* counts = counts_.data();
+    for (const auto value : values) {
+      ++counts[value];
+    }
+    total_ += values.size();
+  }
 
-  void add(ByteView bytes);
-
-  const std::array<std::uint64_t, size>& counts() const { return counts_; }
+  std::size_t size() const { return counts_.size(); }
+  const std::vector<std::uint64_t>& counts() const { return counts_; }
+  // Those of neighbouring values added up, to at most that many.
+  std::vector<std::uint64_t> grouped(std::size_t most) const;
   std::uint64_t total() const { return total_; }
-  // In bits per byte.
+  // In bits for each.
   double entropy() const;
   // Against equal counts.
   double chi_square() const;
-  // Two-sided. Nothing if there are too few bytes for the chi-square distribution to apply.
+  // Two-sided. Nothing with fewer than least_total().
   std::optional<double> p_value() const;
+  std::uint64_t least_total() const;
 
  private:
-  std::array<std::uint64_t, size> counts_{};
+  std::vector<std::uint64_t> counts_;
   std::uint64_t total_ = 0;
 };
 
-// Pearson's coefficient between pairs of bytes, from exact sums.
+// Pearson's coefficient between pairs of bytes or samples, from exact sums.
 class Correlation {
  public:
   Correlation() = default;
   Correlation(ByteView xs, ByteView ys) { add(xs, ys); }
 
   // Pairs them off until either runs out.
-  void add(ByteView xs, ByteView ys);
+  template <typename Value>
+  void add(std::span<const Value> xs, std::span<const Value> ys) {
+    // Bytes may alias the members, which would then be stored at every step.
+    Correlation sums = *this;
+    const std::size_t count = std::min(xs.size(), ys.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint64_t x = xs[i];
+      const std::uint64_t y = ys[i];
+      sums.x_ += x;
+      sums.y_ += y;
+      sums.xx_ += x * x;
+      sums.yy_ += y * y;
+      sums.xy_ += x * y;
+    }
+    sums.pairs_ += count;
+    *this = sums;
+  }
+  void add(ByteView xs, ByteView ys) { add<std::uint8_t>(xs, ys); }
 
   std::uint64_t pairs() const { return pairs_; }
   // Nothing if either side is constant.

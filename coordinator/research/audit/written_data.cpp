@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-#include "coordinator/research/audit/picture.hpp"
+#include "coordinator/research/audit/picture/formats.hpp"
 
 namespace counterchain {
 namespace {

@@ -21,7 +21,8 @@ bool goes_by(const Check& check, std::string_view name) {
 Finding finding_of(std::vector<Check> checks, const std::vector<std::string>& names,
                    const Bounds& bounds) {
   std::erase_if(checks, [&](const Check& check) {
-    return bounds.any() ? !check.value : check.grade == Grade::not_applicable;
+    return check.is_only_a_figure ||
+           (bounds.any() ? !check.value : check.grade == Grade::not_applicable);
   });
   if (std::ranges::any_of(checks, [&](const Check& check) {
         return bounds.any() ? bounds.margin_of(*check.value) < 0 : check.grade != Grade::pass;

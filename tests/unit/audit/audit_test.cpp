@@ -18,13 +18,17 @@ Subject subject(const SchemeNames& names, std::uint64_t seed = 1) {
   return {Scheme(names), seed, 2};
 }
 
+Picture noise(const Picture& like) {
+  return unpacked(test::seeded_bytes(2 * like.samples.size(), 1), {&like, 1}).front();
+}
+
 TEST(Audit, AesInCounterModeGivesEvenlySpreadPValuesOverManySeeds) {
   constexpr int seeds = 60;
-  const Picture picture{48, 40, 3, test::seeded_bytes(48 * 40 * 3, 1)};
+  const Picture picture = noise({48, 40, 3});
   std::map<std::string, int> low;
   for (int seed = 0; seed < seeds; ++seed) {
     for (const Check& check : statistics_checks(subject({"aes-256", "ctr"}, seed), picture)) {
-      EXPECT_EQ(check.grade, Grade::pass) << check.name << " with seed " << seed;
+      EXPECT_GT(check.p_value, level) << check.name << " with seed " << seed;
       low[check.name] += check.p_value < 0.25 ? 1 : 0;
     }
   }
@@ -34,11 +38,26 @@ TEST(Audit, AesInCounterModeGivesEvenlySpreadPValuesOverManySeeds) {
   }
 }
 
+TEST(Audit, APictureIsJudgedAtItsOwnDepth) {
+  for (const unsigned maximum : {1, 15, 4095, 65535}) {
+    const Picture plain = noise({.width = 96, .height = 64, .maximum = maximum});
+    const std::vector<Check> checks = statistics_checks(subject({"aes-256", "ctr"}), plain);
+    for (const Check& check : checks) {
+      EXPECT_GT(check.p_value, level) << check.name << " with the maximum " << maximum;
+    }
+    EXPECT_EQ(find_named(checks, "histogram", "check").expected, maximum);
+    EXPECT_EQ(find_named(checks, "npcr", "check").expected, maximum / (maximum + 1.0));
+  }
+  const std::vector<Check> of_bytes = picture_checks(subject({}), {16, 16});
+  EXPECT_NEAR(find_named(of_bytes, "block-entropy", "check").expected.value(), 7.174966, 1e-6);
+}
+
 TEST(Audit, EcbLetsThePictureThrough) {
   const Subject ecb = subject({"aes-256", "ecb"});
   for (const Check& check : statistics_checks(ecb, drawn_picture())) {
     const bool of_the_block_function = check.name == "linear" || check.name == "differential";
-    EXPECT_EQ(check.grade, of_the_block_function ? Grade::pass : Grade::fail) << check.name;
+    EXPECT_EQ(check.grade, of_the_block_function ? Grade::not_applicable : Grade::fail)
+        << check.name;
   }
   const Check repeats = repeated_blocks(ecb);
   EXPECT_EQ(repeats.grade, Grade::fail);

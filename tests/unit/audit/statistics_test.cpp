@@ -59,5 +59,24 @@ TEST(Randomness, APartSequenceIsTestedOnlyIfItIsAllThereIs) {
   EXPECT_EQ(one.sequence_bits, 2000);
 }
 
+TEST(Statistics, AHistogramOfFewOrOfSparseValuesHasEvenPValues) {
+  for (const std::size_t values : {2, 16, 65536}) {
+    constexpr int runs = 400;
+    int low = 0;
+    for (int seed = 0; seed < runs; ++seed) {
+      const Bytes bytes = test::seeded_bytes(2 * 8192, seed);
+      std::vector<std::size_t> samples;
+      for (std::size_t at = 0; at < bytes.size(); at += 2) {
+        samples.push_back((bytes[at] << 8 | bytes[at + 1]) % values);
+      }
+      Histogram histogram(values);
+      histogram.add(samples);
+      EXPECT_GT(histogram.p_value(), 1e-5) << values;
+      low += histogram.p_value() < 0.2 ? 1 : 0;
+    }
+    EXPECT_GT(two_sided_binomial_p(low, runs, 0.2), 0.001) << values << ": " << low;
+  }
+}
+
 }  // namespace
 }  // namespace counterchain::test

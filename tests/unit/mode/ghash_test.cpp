@@ -35,6 +35,21 @@ TEST(Ghash, EachWidthAgreesWithPlainArithmeticAtEverySizeBetweenGuards) {
 }
 #endif
 
+TEST(Ghash, WithoutALibrarysCipherItGivesThatLibrarysHash) {
+  const Cipher& aes = Scheme().cipher();
+  const Bytes data = seeded_bytes(100, 1);
+  const ByteView key = ByteView(data).first(aes.key_size);
+  const ByteView iv = ByteView(data).last(12);
+  const gcm::HashKey hash_key(*select_kernel(aes, auto_kernel).make(key), iv);
+  const auto share_by = [&](int algorithm) {
+    gcm::Share share(algorithm, key, false, hash_key, iv);
+    share.add(ByteView(data).first(32));
+    share.add(ByteView(data).subspan(32));
+    return share.finish();
+  };
+  EXPECT_TRUE((share_by(0) ^ share_by(aes.gcrypt_algorithm)).is_zero());
+}
+
 void expect_gcm_between_guards(MessageSettings settings, ByteView plaintext) {
   static const GuardPages first(32 * kibibyte);
   static const GuardPages second(32 * kibibyte);

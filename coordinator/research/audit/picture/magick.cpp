@@ -1,0 +1,264 @@
+#include "coordinator/research/audit/picture/magick.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "common/base/child.hpp"
+#include "common/base/text.hpp"
+#include "common/program/signals.hpp"
+#include "coordinator/research/audit/picture/netpbm.hpp"
+#include "coordinator/research/report/directory.hpp"
+
+namespace counterchain::audit {
+namespace {
+
+// A later rule wins. The sides are free because we check them, and Debian's 16,000 is too few.
+constexpr std::string_view magick_policy = R"(<policymap>
+  <policy domain="delegate" rights="none" pattern="*"/>
+  <policy domain="filter" rights="none" pattern="*"/>
+  <policy domain="path" rights="none" pattern="*"/>
+  <policy domain="path" rights="read" pattern="{{picture,*/picture}}"/>
+  <policy domain="path" rights="write" pattern="-"/>
+  <policy domain="coder" rights="none" pattern="*"/>
+  <policy domain="coder" rights="read" pattern="{}"/>
+  <policy domain="coder" rights="write" pattern="{{{}}}"/>
+  <policy domain="resource" name="width" value="2GP"/>
+  <policy domain="resource" name="height" value="2GP"/>
+  <policy domain="resource" name="memory" value="2GiB"/>
+  <policy domain="resource" name="map" value="0"/>
+  <policy domain="resource" name="disk" value="0"/>
+  <policy domain="resource" name="thread" value="1"/>
+</policymap>
+)";
+
+// The policy does not bind the libraries that ImageMagick calls, and these limits do. $1 holds only
+// our own words.
+constexpr const char* magick_launcher =
+    "ulimit -c 0; ulimit -t 60; ulimit -v 4194304; set -f; MAGICK_CONFIGURE_PATH=. exec convert $1";
+constexpr int not_found_status = 127;
+
+File memory_file(const char* name) {
+  File file(memfd_create(name, MFD_CLOEXEC), name);
+  if (file.descriptor() < 0) {
+    throw_system_error("cannot start ImageMagick");
+  }
+  return file;
+}
+
+// From the first line like "convert: WORDS `FILE' @ error/SOURCE" that tells of damage.
+std::string first_complaint(std::string_view errors) {
+  // Most warnings are of metadata, but libjpeg and libtiff also only warn as they make up pixels.
+  constexpr std::string_view marks[]{" @ error/", "Premature end", "Corrupt JPEG data", "Decode"};
+  for (const std::string_view line : split(errors, '\n')) {
+    // libtiff's LZW decoder says this of sound files.
+    if (line.find("Old-style") == std::string_view::npos &&
+        std::ranges::any_of(marks,
+                            [&](auto mark) { return line.find(mark) != std::string_view::npos; })) {
+      const std::string_view words = line.substr(line.find(' ') + 1);
+      return words.starts_with("no images defined")
+                 ? "it is damaged"
+                 : std::string(words.substr(0, std::min(words.find(" `"), words.find(" @"))));
+    }
+  }
+  return {};
+}
+
+// ImageMagick finds meanings in a file's name and would choose a coder by its content, so it gets a
+// copy in a private directory, and is told the format.
+class Magick {
+ public:
+  // `results` are the formats that it may write, with commas between them.
+  Magick(std::string name, std::string_view format, ByteView file, std::string_view results)
+      : name_(std::move(name)), format_(format) {
+    {
+      const SignalsHeld held;
+      directory_ = make_private_directory();
+      directory_cleanup_ = Cleanup::remove(program_cleanups(), directory_);
+    }
+    put("policy.xml",
+        bytes_of(fmt::format(magick_policy, format_ == "PAM" ? "{PAM,PNM}" : format_, results)));
+    put("picture", file);
+  }
+
+  std::string_view format() const { return format_; }
+
+  Error unreadable(std::string_view problem, std::string_view hint = usual_formats) const {
+    return unreadable_picture(name_, problem, hint);
+  }
+
+  // What it prints, for those pages or frames.
+  std::string run(std::string_view before, std::string_view pages, std::string_view after) const {
+    const std::string words = fmt::format("{} {}:picture[{}] {}", before, format_, pages, after);
+    const File nothing = File::open("/dev/null", O_RDONLY);
+    const File output = memory_file("ImageMagick's output");
+    const File errors = memory_file("ImageMagick's errors");
+    const std::optional<pid_t> child =
+        start_child({"/bin/sh", "-c", magick_launcher, "sh", words},
+                    {nothing.descriptor(), output.descriptor(), errors.descriptor(), directory_});
+    if (!child) {
+      throw_system_error("cannot start ImageMagick");
+    }
+    const Cleanup end_child = end_child_later(program_cleanups(), *child);
+    const int status = wait_for_child(*child);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == not_found_status) {
+      throw Error(Failure::io,
+                  fmt::format("{} needs ImageMagick's convert, which is not on the PATH", name_),
+                  "install ImageMagick, as with `sudo apt-get install imagemagick`");
+    }
+    const std::string problem = first_complaint(report::content_of(errors));
+    if (status != 0 || !problem.empty()) {
+      throw unreadable(problem.empty() ? "ImageMagick failed, or ran out of time or memory"
+                                       : problem);
+    }
+    return report::content_of(output);
+  }
+
+ private:
+  void put(const char* name, ByteView content) {
+    const std::string path = directory_ + "/" + name;
+    file_cleanups_.push_back(Cleanup::remove(program_cleanups(), path));
+    const File file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), path);
+    if (file.descriptor() < 0) {
+      throw_system_error("cannot create " + path);
+    }
+    file.write(content);
+  }
+
+  std::string name_;
+  std::string_view format_;
+  std::string directory_;
+  Cleanup directory_cleanup_;
+  std::vector<Cleanup> file_cleanups_;
+};
+
+std::string pages_wanted(const Magick& magick) {
+  // A PSD's later pages are the layers of its first.
+  return magick.format() == "PSD" ? "0" : fmt::format("0-{}", max_pages);
+}
+
+// What the headers say, without any samples.
+Pages empty_pages(const Magick& magick, PictureLimits limits) {
+  // A GIF's frames may cover only part of its screen.
+  const bool is_gif = magick.format() == "GIF";
+  std::istringstream printed(magick.run("-ping", pages_wanted(magick),
+                                        fmt::format(R"(-format {}\n%z\n%A\n%[colorspace]\n INFO:-)",
+                                                    is_gif ? R"(%W\n%H)" : R"(%w\n%h)")));
+  Pages pages;
+  Picture page;
+  unsigned depth = 0;
+  for (std::string alpha, colours;
+       printed >> page.width >> page.height >> depth >> alpha >> colours;) {
+    limits.add_page(page.width, page.height);
+    if (depth < 1 || depth > 16) {
+      throw magick.unreadable(
+          fmt::format("its samples have {} bits, and up to 16 can be read", depth),
+          "save it with 16 bits, or give its bare samples to `analyze`");
+    }
+    const bool is_grey = colours.ends_with("Gray");
+    page.is_cmyk = colours == "CMYK";
+    // Versions 6 and 7 say differently that there is no alpha.
+    page.channels = (page.is_cmyk ? 4
+                     : is_grey    ? 1
+                                  : 3) +
+                    (alpha == "False" || alpha == "Undefined" ? 0 : 1);
+    page.maximum = (1U << depth) - 1;
+    pages.push_back(page);
+  }
+  if (pages.empty()) {
+    throw magick.unreadable("it has no pixels");
+  }
+  if (std::ranges::count(pages, pages.front().is_cmyk, &Picture::is_cmyk) != std::ssize(pages)) {
+    throw magick.unreadable("only some of its pages are in CMYK", "save each page as a file");
+  }
+  return pages;
+}
+
+// Takes the front of `wide`, which has 16 bits for each colour and for alpha.
+void fill_page(Picture& page, ByteView& wide) {
+  const std::size_t stride = page.is_cmyk ? 5 : 4;
+  const std::size_t colours = page.channels - (page.has_alpha() ? 1 : 0);
+  page.samples.resize(page.width * page.height * page.channels);
+  for (std::size_t at = 0; at < page.samples.size(); wide = wide.subspan(2 * stride)) {
+    for (std::size_t channel = 0; channel < page.channels; ++channel) {
+      const std::size_t from = 2 * (channel < colours ? channel : stride - 1);
+      page.samples[at++] = static_cast<std::uint16_t>(wide[from] << 8 | wide[from + 1]);
+    }
+  }
+  const auto narrowed = [&](std::uint32_t sample) {
+    return static_cast<std::uint16_t>((sample * page.maximum + UINT16_MAX / 2) / UINT16_MAX);
+  };
+  // A header's depth may be that of an index, into a palette that has more.
+  const auto is_exact = [&](std::uint32_t sample) {
+    return std::abs(static_cast<double>(narrowed(sample)) * UINT16_MAX / page.maximum - sample) <=
+           1;
+  };
+  for (const unsigned wider : {UINT8_MAX, UINT16_MAX}) {
+    if (page.maximum < wider && !std::ranges::all_of(page.samples, is_exact)) {
+      page.maximum = wider;
+    }
+  }
+  std::ranges::transform(page.samples, page.samples.begin(), narrowed);
+}
+
+}  // namespace
+
+Pages read_with_magick(const std::string& name, std::string_view format, Bytes file) {
+  if (format == "BMP") {
+    // Its stated length is often wrong, and says nothing of its pixels.
+    const auto size = static_cast<std::uint32_t>(file.size());
+    std::memcpy(&file[2], &size, sizeof size);
+  } else if (format == "TGA" && file[2] % 8 == 3 && file[16] != 8) {
+    throw unreadable_picture(name, "ImageMagick garbles a grey TGA with transparency",
+                             "save it as a PNG");
+  }
+  const Magick magick(name, format, file, "INFO,RGBA,CMYKA");
+  Pages pages = empty_pages(magick, PictureLimits(name));
+  // The samples are wanted as stored, whatever gamma a PNG declares, and the rows from the top.
+  const std::string printed = magick.run(
+      "", pages_wanted(magick),
+      fmt::format("{} {} {} -depth 16 -endian MSB {}:-",
+                  format == "PNG" ? "-set colorspace sRGB" : "", format == "GIF" ? "-coalesce" : "",
+                  format == "TGA" ? "-auto-orient" : "", pages.front().is_cmyk ? "CMYKA" : "RGBA"));
+  std::size_t expected = 0;
+  for (const Picture& page : pages) {
+    expected += page.width * page.height * (page.is_cmyk ? 10 : 8);
+  }
+  if (printed.size() != expected) {
+    throw magick.unreadable("its pixels do not match its header");
+  }
+  ByteView wide = bytes_of(printed);
+  for (Picture& page : pages) {
+    fill_page(page, wide);
+  }
+  return pages;
+}
+
+Bytes write_with_magick(const Pages& pages, std::string_view format) {
+  const Picture& first = pages.front();
+  const bool is_grey = first.channels <= 2;
+  const unsigned bits = first.bits();
+  if (format != "TIFF" && (pages.size() > 1 || first.is_cmyk || !std::has_single_bit(bits) ||
+                           (bits < 8 && first.channels > 1))) {
+    return {};
+  }
+  // Or else it picks the smallest form that the samples happen to fit.
+  std::string form = fmt::format("-strip -depth {} ", bits);
+  if (format == "PNG") {
+    form += fmt::format("-quality 10 -define png:bit-depth={} -define png:color-type={}", bits,
+                        (is_grey ? 0 : 2) + (first.has_alpha() ? 4 : 0));
+  } else {
+    const char* colours = is_grey ? "Grayscale" : "TrueColor";
+    form += fmt::format("-compress none -type {}{}", first.is_cmyk ? "ColorSeparation" : colours,
+                        first.has_alpha() ? "Alpha" : "");
+  }
+  const Magick magick("the result", "PAM", write_netpbm({pages}, true), format);
+  return copy_of(
+      bytes_of(magick.run("", pages_wanted(magick), fmt::format("{} {}:-", form, format))));
+}
+
+}  // namespace counterchain::audit
