@@ -61,10 +61,11 @@ TEST_F(Audit, AGreyBmpGivesTheAuditOfTheSamePixelsInATiff) {
 TEST_F(Audit, AesInCounterModePassesEveryApplicableCheck) {
   EXPECT_THAT(ok("counterchain audit --mode ctr --sequences 8"), HasSubstr("No check found a"));
   EXPECT_THAT(graded("fail"), ElementsAre());
-  EXPECT_THAT(graded("not applicable"),
-              ElementsAre("block-key-period", "chain-dependency", "error-propagation",
-                          "npcr-same-iv", "tamper-detection", "uaci-same-iv"));
-  EXPECT_EQ(graded("pass").size(), 32);
+  EXPECT_THAT(
+      graded("not applicable"),
+      ElementsAre("block-key-period", "chain-dependency", "differential", "error-propagation",
+                  "linear", "npcr-same-iv", "tamper-detection", "uaci-same-iv"));
+  EXPECT_EQ(graded("pass").size(), 31);
 }
 
 TEST_F(Audit, RawCounterChainMissesWhatASealedFileCatches) {

@@ -62,8 +62,9 @@ TEST_F(Installed, TheHeadersAreThoseThatTheManualNamesAndThoseThatTheyInclude) {
     cd prefix/include
     grep -oP '(`|<counterchain/)\K[a-z_/]+\.hpp' '{}' | sed 's,.*,#include <counterchain/&>,' > ~/all.cpp
     c++ -std=c++20 -fsyntax-only -I . -MMD -MF ~/used ~/all.cpp
+    cc -std=c99 -fsyntax-only -x c counterchain/plugin.h
     grep -q container/header.hpp ~/used
-    diff <(grep -oP '\bcounterchain/\S+\.hpp' ~/used | sort -u) <(find counterchain -type f | sort) >&2)sh",
+    diff <(grep -oP '\bcounterchain/\S+\.hpp' ~/used | sort -u) <(find counterchain -type f ! -name plugin.h | sort) >&2)sh",
                  data_file("../../docs/library.md").string()));
 }
 

@@ -105,10 +105,9 @@ TEST_F(Plugin, PresentGivesItsDesignersVectors) {
 TEST_F(Plugin, InEveryModeItGivesTheBuiltInCiphersBytes) {
   ok(R"sh(
     library mine
-    for scheme in 'ecb 0' 'cbc 16' 'cfb 16' 'ofb 16' 'ctr 16' 'cc 16' 'ccm 12' 'gcm 12' 'ocb 12' 'ctr-triangular 0'; do
+    for scheme in 'ecb 0' 'cbc 16' 'cfb 16' 'ofb 16' 'ctr 16' 'cc 16' 'ccm 12' 'gcm 12' 'ocb 12' 'ctr-triangular 16'; do
       set -- $scheme
       flags="$key --mode $1"
-      [[ $1 != ctr-tri* ]] || set -- $1 8
       (($2 == 0)) || flags+=" --iv-hex $(printf "%0$((2 * $2))d" 1)"
       for rounds in '' :rounds=7; do
         counterchain encrypt $flags --plugin mine.so --cipher mine$rounds plain > out
@@ -200,7 +199,7 @@ TEST_F(Plugin, AMistakeIsNamed) {
   named({{"n < count", "n < 1"}}, "many blocks at once");
   named({{"s->rounds = rounds", "s->rounds = 32"}}, "`rounds` is ignored", ":rounds=9");
   named({{"sizeof(struct state)", "8"}}, "past the 8 bytes of its `state_bytes`");
-  named({{"struct state* s = memory", "struct state* volatile s = 0"}}, "it crashed with SIG");
+  named({{"s->rounds = rounds;", "__builtin_trap();"}}, "it crashed with SIG");
   named({{"uint64_t keys[32]; };", "uint64_t* keys; }; uint64_t all[32];"},
          {"s->rounds = rounds;", "s->rounds = rounds; s->keys = all;"}},
         "outside `state`");

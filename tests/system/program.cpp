@@ -30,7 +30,7 @@ Worker Program::start_worker(const std::string& flags, const std::string& addres
   const bool started = eventually([&] {
     const std::string log = worker.process->err();
     return (log.find(ready) != std::string::npos && log.ends_with('\n')) ||
-           log.find("error:") != std::string::npos;
+           ("\n" + log).find("\nerror:") != std::string::npos;
   });
   const std::string log = worker.process->err();
   if (!started || log.find(ready) == std::string::npos) {

@@ -155,7 +155,8 @@ TEST_F(Variants, AnAuditSetsSchemesSideBySideAndPlotsTheBias) {
   write_random("pixels", std::size_t{32} * 32);
   const std::string audit =
       "{ echo P5 32 32 255; cat pixels; } | counterchain audit --image - --sequences 0 ";
-  const std::string text = ok(audit + "--cipher speck:rounds=6,speck:rounds=11..12 --mode ctr,gcm");
+  const std::string text =
+      ok(audit + "--cipher speck:rounds=6,speck:rounds=11..12 --mode ctr --block-keys none,bkg");
   EXPECT_THAT(text,
               ContainsRegex("speck:rounds=6 in ctr +0\\.[1-5][0-9]+ +0\\.016[0-9] .* avalanche"));
   EXPECT_THAT(text, ContainsRegex("speck:rounds=12 in ctr +0\\.01[0-9]+ +0\\.016[0-9] .* 0 +none"));
@@ -174,10 +175,10 @@ TEST_F(Variants, AnAuditSetsSchemesSideBySideAndPlotsTheBias) {
 }
 
 // Every audit says so.
-TEST_F(Variants, SpeckPassesEveryCheckWithTenRounds) {
-  const std::string text = ok("counterchain audit --cipher speck:rounds=10 --mode ctr");
+TEST_F(Variants, SpeckPassesEveryCheckWithElevenRounds) {
+  const std::string text = ok("counterchain audit --cipher speck:rounds=11 --mode ctr");
   EXPECT_THAT(text, HasSubstr("No check found a fault"));
-  EXPECT_THAT(text, HasSubstr("it runs only 10 of its 32 rounds"));
+  EXPECT_THAT(text, HasSubstr("it runs only 11 of its 32 rounds"));
 }
 
 }  // namespace

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <list>
 
 #include "common/base/error.hpp"
+#include "common/base/names.hpp"
 #include "common/base/text.hpp"
 #include "common/crypto/cipher/scalar.hpp"
 
@@ -71,7 +73,7 @@ bool is_plain_name(std::string_view name) {
              std::string_view::npos;
 }
 
-void check_fields(const Plugin& plugin) {
+void check_shape(const Plugin& plugin) {
   require_field(plugin.abi == COUNTERCHAIN_PLUGIN_ABI,
                 fmt::format("its `abi` is {}, and this program's COUNTERCHAIN_PLUGIN_ABI is {}",
                             plugin.abi, COUNTERCHAIN_PLUGIN_ABI));
@@ -84,9 +86,6 @@ void check_fields(const Plugin& plugin) {
   require_within("key_bytes", plugin.key_bytes, 1, 64);
   require_within("rounds", plugin.rounds, 1, 4096);
   require_within("state_bytes", plugin.state_bytes, 0, 16 * mebibyte);
-  require_field(plugin.setup != nullptr, "it has no `setup`");
-  require_field(plugin.encrypt != nullptr, "it has no `encrypt`");
-  require_field(plugin.decrypt != nullptr, "it has no `decrypt`");
 }
 
 // Mistakes that the heap would hide from the self-test, or that would pass it.
@@ -130,20 +129,44 @@ std::vector<Kernel> plugin_kernels(const Plugin* plugin, unsigned rounds) {
            }}};
 }
 
-}  // namespace
-
-Cipher cipher_from(const Plugin& plugin, std::string_view version) {
-  check_fields(plugin);
+Cipher row_of(const Plugin& plugin, std::string_view version,
+              const decltype(Variants::kernels)& kernels) {
   return {
       .name = plugin.name,
       .block_size = plugin.block_bytes,
       .key_size = plugin.key_bytes,
       .weakness = "it is a plug-in, for experiments only",
       .known_answer = {text_at(plugin.key), text_at(plugin.plaintext), text_at(plugin.ciphertext)},
-      .kernels = plugin_kernels(&plugin, plugin.rounds),
-      .variants = {.keys = {{8 * plugin.key_bytes, plugin.rounds}},
-                   .kernels = std::bind_front(plugin_kernels, &plugin)},
+      .kernels = kernels(plugin.rounds),
+      .variants = {.keys = {{8 * plugin.key_bytes, plugin.rounds}}, .kernels = kernels},
       .plugin_version = version};
+}
+
+}  // namespace
+
+Cipher cipher_from(const Plugin& plugin, std::string_view version) {
+  check_shape(plugin);
+  require_field(plugin.setup != nullptr, "it has no `setup`");
+  require_field(plugin.encrypt != nullptr, "it has no `encrypt`");
+  require_field(plugin.decrypt != nullptr, "it has no `decrypt`");
+  return row_of(plugin, version, std::bind_front(plugin_kernels, &plugin));
+}
+
+void add_stand_in(const std::string& name, unsigned block_bytes, unsigned key_bytes,
+                  unsigned rounds) {
+  if (std::ranges::any_of(ciphers(),
+                          [&](const Cipher& row) { return same_name(row.name, name); })) {
+    return;
+  }
+  // Never freed, like ciphers().
+  static auto& names = *new std::list<std::string>;
+  const Plugin shape{COUNTERCHAIN_PLUGIN_ABI, names.emplace_back(name).c_str(), block_bytes,
+                     key_bytes, rounds};
+  check_shape(shape);
+  add_cipher(row_of(shape, "absent", [](unsigned /*rounds*/) {
+    return std::vector<Kernel>{
+        {.name = scalar_kernel, .own_test = [] { return "its code is not loaded"; }}};
+  }));
 }
 
 }  // namespace counterchain

@@ -164,3 +164,4 @@ class WorkerStatus:
     modes: list[str]
     block_keys: list[str]
     kernels: dict[str, list[str]]
+    plugins: dict[str, str]

@@ -95,14 +95,18 @@ nb::object in_python(const Inspection& found) {
 
 nb::object in_python(const WorkerStatus& worker) {
   nb::dict kernels;
+  nb::dict plugins;
   for (const auto& [cipher, names, plugin_version] : worker.ciphers) {
     kernels[decoded(cipher)] = names;
+    if (!plugin_version.empty()) {
+      plugins[decoded(cipher)] = decoded(plugin_version);
+    }
   }
   return package.attr("WorkerStatus")(
       decoded(worker.name), worker.reachable, decoded(worker.problem), decoded(worker.version),
       decoded(worker.build), worker.threads, worker.round_trip_seconds, decoded(worker.cpu),
-      worker.cores, worker.speed, worker.shares_directory, worker.modes, worker.block_keys,
-      kernels);
+      worker.cores, worker.speed, worker.shares_directory, worker.modes, worker.block_keys, kernels,
+      plugins);
 }
 
 template <typename Value>

@@ -82,7 +82,7 @@ double avalanche_noise_floor(const Cipher& cipher);
 Check key_sensitivity(const Subject& subject);
 
 // Whether a search over small differences, and integrals, tells the bare cipher from random.
-Check distinguisher(const Subject& subject);
+Check distinguisher(const Subject& whole_scheme);
 
 // Whether anything repeats, or shows through, when the plaintext is constant.
 

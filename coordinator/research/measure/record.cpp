@@ -172,6 +172,14 @@ Record::Record(const report::Directory& directory, const Testbed& testbed, Headi
                                    {"cores", worker.machine.cores},
                                    {"speed", worker.machine.speed}});
   }
+  for (const Cipher& cipher : ciphers()) {
+    if (cipher.is_plugin()) {
+      summary_["plugins"].push_back({{"name", cipher.name},
+                                     {"block_bytes", cipher.block_size},
+                                     {"key_bytes", cipher.key_size},
+                                     {"rounds", cipher.variants.keys.front().rounds}});
+    }
+  }
   summary_.update(heading_.fields);
   summary_["results"] = Json::array();
   save();

@@ -8,6 +8,7 @@
 #include "common/base/names.hpp"
 #include "common/base/text.hpp"
 #include "common/base/units.hpp"
+#include "common/crypto/plugin/plugin_cipher.hpp"
 #include "coordinator/research/measure/json_field.hpp"
 #include "coordinator/research/measure/record.hpp"
 
@@ -114,6 +115,19 @@ std::string simulation_setting(const Json& summary, const char* name, const char
   return summary.contains(place) && summary.at(place).is_string()
              ? summary.at(place).get<std::string>()
              : usual;
+}
+
+// Whoever reads a plug-in's runs need not have it.
+void add_stand_ins(const Json& summary, const fs::path& path) {
+  try {
+    for (const Json& plugin : summary.value("plugins", Json::array())) {
+      add_stand_in(plugin.at("name"), plugin.at("block_bytes"), plugin.at("key_bytes"),
+                   plugin.at("rounds"));
+    }
+  } catch (const std::exception& error) {
+    throw Error(Failure::usage, printable(fmt::format("the `plugins` of {} are wrong: {}",
+                                                      path.string(), error.what())));
+  }
 }
 
 Configuration configuration_in(const Cells& cells, const Json& summary) {
@@ -244,6 +258,7 @@ SavedResults read_results(const fs::path& directory) {
   if (const fs::path path = directory / "results.json"; fs::exists(path)) {
     // Its results follow from the rows, and a long list of objects is slow to build.
     saved.summary = parse_object(text_of(text_in(path).view()), path, "results");
+    add_stand_ins(saved.summary, path);
   }
   std::vector<std::string_view> lines = split(text_of(text.view()), '\n');
   // The interruption may have cut the last line short.

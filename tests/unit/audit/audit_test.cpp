@@ -40,7 +40,7 @@ TEST(Audit, AesInCounterModeGivesEvenlySpreadPValuesOverManySeeds) {
 
 TEST(Audit, APictureIsJudgedAtItsOwnDepth) {
   for (const unsigned maximum : {1, 15, 4095, 65535}) {
-    const Picture plain = noise({.width = 96, .height = 64, .maximum = maximum});
+    const Picture plain = noise({.width = 192, .height = 128, .maximum = maximum});
     const std::vector<Check> checks = statistics_checks(subject({"aes-256", "ctr"}), plain);
     for (const Check& check : checks) {
       EXPECT_GT(check.p_value, level) << check.name << " with the maximum " << maximum;

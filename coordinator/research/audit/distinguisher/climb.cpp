@@ -90,8 +90,11 @@ std::string describe(const Witness& witness, std::size_t block_size) {
       difference, mask, report::number(witness.correlation), std::countr_zero(witness.samples));
 }
 
-Check distinguisher(const Subject& subject) {
-  const Cipher& cipher = subject.scheme.cipher();
+Check distinguisher(const Subject& whole_scheme) {
+  const Cipher& cipher = whole_scheme.scheme.cipher();
+  // A mode's IV would take some of the random draws.
+  const Subject subject{Scheme({std::string(cipher.name), "ecb"}), whole_scheme.seed,
+                        whole_scheme.threads};
   std::optional<Witness> witness = find_integral(subject, cipher, Effort::usual);
   if (!witness) {
     const Ladder ladder(cipher);

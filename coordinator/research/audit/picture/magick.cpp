@@ -24,6 +24,7 @@ constexpr std::string_view magick_policy = R"(<policymap>
   <policy domain="path" rights="none" pattern="*"/>
   <policy domain="path" rights="read" pattern="{{picture,*/picture}}"/>
   <policy domain="path" rights="write" pattern="-"/>
+  <policy domain="path" rights="read|write" pattern="{{result,*/result}}"/>
   <policy domain="coder" rights="none" pattern="*"/>
   <policy domain="coder" rights="read" pattern="{}"/>
   <policy domain="coder" rights="write" pattern="{{{}}}"/>
@@ -116,6 +117,13 @@ class Magick {
                                        : problem);
     }
     return report::content_of(output);
+  }
+
+  // It would write these formats to a temporary file of its own first, which the policy forbids.
+  Bytes converted(std::string_view form, std::string_view format) {
+    put("result", {});
+    run("", fmt::format("0-{}", max_pages), fmt::format("{} {}:result", form, format));
+    return copy_of(bytes_of(report::content_of(File::open(directory_ + "/result", O_RDONLY))));
   }
 
  private:
@@ -218,6 +226,10 @@ Pages read_with_magick(const std::string& name, std::string_view format, Bytes f
   }
   const Magick magick(name, format, file, "INFO,RGBA,CMYKA");
   Pages pages = empty_pages(magick, PictureLimits(name));
+  // It calls 1, 2 and 4 bits of grey 8. The header has the depth, and then 0 for grey.
+  if (format == "PNG" && file[25] == 0) {
+    pages.front().maximum = (1U << file[24]) - 1;
+  }
   // The samples are wanted as stored, whatever gamma a PNG declares, and the rows from the top.
   const std::string printed = magick.run(
       "", pages_wanted(magick),
@@ -256,9 +268,7 @@ Bytes write_with_magick(const Pages& pages, std::string_view format) {
     form += fmt::format("-compress none -type {}{}", first.is_cmyk ? "ColorSeparation" : colours,
                         first.has_alpha() ? "Alpha" : "");
   }
-  const Magick magick("the result", "PAM", write_netpbm({pages}, true), format);
-  return copy_of(
-      bytes_of(magick.run("", pages_wanted(magick), fmt::format("{} {}:-", form, format))));
+  return Magick("the result", "PAM", write_netpbm({pages}, true), format).converted(form, format);
 }
 
 }  // namespace counterchain::audit
