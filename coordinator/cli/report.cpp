@@ -1,4 +1,5 @@
 #include "coordinator/cli/command.hpp"
+#include "coordinator/cli/experiment_flags.hpp"
 #include "coordinator/research/measure/overview.hpp"
 #include "coordinator/research/papers/reproduce.hpp"
 
@@ -10,6 +11,7 @@ int run_report(const Options& options) {
     throw Error(Failure::usage, "report needs a directory of results",
                 "such as `counterchain report results`");
   }
+  plugins_from(options);
   const std::string& path = options.operands().front();
   const SavedResults saved = read_results(path);
   // A paper may have only claims about security.
@@ -33,7 +35,7 @@ Command report_command() {
           .synopsis = "DIR",
           .summary = "Make a run's report, plots and tables again from its saved rows",
           .examples = {"counterchain report results"},
-          .options = {},
+          .options = {plugin_options()},
           .max_operands = 1,
           .run = run_report};
 }

@@ -279,7 +279,7 @@ TEST_F(Analyze, EveryPageAndAVaryingAlphaAreMeasured) {
   write_random("pixels", 4 * 16 * 16);
   ok(R"(
     convert -size 16x16 -depth 8 gray:pixels pages.tiff
-    for f in png tga; do
+    for f in png tga tiff; do
       convert -size 16x16 -depth 8 rgba:pixels alpha.$f
       convert alpha.$f -channel A -evaluate set 100% opaque.$f
       counterchain analyze --image opaque.$f
@@ -293,6 +293,7 @@ TEST_F(Analyze, EveryPageAndAVaryingAlphaAreMeasured) {
   EXPECT_LT(pages["by_page"][3]["entropy"], pages["entropy"]);
   EXPECT_EQ(analysis("--image alpha.png")["by_channel"][3]["channel"], "alpha");
   EXPECT_EQ(analysis("--image alpha.png")["entropy"], pages["entropy"]);
+  EXPECT_EQ(analysis("--image alpha.tiff"), analysis("--image alpha.png"));
   EXPECT_NEAR(analysis("--image opaque.tga --against alpha.tga")["npcr"], 0.25, 0.01);
   refused("counterchain analyze --image pages.tiff --against alpha.png", 2, "has 4 pages");
 }

@@ -173,7 +173,8 @@ TEST_F(Plugin, APaperNamesItsCipherAndNeverItsCode) {
   write("with-code.json", R"({"plugin": "mine.c", )" + paper);
   EXPECT_THAT(ok("counterchain reproduce --quick --plugin mine.c paper.json -o run"),
               HasSubstr("refuted"));
-  EXPECT_THAT(ok("counterchain report run"), HasSubstr("refuted"));
+  refused("counterchain report run", 2, "give --plugin FILE");
+  EXPECT_THAT(ok("counterchain report --plugin mine.c run"), HasSubstr("refuted"));
   refused("counterchain reproduce --quick with-code.json", 2, "plugin");
 }
 

@@ -164,8 +164,9 @@ void add_stand_in(const std::string& name, unsigned block_bytes, unsigned key_by
                      key_bytes, rounds};
   check_shape(shape);
   add_cipher(row_of(shape, "absent", [](unsigned /*rounds*/) {
-    return std::vector<Kernel>{
-        {.name = scalar_kernel, .own_test = [] { return "its code is not loaded"; }}};
+    return std::vector<Kernel>{{.name = scalar_kernel, .own_test = [] {
+                                  return "its code is not loaded, so give --plugin FILE";
+                                }}};
   }));
 }
 

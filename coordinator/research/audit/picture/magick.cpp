@@ -149,11 +149,11 @@ std::string pages_wanted(const Magick& magick) {
   return magick.format() == "PSD" ? "0" : fmt::format("0-{}", max_pages);
 }
 
-// What the headers say, without any samples.
-Pages empty_pages(const Magick& magick, PictureLimits limits) {
+// Without any samples.
+Pages empty_pages(const Magick& magick, std::string_view how, PictureLimits limits) {
   // A GIF's frames may cover only part of its screen.
   const bool is_gif = magick.format() == "GIF";
-  std::istringstream printed(magick.run("-ping", pages_wanted(magick),
+  std::istringstream printed(magick.run(how, pages_wanted(magick),
                                         fmt::format(R"(-format {}\n%z\n%A\n%[colorspace]\n INFO:-)",
                                                     is_gif ? R"(%W\n%H)" : R"(%w\n%h)")));
   Pages pages;
@@ -225,7 +225,9 @@ Pages read_with_magick(const std::string& name, std::string_view format, Bytes f
                              "save it as a PNG");
   }
   const Magick magick(name, format, file, "INFO,RGBA,CMYKA");
-  Pages pages = empty_pages(magick, PictureLimits(name));
+  // The headers alone show if it is too large to decode, but not if a TIFF has alpha.
+  empty_pages(magick, "-ping", PictureLimits(name));
+  Pages pages = empty_pages(magick, "", PictureLimits(name));
   // It calls 1, 2 and 4 bits of grey 8. The header has the depth, and then 0 for grey.
   if (format == "PNG" && file[25] == 0) {
     pages.front().maximum = (1U << file[24]) - 1;
