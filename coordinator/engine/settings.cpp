@@ -173,7 +173,7 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
 
     {{"Ciphers of your own", "needs --raw, since a plug-in never seals a file"}, {
       {"plugin", "FILE", "add the cipher in this .so, or in this .c, which cc compiles; may repeat",
-       raw | measure, &to.engine.plugins, {.keyword = "plugins", .reads_text = true}}}},
+       raw | measure, &to.engine.plugins, text_file}}},
 
     {{"Placement (threads, or one kind of workers)"}, {
       {"threads", "N", "run in this process (the default, on all cores within any CPU quota)",

@@ -5,12 +5,12 @@ import pytest
 
 import counterchain
 
-EXAMPLE = Path(__file__).parents[2] / "docs/examples/present.c"
+EXAMPLE = Path(__file__).parents[2] / "docs/present.c"
 
 
 def test_a_plugin_runs_raw_messages_and_never_seals(plain):
     shutil.copy(EXAMPLE, "present.c")
-    scheme = {"plugins": "present.c", "cipher": "present-80", "key": bytes(10)}
+    scheme = {"plugin": "present.c", "cipher": "present-80", "key": bytes(10)}
     block = counterchain.encrypt_raw(bytes(8), mode="ecb", padding="none", **scheme)
     assert block.hex() == "5579c1387b228445"
     message = counterchain.encrypt_raw(plain[:100_000], mode="ctr", iv=bytes(8), local=2, **scheme)

@@ -96,7 +96,7 @@ TEST_F(Plugin, PresentGivesItsDesignersVectors) {
   EXPECT_EQ(ok(R"(
     for key in 00000000000000000000 ffffffffffffffffffff; do
       echo 0000000000000000FFFFFFFFFFFFFFFF | basenc -d --base16 |
-        counterchain encrypt --raw --plugin "$root/docs/examples/present.c" --cipher present-80 \
+        counterchain encrypt --raw --plugin "$root/docs/present.c" --cipher present-80 \
           --mode ecb --padding none --key-hex $key | basenc --base16
     done)"),
             "5579C1387B228445A112FFC72F68417B\nE72C46C0F59450493333DCD3213210D2\n");

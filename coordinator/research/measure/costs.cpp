@@ -77,8 +77,18 @@ std::vector<Configuration> as_on_one_thread(const std::vector<Configuration>& co
   constexpr std::uint64_t most_bytes = 256 * kibibyte;
   std::vector<Configuration> distinct;
   for (const Configuration& each : configurations) {
-    Configuration alone{each.cipher,    each.mode,   each.block_keys,
-                        each.processes, each.kernel, each.direction};
+    const Cipher& cipher = each.scheme().cipher();
+    // A worker may have a kernel that this CPU lacks.
+    if (each.kernel != auto_kernel &&
+        std::ranges::count(cipher.kernels, each.kernel, &Kernel::name) == 0) {
+      continue;
+    }
+    const Configuration alone{each.cipher,
+                              each.mode,
+                              each.block_keys,
+                              each.processes,
+                              std::string(select_kernel(cipher, each.kernel).name),
+                              each.direction};
     const auto same = std::ranges::find_if(distinct, [&](Configuration other) {
       other.bytes = 0;
       return other == alone;
@@ -128,11 +138,6 @@ Json measure_costs(const std::vector<Configuration>& configurations, const Event
   std::map<const Kernel*, double> setups;
   for (const Configuration& each : as_on_one_thread(configurations)) {
     const Cipher& cipher = each.scheme().cipher();
-    // A worker may have a kernel that this CPU lacks.
-    if (each.kernel != auto_kernel &&
-        std::ranges::count(cipher.kernels, each.kernel, &Kernel::name) == 0) {
-      continue;
-    }
     const Kernel& kernel = select_kernel(cipher, each.kernel);
     if (!setups.contains(&kernel)) {
       setups[&kernel] = key_setup_seconds(cipher, kernel);

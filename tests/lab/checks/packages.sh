@@ -16,7 +16,7 @@ check_portable() {
   dpkg-deb --extract "$package" "$root/usual"
   "$root/usual/usr/bin/counterchain" decrypt --passphrase-file "$root/words" "$root/sealed" |
     cmp - "$root/bin/counterchain"
-  local example=$root/usual/usr/share/doc/counterchain/docs/examples/present.c
+  local example=$root/usual/usr/share/doc/counterchain/docs/present.c
   test -f "$root/usual/usr/include/counterchain/plugin.h"
   "$root/usual/usr/bin/counterchain" schemes --plugin "$example" | grep 'gives its known answer'
   expect_exit 2 'cannot load a plug-in' "$root/bin/counterchain" schemes --plugin "$example"

@@ -127,7 +127,8 @@ check_upgrade() {
     cat
   } <"$share/plain" | as_alice counterchain encrypt -k file.key "${cluster[@]}" -o /share/sealed &
   job=$!
-  play upgrade "$state/other.deb"
+  install -m 644 docs/present.c "$share/100% present.c"
+  play upgrade "$state/other.deb" -e '{"counterchain_plugins": ["/share/100% present.c"]}'
   touch "$state/upgraded"
   wait "$job"
   expect_sealed_plaintext
@@ -138,6 +139,10 @@ check_upgrade() {
   # shellcheck disable=SC2016 # Each node expands this.
   on_nodes sh -c 'readlink "/proc/$(pidof counterchain-worker)/exe" | grep "worker$"'
   [[ $(as_alice cat "${cluster[1]}") == "$lines" ]] || fail "the upgrade changed the workers' keys"
+  as_alice counterchain status "${cluster[@]}" --json >"$state/status.json"
+  expect_json "$state/status.json" 'all(.workers[]; .kernels["present-80"] == ["scalar"])'
+  as_alice counterchain encrypt --raw --plugin '/share/100% present.c' --cipher present-80 \
+    --key-hex "$(printf %020d 0)" "${cluster[@]}" /share/plain >/dev/null
 }
 
 check_remove() {
