@@ -1,5 +1,6 @@
 #include "common/base/child.hpp"
 
+#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -7,6 +8,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <cstring>
 
 #include "common/base/file.hpp"
 
@@ -70,7 +72,8 @@ Cleanup end_child_later(Cleanups* list, pid_t child) {
           }};
 }
 
-CopyOutcome run_in_a_copy(const std::function<std::string()>& work, unsigned seconds) {
+std::string run_in_a_copy(const std::function<std::string()>& test) {
+  constexpr unsigned seconds = 20;
   Pipe pipe = make_pipe("a test's result");
   pid_t child = 0;
   {
@@ -91,7 +94,7 @@ CopyOutcome run_in_a_copy(const std::function<std::string()>& work, unsigned sec
     // A core dump would hold the original's keys.
     prctl(PR_SET_DUMPABLE, 0);
     alarm(seconds);
-    [&]() noexcept { pipe.writing.write(bytes_of(work() + '\n')); }();
+    [&]() noexcept { pipe.writing.write(bytes_of(test() + '\n')); }();
     _exit(0);
   }
   pipe.writing = {};
@@ -101,10 +104,17 @@ CopyOutcome run_in_a_copy(const std::function<std::string()>& work, unsigned sec
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  if (said.empty()) {
-    return {.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+  if (!said.empty()) {
+    return {said.begin(), said.end() - 1};
   }
-  return {std::string(said.begin(), said.end() - 1)};
+  if (!WIFSIGNALED(status)) {
+    return "it ended the program";
+  }
+  if (WTERMSIG(status) == SIGALRM) {
+    return fmt::format("it did not return within {} s", seconds);
+  }
+  const char* name = sigabbrev_np(WTERMSIG(status));
+  return fmt::format("it crashed with SIG{}", name == nullptr ? "RT" : name);
 }
 
 }  // namespace counterchain

@@ -33,14 +33,8 @@ bool has_exited(pid_t child);
 // Kills and reaps.
 Cleanup end_child_later(Cleanups* list, pid_t child);
 
-struct CopyOutcome {
-  // Nothing if it did not return.
-  std::optional<std::string> words;
-  // That which ended it then, if one is known to have. SIGALRM means that its time ran out.
-  int signal = 0;
-};
-
-// Runs code that may crash or hang in a fork of this process. It may take no lock but malloc's.
-CopyOutcome run_in_a_copy(const std::function<std::string()>& work, unsigned seconds);
+// Runs a test that may crash or hang in a fork of this process, where it may take no lock but
+// glibc's. Returns its words, or else how it ended, such as "it crashed with SIGSEGV".
+std::string run_in_a_copy(const std::function<std::string()>& test);
 
 }  // namespace counterchain

@@ -42,12 +42,12 @@ void add_difference(const audit::Difference& difference, Analysis& found) {
 // Grey is compared with each channel of a colour.
 ChannelNames channels_to_compare(const Picture& one, const Picture& other) {
   ChannelNames names = telling_channels(one);
-  ChannelNames others = telling_channels(other);
-  if (names.front() == "grey") {
-    names.swap(others);
+  if (const ChannelNames others = telling_channels(other);
+      names.front() == "grey" && others.front() != "grey") {
+    names = others;
   }
-  if (names.back() != "alpha" && others.back() == "alpha") {
-    names.push_back(others.back());
+  if (names.back() != "alpha" && one.with_channels({"alpha"}) != other.with_channels({"alpha"})) {
+    names.emplace_back("alpha");
   }
   return names;
 }

@@ -54,15 +54,11 @@ std::vector<Scheme> ciphers_to_climb(const Options& options) {
   for (const std::string& name : scheme_lists_from(options).ciphers) {
     try {
       const Cipher& cipher = cipher_named(name);
-      select_kernel(cipher, auto_kernel);
-      const std::optional<Variant> variant = variant_of(cipher);
-      if (!variant) {
-        throw Error(Failure::usage, name + " takes no `rounds=`, so it has none to climb",
-                    "without --margin, the check `distinguisher` tests it whole");
-      }
-      const auto same = std::ranges::find(tops, variant->key, &Variant::key);
-      Variant& top = same == tops.end() ? tops.emplace_back(*variant) : *same;
-      top.rounds = std::max(top.rounds, variant->rounds);
+      audit::require_rounds_to_climb(cipher);
+      const Variant variant = variant_of(cipher).value();
+      const auto same = std::ranges::find(tops, variant.key, &Variant::key);
+      Variant& top = same == tops.end() ? tops.emplace_back(variant) : *same;
+      top.rounds = std::max(top.rounds, variant.rounds);
     } catch (const Error& error) {
       reasons.push_back(error);
     }
@@ -75,6 +71,7 @@ std::vector<Scheme> ciphers_to_climb(const Options& options) {
 }
 
 int run_margin(const Options& options) {
+  options.refuse({"image", "block-keys"}, "does not go with --margin, which tests the bare cipher");
   const std::vector<Scheme> schemes = ciphers_to_climb(options);
   const std::uint64_t seed = seed_from(options);
   const unsigned threads = threads_from(options);

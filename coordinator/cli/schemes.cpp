@@ -120,13 +120,22 @@ std::string as_text() {
 }
 
 int run_schemes(const Options& options) {
-  plugins_from(options);
+  const std::vector<LoadedPlugin>& plugins = plugins_from(options);
+  print(options.is_on("json") ? json_text(as_json()) : as_text());
+  const auto is_faulty = [](const LoadedPlugin& plugin) {
+    return !fault_of(cipher_named(plugin.cipher)).empty();
+  };
+  // As when none can be loaded, so that a script can check a vector with this command.
+  const bool is_fatal =
+      options.on_command_line("plugin") && std::ranges::all_of(plugins, is_faulty);
   for (const Cipher& cipher : ciphers()) {
     if (const std::string fault = fault_of(cipher); !fault.empty()) {
+      if (is_fatal && cipher.name == plugins.back().cipher) {
+        select_kernel(cipher, auto_kernel);
+      }
       log::warning(fmt::format("{} failed its self-test: {}", cipher.name, fault));
     }
   }
-  print(options.is_on("json") ? json_text(as_json()) : as_text());
   return 0;
 }
 

@@ -1,9 +1,8 @@
 import shutil
 from pathlib import Path
 
-import pytest
-
 import counterchain
+import pytest
 
 EXAMPLE = Path(__file__).parents[2] / "docs/present.c"
 

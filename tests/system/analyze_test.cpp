@@ -313,6 +313,9 @@ TEST_F(Analyze, SamplesAreMeasuredAtTheirOwnDepth) {
 
 TEST_F(Analyze, GreyIsComparedWithEachChannelOfAColour) {
   write("dull", "P2 2 1 255  0 10");
+  write("clear",
+        "P7\nWIDTH 2\nHEIGHT 1\nDEPTH 2\nMAXVAL 255\nENDHDR\n" + std::string("\0\0\n\0", 4));
+  EXPECT_EQ(analysis("--image dull --against clear")["npcr"], 0.5);
   write("colour", "P3 2 1 255  0 255 0  10 10 61");
   for (const char* pair : {"--image dull --against colour", "--image colour --against dull"}) {
     EXPECT_DOUBLE_EQ(analysis(pair)["npcr"], 2.0 / 6);

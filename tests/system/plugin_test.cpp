@@ -103,6 +103,8 @@ TEST_F(Plugin, PresentGivesItsDesignersVectors) {
 }
 
 TEST_F(Plugin, InEveryModeItGivesTheBuiltInCiphersBytes) {
+  edit("mine.c", {{"for (size_t n = 0;",
+                   "if ((uintptr_t)blocks % 16) __builtin_trap(); for (size_t n = 0;"}});
   ok(R"sh(
     library mine
     for scheme in 'ecb 0' 'cbc 16' 'cfb 16' 'ofb 16' 'ctr 16' 'cc 16' 'ccm 12' 'gcm 12' 'ocb 12' 'ctr-triangular 16'; do
@@ -210,6 +212,15 @@ TEST_F(Plugin, AMistakeIsNamed) {
   named({{"\"mine\"", "\"AES256\""}}, "the name 'AES256' is taken");
   named({{"\"mine\"", "\"=a:b\""}}, "must be up to 32 letters");
   named({{"cipher = {", "other = {"}}, "does not define `counterchain_cipher`");
+  named({{"const uint8_t* key, unsigned rounds", "unsigned rounds, const uint8_t* key"}},
+        "incompatible pointer type");
+  named({{"struct state {",
+          "__attribute__((constructor)) void start(void) { __builtin_trap(); } struct state {"}},
+        "while it was being loaded");
+  edit("bad.c", {{"s->rounds = rounds", "s->rounds = 32"}});
+  refused("counterchain audit --margin --plugin bad.c", 2, "cannot be climbed");
+  edit("bad.c", {{"180d", "180e"}});
+  refused("counterchain schemes --plugin bad.c", 2, "expected 180e");
   refused(encrypt + "--plugin missing.c", 2, "missing.c");
   refused(encrypt + "--plugin plain", 2, "neither a shared library");
   refused("PATH=/none $(which counterchain) schemes --plugin mine.c", 2, "install a C compiler");
@@ -226,6 +237,8 @@ TEST_F(Plugin, OneBadCipherStopsNoOther) {
   EXPECT_THAT(listed.out, AllOf(HasSubstr("has no known answer"), HasSubstr("cannot be used")));
   EXPECT_THAT(listed.err,
               AllOf(HasSubstr("broken.c: it does not compile"), HasSubstr("expected 180e")));
+  ok("echo plugin = broken.c > config; counterchain encrypt $key --config config --cipher speck "
+     "plain -o speck");
   const Worker worker = start_worker("--insecure" + all);
   ok(encrypt + all + "--insecure --workers " + worker.address);
   EXPECT_THAT(ok("counterchain sweep --sizes 1kB --repeat 1 --local 1 2>&1" + all),
@@ -237,7 +250,8 @@ TEST_F(Plugin, OneBadCipherStopsNoOther) {
 TEST_F(Plugin, ASweepIsNotResumedWithAnotherVersion) {
   const std::string sweep =
       "counterchain sweep --plugin mine.c --sizes 1kB --repeat 1 --nodes 1 --resume";
-  ok(sweep + "; echo '/* faster */' >> mine.c");
+  ok(R"(mv mine.c 'the $#code.h'; echo '#include "the $#code.h"' > mine.c)");
+  ok(sweep + "; echo '/* faster */' >> 'the $#code.h'");
   refused(sweep, 2, "its plug-in mine was");
 }
 

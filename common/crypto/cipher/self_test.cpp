@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
-#include <cstring>
 #include <future>
 #include <latch>
 
@@ -183,20 +181,12 @@ std::string find_fault(const Cipher& cipher, const Kernel& kernel) {
   if (!cipher.is_plugin()) {
     return first_fault(cipher, kernel);
   }
-  constexpr unsigned patience_seconds = 20;
-  const auto [words, signal] =
-      run_in_a_copy([&] { return first_fault(cipher, kernel); }, patience_seconds);
-  if (words) {
-    return *words;
-  }
-  if (signal == SIGALRM) {
-    return fmt::format("it did not return within {} s", patience_seconds);
-  }
-  return signal == 0 ? "it ended the program"
-                     : fmt::format(
-                           "it crashed with SIG{}; check `state_bytes`, and that `count` is taken "
-                           "as a number of blocks",
-                           sigabbrev_np(signal));
+  const std::string fault = run_in_a_copy([&] { return first_fault(cipher, kernel); });
+  return fault.ends_with("SIGSEGV")
+             ? fault +
+                   "; check `state_bytes`, that `count` is taken as a number of blocks, and that "
+                   "nothing needs them aligned to more than 16 bytes"
+             : fault;
 }
 
 }  // namespace counterchain

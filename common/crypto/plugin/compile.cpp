@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <regex>
 
 #include "common/base/child.hpp"
 #include "common/base/file.hpp"
@@ -29,7 +30,7 @@ std::string first_complaint(const std::filesystem::path& log) {
   std::ifstream lines(log);
   std::string last;
   for (std::string line; std::getline(lines, line); last = line) {
-    if (line.find("error") != std::string::npos) {
+    if (line.find("error: ") != std::string::npos) {
       return line;
     }
   }
@@ -47,7 +48,7 @@ CompiledPlugin::CompiledPlugin(const std::filesystem::path& source, Cleanups* cl
   const std::filesystem::path header = directory_ / "counterchain" / "plugin.h";
   const std::filesystem::path log = directory_ / "log";
   remove_includes_ = Cleanup::remove(cleanups, header.parent_path());
-  for (const std::filesystem::path& file : {header, log, library()}) {
+  for (const std::filesystem::path& file : {header, log, library(), directory_ / "sources"}) {
     remove_files_.push_back(Cleanup::remove(cleanups, file));
   }
   if (mkdir(header.parent_path().c_str(), S_IRWXU) != 0) {
@@ -58,7 +59,10 @@ CompiledPlugin::CompiledPlugin(const std::filesystem::path& source, Cleanups* cl
   const File nothing = File::open("/dev/null", O_RDONLY);
   const File complaints = new_private_file(log);
   const std::optional<pid_t> compiler =
-      start_child({"cc", "-O3", "-march=native", "-shared", "-fPIC", "-pipe",
+      start_child({"cc", "-O3", "-march=native", "-shared", "-fPIC", "-pipe", "-MMD", "-MT", "x",
+                   "-MF", directory_ / "sources",
+                   // A function with the wrong parameters would only crash.
+                   "-Werror=incompatible-pointer-types",
                    // Ciphers' code often reads bytes as words. A fused multiply-add would give a
                    // chaotic map other results on other CPUs.
                    "-fno-strict-aliasing", "-ffp-contract=off",
@@ -74,6 +78,22 @@ CompiledPlugin::CompiledPlugin(const std::filesystem::path& source, Cleanups* cl
   if (wait_for_child(*compiler) != 0) {
     throw Error(Failure::usage, "it does not compile: " + printable(first_complaint(log)));
   }
+}
+
+// They are in make's syntax, after the target.
+std::vector<std::filesystem::path> CompiledPlugin::sources() const {
+  std::ifstream rule(directory_ / "sources");
+  const std::string text{std::istreambuf_iterator<char>(rule), {}};
+  const std::regex word(R"((\\.|[^\s\\])+)");
+  const std::regex escape(R"(\\([ #\t])|\$(\$))");
+  std::vector<std::filesystem::path> paths;
+  for (std::sregex_iterator each(text.begin(), text.end(), word), end; each != end; ++each) {
+    const std::string path = std::regex_replace(each->str(), escape, "$1$2");
+    if (each->position() != 0 && !path.starts_with(directory_.string())) {
+      paths.emplace_back(path);
+    }
+  }
+  return paths;
 }
 
 }  // namespace counterchain

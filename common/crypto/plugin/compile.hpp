@@ -13,6 +13,8 @@ class CompiledPlugin {
   CompiledPlugin(const std::filesystem::path& source, Cleanups* cleanups);
 
   std::filesystem::path library() const { return directory_ / "plugin.so"; }
+  // The source, and all that it includes but for our header and the system's.
+  std::vector<std::filesystem::path> sources() const;
 
  private:
   std::filesystem::path directory_;

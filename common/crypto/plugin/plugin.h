@@ -23,7 +23,7 @@ struct counterchain_cipher {
   size_t state_bytes;
   /* Prepares for that many rounds, from 1 to all. */
   void (*setup)(void* state, const uint8_t* key, unsigned rounds);
-  /* Each works on `count` independent blocks, in place. They may have any alignment. */
+  /* Each works on `count` independent blocks, in place. The first is aligned to 16 bytes. */
   void (*encrypt)(const void* state, uint8_t* blocks, size_t count);
   void (*decrypt)(const void* state, uint8_t* blocks, size_t count);
   /* A known answer of one block at all rounds, in hex, or null. */

@@ -16,6 +16,9 @@ namespace {
 
 using Plugin = struct counterchain_cipher;
 
+// Code often casts the blocks to words or vectors.
+constexpr std::size_t block_alignment = 16;
+
 class PluginCipher final : public BlockCipher {
  public:
   PluginCipher(ByteView key, const Plugin* plugin, unsigned rounds)
@@ -37,11 +40,17 @@ class PluginCipher final : public BlockCipher {
   }
 
   void run(decltype(Plugin::encrypt) function, ByteView in, MutableBytes out) const {
+    alignas(block_alignment) std::array<std::uint8_t, batch_bytes> spare;
     // In batches, so that the copy is still in the cache.
     for (std::size_t at = 0; at < in.size(); at += batch_bytes) {
       const ByteView some = in.subspan(at, std::min(batch_bytes, in.size() - at));
-      copy_bytes(some, out.subspan(at, some.size()));
-      function(state_.data(), &out[at], some.size() / block_size());
+      const MutableBytes target = out.subspan(at, some.size());
+      const bool is_aligned =
+          reinterpret_cast<std::uintptr_t>(target.data()) % block_alignment == 0;
+      const MutableBytes blocks = is_aligned ? target : MutableBytes(spare).first(some.size());
+      copy_bytes(some, blocks);
+      function(state_.data(), blocks.data(), some.size() / block_size());
+      copy_bytes(blocks, target);
     }
   }
 
@@ -113,6 +122,12 @@ std::string fault_in_calls(const Plugin& plugin, unsigned rounds) {
   }
   if (!is_intact(ByteView(block).subspan(plugin.block_bytes))) {
     return "`encrypt` writes past its `count` blocks";
+  }
+  // At the worst alignment, so that code which needs more crashes here, and not in a job.
+  Bytes many(margin);
+  std::uint8_t* odd = &many[(block_alignment - reinterpret_cast<std::uintptr_t>(many.data())) % 64];
+  for (const auto function : {plugin.encrypt, plugin.decrypt}) {
+    function(aligned.data(), odd, batch_bytes / plugin.block_bytes);
   }
   if (rounds != plugin.rounds && block == block_after(plugin.rounds)) {
     return fmt::format(

@@ -8,6 +8,7 @@
 #include <list>
 #include <mutex>
 
+#include "common/base/child.hpp"
 #include "common/base/file.hpp"
 #include "common/base/hash.hpp"
 #include "common/base/text.hpp"
@@ -18,9 +19,9 @@
 namespace counterchain {
 namespace {
 
-constexpr std::string_view source_kind = "source";
+using Paths = std::vector<std::filesystem::path>;
 
-std::string version_in(const std::filesystem::path& path) {
+Bytes content_of_plugin(const std::filesystem::path& path) {
   constexpr std::uint64_t most_bytes = 256 * mebibyte;
   const File file = File::open(path, O_RDONLY | O_NONBLOCK, Failure::usage);
   if (!S_ISREG(file.status().st_mode) || file.stamp().size > most_bytes) {
@@ -28,17 +29,21 @@ std::string version_in(const std::filesystem::path& path) {
   }
   Bytes content(file.stamp().size);
   content.resize(file.read(content));
-  const bool is_library = text_of(content).starts_with("\177ELF");
-  if (!is_library && path.extension() != ".c") {
-    throw Error(Failure::usage, "it is neither a shared library nor named *.c",
-                "compile any other language to a .so first");
+  return content;
+}
+
+// Of a library, or of a source and what it includes.
+std::string version_of(const Paths& files, bool is_library) {
+  Digest digest{};
+  for (const std::filesystem::path& path : files) {
+    Bytes content = content_of_plugin(path);
+    if (!is_library) {
+      // A copy that has been through Windows is the same version.
+      std::erase(content, '\r');
+    }
+    digest = sha256({digest, content});
   }
-  if (!is_library) {
-    // A copy that has been through Windows is the same version.
-    std::erase(content, '\r');
-  }
-  return fmt::format("{} {}", is_library ? "library" : source_kind,
-                     to_hex(ByteView(sha256({content})).first(6)));
+  return fmt::format("{} {}", is_library ? "library" : "source", to_hex(ByteView(digest).first(6)));
 }
 
 struct LibraryCloser {
@@ -47,7 +52,16 @@ struct LibraryCloser {
 using Library = std::unique_ptr<void, LibraryCloser>;
 
 Library open_library(const std::filesystem::path& path) {
-  Library library(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
+  const auto open = [&] { return dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL); };
+  // Its constructors run at once.
+  if (const std::string ending = run_in_a_copy([&] {
+        open();
+        return "";
+      });
+      !ending.empty()) {
+    throw Error(Failure::usage, ending + " while it was being loaded");
+  }
+  Library library(open());
   if (!library) {
     std::string_view cause = dlerror();
     if (const std::string own_name = path.string() + ": "; cause.starts_with(own_name)) {
@@ -58,37 +72,56 @@ Library open_library(const std::filesystem::path& path) {
   return library;
 }
 
-LoadedPlugin load_plugin(const std::filesystem::path& path, const Caller& caller) {
-  static std::mutex mutex;
-  // Never freed, like ciphers(), whose rows point into it.
-  static auto& loaded = *new std::list<LoadedPlugin>;
-  const std::string version = version_in(path);
-  const std::filesystem::path file = std::filesystem::absolute(path);
-  const std::scoped_lock lock(mutex);
-  for (const LoadedPlugin& earlier : loaded) {
-    if (earlier.version == version) {
-      return {file, earlier.cipher, version};
-    }
-    if (earlier.file == file) {
-      throw Error(Failure::usage, "it has changed since this process loaded it",
-                  "start a new process, or give the new version a file and a name of its own");
-    }
-  }
-  Library library = version.starts_with(source_kind)
-                        ? open_library(CompiledPlugin(file, caller.cleanups).library())
-                        : open_library(file);
+// Returns its name.
+std::string add_cipher_in(const std::filesystem::path& path, std::string_view version) {
+  Library library = open_library(path);
   const auto* plugin =
       static_cast<const struct counterchain_cipher*>(dlsym(library.get(), "counterchain_cipher"));
   if (plugin == nullptr) {
     throw Error(Failure::usage, "it does not define `counterchain_cipher`",
                 "write `const struct counterchain_cipher counterchain_cipher = {...};`");
   }
-  std::list<LoadedPlugin> added{{file, "", version}};
-  add_cipher(cipher_from(*plugin, added.front().version));
-  added.front().cipher = plugin->name;
-  loaded.splice(loaded.end(), added);
+  add_cipher(cipher_from(*plugin, version));
   std::ignore = library.release();
-  return loaded.back();
+  return plugin->name;
+}
+
+struct KeptPlugin : LoadedPlugin {
+  Paths sources;
+};
+
+LoadedPlugin load_plugin(const std::filesystem::path& path, const Caller& caller) {
+  static std::mutex mutex;
+  // Never freed, like ciphers(), whose rows point into it.
+  static auto& loaded = *new std::list<KeptPlugin>;
+  const bool is_library = text_of(content_of_plugin(path)).starts_with("\177ELF");
+  if (!is_library && path.extension() != ".c") {
+    throw Error(Failure::usage, "it is neither a shared library nor named *.c",
+                "compile any other language to a .so first");
+  }
+  const std::filesystem::path file = std::filesystem::absolute(path);
+  const std::scoped_lock lock(mutex);
+  if (const auto earlier = std::ranges::find(loaded, file, &KeptPlugin::file);
+      earlier != loaded.end()) {
+    if (earlier->version != version_of(earlier->sources, is_library)) {
+      throw Error(Failure::usage, "it has changed since this process loaded it",
+                  "start a new process, or give the new version a file and a name of its own");
+    }
+    return *earlier;
+  }
+  std::optional<CompiledPlugin> compiled;
+  const Paths sources =
+      is_library ? Paths{file} : compiled.emplace(file, caller.cleanups).sources();
+  std::list<KeptPlugin> added{{{file, "", version_of(sources, is_library)}, sources}};
+  KeptPlugin& kept = added.front();
+  if (const auto same = std::ranges::find(loaded, kept.version, &KeptPlugin::version);
+      same != loaded.end()) {
+    kept.cipher = same->cipher;
+  } else {
+    kept.cipher = add_cipher_in(compiled ? compiled->library() : file, kept.version);
+  }
+  loaded.splice(loaded.end(), added);
+  return kept;
 }
 
 }  // namespace

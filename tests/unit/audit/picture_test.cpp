@@ -246,6 +246,40 @@ TEST_F(Pictures, APaletteOfFewColoursHasEightBits) {
   }
 }
 
+TEST_F(Pictures, AGreyPaletteIsOneChannel) {
+  for (const char* recipe : {"+dither -type palette bmp3", "+dither gif", "+dither png8"}) {
+    EXPECT_EQ(load_as_stored(converted(pgm(), recipe)), load_as_stored(pgm())) << recipe;
+  }
+  EXPECT_EQ(load_as_stored(encode_picture(load_as_stored(pgm()), "a.bmp")), load_as_stored(pgm()));
+}
+
+TEST_F(Pictures, ATiffIsReadAsStoredOrRefused) {
+  const auto tiff = [&](unsigned photometric, unsigned bands, unsigned format) {
+    Bytes file = from_hex("4d4d002a 00000008 000a");
+    for (const auto& [tag, value] : std::vector<std::pair<unsigned, unsigned>>{{256, 4},
+                                                                               {257, 2},
+                                                                               {258, 8},
+                                                                               {259, 1},
+                                                                               {262, photometric},
+                                                                               {273, 134},
+                                                                               {277, bands},
+                                                                               {279, 8 * bands},
+                                                                               {338, 1},
+                                                                               {339, format}}) {
+      append(file, from_hex(fmt::format("{:04x} 0003 00000001 {:04x}0000", tag, value)));
+    }
+    return joined({file, Bytes(4), copy_of(ByteView(samples).first(8UL * bands))});
+  };
+  // Its alpha is premultiplied.
+  EXPECT_EQ(load_as_stored(tiff(2, 4, 1)).pages.at(0),
+            (Picture{4, 2, 4, widened(ByteView(samples).first(32))}));
+  EXPECT_TRUE(refused(tiff(2, 6, 1), "6 bands"));
+  EXPECT_TRUE(refused(tiff(1, 3, 1), "3 bands"));
+  EXPECT_TRUE(refused(tiff(1, 2, 3), "floating-point"));
+  EXPECT_TRUE(refused(tiff(8, 4, 1), "Lab"));
+  EXPECT_TRUE(refused(converted(ppm(), "-colorspace Lab tiff64"), "Lab"));
+}
+
 TEST_F(Pictures, ANetpbmKeepsItsMaximumHoweverItIsLaidOut) {
   const Pages expected{{3, 1, 1, {0, 7, 250}, 250}};
   for (const std::string& file : std::vector<std::string>{

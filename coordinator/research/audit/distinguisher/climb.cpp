@@ -135,6 +135,26 @@ const Margin::Step* Margin::last_distinguished() const {
   return last == steps.rend() ? nullptr : &*last;
 }
 
+void require_rounds_to_climb(const Cipher& cipher) {
+  select_kernel(cipher, auto_kernel);
+  if (!variant_of(cipher)) {
+    throw Error(Failure::usage,
+                fmt::format("{} takes no `rounds=`, so it has none to climb", cipher.name),
+                "without --margin, the check `distinguisher` tests it whole");
+  }
+  const Ladder ladder(cipher);
+  std::size_t rung = 0;
+  while (!ladder.holds(rung)) {
+    ++rung;
+  }
+  if (rung != 0 && rung + 1 == ladder.size()) {
+    throw Error(
+        Failure::usage,
+        fmt::format("{} cannot be climbed, since it fails its self-test with fewer rounds: {}",
+                    cipher.name, fault_of(ladder.at(rung - 1))));
+  }
+}
+
 Margin climb(const Subject& subject, const std::function<void(unsigned)>& starting) {
   const Ladder ladder(subject.scheme.cipher());
   Margin margin{&subject.scheme.cipher(), ladder.rounds_at(ladder.size() - 1)};
@@ -147,6 +167,7 @@ Margin climb(const Subject& subject, const std::function<void(unsigned)>& starti
     Margin::Step& step = margin.steps.emplace_back(Margin::Step{ladder.rounds_at(rung)});
     if (!ladder.holds(rung)) {
       step.note = fmt::format("It failed its self-test: {}.", fault_of(cipher));
+      step.is_tested = false;
       continue;
     }
     starting(step.rounds);

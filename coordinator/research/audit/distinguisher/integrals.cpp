@@ -116,7 +116,8 @@ std::optional<Witness> confirm_integral(const Subject& subject, const Cipher& ci
 std::optional<Witness> find_integral(const Subject& subject, const Cipher& cipher, Effort effort) {
   constexpr int trials = 24;
   const std::size_t block = cipher.block_size;
-  for (std::size_t size = 1; size <= (effort == Effort::thorough ? 2 : 1); ++size) {
+  const std::size_t most_bytes = effort == Effort::thorough ? 2 : 1;
+  for (std::size_t size = 1; size <= most_bytes; ++size) {
     const auto bytes_from = [&](std::size_t first) {
       return bits_of_bytes({first, first + size - 1});
     };

@@ -13,6 +13,7 @@ struct Margin {
     std::optional<Witness> witness{};
     // What could not be tried.
     std::string note{};
+    bool is_tested = true;
   };
 
   const Cipher* cipher;
@@ -24,7 +25,10 @@ struct Margin {
   const Step* last_distinguished() const;
 };
 
-// Of the subject's cipher, which takes `rounds=`. `starting` is told each number of rounds.
+// Throws unless it takes `rounds=`, and works with fewer than all.
+void require_rounds_to_climb(const Cipher& cipher);
+
+// Of the subject's cipher, which is such a one. `starting` is told each number of rounds.
 Margin climb(const Subject& subject, const std::function<void(unsigned)>& starting);
 
 // Prints them, and fills the directory.

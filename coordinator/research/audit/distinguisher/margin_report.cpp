@@ -39,8 +39,10 @@ Json margin_as_json(const Margin& margin, std::uint64_t seed) {
             {"witness", witness_as_json(margin.last_distinguished(), block)},
             {"seed", seed}};
   for (const Margin::Step& step : margin.steps) {
-    json["steps"].push_back(
-        {{"rounds", step.rounds}, {"witness", witness_as_json(&step, block)}, {"note", step.note}});
+    json["steps"].push_back({{"rounds", step.rounds},
+                             {"witness", witness_as_json(&step, block)},
+                             {"tested", step.is_tested},
+                             {"note", step.note}});
   }
   return json;
 }
@@ -50,9 +52,10 @@ report::Table steps_table(const Margin& margin) {
                       .header = {"Rounds", "Witness", "Input difference", "Output mask",
                                  "Correlation", "Confirmed on"},
                       .name = fmt::format("margin-{}", margin.cipher->name)};
-  for (const auto& [rounds, witness, note] : margin.steps) {
+  for (const auto& [rounds, witness, note, is_tested] : margin.steps) {
     if (!witness) {
-      table.rows.push_back({std::to_string(rounds), "none", "-", "-", "-", "-"});
+      table.rows.push_back(
+          {std::to_string(rounds), is_tested ? "none" : "not tested", "-", "-", "-", "-"});
       continue;
     }
     table.rows.push_back(
@@ -77,7 +80,7 @@ report::Plot margin_plot(std::span<const Margin> margins) {
   for (const Margin& margin : margins) {
     report::Series& series =
         plot.series.emplace_back(report::Series{std::string(margin.cipher->name)});
-    for (const auto& [rounds, witness, note] : margin.steps) {
+    for (const auto& [rounds, witness, note, is_tested] : margin.steps) {
       most = std::max(most, rounds);
       if (witness) {
         series.points.push_back({static_cast<double>(rounds), std::abs(witness->correlation)});
@@ -113,9 +116,8 @@ void publish(std::span<const Margin> margins, std::uint64_t seed,
     std::vector<report::Block>& blocks = page.sections.front().blocks;
     blocks.emplace_back(table);
     text += report::as_text(table);
-    std::string_view last_note;
-    for (const auto& [rounds, witness, note] : margin.steps) {
-      if (!note.empty() && note != std::exchange(last_note, note)) {
+    for (const auto& [rounds, witness, note, is_tested] : margin.steps) {
+      if (!note.empty()) {
         const std::string line = fmt::format("At rounds={}: {}", rounds, note);
         blocks.emplace_back(line);
         text += report::wrapped(line);

@@ -12,6 +12,7 @@
 #include "common/base/text.hpp"
 #include "common/program/signals.hpp"
 #include "coordinator/research/audit/picture/netpbm.hpp"
+#include "coordinator/research/audit/picture/tiff_tags.hpp"
 #include "coordinator/research/report/directory.hpp"
 
 namespace counterchain::audit {
@@ -149,45 +150,82 @@ std::string pages_wanted(const Magick& magick) {
   return magick.format() == "PSD" ? "0" : fmt::format("0-{}", max_pages);
 }
 
-// Without any samples.
-Pages empty_pages(const Magick& magick, std::string_view how, PictureLimits limits) {
-  // A GIF's frames may cover only part of its screen.
-  const bool is_gif = magick.format() == "GIF";
-  std::istringstream printed(magick.run(how, pages_wanted(magick),
-                                        fmt::format(R"(-format {}\n%z\n%A\n%[colorspace]\n INFO:-)",
-                                                    is_gif ? R"(%W\n%H)" : R"(%w\n%h)")));
-  Pages pages;
+// Its frames may cover only part of its screen.
+bool has_frames(const Magick& magick) {
+  return magick.format() == "GIF" || magick.format() == "WEBP";
+}
+
+// From the headers alone, before anything is decoded.
+void check_size(const Magick& magick, PictureLimits limits) {
+  std::istringstream printed(
+      magick.run("-ping", pages_wanted(magick),
+                 has_frames(magick) ? R"(-format %W\n%H\n INFO:-)" : R"(-format %w\n%h\n INFO:-)"));
+  for (std::uint64_t width = 0, height = 0; printed >> width >> height;) {
+    limits.add_page(width, height);
+  }
+}
+
+struct Shape {
+  // Without any samples.
+  Picture page;
+  bool has_palette = false;
+};
+
+// It decodes the file, since the header does not show whether a TIFF has alpha.
+std::vector<Shape> shapes_in(const Magick& magick, PictureLimits limits) {
+  std::istringstream printed(
+      magick.run("", pages_wanted(magick),
+                 fmt::format(R"({} -format %w\n%h\n%z\n%A\n%[colorspace]\n%r\n INFO:-)",
+                             has_frames(magick) ? "-coalesce" : "")));
+  std::vector<Shape> shapes;
   Picture page;
   unsigned depth = 0;
-  for (std::string alpha, colours;
-       printed >> page.width >> page.height >> depth >> alpha >> colours;) {
+  for (std::string alpha, colours, storage;
+       std::getline(printed >> page.width >> page.height >> depth >> alpha >> colours >> std::ws,
+                    storage);) {
     limits.add_page(page.width, page.height);
     if (depth < 1 || depth > 16) {
       throw magick.unreadable(
           fmt::format("its samples have {} bits, and up to 16 can be read", depth),
           "save it with 16 bits, or give its bare samples to `analyze`");
     }
-    const bool is_grey = colours.ends_with("Gray");
     page.is_cmyk = colours == "CMYK";
+    if (!shapes.empty() && page.is_cmyk != shapes.front().page.is_cmyk) {
+      throw magick.unreadable("only some of its pages are in CMYK", "save each page as a file");
+    }
+    page.channels = page.is_cmyk ? 4 : 3;
+    page.channels = colours.ends_with("Gray") ? 1 : page.channels;
     // Versions 6 and 7 say differently that there is no alpha.
-    page.channels = (page.is_cmyk ? 4
-                     : is_grey    ? 1
-                                  : 3) +
-                    (alpha == "False" || alpha == "Undefined" ? 0 : 1);
+    page.channels += alpha == "False" || alpha == "Undefined" ? 0 : 1;
     page.maximum = (1U << depth) - 1;
-    pages.push_back(page);
+    shapes.push_back(
+        {page, magick.format() == "GIF" || (storage.starts_with("Pseudo") && page.channels > 2)});
   }
-  if (pages.empty()) {
+  if (shapes.empty()) {
     throw magick.unreadable("it has no pixels");
   }
-  if (std::ranges::count(pages, pages.front().is_cmyk, &Picture::is_cmyk) != std::ssize(pages)) {
-    throw magick.unreadable("only some of its pages are in CMYK", "save each page as a file");
+  return shapes;
+}
+
+// A BMP or a GIF can hold grey only as a palette. Some programs widen a TIFF's with zeros.
+void settle_palette(Picture& page) {
+  if (page.maximum == UINT16_MAX &&
+      std::ranges::all_of(page.samples, [](unsigned sample) { return sample % 256 == 0; })) {
+    page.maximum = UINT8_MAX;
+    for (std::uint16_t& sample : page.samples) {
+      sample /= 256;
+    }
+  } else if (fits_eight_bits(page)) {
+    narrow_to_eight_bits(page);
   }
-  return pages;
+  if (telling_channels(page).front() == "grey") {
+    page =
+        page.with_channels(page.has_alpha() ? ChannelNames{"grey", "alpha"} : ChannelNames{"grey"});
+  }
 }
 
 // Takes the front of `wide`, which has 16 bits for each colour and for alpha.
-void fill_page(Picture& page, ByteView& wide) {
+void fill_page(Picture& page, bool has_palette, ByteView& wide) {
   const std::size_t stride = page.is_cmyk ? 5 : 4;
   const std::size_t colours = page.channels - (page.has_alpha() ? 1 : 0);
   page.samples.resize(page.width * page.height * page.channels);
@@ -205,7 +243,7 @@ void fill_page(Picture& page, ByteView& wide) {
     return std::abs(static_cast<double>(narrowed(sample)) * UINT16_MAX / page.maximum - sample) <=
            1;
   };
-  for (const unsigned wider : {UINT8_MAX, UINT16_MAX}) {
+  for (const unsigned wider : {UINT8_MAX, has_palette ? UINT16_MAX : UINT8_MAX}) {
     if (page.maximum < wider && !std::ranges::all_of(page.samples, is_exact)) {
       page.maximum = wider;
     }
@@ -223,31 +261,39 @@ Pages read_with_magick(const std::string& name, std::string_view format, Bytes f
   } else if (format == "TGA" && file[2] % 8 == 3 && file[16] != 8) {
     throw unreadable_picture(name, "ImageMagick garbles a grey TGA with transparency",
                              "save it as a PNG");
+  } else if (format == "TIFF") {
+    vet_tiff(name, file);
   }
   const Magick magick(name, format, file, "INFO,RGBA,CMYKA");
-  // The headers alone show if it is too large to decode, but not if a TIFF has alpha.
-  empty_pages(magick, "-ping", PictureLimits(name));
-  Pages pages = empty_pages(magick, "", PictureLimits(name));
+  check_size(magick, PictureLimits(name));
+  std::vector<Shape> shapes = shapes_in(magick, PictureLimits(name));
   // It calls 1, 2 and 4 bits of grey 8. The header has the depth, and then 0 for grey.
   if (format == "PNG" && file[25] == 0) {
-    pages.front().maximum = (1U << file[24]) - 1;
+    shapes.front().page.maximum = (1U << file[24]) - 1;
   }
+  const bool is_cmyk = shapes.front().page.is_cmyk;
   // The samples are wanted as stored, whatever gamma a PNG declares, and the rows from the top.
-  const std::string printed = magick.run(
-      "", pages_wanted(magick),
-      fmt::format("{} {} {} -depth 16 -endian MSB {}:-",
-                  format == "PNG" ? "-set colorspace sRGB" : "", format == "GIF" ? "-coalesce" : "",
-                  format == "TGA" ? "-auto-orient" : "", pages.front().is_cmyk ? "CMYKA" : "RGBA"));
+  const std::string printed =
+      magick.run("", pages_wanted(magick),
+                 fmt::format("{} {} {} -depth 16 -endian MSB {}:-",
+                             format == "PNG" ? "-set colorspace sRGB" : "",
+                             has_frames(magick) ? "-coalesce" : "",
+                             format == "TGA" ? "-auto-orient" : "", is_cmyk ? "CMYKA" : "RGBA"));
   std::size_t expected = 0;
-  for (const Picture& page : pages) {
-    expected += page.width * page.height * (page.is_cmyk ? 10 : 8);
+  for (const Shape& shape : shapes) {
+    expected += shape.page.width * shape.page.height * (is_cmyk ? 10 : 8);
   }
   if (printed.size() != expected) {
     throw magick.unreadable("its pixels do not match its header");
   }
   ByteView wide = bytes_of(printed);
-  for (Picture& page : pages) {
-    fill_page(page, wide);
+  Pages pages;
+  for (auto& [page, has_palette] : shapes) {
+    fill_page(page, has_palette, wide);
+    if (has_palette) {
+      settle_palette(page);
+    }
+    pages.push_back(std::move(page));
   }
   return pages;
 }
@@ -265,6 +311,8 @@ Bytes write_with_magick(const Pages& pages, std::string_view format) {
   if (format == "PNG") {
     form += fmt::format("-quality 10 -define png:bit-depth={} -define png:color-type={}", bits,
                         (is_grey ? 0 : 2) + (first.has_alpha() ? 4 : 0));
+  } else if (format == "BMP" && first.channels == 1) {
+    form += "-compress none +dither -type Palette";
   } else {
     const char* colours = is_grey ? "Grayscale" : "TrueColor";
     form += fmt::format("-compress none -type {}{}", first.is_cmyk ? "ColorSeparation" : colours,

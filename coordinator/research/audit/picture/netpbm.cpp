@@ -93,11 +93,11 @@ class NetpbmReader {
         page.is_cmyk = trimmed(take(rest_.find('\n'))).starts_with("CMYK");
       } else if (field == "MAXVAL") {
         page.maximum = number();
+      } else if (field == "DEPTH") {
+        page.channels = number();
       } else {
-        require(field == "WIDTH" || field == "HEIGHT" || field == "DEPTH", "its header is damaged");
-        (field == "WIDTH"    ? page.width
-         : field == "HEIGHT" ? page.height
-                             : page.channels) = number();
+        require(field == "WIDTH" || field == "HEIGHT", "its header is damaged");
+        (field == "WIDTH" ? page.width : page.height) = number();
       }
     }
     require(page.is_cmyk ? page.channels == 4 || page.channels == 5
@@ -132,10 +132,12 @@ class NetpbmReader {
          row += in_a_row) {
       const ByteView bytes = bytes_of(take(row_size));
       for (std::size_t i = 0; i < in_a_row; ++i) {
-        row[i] = static_cast<std::uint16_t>(is_pbm ? ~bytes[i / 8] >> (7 - i % 8) & 1
-                                            : page.maximum > UINT8_MAX
-                                                ? bytes[2 * i] << 8 | bytes[2 * i + 1]
-                                                : bytes[i]);
+        if (is_pbm) {
+          row[i] = ~bytes[i / 8] >> (7 - i % 8) & 1;
+        } else {
+          row[i] = static_cast<std::uint16_t>(
+              page.maximum > UINT8_MAX ? bytes[2 * i] << 8 | bytes[2 * i + 1] : bytes[i]);
+        }
       }
     }
   }

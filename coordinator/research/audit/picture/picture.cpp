@@ -46,9 +46,12 @@ std::string Picture::description() const {
 }
 
 ChannelNames Picture::channel_names() const {
-  ChannelNames names = is_cmyk        ? ChannelNames{"cyan", "magenta", "yellow", "black"}
-                       : channels > 2 ? ChannelNames{"red", "green", "blue"}
-                                      : ChannelNames{"grey"};
+  ChannelNames names{"grey"};
+  if (is_cmyk) {
+    names = {"cyan", "magenta", "yellow", "black"};
+  } else if (channels > 2) {
+    names = {"red", "green", "blue"};
+  }
   if (has_alpha()) {
     names.emplace_back("alpha");
   }

@@ -103,8 +103,8 @@ void PictureLimits::add_page(std::uint64_t width, std::uint64_t height) {
   if (++pages_ > max_pages) {
     throw Error(Failure::usage, fmt::format("{} has more than {} pages", name_, max_pages));
   }
-  if (std::max(width, height) > max_picture_pixels ||
-      (pixels_ += width * height) > max_picture_pixels) {
+  pixels_ += width * height;
+  if (std::max({width, height, pixels_}) > max_picture_pixels) {
     throw too_large(fmt::format(
         "{} has {} by {} pixels{}, and the limit is {} million in all", name_, width, height,
         pages_ == 1 ? "" : fmt::format(" on page {}", pages_), max_picture_pixels / 1'000'000));
