@@ -79,9 +79,10 @@ TEST_F(Plugin, TheManualsStepsRunAsPrinted) {
   const std::string printed = ok(R"sh(
     sed -n '/^```c$/,/^```$/p' "$root/docs/extending.md" | sed '1d;$d' > xtea.c
     bash -euo pipefail <(sed -n '/^# try the plug-in$/,/^```$/p' "$root/docs/extending.md" | sed '$d'))sh");
-  const Bytes manual = read_file(data_file("../../docs/extending.md"));
-  const std::string last_line = printed.substr(printed.rfind("xtea: "));
-  EXPECT_THAT(std::string(text_of(manual)), HasSubstr(last_line.substr(0, last_line.size() - 1)));
+  // As the manual says, the fifth round needs a search that a slow host is spared.
+  const bool was_spared = printed.find("too slow") != std::string::npos;
+  EXPECT_THAT(printed, testing::ContainsRegex(was_spared ? "\nxtea: [45] of 32 rounds\n$"
+                                                         : "\nxtea: 5 of 32 rounds\n$"));
   EXPECT_THAT(printed, AllOf(HasSubstr("it gives its known answer"),
                              HasSubstr("49 7d f3 d0 72 61 2c b5"), HasSubstr("key set-up (ns)")));
   const auto results = nlohmann::json::parse(read("speed/results.json"));
@@ -253,6 +254,8 @@ TEST_F(Plugin, ASweepIsNotResumedWithAnotherVersion) {
   ok(R"(mv mine.c 'the $#code.h'; echo '#include "the $#code.h"' > mine.c)");
   ok(sweep + "; echo '/* faster */' >> 'the $#code.h'");
   refused(sweep, 2, "its plug-in mine was");
+  EXPECT_THAT(ok(sweep + " -o later; counterchain compare results later | xargs"),
+              HasSubstr("The plug-in mine was source"));
 }
 
 }  // namespace

@@ -25,21 +25,21 @@ File new_private_file(const std::filesystem::path& path) {
   return {descriptor, path};
 }
 
-// The later ones often follow from it.
-std::string first_complaint(const std::filesystem::path& log) {
+// The later ones often follow from it. Empty if there is none of that kind.
+std::string first_complaint(const std::filesystem::path& log, std::string_view kind) {
   std::ifstream lines(log);
-  std::string last;
-  for (std::string line; std::getline(lines, line); last = line) {
-    if (line.find("error: ") != std::string::npos) {
-      return line;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find(kind) != std::string::npos) {
+      return printable(line);
     }
   }
-  return last;
+  return {};
 }
 
 }  // namespace
 
-CompiledPlugin::CompiledPlugin(const std::filesystem::path& source, Cleanups* cleanups) {
+CompiledPlugin::CompiledPlugin(const std::filesystem::path& source, const Caller& caller) {
+  Cleanups* const cleanups = caller.cleanups;
   {
     const SignalsHeld held;
     directory_ = make_private_directory();
@@ -61,8 +61,6 @@ CompiledPlugin::CompiledPlugin(const std::filesystem::path& source, Cleanups* cl
   const std::optional<pid_t> compiler =
       start_child({"cc", "-O3", "-march=native", "-shared", "-fPIC", "-pipe", "-MMD", "-MT", "x",
                    "-MF", directory_ / "sources",
-                   // A function with the wrong parameters would only crash.
-                   "-Werror=incompatible-pointer-types",
                    // Ciphers' code often reads bytes as words. A fused multiply-add would give a
                    // chaotic map other results on other CPUs.
                    "-fno-strict-aliasing", "-ffp-contract=off",
@@ -76,7 +74,13 @@ CompiledPlugin::CompiledPlugin(const std::filesystem::path& source, Cleanups* cl
   }
   const Cleanup end_compiler = end_child_later(cleanups, *compiler);
   if (wait_for_child(*compiler) != 0) {
-    throw Error(Failure::usage, "it does not compile: " + printable(first_complaint(log)));
+    const std::string error = first_complaint(log, "error: ");
+    throw Error(Failure::usage,
+                "it does not compile: " + (error.empty() ? first_complaint(log, "") : error));
+  }
+  // A function with the wrong parameters gets no more than that, and would only crash.
+  if (const std::string warning = first_complaint(log, "warning: "); !warning.empty()) {
+    caller.tell(Notice::warning, "cc says: " + warning);
   }
 }
 

@@ -16,6 +16,7 @@ namespace {
 
 using Plugin = struct counterchain_cipher;
 
+constexpr unsigned most_plugin_rounds = 4096;
 // Code often casts the blocks to words or vectors.
 constexpr std::size_t block_alignment = 16;
 
@@ -93,7 +94,7 @@ void check_shape(const Plugin& plugin) {
   require_field(plugin.block_bytes == 8 || plugin.block_bytes == max_block_size,
                 fmt::format("its `block_bytes` is {}, and must be 8 or 16", plugin.block_bytes));
   require_within("key_bytes", plugin.key_bytes, 1, 64);
-  require_within("rounds", plugin.rounds, 1, 4096);
+  require_within("rounds", plugin.rounds, 1, most_plugin_rounds);
   require_within("state_bytes", plugin.state_bytes, 0, 16 * mebibyte);
 }
 
@@ -178,11 +179,14 @@ void add_stand_in(const std::string& name, unsigned block_bytes, unsigned key_by
   const Plugin shape{COUNTERCHAIN_PLUGIN_ABI, names.emplace_back(name).c_str(), block_bytes,
                      key_bytes, rounds};
   check_shape(shape);
-  add_cipher(row_of(shape, "absent", [](unsigned /*rounds*/) {
+  Cipher row = row_of(shape, "absent", [](unsigned /*rounds*/) {
     return std::vector<Kernel>{{.name = scalar_kernel, .own_test = [] {
                                   return "its code is not loaded, so give --plugin FILE";
                                 }}};
-  }));
+  });
+  // Another run may have had a version with more.
+  row.variants.keys.front().most_rounds = most_plugin_rounds;
+  add_cipher(std::move(row));
 }
 
 }  // namespace counterchain

@@ -110,8 +110,7 @@ LoadedPlugin load_plugin(const std::filesystem::path& path, const Caller& caller
     return *earlier;
   }
   std::optional<CompiledPlugin> compiled;
-  const Paths sources =
-      is_library ? Paths{file} : compiled.emplace(file, caller.cleanups).sources();
+  const Paths sources = is_library ? Paths{file} : compiled.emplace(file, caller).sources();
   std::list<KeptPlugin> added{{{file, "", version_of(sources, is_library)}, sources}};
   KeptPlugin& kept = added.front();
   if (const auto same = std::ranges::find(loaded, kept.version, &KeptPlugin::version);

@@ -175,6 +175,7 @@ Record::Record(const report::Directory& directory, const Testbed& testbed, Headi
   for (const Cipher& cipher : ciphers()) {
     if (cipher.is_plugin()) {
       summary_["plugins"].push_back({{"name", cipher.name},
+                                     {"version", cipher.plugin_version},
                                      {"block_bytes", cipher.block_size},
                                      {"key_bytes", cipher.key_size},
                                      {"rounds", cipher.variants.keys.front().rounds}});

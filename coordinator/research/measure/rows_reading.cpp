@@ -118,9 +118,11 @@ std::string simulation_setting(const Json& summary, const char* name, const char
 }
 
 // Whoever reads a plug-in's runs need not have it.
-void add_stand_ins(const Json& summary, const fs::path& path) {
+void add_stand_ins(SavedResults& saved, const fs::path& path) {
   try {
-    for (const Json& plugin : summary.value("plugins", Json::array())) {
+    for (const Json& plugin : saved.summary.value("plugins", Json::array())) {
+      saved.circumstances["plug-in " + plugin.at("name").get<std::string>()] = {
+          printable(plugin.at("version").get<std::string>())};
       add_stand_in(plugin.at("name"), plugin.at("block_bytes"), plugin.at("key_bytes"),
                    plugin.at("rounds"));
     }
@@ -258,7 +260,7 @@ SavedResults read_results(const fs::path& directory) {
   if (const fs::path path = directory / "results.json"; fs::exists(path)) {
     // Its results follow from the rows, and a long list of objects is slow to build.
     saved.summary = parse_object(text_of(text_in(path).view()), path, "results");
-    add_stand_ins(saved.summary, path);
+    add_stand_ins(saved, path);
   }
   std::vector<std::string_view> lines = split(text_of(text.view()), '\n');
   // The interruption may have cut the last line short.

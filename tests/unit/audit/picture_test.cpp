@@ -277,6 +277,10 @@ TEST_F(Pictures, ATiffIsReadAsStoredOrRefused) {
   EXPECT_TRUE(refused(tiff(1, 3, 1), "3 bands"));
   EXPECT_TRUE(refused(tiff(1, 2, 3), "floating-point"));
   EXPECT_TRUE(refused(tiff(8, 4, 1), "Lab"));
+  Bytes planar = tiff(1, 2, 2);
+  // The last tag becomes PlanarConfiguration.
+  planar.at(119) = 284 % 256;
+  EXPECT_TRUE(refused(planar, "planes"));
   EXPECT_TRUE(refused(converted(ppm(), "-colorspace Lab tiff64"), "Lab"));
 }
 
@@ -347,6 +351,8 @@ TEST_F(Pictures, WhatIsWrittenIsReadBackTheSame) {
            {noise(1, 65535, 2), "a.tif"},
            {noise(3, 1023, 2), "a.ppm"},
            {noise(2, 7), "-"},
+           {noise(1, 1), "a.bmp"},
+           {{{{2, 1, 1, {0, 255}}}}, "mask.bmp"},
            {{{{2, 1, 3, {9, 9, 9, 4, 4, 4}}}}, "grey-by-chance.png"}}) {
     EXPECT_EQ(load_as_stored(encode_picture(picture, name)), picture) << name;
   }

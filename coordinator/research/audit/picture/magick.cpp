@@ -251,6 +251,37 @@ void fill_page(Picture& page, bool has_palette, ByteView& wide) {
   std::ranges::transform(page.samples, page.samples.begin(), narrowed);
 }
 
+// ImageMagick would give it three channels, or as few bits as its shades happen to need.
+Bytes grey_bmp(const Picture& page) {
+  constexpr std::size_t header_size = 54;
+  const std::size_t shades = page.maximum + 1;
+  const std::size_t row_size = 4 * divide_rounding_up(page.width * page.bits(), 32);
+  const std::size_t start = header_size + 4 * shades;
+  Bytes file = copy_of(bytes_of("BM"));
+  const auto add_word = [&](std::size_t word) {
+    const auto narrow = static_cast<std::uint32_t>(word);
+    append(file, {reinterpret_cast<const std::uint8_t*>(&narrow), sizeof narrow});
+  };
+  // The file's header, and a BITMAPINFOHEADER with one plane and no compression.
+  for (const std::size_t word : std::initializer_list<std::size_t>{
+           start + row_size * page.height, 0, start, 40, page.width, page.height,
+           page.bits() << 16 | 1, 0, row_size * page.height, 0, 0, shades, 0}) {
+    add_word(word);
+  }
+  for (std::size_t shade = 0; shade < shades; ++shade) {
+    add_word(0x010101 * (shade * UINT8_MAX / page.maximum));
+  }
+  for (std::size_t y = page.height; y-- > 0;) {
+    const auto first = page.samples.begin() + static_cast<std::ptrdiff_t>(page.index(0, y));
+    const Picture row{
+        page.width, 1, 1, {first, first + static_cast<std::ptrdiff_t>(page.width)}, page.maximum};
+    Bytes bytes = packed({&row, 1});
+    bytes.resize(row_size);
+    append(file, bytes);
+  }
+  return file;
+}
+
 }  // namespace
 
 Pages read_with_magick(const std::string& name, std::string_view format, Bytes file) {
@@ -306,13 +337,14 @@ Bytes write_with_magick(const Pages& pages, std::string_view format) {
                            (bits < 8 && first.channels > 1))) {
     return {};
   }
+  if (format == "BMP" && first.channels == 1 && bits <= 8 && bits != 2) {
+    return grey_bmp(first);
+  }
   // Or else it picks the smallest form that the samples happen to fit.
   std::string form = fmt::format("-strip -depth {} ", bits);
   if (format == "PNG") {
     form += fmt::format("-quality 10 -define png:bit-depth={} -define png:color-type={}", bits,
                         (is_grey ? 0 : 2) + (first.has_alpha() ? 4 : 0));
-  } else if (format == "BMP" && first.channels == 1) {
-    form += "-compress none +dither -type Palette";
   } else {
     const char* colours = is_grey ? "Grayscale" : "TrueColor";
     form += fmt::format("-compress none -type {}{}", first.is_cmyk ? "ColorSeparation" : colours,

@@ -10,7 +10,13 @@
 namespace counterchain::audit {
 namespace {
 
-enum class TiffTag { photometric = 262, samples = 277, extra_samples = 338, sample_format = 339 };
+enum class TiffTag {
+  photometric = 262,
+  samples = 277,
+  planes = 284,
+  extra_samples = 338,
+  sample_format = 339
+};
 
 class TiffDirectories {
  public:
@@ -99,6 +105,9 @@ void vet_tiff(const std::string& name, MutableBytes file) {
     if (value_of(TiffTag::samples) > known->second + 1) {
       refuse(fmt::format("it has {} bands, and only its colours and one more can be read",
                          value_of(TiffTag::samples)));
+    }
+    if (value_of(TiffTag::samples) == 2 && value_of(TiffTag::planes) == 2) {
+      refuse("ImageMagick garbles two bands in planes of their own");
     }
     if (!extra.empty()) {
       directories.put(unassociated_alpha, extra);
