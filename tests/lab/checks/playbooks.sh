@@ -127,8 +127,10 @@ check_upgrade() {
     cat
   } <"$share/plain" | as_alice counterchain encrypt -k file.key "${cluster[@]}" -o /share/sealed &
   job=$!
-  install -m 644 docs/present.c "$share/100% present.c"
-  play upgrade "$state/other.deb" -e '{"counterchain_plugins": ["/share/100% present.c"]}'
+  # The hosts have no compiler.
+  cc -O2 -shared -fPIC -I "${BUILD_DIR:-build}/include" docs/present.c -o "$state/present.so"
+  install -m 644 "$state/present.so" "$share/100% present.so"
+  play upgrade "$state/other.deb" -e '{"counterchain_plugins": ["/share/100% present.so"]}'
   touch "$state/upgraded"
   wait "$job"
   expect_sealed_plaintext
@@ -141,7 +143,7 @@ check_upgrade() {
   [[ $(as_alice cat "${cluster[1]}") == "$lines" ]] || fail "the upgrade changed the workers' keys"
   as_alice counterchain status "${cluster[@]}" --json >"$state/status.json"
   expect_json "$state/status.json" 'all(.workers[]; .kernels["present-80"] == ["scalar"])'
-  as_alice counterchain encrypt --raw --plugin '/share/100% present.c' --cipher present-80 \
+  as_alice counterchain encrypt --raw --plugin '/share/100% present.so' --cipher present-80 \
     --key-hex "$(printf %020d 0)" "${cluster[@]}" /share/plain >/dev/null
 }
 

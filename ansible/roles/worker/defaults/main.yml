@@ -7,5 +7,5 @@ counterchain_listen: "{{ '::' if ':' in counterchain_address else '*' }}"
 # 0 uses every core, within any CPU quota.
 counterchain_threads: 0
 # Absolute paths of ciphers' plug-ins that are on the worker already, outside /home and /tmp, and
-# that its user can read. After changing such a file, restart the worker.
+# that its user can read. A .c file needs a C compiler there. After changing one, restart the worker.
 counterchain_plugins: []
