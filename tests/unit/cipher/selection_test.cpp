@@ -24,6 +24,17 @@ TEST(KernelSelection, AKernelThatMissesTheKnownAnswerIsRefused) {
       test::fails(Failure::workers, "every kernel", [&] { select_kernel(wrong, auto_kernel); }));
 }
 
+TEST(KernelSelection, WithoutAKnownAnswerTheKernelsMustStillAgree) {
+  static Cipher cipher = ciphers().front();
+  cipher.known_answer = {};
+  cipher.kernels.insert(cipher.kernels.begin(),
+                        {.name = "other", .make = [](ByteView key) {
+                           return ciphers().front().kernels.back().make(Bytes(key.size()));
+                         }});
+  EXPECT_EQ(&select_kernel(cipher, auto_kernel), &cipher.kernels[1]);
+  warn_of_failed_kernels([](Notice /*urgency*/, const std::string& /*text*/) {});
+}
+
 TEST(KernelSelection, AutoPassesOverAKernelThatFailsAndSaysSoOnce) {
   static Cipher cipher = ciphers().front();
   cipher.kernels.insert(cipher.kernels.begin(),
