@@ -213,19 +213,10 @@ Option option_named(std::string_view name) {
 }
 
 const std::vector<LoadedPlugin>& plugins_from(const Options& options) {
-  static const std::vector<LoadedPlugin> loaded = [&] {
-    const std::vector<std::string> files = options.all("plugin");
-    try {
-      return load_plugins({files.begin(), files.end()}, program_caller());
-    } catch (const Error& error) {
-      if (options.on_command_line("plugin")) {
-        throw;
-      }
-      // This run may well not need a config file's.
-      log::warning(error.what());
-      return std::vector<LoadedPlugin>();
-    }
-  }();
+  const std::vector<std::string> files = options.all("plugin");
+  // This run may well not need a config file's.
+  static const std::vector<LoadedPlugin> loaded = load_plugins(
+      {files.begin(), files.end()}, program_caller(), options.on_command_line("plugin"));
   return loaded;
 }
 

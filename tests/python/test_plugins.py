@@ -20,3 +20,8 @@ def test_a_plugin_runs_raw_messages_and_never_seals(plain):
     Path("present.c").write_text(EXAMPLE.read_text() + "/* edited */")
     with pytest.raises(counterchain.UsageError, match="has changed since this process loaded it"):
         counterchain.encrypt_raw(bytes(8), mode="ecb", **scheme)
+    # Beside one that loads, the old code must not run in its place either.
+    Path("other.c").write_text(EXAMPLE.read_text().replace('"present-80"', '"other"'))
+    scheme["plugin"] = ["other.c", "present.c"]
+    with pytest.raises(counterchain.UsageError, match="has changed since this process loaded it"):
+        counterchain.encrypt_raw(bytes(8), mode="ecb", **scheme)

@@ -248,6 +248,18 @@ TEST_F(Plugin, OneBadCipherStopsNoOther) {
               HasSubstr("2 of 2 rounds"));
 }
 
+TEST_F(Plugin, NoOtherCipherRunsUnderItsName) {
+  edit("built-in.c", {{"\"mine\"", "\"speck\""}});
+  edit("second.c", {{"w[0], i)", "w[0], i + 1)"}, no_answer});
+  write("config", "plugin = built-in.c\n");
+  refused(encrypt + "--plugin mine.c --plugin second.c", 2, "the name 'mine' is taken");
+  for (const char* flags : {"--plugin mine.c --plugin built-in.c", "--config config"}) {
+    refused(fmt::format("counterchain encrypt $key --cipher speck plain -o out {}", flags), 2,
+            "the name 'speck' is taken");
+  }
+  EXPECT_FALSE(exists("out"));
+}
+
 TEST_F(Plugin, ASweepIsNotResumedWithAnotherVersion) {
   const std::string sweep =
       "counterchain sweep --plugin mine.c --sizes 1kB --repeat 1 --nodes 1 --resume";

@@ -21,6 +21,11 @@ namespace {
 
 using Paths = std::vector<std::filesystem::path>;
 
+// Going on without that file would run other code under its cipher's name.
+struct NameInUse : Error {
+  explicit NameInUse(const Error& error) : Error(error) {}
+};
+
 Bytes content_of_plugin(const std::filesystem::path& path) {
   constexpr std::uint64_t most_bytes = 256 * mebibyte;
   const File file = File::open(path, O_RDONLY | O_NONBLOCK, Failure::usage);
@@ -81,7 +86,12 @@ std::string add_cipher_in(const std::filesystem::path& path, std::string_view ve
     throw Error(Failure::usage, "it does not define `counterchain_cipher`",
                 "write `const struct counterchain_cipher counterchain_cipher = {...};`");
   }
-  add_cipher(cipher_from(*plugin, version));
+  Cipher cipher = cipher_from(*plugin, version);
+  try {
+    add_cipher(std::move(cipher));
+  } catch (const Error& error) {
+    throw NameInUse(error);
+  }
   std::ignore = library.release();
   return plugin->name;
 }
@@ -91,6 +101,10 @@ struct KeptPlugin : LoadedPlugin {
 };
 
 LoadedPlugin load_plugin(const std::filesystem::path& path, const Caller& caller) {
+  if (!can_load_libraries()) {
+    throw Error(Failure::usage, "this is a static program, so it cannot load a plug-in",
+                "use the programs of the Debian package, or of a usual build");
+  }
   static std::mutex mutex;
   // Never freed, like ciphers(), whose rows point into it.
   static auto& loaded = *new std::list<KeptPlugin>;
@@ -104,8 +118,9 @@ LoadedPlugin load_plugin(const std::filesystem::path& path, const Caller& caller
   if (const auto earlier = std::ranges::find(loaded, file, &KeptPlugin::file);
       earlier != loaded.end()) {
     if (earlier->version != version_of(earlier->sources, is_library)) {
-      throw Error(Failure::usage, "it has changed since this process loaded it",
-                  "start a new process, or give the new version a file and a name of its own");
+      throw NameInUse(
+          {Failure::usage, "it has changed since this process loaded it",
+           "start a new process, or give the new version a file and a name of its own"});
     }
     return *earlier;
   }
@@ -128,24 +143,23 @@ LoadedPlugin load_plugin(const std::filesystem::path& path, const Caller& caller
 [[gnu::weak]] bool can_load_libraries() { return true; }
 
 std::vector<LoadedPlugin> load_plugins(const std::vector<std::filesystem::path>& files,
-                                       const Caller& caller) {
-  if (!files.empty() && !can_load_libraries()) {
-    throw Error(Failure::usage, "this is a static program, so it cannot load a plug-in",
-                "use the programs of the Debian package, or of a usual build");
-  }
+                                       const Caller& caller, bool needs_one) {
   std::vector<LoadedPlugin> plugins;
   std::vector<Error> failures;
   for (const std::filesystem::path& file : files) {
+    const std::string place = "the plug-in " + printable(file.string());
     try {
       const LoadedPlugin plugin = load_plugin(file, caller);
       if (std::ranges::count(plugins, plugin.cipher, &LoadedPlugin::cipher) == 0) {
         plugins.push_back(plugin);
       }
+    } catch (const NameInUse& error) {
+      throw error.at(place);
     } catch (const Error& error) {
-      failures.push_back(error.at("the plug-in " + printable(file.string())));
+      failures.push_back(error.at(place));
     }
   }
-  const bool is_fatal = plugins.empty() && !failures.empty();
+  const bool is_fatal = needs_one && plugins.empty() && !failures.empty();
   for (const Error& failure : std::span(failures).subspan(is_fatal ? 1 : 0)) {
     caller.tell(Notice::warning, failure.cause_phrase());
   }

@@ -16,10 +16,11 @@ struct LoadedPlugin {
 };
 
 // Adds each file's cipher to ciphers(), for as long as the program runs, unless it is there
-// already. A file that gives none is left out with a warning, or if all are like that, is the
-// error. Whether a cipher works is found when it is first used.
+// already. It throws if other code has that name. A file that gives no cipher is left out with a
+// warning, or is the error if one is needed and all are like that. Whether a cipher works is found
+// when it is first used.
 std::vector<LoadedPlugin> load_plugins(const std::vector<std::filesystem::path>& files,
-                                       const Caller& caller);
+                                       const Caller& caller, bool needs_one = true);
 
 std::vector<std::filesystem::path> files_of(const std::vector<LoadedPlugin>& plugins);
 
