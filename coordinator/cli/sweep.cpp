@@ -104,7 +104,10 @@ void sweep(Series series, Workload& workload, Record::Heading heading, bool resu
            Testbed& testbed, const report::Directory& directory) {
   const Json settings = settings_of(series, heading, testbed);
   heading.fields["settings"] = settings;
-  heading.fields["costs"] = measure_costs(series.configurations, EventCounter());
+  // A resumed sweep keeps those of its first part.
+  if (!resumes) {
+    heading.fields["costs"] = measure_costs(series.configurations, EventCounter());
+  }
   const SavedResults earlier =
       resumes ? resumable_results(directory.path(), series, settings) : SavedResults();
   Record record =

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "common/base/child.hpp"
+#include "common/base/private_directory.hpp"
 #include "coordinator/pool/launcher.hpp"
 
 namespace counterchain {
@@ -24,11 +25,9 @@ struct Children {
     const ChildSettings settings{.input = pipe.reading.descriptor(),
                                  .output = nothing.descriptor()};
     const SignalsHeld held;
-    const std::string path = make_private_directory();
-    directory = Cleanup::remove(cleanups, path);
+    PrivateDirectory& sockets = directory.emplace(cleanups);
     for (unsigned number = 1; number <= count; ++number) {
-      const std::string socket = fmt::format("{}/{}", path, number);
-      socket_files.push_back(Cleanup::remove(cleanups, socket));
+      const std::string socket = sockets.reserve(std::to_string(number));
       addresses.push_back({fmt::format("local-{}", number), "ipc://" + socket});
       words.back() = addresses.back().endpoint;
       const std::optional<pid_t> child = start_child(words, settings);
@@ -42,8 +41,7 @@ struct Children {
 
   // Closes when this process ends. PR_SET_PDEATHSIG would go off when the starting thread does.
   File tether;
-  Cleanup directory;
-  std::vector<Cleanup> socket_files;
+  std::optional<PrivateDirectory> directory;
   std::vector<Cleanup> processes;
   std::vector<pid_t> ids;
   std::vector<WorkerAddress> addresses;
@@ -71,8 +69,7 @@ class LocalPool final : private Children, public RemotePool {
     }
     settle(timeout_seconds);
     // With the names gone nobody else can connect, and even SIGKILL leaves nothing behind.
-    socket_files.clear();
-    directory = {};
+    directory.reset();
   }
 
   PoolTraits traits() const override {

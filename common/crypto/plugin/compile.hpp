@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/base/caller.hpp"
+#include "common/base/private_directory.hpp"
 
 namespace counterchain {
 
@@ -12,15 +13,14 @@ class CompiledPlugin {
  public:
   CompiledPlugin(const std::filesystem::path& source, const Caller& caller);
 
-  std::filesystem::path library() const { return directory_ / "plugin.so"; }
+  const std::string& library() const { return library_; }
   // The source, and all that it includes but for our header and the system's.
   std::vector<std::filesystem::path> sources() const;
 
  private:
-  std::filesystem::path directory_;
-  Cleanup remove_directory_;
-  Cleanup remove_includes_;
-  std::vector<Cleanup> remove_files_;
+  PrivateDirectory directory_;
+  std::string library_ = directory_.reserve("plugin.so");
+  std::string list_of_sources_ = directory_.reserve("sources");
 };
 
 }  // namespace counterchain

@@ -132,7 +132,7 @@ LoadedPlugin load_plugin(const std::filesystem::path& path, const Caller& caller
       same != loaded.end()) {
     kept.cipher = same->cipher;
   } else {
-    kept.cipher = add_cipher_in(compiled ? compiled->library() : file, kept.version);
+    kept.cipher = add_cipher_in(compiled ? compiled->library() : file.string(), kept.version);
   }
   loaded.splice(loaded.end(), added);
   return kept;

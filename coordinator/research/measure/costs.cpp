@@ -10,6 +10,7 @@
 #include "common/crypto/cipher/scalar.hpp"
 #include "common/crypto/mode/message.hpp"
 #include "coordinator/research/measure/estimate.hpp"
+#include "coordinator/research/measure/json_field.hpp"
 #include "coordinator/research/measure/workload.hpp"
 
 namespace counterchain {
@@ -156,7 +157,7 @@ Json measure_costs(const std::vector<Configuration>& configurations, const Event
 }
 
 std::optional<report::Table> costs_table(const Json& summary) {
-  const Json rows = summary.value("costs", Json::array());
+  const std::vector<JsonField> rows = JsonField(summary, "results.json").items("costs");
   if (rows.empty()) {
     return std::nullopt;
   }
@@ -164,24 +165,20 @@ std::optional<report::Table> costs_table(const Json& summary) {
                       .header = {"scheme", "kernel", "size", "cycles/byte", "key set-up (ns)"},
                       .name = "costs"};
   bool has_cycles = false;
-  try {
-    for (const Json& row : rows) {
-      const Configuration of{row.at("cipher"), row.at("mode"), row.at("block_keys")};
-      const unsigned chains = row.at("processes");
-      const Json& cycles = row.at("cycles_per_byte");
-      has_cycles |= !cycles.is_null();
-      table.rows.push_back(
-          {joined_by(", ",
-                     {scheme_name(of),
-                      chains > 1 && has_processes(of.mode) ? fmt::format("{} chains", chains) : "",
-                      row.at("direction").get<std::string>()}),
-           row.at("kernel"), size_name(row.at("bytes")),
-           cycles.is_null() ? "-" : report::number(cycles.get<double>()),
-           fmt::format("{:.0f}", 1e9 * row.at("key_setup_seconds").get<double>())});
-    }
-  } catch (const Json::exception& error) {
-    throw Error(Failure::usage,
-                fmt::format("the `costs` of results.json are wrong: {}", error.what()));
+  for (const JsonField& row : rows) {
+    const Configuration of{row.at("cipher").text(), row.at("mode").text(),
+                           row.at("block_keys").text()};
+    const std::uint64_t chains = row.at("processes").count(1, max_processes);
+    const JsonField cycles = row.at("cycles_per_byte");
+    has_cycles |= !cycles.json().is_null();
+    table.rows.push_back(
+        {joined_by(", ",
+                   {scheme_name(of),
+                    chains > 1 && has_processes(of.mode) ? fmt::format("{} chains", chains) : "",
+                    row.at("direction").text()}),
+         row.at("kernel").text(), size_name(row.at("bytes").count(0, UINT32_MAX)),
+         cycles.json().is_null() ? "-" : report::number(cycles.number()),
+         fmt::format("{:.0f}", 1e9 * row.at("key_setup_seconds").number())});
   }
   if (!has_cycles) {
     table.title += " Its CPU's cycles could not be counted.";

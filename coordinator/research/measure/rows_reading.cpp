@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <limits>
 
 #include "common/base/names.hpp"
@@ -119,16 +121,14 @@ std::string simulation_setting(const Json& summary, const char* name, const char
 
 // Whoever reads a plug-in's runs need not have it.
 void add_stand_ins(SavedResults& saved, const fs::path& path) {
-  try {
-    for (const Json& plugin : saved.summary.value("plugins", Json::array())) {
-      saved.circumstances["plug-in " + plugin.at("name").get<std::string>()] = {
-          printable(plugin.at("version").get<std::string>())};
-      add_stand_in(plugin.at("name"), plugin.at("block_bytes"), plugin.at("key_bytes"),
-                   plugin.at("rounds"));
-    }
-  } catch (const std::exception& error) {
-    throw Error(Failure::usage, printable(fmt::format("the `plugins` of {} are wrong: {}",
-                                                      path.string(), error.what())));
+  for (const JsonField& plugin : JsonField(saved.summary, path.string()).items("plugins")) {
+    const std::string name = plugin.at("name").text();
+    const auto count = [&](std::string_view key) {
+      return static_cast<unsigned>(plugin.at(key).count(0, UINT_MAX));
+    };
+    const std::array sizes{count("block_bytes"), count("key_bytes"), count("rounds")};
+    plugin.blame([&] { add_stand_in(name, sizes[0], sizes[1], sizes[2]); });
+    saved.circumstances["plug-in " + printable(name)] = {printable(plugin.at("version").text())};
   }
 }
 

@@ -50,11 +50,10 @@ TEST(Distinguisher, TheEmptyMaskIsNoFind) {
 
 TEST(Distinguisher, TheSquareIntegralHoldsForThreeRoundsOfAes) {
   const Subject subject{Scheme()};
-  const Witness three =
-      find_integral(subject, cipher_named("aes-128:rounds=3"), Effort::usual).value();
+  const Witness three = find_integral(subject, cipher_named("aes-128:rounds=3"), 1).value();
   EXPECT_EQ(three.difference.count(), 8);
   EXPECT_EQ(three.mask.count(), 128);
-  EXPECT_FALSE(find_integral(subject, cipher_named("aes-128:rounds=4"), Effort::usual));
+  EXPECT_FALSE(find_integral(subject, cipher_named("aes-128:rounds=4"), 1));
   EXPECT_FALSE(
       confirm_integral(subject, cipher_named("aes-128:rounds=4"), three.difference, three.mask));
   EXPECT_EQ(closed_group_in(subject, cipher_named("aes-128:rounds=2")).value().hex(16),

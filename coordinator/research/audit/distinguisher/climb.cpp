@@ -67,35 +67,12 @@ std::optional<Witness> extended_integral(const Subject& subject, const Ladder& l
 
 }  // namespace
 
-std::string BlockBits::hex(std::size_t block_size) const {
-  Bytes bytes(max_block_size);
-  store_le64(words[0], bytes.data());
-  store_le64(words[1], &bytes[8]);
-  return to_hex(ByteView(bytes).first(block_size));
-}
-
-std::string describe(const Witness& witness, std::size_t block_size) {
-  const std::string difference = witness.difference.hex(block_size);
-  const std::string mask = witness.mask.hex(block_size);
-  if (witness.kind == Witness::Kind::integral) {
-    return fmt::format(
-        "Over all 2^{} values of the input difference {}, the ciphertexts sum to zero in the "
-        "output "
-        "mask {}: a correlation of 1, on {} fresh keys.",
-        witness.difference.count(), difference, mask, witness.samples);
-  }
-  return fmt::format(
-      "The input difference {} gives the output mask {} a correlation of {}, on 2^{} fresh pairs "
-      "under fresh keys.",
-      difference, mask, report::number(witness.correlation), std::countr_zero(witness.samples));
-}
-
 Check distinguisher(const Subject& whole_scheme) {
   const Cipher& cipher = whole_scheme.scheme.cipher();
   // A mode's IV would take some of the random draws.
   const Subject subject{Scheme({std::string(cipher.name), "ecb"}), whole_scheme.seed,
                         whole_scheme.threads};
-  std::optional<Witness> witness = find_integral(subject, cipher, Effort::usual);
+  std::optional<Witness> witness = find_integral(subject, cipher, 1);
   if (!witness) {
     const Ladder ladder(cipher);
     DifferenceSearch search(subject);
@@ -172,13 +149,13 @@ Margin climb(const Subject& subject, const std::function<void(unsigned)>& starti
     }
     starting(step.rounds);
     Patience patience(subject, cipher);
-    const std::optional<Witness> integral = find_integral(subject, cipher, Effort::usual);
+    const std::optional<Witness> integral = find_integral(subject, cipher, 1);
     step.witness = integral;
     if (!step.witness) {
       step.witness = search.find(cipher);
     }
     if (!step.witness && misses == 0) {
-      step.witness = find_integral(subject, cipher, Effort::thorough);
+      step.witness = find_integral(subject, cipher, 2);
     }
     if (!step.witness) {
       step.witness = extended_integral(subject, ladder, rung, integral_below, patience);

@@ -113,31 +113,25 @@ std::optional<Witness> confirm_integral(const Subject& subject, const Cipher& ci
                  std::exp2(-static_cast<double>(sets) * mask.count())};
 }
 
-std::optional<Witness> find_integral(const Subject& subject, const Cipher& cipher, Effort effort) {
+std::optional<Witness> find_integral(const Subject& subject, const Cipher& cipher,
+                                     std::size_t size) {
   constexpr int trials = 24;
   const std::size_t block = cipher.block_size;
-  const std::size_t most_bytes = effort == Effort::thorough ? 2 : 1;
-  for (std::size_t size = 1; size <= most_bytes; ++size) {
-    const auto bytes_from = [&](std::size_t first) {
-      return bits_of_bytes({first, first + size - 1});
-    };
-    const auto masks = map_in_parallel(block - size + 1, subject.threads, [&](std::size_t first) {
-      SeededKeys draws(subject, purpose_of("integral", cipher, bytes_from(first)));
-      BlockBits mask{{UINT64_MAX, block > 8 ? UINT64_MAX : 0}};
-      for (int trial = 0; trial < trials && mask.count() != 0; ++trial) {
-        mask = balanced_bits(draws, cipher, bytes_with(bytes_from(first)), mask, 1);
-      }
-      return mask;
-    });
-    const auto best = std::ranges::max_element(masks, {}, &BlockBits::count);
-    if (best->count() != 0) {
-      if (const auto witness =
-              confirm_integral(subject, cipher, bytes_from(best - masks.begin()), *best)) {
-        return witness;
-      }
+  const auto bytes_from = [&](std::size_t first) {
+    return bits_of_bytes({first, first + size - 1});
+  };
+  const auto masks = map_in_parallel(block - size + 1, subject.threads, [&](std::size_t first) {
+    SeededKeys draws(subject, purpose_of("integral", cipher, bytes_from(first)));
+    BlockBits mask{{UINT64_MAX, block > 8 ? UINT64_MAX : 0}};
+    for (int trial = 0; trial < trials && mask.count() != 0; ++trial) {
+      mask = balanced_bits(draws, cipher, bytes_with(bytes_from(first)), mask, 1);
     }
-  }
-  return std::nullopt;
+    return mask;
+  });
+  const auto best = std::ranges::max_element(masks, {}, &BlockBits::count);
+  return best->count() == 0
+             ? std::nullopt
+             : confirm_integral(subject, cipher, bytes_from(best - masks.begin()), *best);
 }
 
 std::optional<BlockBits> closed_group_in(const Subject& subject, const Cipher& cipher) {

@@ -5,8 +5,9 @@
 
 namespace counterchain::audit {
 
-// Over all values of a byte, or if thorough, also of two neighbouring ones.
-std::optional<Witness> find_integral(const Subject& subject, const Cipher& cipher, Effort effort);
+// Over all values of one byte, or of two neighbouring ones.
+std::optional<Witness> find_integral(const Subject& subject, const Cipher& cipher,
+                                     std::size_t size);
 
 // Four bytes that this cipher of very few rounds mixes only with each other, as AES does a
 // diagonal. All their values carry an integral of one byte a round further.

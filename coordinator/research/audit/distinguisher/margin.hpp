@@ -35,7 +35,4 @@ Margin climb(const Subject& subject, const std::function<void(unsigned)>& starti
 void publish(std::span<const Margin> margins, std::uint64_t seed,
              const report::Directory& directory);
 
-// In a whole sentence.
-std::string describe(const Witness& witness, std::size_t block_size);
-
 }  // namespace counterchain::audit

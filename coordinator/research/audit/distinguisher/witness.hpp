@@ -51,7 +51,7 @@ struct Witness {
 // So that thousands of searches find no false witness.
 inline constexpr double witness_level = 1e-9;
 
-// An audit takes seconds, and a margin up to a minute.
-enum class Effort { usual, thorough };
+// In a whole sentence.
+std::string describe(const Witness& witness, std::size_t block_size);
 
 }  // namespace counterchain::audit

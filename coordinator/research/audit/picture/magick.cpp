@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "common/base/child.hpp"
+#include "common/base/private_directory.hpp"
 #include "common/base/text.hpp"
 #include "common/program/signals.hpp"
 #include "coordinator/research/audit/picture/netpbm.hpp"
@@ -77,14 +78,10 @@ class Magick {
   // `results` are the formats that it may write, with commas between them.
   Magick(std::string name, std::string_view format, ByteView file, std::string_view results)
       : name_(std::move(name)), format_(format) {
-    {
-      const SignalsHeld held;
-      directory_ = make_private_directory();
-      directory_cleanup_ = Cleanup::remove(program_cleanups(), directory_);
-    }
-    put("policy.xml",
-        bytes_of(fmt::format(magick_policy, format_ == "PAM" ? "{PAM,PNM}" : format_, results)));
-    put("picture", file);
+    directory_.create("policy.xml")
+        .write(bytes_of(
+            fmt::format(magick_policy, format_ == "PAM" ? "{PAM,PNM}" : format_, results)));
+    directory_.create("picture").write(file);
   }
 
   std::string_view format() const { return format_; }
@@ -93,15 +90,17 @@ class Magick {
     return unreadable_picture(name_, problem, hint);
   }
 
-  // What it prints, for those pages or frames.
-  std::string run(std::string_view before, std::string_view pages, std::string_view after) const {
+  // What it prints, for every page or frame.
+  std::string run(std::string_view before, std::string_view after) const {
+    // A PSD's later pages are the layers of its first.
+    const std::string pages = format_ == "PSD" ? "0" : fmt::format("0-{}", max_pages);
     const std::string words = fmt::format("{} {}:picture[{}] {}", before, format_, pages, after);
     const File nothing = File::open("/dev/null", O_RDONLY);
     const File output = memory_file("ImageMagick's output");
     const File errors = memory_file("ImageMagick's errors");
-    const std::optional<pid_t> child =
-        start_child({"/bin/sh", "-c", magick_launcher, "sh", words},
-                    {nothing.descriptor(), output.descriptor(), errors.descriptor(), directory_});
+    const std::optional<pid_t> child = start_child(
+        {"/bin/sh", "-c", magick_launcher, "sh", words},
+        {nothing.descriptor(), output.descriptor(), errors.descriptor(), directory_.path()});
     if (!child) {
       throw_system_error("cannot start ImageMagick");
     }
@@ -122,33 +121,16 @@ class Magick {
 
   // It would write these formats to a temporary file of its own first, which the policy forbids.
   Bytes converted(std::string_view form, std::string_view format) {
-    put("result", {});
-    run("", fmt::format("0-{}", max_pages), fmt::format("{} {}:result", form, format));
-    return copy_of(bytes_of(report::content_of(File::open(directory_ + "/result", O_RDONLY))));
+    const std::string result = directory_.create("result").name();
+    run("", fmt::format("{} {}:result", form, format));
+    return copy_of(bytes_of(report::content_of(File::open(result, O_RDONLY))));
   }
 
  private:
-  void put(const char* name, ByteView content) {
-    const std::string path = directory_ + "/" + name;
-    file_cleanups_.push_back(Cleanup::remove(program_cleanups(), path));
-    const File file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), path);
-    if (file.descriptor() < 0) {
-      throw_system_error("cannot create " + path);
-    }
-    file.write(content);
-  }
-
   std::string name_;
   std::string_view format_;
-  std::string directory_;
-  Cleanup directory_cleanup_;
-  std::vector<Cleanup> file_cleanups_;
+  PrivateDirectory directory_{program_cleanups()};
 };
-
-std::string pages_wanted(const Magick& magick) {
-  // A PSD's later pages are the layers of its first.
-  return magick.format() == "PSD" ? "0" : fmt::format("0-{}", max_pages);
-}
 
 // Its frames may cover only part of its screen.
 bool has_frames(const Magick& magick) {
@@ -157,9 +139,8 @@ bool has_frames(const Magick& magick) {
 
 // From the headers alone, before anything is decoded.
 void check_size(const Magick& magick, PictureLimits limits) {
-  std::istringstream printed(
-      magick.run("-ping", pages_wanted(magick),
-                 has_frames(magick) ? R"(-format %W\n%H\n INFO:-)" : R"(-format %w\n%h\n INFO:-)"));
+  std::istringstream printed(magick.run(
+      "-ping", has_frames(magick) ? R"(-format %W\n%H\n INFO:-)" : R"(-format %w\n%h\n INFO:-)"));
   for (std::uint64_t width = 0, height = 0; printed >> width >> height;) {
     limits.add_page(width, height);
   }
@@ -174,9 +155,8 @@ struct Shape {
 // It decodes the file, since the header does not show whether a TIFF has alpha.
 std::vector<Shape> shapes_in(const Magick& magick, PictureLimits limits) {
   std::istringstream printed(
-      magick.run("", pages_wanted(magick),
-                 fmt::format(R"({} -format %w\n%h\n%z\n%A\n%[colorspace]\n%r\n INFO:-)",
-                             has_frames(magick) ? "-coalesce" : "")));
+      magick.run("", fmt::format(R"({} -format %w\n%h\n%z\n%A\n%[colorspace]\n%r\n INFO:-)",
+                                 has_frames(magick) ? "-coalesce" : "")));
   std::vector<Shape> shapes;
   Picture page;
   unsigned depth = 0;
@@ -304,12 +284,11 @@ Pages read_with_magick(const std::string& name, std::string_view format, Bytes f
   }
   const bool is_cmyk = shapes.front().page.is_cmyk;
   // The samples are wanted as stored, whatever gamma a PNG declares, and the rows from the top.
-  const std::string printed =
-      magick.run("", pages_wanted(magick),
-                 fmt::format("{} {} {} -depth 16 -endian MSB {}:-",
-                             format == "PNG" ? "-set colorspace sRGB" : "",
-                             has_frames(magick) ? "-coalesce" : "",
-                             format == "TGA" ? "-auto-orient" : "", is_cmyk ? "CMYKA" : "RGBA"));
+  const std::string printed = magick.run(
+      "", fmt::format("{} {} {} -depth 16 -endian MSB {}:-",
+                      format == "PNG" ? "-set colorspace sRGB" : "",
+                      has_frames(magick) ? "-coalesce" : "", format == "TGA" ? "-auto-orient" : "",
+                      is_cmyk ? "CMYKA" : "RGBA"));
   std::size_t expected = 0;
   for (const Shape& shape : shapes) {
     expected += shape.page.width * shape.page.height * (is_cmyk ? 10 : 8);
