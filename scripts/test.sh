@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and runs the unit, system and Python tests. Arguments go to scripts/build.sh.
-# COUNTERCHAIN_VECTORS may name a folder of public test vectors; see docs/development.md.
+# COUNTERCHAIN_VECTORS may name a folder of public test vectors; see docs/contributing.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

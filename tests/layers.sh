@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks that includes point down the table of folders in docs/architecture.md.
+# Checks that includes point down the table of folders in docs/contributing.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,7 +14,7 @@ while IFS='|' read -r _ names _; do
     [[ -d $folder ]] || { echo "The table names $folder, which is no folder." && exit 1; }
     rank[$folder]=$row
   done
-done < <(sed -n '/^| Folder /,/^$/p' docs/architecture.md | grep '^| `')
+done < <(sed -n '/^| Folder /,/^$/p' docs/contributing.md | grep '^| `')
 
 # Usage: find_rank PATH. Sets `found`.
 find_rank() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Follows docs/extending.md in a scratch copy of the sources, then tests the new schemes.
+# Adds the cipher and the mode of docs/contributing.md to a copy of the sources, and tests them.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -9,8 +9,8 @@ git ls-files -z | xargs -0 cp --parents -t "$copy"
 cd "$copy"
 unset BUILD_DIR
 
-block_from() { sed -n "\\|^$1\$|,/^\`\`\`/p" docs/extending.md | sed '$d'; }
-add_row() { sed -i "0,/^  };/s//$(grep "ROW($1," docs/extending.md)\n&/" "$2"; }
+block_from() { sed -n "\\|^$1\$|,/^\`\`\`/p" docs/contributing.md | sed '$d'; }
+add_row() { sed -i "0,/^  };/s//$(grep "ROW($1," docs/contributing.md)\n&/" "$2"; }
 
 mkdir common/crypto/cipher/xtea
 for file in common/crypto/cipher/xtea/xtea.cpp common/crypto/mode/cc_whole.cpp; do

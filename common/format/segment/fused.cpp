@@ -120,6 +120,11 @@ class Sealer {
 };
 
 // Takes the first, and the second too if it fits beside that. Returns how many it has taken.
+//
+// Each step of the loop encrypts one block of each chain and, between the AES rounds, hashes the 16
+// blocks of an earlier step. GHASH is a sum, so the order is free: a block needs only the power of
+// the hash key for its place in the message. On 512 bits the chains fill only four vectors, which
+// wait on each round, so a kernel that seals pairs runs a second segment in those waits.
 std::size_t encrypt_untested(const Kernel& kernel, std::span<const Sealing> segments) {
   const std::size_t size = segments[0].plaintext.size();
   Sealer first(kernel, segments[0]);
@@ -149,6 +154,7 @@ std::optional<Decrypted> decrypt_untested(const Kernel& kernel, const MessageSet
   if (!equal_in_constant_time(head, message.first(block_size))) {
     return std::nullopt;
   }
+  // Counter Chain's own MAC is serial, so the loop makes it a block at a time in its first steps.
   const aes::Mac mac{.keys = &processes.cipher().encryption(),
                      .in = processes.last_blocks(body).data(),
                      .blocks = processes.count(),
