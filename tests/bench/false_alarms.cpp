@@ -4,6 +4,20 @@
 // Usage: false_alarms --pool BITS POOL DRAWS
 //   Tests POOL sequences once, and draws runs of many sizes from them, to judge with and without
 //   the limits. A draw inherits the pool's own unevenness, so sizes stop at a tenth of the pool.
+//
+// These shares of runs had a failure. In brackets is the share without the tests' limits on
+// sequences, which are in coordinator/research/audit/nist/suite.cpp.
+//
+//        Bits   1 sequence   54            100           1000
+//         128   0.2%         0.2%          0% (23%)      0% (100%)
+//      10,000   0.4%         0.7%          0.5% (2.1%)   0.1% (99%)
+//      65,536   0.4%         0.9% (2.5%)   0.3% (1.1%)   0.8% (72%)
+//     100,000   0.7%         0.5% (1.1%)   0.5% (0.9%)   0.6% (20%)
+//   1,000,000   0.8%         1.2%          1.1%          3.7%
+//
+// Each figure is of at least 1000 runs. Those for several sequences, and those for 65,536 bits, are
+// from --pool, which leaves out the chi-square of the bytes. Drawing from one pool overstates the
+// last column: at a million bits, even perfect tests would show 2.3%.
 
 #include <fmt/core.h>
 

@@ -77,8 +77,8 @@ class Plugin : public Program {
 
 TEST_F(Plugin, TheManualsStepsRunAsPrinted) {
   const std::string printed = ok(R"sh(
-    sed -n '/^```c$/,/^```$/p' "$root/docs/extending.md" | sed '1d;$d' > xtea.c
-    bash -euo pipefail <(sed -n '/^# try the plug-in$/,/^```$/p' "$root/docs/extending.md" | sed '$d'))sh");
+    sed -n '/^```c$/,/^```$/p' "$root/docs/schemes.md" | sed '1d;$d' > xtea.c
+    bash -euo pipefail <(sed -n '/^# try the plug-in$/,/^```$/p' "$root/docs/schemes.md" | sed '$d'))sh");
   // As the manual says, the fifth round needs a search that a slow host is spared.
   const bool was_spared = printed.find("too slow") != std::string::npos;
   EXPECT_THAT(printed, testing::ContainsRegex(was_spared ? "\nxtea: [45] of 32 rounds\n$"

@@ -1,4 +1,4 @@
-/* A block cipher for `counterchain --plugin`. docs/extending.md shows how to write one. */
+/* A block cipher for `counterchain --plugin`. docs/schemes.md shows how to write one. */
 #ifndef COUNTERCHAIN_PLUGIN_H
 #define COUNTERCHAIN_PLUGIN_H
 

@@ -17,7 +17,8 @@ constexpr std::uint64_t low_bit_of_each_byte = 0x0101'0101'0101'0101;
 constexpr std::uint64_t bit_diagonal = 0x8040'2010'0804'0201;
 
 // A limit is about as many sequences as raise the uniformity's chi-square by 1 on ideal data, at
-// the worst lengths. tests/bench/false_alarms.cpp measures what comes of them.
+// the worst lengths, as measured from 128 to two million bits. tests/bench/false_alarms.cpp
+// measures what comes of them, and records the results.
 
 // Steps between p-values upset their uniformity, but not Fisher's combination.
 constexpr std::uint64_t fisher_limit = least_for_uniformity - 1;
