@@ -68,7 +68,7 @@ report::Section method_section(const Json& summary) {
       "its measured CPU time, or at another node speed what an emulated node would take. "
       "Messages share the coordinator's link, and the coordinator's own CPU time counts. "
       "Encryption of the links, and contention between threads for memory, are not modelled. "
-      "docs/simulation.md gives the simulation's errors against a lab of shaped links.";
+      "docs/research.md gives the simulation's errors against a lab of shaped links.";
   return {"Method", {runs, times, emulation, simulation, table}};
 }
 
