@@ -6,14 +6,26 @@ namespace {
 // Runs the commands as the manual prints them.
 using Backups = WithTree;
 
+// A command must fail if the page shows an error under it, and succeed otherwise.
 TEST_F(Backups, TheExamplesRun) {
-  ok(fmt::format(R"sh(
-    for name in my next escrow; do counterchain keygen -o $name.key; done
-    mkdir tree/reports; mv tree/docs tree/reports/june; cp -a tree data; touch data/left.tmp
-    grep '^counterchain ' '{}' | bash -e
-    diff -r tree restored; diff -r tree/reports part/reports; counterchain verify -k next.key shared.cch
-    counterchain extract -k my.key blind.cch -o blind; diff -r data blind)sh",
-                 data_file("../../docs/backups.md").string()));
+  ok(R"sh(
+    examples_of() {
+      awk 'function flush() {
+             if (command != "") print (fails ? "if " command "; then exit 1; fi" : command)
+             command = ""; fails = 0
+           }
+           /^```/ { flush(); block = substr($0, 4); next }
+           block == "sh" { print }
+           block == "console" && /^[$] / { flush(); command = substr($0, 3) }
+           block == "console" && /^error: / { fails = 1 }' "$data/../../docs/$1.md"
+    }
+    examples_of backups > backups.sh; bash -e backups.sh
+    diff -r -x draft.tmp data restored; diff -r data/reports part/reports; diff -r data resumed
+    counterchain verify -k next.key shared.cch
+    counterchain extract -k my.key blind.cch -o blind; diff -r data blind
+    counterchain decrypt -k my.key data.tar.cch | tar -d
+    mkdir security; cd security; examples_of security > security.sh; bash -e security.sh
+    test -s forged.cch)sh");
 }
 
 TEST_F(Backups, ACopyMadeOfLinksKeepsTheOlderState) {
