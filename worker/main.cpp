@@ -119,8 +119,8 @@ void tell_systemd_we_are_ready() {
 int serve(const std::vector<std::string>& arguments) {
   const Usage usage = worker_usage();
   Options options(usage.options, arguments);
-  if (options.is_on("help")) {
-    print(help_text("counterchain-worker", usage));
+  if (const auto help = help_asked_for(options, "counterchain-worker", usage)) {
+    print(*help);
     return 0;
   }
   if (options.is_on("version")) {

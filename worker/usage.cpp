@@ -6,11 +6,11 @@ namespace counterchain {
 
 Usage worker_usage() {
   return {
-      .synopsis = "--listen HOST:PORT (--node-key FILE --allow FILE | --insecure)",
+      .synopsis = "--listen HOST:PORT --node-key FILE --allow FILE",
       .summary = "Run the tasks that coordinators send",
       .examples = {"counterchain keygen --node -o worker.key",
-                   "counterchain-worker --listen '*:7700' --node-key worker.key --allow "
-                   "coordinator.key.pub"},
+                   "counterchain-worker --listen '*:7700' --node-key worker.key --allow users.pub"},
+      .everyday = {"listen", "node-key", "allow", "insecure", "threads", "share"},
       .options = {
           {"Worker",
            {{"listen", "HOST:PORT",
@@ -23,7 +23,7 @@ Usage worker_usage() {
             {"speed", "FACTOR",
              "emulate a machine this many times as fast, above 0 and at most 1 (default: 1)"},
             {"share", "DIR",
-             "the only directory whose files a coordinator may have read and written"},
+             "the only directory in which this worker reads and writes files for coordinators"},
             {"plugin", "FILE",
              "add the cipher in this .so, or in this .c, which cc compiles; may repeat", 0, true},
             {"until-stdin-closes", "",

@@ -110,6 +110,10 @@ double parse_recorded_seconds(std::string_view text, std::string_view what) {
               "write it like 30, 1.5s or 0.2ms");
 }
 
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string format_size(std::uint64_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
   auto size = static_cast<double>(bytes);

@@ -34,5 +34,7 @@ Quantity parse_quantity(std::string_view text, std::string_view what);
 
 // Such as "1.5 MiB".
 std::string format_size(std::uint64_t bytes);
+// Such as "1 file" or "3 files".
+std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace counterchain

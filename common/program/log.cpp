@@ -55,6 +55,9 @@ void damage(std::string_view text) { write(spdlog::level::err, "damage: ", text)
 void warning(std::string_view text) { notice(Notice::warning, text); }
 void info(std::string_view text) { notice(Notice::info, text); }
 void detail(std::string_view text) { notice(Notice::detail, text); }
+void outcome(std::string_view text) {
+  notice(shows_status() ? Notice::info : Notice::detail, text);
+}
 
 void notice(Notice notice, std::string_view text) {
   write(levels[static_cast<int>(notice)], notice >= Notice::warning ? "warning: " : "", text);

@@ -19,6 +19,9 @@ void damage(std::string_view text);
 void warning(std::string_view text);
 void info(std::string_view text);
 void detail(std::string_view text);
+// What a job has done: shown on a terminal, and elsewhere only if verbose, so that cron stays
+// silent.
+void outcome(std::string_view text);
 // A caution is shown even when quiet.
 void notice(Notice notice, std::string_view text);
 

@@ -19,8 +19,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-po::options_description describe(const std::vector<OptionGroup>& groups) {
-  constexpr unsigned columns = 100;
+po::options_description describe(const std::vector<OptionGroup>& groups, unsigned columns = 100) {
   po::options_description all(columns);
   for (const OptionGroup& group : groups) {
     po::options_description described(std::string(group.title), columns);
@@ -294,13 +293,26 @@ void Options::refuse(const std::vector<std::string_view>& names, std::string_vie
   }
 }
 
-std::string help_text(std::string_view name, const Usage& usage) {
+std::optional<std::string> help_asked_for(const Options& options, std::string_view name,
+                                          const Usage& usage) {
+  if (!options.is_on("help") && !options.is_on("usage")) {
+    return std::nullopt;
+  }
   std::ostringstream text;
   text << fmt::format("Usage: {} {}\n\n{}.\n\nExamples:\n", name, usage.synopsis, usage.summary);
   for (const std::string_view example : usage.examples) {
     text << "  " << example << '\n';
   }
-  text << describe(usage.options);
+  if (options.is_on("help")) {
+    text << describe(usage.options);
+    return text.str();
+  }
+  OptionGroup everyday{"Everyday flags (--help lists all)", {}};
+  for (const std::string_view flag : usage.everyday) {
+    everyday.options.push_back(*find(usage.options, flag));
+  }
+  constexpr unsigned terminal_columns = 80;
+  text << describe({everyday}, terminal_columns);
   return text.str();
 }
 

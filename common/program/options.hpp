@@ -30,6 +30,8 @@ struct Usage {
   std::string_view synopsis;
   std::string_view summary;
   std::vector<std::string_view> examples;
+  // The names of the flags that -h shows, which must fit 30 lines of 80 columns.
+  std::vector<std::string_view> everyday;
   std::vector<OptionGroup> options;
 };
 
@@ -86,6 +88,8 @@ class Options {
   std::vector<std::string> operands_;
 };
 
-std::string help_text(std::string_view name, const Usage& usage);
+// What --help or -h prints, if either is given. `name` is the command as it is typed.
+std::optional<std::string> help_asked_for(const Options& options, std::string_view name,
+                                          const Usage& usage);
 
 }  // namespace counterchain

@@ -98,7 +98,8 @@ OptionGroup general_options() {
            {"quiet", "", "print only errors, and warnings that data is at risk", 'q'},
            {"verbose", "", "say what is being done", 'v'},
            {"version", "", "print the version and the build"},
-           {"help", "", "print this help", 'h'}}};
+           {"usage", "", "print the examples and the everyday flags", 'h'},
+           {"help", "", "print the examples and all the flags"}}};
 }
 
 void apply_verbosity(const Options& options) {

@@ -169,12 +169,13 @@ void add_histogram(const Histogram& histogram, std::string_view unit, Analysis& 
 
 Command analyze_command() {
   return {.name = "analyze",
-          .synopsis = "[[--bits | --bytes] FILE | --image FILE [--against FILE]] [--json]",
+          .synopsis = "[FILE | --image FILE [--against FILE]] [FLAGS]",
           .summary = "Measure how random any bytes or a picture's pixels look",
           .examples = {"counterchain analyze data.bin",
                        "counterchain analyze --sequences 100 --json < /dev/urandom",
                        "counterchain analyze --bits data.e",
                        "counterchain analyze --image cipher1.png --against cipher2.png"},
+          .everyday = {"sequences", "bits", "image", "against", "json"},
           .options = {{"Analysis",
                        {{"sequences", "N",
                          "stop after N sequences (default: read all, test the first 1000)"},

@@ -41,9 +41,10 @@ int run_archive(const Options& options) {
     printer.finish();
     log::info(fmt::format("this would store {}, before compression", format_size(report.bytes)));
   } else {
-    log::detail(fmt::format("snapshot {}: {} files, {} unchanged, {} added", report.snapshot,
-                            report.files, report.files_unchanged,
-                            format_size(report.bytes_stored)));
+    log::outcome(fmt::format("added snapshot {} to {}: {}, {} new or changed, {} stored",
+                             report.snapshot, archive, counted(report.files, "file"),
+                             report.files - report.files_unchanged,
+                             format_size(report.bytes_stored)));
   }
   return 0;
 }
@@ -62,8 +63,15 @@ int run_extract(const Options& options) {
                                                given.keys, given.extracting, control)
                          : engine.extract(archive, target, given.keys, given.extracting, control);
   };
-  if (!run_job(options, given.engine, call, true).damage.empty()) {
+  const Report report = run_job(options, given.engine, call, true);
+  if (!report.damage.empty()) {
     throw Error(Failure::damaged, archive + " is damaged: those bytes are zeros in the files");
+  }
+  // There it would be taken for the file's last line.
+  if (target != "-" || isatty(STDOUT_FILENO) == 0) {
+    log::outcome(fmt::format("restored {} from snapshot {} to {}: {} written",
+                             counted(report.files, "file"), report.snapshot,
+                             target == "-" ? "stdout" : target, format_size(report.bytes)));
   }
   return 0;
 }
@@ -82,34 +90,38 @@ int run_list(const Options& options) {
 
 Command archive_command() {
   return {.name = "archive",
-          .synopsis = "PATH -o ARCHIVE KEYS [--update [--delete]]",
+          .synopsis = "PATH -o ARCHIVE -k KEY [--update [--delete]] [FLAGS]",
           .summary = "Add a snapshot of a directory or a huge file to an archive",
-          .examples =
-              {"counterchain archive -k my.key photos -o photos.cch",
-               "counterchain archive -k my.key photos -o photos.cch --update --exclude '*.tmp'"},
+          .examples = {"counterchain archive -k my.key photos -o photos.cch",
+                       "counterchain archive -k my.key photos -o photos.cch --update --delete",
+                       "counterchain archive -k my.key src -o src.cch --update --exclude '*.tmp'"},
+          .everyday = {"key", "recipient", "ask-passphrase", "output", "update", "delete",
+                       "exclude", "dry-run", "ssh", "shared"},
           .options = options_of(Calls::archive),
           .max_operands = 1,
           .run = run_archive};
 }
 
 Command extract_command() {
-  return {
-      .name = "extract",
-      .synopsis = "ARCHIVE [MEMBER...] -o DIR KEYS",
-      .summary = "Restore a snapshot, or some of its files and directories",
-      .examples =
-          {"counterchain extract -k my.key photos.cch -o restored",
-           "counterchain extract -k my.key photos.cch 2026/june -o restored --snapshot latest~1"},
-      .options = options_of(Calls::extract),
-      .max_operands = SIZE_MAX,
-      .run = run_extract};
+  return {.name = "extract",
+          .synopsis = "ARCHIVE [MEMBER...] -o DIR -k KEY [FLAGS]",
+          .summary = "Restore a snapshot, or some of its files and directories",
+          .examples = {"counterchain extract -k my.key photos.cch -o restored",
+                       "counterchain extract -k my.key photos.cch 2026/june -o part",
+                       "counterchain extract -k my.key photos.cch -o older --snapshot latest~1"},
+          .everyday = {"key", "ask-passphrase", "output", "snapshot", "force", "salvage", "ssh",
+                       "shared"},
+          .options = options_of(Calls::extract),
+          .max_operands = SIZE_MAX,
+          .run = run_extract};
 }
 
 Command list_command() {
   return {.name = "list",
-          .synopsis = "ARCHIVE [MEMBER...] KEYS [--json]",
-          .summary = "Show a snapshot's entries, without reading their content",
+          .synopsis = "ARCHIVE [MEMBER...] -k KEY [FLAGS]",
+          .summary = "List the files and directories in a snapshot",
           .examples = {"counterchain list -k my.key photos.cch"},
+          .everyday = {"key", "ask-passphrase", "snapshot", "json"},
           .options = options_of(Calls::list),
           .max_operands = SIZE_MAX,
           .run = run_list};

@@ -118,27 +118,29 @@ int run_audit(const Options& options) {
 }  // namespace
 
 Command audit_command() {
-  return {.name = "audit",
-          .synopsis = "[SCHEME] [-o DIR] [--image FILE | --margin]",
-          .summary = "Measure the security of schemes, as raw messages",
-          .examples = {"counterchain audit --cipher speck-5r --mode ctr-triangular",
-                       "counterchain audit --cipher speck:rounds=4..12 --mode ctr -o rounds",
-                       "counterchain audit --margin --plugin my-cipher.c -o margin",
-                       "counterchain audit --mode ecb --image photo.png -o ecb-audit"},
-          .options = {{"Schemes, with commas between the names",
-                       {cipher_list_option, mode_list_option, block_keys_list_option,
-                        option_named("processes")}},
-                      plugin_options(),
-                      {"Audit",
-                       {{"output", "DIR", "where the results go (default: audit)", 'o'},
-                        replace_results_option,
-                        {"margin", "",
-                         "in place of the checks, find how many rounds can be told from random"},
-                        {"image", "FILE", "the picture to encrypt (default: a drawn one)"},
-                        {"seed", "N", "fixes every key, IV and message (default: 1)"},
-                        {"sequences", "N", "for the NIST tests; 0 skips them (default: 64)"},
-                        threads_option}}},
-          .run = run_audit};
+  return {
+      .name = "audit",
+      .synopsis = "[--cipher NAMES] [--mode NAMES] [-o DIR] [FLAGS]",
+      .summary = "Look for weaknesses in ciphers and modes",
+      .examples = {"counterchain audit --cipher speck-5r --mode ctr-triangular",
+                   "counterchain audit --cipher speck:rounds=4..12 --mode ctr -o rounds",
+                   "counterchain audit --margin --plugin my-cipher.c -o margin",
+                   "counterchain audit --mode ecb --image photo.png -o ecb-audit"},
+      .everyday = {"cipher", "mode", "block-keys", "margin", "plugin", "image", "output", "force"},
+      .options = {{"Schemes, with commas between the names",
+                   {cipher_list_option, mode_list_option, block_keys_list_option,
+                    option_named("processes")}},
+                  plugin_options(),
+                  {"Audit",
+                   {{"output", "DIR", "where the results go (default: audit)", 'o'},
+                    replace_results_option,
+                    {"margin", "",
+                     "in place of the checks, find how many rounds can be told from random"},
+                    {"image", "FILE", "the picture to encrypt (default: a drawn one)"},
+                    {"seed", "N", "fixes every key, IV and message (default: 1)"},
+                    {"sequences", "N", "for the NIST tests; 0 skips them (default: 64)"},
+                    threads_option}}},
+      .run = run_audit};
 }
 
 }  // namespace counterchain

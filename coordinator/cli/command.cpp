@@ -16,20 +16,23 @@
 namespace counterchain {
 namespace {
 
-std::string overview(const std::vector<Command>& all) {
+std::string overview() {
   std::string text =
       "Usage: counterchain COMMAND [FLAGS]\n\nParallel encryption, on this host or across "
-      "workers.\n\n";
-  for (const Command& command : all) {
-    text += fmt::format("  {:<11}{}\n", command.name, command.summary);
+      "workers.\n";
+  for (const CommandGroup& group : command_groups()) {
+    text += fmt::format("\n{}:\n", group.title);
+    for (const Command& command : group.commands) {
+      text += fmt::format("  {:<11}{}\n", command.name, command.summary);
+    }
   }
   return text + R"(
 Example:
   counterchain keygen -o my.key
-  counterchain encrypt -k my.key data.tar -o data.tar.cch
-  counterchain decrypt -k my.key data.tar.cch -o restored.tar
+  counterchain archive -k my.key photos -o photos.cch --update
+  counterchain extract -k my.key photos.cch -o restored
 
-`counterchain COMMAND --help` lists a command's flags.
+`counterchain COMMAND -h` shows examples and everyday flags; --help lists all.
 )";
 }
 
@@ -112,23 +115,34 @@ void add_configs(Options& options, const std::vector<Command>& all) {
 
 }  // namespace
 
+std::vector<CommandGroup> command_groups() {
+  return {{"Files",
+           {COUNTERCHAIN_ROW(Command, keygen_command), COUNTERCHAIN_ROW(Command, encrypt_command),
+            COUNTERCHAIN_ROW(Command, decrypt_command), COUNTERCHAIN_ROW(Command, verify_command),
+            COUNTERCHAIN_ROW(Command, rekey_command), COUNTERCHAIN_ROW(Command, inspect_command)}},
+          {"Archives",
+           {COUNTERCHAIN_ROW(Command, archive_command), COUNTERCHAIN_ROW(Command, extract_command),
+            COUNTERCHAIN_ROW(Command, list_command), COUNTERCHAIN_ROW(Command, snapshots_command),
+            COUNTERCHAIN_ROW(Command, diff_command), COUNTERCHAIN_ROW(Command, prune_command)}},
+          {"Clusters", {COUNTERCHAIN_ROW(Command, status_command)}},
+          {"Research",
+           {COUNTERCHAIN_ROW(Command, schemes_command), COUNTERCHAIN_ROW(Command, sweep_command),
+            COUNTERCHAIN_ROW(Command, reproduce_command), COUNTERCHAIN_ROW(Command, report_command),
+            COUNTERCHAIN_ROW(Command, compare_command), COUNTERCHAIN_ROW(Command, analyze_command),
+            COUNTERCHAIN_ROW(Command, audit_command)}}};
+}
+
 std::vector<Command> commands() {
-  return {
-      COUNTERCHAIN_ROW(Command, keygen_command),    COUNTERCHAIN_ROW(Command, encrypt_command),
-      COUNTERCHAIN_ROW(Command, decrypt_command),   COUNTERCHAIN_ROW(Command, archive_command),
-      COUNTERCHAIN_ROW(Command, extract_command),   COUNTERCHAIN_ROW(Command, list_command),
-      COUNTERCHAIN_ROW(Command, snapshots_command), COUNTERCHAIN_ROW(Command, diff_command),
-      COUNTERCHAIN_ROW(Command, prune_command),     COUNTERCHAIN_ROW(Command, verify_command),
-      COUNTERCHAIN_ROW(Command, rekey_command),     COUNTERCHAIN_ROW(Command, inspect_command),
-      COUNTERCHAIN_ROW(Command, schemes_command),   COUNTERCHAIN_ROW(Command, status_command),
-      COUNTERCHAIN_ROW(Command, sweep_command),     COUNTERCHAIN_ROW(Command, reproduce_command),
-      COUNTERCHAIN_ROW(Command, report_command),    COUNTERCHAIN_ROW(Command, compare_command),
-      COUNTERCHAIN_ROW(Command, analyze_command),   COUNTERCHAIN_ROW(Command, audit_command),
-  };
+  std::vector<Command> all;
+  for (const CommandGroup& group : command_groups()) {
+    all.insert(all.end(), group.commands.begin(), group.commands.end());
+  }
+  return all;
 }
 
 Usage usage_of(const Command& command) {
-  Usage usage{command.synopsis, command.summary, command.examples, command.options};
+  Usage usage{command.synopsis, command.summary, command.examples, command.everyday,
+              command.options};
   usage.options.push_back(general_options());
   return usage;
 }
@@ -142,7 +156,7 @@ int dispatch(const std::vector<std::string>& arguments) {
     return dispatch({arguments[1], "--help"});
   }
   if (first == "--help" || first == "-h" || first == "help") {
-    print(overview(all));
+    print(overview());
     return 0;
   }
   if (first == "--version") {
@@ -158,8 +172,9 @@ int dispatch(const std::vector<std::string>& arguments) {
   const Command& command = find_named(all, first, "command");
   const Usage usage = usage_of(command);
   Options options(usage.options, {arguments.begin() + 1, arguments.end()});
-  if (options.is_on("help")) {
-    print(help_text(fmt::format("counterchain {}", command.name), usage));
+  if (const auto help =
+          help_asked_for(options, fmt::format("counterchain {}", command.name), usage)) {
+    print(*help);
     return 0;
   }
   if (options.is_on("version")) {

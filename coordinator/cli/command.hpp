@@ -14,6 +14,8 @@ struct Command {
   std::string_view synopsis;
   std::string_view summary;
   std::vector<std::string_view> examples;
+  // The names of the flags that -h shows.
+  std::vector<std::string_view> everyday;
   // Without the general ones.
   std::vector<OptionGroup> options;
   std::size_t max_operands = 0;
@@ -23,6 +25,12 @@ struct Command {
   int (*run)(const Options&) = nullptr;
 };
 
+struct CommandGroup {
+  std::string_view title;
+  std::vector<Command> commands;
+};
+
+std::vector<CommandGroup> command_groups();
 std::vector<Command> commands();
 
 // With the general options.

@@ -159,6 +159,7 @@ Command compare_command() {
           .synopsis = "DIR DIR [--json]",
           .summary = "Say which times differ between two runs",
           .examples = {"counterchain compare before after"},
+          .everyday = {"json"},
           .options = {{"Output", {json_option}}},
           .max_operands = 2,
           .run = run_compare};

@@ -16,7 +16,7 @@ namespace counterchain {
 inline constexpr Option results_option{"output", "DIR", "where the results go (default: results)",
                                        'o'};
 inline constexpr Option replace_results_option{"force", "", "replace the results that DIR holds"};
-inline constexpr Option seed_option{"seed", "N", "of the data, keys and IVs (default: 1)"};
+inline constexpr Option seed_option{"seed", "N", "the seed of the data, keys and IVs (default: 1)"};
 inline constexpr Option simulate_option{
     "simulate", "", "run on a virtual clock, with up to 1024 nodes on a simulated LAN"};
 
@@ -38,9 +38,10 @@ Testbed testbed_from(const Options& options, unsigned usual_threads);
 
 inline constexpr Option cipher_list_option{
     "cipher", "NAMES",
-    "also ranges, such as speck:rounds=4..12 (default: those of --plugin, or aes-256)"};
-inline constexpr Option mode_list_option{"mode", "NAMES", "(default: cc)"};
-inline constexpr Option block_keys_list_option{"block-keys", "NAMES", "(default: none)"};
+    "ciphers, or ranges such as speck:rounds=4..12 (default: those of --plugin, or aes-256)"};
+inline constexpr Option mode_list_option{"mode", "NAMES", "modes of operation (default: cc)"};
+inline constexpr Option block_keys_list_option{"block-keys", "NAMES",
+                                               "block-key generators (default: none)"};
 
 // Its ciphers, modes and block keys, in their stored spelling, each once.
 Grid scheme_lists_from(const Options& options);

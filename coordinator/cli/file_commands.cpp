@@ -112,6 +112,7 @@ Command keygen_command() {
           .summary = "Make a secret key and its public key",
           .examples = {"counterchain keygen -o my.key",
                        "counterchain keygen --node -o coordinator.key"},
+          .everyday = {"output", "ask-key-passphrase", "node"},
           .options = options_of(Calls::keygen),
           .run = run_keygen};
 }
@@ -119,13 +120,14 @@ Command keygen_command() {
 Command encrypt_command() {
   return {
       .name = "encrypt",
-      .synopsis = "[IN] [-o OUT] KEYS",
-      .summary = "Seal a file, or make a raw message",
-      .examples =
-          {"counterchain encrypt -k my.key data.tar -o data.tar.cch",
-           "counterchain encrypt -r backup.key.pub --from-command 'pg_dump shop' -o shop.cch",
-           "counterchain encrypt --raw --key-hex-file key.hex --processes 8 --local 8 in -o out",
-           "counterchain encrypt --raw --image --mode ecb --key-hex-file key.hex a.png -o b.png"},
+      .synopsis = "[IN] [-o OUT] -k KEY [FLAGS]",
+      .summary = "Encrypt and authenticate (seal) a file, or make a raw message",
+      .examples = {"counterchain encrypt -k my.key data.tar -o data.tar.cch",
+                   "counterchain encrypt -r my.key.pub --from-command 'pg_dump shop' -o shop.cch",
+                   "counterchain encrypt --raw --key-hex-file key.hex --local 8 in -o out",
+                   "counterchain encrypt --raw --image --key-hex-file key.hex a.png -o b.png"},
+      .everyday = {"key", "recipient", "ask-passphrase", "output", "force", "from-command", "raw",
+                   "key-hex-file", "threads"},
       .options = options_of(Calls::encrypt | Calls::encrypt_raw),
       .max_operands = 1,
       .run = run_encrypt};
@@ -134,11 +136,13 @@ Command encrypt_command() {
 Command decrypt_command() {
   return {
       .name = "decrypt",
-      .synopsis = "[IN] [-o OUT] KEYS",
-      .summary = "Open a sealed file, or a raw message",
+      .synopsis = "[IN] [-o OUT] -k KEY [FLAGS]",
+      .summary = "Decrypt a sealed file, or a raw message",
       .examples = {"counterchain decrypt -k my.key data.tar.cch -o data.tar",
                    "counterchain decrypt -k my.key --offset 5GiB --length 1MiB disk.cch -o part",
                    "counterchain decrypt --raw --key-hex-file key.hex in -o out"},
+      .everyday = {"key", "ask-passphrase", "output", "force", "offset", "length", "salvage", "raw",
+                   "key-hex-file", "threads"},
       .options = options_of(Calls::decrypt | Calls::decrypt_raw),
       .max_operands = 1,
       .run = run_decrypt};
@@ -146,10 +150,12 @@ Command decrypt_command() {
 
 Command rekey_command() {
   return {.name = "rekey",
-          .synopsis = "IN [-o OUT] KEYS NEW_KEYS",
+          .synopsis = "IN [-o OUT] -k KEY --new-key KEY [FLAGS]",
           .summary = "Change the keys that open a sealed file or an archive",
           .examples = {"counterchain rekey -k old.key --new-key new.key data.tar.cch",
                        "counterchain rekey --ask-passphrase --ask-new-passphrase sealed.key"},
+          .everyday = {"key", "ask-passphrase", "new-key", "new-recipient", "ask-new-passphrase",
+                       "output", "force"},
           .options = options_of(Calls::rekey),
           .max_operands = 1,
           .run = run_rekey};

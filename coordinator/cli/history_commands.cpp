@@ -53,10 +53,11 @@ int run_prune(const Options& options) {
   const Report report = run_job(options, given.engine, call, true);
   const auto outcome = [&](const char* pattern) {
     return fmt::format(fmt::runtime(pattern), report.dropped.size(),
-                       report.dropped.size() + report.kept.size(), format_size(report.bytes_freed));
+                       counted(report.dropped.size() + report.kept.size(), "snapshot"),
+                       format_size(report.bytes_freed));
   };
   if (!given.pruning.dry_run) {
-    log::detail(outcome("dropped {} of {} snapshots, and freed {}"));
+    log::outcome(outcome("dropped {} of {}, and freed {}"));
     return 0;
   }
   for (const auto& [verdict, snapshots] :
@@ -65,7 +66,7 @@ int run_prune(const Options& options) {
       print(verdict + line_for(snapshot));
     }
   }
-  log::info(outcome("this would drop {} of {} snapshots, and free about {}"));
+  log::info(outcome("this would drop {} of {}, and free about {}"));
   return 0;
 }
 
@@ -73,9 +74,10 @@ int run_prune(const Options& options) {
 
 Command snapshots_command() {
   return {.name = "snapshots",
-          .synopsis = "ARCHIVE KEYS [--json]",
+          .synopsis = "ARCHIVE -k KEY [FLAGS]",
           .summary = "List an archive's snapshots, the oldest first",
           .examples = {"counterchain snapshots -k my.key photos.cch"},
+          .everyday = {"key", "ask-passphrase", "json"},
           .options = options_of(Calls::snapshots),
           .max_operands = 1,
           .run = run_snapshots};
@@ -83,10 +85,11 @@ Command snapshots_command() {
 
 Command diff_command() {
   return {.name = "diff",
-          .synopsis = "ARCHIVE FROM TO KEYS [--json]",
+          .synopsis = "ARCHIVE FROM TO -k KEY [FLAGS]",
           .summary = "Show what differs between two snapshots, or one and a directory",
           .examples = {"counterchain diff -k my.key photos.cch latest~1 latest",
                        "counterchain diff -k my.key photos.cch latest photos"},
+          .everyday = {"key", "ask-passphrase", "exclude", "json"},
           .options = options_of(Calls::diff),
           .max_operands = 3,
           .run = run_diff};
@@ -94,10 +97,12 @@ Command diff_command() {
 
 Command prune_command() {
   return {.name = "prune",
-          .synopsis = "ARCHIVE KEYS RULES [--dry-run]",
+          .synopsis = "ARCHIVE -k KEY --keep-... N [FLAGS]",
           .summary = "Drop the snapshots that no rule keeps, and free their space",
           .examples = {"counterchain prune -k my.key photos.cch --keep-daily 7 --keep-monthly 12",
                        "counterchain prune -k my.key photos.cch --snapshot latest~1 --dry-run"},
+          .everyday = {"key", "ask-passphrase", "keep-last", "keep-daily", "keep-weekly",
+                       "keep-monthly", "snapshot", "dry-run"},
           .options = options_of(Calls::prune),
           .max_operands = 1,
           .run = run_prune};

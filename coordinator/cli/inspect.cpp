@@ -74,9 +74,9 @@ int run_inspect(const Options& options) {
 Command inspect_command() {
   return {.name = "inspect",
           .synopsis = "[IN] [--json]",
-          .summary =
-              "Show a sealed file's or an archive's header, without a key and so unauthenticated",
+          .summary = "Show a file's or an archive's header (no key, so unauthenticated)",
           .examples = {"counterchain inspect data.tar.cch"},
+          .everyday = {"json"},
           .options = options_of(Calls::inspect),
           .max_operands = 1,
           .run = run_inspect};

@@ -35,6 +35,7 @@ Command report_command() {
           .synopsis = "DIR",
           .summary = "Make a run's report, plots and tables again from its saved rows",
           .examples = {"counterchain report results"},
+          .everyday = {"verbose", "plugin"},
           .options = {plugin_options()},
           .max_operands = 1,
           .run = run_report};

@@ -77,18 +77,18 @@ int run_reproduce(const Options& options) {
 Command reproduce_command() {
   return {
       .name = "reproduce",
-      .synopsis =
-          "[counter-chain double-des speck serpent-lorenz serpent-logistic FILE.json] [-o DIR] "
-          "[--quick]",
+      .synopsis = "[PAPER | FILE.json]... [-o DIR] [--quick] [FLAGS]",
       .summary = "Rerun the papers' experiments, or your own, and judge their claims",
-      .examples =
-          {"counterchain reproduce --quick", "counterchain reproduce my-paper.json -o mine -v",
-           "counterchain reproduce counter-chain --cluster cluster --node-key node.key -o testbed"},
+      .examples = {"counterchain reproduce --quick",
+                   "counterchain reproduce counter-chain double-des --ssh 'node[1-8]' -o testbed",
+                   "counterchain reproduce speck serpent-lorenz serpent-logistic -o one-host",
+                   "counterchain reproduce my-paper.json -o mine -v"},
+      .everyday = {"quick", "output", "force", "verbose", "ssh", "simulate"},
       .options =
           {{"Runs (of all five papers, unless some are named)",
             {results_option,
              replace_results_option,
-             {"quick", "", "3 repeats, and a few sizes up to 4 MiB"},
+             {"quick", "", "run only 3 repeats, and a few sizes up to 4 MiB"},
              {"repeat", "N", "timed runs of each configuration (default: the paper's)"},
              {"budget", "TIME",
               "for each paper's further runs of undecided claims (default: 2min; quick: 2s; with "
@@ -100,7 +100,7 @@ Command reproduce_command() {
            {"Simulation and emulation",
             {simulate_option,
              {"link", "SPEED", "for the papers that had a network (default: as the report says)"},
-             {"latency", "TIME", "of each simulated message, one way (default: 0.2ms)"},
+             {"latency", "TIME", "each simulated message's one-way delay (default: 0.2ms)"},
              {"node-speed", "FACTOR",
               "the papers' nodes as a multiple of this host's speed (default: calibrated "
               "for those that had a network, and otherwise 1)"}}}},

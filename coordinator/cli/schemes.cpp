@@ -146,6 +146,7 @@ Command schemes_command() {
           .synopsis = "[--plugin FILE] [--json]",
           .summary = "List the ciphers, modes and block-key generators",
           .examples = {"counterchain schemes", "counterchain schemes --plugin my-cipher.c"},
+          .everyday = {"json", "plugin"},
           .options = {{"Output", {json_option}}, plugin_options()},
           .run = run_schemes};
 }

@@ -81,15 +81,14 @@ int run_status(const Options& options) {
 }  // namespace
 
 Command status_command() {
-  return {
-      .name = "status",
-      .synopsis =
-          "(--ssh HOSTS | --slurm | --cluster FILE | --workers HOST:PORT,... --insecure) [--json]",
-      .summary = "Show whether each worker can be used, and what it runs",
-      .examples = {"counterchain status --ssh 'node[1-8]'",
-                   "counterchain status --cluster cluster.txt --node-key coordinator.key"},
-      .options = options_of(Calls::status),
-      .run = run_status};
+  return {.name = "status",
+          .synopsis = "(--ssh HOSTS | --slurm | --cluster FILE) [FLAGS]",
+          .summary = "Show whether each worker can be used, and what it runs",
+          .examples = {"counterchain status --ssh 'node[1-8]'",
+                       "counterchain status --cluster cluster.txt --node-key coordinator.key"},
+          .everyday = {"ssh", "slurm", "cluster", "node-key", "workers", "insecure", "json"},
+          .options = options_of(Calls::status),
+          .run = run_status};
 }
 
 }  // namespace counterchain

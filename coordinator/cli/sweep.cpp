@@ -272,14 +272,14 @@ int run_sweep(const Options& options) {
 Command sweep_command() {
   return {
       .name = "sweep",
-      .synopsis = "[-o DIR]",
-      .summary = "Time every combination of the lists given",
-      .examples =
-          {"counterchain sweep --cipher aes-128,serpent --mode cc,ctr --kernel auto,scalar",
-           "counterchain sweep --cipher speck:key=128..256,speck-5r:key=128..256 --mode ctr -o "
-           "keys",
-           "counterchain sweep --simulate --link 100mbit,1gbit --cipher des --nodes 1,2,4,8 -o lan",
-           "counterchain sweep --cluster cluster --node-key node.key --sizes 200kB,16MiB -o real"},
+      .synopsis = "[-o DIR] [FLAGS]",
+      .summary = "Time every combination of ciphers, modes, sizes and nodes",
+      .examples = {"counterchain sweep --cipher aes-128,serpent --mode cc,ctr --sizes 1MB,8MB",
+                   "counterchain sweep --cipher speck:key=128..256 --kernel auto,scalar -o keys",
+                   "counterchain sweep --simulate --link 100mbit,1gbit --cipher des -o lan",
+                   "counterchain sweep --ssh 'node[1-8]' --nodes 1,2,4,8 -o real"},
+      .everyday = {"cipher", "mode", "kernel", "sizes", "nodes", "output", "simulate", "link",
+                   "ssh"},
       .options =
           {{"Lists, with commas between the items",
             {cipher_list_option,
@@ -288,8 +288,9 @@ Command sweep_command() {
              {"processes", "COUNTS", "the chains of cc (default: one for each node, up to 16)"},
              {"kernel", "NAMES", "auto (default), scalar, or those that `schemes` lists"},
              {"direction", "NAMES", "encrypt (default), decrypt"},
-             {"sizes", "SIZES", "of the plaintext (default: 1MB, or all of --input)"},
-             {"nodes", "COUNTS", "one thread of each worker (default: 1, 2, 4 and so on)"}}},
+             {"sizes", "SIZES", "plaintext sizes (default: 1MB, or all of --input)"},
+             {"nodes", "COUNTS",
+              "numbers of nodes, each one thread (default: 1, 2, 4 and so on)"}}},
            {"Runs",
             {results_option,
              replace_results_option,
@@ -305,8 +306,8 @@ Command sweep_command() {
            placement_options(),
            {"Simulation and emulation, also with lists",
             {simulate_option,
-             {"link", "SPEEDS", "(default: 100mbit); none simulates threads of one host"},
-             {"latency", "TIMES", "of each simulated message, one way (default: 0.2ms)"},
+             {"link", "SPEEDS", "simulated link speeds (default: 100mbit); none means one host"},
+             {"latency", "TIMES", "each simulated message's one-way delay (default: 0.2ms)"},
              {"node-speed", "FACTORS",
               "multiples of this host's speed (default: 1); real workers emulate those under 1"}}}},
       .run = run_sweep};

@@ -109,9 +109,10 @@ int run_verify(const Options& options) {
 
 Command verify_command() {
   return {.name = "verify",
-          .synopsis = "[IN...] KEYS [--json]",
-          .summary = "Authenticate all of a sealed file or an archive, and name any damage",
+          .synopsis = "[IN...] -k KEY [FLAGS]",
+          .summary = "Check all of a sealed file or an archive, and report any damage",
           .examples = {"counterchain verify -k my.key data.tar.cch photos.cch"},
+          .everyday = {"key", "ask-passphrase", "snapshot", "json", "progress"},
           .options = options_of(Calls::verify),
           .max_operands = SIZE_MAX,
           .takes_many_inputs = true,

@@ -25,7 +25,7 @@ int generate(const std::vector<std::string>& arguments) {
           man_page("counterchain " + name, usage_of(command)));
   }
   write("man/man1/counterchain-worker.1", man_page("counterchain-worker", worker_usage()));
-  write("man/man1/counterchain.1", overview_man_page(all));
+  write("man/man1/counterchain.1", overview_man_page(command_groups()));
   for (const std::string program : {"counterchain", "counterchain-worker"}) {
     write("bash-completion/completions/" + program, bash_completion(all, worker_usage()));
   }

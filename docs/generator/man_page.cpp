@@ -64,13 +64,16 @@ std::string man_page(const std::string& name, const Usage& usage) {
   return page + ".EE\n.SH SEE ALSO\n.BR counterchain (1)\n";
 }
 
-std::string overview_man_page(const std::vector<Command>& commands) {
+std::string overview_man_page(const std::vector<CommandGroup>& groups) {
   std::string page = heading("counterchain", "COMMAND [FLAGS]",
                              "Parallel encryption, on this host or across workers") +
                      ".SH COMMANDS\n";
-  for (const Command& command : commands) {
-    page += fmt::format(".TP\n.BR counterchain\\-{} (1)\n{}\n", roff(command.name),
-                        roff(command.summary));
+  for (const CommandGroup& group : groups) {
+    page += fmt::format(".SS {}\n", roff(group.title));
+    for (const Command& command : group.commands) {
+      page += fmt::format(".TP\n.BR counterchain\\-{} (1)\n{}\n", roff(command.name),
+                          roff(command.summary));
+    }
   }
   return page + R"(.SH EXIT STATUS
 .IP 0
