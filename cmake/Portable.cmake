@@ -31,10 +31,10 @@ foreach(program counterchain counterchain-worker)
 endforeach()
 
 # The libraries' licences ask that their notices go with their code.
-foreach(package libboost-dev libbsd-dev libc6-dev libcsv-dev libfmt-dev libgcrypt20-dev libgpg-error-dev
-                libhwy-dev libkissfft-dev libmd-dev libnorm-dev libpgm-dev libprotobuf-dev
-                libsodium-dev libspdlog-dev libstb-dev libutfcpp-dev libzmq3-dev libzstd-dev
-                nlohmann-json3-dev)
+foreach(package cppzmq-dev libboost-dev libbsd-dev libc6-dev libcsv-dev libfmt-dev libgcrypt20-dev
+                libgpg-error-dev libhwy-dev libkissfft-dev libmd-dev libnorm-dev libpgm-dev
+                libprotobuf-dev libsodium-dev libspdlog-dev libstb-dev libutfcpp-dev libzmq3-dev
+                libzstd-dev nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright RENAME ${package} OPTIONAL
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses COMPONENT portable EXCLUDE_FROM_ALL)
 endforeach()

@@ -1,10 +1,23 @@
 #!/usr/bin/env bash
-# Builds both programs, packs them, and prints the package's path. It is a .deb for this release and
-# architecture or, with --portable, a tarball of static programs for any Linux on this architecture.
+# Builds a package, and prints its path. It is a .deb for this release and architecture, or with
+# --portable a tarball of static programs for any Linux on this architecture, or with --wheel the
+# Python package for the python3 on the PATH.
 # Usage: scripts/package.sh [--portable] [ARGUMENT...]    Arguments and BUILD_DIR go to scripts/build.sh.
+#        scripts/package.sh --wheel
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
+build=$(realpath -m "${BUILD_DIR:-build}")
+
+if [[ ${1:-} == --wheel ]]; then
+  mapfile -t packages < <(scripts/build.sh --list-packages)
+  install_packages "${packages[@]}" python3-dev python3-venv
+  rm -f "$build"/package/*.whl
+  python3 -m venv --clear "$build/pip"
+  "$build/pip/bin/pip" wheel --disable-pip-version-check --wheel-dir "$build/package" ./coordinator/python >&2
+  echo "$build"/package/*.whl
+  exit
+fi
 
 generator=DEB extension=deb
 if [[ ${1:-} == --portable ]]; then
@@ -15,7 +28,6 @@ else
   scripts/build.sh "$@" >&2
   install_packages dpkg-dev file
 fi
-build=$(realpath "${BUILD_DIR:-build}")
 rm -f "$build"/package/*."$extension"
 umask 022
 cpack --config "$build/CPackConfig.cmake" -G $generator -B "$build/package" >&2

@@ -20,7 +20,9 @@ mkdir tmp
 TMPDIR=$work/tmp CCACHE_BASEDIR=$work venv/bin/pip wheel -q --config-settings build-dir=../../build "$url"
 venv/bin/pip install -q --no-index counterchain-*.whl
 PATH=/nowhere venv/bin/python - <<'END'
+import json, re, subprocess
 from importlib import metadata, resources
+from pathlib import Path
 
 import counterchain
 
@@ -31,5 +33,19 @@ assert all(resources.files(counterchain).joinpath(name).is_file() for name in ("
 (entry,) = metadata.entry_points(group="fsspec.specs", name="counterchain")
 assert resources.files(counterchain).joinpath(entry.module.split(".")[1] + ".py").is_file()
 assert "fsspec" in metadata.metadata("counterchain").get_all("Provides-Extra")
+
+# It loads only what manylinux promises of a host, and has a licence for each library of its own.
+carried = {file.name for file in metadata.files("counterchain") if file.parts[0] == "counterchain.libs"}
+promised = re.compile(r"ld-linux|linux-vdso|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+|z)\.so")
+for program in (counterchain._native.__file__, resources.files(counterchain) / "counterchain-worker"):
+    loaded = subprocess.check_output(["/usr/bin/ldd", program], text=True, env={}).splitlines()
+    names = {Path(line.split()[0]).name for line in loaded}
+    assert all(map(promised.match, names - carried)), loaded
+distribution = metadata.distribution("counterchain")
+assert "manylinux" in distribution.read_text("WHEEL")
+packages = [each["name"] for each in json.loads(distribution.read_text("sboms/auditwheel.cdx.json"))["components"][1:]]
+assert len(packages) == len(carried) and any(name.startswith("libzmq") for name in packages)
+for name in (*packages, "libspdlog-dev", "nanobind", "robin-map", "common-licenses/LGPL-2.1"):
+    assert "copyright" in distribution.read_text(f"licenses/{name}").lower(), name
 END
 echo "The wheel works: $(ls ./*.whl)"
