@@ -3,6 +3,15 @@
 # Usage: tests/bench/files.sh [speed|cpu|kernels|small|scaling|disk|memory]...
 # It needs 5 GiB in TMPFS (default /dev/shm), and for the last two, 21 GiB in DISK (default /var/tmp).
 # EARLIER_RELEASE may name the `counterchain` of 79817d4, which is otherwise built from git.
+#
+# Found on two cores of a Zen 5, besides what docs/performance.md gives:
+# - Opening takes 0.93 of the CPU time of 79817d4 (0.643 s), whose `verify` has only 256-bit GHASH.
+# - Sealing from a cold disk takes 0.62 of the time of 79817d4 (0.697 s). That gain comes from
+#   reading ahead and from the faster cipher together.
+# - Of `verify`'s CPU time, 58% is Linux's reading, 23% is GHASH, and about 8% goes on waking the
+#   scheduler for each segment.
+# - Threads sleep until their turn to write. That saves a sixth of the CPU time, and takes about 4%
+#   longer than spinning.
 # shellcheck disable=SC2034,SC2317 # take_turns runs the lines that use these.
 set -euo pipefail
 cd "$(dirname "$0")/../.."

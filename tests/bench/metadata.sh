@@ -11,6 +11,19 @@
 # of many hosts, and PROTOCOL is nfs4 or nfs3. Times are the best of ROUNDS (1).
 # A new tree must rest for a minute. TREES names a folder on tmpfs that keeps them for the next run.
 # BUILD_DIR and EARLIER_RELEASE are as in archives.sh.
+#
+# The model of slow storage, which slow_mount implements:
+# - It delays looking up a name, opening, listing, creating, linking, renaming, removing, statfs,
+#   and getting or setting attributes, extended ones too.
+# - It does not delay reading, writing, syncing, closing, or the kernel's own check of
+#   security.capability.
+# - It caches a file's attributes for 3 s, and names and a directory's attributes for 30 s, which
+#   are NFS's shortest defaults. A missing name is not cached, and a listing brings no attributes.
+# - It serves any number of calls at once, unless it is capped. As on NFS, Linux allows a host one
+#   change at a time in a directory, and one rename at a time between directories.
+# Each command gets a new mount. The tree has 100 files to a folder, and each restored tree is
+# compared with its source. `lab` starts workers through a stand-in for ssh, while `deployed` has
+# workers that are already running.
 set -euo pipefail
 shopt -s inherit_errexit
 cd "$(dirname "$0")/../.."

@@ -1,5 +1,13 @@
 # shellcheck shell=bash
 # Thirty nightly backups of the tree of month.py, after a first one.
+# The tree has 10,000 files from /usr, an ext4 image of 160 MiB, and a generated SQLite database,
+# log and CSV file. Each day, from a seed:
+# - adds 10,000 lines to the log and 5,000 to the CSV file;
+# - inserts 2,000 rows into the database, which has 500,000 and an index, and updates 20;
+# - overwrites 10 places in the image;
+# - inserts a line into 20 of the other files, adds 20 and deletes 10.
+# Day 10 also renames a directory, and day 20 runs `chmod -R` on everything. At the end, nights 0,
+# 10, 20 and 30 are restored and compared.
 
 nights=30
 checked_nights=(0 10 20 30)

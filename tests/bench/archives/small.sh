@@ -1,5 +1,11 @@
 # shellcheck shell=bash disable=SC2154 # archives.sh sets the variables.
 # The three jobs on many small files, on tmpfs and on a disk, against an earlier release.
+# The settings are the defaults, and the caches are warm. On two cores of an Ice Lake Xeon, with
+# 8736ff8 as EARLIER_RELEASE, our times over its times were (best of 5, or of 15 for the update):
+#          archive  update  extract
+#   tmpfs     1.03    0.75     0.62
+#   ext4      1.00    0.97     0.75
+# One program against itself gives 0.97 to 1.07.
 
 small_files=${FILES:-20000}
 declare -A peak_kibibytes

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # cluster.sh sets the variables.
 # Our transport against MPI's scatter and gather, around the same kernels.
+# Waiting ranks sleep instead of polling.
 
 scatter_gather=${bin%/*}/tests/bin/scatter_gather
 

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # cluster.sh sets the variables.
 # Whole commands that seal files and archives on the lab's workers.
+# The files of `archive` are pieces of a tar of /usr.
 
 # The scalar kernel seals a segment at a time, and so keeps the CPU the limit.
 triple_des=(--cipher 3des --mode cbc --kernel scalar --allow-weak)

@@ -1,3 +1,9 @@
+// AES and whole segments, against other libraries. Where the missed targets' time goes on a Zen 5:
+// - Two segments of 1 MiB overflow the second-level cache. Moving their blocks between 32 chains
+//   and the vectors then takes about a third of the time.
+// - Half of a segment's set-up goes on GHASH's powers, wiping and four key schedules, in about
+//   equal parts.
+
 #include <cryptopp/aes.h>
 #include <cryptopp/gcm.h>
 #include <fmt/core.h>

@@ -1,5 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # metadata.sh sets the variables.
 # Boots the lab's file server, in which guest.sh does the measuring.
+# The server has 64 threads, and netem delays its replies. With two emulated CPUs on a Xeon,
+# 79817d4 took 25.1 s to archive and 55.6 s to extract. docs/performance.md has the other times.
 
 # The guest is of this machine's Debian release, so it can use this machine's libraries.
 # Usage: give_program PATH [NAME]

@@ -1,5 +1,5 @@
 // Runs a command that sees STORED at MOUNT_POINT, through a mount of its own on which each metadata
-// call takes a while. It needs root, and docs/performance.md gives the model.
+// call takes a while. It needs root, and tests/bench/metadata.sh gives the model.
 // Usage: slow_mount STORED MOUNT_POINT MICROSECONDS IN_FLIGHT COUNTS COMMAND...
 // IN_FLIGHT caps the calls that are served at once, unless it is 0. At the end, lines of
 // `KIND NUMBER` are appended to the file COUNTS.
