@@ -18,7 +18,8 @@ python_settings=(--config coordinator/python/pyproject.toml --no-cache --quiet)
 on_files '\.pyi?$' build/venv/bin/ruff format --check "${python_settings[@]}"
 on_files '\.pyi?$' build/venv/bin/ruff check "${python_settings[@]}"
 on_files '\.pyi?$' bash -c 'build/venv/bin/mypy --config-file coordinator/python/pyproject.toml \
-  --cache-dir build/mypy build/python/counterchain tests/bench ansible/library ansible/filter_plugins'
+  --cache-dir build/mypy build/python/counterchain coordinator/python/wheel_backend.py tests/bench \
+  ansible/library ansible/filter_plugins'
 # Clang cannot read GCC's precompiled headers, nor take its parameters.
 mkdir -p build/lint
 sed -E 's/ -Winvalid-pch| --param=[^ ]*| -include [^"]*cmake_pch\.hxx//g' build/compile_commands.json \

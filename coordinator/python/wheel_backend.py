@@ -4,7 +4,7 @@ Debian's static libraries cannot go into a shared module, so auditwheel copies i
 It gives them names of their own, and so they never clash with another package's copies.
 """
 
-import json
+import re
 import shutil
 import subprocess
 import sys
@@ -39,20 +39,23 @@ HEADER_ONLY_PACKAGES = ["cppzmq-dev", "libhwy-dev", "libspdlog-dev", "libutfcpp-
 NO_TAG_FITS = 2
 
 
-def add_licences(dist_info: Path) -> None:
-    """Debian's notices, which refer to the full texts in common-licenses."""
+def debian_package_of(library: Path) -> str:
+    """Or an empty string. auditwheel's own list misses those under /lib."""
+    name = re.sub(r"-[0-9a-f]{8}(?=\.)", "", library.name)
+    search = subprocess.run(["dpkg-query", "--search", f"*/{name}"], capture_output=True, text=True)
+    return search.stdout.partition(":")[0]
+
+
+def add_licences(files: Path) -> None:
+    (dist_info,) = files.glob("*.dist-info")
     licences = dist_info / "licenses"
     licences.mkdir(exist_ok=True)
-    copied_in = [
-        component["name"]
-        for inventory in dist_info.glob("sboms/*.json")
-        for component in json.loads(inventory.read_bytes())["components"]
-    ]
-    for package in HEADER_ONLY_PACKAGES + copied_in:
-        if (notice := Path("/usr/share/doc", package, "copyright")).is_file():
-            shutil.copyfile(notice, licences / package)
-    if (texts := Path("/usr/share/common-licenses")).is_dir():
-        shutil.copytree(texts, licences / texts.name)
+    if shutil.which("dpkg-query"):
+        for package in [*HEADER_ONLY_PACKAGES, *map(debian_package_of, files.glob("*.libs/*"))]:
+            if (notice := Path("/usr/share/doc", package, "copyright")).is_file():
+                shutil.copyfile(notice, licences / package)
+        # The notices refer to these for the full texts.
+        shutil.copytree("/usr/share/common-licenses", licences / "common-licenses")
     for file in metadata.files("nanobind") or []:
         if file.name == "LICENSE":
             (licences / "nanobind").write_bytes(file.read_binary())
@@ -79,10 +82,8 @@ def build_wheel(
 
         wheel_tool = [sys.executable, "-m", "wheel"]
         subprocess.run([*wheel_tool, "unpack", "--dest", work / "files", wheel], check=True)
-        (dist_info,) = work.glob("files/*/*.dist-info")
-        add_licences(dist_info)
-        subprocess.run(
-            [*wheel_tool, "pack", "--dest-dir", dist_info.parents[1], dist_info.parent], check=True
-        )
+        (files,) = work.glob("files/*")
+        add_licences(files)
+        subprocess.run([*wheel_tool, "pack", "--dest-dir", files.parent, files], check=True)
         (wheel,) = work.glob("files/*.whl")
         return Path(shutil.copy(wheel, wheel_directory)).name

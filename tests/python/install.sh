@@ -20,7 +20,7 @@ mkdir tmp
 TMPDIR=$work/tmp CCACHE_BASEDIR=$work venv/bin/pip wheel -q --config-settings build-dir=../../build "$url"
 venv/bin/pip install -q --no-index counterchain-*.whl
 PATH=/nowhere venv/bin/python - <<'END'
-import json, re, subprocess
+import re, subprocess
 from importlib import metadata, resources
 from pathlib import Path
 
@@ -43,9 +43,9 @@ for program in (counterchain._native.__file__, resources.files(counterchain) / "
     assert all(map(promised.match, names - carried)), loaded
 distribution = metadata.distribution("counterchain")
 assert "manylinux" in distribution.read_text("WHEEL")
-packages = [each["name"] for each in json.loads(distribution.read_text("sboms/auditwheel.cdx.json"))["components"][1:]]
-assert len(packages) == len(carried) and any(name.startswith("libzmq") for name in packages)
-for name in (*packages, "libspdlog-dev", "nanobind", "robin-map", "common-licenses/LGPL-2.1"):
-    assert "copyright" in distribution.read_text(f"licenses/{name}").lower(), name
+notices = {file.name for file in distribution.files if file.parent.name == "licenses"}
+compiled_in = {"cppzmq-dev", "libhwy-dev", "libspdlog-dev", "libutfcpp-dev", "nanobind", "robin-map"}
+assert compiled_in < notices and len(notices - compiled_in) == len(carried), (notices, carried)
+assert "Lesser General Public License" in distribution.read_text("licenses/common-licenses/LGPL-2.1")
 END
 echo "The wheel works: $(ls ./*.whl)"
