@@ -8,6 +8,7 @@
 
 #include "common/base/beneath.hpp"
 #include "common/base/letters.hpp"
+#include "common/base/units.hpp"
 #include "common/program/log.hpp"
 
 namespace counterchain {
@@ -64,8 +65,8 @@ void JobLog::count(int connection, const TaskRequest& request,
 void JobLog::end(int connection) {
   if (const auto ended = jobs_.extract(connection); ended && !log_is_full()) {
     const Job& job = ended.mapped();
-    log::info(fmt::format("job of {}: {} bytes in {} task{}{}{}", job.sender, job.bytes, job.tasks,
-                          job.tasks == 1 ? "" : "s",
+    log::info(fmt::format("job of {}: {} bytes in {}{}{}", job.sender, job.bytes,
+                          counted(job.tasks, "task"),
                           job.files.empty() ? "" : "; shared files: ", fmt::join(job.files, ", ")));
   }
 }

@@ -46,7 +46,12 @@ std::string_view nearest_name(std::string_view name, const std::vector<std::stri
   std::size_t least = plain.size() > 3 ? 3 : 2;
   for (const std::string_view candidate : known) {
     const std::size_t distance = edit_distance(plain, plain_spelling(candidate));
-    if (distance < least) {
+    // Of two that are as near: a slip is seldom in the first letter.
+    const auto starts_alike = [&](std::string_view other) {
+      return plain_spelling(other)[0] == plain[0];
+    };
+    if (distance < least || (distance == least && !nearest.empty() && starts_alike(candidate) &&
+                             !starts_alike(nearest))) {
       least = distance;
       nearest = candidate;
     }

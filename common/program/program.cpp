@@ -95,7 +95,7 @@ int run_program(int argc, char** argv, int (*body)(const std::vector<std::string
 OptionGroup general_options() {
   return {"General",
           {{"config", "FILE", "read `flag = value` lines; the command line wins"},
-           {"quiet", "", "print only errors, and warnings that data is at risk", 'q'},
+           {"quiet", "", "print no messages but errors, and warnings that data is at risk", 'q'},
            {"verbose", "", "say what is being done", 'v'},
            {"version", "", "print the version and the build"},
            {"usage", "", "print the examples and the everyday flags", 'h'},

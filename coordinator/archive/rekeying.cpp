@@ -68,7 +68,7 @@ JobStats clear_unnamed_bytes(Store& store, Needs& needs, const ArchiveContext& c
     throw Error(
         Failure::damaged,
         "cannot clear dropped data away before a new reader is let in: " + rewritten.problems[0],
-        {"the keys are as they were; {} names the snapshots to mend or drop",
+        {"the keys are as they were; {} names the snapshots to repair or drop",
          Subcommand{"verify"}});
   }
   move_cells(store, rewritten, needs);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/analysis.hpp"
@@ -38,9 +39,9 @@ void add_nist(const Randomness& measured, Analysis& found) {
                      {"nist_bytes", bytes},
                      {"level", randomness_level}});
   report::Table table{
-      .title = fmt::format("NIST SP 800-22 on {} sequence{} of {} bits: {} of the {} bytes",
-                           measured.sequences, measured.sequences == 1 ? "" : "s",
-                           measured.sequence_bits, bytes, measured.histogram.total()),
+      .title = fmt::format("NIST SP 800-22 on {} of {} bits: {} of the {} bytes",
+                           counted(measured.sequences, "sequence"), measured.sequence_bits, bytes,
+                           measured.histogram.total()),
       .header = {"Test", "Sequences", "Passed at 0.01", "Least p", "Overall p", "Verdict"}};
   // Why a test has no verdict, or is judged on less.
   std::string notes;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "common/base/units.hpp"
 #include "coordinator/cli/analysis.hpp"
 #include "coordinator/research/audit/picture/measures.hpp"
 #include "coordinator/research/audit/picture/picture_file.hpp"
@@ -118,9 +119,7 @@ void require_comparable(const Pages& pages, const Pages& others) {
                   "NPCR and UACI need two pictures of one size and depth");
     }
   };
-  const auto count_of = [](const Pages& all) {
-    return fmt::format("{} page{}", all.size(), all.size() == 1 ? "" : "s");
-  };
+  const auto count_of = [](const Pages& all) { return counted(all.size(), "page"); };
   const auto form_of = [](const Picture& page) {
     return fmt::format("{} by {} pixels{} with a maximum of {}", page.width, page.height,
                        page.is_cmyk ? " in CMYK" : "", page.maximum);

@@ -107,10 +107,9 @@ Json stats_json(const Report& report) {
 void log_details(const Report& report) {
   for (const Report::Worker& node : report.workers) {
     log::detail(fmt::format(
-        "{}: {}{} task{}, {}, {:.3f} ms computing{}", node.name,
+        "{}: {}{}, {}, {:.3f} ms computing{}", node.name,
         node.processes.empty() ? "" : fmt::format("process {}, ", fmt::join(node.processes, "+")),
-        node.tasks, node.tasks == 1 ? "" : "s", format_size(node.bytes),
-        1000 * node.compute_seconds,
+        counted(node.tasks, "task"), format_size(node.bytes), 1000 * node.compute_seconds,
         node.speed == 1 ? "" : fmt::format(", emulated at speed {:g}", node.speed)));
   }
   if (!report.mac.empty()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/base/units.hpp"
 #include "common/program/program.hpp"
 #include "common/program/signals.hpp"
 #include "coordinator/cli/command.hpp"
@@ -51,9 +52,9 @@ std::string state_text(const WorkerStatus& worker) {
       plugins += fmt::format(", plug-in {} ({})", cipher, plugin_version);
     }
   }
-  return fmt::format("up    {} build {}, {} thread{}, kernels {}{}, {:.2f} ms{}{}", worker.version,
-                     worker.build, worker.threads, worker.threads == 1 ? "" : "s",
-                     fmt::join(fastest, " "), plugins, 1000 * worker.round_trip_seconds,
+  return fmt::format("up    {} build {}, {}, kernels {}{}, {:.2f} ms{}{}", worker.version,
+                     worker.build, counted(worker.threads, "thread"), fmt::join(fastest, " "),
+                     plugins, 1000 * worker.round_trip_seconds,
                      worker.speed < 1 ? fmt::format(", emulated at speed {:g}", worker.speed) : "",
                      worker.shares_directory ? ", shares a directory" : "");
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/base/letters.hpp"
+#include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/cli/job_reporter.hpp"
@@ -62,12 +63,12 @@ void conclude(const std::string& path, const Report& report) {
     throw Error(
         Failure::damaged, source_name(path) + " is damaged",
         report.is_archive
-            ? "`extract` restores all that is intact, and docs/backups.md says how to mend it"
+            ? "`extract` restores all that is intact, and docs/backups.md says how to repair it"
             : "`decrypt --salvage` recovers the intact segments");
   }
   const std::uint64_t count = report.is_archive ? report.files : report.segments;
-  log::info(fmt::format("{} is intact ({} {}{})", source_name(path), count,
-                        report.is_archive ? "file" : "segment", count == 1 ? "" : "s"));
+  log::info(fmt::format("{} is intact ({})", source_name(path),
+                        counted(count, report.is_archive ? "file" : "segment")));
 }
 
 // Goes on after one has failed, and returns the exit code of the first.

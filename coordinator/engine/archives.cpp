@@ -57,9 +57,7 @@ std::vector<std::string> patterns_of(const auto& settings, KeyLoader& files) {
   return patterns;
 }
 
-std::string files(std::size_t count) {
-  return fmt::format("{} file{}", count, count == 1 ? "" : "s");
-}
+std::string files(std::size_t count) { return counted(count, "file"); }
 
 }  // namespace
 

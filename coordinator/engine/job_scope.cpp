@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/base/host.hpp"
+#include "common/base/units.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
 #include "coordinator/engine/placement.hpp"
 
@@ -171,8 +172,8 @@ Nodes JobScope::start_nodes(const std::string& subject, std::optional<std::uint6
   total_ = total;
   const EngineSettings& own = engine_.settings;
   const std::size_t nodes = pool().nodes().size();
-  const std::string title = fmt::format("{} on {} node{} ({})", subject, nodes,
-                                        nodes == 1 ? "" : "s", pool_->traits().placement);
+  const std::string title =
+      fmt::format("{} on {} ({})", subject, counted(nodes, "node"), pool_->traits().placement);
   caller_.tell(Notice::detail, title);
   if (engine_.hooks.started) {
     engine_.hooks.started(title, total);

@@ -149,7 +149,7 @@ std::vector<SettingRow> setting_rows(Calls calls, CallSettings& to) {
       {"salvage", "", "write zeros for damaged segments, list them, and exit 1",
        decrypt, &to.opening.salvage}}},
 
-    {{"Scheme to seal with, or of a raw message (`counterchain schemes` lists the names)",
+    {{"Scheme, for sealing or for a raw message (`counterchain schemes` lists the names)",
       "is not needed: a sealed file's header gives its scheme"}, {
       {"cipher", "NAME", "the block cipher, or a variant such as speck:key=256 (default: aes-256)",
        seals | raw, &to.sealing.scheme.cipher},

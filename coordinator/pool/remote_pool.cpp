@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/host.hpp"
+#include "common/base/units.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
 #include "common/task/pace.hpp"
 #include "coordinator/schedule/node_table.hpp"
@@ -27,7 +28,7 @@ zmq::context_t context_for(std::size_t workers) {
 }  // namespace
 
 void require_room_for_workers(std::size_t count) {
-  const std::string purpose = fmt::format("using {} worker{}", count, count == 1 ? "" : "s");
+  const std::string purpose = "using " + counted(count, "worker");
   // With ZeroMQ's reaper.
   const std::size_t threads = io_threads_for(count) + 1;
   // A worker takes a connection, a socket and the two ends of its monitor, and a thread takes two.

@@ -6,6 +6,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/names.hpp"
+#include "common/base/units.hpp"
 #include "coordinator/pool/simulated_link.hpp"
 
 namespace counterchain {
@@ -103,9 +104,7 @@ std::string size_name(std::uint64_t bytes) {
   return fmt::format("{} B", bytes);
 }
 
-std::string nodes_name(unsigned nodes) {
-  return fmt::format("{} node{}", nodes, nodes == 1 ? "" : "s");
-}
+std::string nodes_name(unsigned nodes) { return counted(nodes, "node"); }
 
 std::string joined_by(std::string_view separator, std::vector<std::string_view> parts) {
   std::erase(parts, "");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/names.hpp"
+#include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "coordinator/research/papers/review.hpp"
 
@@ -113,9 +114,8 @@ void reproduce(const ReproduceSettings& settings, Testbed& testbed,
   Review review({settings.quick, settings.seed, settings.practrand_keys}, settings.verbose);
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const Paper& paper = settings.papers[i];
-    log::detail(fmt::format("{}: {}; {} round{}", paper.name,
-                            describe_runs(plans[i].configurations), plans[i].repeats,
-                            plans[i].repeats == 1 ? "" : "s"));
+    log::detail(fmt::format("{}: {}; {}", paper.name, describe_runs(plans[i].configurations),
+                            counted(plans[i].repeats, "round")));
     Runner runner(plans[i], workload, testbed, record);
     runner.run_planned();
     run_until_decided(paper, plans[i].setup, settings.budget, runner);

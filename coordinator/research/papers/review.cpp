@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/base/units.hpp"
 #include "common/program/log.hpp"
 #include "common/program/program.hpp"
 #include "coordinator/research/measure/plotting.hpp"
@@ -100,7 +101,7 @@ std::string describe_runs(const std::vector<Configuration>& configurations) {
   const std::size_t all = configurations.size();
   const std::size_t simulated = std::ranges::count(configurations, true, &Configuration::simulated);
   const auto emulated = std::ranges::count(configurations, true, &Configuration::emulated);
-  std::string text = fmt::format("{} configuration{}", all, all == 1 ? "" : "s");
+  std::string text = counted(all, "configuration");
   if (simulated != all) {
     text += fmt::format(
         "; {} measured{}", all - simulated,
@@ -265,10 +266,9 @@ void Review::finish(const Json& summary, const report::Directory& directory) {
     counts.push_back(fmt::format("{} {}", count, name_of(finding)));
     page_.findings.push_back({std::string(name_of(finding)), std::string(meaning_of(finding))});
   }
-  page_.summary =
-      fmt::format("{} claim{} in this {}run{}{}.{}", claims_.size(), claims_.size() == 1 ? "" : "s",
-                  settings_.quick ? "quick " : "", counts.empty() ? "" : ": ",
-                  fmt::join(counts, ", "), note_if_unfinished(summary));
+  page_.summary = fmt::format("{} in this {}run{}{}.{}", counted(claims_.size(), "claim"),
+                              settings_.quick ? "quick " : "", counts.empty() ? "" : ": ",
+                              fmt::join(counts, ", "), note_if_unfinished(summary));
   print(fmt::format("{}\n{}{}{}", page_.summary, verbose_ ? "" : brief_key,
                     hardware_key_.empty() ? "" : report::wrapped(hardware_key_), text_));
   for (const std::string& warning : warnings_about(outcomes_)) {

@@ -200,7 +200,9 @@ std::vector<Configuration> selected_by(const Selection& selection, const JsonFie
   std::ranges::copy_if(studied, std::back_inserter(found),
                        [&](const Configuration& each) { return selection.allows(each); });
   if (found.empty()) {
-    place.refuse("it selects nothing that a study runs", "sizes count in the paper's `unit`");
+    place.refuse(
+        "it selects nothing that a study runs",
+        "a study must have its scheme, nodes and size, which counts in the paper's `unit`");
   }
   // Each value must select something too, or else a claim would be judged on less than it says.
   const auto check = [&](std::string_view key, auto list) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "common/base/units.hpp"
 #include "common/crypto/cipher/failed_kernels.hpp"
 #include "common/crypto/cipher/variants.hpp"
 #include "coordinator/research/audit/distinguisher/differences.hpp"
@@ -100,9 +101,7 @@ Check distinguisher(const Subject& whole_scheme) {
           .grade = Grade::fail,
           .p_value = witness->p_value,
           .detail = fmt::format("{} can be told from random{}. {}", cipher.name,
-                                variant ? fmt::format(" at {} round{}", variant->rounds,
-                                                      variant->rounds == 1 ? "" : "s")
-                                        : "",
+                                variant ? " at " + counted(variant->rounds, "round") : "",
                                 describe(*witness, cipher.block_size))};
 }
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/base/units.hpp"
+
 namespace counterchain::audit {
 namespace {
 
@@ -40,8 +42,7 @@ bool repeats(const Picture& picture, std::size_t channel, std::size_t back) {
 }  // namespace
 
 std::string Picture::description() const {
-  return fmt::format("{} by {} pixels, {} channel{}{}", width, height, channels,
-                     channels == 1 ? "" : "s",
+  return fmt::format("{} by {} pixels, {}{}", width, height, counted(channels, "channel"),
                      maximum == 255 ? "" : fmt::format(", maximum {}", maximum));
 }
 
