@@ -25,6 +25,8 @@ std::size_t CellSource::add_cell(MutableBytes room) {
     // Reading the CPU's clock is a system call, which would cost a small file more than this does.
     const double start = wall_seconds();
     done.print = print_of(pack_.print_keys.view(), content);
+    // The task carries each cell's earlier fingerprint, so no node needs a table of all stored
+    // content. In return, a pack's size is known only when its task ends.
     if (done.print != cell.print && !pack_.file.empty()) {
       done.stored_length =
           compressor_ ? static_cast<std::uint32_t>(compressor_->shrink(content)) : cell.length;
@@ -39,7 +41,8 @@ std::size_t CellSource::add_cell(MutableBytes room) {
   return done.stored_length;
 }
 
-// Where calls are slow, the small files that come next are read together.
+// Where calls are slow, the small files that come next are read together. The crew's threads only
+// wait, so the threads that compute stay as few as the cores, and packs stay large.
 void CellSource::start_part() {
   Crew& crew = *pack_.root->crew;
   std::uint64_t bytes = 0;

@@ -38,6 +38,8 @@ ByteView input_of(const Payload& payload, std::span<const Piece> pieces, Mutable
   return room;
 }
 
+// The coordinator never sees output that a node stores, so it compares two results by their
+// receipts. It drops a receipt once the task is done, so that memory does not grow with the file.
 Bytes receipt_for(const Task& task, ByteView output) {
   const ByteView key = task.receipt_key.view();
   constexpr std::size_t half = receipt_key_size / 2;

@@ -222,6 +222,7 @@ class Extraction {
     std::vector<CellUse> uses = uses_of(choice);
     RestoreProgress progress;
     if (goes_on_) {
+      // Only work that both the record and the files in the hidden directories confirm is kept.
       progress = take_stock(choice, uses, recorded_);
       // The old record may vouch for a file that is about to be written anew.
       record(progress, seal(false));

@@ -21,6 +21,7 @@ std::set<std::string> Needs::pack_names() const {
   return names;
 }
 
+// One snapshot at a time, so that memory grows only with the gaps between the cells in use.
 Needs needs_of(Store& store, std::vector<RunId> snapshots) {
   Needs needs{std::move(snapshots)};
   for (const RunId id : needs.snapshots) {

@@ -171,6 +171,8 @@ class Packing final : public PackJob {
     }
   }
 
+  // Two attempts at a pack have different keys and cannot be compared, so --recheck has a second
+  // node compare the pack with the source files.
   std::shared_ptr<const Task> comparison_for(const Out& out) const {
     Pack pack = pack_in(*out.task);
     pack.operation = Operation::compare;

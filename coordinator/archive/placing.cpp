@@ -63,6 +63,8 @@ void finish_anothers(Choice& choice, std::uint32_t number) {
 
 }  // namespace
 
+// Linux makes only one rename between directories at a time on a mount. A unit's contents therefore
+// have their final names already, and the unit takes a single rename.
 bool name_units(Choice& choice) {
   bool has_left_none = true;
   Courier::Numbers numbers = choice.staged([&](const IndexEntry& entry, const Choice::Item& item) {

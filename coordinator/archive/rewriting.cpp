@@ -280,6 +280,8 @@ void copy_live_bytes(Store& store, std::vector<Merge> merges, const std::optiona
   }
 }
 
+// So that a crash leaves nothing that names a missing pack, the new packs are in place by now. All
+// twins are rewritten first, then the other copies, and only afterwards may the old packs go.
 void move_cells(Store& store, const Rewritten& rewritten, Needs& needs) {
   if (rewritten.moves.empty()) {
     return;

@@ -16,6 +16,7 @@ namespace counterchain {
 namespace {
 
 // The tree and the last index are gone through together, in the same order.
+// The snapshot is therefore the same, wherever and in whatever order the walk's calls ran.
 class Scan final : public Walk::Visitor {
  public:
   Scan(Tree& tree, Index last, std::deque<IndexEntry> recorded, const ScanRules& rules)

@@ -31,6 +31,8 @@ class StreamOutput final : public Output {
     }
   }
 
+  // Even for a stdout that is redirected to a regular file, so that any failure leaves a correct
+  // prefix of the result there.
   bool seekable() const override { return false; }
   bool is_device() const override { return S_ISBLK(type_); }
   bool is_terminal() const override { return isatty(file_.descriptor()) != 0; }

@@ -39,6 +39,7 @@ void ReadAhead::expect(std::uint64_t offset, std::uint64_t size) {
     wanted_ = {thread_.joinable() ? std::max(run_start_, wanted_.start) : run_end_, limit};
   }
   changed_.notify_one();
+  // The first limit lies about 20 MiB into the run, so a smaller file gets no thread.
   if (!thread_.joinable() && would_wait_for_disk(file_, limit)) {
     try {
       thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });

@@ -20,6 +20,7 @@ Diagnosis diagnose(const Container& container, std::uint64_t index, bool last, B
     return {Damage::Cause::cut, plaintext, Place::inner};
   }
   const Secret last_keys = container.keys.for_segment(container.scheme, index, true);
+  // It may be an intact last segment, with other data appended.
   if (const auto end = find_segment_end(container.scheme, last_keys.view(), stored)) {
     return {Damage::Cause::extended, open(true, *end), Place::last};
   }

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::uint64_t least_task_size = 256;
 // Of one chain: one running, one waiting, and one on its way in each direction.
+// Waiting for each reply would leave the link carrying data in only one direction at a time.
 constexpr unsigned most_tasks_out = 4;
 
 std::uint64_t body_size_of(const RawMessage& message, Direction direction,
@@ -140,6 +141,7 @@ class RawJob final : public StreamJob {
     return divide_rounding_up(lane.task_size, lane.spans.size() * block_size()) * block_size();
   }
 
+  // The processes of `cc` go to the nodes' threads in turn, and each thread's share is one chain.
   void deal_spans() {
     const std::vector<std::size_t> slots = thread_slots(pool());
     // Skipping would run the generator a second time, for nobody else's benefit.
@@ -230,6 +232,8 @@ class RawJob final : public StreamJob {
     copy_bytes(padding, data.bytes().last(padding.size()));
   }
 
+  // With block keys, this runs the generator ahead by one piece, and the piece's node generates the
+  // same keys again. The keys are thus never all in memory or on the wire.
   void skip_past(const Spans& work) {
     SpanPlan& span = layout_.spans[0];
     if (span.size == 0) {

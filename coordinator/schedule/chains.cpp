@@ -8,6 +8,8 @@ void Chains::ended(const Assignment& assignment, const Result& result, std::size
   }
 }
 
+// With its states, a task can be sent again, rechecked or run here like any other. A chain whose
+// node is lost therefore continues from its last reply.
 bool Chains::start(Assignment& assignment) const {
   Demands& demands = assignment.demands;
   const auto end = demands.lacks_start ? ends_.find(demands.place->chain) : ends_.end();

@@ -280,6 +280,8 @@ class Scheduler {
            (demands.retry == Retry::agrees_after_silence && is_with_a_prompt_node(entry));
   }
 
+  // This one rule handles both hung workers and slow ones. Heartbeats would drop a worker that is
+  // only busy, and would miss a stuck thread.
   void duplicate_overdue() {
     std::vector<std::size_t> idle;
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
@@ -331,6 +333,7 @@ class Scheduler {
   }
 
   // A file server takes minutes to restart, but a mount may also hang for good.
+  // A worker's word that it is waiting therefore extends the timeout, but is not progress.
   void wait_for_storage_of(std::size_t node) {
     constexpr double most_timeouts = 10;
     const double timeout = settings_.timeout_seconds;
@@ -464,6 +467,7 @@ class Scheduler {
     if (settings_.recheck || accuses_data || !entry.outstanding.empty()) {
       entry.first_answer = {node, summary_of(result)};
     }
+    // A faulty worker could report a bad tag too, so only our own result may call the data damaged.
     if (accuses_data) {
       confirm_here(entry);
     } else if (!settings_.recheck) {
@@ -473,7 +477,8 @@ class Scheduler {
     }
   }
 
-  // They need no confirming first, since an answer that proves wrong ends the job.
+  // The states need no confirming first: an answer that proves wrong ends the job, and no bytes
+  // that follow from it reach a pipe or a named file.
   void pass_on_states(const Assignment& answered, const Result& result, std::size_t node) {
     if (!answered.demands.place) {
       return;
@@ -569,6 +574,7 @@ class Scheduler {
 
 }  // namespace
 
+// Replies that have not been read yet can take as much memory again.
 std::uint64_t usual_bytes_in_flight(const Pool& pool) {
   const std::uint64_t workers = pool.traits().reaches_storage ? 0 : pool.nodes().size();
   return std::max<std::uint64_t>(128, 2 * workers) * mebibyte;
