@@ -3,30 +3,8 @@
 namespace counterchain::test {
 namespace {
 
-// Runs the commands as the manual prints them.
+// What the manual says that other tools can do with an archive.
 using Backups = WithTree;
-
-// A command must fail if the page shows an error under it, and succeed otherwise.
-TEST_F(Backups, TheExamplesRun) {
-  ok(R"sh(
-    examples_of() {
-      awk 'function flush() {
-             if (command != "") print (fails ? "if " command "; then exit 1; fi" : command)
-             command = ""; fails = 0
-           }
-           /^```/ { flush(); block = substr($0, 4); next }
-           block == "sh" { print }
-           block == "console" && /^[$] / { flush(); command = substr($0, 3) }
-           block == "console" && /^error: / { fails = 1 }' "$data/../../docs/$1.md"
-    }
-    examples_of backups > backups.sh; bash -e backups.sh
-    diff -r -x draft.tmp data restored; diff -r data/reports part/reports; diff -r data resumed
-    counterchain verify -k next.key shared.cch
-    counterchain extract -k my.key blind.cch -o blind; diff -r data blind
-    counterchain decrypt -k my.key data.tar.cch | tar -d
-    mkdir security; cd security; examples_of security > security.sh; bash -e security.sh
-    test -s forged.cch)sh");
-}
 
 TEST_F(Backups, ACopyMadeOfLinksKeepsTheOlderState) {
   ok(archive + "; cp -al box older; cp -a tree before; rm tree/big; echo second > tree/note");

@@ -191,6 +191,7 @@ TEST_F(Sealed, TheCommandLineWinsOverConfigAndConfigOverTheUsers) {
 TEST_F(Sealed, UsageErrorsExitTwo) {
   refused("counterchain encrpyt", 2, "did you mean encrypt");
   refused("counterchain encrypt --thread 2", 2, "did you mean --threads");
+  refused("counterchain encrypt --thred 2", 2, "did you mean --threads");
   refused("counterchain encrypt -k key plain -o out --kernel scaler", 2, "did you mean scalar");
   refused("counterchain encrypt plain -o out", 2, "no key given");
   refused("counterchain encrypt -k missing plain -o out", 2, "cannot open missing");

@@ -1,0 +1,67 @@
+#include "tests/system/program.hpp"
+
+namespace counterchain::test {
+namespace {
+
+using Help = Program;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::MatchesRegex;
+
+TEST_F(Help, TheCommandsAreGrouped) {
+  EXPECT_THAT(ok("counterchain --help"),
+              ContainsRegex("\nFiles:\n  keygen.*\nArchives:\n  archive.*\nClusters:\n  "
+                            "status.*\nResearch:\n  schemes"));
+}
+
+TEST_F(Help, TheShortOneFitsAScreen) {
+  EXPECT_EQ(ok(R"sh(
+    commands=$(counterchain --help | grep -oP '^  \K\w+(?=  +[A-Z])' | sed 's/^/counterchain:/')
+    for name in $commands counterchain-worker; do
+      ${name/:/ } -h > short
+      read -r lines columns < <(wc -lL < short)
+      ((lines <= 30 && columns <= 80)) || echo "$name has $lines lines of $columns columns"
+      grep -A1 '^Examples:' short | grep -q counterchain
+      grep -A1 '^Everyday flags' short | grep -q '^  -'
+    done)sh"),
+            "");
+  EXPECT_THAT(ok("counterchain archive -h"), HasSubstr("  --exclude "));
+  EXPECT_THAT(ok("counterchain archive -h"), testing::Not(HasSubstr("--cipher")));
+  EXPECT_THAT(ok("counterchain archive --help"), HasSubstr("  --cipher "));
+}
+
+class ClosingLine : public Program {
+ protected:
+  ClosingLine() {
+    ok("counterchain keygen -o key; mkdir tree; echo one > tree/a; echo two > tree/b");
+  }
+
+  // Without the progress bar.
+  std::string on_a_terminal(const std::string& arguments) const {
+    return ok("script -qec 'counterchain " + arguments +
+              R"(' /dev/null </dev/null | sed 's/.*\x1b\[K//; s/\r//')");
+  }
+};
+
+TEST_F(ClosingLine, SaysWhatWasDone) {
+  ok("counterchain archive -k key tree -o box; echo three > tree/c");
+  EXPECT_THAT(on_a_terminal("archive -k key tree -o box --update --delete"),
+              MatchesRegex("added snapshot [0-9a-f]{16} to box: 3 files, 1 new or changed, "
+                           "[0-9]+ B stored\n"));
+  EXPECT_THAT(on_a_terminal("extract -k key box -o back"),
+              MatchesRegex("restored 3 files from snapshot [0-9a-f]{16} to back: 14 B written\n"));
+  EXPECT_THAT(on_a_terminal("prune -k key box --keep-last 1"),
+              MatchesRegex("dropped 1 of 2 snapshots, and freed [0-9]+ B\n"));
+}
+
+TEST_F(ClosingLine, IsLeftOutForCronWhenQuietAndAfterAFilesContent) {
+  EXPECT_EQ(
+      ok("{ counterchain archive -k key tree -o box; counterchain extract -k key box -o back; "
+         "counterchain prune -k key box --keep-last 1; } 2>&1"),
+      "");
+  EXPECT_EQ(on_a_terminal("archive -q -k key tree -o box --update"), "");
+  EXPECT_EQ(on_a_terminal("extract -k key box a -o -"), "one\n");
+}
+
+}  // namespace
+}  // namespace counterchain::test
