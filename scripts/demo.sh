@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Encrypts a file with Counter Chain on eight worker processes, and gets it back.
+# Builds the programs, encrypts a file on eight worker processes and gets it back, backs up a folder,
+# and reruns the Counter Chain paper.
 # Usage: scripts/demo.sh [FILE]    The default is the counterchain program itself.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -31,20 +32,15 @@ flip_one_bit() {
   printf '%b' "\\0$(printf %o $((byte ^ 1)))" | dd of="$1" bs=1 seek="$offset" conv=notrunc status=none
 }
 
-step "Encrypt $file as eight processes, on eight workers"
-od -An -tx1 -N32 /dev/urandom >key.hex
-show counterchain encrypt --raw --key-hex-file key.hex --processes 8 --local 8 -v input -o message
+step "Encrypt $file on eight workers"
+show counterchain keygen -o demo.key
+show counterchain encrypt -k demo.key --local 8 --segment-size 256KiB -v input -o sealed
 
 step "Decrypt it, and compare"
-show counterchain decrypt --raw --key-hex-file key.hex --local 8 message -o decrypted
+show counterchain decrypt -k demo.key --local 8 sealed -o decrypted
 show cmp input decrypted
 echo "The two are identical."
-rm message decrypted
-
-step "Seal a copy, which is how real data should be kept"
-show counterchain keygen -o demo.key
-show counterchain encrypt -k demo.key input -o sealed
-show counterchain verify -k demo.key sealed
+rm decrypted
 
 step "Flip one bit of it, and try to open it"
 flip_one_bit sealed
@@ -56,6 +52,16 @@ if ((status != 1)) || [[ -e opened ]]; then
 fi
 echo "It was refused, and nothing was written."
 
-step "The paper's experiment on 1, 2, 4 and 8 nodes, over a simulated LAN"
-echo "scripts/testbed.sh runs it over real sockets, and keeps the report."
+step "Back up a folder, change it, and restore the earlier file"
+mkdir folder
+echo "the first draft" >folder/notes.txt
+show counterchain archive -k demo.key folder -o backups --update
+echo "a mistake" >folder/notes.txt
+show counterchain archive -k demo.key folder -o backups --update
+show counterchain snapshots -k demo.key backups
+show counterchain extract -k demo.key backups notes.txt --snapshot latest~1 -o -
+
+step "The Counter Chain paper's experiment on 1, 2, 4 and 8 nodes, over a simulated LAN"
 show counterchain reproduce counter-chain --quick -q
+
+step "Next, docs/tutorial.md takes you through these jobs. The programs are in $bin."

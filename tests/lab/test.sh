@@ -3,7 +3,7 @@
 #
 # Usage: tests/lab/test.sh [--keep] [CHECK...]
 # The checks are the check_ functions in checks/, run in the order given. Most need `deploy` or `build`
-# before them. `ssh`, `slurm` and `fresh_dry_run` need new hosts; `share`, `tarball` and `released` new
+# before them. `tutorial`, `ssh`, `slurm` and `fresh_dry_run` need new hosts; `share`, `tarball` and `released` new
 # or removed ones. `build edited_cipher` are too slow to run unless named, and
 # `slurm_resume` is a part of `slurm`.
 # --keep leaves the lab up, as LAB=test, and a later run goes on in it.
@@ -28,8 +28,8 @@ source tests/lab/checks/testbed.sh
 keep=false
 if [[ ${1:-} == --keep ]]; then keep=true && shift; fi
 checks=("$@")
-((${#checks[@]})) || checks=(portable versions ssh slurm fresh_dry_run deploy second_run dry_run
-  service ipv6 reproduce job_log unlisted_key capture streamed_faults shared_faults sshfs revoke
+((${#checks[@]})) || checks=(portable versions tutorial ssh slurm fresh_dry_run deploy second_run
+  dry_run service ipv6 reproduce job_log unlisted_key capture streamed_faults shared_faults sshfs revoke
   upgrade dead_workers dead_coordinator rollback remove share tarball released testbed)
 for check in "${checks[@]}"; do
   declare -F "check_$check" >/dev/null || fail "there is no check '$check'"

@@ -97,6 +97,15 @@ END
   lab run node3 sed -i /^LAB/d /etc/passwd
 }
 
+check_tutorial() {
+  make_carol
+  install -m 0644 docs/tutorial.md tests/support/follow_manual.py "$share/carol"
+  as_carol "mv counterchain-*.tar.gz ~
+    python3 follow_manual.py tutorial.md --terminal --section 'Use eight hosts over SSH'"
+  nothing_is_left
+  remove_carol
+}
+
 check_ssh() {
   on_all_hosts sh -c '! ldconfig -p | grep -e libzmq -e libprotobuf -e libsodium -e libfmt'
   make_carol
