@@ -24,6 +24,7 @@ install_packages() {
   echo "Installing ${missing[*]}" >&2
   # Scripts that run side by side take turns, where apt would fail.
   flock --close /var/lib/dpkg "${as_root[@]}" apt-get update -qq >&2
-  flock --close /var/lib/dpkg "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  # A minimal Debian has no apt-utils, of which debconf would warn, though nothing here needs it.
+  flock --close /var/lib/dpkg "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive DEBCONF_NOWARNINGS=yes \
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }

@@ -107,7 +107,8 @@ void Replacement::create() {
     throw_system_error("cannot create " + target_.string());
   }
   file_ = File(descriptor, target_);
-  // Its POSIX_FADV_DONTNEED works on every version of Linux, and RWF_DONTCACHE was no faster.
+  // The writer drops stored pages with POSIX_FADV_DONTNEED, which works on every version of Linux,
+  // and RWF_DONTCACHE was no faster.
   writer_.emplace(file_);
   if (settings_.for_workers) {
     // Workers only write, so the group never gets to read decrypted data.

@@ -1,10 +1,14 @@
 // Against the release before the 512-bit kernels. The targets are for a CPU that has AVX-512 VBMI.
 // Release 79817d4 is built from git, and is loaded into this process. On a Zen 5, best of 25, its
 // MB/s and our speed over its own were as follows. docs/performance.md has our MB/s, and Serpent.
-//   des in cc                  890  1.46     Its reduced rounds are scalar:
-//   3des in cc                 350  1.43     aes-128:rounds=4   792  126
-//   3des in cbc, 8 segments     62  4.09     des:rounds=7       351   25
-//   speck in ctr              8601  1.44     serpent:rounds=4  1204   20
+//   des in cc                  890  1.46
+//   3des in cc                 350  1.43
+//   3des in cbc, 8 segments     62  4.09
+//   speck in ctr              8601  1.44
+// That release has only scalar kernels for reduced rounds:
+//   aes-128:rounds=4           792   126
+//   des:rounds=7               351    25
+//   serpent:rounds=4          1204    20
 #include <fmt/core.h>
 
 #include "tests/bench/kernels/comparison.hpp"

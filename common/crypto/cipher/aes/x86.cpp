@@ -154,9 +154,10 @@ ExpandedAes::~ExpandedAes() {
   wipe_vector_registers();
 }
 
-// These and GHASH use intrinsics, because Highway 1.0.3 emits no 256-bit VAES. `auto` takes the
-// first, and so 512 bits wherever the CPU has them. A faster loop may lower the CPU's clock, so
-// `tests/bench/files.sh kernels` tests this order by timing whole commands.
+// These and GHASH use intrinsics, because Highway 1.0.3 emits no 256-bit VAES. The `vbmi` kernels'
+// byte permutes use intrinsics too. `auto` takes the first, and so 512 bits wherever the CPU has
+// them. A faster loop may lower the CPU's clock, so `tests/bench/files.sh kernels` tests this order
+// by timing whole commands.
 std::vector<Kernel> x86_kernels(std::optional<unsigned> rounds) {
   const CpuFeatures& cpu = cpu_features();
   std::vector<Kernel> kernels;
