@@ -248,6 +248,15 @@ TEST_F(Plugin, OneBadCipherStopsNoOther) {
               HasSubstr("2 of 2 rounds"));
 }
 
+TEST_F(Plugin, AnAuditRunsEveryCheckButThatOfSealedFiles) {
+  EXPECT_EQ(ok(R"sh(
+    counterchain audit --plugin mine.c --mode ctr --sequences 0 -o one >&2
+    jq -r '.[] | select(.name | test("^(avalanche|sealed)")) | .verdict' one/audit.json
+    counterchain audit --plugin mine.c --cipher mine:rounds=2,des --sequences 0 -o two >&2
+    jq -r '.[] | select(.name | test("^(avalanche|sealed)")) | .verdict' two/audit.json)sh"),
+            "pass\nnot applicable\nfail\nnot applicable\npass\npass\n");
+}
+
 TEST_F(Plugin, NoOtherCipherRunsUnderItsName) {
   edit("built-in.c", {{"\"mine\"", "\"speck\""}});
   edit("second.c", {{"w[0], i)", "w[0], i + 1)"}, no_answer});

@@ -51,6 +51,9 @@ Bytes header_of(ByteView file) {
 
 // Runs the same code as `encrypt` and `decrypt`, on a file of several small segments.
 Check sealed_tamper_detection(const Subject& subject) {
+  if (subject.scheme.cipher().is_plugin()) {
+    return {.name = "sealed-tamper-detection", .detail = "A plug-in never seals a file."};
+  }
   constexpr std::size_t segment_size = 512;
   SeededKeys trial(subject, "sealed");
   const Credentials credentials{.keys = {UserKey(Secret(trial.draw_bytes(key_size_in_text)))}};

@@ -115,7 +115,8 @@ void require_rounds_to_climb(const Cipher& cipher) {
   select_kernel(cipher, auto_kernel);
   if (!variant_of(cipher)) {
     throw Error(Failure::usage,
-                fmt::format("{} takes no `rounds=`, so it has none to climb", cipher.name),
+                fmt::format("{} takes no `rounds=`, so its rounds cannot be tested one by one",
+                            cipher.name),
                 "without --margin, the check `distinguisher` tests it whole");
   }
   const Ladder ladder(cipher);
