@@ -196,7 +196,7 @@ void Options::add_config(const std::string& path, Origin source,
       name.remove_prefix(name.starts_with("--") ? 2 : 0);
       if (const Option* option = find(groups_, name); option && !option->is_for_one_run) {
         const auto [value, may_be_cut] = setting_in(line, *option);
-        if (may_be_cut && this->source(name) <= source) {
+        if (may_be_cut && (option->adds_up || this->source(name) <= source)) {
           throw Error(Failure::usage, "the `#` could start a comment, or be part of the value",
                       "put quotes around the whole value, with any comment after them");
         }
@@ -215,23 +215,30 @@ void Options::set(const Option& option, const std::string& value, Origin source)
   if (value.empty()) {
     throw Error(Failure::usage, fmt::format("--{} is empty", option.name));
   }
+  const Origin latest = this->source(option.name);
   Given& given = given_[std::string(option.name)];
-  if (source > given.source) {
-    given = {source, {value}};
-  } else if (source == given.source && option.repeats) {
-    given.values.push_back(value);
-  } else if (source == given.source && given.values[0] != value) {
+  if (option.adds_up || (source == latest && option.repeats)) {
+    given.emplace(source, value);
+  } else if (source > latest) {
+    given = {{source, value}};
+  } else if (source == latest && given.begin()->second != value) {
     throw Error(Failure::usage, fmt::format("--{} is given twice", option.name));
   }
 }
 
 Origin Options::source(std::string_view name) const {
   const auto found = given_.find(name);
-  return found == given_.end() ? Origin::unset : found->second.source;
+  return found == given_.end() ? Origin::unset : found->second.rbegin()->first;
 }
 
 std::vector<std::string> Options::all(std::string_view name) const {
-  return has(name) ? given_.find(name)->second.values : std::vector<std::string>();
+  std::vector<std::string> values;
+  if (has(name)) {
+    for (const auto& [source, value] : given_.find(name)->second) {
+      values.push_back(value);
+    }
+  }
+  return values;
 }
 
 std::string Options::text(std::string_view name, std::string_view otherwise) const {
@@ -281,7 +288,7 @@ void Options::keep_latest_of(const std::vector<std::string_view>& names) {
 
 void Options::forget_before(Origin source, const std::vector<std::string_view>& names) {
   std::erase_if(given_, [&](const auto& flag) {
-    return flag.second.source < source && std::ranges::count(names, flag.first) != 0;
+    return this->source(flag.first) < source && std::ranges::count(names, flag.first) != 0;
   });
 }
 

@@ -17,6 +17,8 @@ struct Option {
   bool repeats = false;
   // Config files cannot set it.
   bool is_for_one_run = false;
+  // Its values follow those of earlier sources, and do not replace them.
+  bool adds_up = false;
 };
 
 struct OptionGroup {
@@ -75,10 +77,8 @@ class Options {
   void refuse(const std::vector<std::string_view>& names, std::string_view reason) const;
 
  private:
-  struct Given {
-    Origin source = Origin::unset;
-    std::vector<std::string> values;
-  };
+  // In the order of their sources.
+  using Given = std::multimap<Origin, std::string>;
 
   void set(const Option& option, const std::string& value, Origin source);
   void forget_before(Origin source, const std::vector<std::string_view>& names);

@@ -63,9 +63,9 @@ class BaseSearch {
       if (store_.is_trusted(id)) {
         return store_.head_of(id);
       }
-      refuse(id,
-             {"which anyone with your public key could have made; if only you can have, {} does",
-              Setting{"trust-archive"}});
+      refuse(id, {"which anyone with your public key could have made; if nobody else can write to "
+                  "this archive, add {}",
+                  Setting{"trust-archive"}});
     } catch (const Error& error) {
       note_damage(error);
     }
@@ -108,8 +108,8 @@ class BaseSearch {
       caller.tell(Notice::warning, *refusal_);
     } else if (!base.id && store_.host_key() && !store_.snapshots().all.empty()) {
       caller.tell(Notice::warning,
-                  "storing everything, since this host's own key opens no snapshot; nor can it "
-                  "tell if a disk is missing that they have");
+                  "storing everything, since this host's own key opens no snapshot; this run "
+                  "cannot tell if a disk is missing");
     }
   }
 

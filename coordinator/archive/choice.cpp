@@ -100,7 +100,8 @@ void Choice::note_what_trust_withholds() {
     return;
   }
   const Phrase cause(
-      "anyone with the public key could have made this snapshot; if only you can have, use {}",
+      "anyone with the public key could have made this snapshot; if nobody else can write to this "
+      "archive, add {}",
       Setting{"trust-archive"});
   for (const std::uint32_t number :
        staged([](const IndexEntry& /*entry*/, const Item& /*item*/) { return true; })) {

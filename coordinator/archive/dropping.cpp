@@ -53,7 +53,7 @@ Origins origins_of_the_trusted(Store& store, std::vector<Snapshot>& summaries) {
     store.caller().tell(
         Notice::warning,
         {"keeping {} of the snapshots without counting them, since anyone with your "
-         "public key could have made them; if only you can have, add {}",
+         "public key could have made them; if nobody else can write to this archive, add {}",
          std::to_string(uncounted), Setting{"trust-archive"}});
   }
   return origins;

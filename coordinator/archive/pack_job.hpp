@@ -23,6 +23,8 @@ struct ArchiveOutcome {
   std::map<std::string, std::string> failures{};
   // The rest is as in Report.
   std::string snapshot{};
+  std::uint64_t files_kept = 0;
+  std::uint64_t files_removed = 0;
   std::uint64_t bytes_read = 0;
   std::uint64_t bytes_stored = 0;
   std::uint64_t bytes_freed = 0;

@@ -123,6 +123,7 @@ void Revision::settle(FileFailures& failures) {
       entry.path = std::exchange(entry, keeps ? *change.earlier : IndexEntry()).path;
       entry.unsettle();
       --files;
+      files_removed += change.earlier && !keeps ? 1 : 0;
     }
   }
   std::erase_if(entries, [](const IndexEntry& entry) { return entry.mode == 0; });

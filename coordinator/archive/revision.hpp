@@ -60,6 +60,8 @@ struct Revision {
   // Of the source, all but directories.
   std::uint64_t files = 0;
   std::uint64_t files_unchanged = 0;
+  // Of the index that it started with.
+  std::uint64_t files_removed = 0;
   // It has most of the paths of the index that it started with.
   bool continues = false;
   // For each original, its places in `links`. It is made when it is first needed.

@@ -143,6 +143,7 @@ class Scan final : public Walk::Visitor {
   }
 
   void note_departure(IndexEntry& file) {
+    revision_.files_removed += S_ISDIR(file.mode) ? 0 : 1;
     if (!file.cells.empty()) {
       revision_.departed.emplace_back(Revision::Identity(file), std::move(file.cells));
     }
@@ -151,6 +152,7 @@ class Scan final : public Walk::Visitor {
   // The old entries there are left out of this run.
   void pass_over(const std::string& path, bool drops) {
     while (drops && old_is_within(path)) {
+      revision_.files_removed += S_ISDIR(old_.front().mode) ? 0 : 1;
       old_.pop_front();
     }
     keep_all_within(path);

@@ -83,7 +83,8 @@ void require_trust(Store& store, RunId id) {
               fmt::format("snapshot {} is not proven, though others are: anyone with your public "
                           "key could have made it",
                           id.text()),
-              {"if only you can have, use {}; otherwise name one by its ID, as {} shows it",
+              {"if nobody else can write to this archive, add {}; otherwise name one by its ID, as "
+               "{} shows it",
                Setting{"trust-archive"}, Subcommand{"snapshots"}});
 }
 

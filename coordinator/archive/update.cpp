@@ -276,6 +276,9 @@ class Update {
     remove_records(store_, records_);
     outcome.snapshot = key.id.text();
     outcome.packs = index.packs.size();
+    outcome.files_kept = index.files - revision.files;
+    // Another source's files were never this one's.
+    outcome.files_removed = revision.drops_failed ? 0 : revision.files_removed;
   }
 
   static std::uint64_t bytes_without_a_place(const Revision& revision) {

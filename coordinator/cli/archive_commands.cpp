@@ -12,6 +12,20 @@
 namespace counterchain {
 namespace {
 
+std::string files_in(const Report& report, const Archiving& archiving) {
+  std::string text = counted(report.files + report.files_kept, "file");
+  text += archiving.force
+              ? fmt::format(", {} read afresh", report.files)
+              : fmt::format(", {} new or changed", report.files - report.files_unchanged);
+  if (report.files_removed != 0) {
+    text += fmt::format(", {} removed", report.files_removed);
+  }
+  if (report.files_kept != 0) {
+    text += fmt::format(", {} kept though deleted or excluded", report.files_kept);
+  }
+  return text;
+}
+
 int run_archive(const Options& options) {
   const std::string source = required_operand(options, "the directory or file to archive");
   const std::string archive = options.text("output", "-");
@@ -41,9 +55,8 @@ int run_archive(const Options& options) {
     printer.finish();
     log::info(fmt::format("this would store {}, before compression", format_size(report.bytes)));
   } else {
-    log::outcome(fmt::format("added snapshot {} to {}: {}, {} new or changed, {} stored",
-                             report.snapshot, archive, counted(report.files, "file"),
-                             report.files - report.files_unchanged,
+    log::outcome(fmt::format("added snapshot {} to {}: {}; stored {} of content", report.snapshot,
+                             archive, files_in(report, given.archiving),
                              format_size(report.bytes_stored)));
   }
   return 0;
@@ -67,11 +80,10 @@ int run_extract(const Options& options) {
   if (!report.damage.empty()) {
     throw Error(Failure::damaged, archive + " is damaged: those bytes are zeros in the files");
   }
-  // There it would be taken for the file's last line.
-  if (target != "-" || isatty(STDOUT_FILENO) == 0) {
-    log::outcome(fmt::format("restored {} from snapshot {} to {}: {} written",
-                             counted(report.files, "file"), report.snapshot,
-                             target == "-" ? "stdout" : target, format_size(report.bytes)));
+  // It would be taken for the file's last line.
+  if (target != "-") {
+    log::outcome(fmt::format("restored {} from snapshot {} to {}", counted(report.files, "file"),
+                             report.snapshot, target));
   }
   return 0;
 }

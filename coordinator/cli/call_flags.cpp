@@ -87,7 +87,9 @@ Option option_of(const SettingRow& row) {
   const bool repeats = std::holds_alternative<Keys*>(row.member) ||
                        std::holds_alternative<std::vector<std::string>*>(row.member) ||
                        std::holds_alternative<std::vector<std::filesystem::path>*>(row.member);
-  return {row.name, row.value, row.help, row.traits.letter, repeats, row.traits.is_for_one_run};
+  return {row.name,          row.value, row.help,
+          row.traits.letter, repeats,   row.traits.is_for_one_run,
+          row.traits.adds_up};
 }
 
 // `encrypt` and `decrypt` have the flags of two calls each.

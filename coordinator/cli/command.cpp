@@ -29,7 +29,7 @@ std::string overview() {
   return text + R"(
 Example:
   counterchain keygen -o my.key
-  counterchain archive -k my.key photos -o photos.cch --update
+  counterchain archive -k my.key photos -o photos.cch --update --delete
   counterchain extract -k my.key photos.cch -o restored
 
 `counterchain COMMAND -h` shows examples and everyday flags; --help lists all.
@@ -155,7 +155,7 @@ int dispatch(const std::vector<std::string>& arguments) {
   if (first == "help" && arguments.size() > 1) {
     return dispatch({arguments[1], "--help"});
   }
-  if (first == "--help" || first == "-h" || first == "help") {
+  if (first == "--help" || first == "-h" || first == "--usage" || first == "help") {
     print(overview());
     return 0;
   }

@@ -57,7 +57,7 @@ int run_prune(const Options& options) {
                        format_size(report.bytes_freed));
   };
   if (!given.pruning.dry_run) {
-    log::outcome(outcome("dropped {} of {}, and freed {}"));
+    log::outcome(outcome("dropped {} of {}, and freed {} of content"));
     return 0;
   }
   for (const auto& [verdict, snapshots] :

@@ -46,9 +46,9 @@ std::string line_for(const Snapshot& snapshot) {
     return snapshot.id + "  cannot be read\n";
   }
   return fmt::format(
-      "{}  {}  {:>8} files  {:>10}  {:>10} stored  {}{}{}\n", snapshot.id,
-      time_text(snapshot.time, false), snapshot.files, format_size(snapshot.bytes),
-      format_size(snapshot.bytes_stored),
+      "{}  {}  {:>8} {:<5}  {:>10}  {:>10} stored  {}{}{}\n", snapshot.id,
+      time_text(snapshot.time, false), snapshot.files, snapshot.files == 1 ? "file" : "files",
+      format_size(snapshot.bytes), format_size(snapshot.bytes_stored),
       snapshot.source.empty() ? "(from format 1)"
                               : escaped_text(snapshot.host + ":" + snapshot.source),
       snapshot.files_failed == 0 ? "" : fmt::format("  ({} failed)", snapshot.files_failed),

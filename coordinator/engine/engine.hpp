@@ -254,6 +254,10 @@ struct Report {
   std::vector<FileFailure> failures{};
   // The one that was added or extracted.
   std::string snapshot{};
+  // Of the snapshot before, those that archive() has not found in the source, or has excluded. The
+  // new snapshot has the kept ones beside `files`.
+  std::uint64_t files_kept = 0;
+  std::uint64_t files_removed = 0;
   // Of the source, whether or not they were new.
   std::uint64_t bytes_read = 0;
   // Of the packs that were added. prune() frees so much more than that.

@@ -203,6 +203,8 @@ Report JobScope::finish(ArchiveOutcome outcome) {
                 .files_unchanged = outcome.files_unchanged,
                 .packs = outcome.packs,
                 .snapshot = std::move(outcome.snapshot),
+                .files_kept = outcome.files_kept,
+                .files_removed = outcome.files_removed,
                 .bytes_read = outcome.bytes_read,
                 .bytes_stored = outcome.bytes_stored,
                 .bytes_freed = outcome.bytes_freed,

@@ -107,6 +107,8 @@ struct SettingTraits {
   bool reads_text = false;
   // A config file's line of that name is meant for another command.
   bool is_for_one_run = false;
+  // The command line adds to a config file's values, which it would otherwise replace.
+  bool adds_up = false;
 };
 
 // Rows for different calls may share a name.

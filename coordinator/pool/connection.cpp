@@ -220,8 +220,9 @@ void Connection::on_monitor_event(const Monitor::Event& event) {
       node_.problem = settled_ ? node_.problem : "it speaks ZeroMQ but does not answer as a worker";
       break;
     case ZMQ_EVENT_HANDSHAKE_FAILED_AUTH:
-      go_down("it refuses this coordinator's key; add the node key's .pub line to its --allow file",
-              long_pause);
+      go_down(
+          "it refuses this coordinator's key; add the network key's .pub line to its --allow file",
+          long_pause);
       break;
     case ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL:
     case ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL:

@@ -44,7 +44,7 @@ TEST_F(ArchiveHistory, SnapshotsListsEachRun) {
       ok(R"sh(ids | sed "s,$, $(uname -n):$(realpath tree),")sh"));
   EXPECT_THAT(ok("counterchain snapshots box -k key"),
               testing::MatchesRegex("[0-9a-f]{16}  2027-01-31T18:00:00Z +2 files .*/tree\n"
-                                    "[0-9a-f]{16}  2027-02-01T06:30:00Z +1 files .*/tree\n"));
+                                    "[0-9a-f]{16}  2027-02-01T06:30:00Z +1 file .*/tree\n"));
   refused(
       "truncate -s 100 box/snapshots/$(latest)*; counterchain snapshots box -k key --json > list",
       1, "prune --snapshot");

@@ -44,14 +44,30 @@ class ClosingLine : public Program {
 };
 
 TEST_F(ClosingLine, SaysWhatWasDone) {
-  ok("counterchain archive -k key tree -o box; echo three > tree/c");
-  EXPECT_THAT(on_a_terminal("archive -k key tree -o box --update --delete"),
-              MatchesRegex("added snapshot [0-9a-f]{16} to box: 3 files, 1 new or changed, "
-                           "[0-9]+ B stored\n"));
+  EXPECT_THAT(on_a_terminal("archive -k key tree -o box"),
+              MatchesRegex("added snapshot [0-9a-f]{16} to box: 2 files, 2 new or changed; stored "
+                           "[0-9]+ B of content\n"));
+  ok("echo three > tree/c; counterchain archive -k key tree -o box --update");
   EXPECT_THAT(on_a_terminal("extract -k key box -o back"),
-              MatchesRegex("restored 3 files from snapshot [0-9a-f]{16} to back: 14 B written\n"));
+              MatchesRegex("restored 3 files from snapshot [0-9a-f]{16} to back\n"));
   EXPECT_THAT(on_a_terminal("prune -k key box --keep-last 1"),
-              MatchesRegex("dropped 1 of 2 snapshots, and freed [0-9]+ B\n"));
+              MatchesRegex("dropped 1 of 2 snapshots, and freed [0-9]+ B of content\n"));
+}
+
+TEST_F(ClosingLine, CountsTheSnapshotsFilesAndThoseThatHaveGone) {
+  const auto archive = [&](const std::string& flags) {
+    return on_a_terminal("archive -k key -o box " + flags);
+  };
+  ok("mkdir tree/sub other; touch tree/sub/{c,d} other/e; counterchain archive -k key tree -o box; "
+     "rm -r tree/sub");
+  EXPECT_THAT(archive("tree --update"),
+              HasSubstr(": 4 files, 0 new or changed, 2 kept though deleted or excluded;"));
+  EXPECT_THAT(
+      archive("tree --update --delete --exclude a"),
+      HasSubstr(": 2 files, 0 new or changed, 2 removed, 1 kept though deleted or excluded;"));
+  EXPECT_THAT(archive("tree --force --exclude a"),
+              HasSubstr(": 1 file, 1 read afresh, 1 removed;"));
+  EXPECT_THAT(archive("other --update --delete"), HasSubstr(": 1 file, 1 new or changed;"));
 }
 
 TEST_F(ClosingLine, IsLeftOutForCronWhenQuietAndAfterAFilesContent) {

@@ -76,6 +76,15 @@ TEST_F(NothingLeaks, APublicKeyAloneMakesNoPrivilegedProgram) {
   EXPECT_EQ(ok("$extract --snapshot $(ids | sed -n 1p)" + rights), "6755\n3\n");
 }
 
+TEST_F(NothingLeaks, ExcludesAddToThoseOfConfigFiles) {
+  prelude += "\nexport XDG_CONFIG_HOME=$PWD\n";
+  ok(R"sh(
+    mkdir counterchain few; touch few/{a,b,c,d,e,kept}; echo d > one; echo e > two
+    printf 'exclude = a\nexclude-from = one\n' > counterchain/config; echo 'exclude = b' > config)sh");
+  EXPECT_EQ(stored_with("few --config config --exclude c --exclude-from two"), "kept");
+  EXPECT_EQ(stored_with("few --config config --exclude '!a'"), "a c e kept");
+}
+
 TEST_F(NothingLeaks, ExcludesFollowTheRulesOfGitignore) {
   ok("rm -r tree/*; cd tree; mkdir -p a/b/build build; touch .env a/.env a/build a/b/.env "
      "a/b/build/o build/o keep.log x.log");
