@@ -9,13 +9,18 @@ cd "$(dirname "$0")/.."
 source scripts/packages.sh
 build=$(realpath -m "${BUILD_DIR:-build}")
 
-if [[ ${1:-} == --wheel ]]; then
+if [[ $* == --wheel ]]; then
   mapfile -t packages < <(scripts/build.sh --list-packages)
   install_packages "${packages[@]}" python3-dev python3-venv
-  rm -f "$build"/package/*.whl
-  python3 -m venv --clear "$build/pip"
-  "$build/pip/bin/pip" wheel --disable-pip-version-check --wheel-dir "$build/package" ./coordinator/python >&2
-  echo "$build"/package/*.whl
+  python3 -m venv --clear "$build/wheel"
+  "$build/wheel/bin/pip" wheel --disable-pip-version-check --wheel-dir "$build/wheel" ./coordinator/python >&2
+  wheel=$(basename "$build"/wheel/*.whl)
+  if [[ $wheel != *manylinux* ]]; then
+    echo "error: no manylinux tag fits this system, so $wheel would suit no other host; build on Debian" >&2
+    exit 1
+  fi
+  install -D -m 0644 "$build/wheel/$wheel" "$build/package/$wheel"
+  echo "$build/package/$wheel"
   exit
 fi
 

@@ -10,9 +10,11 @@ if(COUNTERCHAIN_TESTS)
     add_subdirectory(system)
   endif()
   if(COUNTERCHAIN_PYTHON)
-    add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
-                                 ${CMAKE_CURRENT_SOURCE_DIR}/python)
-    set_tests_properties(python PROPERTIES TIMEOUT 300 COST 100 ENVIRONMENT_MODIFICATION
+    set(pytest ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider)
+    file(GLOB manual_tests CONFIGURE_DEPENDS python/test_manual*.py)
+    add_test(NAME python COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/python --ignore-glob *test_manual*)
+    add_test(NAME manual COMMAND ${pytest} ${manual_tests})
+    set_tests_properties(python manual PROPERTIES TIMEOUT 300 COST 100 ENVIRONMENT_MODIFICATION
       "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python;PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   endif()
 endif()

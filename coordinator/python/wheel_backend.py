@@ -1,7 +1,7 @@
 """scikit-build-core's build backend, whose wheels also hold their libraries and those licences.
 
 Debian's static libraries cannot go into a shared module, so auditwheel copies in the shared ones.
-It gives them names of their own, and so they never clash with another package's copies.
+It renames them, so that the loader does not take another package's copies for ours.
 """
 
 import re
@@ -40,22 +40,30 @@ NO_TAG_FITS = 2
 
 
 def debian_package_of(library: Path) -> str:
-    """Or an empty string. auditwheel's own list misses those under /lib."""
+    """Or else its own name. auditwheel's inventory misses the libraries under /lib."""
     name = re.sub(r"-[0-9a-f]{8}(?=\.)", "", library.name)
+    if not shutil.which("dpkg-query"):
+        return name
     search = subprocess.run(["dpkg-query", "--search", f"*/{name}"], capture_output=True, text=True)
-    return search.stdout.partition(":")[0]
+    return search.stdout.partition(":")[0] or name
 
 
 def add_licences(files: Path) -> None:
     (dist_info,) = files.glob("*.dist-info")
     licences = dist_info / "licenses"
     licences.mkdir(exist_ok=True)
-    if shutil.which("dpkg-query"):
-        for package in [*HEADER_ONLY_PACKAGES, *map(debian_package_of, files.glob("*.libs/*"))]:
-            if (notice := Path("/usr/share/doc", package, "copyright")).is_file():
-                shutil.copyfile(notice, licences / package)
-        # The notices refer to these for the full texts.
-        shutil.copytree("/usr/share/common-licenses", licences / "common-licenses")
+    missing = []
+    for package in [*HEADER_ONLY_PACKAGES, *map(debian_package_of, files.glob("*.libs/*"))]:
+        if (notice := Path("/usr/share/doc", package, "copyright")).is_file():
+            shutil.copyfile(notice, licences / package)
+        else:
+            missing.append(package)
+    if missing:
+        lines = ["Add the notices of these libraries before you pass this wheel on:", *missing]
+        (licences / "MISSING").write_text("\n".join(lines) + "\n")
+    # The notices refer to these for the full texts.
+    if (texts := Path("/usr/share/common-licenses")).is_dir():
+        shutil.copytree(texts, licences / texts.name)
     for file in metadata.files("nanobind") or []:
         if file.name == "LICENSE":
             (licences / "nanobind").write_bytes(file.read_binary())

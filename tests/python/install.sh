@@ -45,6 +45,7 @@ distribution = metadata.distribution("counterchain")
 assert "manylinux" in distribution.read_text("WHEEL")
 notices = {file.name for file in distribution.files if file.parent.name == "licenses"}
 compiled_in = {"cppzmq-dev", "libhwy-dev", "libspdlog-dev", "libutfcpp-dev", "nanobind", "robin-map"}
+assert "MISSING" not in notices
 assert compiled_in < notices and len(notices - compiled_in) == len(carried), (notices, carried)
 assert "Lesser General Public License" in distribution.read_text("licenses/common-licenses/LGPL-2.1")
 END

@@ -21,7 +21,9 @@ def empty(directory, monkeypatch):
 def follow(page, *flags):
     """What differs from the page."""
     command = [sys.executable, ROOT / "tests/support/follow_manual.py", page, *flags]
-    return subprocess.run(command, stderr=subprocess.PIPE, text=True).stderr
+    done = subprocess.run(command, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode == 0) == (done.stderr == "")
+    return done.stderr
 
 
 def test_the_python_examples_print_what_the_page_shows(capsys):

@@ -57,7 +57,7 @@ def commands_in(text):
     """Each simple command of the code spans and the shell blocks, and whether it is in a span."""
     lines = [(span.replace("\n", " "), True) for span in SPAN.findall(BLOCK.sub("", text))]
     for kind, block in BLOCK.findall(text):
-        typed = {"sh": r".+", "console": r"(?<=\$ ).+"}.get(kind, "(?!)")
+        typed = {"sh": r".+", "console": r"(?<=\$ ).+"}.get(kind, r".*counterchain.* -.*")
         lines += [(line, False) for line in re.findall(typed, block.replace("\\\n", " "))]
     for line, is_span in lines:
         for command in re.split(r"[|;&)]|\$\(", re.sub(r"'[^']*'| #.*", "", line)):
@@ -70,11 +70,16 @@ def unknown_flags(text):
     unknown = set(re.findall(r"(?<!\S)--[a-z-]*[a-z]", SPAN.sub("", BLOCK.sub("", text))))
     unknown -= any_command
     for command, is_span in commands_in(text):
+        command = re.sub(r"^(sudo |\w+=\S* )+", "", command)
         first = command.partition(" ")[0]
         if ours := re.search(
             r"(?:^|[ /])(?:counterchain +|(?=counterchain-worker ))(\S+)", command
         ):
-            command, takes = command[ours.start() :], known.get(ours[1], any_command)
+            is_any = ours[1] == "COMMAND" or ours[1].startswith("-")
+            command, takes = (
+                command[ours.start() :],
+                any_command if is_any else known.get(ours[1], set()),
+            )
         elif is_span and first in known:
             takes = known[first]
         elif first.startswith("-"):
@@ -121,9 +126,11 @@ def test_the_reference_has_a_row_for_every_flag():
         cells = re.findall(r"^\| ([^|]*)\|", section, re.M)
         return set(FLAG.findall(" ".join(SPAN.findall(" ".join(cells)))))
 
-    shared = rows_under("## Shared flags")
+    shared = {"counterchain-worker": rows_under("### General flags")}
     missing = {
-        command: flags - shared - rows_under(f"### `{command}`")
+        command: flags
+        - shared.get(command, rows_under("## Shared flags"))
+        - rows_under(f"### `{command}`")
         for command, flags in flags_by_command().items()
     }
     assert {"archive", "audit"} < missing.keys()
@@ -133,8 +140,19 @@ def test_the_reference_has_a_row_for_every_flag():
 def test_the_checks_find_faults():
     links = "[a](gone.md) [b](#gone) [c](README.md#gone) [d](README.md#limits)"
     assert broken_links(links, PAGES[0]) == ["gone.md", "#gone", "README.md#gone"]
-    flags = """--bare `--gone` `prune --update` `rsync --archive` `scripts/build.sh --fast`
+    flags = """--bare `--gone` `prune --update` `rsync --archive` `sudo scripts/build.sh --fast`
+```crontab
+0 2 * * * counterchain archve -k my.key
+```
 ```console
 $ tar -c data | counterchain encrypt -k my.key -z --delete
 ```"""
-    assert unknown_flags(flags) == {"--bare", "--gone", "--update", "--fast", "-z", "--delete"}
+    assert unknown_flags(flags) == {
+        "--bare",
+        "--gone",
+        "--update",
+        "--fast",
+        "-k",
+        "-z",
+        "--delete",
+    }

@@ -18,12 +18,11 @@ VARYING = [
     (r"\d{4}-\d\d-\d\dT[\d:]+Z", "TIME"),
     (r"(?<!\S)(\S+:)?/\S+/", "DIRECTORY/"),
     (r"[\d.]+ (B|KiB|MiB) (stored|before)", r"SIZE \2"),
-    (r"(freed|free about) [\d.]+ (B|KiB|MiB)", r"\1 SIZE"),
+    (r"(freed|free about|; stored) [\d.]+ (B|KiB|MiB)", r"\1 SIZE"),
     (r"\d+ tasks?, [\d.]+ \w+|\d+ retries", "SCHEDULE"),
     (r"-?\d+\.\d+(?![\d.]| [KMG]iB)", "FIGURE"),
-    # A busy machine leaves timed claims undecided.
     (r"quick run: .*", "TALLY"),
-    (r"^(confirmed|conditional|refuted|inconclusive) +(With DES[^[]*%).*", r"FINDING \2"),
+    (r" \[simulated.*", ""),
     (r"^ {15}(?!Paper)\S.*", ""),
     (r"--+( |$)", "RULE "),
     (r"\s+", " "),
@@ -51,6 +50,8 @@ def steady(line):
 def agrees(shown, printed):
     """A line of three dots stands for any lines."""
     pattern = "".join("(?:.*\n)*" if line == "..." else re.escape(steady(line)) for line in shown)
+    # A busy machine may leave a timed claim undecided.
+    pattern = re.sub(r"(conditional|refuted)(?=\\ With)", r"(?:\1|inconclusive)", pattern)
     return re.fullmatch(pattern, "".join(map(steady, printed.split("\n")[:-1]))) is not None
 
 
@@ -68,10 +69,11 @@ def faults_in(text, on_terminal=False):
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        env=os.environ | {"SHELL": "/bin/bash"},
+        env=os.environ | {"SHELL": "/bin/bash", "LC_ALL": "C"},
     ).stdout
     # A progress bar is drawn over.
-    parts = END.split(re.sub(r".*\x1b\[K|\r", "", output.decode()))
+    output = re.sub(r".*\x1b\[K|\r", "", output.decode())
+    parts = END.split(output.replace(str(Path.cwd()), "/home/me"))
     if not steps or len(parts) != 2 * len(steps) + 1:
         return [f"{len(parts) // 2} of {len(steps)} steps ended:\n{parts[-1]}"]
     faults = []
