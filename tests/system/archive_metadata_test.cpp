@@ -40,7 +40,7 @@ class ArchiveMetadata : public WithKey {
 
   void expect_round_trip(const std::string& flags) const {
     ok("counterchain archive tree -o box -k key --update --delete " + flags +
-       "; rm -rf out; $extract " + flags);
+       "; test ! -e out || chmod -R u+rwX out; rm -rf out; $extract " + flags);
     EXPECT_EQ(ok("rsync -anciHAX --delete --modify-window=-1 tree/ out/"), "");
   }
 };

@@ -11,11 +11,16 @@ class ArchiveMigration : public WithKey {
     ok("$extract; mkdir was; flat out > was/0000000000000000; rmdir tree; mv out tree; cp -r box "
        "start");
   }
+
+  // The sample's files are root's, so for another user `tree` differs in owners and their rights.
+  const std::string less_ownership =
+      geteuid() == 0 ? "" : R"sh( | sed -E '/\((mode, )?owner\)/d; s/, (mode, )?owner//')sh";
 };
 
 TEST_F(ArchiveMigration, ReadingChangesNothing) {
   EXPECT_EQ(of_snapshots("[.id, .host, .source, .proven]"), R"([["0000000000000000","","",true]])");
-  EXPECT_EQ(ok(R"($verify; counterchain diff box -k key latest tree; $update --dry-run > said
+  EXPECT_EQ(ok("$verify; counterchain diff box -k key latest tree" + less_ownership + R"(
+                  $update --dry-run > said
                   $prune --keep-last 1 --dry-run > said; diff -r start box)"),
             "");
 }
@@ -37,7 +42,8 @@ TEST_F(ArchiveMigration, EachWriterKeepsThePacksAndBarsProgramsForFormatOne) {
 }
 
 TEST_F(ArchiveMigration, ItsStateIsComparedAndAgesOutWithItsSource) {
-  EXPECT_EQ(ok("printf x 1<> tree/twin; $update; counterchain diff box -k key latest~1 latest"),
+  EXPECT_EQ(ok("printf x 1<> tree/twin; $update; counterchain diff box -k key latest~1 latest" +
+               less_ownership),
             "changed docs/plain.txt  (content)\nchanged twin  (content)\n");
   EXPECT_EQ(ok("$prune --keep-last 1; ids | wc -l; spare_packs; test -f box/journal"), "1\n");
   expect_whole();

@@ -5,6 +5,11 @@ namespace {
 
 using StoredFiles = WithKey;
 
+// The samples' group is root's. Whoever cannot restore that gives its rights to nobody.
+std::string mode_of_twin() {
+  return geteuid() == 0 || getegid() == 0 || group_member(0) != 0 ? "640" : "600";
+}
+
 TEST_F(StoredFiles, EverySealedFileOfFormatOneOpens) {
   EXPECT_EQ(ok(fmt::format(R"(
     cd '{}'
@@ -26,8 +31,9 @@ TEST_F(StoredFiles, AnArchiveOfVersionOneOpensAndIsUpdated) {
     cmp docs/plain.txt ../plain.txt; test twin -ef docs/plain.txt; readlink link; cat $'odd %\n\xff'
     TZ=UTC stat -c '%a %s %y' twin sparse; tr -d '\0' < sparse; getfattr --only-values -n user.note twin
     counterchain archive -k ../test.key . -o ../box --update; counterchain verify -k ../test.key ../box)"),
-            "docs/plain.txt\nodd\n640 567 2001-02-03 04:05:06.123456789 +0000\n"
-            "644 3145728 2001-02-03 04:05:06.123456789 +0000\nmiddle\nkept");
+            "docs/plain.txt\nodd\n" + mode_of_twin() +
+                " 567 2001-02-03 04:05:06.123456789 +0000\n"
+                "644 3145728 2001-02-03 04:05:06.123456789 +0000\nmiddle\nkept");
 }
 
 TEST_F(StoredFiles, EachSnapshotOfAnArchiveOfVersionTwoOpens) {
@@ -53,11 +59,11 @@ TEST_F(StoredFiles, EachSnapshotOfAnArchiveOfVersionTwoOpens) {
   expect_night(
       1,
       R"(cmp twin <(head -n 60000 <(yes line)); cmp noise <(cat "$data"/format-1/{default,des-cc,speck-cc}.cch))",
-      "9\n640\n");
+      "9\n" + mode_of_twin() + "\n");
   expect_night(
       2,
       R"(cmp twin <(head -n 60000 <(yes line); echo more); cmp docs/noise <(cat "$data"/format-1/{default,des-cc,speck-cc}.cch))",
-      "9\n640\n");
+      "9\n" + mode_of_twin() + "\n");
   expect_last_night();
 
   // Its fingerprints still match.
