@@ -307,6 +307,7 @@ class Scan final : public Walk::Visitor {
   std::unique_ptr<IndexEntry> replace_with(IndexEntry entry) {
     std::unique_ptr<IndexEntry> earlier;
     if (old_version_of(entry) != nullptr) {
+      revision_.files_removed += S_ISDIR(entry.mode) && !S_ISDIR(old_.front().mode) ? 1 : 0;
       earlier = std::make_unique<IndexEntry>(std::move(old_.front()));
       std::string().swap(earlier->path);
 

@@ -21,7 +21,7 @@ std::string files_in(const Report& report, const Archiving& archiving) {
     text += fmt::format(", {} removed", report.files_removed);
   }
   if (report.files_kept != 0) {
-    text += fmt::format(", {} kept though deleted or excluded", report.files_kept);
+    text += fmt::format(", {} kept though missing or excluded", report.files_kept);
   }
   return text;
 }
@@ -106,7 +106,7 @@ Command archive_command() {
           .summary = "Add a snapshot of a directory or a huge file to an archive",
           .examples = {"counterchain archive -k my.key photos -o photos.cch",
                        "counterchain archive -k my.key photos -o photos.cch --update --delete",
-                       "counterchain archive -k my.key src -o src.cch --update --exclude '*.tmp'"},
+                       "counterchain archive -k my.key src -o src.cch --exclude '*.tmp' --dry-run"},
           .everyday = {"key", "recipient", "ask-passphrase", "output", "update", "delete",
                        "exclude", "dry-run", "ssh", "shared"},
           .options = options_of(Calls::archive),

@@ -57,7 +57,7 @@ def test_the_keywords_of_a_call_are_its_commands_flags(command, only_keywords, o
     assert keywords - flags == only_keywords | {"keys", "passphrase", "key_passphrase"}
     assert flags - keywords == only_flags | {
         *("key", "ask_passphrase", "ask_key_passphrase"),
-        *("config", "quiet", "verbose", "version", "help"),
+        *("config", "quiet", "verbose", "version", "help", "usage"),
     }
 
 

@@ -61,12 +61,14 @@ TEST_F(ClosingLine, CountsTheSnapshotsFilesAndThoseThatHaveGone) {
   ok("mkdir tree/sub other; touch tree/sub/{c,d} other/e; counterchain archive -k key tree -o box; "
      "rm -r tree/sub");
   EXPECT_THAT(archive("tree --update"),
-              HasSubstr(": 4 files, 0 new or changed, 2 kept though deleted or excluded;"));
+              HasSubstr(": 4 files, 0 new or changed, 2 kept though missing or excluded;"));
   EXPECT_THAT(
       archive("tree --update --delete --exclude a"),
-      HasSubstr(": 2 files, 0 new or changed, 2 removed, 1 kept though deleted or excluded;"));
+      HasSubstr(": 2 files, 0 new or changed, 2 removed, 1 kept though missing or excluded;"));
   EXPECT_THAT(archive("tree --force --exclude a"),
               HasSubstr(": 1 file, 1 read afresh, 1 removed;"));
+  ok("rm tree/b; mkdir tree/b");
+  EXPECT_THAT(archive("tree --update"), HasSubstr(": 1 file, 1 new or changed, 1 removed;"));
   EXPECT_THAT(archive("other --update --delete"), HasSubstr(": 1 file, 1 new or changed;"));
 }
 

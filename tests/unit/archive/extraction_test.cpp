@@ -153,7 +153,7 @@ TEST_F(Restoring, SetIdBitsNeedTrustAndTheirLossIsToldOnce) {
     telling.extract(box, out, keys, {.snapshot = index.id.text()});
     EXPECT_EQ(fs::status(out / "d.txt").permissions(), fs::perms(is_trusted ? 04700 : 0700));
   }
-  EXPECT_THAT(notices, ElementsAre(testing::EndsWith("use --trust-archive (and 1 more like it)")));
+  EXPECT_THAT(notices, ElementsAre(testing::EndsWith("add --trust-archive (and 1 more like it)")));
 }
 
 }  // namespace
