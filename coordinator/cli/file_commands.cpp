@@ -125,7 +125,7 @@ Command encrypt_command() {
       .examples = {"counterchain encrypt -k my.key data.tar -o data.tar.cch",
                    "counterchain encrypt -r my.key.pub --from-command 'pg_dump shop' -o shop.cch",
                    "counterchain encrypt --raw --key-hex-file key.hex --local 8 in -o out",
-                   "counterchain encrypt --raw --image --key-hex-file key.hex a.png -o b.png"},
+                   "counterchain encrypt --ask-passphrase notes.txt -o notes.txt.cch"},
       .everyday = {"key", "recipient", "ask-passphrase", "output", "force", "from-command", "raw",
                    "key-hex-file", "threads"},
       .options = options_of(Calls::encrypt | Calls::encrypt_raw),

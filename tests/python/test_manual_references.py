@@ -98,12 +98,9 @@ def test_every_link_resolves(page):
 
 
 def test_the_pages_that_the_sources_name_exist():
-    names = subprocess.check_output(
-        ["grep", "-rIohE", r"\bdocs/[a-z]+\.md"]
-        + ["ansible", "cmake", "common", "coordinator", "proto", "scripts", "tests", "worker"],
-        cwd=ROOT,
-        text=True,
-    )
+    folders = ["ansible", "cmake", "common", "coordinator", "proto", "scripts", "tests", "worker"]
+    search = ["grep", "-rIohE", r"\bdocs/[a-z]+\.md", *folders]
+    names = subprocess.check_output(search, cwd=ROOT, text=True)
     assert [name for name in names.split() if not (ROOT / name).exists()] == []
 
 
