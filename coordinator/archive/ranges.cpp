@@ -9,7 +9,8 @@ void PackRanges::merge() {
     return;
   }
   std::vector<Run> all = std::exchange(added_, {});
-  all.insert(all.end(), runs_.begin(), runs_.end());
+  // GCC 14 warns falsely of an overflow in insert().
+  std::ranges::copy(runs_, std::back_inserter(all));
   std::ranges::sort(all, {}, &Run::start);
   runs_.clear();
   for (const Run& run : all) {
