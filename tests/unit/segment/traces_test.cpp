@@ -128,7 +128,9 @@ std::size_t words_left_by(const std::function<void(ByteView key, MutableBytes ou
   const Bytes first = stack_under(1);
   const Bytes second = stack_under(2);
   std::size_t count = 0;
-  for (std::size_t at = 0; at < first.size(); at += word) {
+  // Far above the work's frames, a recent glibc writes the thread's ID as it starts the thread.
+  constexpr std::size_t of_the_start = 8 * kibibyte;
+  for (std::size_t at = 0; at < first.size() - of_the_start; at += word) {
     const std::string_view left = text_of(second).substr(at, word);
     if (load_le64(&first[at]) >> 40 != load_le64(&second[at]) >> 40 &&
         text_of(out).find(left) == std::string_view::npos) {
