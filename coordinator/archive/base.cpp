@@ -63,9 +63,7 @@ class BaseSearch {
       if (store_.is_trusted(id)) {
         return store_.head_of(id);
       }
-      refuse(id, {"which anyone with your public key could have made; if nobody else can write to "
-                  "this archive, add {}",
-                  Setting{"trust-archive"}});
+      refuse(id, {"which anyone with your public key could have made; {}", trust_advice()});
     } catch (const Error& error) {
       note_damage(error);
     }

@@ -99,10 +99,8 @@ void Choice::note_what_trust_withholds() {
   if (is_trusted_) {
     return;
   }
-  const Phrase cause(
-      "anyone with the public key could have made this snapshot; if nobody else can write to this "
-      "archive, add {}",
-      Setting{"trust-archive"});
+  const Phrase cause("anyone with the public key could have made this snapshot; {}",
+                     trust_advice());
   for (const std::uint32_t number :
        staged([](const IndexEntry& /*entry*/, const Item& /*item*/) { return true; })) {
     if (std::ranges::any_of((*this)[number].more().attributes, is_capability)) {

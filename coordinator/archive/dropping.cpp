@@ -53,8 +53,8 @@ Origins origins_of_the_trusted(Store& store, std::vector<Snapshot>& summaries) {
     store.caller().tell(
         Notice::warning,
         {"keeping {} of the snapshots without counting them, since anyone with your "
-         "public key could have made them; if nobody else can write to this archive, add {}",
-         std::to_string(uncounted), Setting{"trust-archive"}});
+         "public key could have made them; {}",
+         std::to_string(uncounted), trust_advice()});
   }
   return origins;
 }

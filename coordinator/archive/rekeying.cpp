@@ -201,7 +201,7 @@ ArchiveOutcome rekey_archive(const fs::path& archive, const Access& access,
     throw Error(Failure::wrong_key,
                 archive.string() +
                     " was sealed to your public key, so anyone who has that could have made it",
-                {"if nobody else can write to this archive, add {}", Setting{"trust-archive"}});
+                trust_advice());
   }
   approve(circle.slots);
   warn_of_lost_proofs(keys, caller);

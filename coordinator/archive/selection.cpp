@@ -83,9 +83,8 @@ void require_trust(Store& store, RunId id) {
               fmt::format("snapshot {} is not proven, though others are: anyone with your public "
                           "key could have made it",
                           id.text()),
-              {"if nobody else can write to this archive, add {}; otherwise name one by its ID, as "
-               "{} shows it",
-               Setting{"trust-archive"}, Subcommand{"snapshots"}});
+              {"{}; otherwise name one by its ID, as {} shows it", trust_advice(),
+               Subcommand{"snapshots"}});
 }
 
 RunId snapshot_starting(const Store& store, std::string_view start) {

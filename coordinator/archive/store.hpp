@@ -84,4 +84,9 @@ class Store {
   std::map<fs::path, Digest> opened_;
 };
 
+// For a snapshot that is not trusted.
+inline Phrase trust_advice() {
+  return {"if nobody else can write to this archive, add {}", Setting{"trust-archive"}};
+}
+
 }  // namespace counterchain

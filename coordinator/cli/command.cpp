@@ -134,8 +134,8 @@ std::vector<CommandGroup> command_groups() {
 
 std::vector<Command> commands() {
   std::vector<Command> all;
-  for (const CommandGroup& group : command_groups()) {
-    all.insert(all.end(), group.commands.begin(), group.commands.end());
+  for (CommandGroup& group : command_groups()) {
+    std::ranges::move(group.commands, std::back_inserter(all));
   }
   return all;
 }
