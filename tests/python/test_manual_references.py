@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from program_help import commands, flags_in_help
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -18,19 +19,10 @@ FLAG = re.compile(r"(?<![^\s\[(])(?:--[a-z][a-z-]*|-[a-zA-Z](?![\w=]))")
 REMOVED = {"--input-fd", "--output-fd"}
 
 
-def help_of(*words):
-    return subprocess.check_output([*words, "--help"], text=True)
-
-
 @functools.cache
 def flags_by_command():
-    commands = re.findall(r"^  (\w+)  +[A-Z]", help_of("counterchain"), re.M)
-    helps = {name: help_of("counterchain", name) for name in commands}
-    helps["counterchain-worker"] = help_of("counterchain-worker")
-    return {
-        name: {*sum(re.findall(r"^  (?:(-\w) \[ )?(--[\w-]+)", text, re.M), ())} - {""}
-        for name, text in helps.items()
-    }
+    flags = {name: flags_in_help("counterchain", name) for name in commands()}
+    return flags | {"counterchain-worker": flags_in_help("counterchain-worker")}
 
 
 def anchors_in(page):

@@ -1,10 +1,10 @@
 import re
-import subprocess
 from pathlib import Path
 
 import counterchain
 import pytest
 from counterchain import _keywords
+from program_help import commands, flags_in_help
 
 ROOT = Path(__file__).parents[2]
 SOURCES = "".join(
@@ -14,22 +14,12 @@ SOURCES = "".join(
 )
 
 
-def help_of(*words):
-    return subprocess.check_output(["counterchain", *words, "--help"], text=True)
-
-
 def flags_of(command):
-    """With their letters."""
-    return {
-        name
-        for names in re.findall(r"^  (?:-(\w) \[ )?--([\w-]+)", help_of(command), re.M)
-        for name in names
-        if name
-    }
+    return {flag.lstrip("-") for flag in flags_in_help("counterchain", command)}
 
 
 def test_every_setting_and_command_that_a_message_names_exists():
-    flags = {name: flags_of(name) for name in re.findall(r"^  (\w+)  +[A-Z]", help_of(), re.M)}
+    flags = {name: flags_of(name) for name in commands()}
     named = set(re.findall(r'\bSetting(?: \w+)?\{\s*"([^"]*)"', SOURCES))
     assert {"force", "k"} <= named <= set().union(*flags.values())
     mentions = re.findall(r'\bSubcommand(?: \w+)?\{\s*"([^"]*)"(?:,\s*(\{\{.*?\}\}))?', SOURCES)
